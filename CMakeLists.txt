@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(assay VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+add_compile_options(-Wall -Wextra -Werror)
+add_compile_definitions(_GNU_SOURCE ASSAY_VERSION="${PROJECT_VERSION}")
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET glib-2.0 libelf libdw jansson)
+find_library(ZYDIS Zydis REQUIRED)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|emulate)/")
+add_library(libassay STATIC ${library_sources})
+set_target_properties(libassay PROPERTIES OUTPUT_NAME assay)
+target_include_directories(libassay PUBLIC include src)
+target_link_libraries(libassay PUBLIC PkgConfig::DEPS ${ZYDIS} Threads::Threads m)
+
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(command_sources)
+  add_executable(assay ${command_sources})
+  target_link_libraries(assay PRIVATE libassay)
+endif()
+
+enable_testing()
+add_subdirectory(tests)

@@ -1,0 +1,99 @@
+// What the rest of Assay knows of a processor: how to decode, how to lift, and its conventions.
+#pragma once
+
+#include "ir/ir.h"
+#include "types/type.h"
+
+// Registers are numbered by each processor, and never overlap: a 16-byte vector register is two
+// registers of 8 bytes, low half first. The flags are one register that holds a lazy flags value.
+enum { ARCH_MAX_REGISTERS = 128, ARCH_NO_REGISTER = 0xff };
+typedef Uint128 RegisterSet;
+
+static inline RegisterSet register_bit(unsigned reg) {
+    return (RegisterSet)1 << reg;
+}
+
+typedef struct {
+    uint8_t count;
+    uint8_t at[8];
+} RegisterList;
+
+typedef struct {
+    const char *name;
+    RegisterList int_arguments, float_arguments;
+    RegisterList int_results, float_results, long_double_results;
+    RegisterSet clobbered;   // what a call may change
+    uint8_t float_count;     // tells a variadic callee how many float registers it was given
+    uint8_t return_address;  // bytes between the stack pointer at entry and the stack arguments
+    uint8_t stack_alignment; // of the stack pointer just before a call
+} Convention;
+
+typedef enum {
+    FLOW_NEXT,
+    FLOW_JUMP,
+    FLOW_BRANCH, // to `target` or to the next instruction
+    FLOW_CALL,
+    FLOW_RETURN,
+    FLOW_TRAP,
+} Flow;
+
+typedef enum { REFERENCE_ADDRESS, REFERENCE_READ, REFERENCE_WRITE } ReferenceKind;
+
+// An address that an instruction names, other than a direct target.
+typedef struct {
+    uint64_t address;
+    ReferenceKind kind;
+} Reference;
+
+// As much of an instruction as discovery needs.
+typedef struct {
+    uint8_t length;
+    Flow flow;
+    bool indirect; // the target is computed; if it is read from a fixed slot, references[0] is that
+    bool padding;  // does nothing, or is of a kind that fills the gaps between functions
+    uint64_t target;
+    RegisterSet writes; // in whole or in part
+    uint8_t reference_count;
+    Reference references[2];
+} Instruction;
+
+// The machine's state part way through a block.
+typedef struct {
+    IrFunc *f;
+    IrRef registers[ARCH_MAX_REGISTERS];
+    RegisterSet read, written; // by this instruction; `xor eax, eax` and the like read nothing
+    IrRef operand;             // out: a branch's condition, or an indirect target
+    const char *unsupported;   // out: the mnemonic, when lifting fails
+} Lifter;
+
+static inline IrRef lifter_get(Lifter *lifter, unsigned reg) {
+    lifter->read |= register_bit(reg);
+    return lifter->registers[reg];
+}
+
+static inline void lifter_set(Lifter *lifter, unsigned reg, IrRef value) {
+    lifter->written |= register_bit(reg);
+    lifter->registers[reg] = value;
+}
+
+typedef struct {
+    const char *name;
+    const char *triple; // for clang
+    TypeModel model;
+    uint8_t register_count, stack_pointer;
+    const char *const *register_names;
+    const uint8_t *register_sizes;
+    const Convention *convention;
+
+    // False if the bytes at `address` are no instruction.
+    bool (*decode)(const Image *image, uint64_t address, Instruction *instruction);
+    // Appends the instruction as assembly text.
+    void (*format)(const Image *image, uint64_t address, GString *out);
+    // Sets the registers whose value at entry is fixed, such as a rounding mode.
+    void (*enter)(Lifter *lifter);
+    // Lifts one instruction and returns its length, or 0 if it has no lifting. Control flow is left
+    // to the caller: a call or return only sets `operand`, and moves no return address.
+    unsigned (*lift)(Lifter *lifter, uint64_t address);
+} Arch;
+
+const Arch *arch_for(const Image *image);

@@ -1,0 +1,77 @@
+#include "base/arena.h"
+
+#include <glib.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { ALIGNMENT = 16, FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 2 << 20 };
+
+struct ArenaChunk {
+    ArenaChunk *previous;
+    size_t size;
+    _Alignas(ALIGNMENT) char bytes[];
+};
+
+static void add_chunk(Arena *arena, size_t needed) {
+    size_t size = arena->chunks ? MIN(arena->chunks->size * 2, LARGEST_CHUNK) : FIRST_CHUNK;
+    size = MAX(size, needed);
+    ArenaChunk *chunk = g_malloc(sizeof *chunk + size);
+    chunk->previous = arena->chunks;
+    chunk->size = size;
+    *arena = (Arena){chunk->bytes, chunk->bytes + size, chunk};
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!arena->next || size > (size_t)(arena->end - arena->next))
+        add_chunk(arena, size);
+    void *memory = arena->next;
+    arena->next += size;
+    return memory;
+}
+
+void *arena_zeroed(Arena *arena, size_t size) {
+    return memset(arena_alloc(arena, size), 0, size);
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size) {
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    char *copy = arena_copy(arena, text, strlen(text) + 1);
+    g_free(text);
+    return copy;
+}
+
+static void free_chunks(ArenaChunk *chunk) {
+    while (chunk) {
+        ArenaChunk *previous = chunk->previous;
+        g_free(chunk);
+        chunk = previous;
+    }
+}
+
+void arena_reset(Arena *arena) {
+    if (!arena->chunks)
+        return;
+    free_chunks(arena->chunks->previous);
+    arena->chunks->previous = NULL;
+    arena->next = arena->chunks->bytes;
+}
+
+void arena_free(Arena *arena) {
+    free_chunks(arena->chunks);
+    *arena = (Arena){0};
+}
+
+void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capacity, size_t size) {
+    *capacity = count ? count * 2 : 4;
+    void *grown = arena_alloc(arena, *capacity * size);
+    return count ? memcpy(grown, items, count * size) : grown;
+}

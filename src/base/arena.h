@@ -1,0 +1,54 @@
+// Memory owned by lifetime: everything in an arena is freed at once. One thread uses an arena.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef struct ArenaChunk ArenaChunk;
+
+// A zeroed Arena is empty and ready for use.
+typedef struct {
+    char *next, *end;
+    ArenaChunk *chunks;
+} Arena;
+
+// Uninitialised memory, aligned for any type. Like GLib, it aborts when the system has none left.
+void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
+void *arena_zeroed(Arena *arena, size_t size) __attribute__((returns_nonnull));
+void *arena_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
+char *arena_printf(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// Forgets every allocation, and keeps the newest chunk for the next ones.
+void arena_reset(Arena *arena);
+void arena_free(Arena *arena);
+
+#define ARENA_NEW(arena, type, count) ((type *)arena_zeroed(arena, sizeof(type) * (size_t)(count)))
+
+// A growing array in an arena; zeroed means empty. Growth moves it, so hold indices.
+#define VEC(type)                                                                                  \
+    struct {                                                                                       \
+        type *at;                                                                                  \
+        uint32_t count, capacity;                                                                  \
+    }
+
+void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capacity, size_t size)
+    __attribute__((returns_nonnull));
+
+// The item is evaluated first, so it may itself push onto the same array.
+#define VEC_PUSH(arena, vec, ...)                                                                  \
+    do {                                                                                           \
+        __typeof__(*(vec).at) pushed_ = __VA_ARGS__;                                               \
+        if ((vec).count == (vec).capacity)                                                         \
+            (vec).at = vec_grow(arena, (vec).at, (vec).count, &(vec).capacity, sizeof pushed_);    \
+        (vec).at[(vec).count++] = pushed_;                                                         \
+    } while (0)
+
+// Loops with `item` pointing at each element. The body must not grow the array.
+#define VEC_EACH(item, vec)                                                                        \
+    for (__typeof__((vec).at) item = (vec).at, item##_end = item ? item + (vec).count : item;      \
+         item != item##_end; item++)
+
+typedef VEC(uint32_t) Indices;
+typedef VEC(uint64_t) Addresses;

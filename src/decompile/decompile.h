@@ -1,0 +1,52 @@
+// From a program to C.
+#pragma once
+
+#include "decompile/globals.h"
+
+typedef enum {
+    STAGE_DECODE,
+    STAGE_LIFT,
+    STAGE_PROTOTYPES,
+    STAGE_SIMPLIFY,
+    STAGE_TYPES,
+    STAGE_STRUCTURE,
+    STAGE_PRINT,
+    STAGE_COUNT
+} Stage;
+
+extern const char *const stage_names[STAGE_COUNT];
+
+typedef struct {
+    unsigned jobs;
+    const bool *selected; // by function; NULL selects all but the runtime's
+    Stage dump;           // STAGE_LIFT or STAGE_SIMPLIFY keeps the IR's text; STAGE_DECODE, none
+    void (*progress)(void *context, uint32_t done, uint32_t total); // from any thread; may be NULL
+    void *context;
+} DecompileOptions;
+
+typedef struct {
+    bool selected;
+    const char *failure; // NULL if it was printed
+    Stage failed_stage;
+    CText c;
+    const char *dump;
+    uint32_t intrinsics;
+} DecompiledFunction;
+
+typedef struct {
+    const Program *program;
+    // By function. Each has a type, even if it failed or is not selected.
+    CSymbol *symbols;
+    DecompiledFunction *functions;
+    bool whole; // no selection was made, so functions that are not exported are static
+    Globals *globals;
+    double seconds[STAGE_COUNT];
+    VEC(Arena) arenas;
+    Arena arena;
+} Decompilation;
+
+Decompilation *decompile(const Program *program, const DecompileOptions *options);
+void decompilation_free(Decompilation *decompilation);
+
+// Appends the self-contained C file.
+void unit_print(GString *out, const Decompilation *decompilation);

@@ -1,0 +1,37 @@
+// The program's data as C objects, and the names of everything that has an address.
+#pragma once
+
+#include "decompile/tree.h"
+#include "program/program.h"
+
+typedef enum {
+    USE_LOAD,
+    USE_STORE,
+    USE_INDEXED,  // the base of a computed address; it may lie outside the object that is meant
+    USE_ESCAPES,  // passed, stored, returned or stepped, so it may reach any part of its object
+    USE_COMPARED, // only compared or subtracted; it may be one past the end of its object
+} UseKind;
+
+// One way in which code uses an address of the image.
+typedef struct {
+    uint64_t address;
+    UseKind kind;
+    const Type *type; // of what is loaded or stored, or a guess at what is there, or NULL
+    uint64_t extent;  // how many bytes from the address this use can reach, or 0 if unknown
+} DataUse;
+
+typedef struct Globals Globals;
+
+// Divides the data into objects. `functions` has a symbol for each of the program's functions.
+// `uses` are those of the functions that were analysed; the result must not depend on their order.
+Globals *globals_new(const Program *program, const CSymbol *functions, const DataUse *uses,
+                     size_t count);
+void globals_free(Globals *globals);
+
+// Any thread may call these two.
+// A pointer to `address`, of whatever pointer type is natural: `&count`, `table + 2`, "text", or a
+// function's or import's name. An import with no known prototype has the type `long ()`, which is
+// variadic with no parameters. A code address that starts no function is an integer.
+const CExpr *globals_address(const Globals *globals, CTree *tree, uint64_t address, UseKind kind);
+// The scalar variable, member or element of exactly `size` bytes at `address`, or NULL.
+const CExpr *globals_object(const Globals *globals, CTree *tree, uint64_t address, unsigned size);

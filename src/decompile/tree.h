@@ -1,0 +1,182 @@
+// The typed C tree. Every expression has the type that a C compiler would give its printed form,
+// so the printer adds parentheses and nothing else.
+#pragma once
+
+#include "base/bits.h"
+#include "types/type.h"
+
+// Something declared outside functions. The printer reports those that a function uses.
+typedef enum {
+    C_FUNCTION, // of this program
+    C_IMPORT,   // a function or object of another
+    C_GLOBAL,
+    C_HELPER,  // ours, defined by `definition`
+    C_BUILTIN, // the compiler's, or from the freestanding header that `definition` names
+} CSymbolKind;
+
+typedef struct {
+    CSymbolKind kind;
+    const char *name;
+    const Type *type;
+    uint64_t address;
+    const char *definition;
+} CSymbol;
+
+typedef struct {
+    const char *name;
+    const Type *type;
+    uint32_t index; // in its function's variables
+    uint32_t align; // when it needs more than its type's
+    bool is_parameter, is_volatile;
+    bool in_memory; // its address is taken, so stores and calls may change it
+} CVariable;
+
+typedef enum {
+    C_INTEGER, // `value`, in the expression's type; of a pointer type, only 0
+    C_FLOAT,   // `value` holds the bits
+    C_STRING,  // `text`, of `count` bytes before its final NUL; the type is char *
+    C_VARIABLE,
+    C_SYMBOL,
+    C_CAST,
+    C_NEGATE,
+    C_COMPLEMENT,
+    C_NOT,
+    C_DEREFERENCE,
+    C_ADDRESS,
+    C_MULTIPLY,
+    C_DIVIDE,
+    C_REMAINDER,
+    C_ADD,
+    C_SUBTRACT,
+    C_SHIFT_LEFT,
+    C_SHIFT_RIGHT,
+    C_LESS,
+    C_LESS_EQUAL,
+    C_GREATER,
+    C_GREATER_EQUAL,
+    C_EQUAL,
+    C_NOT_EQUAL,
+    C_BIT_AND,
+    C_BIT_XOR,
+    C_BIT_OR,
+    C_AND,
+    C_OR,
+    C_CONDITIONAL, // a ? b : c
+    C_ASSIGN,      // a = b, or a op= b when `op` is not C_ASSIGN
+    C_INCREMENT,   // a++ or a--, by `op`: C_ADD or C_SUBTRACT
+    C_COMMA,
+    C_INDEX,    // a[b]
+    C_MEMBER,   // a.field, printed as p->field when a is *p
+    C_CALL,     // a(items)
+    C_COMPOUND, // (type){items}
+} CKind;
+
+// How a person would write an integer. C_ANY_BASE leaves it to the printer.
+typedef enum { C_ANY_BASE, C_HEX, C_OCTAL, C_CHARACTER } CStyle;
+
+// Expressions are immutable, and may be shared.
+typedef struct CExpr CExpr;
+struct CExpr {
+    CKind kind : 8, op : 8;
+    CStyle style : 8;
+    uint32_t count;
+    const Type *type;
+    const CExpr *a, *b, *c;
+    union {
+        Uint128 value;
+        const char *text;
+        CVariable *variable;
+        const CSymbol *symbol;
+        const TypeField *field;
+        const CExpr **items;
+    };
+};
+
+// Where expressions and statements are made.
+typedef struct {
+    Arena *arena;
+    TypeTable *types;
+} CTree;
+
+// These work out the result's type by C's rules, and add no casts.
+// The value is cut to the type's width. A type narrower than int gives that value as an int.
+const CExpr *c_integer(CTree *tree, const Type *type, Uint128 value, CStyle style);
+const CExpr *c_float(CTree *tree, const Type *type, Uint128 bits);
+const CExpr *c_string(CTree *tree, const char *text, uint32_t length);
+const CExpr *c_variable(CTree *tree, CVariable *variable);
+const CExpr *c_symbol(CTree *tree, const CSymbol *symbol);
+// Gives `a` itself if it has that type already.
+const CExpr *c_cast(CTree *tree, const Type *type, const CExpr *a);
+// `*&x` and `&*x` give x; `*(p + i)` gives p[i]; `*array` gives array[0]; `&p[i]` gives p + i.
+const CExpr *c_unary(CTree *tree, CKind kind, const CExpr *a);
+// The binary operators, C_ASSIGN, C_COMMA and C_INDEX.
+const CExpr *c_binary(CTree *tree, CKind kind, const CExpr *a, const CExpr *b);
+const CExpr *c_conditional(CTree *tree, const CExpr *a, const CExpr *b, const CExpr *c);
+const CExpr *c_member(CTree *tree, const CExpr *a, const TypeField *field);
+// Both copy `items`.
+const CExpr *c_call(CTree *tree, const CExpr *callee, const CExpr *const *items, uint32_t count);
+const CExpr *c_compound(CTree *tree, const Type *type, const CExpr *const *items, uint32_t count);
+// The opposite of a condition, exact for NaN too.
+const CExpr *c_negate(CTree *tree, const CExpr *condition);
+bool c_equal(const CExpr *a, const CExpr *b);
+
+// A function in goto form, as lowering hands it to structuring.
+typedef struct {
+    const CExpr *expr;
+    uint64_t address; // of the instruction behind it
+} CStep;
+
+typedef enum {
+    C_EXIT_GOTO,
+    C_EXIT_BRANCH, // to successor 0 if `value` is true, else to successor 1
+    C_EXIT_SWITCH,
+    C_EXIT_RETURN, // `value` is NULL in a void function
+    C_EXIT_NONE,   // the last step does not come back
+} CExit;
+
+typedef struct {
+    const CExpr *value; // a C_INTEGER
+    uint32_t successor; // an index into the block's successors
+} CCase;
+
+typedef struct {
+    uint64_t address; // for source order: blocks made for an edge have their predecessor's
+    VEC(CStep) steps;
+    CExit exit;
+    const CExpr *value;
+    uint64_t exit_address;
+    Indices successors;
+    VEC(CCase) cases;
+    int32_t fallback; // a switch's default successor, or -1 if no other value occurs
+} CBlock;
+
+typedef struct CStmt CStmt;
+
+typedef struct {
+    const CSymbol *symbol;
+    bool is_static, no_return;
+    VEC(CVariable *) variables; // the parameters first, in order
+    VEC(CBlock) blocks;         // block 0 is the entry; blocks may be empty
+    CStmt *body;                // set by c_structure
+} CFunction;
+
+// Turns the blocks into statements as a person would write them, and places the declarations.
+void c_structure(CTree *tree, CFunction *function);
+
+typedef struct {
+    uint32_t line; // from 0, within the function's text
+    uint64_t address;
+} CLine;
+
+typedef struct {
+    const char *text;             // the definition, ending in a newline
+    const char *prototype;        // its head alone, with no `static` and no semicolon
+    VEC(CLine) lines;             // sorted by line; a line may have several addresses
+    VEC(const CSymbol *) symbols; // used, each once, in order of first use; copied to the arena
+    VEC(const Type *) types;      // named in the text, likewise
+    uint32_t gotos;
+} CText;
+
+// Prints a structured function into `arena`, which may outlive the tree.
+CText c_print_function(Arena *arena, const CFunction *function);
+void c_print_expr(GString *out, const CExpr *expr);

@@ -1,0 +1,62 @@
+// The functions of an image, their blocks, and who calls whom. Read-only once discovered.
+#pragma once
+
+#include "arch/arch.h"
+#include "types/library.h"
+
+typedef enum {
+    EXIT_NEXT,   // falls or jumps into successor 0
+    EXIT_BRANCH, // successor 0 if taken, else successor 1; they differ
+    EXIT_TABLE,  // an indirect jump within the function
+    EXIT_RETURN,
+    EXIT_TAIL_CALL, // to `target`, or indirect if that is 0
+    EXIT_NO_RETURN, // the last instruction is a call that does not come back
+    EXIT_TRAP,
+} BlockExit;
+
+typedef struct {
+    uint64_t address; // of entry 0, or 0 if the jump takes its target from no one table
+    uint8_t entry_size;
+    Indices entries; // for each entry, an index into the block's successors
+} JumpTable;
+
+// Calls that return do not end blocks. A block may be empty: a conditional tail call branches to
+// an empty EXIT_TAIL_CALL block.
+typedef struct {
+    uint64_t address;
+    uint32_t size;
+    BlockExit exit;
+    Indices successors; // each once
+    uint64_t target;
+    const JumpTable *table;
+} CodeBlock;
+
+typedef struct {
+    uint64_t address;
+    uint64_t size;             // the bytes of its blocks, cold parts included
+    const char *name;          // a C identifier, unique in the program: its own, or fn_ADDRESS
+    const ImageSymbol *symbol; // NULL if it has none
+    VEC(CodeBlock) blocks;     // block 0 is the entry, and all are reachable from it
+    Indices callees, callers;  // direct and tail calls, as sorted indices of functions
+    RegisterSet clobbers;      // what a call of it may change, its callees included
+    const char *failure;       // why its code could not be followed, or NULL
+    bool exported, address_taken, no_return;
+    bool is_main, is_constructor, is_destructor;
+    bool is_runtime; // the C runtime's start-up code, which the compiler will supply again
+} Function;
+
+typedef struct {
+    const Image *image;
+    const Arch *arch;
+    TypeTable *types;
+    VEC(Function) functions; // sorted by address; stubs are not among them
+    Arena arena;
+} Program;
+
+Program *program_discover(const Image *image, unsigned jobs);
+void program_free(Program *program);
+
+// The function that starts at `address`, or NULL.
+const Function *program_function_at(const Program *program, uint64_t address);
+// Where a call of `address` arrives: past a stub, at an import or a function; else `address`.
+uint64_t program_resolve(const Program *program, uint64_t address);

@@ -1,0 +1,86 @@
+// C types. They are interned in a TypeTable, so equal types are equal pointers. Any thread may
+// make types; nothing may depend on the order in which they were made.
+#pragma once
+
+#include "base/arena.h"
+
+#include <glib.h>
+
+typedef enum {
+    TYPE_VOID,
+    TYPE_BOOL,
+    TYPE_INT,   // 1, 2, 4, 8 or 16 bytes
+    TYPE_FLOAT, // 4, 8, or 16 for long double
+    TYPE_POINTER,
+    TYPE_ARRAY,
+    TYPE_FUNCTION,
+    TYPE_STRUCT,
+} TypeKind;
+
+typedef struct Type Type;
+typedef struct TypeTable TypeTable;
+
+// A struct's member, or a function's parameter (whose name may be NULL).
+typedef struct {
+    const char *name;
+    const Type *type;
+    uint64_t offset;
+} TypeField;
+
+struct Type {
+    TypeKind kind;
+    bool is_signed, is_const, is_variadic;
+    uint32_t align;
+    uint64_t size;      // 0 for void, functions and opaque structs
+    uint64_t count;     // of an array's elements, a struct's fields or a function's parameters
+    const Type *target; // what is pointed to, the element, or the result
+    const TypeField *fields;
+    const char *tag;   // of a struct
+    const char *alias; // a typedef's name; the other members are those of the type that it names
+    const Type *plain; // this type with no typedef or const at any depth; often itself
+};
+
+// What differs between targets.
+typedef struct {
+    uint8_t pointer_size, long_size, long_double_size;
+    bool char_is_signed;
+} TypeModel;
+
+TypeTable *type_table_new(TypeModel model);
+void type_table_free(TypeTable *table);
+
+const Type *type_void(TypeTable *table);
+const Type *type_bool(TypeTable *table);
+// The usual spelling for the width: char, short, int, long, __int128, or their unsigned forms.
+const Type *type_int(TypeTable *table, unsigned size, bool is_signed);
+// Any size above 8 gives long double.
+const Type *type_float(TypeTable *table, unsigned size);
+const Type *type_pointer(TypeTable *table, const Type *target);
+const Type *type_array(TypeTable *table, const Type *element, uint64_t count);
+const Type *type_const(TypeTable *table, const Type *type);
+// Drops the outermost const only.
+const Type *type_unqualified(TypeTable *table, const Type *type);
+const Type *type_function(TypeTable *table, const Type *result, const TypeField *parameters,
+                          unsigned count, bool is_variadic);
+// The struct with this tag; it is opaque until type_define gives it fields.
+const Type *type_struct(TypeTable *table, const char *tag);
+// Fields are sorted by offset and do not overlap. Printing adds any padding that they imply.
+// Defining a struct again changes nothing.
+void type_define(TypeTable *table, const Type *type, const TypeField *fields, unsigned count,
+                 uint64_t size);
+
+static inline bool type_is_integer(const Type *type) {
+    return type->kind == TYPE_INT || type->kind == TYPE_BOOL;
+}
+
+// C's integer promotions, and the decay of arrays and functions to pointers.
+const Type *type_promote(TypeTable *table, const Type *type);
+// C's usual arithmetic conversions.
+const Type *type_common(TypeTable *table, const Type *a, const Type *b);
+// Whether `from` converts to `to` by assignment with no cast and no warning.
+bool type_assignable(const Type *to, const Type *from);
+
+// Appends a declaration of `name`, or the bare type if it is NULL: `int (*name)(char *)`.
+void type_print(GString *out, const Type *type, const char *name);
+// Appends the typedefs and struct definitions that these types need, each once and before its uses.
+void type_print_definitions(GString *out, const Type *const *types, unsigned count);
