@@ -111,6 +111,8 @@ const CExpr *c_cast(CTree *tree, const Type *type, const CExpr *a);
 const CExpr *c_unary(CTree *tree, CKind kind, const CExpr *a);
 // The binary operators, C_ASSIGN, C_COMMA and C_INDEX.
 const CExpr *c_binary(CTree *tree, CKind kind, const CExpr *a, const CExpr *b);
+// `a op= b`, or `a++` or `a--` if `b` is NULL.
+const CExpr *c_update(CTree *tree, CKind op, const CExpr *a, const CExpr *b);
 const CExpr *c_conditional(CTree *tree, const CExpr *a, const CExpr *b, const CExpr *c);
 const CExpr *c_member(CTree *tree, const CExpr *a, const TypeField *field);
 // Both copy `items`.
@@ -119,6 +121,18 @@ const CExpr *c_compound(CTree *tree, const Type *type, const CExpr *const *items
 // The opposite of a condition, exact for NaN too.
 const CExpr *c_negate(CTree *tree, const CExpr *condition);
 bool c_equal(const CExpr *a, const CExpr *b);
+// Whether the value is always 0 or 1.
+bool c_is_boolean(const CExpr *a);
+// A C_INTEGER's value, negative if its type makes it so.
+Int128 c_integer_value(const CExpr *integer);
+
+static inline bool c_is_integer(const CExpr *a, Uint128 value) {
+    return a->kind == C_INTEGER && a->value == value;
+}
+
+static inline bool c_is_comparison(CKind kind) {
+    return kind >= C_LESS && kind <= C_NOT_EQUAL;
+}
 
 // A function in goto form, as lowering hands it to structuring.
 typedef struct {
