@@ -60,6 +60,7 @@ IrFunc *ir_new(Arena *arena, const Image *image, uint64_t address, uint32_t expe
     f->arena = arena;
     f->image = image;
     f->pointer_size = image ? image->pointer_size : 8;
+    f->frame_bias = 8;
     f->address = address;
     reserve(f, expected);
     append(f, &(IrNode){0});

@@ -14,6 +14,8 @@
 #include "image/image.h"
 #include "ir/ops.h"
 
+enum { IR_FRAME_ALIGNMENT = 16 };
+
 typedef uint32_t IrRef; // 0 is no node
 typedef VEC(IrRef) IrRefs;
 
@@ -59,6 +61,10 @@ typedef struct {
     Arena *arena;
     const Image *image; // for reading constants; may be NULL
     uint8_t pointer_size;
+    uint8_t frame_bias; // FRAME with this imm is a multiple of IR_FRAME_ALIGNMENT
+    // The most that the code rounds a FRAME down to, if that is more. Folding supposes that
+    // `frame_bias` is aligned so too, which the frame's objects must honour.
+    uint32_t frame_alignment;
     uint64_t address;
     IrNode *nodes;
     int32_t *sites;  // by node: the instruction that made it, as an offset from `address`
