@@ -47,7 +47,7 @@ void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capaci
 
 // Loops with `item` pointing at each element. The body must not grow the array.
 #define VEC_EACH(item, vec)                                                                        \
-    for (__typeof__((vec).at) item = (vec).at, item##_end = item ? item + (vec).count : item;      \
+    for (__typeof__(&*(vec).at) item = (vec).at, item##_end = item ? item + (vec).count : item;    \
          item != item##_end; item++)
 
 typedef VEC(uint32_t) Indices;
