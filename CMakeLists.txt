@@ -23,6 +23,17 @@ set_target_properties(libassay PROPERTIES OUTPUT_NAME assay)
 target_include_directories(libassay PUBLIC include src)
 target_link_libraries(libassay PUBLIC PkgConfig::DEPS ${ZYDIS} Threads::Threads m)
 
+# The declarations in data/ are built into the library, as the bytes of an array.
+file(GLOB declarations CONFIGURE_DEPENDS data/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${declarations})
+foreach(path ${declarations})
+  file(READ ${path} digits HEX)
+  string(APPEND library_digits ${digits})
+endforeach()
+string(REGEX REPLACE "(..)" "0x\\1," library_bytes ${library_digits})
+file(CONFIGURE OUTPUT generated/library_text.inc CONTENT "${library_bytes}\n")
+target_include_directories(libassay PRIVATE ${CMAKE_BINARY_DIR}/generated)
+
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(command_sources)
   add_executable(assay ${command_sources})

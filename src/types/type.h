@@ -17,6 +17,14 @@ typedef enum {
     TYPE_STRUCT,
 } TypeKind;
 
+// C keeps these apart from the type that `plain` gives, though they behave alike.
+typedef enum {
+    TWIN_NONE,
+    TWIN_LONG_LONG,   // as wide as long
+    TWIN_SIGNED_CHAR, // or unsigned char: the one that has the sign of plain char
+    TWIN_VA_LIST,     // a va_list as it is passed; it is spelled `void *` except in an import
+} TypeTwin;
+
 typedef struct Type Type;
 typedef struct TypeTable TypeTable;
 
@@ -29,15 +37,19 @@ typedef struct {
 
 struct Type {
     TypeKind kind;
-    bool is_signed, is_const, is_variadic;
+    TypeTwin twin;
+    bool is_signed, is_const, is_variadic; // an array is const if its elements are
+    bool is_packed;                        // a struct with a field or a size out of alignment
     uint32_t align;
     uint64_t size;      // 0 for void, functions and opaque structs
     uint64_t count;     // of an array's elements, a struct's fields or a function's parameters
     const Type *target; // what is pointed to, the element, or the result
     const TypeField *fields;
-    const char *tag;   // of a struct
-    const char *alias; // a typedef's name; the other members are those of the type that it names
-    const Type *plain; // this type with no typedef or const at any depth; often itself
+    const char *tag;    // of a struct
+    const char *alias;  // a typedef's name; the other members are those of the type that it names
+    const Type *plain;  // this type with no typedef or const at any depth; often itself
+    const Type *named;  // what a typedef names
+    const char *header; // the freestanding header that defines `alias`, or NULL
 };
 
 // What differs between targets.
@@ -48,18 +60,26 @@ typedef struct {
 
 TypeTable *type_table_new(TypeModel model);
 void type_table_free(TypeTable *table);
+TypeModel type_model(const TypeTable *table);
 
 const Type *type_void(TypeTable *table);
 const Type *type_bool(TypeTable *table);
 // The usual spelling for the width: char, short, int, long, __int128, or their unsigned forms.
 const Type *type_int(TypeTable *table, unsigned size, bool is_signed);
+// Plain char, whichever its sign.
+const Type *type_char(TypeTable *table);
 // Any size above 8 gives long double.
 const Type *type_float(TypeTable *table, unsigned size);
 const Type *type_pointer(TypeTable *table, const Type *target);
+// A count of 0 prints as `[]`.
 const Type *type_array(TypeTable *table, const Type *element, uint64_t count);
 const Type *type_const(TypeTable *table, const Type *type);
 // Drops the outermost const only.
 const Type *type_unqualified(TypeTable *table, const Type *type);
+// A typedef. Neither of two types with one alias may be printed where the other is.
+const Type *type_alias(TypeTable *table, const char *alias, const Type *type);
+// Names are copied, and are part of the type but not of its `plain`. A variadic function with no
+// parameters is C's `()`.
 const Type *type_function(TypeTable *table, const Type *result, const TypeField *parameters,
                           unsigned count, bool is_variadic);
 // The struct with this tag; it is opaque until type_define gives it fields.
@@ -79,8 +99,14 @@ const Type *type_promote(TypeTable *table, const Type *type);
 const Type *type_common(TypeTable *table, const Type *a, const Type *b);
 // Whether `from` converts to `to` by assignment with no cast and no warning.
 bool type_assignable(const Type *to, const Type *from);
+// Whether C takes them for one type, apart from an outermost const.
+bool type_compatible(const Type *a, const Type *b);
 
 // Appends a declaration of `name`, or the bare type if it is NULL: `int (*name)(char *)`.
 void type_print(GString *out, const Type *type, const char *name);
-// Appends the typedefs and struct definitions that these types need, each once and before its uses.
+// As type_print, for a library's function, whose va_list parameters are spelled so.
+void type_print_import(GString *out, const Type *type, const char *name);
+// Appends `#include <header>`, unless `out` has that line.
+void type_print_include(GString *out, const char *header);
+// Appends the includes, typedefs and structs that these types need, each once and before its uses.
 void type_print_definitions(GString *out, const Type *const *types, unsigned count);
