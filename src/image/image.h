@@ -17,7 +17,7 @@ typedef enum {
     SECTION_STUBS,   // linker-made jumps to imports: the PLT in all its forms
     SECTION_DATA,    // the program's own data, zero-filled or not
     SECTION_THREAD,  // made up: one thread's copy of the thread-local data
-    SECTION_IMPORTS, // made up: no bytes, and room for each import
+    SECTION_IMPORTS, // made up: no bytes, and room for each import (megabytes for data)
     SECTION_LOADER,  // headers, the GOT, constructor lists, unwind data and the like
 } SectionKind;
 
@@ -44,6 +44,7 @@ typedef struct {
 // A place that holds an address. It is in code only where a relocation says so.
 typedef struct {
     uint64_t address, target;
+    uint8_t size; // less than a pointer's only in code and tables of relocatable objects
 } ImagePointer;
 
 typedef struct {
@@ -51,14 +52,17 @@ typedef struct {
     bool mid_frame; // it starts with a frame already set up, as the cold part of a function does
 } ImageRange;
 
+typedef struct ImageIndex ImageIndex;
+
 typedef struct Image {
     const char *path;
     ImageKind kind;
     ImageMachine machine;
     uint8_t pointer_size;
-    bool fixed;     // linked for one address, so pointers have no relocations and are guessed
-    bool is_static; // an executable that holds its own C library
-    uint64_t entry; // 0 if there is none
+    bool fixed;          // linked for one address, so pointers have no relocations and are guessed
+    bool is_static;      // an executable that holds its own C library
+    uint64_t entry;      // 0 if there is none
+    uint64_t init, fini; // what the loader calls before and after the lists below, or 0
     uint64_t thread_pointer; // where the thread register points, given SECTION_THREAD's address
     // These four are sorted by address.
     VEC(ImageSection) sections;
@@ -68,6 +72,7 @@ typedef struct Image {
     Addresses constructors, destructors; // in the order of their lists
     VEC(const char *) libraries;         // needed at run time
     const char *soname;
+    ImageIndex *index; // private to this folder
     Arena arena;
 } Image;
 
@@ -86,7 +91,7 @@ bool image_read(const Image *image, uint64_t address, unsigned size, uint64_t *v
 const char *image_string(const Image *image, uint64_t address);
 // The best symbol that starts at `address`: imported or exported before local, strong before weak.
 const ImageSymbol *image_symbol_at(const Image *image, uint64_t address);
-// The symbol whose extent holds `address`.
+// The symbol whose extent holds `address`. An import's extent is its room, which starts before it.
 const ImageSymbol *image_symbol_over(const Image *image, uint64_t address);
 const ImageSymbol *image_symbol_named(const Image *image, const char *name);
 // The first pointer that overlaps [address, address + size).

@@ -1,0 +1,82 @@
+// The state shared by the steps that load an ELF file. elf.c runs them in the order given here.
+#pragma once
+
+#include "image/loader.h"
+
+#include <gelf.h>
+
+// What a relocation needs to know of one entry of the symbol table.
+typedef struct {
+    uint64_t address;
+    uint32_t symbol; // 1 + its index among the image's symbols, or 0 if it is not one of them
+    bool absolute;   // a number rather than an address
+    uint64_t slot, thread_slot, descriptor; // made up for a relocatable object, on first use
+} ElfTarget;
+
+typedef struct {
+    GElf_Shdr header;
+    Elf_Scn *scn;
+    const char *name;
+    uint64_t address; // in the image, or 0 if it is not loaded
+} ElfSection;
+
+typedef struct {
+    const char *text;
+    size_t size;
+} ElfStrings;
+
+typedef struct {
+    Image *image;
+    Arena scratch;
+    const uint8_t *bytes;
+    size_t size;
+    Elf *elf;
+    GElf_Ehdr header;
+    VEC(GElf_Phdr) segments;
+    VEC(ElfSection) sections; // empty if the file has no usable section headers
+    VEC(GElf_Dyn) dynamic;
+    ElfStrings dynamic_strings;
+    VEC(ElfTarget) targets; // by index in the table that relocations refer to
+    GElf_Phdr thread;       // the template of thread-local data in a linked file
+    uint64_t end;           // the first address past everything laid out so far
+    uint64_t got, got_used; // the made-up GOT of a relocatable object
+    Addresses slots;        // that GLOB_DAT, JUMP_SLOT and the like filled
+    Addresses resolvers;    // that IRELATIVE relocations name
+    GHashTable *copies;     // the addresses that COPY relocations fill
+    ImageRange frames;      // .eh_frame
+} ElfLoader;
+
+// These limits keep sums of addresses and sizes from wrapping.
+#define ELF_MAX_SIZE ((uint64_t)1 << 36)
+#define ELF_MAX_ALIGN ((uint64_t)1 << 30)
+#define ELF_MAX_ADDRESS ((uint64_t)1 << 62)
+
+// elf.c
+const GElf_Phdr *elf_segment(const ElfLoader *loader, uint32_t type);
+// The value of the first dynamic entry with this tag, or 0.
+uint64_t elf_dynamic(const ElfLoader *loader, int64_t tag);
+// The table that is loaded at `address`, cut to what the file holds there; NULL if that is nothing.
+Elf_Data *elf_table(const ElfLoader *loader, uint64_t address, uint64_t size, Elf_Type type);
+ElfStrings elf_section_strings(const ElfLoader *loader, size_t index);
+// The string at `offset` in a table, or "".
+const char *elf_string(ElfStrings strings, uint64_t offset);
+bool elf_damaged(GError **error, const char *what);
+
+// elf_layout.c
+bool elf_lay_out(ElfLoader *loader, GError **error);
+// Reserves made-up addresses past everything else.
+uint64_t elf_reserve(ElfLoader *loader, uint64_t size, uint64_t align);
+// Adds a section, unless it is empty.
+void elf_add_section(ElfLoader *loader, ImageSection section);
+
+// elf_symbols.c
+void elf_read_symbols(ElfLoader *loader);
+
+// elf_relocate.c
+bool elf_relocate(ElfLoader *loader, GError **error);
+
+// elf_unwind.c
+void elf_read_unwind(ElfLoader *loader);
+
+// elf_carve.c: finds the loader's tables, the GOT and the PLT when no section headers name them.
+void elf_carve_segments(ElfLoader *loader);

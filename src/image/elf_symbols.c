@@ -1,0 +1,245 @@
+// Reads the symbol tables and their versions, and makes up addresses for imports.
+#include "image/elf_loader.h"
+
+enum {
+    VERSION_MASK = 0x7fff,
+    FUNCTION_ROOM = 16,
+    // Code may add any constant to the address of imported data, and the sum must stay in its room.
+    DATA_ROOM = 4 << 20,
+    // An object's 32-bit relocations must reach every room.
+    ALL_ROOMS = 1 << 30,
+};
+
+typedef struct {
+    Elf_Data *symbols;
+    Elf_Data *section_indices; // for a file with more sections than st_shndx can count
+    Elf_Data *versions;
+    ElfStrings strings;
+    GHashTable *version_names;
+    bool is_target; // relocations refer to this table, and it says what is imported and exported
+} Table;
+
+static const ElfSection *section_of_type(const ElfLoader *loader, uint32_t type) {
+    VEC_EACH (section, loader->sections)
+        if (section->header.sh_type == type)
+            return section;
+    return NULL;
+}
+
+static void name_version(Table *table, unsigned index, uint64_t name) {
+    g_hash_table_insert(table->version_names, GUINT_TO_POINTER(index & VERSION_MASK),
+                        (char *)elf_string(table->strings, name));
+}
+
+// Each record gives the distance to the next, or 0. `left` bounds chains that share records.
+static bool step(int *offset, uint32_t distance, unsigned *left) {
+    if (!distance || !*left || distance > (uint32_t)(INT_MAX - *offset))
+        return false;
+    --*left;
+    *offset += (int)distance;
+    return true;
+}
+
+static void read_version_names(const ElfLoader *loader, Table *table) {
+    unsigned left = 4 * VERSION_MASK;
+    Elf_Data *needs = elf_table(loader, elf_dynamic(loader, DT_VERNEED), INT_MAX, ELF_T_VNEED);
+    GElf_Verneed need;
+    for (int at = 0; gelf_getverneed(needs, at, &need);) {
+        GElf_Vernaux name;
+        int name_at = at;
+        for (uint32_t next = need.vn_aux;
+             step(&name_at, next, &left) && gelf_getvernaux(needs, name_at, &name);
+             next = name.vna_next)
+            name_version(table, name.vna_other, name.vna_name);
+        if (!step(&at, need.vn_next, &left))
+            break;
+    }
+    Elf_Data *definitions = elf_table(loader, elf_dynamic(loader, DT_VERDEF), INT_MAX, ELF_T_VDEF);
+    GElf_Verdef definition;
+    for (int at = 0; gelf_getverdef(definitions, at, &definition);) {
+        GElf_Verdaux name;
+        int name_at = at;
+        if (!(definition.vd_flags & VER_FLG_BASE) && step(&name_at, definition.vd_aux, &left) &&
+            gelf_getverdaux(definitions, name_at, &name))
+            name_version(table, definition.vd_ndx, name.vda_name);
+        if (!step(&at, definition.vd_next, &left))
+            break;
+    }
+}
+
+static const char *version_of(const Table *table, int index) {
+    GElf_Versym version;
+    if (!gelf_getversym(table->versions, index, &version))
+        return NULL;
+    return g_hash_table_lookup(table->version_names, GUINT_TO_POINTER(version & VERSION_MASK));
+}
+
+static ImageSymbol describe(ElfLoader *loader, const Table *table, int index, const GElf_Sym *sym) {
+    unsigned type = GELF_ST_TYPE(sym->st_info), binding = GELF_ST_BIND(sym->st_info);
+    bool undefined = sym->st_shndx == SHN_UNDEF;
+    ImageSymbol symbol = {
+        .name = elf_string(table->strings, sym->st_name),
+        .version = version_of(table, index),
+        .size = undefined ? 0 : MIN(sym->st_size, ELF_MAX_SIZE),
+        .imported = undefined,
+        .exported = table->is_target && !undefined && binding != STB_LOCAL,
+        .weak = binding == STB_WEAK,
+        .thread_local = type == STT_TLS,
+        .resolver = type == STT_GNU_IFUNC && !undefined,
+    };
+    if (type == STT_FUNC || type == STT_GNU_IFUNC)
+        symbol.kind = SYMBOL_FUNCTION;
+    else if (type == STT_OBJECT || type == STT_TLS || type == STT_COMMON)
+        symbol.kind = SYMBOL_OBJECT;
+    const char *at = strchr(symbol.name, '@');
+    if (at && at != symbol.name) {
+        symbol.version = at + strspn(at, "@");
+        int length = (int)MIN(at - symbol.name, 4096);
+        symbol.name = arena_printf(&loader->image->arena, "%.*s", length, symbol.name);
+    }
+    return symbol;
+}
+
+// False if the symbol names nothing in the image.
+static bool locate(ElfLoader *loader, const GElf_Sym *sym, uint32_t section, uint64_t *address) {
+    const Image *image = loader->image;
+    *address = sym->st_value;
+    if (sym->st_shndx == SHN_ABS)
+        return false;
+    if (image->kind != IMAGE_OBJECT) {
+        if (GELF_ST_TYPE(sym->st_info) == STT_TLS)
+            *address += image->index->thread_start;
+        return section >= loader->sections.count ||
+               loader->sections.at[section].header.sh_flags & SHF_ALLOC;
+    }
+    if (sym->st_shndx == SHN_COMMON) {
+        uint64_t size = MIN(sym->st_size, UINT32_MAX);
+        *address = elf_reserve(loader, size, MAX(sym->st_value, 16));
+        elf_add_section(loader, (ImageSection){"COMMON", *address, size, sym->st_value, NULL,
+                                               SECTION_DATA, false});
+        return true;
+    }
+    if (section >= loader->sections.count || !loader->sections.at[section].address)
+        return false;
+    *address += loader->sections.at[section].address;
+    return true;
+}
+
+static void read_table(ElfLoader *loader, const Table *table) {
+    Image *image = loader->image;
+    GElf_Sym sym;
+    uint32_t extended = 0;
+    for (int i = 0; gelf_getsymshndx(table->symbols, table->section_indices, i, &sym, &extended);
+         i++) {
+        ImageSymbol symbol = describe(loader, table, i, &sym);
+        uint32_t section = sym.st_shndx == SHN_XINDEX ? extended : sym.st_shndx;
+        bool placed = symbol.imported ? table->is_target && *symbol.name
+                                      : locate(loader, &sym, section, &symbol.address);
+        ElfTarget target = {.address = symbol.address, .absolute = !placed};
+        // Section symbols and the assembler's labels are not names that the program gave.
+        if (placed && *symbol.name && GELF_ST_TYPE(sym.st_info) != STT_SECTION &&
+            !g_str_has_prefix(symbol.name, ".L") &&
+            !(symbol.imported && g_str_equal(symbol.name, "_GLOBAL_OFFSET_TABLE_"))) {
+            VEC_PUSH(&image->arena, image->symbols, symbol);
+            target.symbol = image->symbols.count;
+        }
+        if (table->is_target)
+            VEC_PUSH(&loader->scratch, loader->targets, target);
+    }
+}
+
+// The dynamic section does not say where its symbols end, but another of its tables follows them.
+static uint64_t dynamic_symbols_size(const ElfLoader *loader, uint64_t start) {
+    static const int64_t tables[] = {DT_STRTAB,  DT_HASH, DT_GNU_HASH, DT_VERSYM, DT_VERDEF,
+                                     DT_VERNEED, DT_RELA, DT_JMPREL,   DT_RELR};
+    const ElfSection *section = section_of_type(loader, SHT_DYNSYM);
+    if (section && section->address == start)
+        return section->header.sh_size;
+    uint64_t end = UINT64_MAX;
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        if (elf_dynamic(loader, tables[i]) > start)
+            end = MIN(end, elf_dynamic(loader, tables[i]));
+    return end - start;
+}
+
+static void read_dynamic_symbols(ElfLoader *loader) {
+    uint64_t start = elf_dynamic(loader, DT_SYMTAB);
+    g_autoptr(GHashTable) version_names = g_hash_table_new(NULL, NULL);
+    Table table = {
+        .symbols = elf_table(loader, start, dynamic_symbols_size(loader, start), ELF_T_SYM),
+        .versions = elf_table(loader, elf_dynamic(loader, DT_VERSYM), INT_MAX, ELF_T_HALF),
+        .strings = loader->dynamic_strings,
+        .version_names = version_names,
+        .is_target = true,
+    };
+    read_version_names(loader, &table);
+    read_table(loader, &table);
+}
+
+static void read_static_symbols(ElfLoader *loader) {
+    const ElfSection *symbols = section_of_type(loader, SHT_SYMTAB);
+    const ElfSection *indices = section_of_type(loader, SHT_SYMTAB_SHNDX);
+    if (!symbols)
+        return;
+    read_table(loader, &(Table){
+                           .symbols = elf_getdata(symbols->scn, NULL),
+                           .section_indices = indices ? elf_getdata(indices->scn, NULL) : NULL,
+                           .strings = elf_section_strings(loader, symbols->header.sh_link),
+                           .is_target = loader->image->kind == IMAGE_OBJECT,
+                       });
+}
+
+static void place_imports(ElfLoader *loader) {
+    Image *image = loader->image;
+    uint64_t data_count = 0, data_room = DATA_ROOM;
+    VEC_EACH (symbol, image->symbols)
+        data_count += symbol->imported && symbol->kind != SYMBOL_FUNCTION;
+    while (data_room > FUNCTION_ROOM && data_room * data_count > ALL_ROOMS)
+        data_room /= 2;
+    uint64_t start = elf_reserve(loader, 0, 0x1000), end = start;
+    VEC_EACH (target, loader->targets) {
+        ImageSymbol *symbol = target->symbol ? &image->symbols.at[target->symbol - 1] : NULL;
+        if (!symbol || !symbol->imported)
+            continue;
+        bool function = symbol->kind == SYMBOL_FUNCTION;
+        ImageRange room = {.address = end, .size = function ? FUNCTION_ROOM : data_room};
+        // `array[i - 1]` names an address before its array.
+        target->address = symbol->address = end + (function ? 0 : data_room / 8);
+        VEC_PUSH(&image->arena, image->index->rooms, room);
+        end += room.size;
+    }
+    elf_add_section(
+        loader, (ImageSection){"imports", start, end - start, 16, NULL, SECTION_IMPORTS, false});
+}
+
+// An object's imports have no types, but one that is called through the PLT is a function.
+static void mark_called_imports(ElfLoader *loader) {
+    VEC_EACH (section, loader->sections) {
+        Elf_Data *table =
+            section->header.sh_type == SHT_RELA ? elf_getdata(section->scn, NULL) : NULL;
+        GElf_Rela rela;
+        for (int i = 0; gelf_getrela(table, i, &rela); i++) {
+            uint64_t index = GELF_R_SYM(rela.r_info);
+            if (GELF_R_TYPE(rela.r_info) != R_X86_64_PLT32 || index >= loader->targets.count)
+                continue;
+            uint32_t symbol = loader->targets.at[index].symbol;
+            if (symbol && loader->image->symbols.at[symbol - 1].imported)
+                loader->image->symbols.at[symbol - 1].kind = SYMBOL_FUNCTION;
+        }
+    }
+}
+
+void elf_read_symbols(ElfLoader *loader) {
+    read_dynamic_symbols(loader);
+    read_static_symbols(loader);
+    if (loader->image->kind == IMAGE_OBJECT) {
+        mark_called_imports(loader);
+        // No symbol needs more than a slot, a thread-local slot and a descriptor.
+        uint64_t size = ((uint64_t)loader->targets.count + 1) * 32;
+        loader->got = elf_reserve(loader, size, 16);
+        uint8_t *bytes = ARENA_NEW(&loader->image->arena, uint8_t, size);
+        elf_add_section(loader,
+                        (ImageSection){".got", loader->got, size, 8, bytes, SECTION_LOADER, true});
+    }
+    place_imports(loader);
+}

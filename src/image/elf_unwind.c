@@ -1,0 +1,113 @@
+// Reads the range of code that each entry of .eh_frame describes. libdw finds the records; the
+// addresses in them are encoded as the Linux Standard Base says.
+#include "image/elf_loader.h"
+
+#include "base/reader.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+enum { STACK_POINTER = 7, RETURN_ADDRESS_SIZE = 8, PRIMARY_OPCODE = 0xc0 };
+
+// `address` is where the reader's next byte lies in the image.
+static uint64_t read_encoded(Reader *reader, unsigned encoding, uint64_t address) {
+    uint64_t base = (encoding & 0x70) == DW_EH_PE_pcrel ? address : 0;
+    switch (encoding & 0x0f) {
+    case DW_EH_PE_uleb128: return base + reader_leb128(reader, false);
+    case DW_EH_PE_sleb128: return base + reader_leb128(reader, true);
+    case DW_EH_PE_udata2: return base + reader_unsigned(reader, 2);
+    case DW_EH_PE_udata4: return base + reader_unsigned(reader, 4);
+    case DW_EH_PE_sdata2: return base + (uint64_t)reader_signed(reader, 2);
+    case DW_EH_PE_sdata4: return base + (uint64_t)reader_signed(reader, 4);
+    default: return base + reader_unsigned(reader, 8);
+    }
+}
+
+// How the entries of this CIE encode addresses. Each letter of its augmentation has some data.
+static unsigned address_encoding(const Dwarf_CIE *cie) {
+    Reader reader = reader_over(cie->augmentation_data, cie->augmentation_data_size);
+    for (const char *letter = cie->augmentation; *letter; letter++) {
+        if (*letter == 'R')
+            return (unsigned)reader_unsigned(&reader, 1);
+        if (*letter == 'L')
+            reader_bytes(&reader, 1);
+        else if (*letter == 'P')
+            read_encoded(&reader, (unsigned)reader_unsigned(&reader, 1), 0);
+    }
+    return DW_EH_PE_absptr;
+}
+
+// Whether the rules that hold at the first instruction differ from those just after a call.
+static bool starts_mid_frame(Reader *rules) {
+    uint64_t base = STACK_POINTER, offset = RETURN_ADDRESS_SIZE;
+    for (bool more = true; more && reader_left(rules);) {
+        uint64_t opcode = reader_unsigned(rules, 1);
+        switch (opcode & PRIMARY_OPCODE ? opcode & PRIMARY_OPCODE : opcode) {
+        case DW_CFA_nop:
+        case DW_CFA_remember_state:
+        case DW_CFA_restore: break;
+        case DW_CFA_offset:
+        case DW_CFA_GNU_args_size: reader_leb128(rules, false); break;
+        case DW_CFA_def_cfa:
+            base = reader_leb128(rules, false);
+            offset = reader_leb128(rules, false);
+            break;
+        case DW_CFA_def_cfa_register: base = reader_leb128(rules, false); break;
+        case DW_CFA_def_cfa_offset: offset = reader_leb128(rules, false); break;
+        case DW_CFA_def_cfa_expression:
+        case DW_CFA_expression: return true;
+        default: more = false;
+        }
+    }
+    return base != STACK_POINTER || offset != RETURN_ADDRESS_SIZE;
+}
+
+static void add_range(Image *image, const Dwarf_CIE *cie, const Dwarf_FDE *fde, uint64_t address) {
+    Reader reader = reader_over(fde->start, fde->end > fde->start ? fde->end - fde->start : 0);
+    unsigned encoding = address_encoding(cie);
+    ImageRange range = {.address = read_encoded(&reader, encoding, address)};
+    range.size = read_encoded(&reader, encoding & 0x0f, 0);
+    if (cie->augmentation[0] == 'z')
+        reader_bytes(&reader, reader_leb128(&reader, false));
+    const ImageSection *section = image_section(image, range.address);
+    if (reader.failed || !range.size || !section ||
+        (section->kind != SECTION_CODE && section->kind != SECTION_STUBS))
+        return;
+    range.size = MIN(range.size, section->address + section->size - range.address);
+    range.mid_frame = starts_mid_frame(&reader);
+    VEC_PUSH(&image->arena, image->unwind, range);
+}
+
+static uint64_t find_frames(const ElfLoader *loader) {
+    VEC_EACH (section, loader->sections)
+        if (g_str_equal(section->name, ".eh_frame"))
+            return section->address;
+    const GElf_Phdr *index = elf_segment(loader, PT_GNU_EH_FRAME);
+    if (!index)
+        return 0;
+    size_t size;
+    const uint8_t *bytes = image_bytes(loader->image, index->p_vaddr, &size);
+    Reader reader = reader_over(bytes, size);
+    // A version, then the encodings of this pointer and of two fields that follow it.
+    unsigned encoding = reader_unsigned(&reader, 4) >> 8 & 0xff;
+    return read_encoded(&reader, encoding, index->p_vaddr + 4);
+}
+
+void elf_read_unwind(ElfLoader *loader) {
+    uint64_t address = find_frames(loader);
+    Elf_Data data = {.d_type = ELF_T_BYTE, .d_version = EV_CURRENT};
+    const uint8_t *bytes = address ? image_bytes(loader->image, address, &data.d_size) : NULL;
+    if (!bytes)
+        return;
+    data.d_buf = (void *)bytes;
+    const unsigned char *ident = loader->header.e_ident;
+    Dwarf_CFI_Entry entry, common;
+    Dwarf_Off at = 0, next, unused;
+    for (; dwarf_next_cfi(ident, &data, true, at, &next, &entry) == 0 && next > at; at = next)
+        if (!dwarf_cfi_cie_p(&entry) && entry.fde.CIE_pointer < at &&
+            dwarf_next_cfi(ident, &data, true, entry.fde.CIE_pointer, &unused, &common) == 0 &&
+            dwarf_cfi_cie_p(&common))
+            add_range(loader->image, &common.cie, &entry.fde, address + (entry.fde.start - bytes));
+    // The table ends with a zero word.
+    loader->frames = (ImageRange){.address = address, .size = at + 4};
+}

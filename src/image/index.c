@@ -1,0 +1,141 @@
+// Puts what a loader found in order, so that lookups can search it.
+#include "image/loader.h"
+
+#include <stdlib.h>
+
+#define SORT(vec, compare)                                                                         \
+    ((vec).count ? qsort((vec).at, (vec).count, sizeof *(vec).at, compare) : (void)0)
+
+static int order(uint64_t a, uint64_t b) {
+    return (a > b) - (a < b);
+}
+
+static int compare_sections(const void *a, const void *b) {
+    return order(((const ImageSection *)a)->address, ((const ImageSection *)b)->address);
+}
+
+bool image_sort_sections(Image *image) {
+    SORT(image->sections, compare_sections);
+    for (uint32_t i = 1; i < image->sections.count; i++) {
+        const ImageSection *before = &image->sections.at[i - 1];
+        if (image->sections.at[i].address - before->address < before->size)
+            return false;
+    }
+    return true;
+}
+
+// Makes a section start at `address`, if one runs across it.
+static void split_section(Image *image, uint64_t address) {
+    const ImageSection *found = image_section(image, address);
+    if (!found || found->address == address)
+        return;
+    uint32_t index = (uint32_t)(found - image->sections.at);
+    VEC_PUSH(&image->arena, image->sections, *found);
+    ImageSection *head = &image->sections.at[index], *tail = head + 1;
+    memmove(tail, head, (image->sections.count - index - 1) * sizeof *head);
+    head->size = address - head->address;
+    tail->address = address;
+    tail->size -= head->size;
+    tail->align = MIN(tail->align, address & -address);
+    if (tail->bytes)
+        tail->bytes += head->size;
+}
+
+void image_carve(Image *image, uint64_t address, uint64_t size, const char *name, SectionKind kind,
+                 bool constant) {
+    if (!size || address + size < address)
+        return;
+    split_section(image, address);
+    split_section(image, address + size);
+    VEC_EACH (section, image->sections) {
+        if (section->address - address >= size)
+            continue;
+        section->name = name;
+        section->kind = kind;
+        section->constant = constant;
+    }
+}
+
+// Among the names of one address, the higher rank is the one that people know it by.
+static unsigned rank(const ImageSymbol *symbol) {
+    return symbol->imported << 5 | symbol->resolver << 4 | symbol->exported << 3 |
+           (symbol->kind != SYMBOL_UNKNOWN) << 2 | (symbol->size != 0) << 1 | !symbol->weak;
+}
+
+static int compare_symbols(const void *left, const void *right) {
+    const ImageSymbol *a = left, *b = right;
+    int result = order(a->address, b->address);
+    result = result ? result : order(rank(b), rank(a));
+    result = result ? result : order(strspn(a->name, "_"), strspn(b->name, "_"));
+    result = result ? result : strcmp(a->name, b->name);
+    result = result ? result : g_strcmp0(b->version, a->version);
+    return result ? result : order(b->size, a->size);
+}
+
+// A name in two symbol tables, or in two versions, is kept once for each address.
+static void index_symbols(Image *image) {
+    SORT(image->symbols, compare_symbols);
+    GHashTable *names = image->index->names = g_hash_table_new(g_str_hash, g_str_equal);
+    uint32_t kept = 0;
+    VEC_EACH (symbol, image->symbols) {
+        const ImageSymbol *known = g_hash_table_lookup(names, symbol->name);
+        if (known && known->address == symbol->address)
+            continue;
+        ImageSymbol *place = &image->symbols.at[kept++];
+        *place = *symbol;
+        if (!known || rank(place) > rank(known))
+            g_hash_table_insert(names, (char *)place->name, place);
+    }
+    image->symbols.count = kept;
+}
+
+// Where symbols overlap, the earlier one keeps its bytes.
+static void index_extents(Image *image) {
+    ImageIndex *index = image->index;
+    uint64_t covered = 0;
+    for (uint32_t i = 0; i < image->symbols.count; i++) {
+        const ImageSymbol *symbol = &image->symbols.at[i];
+        uint64_t start = symbol->address, end = start + symbol->size;
+        uint32_t rooms = COUNT_UP_TO(index->rooms, start);
+        const ImageRange *room = rooms ? &index->rooms.at[rooms - 1] : NULL;
+        if (room && start - room->address < room->size) {
+            start = room->address;
+            end = start + room->size;
+        }
+        start = MAX(start, covered);
+        if (end <= start)
+            continue;
+        VEC_PUSH(&image->arena, index->extents, (Extent){start, end - start, i});
+        covered = end;
+    }
+}
+
+static int compare_pointers(const void *left, const void *right) {
+    const ImagePointer *a = left, *b = right;
+    return a->address != b->address ? order(a->address, b->address) : order(a->target, b->target);
+}
+
+void image_sort_pointers(Image *image) {
+    SORT(image->pointers, compare_pointers);
+    uint32_t kept = 0;
+    uint64_t covered = 0;
+    VEC_EACH (pointer, image->pointers) {
+        if (pointer->address < covered)
+            continue;
+        covered = pointer->address + pointer->size;
+        image->pointers.at[kept++] = *pointer;
+    }
+    image->pointers.count = kept;
+}
+
+static int compare_ranges(const void *left, const void *right) {
+    const ImageRange *a = left, *b = right;
+    return a->address != b->address ? order(a->address, b->address) : order(a->size, b->size);
+}
+
+void image_build_index(Image *image) {
+    index_symbols(image);
+    index_extents(image);
+    image_sort_pointers(image);
+    SORT(image->unwind, compare_ranges);
+}

@@ -1,0 +1,47 @@
+// What the loader of each file format shares with the rest of this folder.
+#pragma once
+
+#include "image/image.h"
+
+// The addresses that belong to one symbol.
+typedef struct {
+    uint64_t address, size;
+    uint32_t symbol;
+} Extent;
+
+struct ImageIndex {
+    GBytes *file;
+    uint64_t thread_start; // of SECTION_THREAD, or where it would be
+    GHashTable *names;     // to the best ImageSymbol of each
+    VEC(Extent) extents;   // sorted, and no two overlap
+    VEC(ImageRange) rooms; // sorted: the part of SECTION_IMPORTS that each import has
+};
+
+// How many of a sorted array's items lie at or below `address`. Each item starts with its address.
+static inline uint32_t count_up_to(const void *first, uint32_t count, size_t stride,
+                                   uint64_t address) {
+    uint32_t low = 0;
+    while (count) {
+        uint32_t half = count / 2;
+        bool past = *(const uint64_t *)((const char *)first + (low + half) * stride) <= address;
+        low += past ? half + 1 : 0;
+        count = past ? count - half - 1 : half;
+    }
+    return low;
+}
+
+#define COUNT_UP_TO(vec, key)                                                                      \
+    ((vec).count ? count_up_to(&(vec).at->address, (vec).count, sizeof *(vec).at, key) : 0)
+
+// Sorts the sections, and returns false if two overlap.
+bool image_sort_sections(Image *image);
+// Gives the parts of sections that lie in [address, address + size) a new name, kind and constancy.
+void image_carve(Image *image, uint64_t address, uint64_t size, const char *name, SectionKind kind,
+                 bool constant);
+// Sorts the symbols, pointers and unwind ranges, and drops repeats. Their lookups work after this.
+void image_build_index(Image *image);
+// Adds the pointers that a fixed-address file has no relocations for. It needs the index.
+void image_guess_pointers(Image *image);
+void image_sort_pointers(Image *image);
+
+bool elf_load(Image *image, const uint8_t *bytes, size_t size, GError **error);

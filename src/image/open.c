@@ -1,0 +1,79 @@
+// Opens a file, tells its format, and hands it to that format's loader.
+#include "image/loader.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+typedef struct {
+    const char *magic;
+    const char *refusal;
+} OtherFormat;
+
+static const OtherFormat other_formats[] = {
+    {"MZ", "is a Windows (PE) file; Assay reads ELF files"},
+    {"\xcf\xfa\xed\xfe", "is a Mach-O file; Assay reads ELF files"},
+    {"\xce\xfa\xed\xfe", "is a Mach-O file; Assay reads ELF files"},
+    {"!<arch>\n", "is an archive; unpack it with `ar x` and give one of its objects"},
+    {"#!", "is a script, not machine code; read it as text"},
+    {"\x1f\x8b", "is compressed with gzip; unpack it first"},
+};
+
+static bool starts_with(const uint8_t *bytes, size_t size, const char *magic) {
+    return size >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0;
+}
+
+static bool load(Image *image, GError **error) {
+    size_t size;
+    const uint8_t *bytes = g_bytes_get_data(image->index->file, &size);
+    if (starts_with(bytes, size, "\177ELF"))
+        return elf_load(image, bytes, size, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(other_formats); i++)
+        if (starts_with(bytes, size, other_formats[i].magic))
+            return error_set(error, "%s", other_formats[i].refusal);
+    return error_set(error, "is %s; give an ELF executable, shared library or object",
+                     size ? "not an executable" : "empty");
+}
+
+static Image *image_new(const char *path, GBytes *file, GError **error) {
+    Image *image = g_new0(Image, 1);
+    image->path = arena_printf(&image->arena, "%s", path);
+    image->index = ARENA_NEW(&image->arena, ImageIndex, 1);
+    image->index->file = file;
+    if (!load(image, error)) {
+        g_prefix_error(error, "%s: ", path);
+        image_close(image);
+        return NULL;
+    }
+    image_build_index(image);
+    if (image->fixed)
+        image_guess_pointers(image);
+    return image;
+}
+
+Image *image_open(const char *path, GError **error) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        error_set(error, "%s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    if (!S_ISREG(status.st_mode)) {
+        error_set(error, "%s: is %s; give an executable file", path,
+                  S_ISDIR(status.st_mode) ? "a directory" : "a pipe or a device");
+        return NULL;
+    }
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
+    return file ? image_new(path, g_mapped_file_get_bytes(file), error) : NULL;
+}
+
+Image *image_parse(const char *path, const void *bytes, size_t size, GError **error) {
+    return image_new(path, g_bytes_new(bytes, size), error);
+}
+
+void image_close(Image *image) {
+    if (!image)
+        return;
+    g_clear_pointer(&image->index->names, g_hash_table_unref);
+    g_bytes_unref(image->index->file);
+    arena_free(&image->arena);
+    g_free(image);
+}
