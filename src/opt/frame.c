@@ -1,0 +1,247 @@
+// Decides which parts of the frame stay in memory.
+//
+// A pointer into the frame claims what its span covers. An unbounded one claims everything above
+// it, since nothing says where its object ends; and what lies below it as far as that shows no
+// sign of being something else. Claims that touch are one object, so offsets within it hold.
+// Where a pointer is only indexed, slots that are evidently scalars are let out of its claim.
+#include "opt/frame.h"
+
+// The most that alignment leaves between two objects.
+enum { PADDING = 16, MOST_ROUNDS = 8 };
+
+typedef struct {
+    const IrFunc *f;
+    Frame *frame;
+    Slots *slots;
+    Extents claims;
+    bool changed;
+} Layout;
+
+// The first slot that ends after `offset`.
+static uint32_t slot_after(const Slots *slots, int64_t offset) {
+    uint32_t low = 0, high = slots->slots.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (slots->slots.at[middle].end > offset)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static void keep(Layout *layout, Slot *slot) {
+    layout->changed |= !slot->in_memory;
+    slot->in_memory = true;
+}
+
+static void claim(Layout *layout, int64_t start, int64_t end) {
+    Slots *slots = layout->slots;
+    for (uint32_t i = slot_after(slots, start); i < slots->slots.count; i++) {
+        if (slots->slots.at[i].start >= end)
+            break;
+        keep(layout, &slots->slots.at[i]);
+    }
+    VEC_PUSH(layout->f->arena, layout->claims, (Extent){start, end});
+}
+
+static bool is_variable_like(const Slot *slot) {
+    return slot->holds_argument || (slot->stored_first && slot->loaded);
+}
+
+// Where the variable nearest below `offset` ends, or `floor`.
+static int64_t variable_below(const Frame *frame, int64_t offset, int64_t floor) {
+    VEC_EACH (variable, frame->variables)
+        if (variable->end <= offset)
+            floor = MAX(floor, variable->end);
+    return floor;
+}
+
+// How far below an unbounded pointer its object may begin.
+static int64_t lowest(const Layout *layout, int64_t start, Span span, int64_t floor) {
+    const Slots *slots = layout->slots;
+    uint32_t i = slot_after(slots, start);
+    if (span.flags & SPAN_BACKWARD) {
+        // Only a variable of another size than the elements ends the array.
+        while (i > 0 && slots->slots.at[i - 1].start >= floor &&
+               (!is_variable_like(&slots->slots.at[i - 1]) ||
+                slots->slots.at[i - 1].sizes & span.sizes))
+            i--;
+        return MIN(start, variable_below(layout->frame, start,
+                                         i ? MAX(floor, slots->slots.at[i - 1].end) : floor));
+    }
+    floor = variable_below(layout->frame, start, floor);
+    for (;; start = slots->slots.at[--i].start) {
+        const Slot *below =
+            i && slots->slots.at[i - 1].end > floor ? &slots->slots.at[i - 1] : NULL;
+        int64_t edge = below ? below->end : floor, gap = start - edge;
+        bool padding = gap < PADDING && (start % 8 == 0 || (gap < 4 && start % 4 == 0));
+        if (!below || is_variable_like(below))
+            return gap > 0 && !padding ? edge : start;
+    }
+}
+
+// Whether a slot above an indexed pointer is no element of its array.
+static bool is_scalar(const Slot *slot, Span span, IrRef pointer, bool after_gap) {
+    if (!slot->stored_first || !slot->loaded || !slot->computed_with)
+        return slot->holds_argument && after_gap && !(slot->sizes & span.sizes);
+    bool other_size = !(slot->sizes & span.sizes);
+    if (slot->span.flags & SPAN_SUBSCRIPT && (slot->counts || other_size))
+        return true;
+    return after_gap && (other_size || (slot->counts && slot->first < pointer));
+}
+
+static void claim_indexed(Layout *layout, IrRef pointer, Span span, Extent reach, int64_t ceiling) {
+    Slots *slots = layout->slots;
+    int64_t end = reach.end, edge = reach.end;
+    bool after_gap = false, past_array = false;
+    for (uint32_t i = slot_after(slots, reach.end); i < slots->slots.count; i++) {
+        Slot *slot = &slots->slots.at[i];
+        if (slot->start >= ceiling)
+            break;
+        after_gap |= slot->start > edge;
+        // A large gap is another array, which a biased pointer may be meant for.
+        if (past_array && slot->start - edge >= PADDING) {
+            past_array = false;
+            end = slot->start;
+        }
+        if (past_array ? is_variable_like(slot) : is_scalar(slot, span, pointer, after_gap)) {
+            end = past_array ? end : slot->start;
+            past_array = true;
+        } else {
+            keep(layout, slot);
+            end = slot->end;
+            past_array = false;
+        }
+        edge = slot->end;
+    }
+    if (!past_array || ceiling - edge >= PADDING)
+        end = ceiling;
+    claim(layout, reach.start, reach.end);
+    VEC_PUSH(layout->f->arena, layout->claims, (Extent){reach.start, MAX(end, reach.end)});
+}
+
+static void claim_pointer(Layout *layout, IrRef pointer, Span span) {
+    const Frame *frame = layout->frame;
+    int64_t offset = (int64_t)layout->f->nodes[pointer].imm;
+    Extent reach = {offset + span.low, offset + span.high};
+    if (!(span.flags & SPAN_UNBOUNDED)) {
+        claim(layout, reach.start, reach.end);
+        // The pointer itself must be expressible from the object.
+        VEC_PUSH(layout->f->arena, layout->claims,
+                 (Extent){MIN(offset, reach.start), MAX(offset, reach.end)});
+        return;
+    }
+    bool is_argument = offset >= frame->arguments.start && offset < frame->arguments.end;
+    Extent region = is_argument ? frame->arguments : (Extent){frame->bottom, frame->top};
+    reach.start = MIN(reach.start, offset);
+    if (offset >= region.end)
+        span.flags |= SPAN_BACKWARD;
+    reach.start = lowest(layout, MIN(reach.start, region.end), span, region.start);
+    if (span.flags & SPAN_ESCAPES)
+        claim(layout, reach.start, MAX(region.end, offset));
+    else
+        claim_indexed(layout, pointer, span, reach, region.end);
+}
+
+static int by_start(const void *left, const void *right) {
+    const Extent *a = left, *b = right;
+    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
+                                : (a->end < b->end) - (a->end > b->end);
+}
+
+// Cuts off the variables, and the padding between them, at the top of an object.
+static void trim(const Frame *frame, Extent *object, int64_t least) {
+    for (uint32_t i = frame->variables.count; i-- > 0;) {
+        Extent variable = frame->variables.at[i];
+        if (variable.start < object->end && variable.start >= least &&
+            object->end - variable.end < PADDING / 2)
+            object->end = variable.start;
+    }
+}
+
+static void find_objects(Layout *layout, const Span *spans) {
+    const IrFunc *f = layout->f;
+    Frame *frame = layout->frame;
+    VEC_EACH (slot, layout->slots->slots)
+        if (slot->in_memory)
+            VEC_PUSH(f->arena, layout->claims, (Extent){slot->start, slot->end});
+    frame->objects = (Extents){0};
+    if (!layout->claims.count)
+        return;
+    qsort(layout->claims.at, layout->claims.count, sizeof(Extent), by_start);
+    VEC_EACH (next, layout->claims) {
+        Extent *last = frame->objects.count ? &frame->objects.at[frame->objects.count - 1] : NULL;
+        if (last &&
+            (next->start < last->end || (next->start == last->end && next->end == next->start)))
+            last->end = MAX(last->end, next->end);
+        else
+            VEC_PUSH(f->arena, frame->objects, *next);
+    }
+    int64_t *least = ARENA_NEW(f->arena, int64_t, frame->objects.count);
+    for (uint32_t i = 0; i < frame->objects.count; i++)
+        least[i] = frame->objects.at[i].start + 1;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        if (!layout->slots->uses[ref] || ir_op(f, ref) != IR_FRAME)
+            continue;
+        int64_t offset = (int64_t)f->nodes[ref].imm;
+        int64_t *bound = &least[frame_object(frame, offset) - frame->objects.at];
+        *bound = MAX(*bound, offset + MAX(spans[ref].high, 1));
+    }
+    for (uint32_t i = 0; i < frame->objects.count; i++) {
+        trim(frame, &frame->objects.at[i], least[i]);
+        frame->objects.at[i].end = MAX(frame->objects.at[i].end, frame->objects.at[i].start + 1);
+    }
+}
+
+static Span *lay_out(Layout *layout) {
+    const IrFunc *f = layout->f;
+    Span *spans;
+    do {
+        layout->changed = false;
+        layout->claims.count = 0;
+        spans = spans_find(f, layout->frame, layout->slots);
+        if (layout->frame->frozen)
+            claim(layout, layout->frame->bottom,
+                  MAX(layout->frame->top, layout->frame->bottom + 1));
+        for (IrRef ref = 1; ref < f->count; ref++)
+            if (ir_op(f, ref) == IR_FRAME && (spans[ref].flags || spans[ref].low < spans[ref].high))
+                claim_pointer(layout, ref, spans[ref]);
+    } while (layout->changed);
+    return spans;
+}
+
+IrFunc *frame_promote(IrFunc *f, Frame *frame, Span **spans) {
+    for (unsigned round = 0;; round++) {
+        Slots slots = slots_find(f);
+        Layout layout = {.f = f, .frame = frame, .slots = &slots};
+        VEC_EACH (slot, slots.slots) {
+            slot->in_memory = round == MOST_ROUNDS;
+            frame->bottom = MIN(frame->bottom, slot->start);
+        }
+        *spans = lay_out(&layout);
+        uint32_t known = frame->variables.count;
+        VEC_EACH (slot, slots.slots)
+            if (!slot->in_memory)
+                VEC_PUSH(f->arena, frame->variables, (Extent){slot->start, slot->end});
+        if (frame->variables.count == known) {
+            find_objects(&layout, *spans);
+            return f;
+        }
+        qsort(frame->variables.at, frame->variables.count, sizeof(Extent), by_start);
+        slots_promote(f, &slots);
+        f = opt_simplify(f, OPT_USE_UNDEFINED);
+    }
+}
+
+const Extent *frame_object(const Frame *frame, int64_t offset) {
+    uint32_t low = 0, high = frame->objects.count;
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+        if (frame->objects.at[middle].start <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+    return frame->objects.count ? &frame->objects.at[low] : NULL;
+}

@@ -1,0 +1,74 @@
+// The stack frame: which slots are plain variables, and which must stay in memory as objects.
+#pragma once
+
+#include "opt/opt.h"
+
+enum {
+    SPAN_INDEXED = 1 << 0,  // steps or indexes upward by an unknown amount
+    SPAN_BACKWARD = 1 << 1, // and perhaps downward
+    SPAN_ESCAPES = 1 << 2,  // goes where we can't follow
+    SPAN_COMPARED = 1 << 3,
+    SPAN_SUBSCRIPT = 1 << 4, // not of a pointer: the value is part of an index into the frame
+    SPAN_UNBOUNDED = SPAN_INDEXED | SPAN_BACKWARD | SPAN_ESCAPES,
+};
+
+// The memory that is touched through a pointer, relative to it. Zeroed, it is none.
+typedef struct {
+    int32_t low, high;
+    uint8_t flags;
+    uint8_t sizes; // the sizes of the loads and stores, ORed together
+} Span;
+
+// What a call does with one of its arguments. `result` is what the caller does with the result.
+typedef Span CallSpan(const void *context, const IrFunc *f, IrRef call, uint32_t argument,
+                      Span result);
+
+typedef struct {
+    int64_t start, end;
+} Extent;
+typedef VEC(Extent) Extents;
+
+// Offsets are from the stack pointer at entry.
+typedef struct {
+    int64_t bottom, top; // of the locals, which lie below the saved registers
+    Extent arguments;    // those passed on the stack
+    bool frozen;         // a call may return twice, so every slot stays in memory
+    Extents variables;   // the slots that have become variables
+    Extents objects;     // what stays in memory: sorted and disjoint
+    CallSpan *call_span;
+    const void *context;
+} Frame;
+
+// Turns the slots that nothing else can reach into values, and finds the frame's objects. It may
+// be run again when more is known of the callees. `*spans` gets the span of each node.
+IrFunc *frame_promote(IrFunc *f, Frame *frame, Span **spans);
+// The object that a FRAME node of this offset points into or just past.
+const Extent *frame_object(const Frame *frame, int64_t offset);
+
+// The rest is shared within this folder.
+
+// Overlapping loads and stores at constant offsets.
+typedef struct {
+    int64_t start, end;
+    uint8_t sizes;
+    bool loaded, stored;
+    bool stored_first;   // in the order of the blocks
+    bool holds_argument; // it is first given one, as unoptimised code does on entry
+    bool counts;         // it is given a value computed from its own
+    bool computed_with;  // some load is used for more than a copy
+    bool in_memory;
+    IrRef first;
+    Span span; // of what it holds
+} Slot;
+
+typedef struct {
+    VEC(Slot) slots;   // sorted
+    uint32_t *of_node; // 1 + the slot of a load or store, or 0
+    uint32_t *uses;
+} Slots;
+
+Slots slots_find(const IrFunc *f);
+// A pointer that is stored in a slot is followed to the slot's loads, unless that is in memory.
+Span *spans_find(const IrFunc *f, const Frame *frame, Slots *slots);
+// Rewrites the accesses of the slots that are not in memory, and leaves the function to be tidied.
+void slots_promote(IrFunc *f, const Slots *slots);

@@ -1,0 +1,41 @@
+// Passes over one function. Those that return a function have copied it within its arena, and the
+// copy is tidy: blocks in reverse postorder, no aliases, and operands before their users.
+#pragma once
+
+#include "ir/graph.h"
+
+typedef enum {
+    OPT_KEEP_UNDEFINED, // a register's being undefined on some path is still evidence
+    OPT_USE_UNDEFINED,
+} OptMode;
+
+// Folds, and removes dead code, needless phis and needless blocks, until nothing changes.
+IrFunc *opt_simplify(IrFunc *f, OptMode mode);
+// A tidy copy, and no more than that.
+IrFunc *opt_copy(IrFunc *f);
+// Gives each value the width that its users need, and splits vectors into their lanes.
+IrFunc *opt_narrow(IrFunc *f);
+
+// The parts of opt_simplify. Each edits in place, and returns whether it changed anything.
+bool opt_flow(IrFunc *f, const uint32_t *uses, OptMode mode);
+// A SWITCH whose imm is not 0 is still on a jump's target, and is left alone.
+bool opt_switch(IrFunc *f, uint32_t block);
+bool opt_phis(IrFunc *f, OptMode mode);
+bool opt_flag_phis(IrFunc *f, const uint32_t *uses);
+
+// Which bits of each value matter. Past 8 bytes, all do or none.
+typedef struct {
+    const IrFunc *f;
+    uint64_t *bits;
+    IrRefs pending;
+    Arena *arena;
+} Demand;
+
+// Starts from the effects and exits. Unless `across_calls`, it leaves out the lists of calls and
+// returns, and the values of stores with STORE_OPTIONAL, for the caller to add.
+Demand demand_new(Arena *arena, const IrFunc *f, bool across_calls);
+// Returns whether any of the bits are new.
+bool demand_add(Demand *demand, IrRef ref, uint64_t bits);
+
+// STORE's aux for a push that may only be there to align the stack.
+enum { STORE_OPTIONAL = 1 };
