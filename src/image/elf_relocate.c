@@ -167,7 +167,7 @@ static void mark_symbols(ElfLoader *loader) {
 }
 
 static void relocate_linked(ElfLoader *loader) {
-    g_autoptr(GHashTable) copies = loader->copies = g_hash_table_new(g_int64_hash, g_int64_equal);
+    loader->copies = g_hash_table_new(g_int64_hash, g_int64_equal);
     apply_packed(loader);
     apply_dynamic_table(loader, elf_dynamic(loader, DT_RELA), elf_dynamic(loader, DT_RELASZ));
     apply_dynamic_table(loader, elf_dynamic(loader, DT_JMPREL), elf_dynamic(loader, DT_PLTRELSZ));
@@ -178,6 +178,7 @@ static void relocate_linked(ElfLoader *loader) {
     if (loader->image->fixed)
         keep_filled_slots(loader);
     mark_symbols(loader);
+    g_hash_table_unref(loader->copies);
 }
 
 // The address of `*slot` in an object's made-up GOT, given room on first use.

@@ -1,0 +1,194 @@
+// The options that commands share.
+#include "cli/cli.h"
+
+#include <sys/stat.h>
+
+enum { MAX_JOBS = 1024 };
+
+static const char *const format_names[] = {
+    [ASSAY_TEXT] = "text", [ASSAY_JSON] = "json", [ASSAY_JSONL] = "jsonl",
+    [ASSAY_CSV] = "csv",   [ASSAY_DOT] = "dot",
+};
+
+// The shared options, as they were typed.
+typedef struct {
+    char *jobs, *format;
+    char **functions, **address_files;
+} Typed;
+
+static char *list_formats(unsigned formats) {
+    GString *list = g_string_new(format_names[ASSAY_TEXT]);
+    for (size_t i = ASSAY_TEXT + 1; i < G_N_ELEMENTS(format_names); i++)
+        if (formats & CLI_FORMAT(i))
+            g_string_append_printf(list, "|%s", format_names[i]);
+    return g_string_free(list, false);
+}
+
+// GLib's own handler would spoil its help text in the C locale.
+static void print_as_is(const char *text) {
+    fputs(text, stdout);
+}
+
+static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Typed *typed,
+                                CliArguments *arguments) {
+    g_autofree char *formats = list_formats(usage->formats);
+    g_autofree char *program = g_strconcat("assay ", usage->name, NULL);
+    g_autofree char *example = g_strconcat("Example:\n", usage->example, NULL);
+    const GOptionEntry selecting[] = {
+        {"function", 'f', 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->functions,
+         "Only this function; may be repeated", "NAME|0xADDR"},
+        {"addresses-file", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->address_files,
+         "Only the functions at these hexadecimal addresses, one a line", "FILE"},
+        {0},
+    };
+    const GOptionEntry formatting[] = {
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &typed->format, "The form of the result", formats},
+        {0},
+    };
+    const GOptionEntry shared[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output, "Write the result to a file",
+         "FILE"},
+        {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &typed->jobs, "Use N threads (default: all cores)",
+         "N"},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->operands, NULL, NULL},
+        {0},
+    };
+    g_set_prgname(program);
+    g_set_print_handler(print_as_is);
+    g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
+    g_option_context_set_summary(context, usage->summary);
+    g_option_context_set_description(context, example);
+    if (usage->selects)
+        g_option_context_add_main_entries(context, selecting, NULL);
+    if (usage->options)
+        g_option_context_add_main_entries(context, usage->options, NULL);
+    if (usage->formats)
+        g_option_context_add_main_entries(context, formatting, NULL);
+    g_option_context_add_main_entries(context, shared, NULL);
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &error))
+        return cli_fail("%s; see `%s --help`", error->message, program);
+
+    arguments->operand_count = arguments->operands ? g_strv_length(arguments->operands) : 0;
+    if (arguments->operand_count < usage->min_operands)
+        return cli_fail("%s needs %s; see `%s --help`", usage->name, usage->operands, program);
+    if (arguments->operand_count > usage->max_operands)
+        return cli_fail("%s takes %s, so '%s' is one too many; see `%s --help`", usage->name,
+                        usage->operands, arguments->operands[usage->max_operands], program);
+    return ASSAY_OK;
+}
+
+static AssayStatus read_format(const CliUsage *usage, const char *name, AssayFormat *format) {
+    for (size_t i = 0; i < G_N_ELEMENTS(format_names); i++) {
+        *format = (AssayFormat)i;
+        if ((i == ASSAY_TEXT || usage->formats & CLI_FORMAT(i)) &&
+            g_ascii_strcasecmp(name, format_names[i]) == 0)
+            return ASSAY_OK;
+    }
+    g_autofree char *formats = list_formats(usage->formats);
+    return cli_fail("%s has no format '%s'; use --format %s", usage->name, name, formats);
+}
+
+static AssayStatus read_jobs(const char *text, unsigned *jobs) {
+    guint64 count = g_get_num_processors();
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, MAX_JOBS, &count, NULL))
+        return cli_fail("--jobs takes a number from 1 to %d, not '%s'", MAX_JOBS, text);
+    *jobs = (unsigned)count;
+    return ASSAY_OK;
+}
+
+// One address a line, with or without 0x. Whatever follows it after a space is a remark, as is a
+// line that starts with #, so the output of `nm` will do.
+static AssayStatus read_addresses(const char *path, GPtrArray *functions) {
+    g_autofree char *text = NULL;
+    g_autoptr(GError) error = NULL;
+    size_t size;
+    if (!g_file_get_contents(path, &text, &size, &error))
+        return cli_fail("%s", error->message);
+    if (memchr(text, 0, size))
+        return cli_fail("%s: is binary or UTF-16; save it as UTF-8, one address a line", path);
+    const char *start = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    g_auto(GStrv) lines = g_strsplit(start, strchr(start, '\n') ? "\n" : "\r", -1);
+    unsigned before = functions->len;
+    for (unsigned i = 0; lines[i]; i++) {
+        char *word = g_strstrip(lines[i]);
+        word[strcspn(word, "#")] = 0;
+        size_t length = strcspn(word, " \t");
+        const char *rest = g_strchug(word + length + (word[length] != 0));
+        if (g_ascii_strncasecmp(rest, "0x", 2) == 0)
+            return cli_fail("%s:%u: has several addresses; put one on each line", path, i + 1);
+        word[length] = 0;
+        if (!*word)
+            continue;
+        const char *digits = word + (g_ascii_strncasecmp(word, "0x", 2) == 0 ? 2 : 0);
+        if (!g_ascii_string_to_unsigned(digits, 16, 0, UINT64_MAX, NULL, NULL))
+            return cli_fail("%s:%u: '%s' is not a hexadecimal address", path, i + 1, word);
+        g_ptr_array_add(functions, g_strconcat("0x", digits, NULL));
+    }
+    if (functions->len == before)
+        return cli_fail("%s: has no addresses; list them in hexadecimal, one a line", path);
+    return ASSAY_OK;
+}
+
+static AssayStatus read_selection(const Typed *typed, AssaySelection *selection) {
+    GPtrArray *functions = g_ptr_array_new();
+    AssayStatus status = ASSAY_OK;
+    for (char **name = typed->functions; name && *name; name++)
+        g_ptr_array_add(functions, g_strdup(*name));
+    for (char **path = typed->address_files; path && *path && !status; path++)
+        status = read_addresses(*path, functions);
+    selection->count = functions->len;
+    g_ptr_array_add(functions, NULL);
+    selection->functions = (const char *const *)g_ptr_array_free(functions, false);
+    return status;
+}
+
+static bool same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino && S_ISREG(first.st_mode);
+}
+
+static AssayStatus protect_inputs(const char *output, char **inputs) {
+    for (; output && inputs && *inputs; inputs++)
+        if (same_file(output, *inputs))
+            return cli_fail("%s: is an input, and would be lost; give --output another name",
+                            output);
+    return ASSAY_OK;
+}
+
+AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments *arguments) {
+    Typed typed = {0};
+    bool failed = read_options(usage, argc, argv, &typed, arguments) ||
+                  read_format(usage, typed.format ? typed.format : "text", &arguments->format) ||
+                  read_jobs(typed.jobs, &arguments->jobs) ||
+                  read_selection(&typed, &arguments->selection) ||
+                  protect_inputs(arguments->output, arguments->operands) ||
+                  protect_inputs(arguments->output, typed.address_files);
+    g_free(typed.jobs);
+    g_free(typed.format);
+    g_strfreev(typed.functions);
+    g_strfreev(typed.address_files);
+    if (g_strcmp0(arguments->output, "-") == 0)
+        g_clear_pointer(&arguments->output, g_free);
+    const char *no_colour = g_getenv("NO_COLOR");
+    arguments->colour = arguments->format == ASSAY_TEXT && !arguments->output &&
+                        cli_is_terminal(stdout) && !(no_colour && *no_colour);
+    return failed ? ASSAY_ERROR : ASSAY_OK;
+}
+
+void cli_arguments_clear(CliArguments *arguments) {
+    g_strfreev(arguments->operands);
+    g_strfreev((char **)arguments->selection.functions);
+    g_free(arguments->output);
+}
+
+AssayStatus cli_start(const CliUsage *usage, int argc, char **argv, CliArguments *arguments,
+                      AssayFile **file) {
+    AssayError error;
+    if (cli_parse(usage, argc, argv, arguments))
+        return ASSAY_ERROR;
+    if (assay_open(arguments->operands[0], arguments->jobs, file, &error))
+        return cli_fail("%s", error.message);
+    return ASSAY_OK;
+}

@@ -1,0 +1,73 @@
+// What the commands share. A command is one file here and one row in main.c's table, and uses the
+// library only through include/assay.
+#pragma once
+
+#include "assay/file.h"
+
+#include <glib.h>
+#include <stdio.h>
+
+// Each gets the arguments from its own name on, and returns the exit status.
+typedef AssayStatus CliCommand(int argc, char **argv);
+CliCommand cli_decompile;
+CliCommand cli_functions, cli_disasm, cli_xrefs, cli_strings, cli_callgraph;
+
+#define CLI_FORMAT(format) (1U << (format))
+
+// How a command is called. Every command gets --jobs, --output and --help from cli_parse.
+typedef struct {
+    const char *name;     // "decompile", or "bench run"
+    const char *operands; // as the help shows them: "FILE"
+    unsigned min_operands, max_operands;
+    const char *summary;
+    const char *example; // whole command lines, each indented by two spaces
+    unsigned formats;    // CLI_FORMAT bits besides text; any adds --format
+    bool selects;        // adds --function and --addresses-file
+    // Its own, or NULL. Take strings as G_OPTION_ARG_FILENAME, which no locale can refuse.
+    const GOptionEntry *options;
+} CliUsage;
+
+typedef struct {
+    char **operands; // ends with NULL
+    unsigned operand_count;
+    unsigned jobs; // at least 1
+    AssayFormat format;
+    char *output; // NULL for standard output
+    bool colour;  // the result is text for a terminal that wants colour
+    AssaySelection selection;
+} CliArguments;
+
+// Reports bad usage, and returns ASSAY_ERROR for it. --help prints and exits.
+AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments *arguments);
+void cli_arguments_clear(CliArguments *arguments);
+// cli_parse, then opens the first operand and reports any error.
+AssayStatus cli_start(const CliUsage *usage, int argc, char **argv, CliArguments *arguments,
+                      AssayFile **file);
+
+// For `g_auto(CliArguments) arguments = {0};` and `g_autoptr(AssayFile) file = NULL;`.
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CliArguments, cli_arguments_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayFile, assay_close)
+
+// Each prints "assay: " and one line on standard error. cli_fail returns ASSAY_ERROR.
+void cli_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+AssayStatus cli_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// Writes the result to standard output, or to the --output file whole or not at all. Returns
+// `status`, or ASSAY_ERROR once it has reported that it could not write.
+AssayStatus cli_write(const CliArguments *arguments, const char *text, AssayStatus status);
+
+// Whether `stream` is a terminal that takes escape codes.
+bool cli_is_terminal(FILE *stream);
+
+// A bar on standard error, drawn only on a terminal and only once a run has proved long.
+typedef struct {
+    const char *label;
+    GMutex lock;
+    int64_t next_draw; // on GLib's monotonic clock
+    bool drawn;
+} CliProgress;
+
+void cli_progress_start(CliProgress *bar, const char *label);
+// An AssayProgress, whose context is the bar.
+void cli_progress(void *bar, uint32_t done, uint32_t total);
+void cli_progress_end(CliProgress *bar);

@@ -1,0 +1,49 @@
+// The table of commands.
+#include "cli/cli.h"
+
+typedef struct {
+    const char *name;
+    CliCommand *run;
+    const char *summary;
+} Command;
+
+static const Command commands[] = {
+    {NULL, NULL, NULL},
+};
+
+static void print_help(FILE *stream) {
+    fputs("Assay tells you what an executable does, in answers that you can check.\n\n"
+          "Usage:\n  assay COMMAND [OPTION...] FILE\n\nCommands:\n",
+          stream);
+    for (const Command *command = commands; command->name; command++)
+        fprintf(stream, "  %-11s %s\n", command->name, command->summary);
+    fputs("\nExample:\n  assay decompile /usr/bin/gzip --function main\n\n"
+          "`assay COMMAND --help` gives a command's options, and `assay --version` the version.\n",
+          stream);
+}
+
+static AssayStatus run(int argc, char **argv) {
+    for (const Command *command = commands; command->name; command++)
+        if (g_str_equal(command->name, argv[0]))
+            return command->run(argc, argv);
+    if (g_file_test(argv[0], G_FILE_TEST_IS_REGULAR))
+        return cli_fail("a command comes first, as in `assay decompile %s`", argv[0]);
+    return cli_fail("'%s' is not a command; `assay --help` lists them", argv[0]);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return ASSAY_ERROR;
+    }
+    if (g_str_equal(argv[1], "--version")) {
+        printf("assay %s\n", assay_version());
+        return ASSAY_OK;
+    }
+    if (!g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1]))
+        return (int)run(argc - 1, argv + 1);
+    if (argc > 2)
+        return (int)run(2, (char *[]){argv[2], "--help", NULL});
+    print_help(stdout);
+    return ASSAY_OK;
+}
