@@ -1,6 +1,4 @@
 # Each tests/FOLDER/test_NAME.c is one cmocka program, linked with its folder's other C files.
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-
 file(GLOB programs CONFIGURE_DEPENDS */test_*.c)
 foreach(program ${programs})
   cmake_path(GET program PARENT_PATH folder)
@@ -14,3 +12,13 @@ foreach(program ${programs})
   target_link_libraries(${name} PRIVATE libassay PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+if(ASSAY_FUZZ)
+  file(GLOB fuzzers CONFIGURE_DEPENDS */fuzz_*.c)
+  foreach(fuzzer ${fuzzers})
+    cmake_path(GET fuzzer STEM name)
+    add_executable(${name} ${fuzzer})
+    target_link_libraries(${name} PRIVATE libassay)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endif()
