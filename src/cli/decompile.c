@@ -1,0 +1,95 @@
+// assay decompile
+#include "assay/decompile.h"
+#include "cli/cli.h"
+
+#include <inttypes.h>
+#include <sys/resource.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayDecompilation, assay_decompilation_free)
+
+static AssayStatus read_dump(const char *stage, AssayDump *dump) {
+    if (!stage)
+        *dump = ASSAY_DUMP_NONE;
+    else if (g_str_equal(stage, "lift"))
+        *dump = ASSAY_DUMP_LIFT;
+    else if (g_str_equal(stage, "simplify"))
+        *dump = ASSAY_DUMP_SIMPLIFY;
+    else
+        return cli_fail("--dump takes lift or simplify, not '%s'", stage);
+    return ASSAY_OK;
+}
+
+static void report_failures(const char *path, const AssayDecompilation *result) {
+    for (size_t i = 0; i < assay_decompilation_count(result); i++) {
+        AssayDecompiledFunction function = assay_decompilation_function(result, i);
+        if (function.failure)
+            cli_note("%s: %s at 0x%" PRIx64 " was not decompiled: %s", path, function.name,
+                     function.address, function.failure);
+    }
+}
+
+static void report_stats(const AssayDecompilation *result, int64_t start) {
+    size_t count = assay_decompilation_count(result), failed = 0, intrinsics = 0;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        AssayDecompiledFunction function = assay_decompilation_function(result, i);
+        failed += function.failure != NULL;
+        intrinsics += function.intrinsics;
+        bytes += function.size;
+    }
+    fprintf(stderr, "functions %zu, failed %zu, intrinsics %zu, code bytes %" PRIu64 "\n", count,
+            failed, intrinsics, bytes);
+    for (const AssayStageTime *time = assay_decompilation_times(result); time->name; time++)
+        fprintf(stderr, "%-12s %9.1f ms\n", time->name, time->seconds * 1e3);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    fprintf(stderr, "%-12s %9.1f ms\n%-12s %9.1f MB\n", "elapsed",
+            (double)(g_get_monotonic_time() - start) / 1e3, "peak memory",
+            (double)usage.ru_maxrss * 1024 / 1e6);
+}
+
+AssayStatus cli_decompile(int argc, char **argv) {
+    int64_t start = g_get_monotonic_time();
+    g_autofree char *dump = NULL;
+    gboolean stats = false;
+    const GOptionEntry own[] = {
+        {"dump", 0, 0, G_OPTION_ARG_FILENAME, &dump, "Print the IR after a stage, in place of C",
+         "lift|simplify"},
+        {"stats", 0, 0, G_OPTION_ARG_NONE, &stats, "Report the time of each stage", NULL},
+        {0},
+    };
+    const CliUsage usage = {
+        .name = "decompile",
+        .operands = "FILE",
+        .min_operands = 1,
+        .max_operands = 1,
+        .summary = "Prints an executable, shared library or object as one C file that compiles.",
+        .example = "  assay decompile /usr/bin/gzip -o gzip.c\n"
+                   "  assay decompile /usr/bin/gzip --function main",
+        .formats = CLI_FORMAT(ASSAY_JSON) | CLI_FORMAT(ASSAY_JSONL),
+        .selects = true,
+        .options = own,
+    };
+    g_auto(CliArguments) arguments = {0};
+    g_autoptr(AssayFile) file = NULL;
+    CliProgress bar;
+    AssayDecompileOptions options = {.progress = cli_progress, .context = &bar};
+    if (cli_start(&usage, argc, argv, &arguments, &file) || read_dump(dump, &options.dump))
+        return ASSAY_ERROR;
+    options.selection = arguments.selection;
+    options.timing = stats;
+
+    g_autoptr(AssayDecompilation) result = NULL;
+    AssayError error;
+    cli_progress_start(&bar, "Decompiling");
+    AssayStatus status = assay_decompile(file, &options, &result, &error);
+    cli_progress_end(&bar);
+    if (status == ASSAY_ERROR)
+        return cli_fail("%s", error.message);
+    g_autofree char *text = assay_decompilation_text(result, arguments.format, arguments.colour);
+    status = cli_write(&arguments, text, status);
+    report_failures(arguments.operands[0], result);
+    if (stats)
+        report_stats(result, start);
+    return status;
+}
