@@ -55,7 +55,7 @@ static Span shifted(Span span, int64_t by) {
     return span;
 }
 
-static Span access(unsigned size) {
+static Span accessed(unsigned size) {
     return (Span){0, (int32_t)size, 0, size == 10 ? 16 : size};
 }
 
@@ -107,7 +107,7 @@ static void follow_memory(Walk *walk, IrRef ref, const IrNode *node) {
     uint32_t index = walk->slots->of_node[ref];
     Slot *slot = index ? &walk->slots->slots.at[index - 1] : NULL;
     if (!slot)
-        flow(walk, node->a, access(node->op == IR_LOAD ? node->size : ir_size(walk->f, node->b)));
+        flow(walk, node->a, accessed(node->op == IR_LOAD ? node->size : ir_size(walk->f, node->b)));
     if (node->op == IR_STORE)
         flow(walk, node->b, slot && !slot->in_memory ? slot->span : escapes);
     else if (slot && join(&slot->span, walk->spans[ref], walk->widen))
