@@ -46,7 +46,9 @@ static void carve_got(ElfLoader *loader) {
     enum { MAX_RUNS = 64 };
     const uint64_t *slots = loader->slots.at;
     uint32_t count = loader->slots.count;
-    carve_table(loader, ".got", elf_dynamic(loader, DT_PLTGOT), 3 * sizeof *slots);
+    // The PLT's own slots follow three for the dynamic loader.
+    uint64_t plt_slots = 3 + elf_dynamic(loader, DT_PLTRELSZ) / sizeof(Elf64_Rela);
+    carve_table(loader, ".got", elf_dynamic(loader, DT_PLTGOT), plt_slots * sizeof *slots);
     if (count)
         qsort(loader->slots.at, count, sizeof *slots, compare_addresses);
     for (uint32_t first = 0, runs = 0; first < count && runs < MAX_RUNS; runs++) {

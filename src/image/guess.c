@@ -103,12 +103,16 @@ static bool holds_pointer(const Image *image, uint64_t address) {
         return true;
     if (ends_text(before, value))
         return false;
-    bool in_run = target_section(image, before) || target_section(image, after);
+    const ImageSection *first = target_section(image, before), *last = target_section(image, after);
+    bool in_run = first || last;
+    if (is_round(value) && (!first || is_round(before)) && (!last || is_round(after)))
+        return false;
     // Only a jump table points into the middle of a function.
     if (is_code(section))
-        return in_run || may_start_function(image, section, value);
-    if (is_round(value))
-        return in_run && !is_round(before) && !is_round(after);
+        return is_code(first) || is_code(last) || may_start_function(image, section, value);
+    // Two 16-bit numbers that count up, as in a table of characters.
+    if (!in_run && value >> 16 == (value & 0xffff) + 1)
+        return false;
     return in_run || image_symbol_over(image, value) || !in_narrow_table(before, after) ||
            (section->constant && (uint8_t)word_at(image, value - 1) == 0) || value % 8 == 0;
 }

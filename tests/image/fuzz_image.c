@@ -1,0 +1,36 @@
+// Loads any bytes as an executable, and checks that what comes out keeps image.h's promises.
+//
+//     CC=clang cmake -B build-fuzz -G Ninja -DASSAY_FUZZ=ON && ninja -C build-fuzz fuzz_image
+//     mkdir corpus && cp /usr/bin/true /usr/lib/x86_64-linux-gnu/crt1.o corpus
+//     build-fuzz/tests/fuzz_image corpus
+#include "image/image.h"
+
+#include <stdlib.h>
+
+static void require(bool condition) {
+    if (!condition)
+        abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    g_autoptr(GError) error = NULL;
+    Image *image = image_parse("input", bytes, size, &error);
+    require(!image != !error);
+    if (!image)
+        return 0;
+    VEC_EACH (section, image->sections) {
+        uint64_t last = section->address + section->size - 1, value;
+        require(image_section(image, last) == section);
+        require(image_read(image, last, 1, &value) || section->kind == SECTION_IMPORTS);
+    }
+    VEC_EACH (symbol, image->symbols) {
+        require(image_symbol_named(image, symbol->name));
+        require(image_symbol_at(image, symbol->address));
+    }
+    VEC_EACH (pointer, image->pointers)
+        require(image_pointer(image, pointer->address, 1) == pointer);
+    VEC_EACH (range, image->unwind)
+        require(image_section(image, range->address));
+    image_close(image);
+    return 0;
+}
