@@ -86,8 +86,8 @@ static void append_object(const Table *table, const Cell *cells) {
 
 void table_start(Table *table) {
     if (table->format == TABLE_JSON) {
-        g_string_append_printf(table->out, "{\"schema_version\": %d, \"file\": ",
-                               table->schema_version);
+        g_string_append_printf(table->out,
+                               "{\"schema_version\": %d, \"file\": ", table->schema_version);
         escape_json_append(table->out, escape_json(table->path));
         g_string_append_printf(table->out, ", \"%s\": [", table->name);
     } else if (table->format != TABLE_JSONL) {
