@@ -1,13 +1,94 @@
-#include "arch/x86/decode.h"
+// Lifts one instruction: here if it tests a condition or jumps, and otherwise by its family.
+#include "arch/x86/lift.h"
 
 void x86_enter(Lifter *lifter) {
-    lifter_set(lifter, X86_CONTROL, ir_const(lifter->f, 2, 0x37f));
+    lifter_set(lifter, X86_CONTROL, ir_const(lifter->f, 2, X86_DEFAULT_CONTROL));
     lifter_set(lifter, X86_DIRECTION, ir_const(lifter->f, 1, 0));
 }
 
+// Jcc, SETcc and CMOVcc keep their condition in the opcode's low four bits.
+static IrRef condition(X86 *x) {
+    static const IrCondition conditions[] = {
+        IR_IF_OVERFLOW, IR_IF_CARRY,  IR_IF_ZERO, IR_IF_BELOW_OR_EQUAL,
+        IR_IF_SIGN,     IR_IF_PARITY, IR_IF_LESS, IR_IF_LESS_OR_EQUAL,
+    };
+    unsigned code = x->decoded.info.opcode & 15;
+    IrRef holds = x86_flag(x, conditions[code / 2]);
+    return code % 2 ? ir_negate(x->f, holds) : holds;
+}
+
+static IrRef count_down(X86 *x) {
+    IrRef count = x86_get_register(x, X86_RCX, x->decoded.info.address_width / 8);
+    count = ir_binary_const(x->f, IR_SUB, count, 1);
+    x86_set_register(x, X86_RCX, count);
+    return ir_binary_const(x->f, IR_NE, count, 0);
+}
+
+static IrRef branch_condition(X86 *x) {
+    IrFunc *f = x->f;
+    switch (x->decoded.info.mnemonic) {
+    case M(JRCXZ): return ir_binary_const(f, IR_EQ, x86_get_register(x, X86_RCX, 8), 0);
+    case M(JECXZ): return ir_binary_const(f, IR_EQ, x86_get_register(x, X86_RCX, 4), 0);
+    case M(LOOP): return count_down(x);
+    case M(LOOPE): return ir_binary(f, IR_AND, count_down(x), x86_flag(x, IR_IF_ZERO));
+    case M(LOOPNE):
+        return ir_binary(f, IR_AND, count_down(x), ir_negate(f, x86_flag(x, IR_IF_ZERO)));
+    case M(XBEGIN): // a processor may abort every transaction at once, so programs allow for that
+        x86_set_register(x, X86_RAX, ir_const(f, 4, 0));
+        return ir_const(f, 1, 1);
+    default: return condition(x);
+    }
+}
+
+static bool lift_data(X86 *x) {
+    switch (x->decoded.info.meta.category) {
+    case ZYDIS_CATEGORY_SETCC: x86_set(x, 0, condition(x)); return true;
+    case ZYDIS_CATEGORY_CMOV: {
+        IrRef moved = x86_get(x, 1);
+        IrRef kept = x86_get(x, 0);
+        x86_set(x, 0, ir_select(x->f, condition(x), moved, kept));
+        return true;
+    }
+    // By category, as MOVSD and CMPSD also name SSE instructions.
+    case ZYDIS_CATEGORY_STRINGOP: return x86_lift_string(x);
+    default:
+        return x86_lift_integer(x) || x86_lift_bits(x) || x86_lift_shuffle(x) ||
+               x86_lift_float(x) || x86_lift_packed(x) || x86_lift_x87(x) || x86_lift_special(x);
+    }
+}
+
+static bool lift(X86 *x) {
+    const ZydisDecodedInstruction *info = &x->decoded.info;
+    if (info->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
+        return false;
+    switch (x86_flow(info)) {
+    case FLOW_NEXT: return lift_data(x);
+    case FLOW_BRANCH: x->lifter->operand = branch_condition(x); return true;
+    case FLOW_JUMP:
+    case FLOW_CALL:
+        if (!x86_is_immediate(x, 0))
+            x->lifter->operand = x86_get(x, 0);
+        return true;
+    case FLOW_RETURN: return info->mnemonic == M(RET);
+    default: return true;
+    }
+}
+
 unsigned x86_lift(Lifter *lifter, uint64_t address) {
-    Decoded decoded;
-    bool valid = x86_read(lifter->f->image, address, false, &decoded);
-    lifter->unsupported = valid ? ZydisMnemonicGetString(decoded.info.mnemonic) : "(bad)";
+    // Set member by member, to save clearing the kilobyte that decoding fills.
+    X86 x;
+    x.lifter = lifter;
+    x.f = lifter->f;
+    x.address = x.loaded[0] = x.loaded[1] = 0;
+    x.failed = false;
+    lifter->read = lifter->written = 0;
+    lifter->operand = 0;
+    if (!x86_read(lifter->f->image, address, false, &x.decoded)) {
+        lifter->unsupported = "(bad)";
+        return 0;
+    }
+    if (lift(&x) && !x.failed)
+        return x.decoded.info.length;
+    lifter->unsupported = ZydisMnemonicGetString(x.decoded.info.mnemonic);
     return 0;
 }

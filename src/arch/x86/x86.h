@@ -27,6 +27,8 @@ enum {
     X86_REGISTER_COUNT = X86_MM0 + 8,
 };
 
+enum { X86_DEFAULT_CONTROL = 0x37f }; // round to nearest, at full precision, with no traps
+
 #define X86_XMM(number) (X86_XMM0 + 2 * (number))
 #define X86_RANGE(first, count) ((((RegisterSet)1 << (count)) - 1) << (first))
 

@@ -1,0 +1,203 @@
+// Reading and writing operands, whole or by lanes.
+#include "arch/x86/lift.h"
+
+enum { CANARY_OFFSET = 0x28 }; // in glibc's and musl's thread block
+
+static IrRef fail(X86 *x, unsigned size) {
+    x->failed = true;
+    return ir_undef(x->f, size);
+}
+
+IrRef x86_get_register(X86 *x, unsigned reg, unsigned size) {
+    return ir_extract(x->f, lifter_get(x->lifter, reg), 0, size);
+}
+
+static void merge(X86 *x, unsigned reg, IrRef piece, unsigned offset) {
+    bool whole = ir_size(x->f, piece) == 8;
+    lifter_set(x->lifter, reg,
+               whole ? piece : ir_insert(x->f, x->lifter->registers[reg], piece, offset));
+}
+
+void x86_set_register(X86 *x, unsigned reg, IrRef value) {
+    merge(x, reg, ir_size(x->f, value) == 4 ? ir_convert(x->f, IR_ZEXT, 8, value) : value, 0);
+}
+
+static IrRef add(IrFunc *f, IrRef sum, IrRef term) {
+    return sum ? ir_binary(f, IR_ADD, sum, term) : term;
+}
+
+IrRef x86_offset(X86 *x, unsigned operand, unsigned size) {
+    IrFunc *f = x->f;
+    const ZydisDecodedOperandMem *memory = &x->decoded.operands[operand].mem;
+    unsigned base = x86_register(memory->base);
+    unsigned index = x86_register(memory->index);
+    unsigned width = MIN(size, x->decoded.info.address_width / 8U);
+    if (memory->base == ZYDIS_REGISTER_EIP)
+        return fail(x, size);
+    IrRef sum = base == ARCH_NO_REGISTER ? 0 : x86_get_register(x, base, width);
+    uint64_t address = 0;
+    if (x86_names_address(&x->decoded, &x->decoded.operands[operand], &address))
+        sum = add(f, sum, ir_extract(f, ir_leaf(f, IR_ADDR, address), 0, width));
+    else if (memory->base == ZYDIS_REGISTER_RIP)
+        return fail(x, size);
+    else if (memory->disp.value || (!sum && index == ARCH_NO_REGISTER))
+        sum = add(f, sum, ir_const(f, width, memory->disp.value));
+    if (index != ARCH_NO_REGISTER) {
+        IrRef term = x86_get_register(x, index, width);
+        sum =
+            add(f, sum, memory->scale > 1 ? ir_binary_const(f, IR_MUL, term, memory->scale) : term);
+    }
+    return ir_convert(f, IR_ZEXT, size, sum);
+}
+
+IrRef x86_address(X86 *x, unsigned operand) {
+    if (x->address)
+        return x->address;
+    ZydisRegister segment = x->decoded.operands[operand].mem.segment;
+    x->address = x86_offset(x, operand, x->f->pointer_size);
+    if (segment == ZYDIS_REGISTER_FS)
+        x->address = ir_binary(x->f, IR_ADD, ir_leaf(x->f, IR_THREAD, 0), x->address);
+    x->failed |= segment == ZYDIS_REGISTER_GS;
+    return x->address;
+}
+
+static IrRef load(X86 *x, unsigned operand, unsigned size) {
+    const ZydisDecodedOperandMem *memory = &x->decoded.operands[operand].mem;
+    if (memory->segment == ZYDIS_REGISTER_FS && !memory->base && !memory->index &&
+        size == x->f->pointer_size) {
+        if (memory->disp.value == CANARY_OFFSET)
+            return ir_leaf(x->f, IR_CANARY, 0);
+        if (memory->disp.value == 0)
+            return ir_leaf(x->f, IR_THREAD, 0);
+    }
+    return ir_load(x->f, size, x86_address(x, operand));
+}
+
+static bool is_high_byte(const ZydisDecodedOperand *operand) {
+    return operand->reg.value >= ZYDIS_REGISTER_AH && operand->reg.value <= ZYDIS_REGISTER_BH;
+}
+
+IrRef x86_get(X86 *x, unsigned operand) {
+    const ZydisDecodedOperand *decoded = &x->decoded.operands[operand];
+    if (x86_is_memory(x, operand))
+        return load(x, operand, x86_size(x, operand));
+    if (x86_is_immediate(x, operand)) {
+        // A 4-byte move of an address gives all 8 bytes, and so sets the whole register.
+        uint64_t address = 0;
+        if (x86_names_address(&x->decoded, decoded, &address))
+            return ir_leaf(x->f, IR_ADDR, address);
+        unsigned size = operand ? x86_size(x, 0) : x->decoded.info.operand_width / 8U;
+        return ir_const(x->f, size, decoded->imm.value.u);
+    }
+    unsigned reg = x86_operand_register(x, operand);
+    if (reg == ARCH_NO_REGISTER)
+        return fail(x, x86_size(x, operand));
+    return ir_extract(x->f, lifter_get(x->lifter, reg), is_high_byte(decoded),
+                      x86_size(x, operand));
+}
+
+void x86_set(X86 *x, unsigned operand, IrRef value) {
+    unsigned reg = x86_operand_register(x, operand);
+    if (x86_is_memory(x, operand))
+        ir_store(x->f, x86_address(x, operand), value);
+    else if (reg == ARCH_NO_REGISTER)
+        x->failed = true;
+    else if (is_high_byte(&x->decoded.operands[operand]))
+        merge(x, reg, value, 1);
+    else
+        x86_set_register(x, reg, value);
+}
+
+IrRef x86_update(X86 *x, IrOp op, IrRef b, IrRef *result) {
+    IrFunc *f = x->f;
+    bool locked = x86_has_prefix(x, ZYDIS_ATTRIB_HAS_LOCK);
+    IrNode atomic = {.op = IR_ATOMIC, .size = ir_size(f, b), .aux = op, .b = b};
+    atomic.a = locked ? x86_address(x, 0) : 0;
+    IrRef a = locked ? ir_make_raw(f, atomic) : x86_get(x, 0);
+    *result = ir_binary(f, op, a, b);
+    if (!locked)
+        x86_set(x, 0, *result);
+    return a;
+}
+
+unsigned x86_width(const X86 *x) {
+    return x86_is_vector(x86_operand_register(x, 0)) ? 16 : 8;
+}
+
+IrRef x86_lane(X86 *x, unsigned operand, unsigned size, unsigned index) {
+    unsigned half = index * size / 8;
+    unsigned offset = index * size % 8;
+    if (!x86_is_memory(x, operand)) {
+        IrRef whole = lifter_get(x->lifter, x86_operand_register(x, operand) + half);
+        return ir_extract(x->f, whole, offset, size);
+    }
+    if (!x->loaded[0]) {
+        x->loaded[0] = load(x, operand, MIN(x86_size(x, operand), 8));
+        if (x86_size(x, operand) > 8)
+            x->loaded[1] =
+                ir_load(x->f, 8, ir_binary_const(x->f, IR_ADD, x86_address(x, operand), 8));
+    }
+    return ir_extract(x->f, x->loaded[half], offset, size);
+}
+
+void x86_set_lane(X86 *x, unsigned index, IrRef value) {
+    unsigned offset = index * ir_size(x->f, value);
+    unsigned reg = x86_operand_register(x, 0);
+    if (x86_is_memory(x, 0)) {
+        IrRef address = x86_address(x, 0);
+        ir_store(x->f, offset ? ir_binary_const(x->f, IR_ADD, address, offset) : address, value);
+    } else if (reg < X86_XMM0) {
+        lifter_set(x->lifter, reg, ir_resize(x->f, value, 8));
+    } else {
+        merge(x, reg + offset / 8, value, offset % 8);
+    }
+}
+
+void x86_set_lanes(X86 *x, const IrRef *lanes, unsigned count) {
+    IrFunc *f = x->f;
+    unsigned size = ir_size(f, lanes[0]);
+    IrRef halves[2] = {0};
+    for (unsigned i = 0; i < count; i++) {
+        IrRef *half = &halves[i * size / 8];
+        *half = *half ? ir_insert(f, *half, lanes[i], i * size % 8) : ir_resize(f, lanes[i], 8);
+    }
+    x86_set_lane(x, 0, halves[0]);
+    if (x86_width(x) == 16)
+        x86_set_lane(x, 1, halves[1] ? halves[1] : ir_const(f, 8, 0));
+}
+
+IrRef x86_vector(X86 *x, unsigned operand) {
+    IrRef low = x86_lane(x, operand, 8, 0);
+    return x86_width(x) == 8 ? low : ir_concat(x->f, x86_lane(x, operand, 8, 1), low);
+}
+
+void x86_set_vector(X86 *x, IrRef value) {
+    for (unsigned i = 0; i < x86_width(x) / 8; i++)
+        x86_set_lane(x, i, ir_extract(x->f, value, i * 8, 8));
+}
+
+IrRef x86_mask(IrFunc *f, IrRef condition, unsigned size) {
+    IrRef ones = ir_const(f, size, UINT64_MAX);
+    return ir_select(f, condition, ones, ir_const(f, size, 0));
+}
+
+void x86_lanewise(X86 *x, unsigned size, LaneFunction *function, IrOp op) {
+    IrRef lanes[X86_MAX_LANES] = {0};
+    unsigned count = x86_width(x) / size;
+    for (unsigned i = 0; i < count; i++) {
+        IrRef a = x86_lane(x, 0, size, i);
+        lanes[i] = function(x->f, op, a, x86_lane(x, 1, size, i));
+    }
+    x86_set_lanes(x, lanes, count);
+}
+
+void x86_pairwise(X86 *x, unsigned size, LaneFunction *function, IrOp op) {
+    IrRef lanes[X86_MAX_LANES] = {0};
+    unsigned count = x86_width(x) / size;
+    for (unsigned i = 0; i < count; i++) {
+        unsigned operand = 2 * i / count;
+        IrRef a = x86_lane(x, operand, size, 2 * i % count);
+        lanes[i] = function(x->f, op, a, x86_lane(x, operand, size, 2 * i % count + 1));
+    }
+    x86_set_lanes(x, lanes, count);
+}
