@@ -17,17 +17,18 @@ typedef enum {
 typedef struct {
     uint64_t address; // of entry 0, or 0 if the jump takes its target from no one table
     uint8_t entry_size;
-    Indices entries; // for each entry, an index into the block's successors
+    Indices entries; // for each entry, an index into the block's successors; none if address is 0
 } JumpTable;
 
 // Calls that return do not end blocks. A block may be empty: a conditional tail call branches to
-// an empty EXIT_TAIL_CALL block.
+// an empty EXIT_TAIL_CALL block, and a way that the compiler knew to be impossible leads to an
+// empty EXIT_TRAP block. An empty block's address is the one that leads to it.
 typedef struct {
     uint64_t address;
     uint32_t size;
     BlockExit exit;
     Indices successors; // each once
-    uint64_t target;
+    uint64_t target;    // of a tail call or a call that does not return, resolved; else 0
     const JumpTable *table;
 } CodeBlock;
 
@@ -36,7 +37,7 @@ typedef struct {
     uint64_t size;             // the bytes of its blocks, cold parts included
     const char *name;          // a C identifier, unique in the program: its own, or fn_ADDRESS
     const ImageSymbol *symbol; // NULL if it has none
-    VEC(CodeBlock) blocks;     // block 0 is the entry, and all are reachable from it
+    VEC(CodeBlock) blocks;     // all reachable from the entry, which is first; then by address
     Indices callees, callers;  // direct and tail calls, as sorted indices of functions
     RegisterSet clobbers;      // what a call of it may change, its callees included
     const char *failure;       // why its code could not be followed, or NULL
@@ -46,11 +47,22 @@ typedef struct {
 } Function;
 
 typedef struct {
+    uint64_t address, size;
+} ByteRange;
+
+typedef struct {
+    uint64_t address, target;
+} Stub;
+
+typedef struct {
     const Image *image;
     const Arch *arch;
     TypeTable *types;
     VEC(Function) functions; // sorted by address; stubs are not among them
+    VEC(ByteRange) tables;   // sorted: the jump tables whose every use is a switch
+    VEC(Stub) stubs;         // sorted
     Arena arena;
+    VEC(Arena) worker_arenas;
 } Program;
 
 Program *program_discover(const Image *image, unsigned jobs);
@@ -60,3 +72,5 @@ void program_free(Program *program);
 const Function *program_function_at(const Program *program, uint64_t address);
 // Where a call of `address` arrives: past a stub, at an import or a function; else `address`.
 uint64_t program_resolve(const Program *program, uint64_t address);
+// Where a call or jump arrives, if it is direct or reads a constant slot; else 0.
+uint64_t program_target(const Program *program, const Instruction *instruction);

@@ -1,0 +1,128 @@
+// The state of discovery. Private to this folder; docs/discovery.md tells how it works.
+//
+// Discovery goes in rounds. Each traces the stale routines in parallel, against facts that stay
+// fixed for the round; the facts then grow on one thread, which makes other routines stale.
+#pragma once
+
+#include "base/sorted.h"
+#include "program/program.h"
+
+// Why an address is thought to start a function.
+enum {
+    EVIDENCE_DECLARED = 1 << 0, // by a symbol, a constructor list or the like
+    EVIDENCE_CALLED = 1 << 1,
+    EVIDENCE_TAKEN = 1 << 2,
+    EVIDENCE_LAYOUT = 1 << 3, // an unwind range or a gap, which may also hold a cold part
+    EVIDENCE_JUMPED = 1 << 4,
+    EVIDENCE_SURE = EVIDENCE_DECLARED | EVIDENCE_CALLED,
+};
+
+typedef enum { EDGE_FALL, EDGE_JUMP, EDGE_BRANCH, EDGE_ENTRY, EDGE_CALL } EdgeKind;
+
+typedef struct Routine Routine;
+
+// A call or tail call.
+typedef struct {
+    uint64_t target; // 0 if it is indirect
+    Routine *callee; // see transfer_callee
+    uint32_t block;
+    EdgeKind kind;
+} Transfer;
+
+// A function, as far as it is known.
+struct Routine {
+    Function function;
+    unsigned evidence;
+    uint32_t index; // among the starts
+    bool stale, dropped;
+    // Its home runs from its address to `end`: that of its extent if `bounded`, else the next
+    // start. Its code there ends at `reach`.
+    bool bounded;
+    uint64_t end, reach;
+    bool has_indirect_jumps;
+    bool keeps_tables;       // its tables hold labels that it also uses as values
+    bool unbalanced;         // it returns with another stack than it got; tested in gaps only
+    VEC(Transfer) transfers; // by block
+    VEC(ByteRange) tables;
+    Addresses taken;     // the code addresses that it names
+    Addresses proposals; // unknown code that it jumps to with its frame gone
+};
+
+typedef struct {
+    uint64_t address;
+    Routine *routine;
+} Start;
+
+// Code that unwind data or a symbol marks as belonging together. Extents do not overlap.
+typedef struct {
+    uint64_t address, end;
+    bool is_part; // surely a cold part
+} Extent;
+
+typedef struct {
+    uint64_t address;
+    unsigned evidence;
+} Candidate;
+
+typedef struct {
+    Arena notes;  // lives as long as discovery
+    Arena values; // lives for one evaluation
+} Worker;
+
+typedef struct {
+    Program *program;
+    const Image *image;
+    const Arch *arch;
+    unsigned jobs;
+    Worker *workers;
+    Arena arena;
+    // All sorted by address.
+    VEC(Start) starts;
+    VEC(Extent) extents;
+    Addresses table_starts;
+    Addresses dropped;         // what proved to be no function
+    Addresses fatal_imports;   // they never return
+    Addresses exiting_imports; // they return only if their first argument is 0
+
+    VEC(Candidate) candidates; // starts for the next round
+    Addresses fresh;           // starts that older traces may have run over
+    bool has_main;
+    uint64_t main, libc_init, libc_fini;
+} Discovery;
+
+// map.c: what lies where.
+void map_code(Discovery *d);
+bool map_is_code(const Discovery *d, uint64_t address);
+const Extent *map_extent(const Discovery *d, uint64_t address);
+// The first address above `address` at which a function or an extent starts, or its section ends.
+uint64_t map_next_boundary(const Discovery *d, uint64_t address);
+Routine *map_routine_at(const Discovery *d, uint64_t address);
+// The routine whose own code lies on both sides of `address`, or NULL.
+Routine *map_routine_around(const Discovery *d, uint64_t address);
+// Notes evidence for a start. A new one is known from the next map_commit.
+void map_propose(Discovery *d, uint64_t address, unsigned evidence);
+// Applies the proposals and removes dropped routines. True if there are new starts.
+bool map_commit(Discovery *d);
+// NULL for an import, or for code that is chosen at run time.
+Routine *transfer_callee(const Discovery *d, Transfer *transfer);
+
+// trace.c: follows the routine's code, and replaces what was known of it.
+void routine_trace(const Discovery *d, Routine *routine, Arena *blocks, Arena *notes,
+                   Arena *scratch, Arena *values);
+
+// Each of these revises the facts, and returns whether there is more to trace.
+bool no_return_update(Discovery *d);
+bool starts_recheck(Discovery *d);
+bool starts_add_jumped(Discovery *d);
+bool starts_fill_gaps(Discovery *d);
+// It also brings `address_taken` and the program's list of tables up to date.
+bool starts_drop_parts(Discovery *d);
+
+void no_return_find_imports(Discovery *d);
+
+// runtime.c: proposes `main`; later, tells the start-up code from the user's.
+void runtime_find_main(Discovery *d);
+void runtime_mark(const Discovery *d);
+
+// functions.c: makes the program's functions from the routines.
+void functions_publish(Discovery *d);

@@ -1,0 +1,78 @@
+// Makes the program's functions from the routines: the call graph, clobbers and names.
+#include "base/identifier.h"
+#include "program/discover/discovery.h"
+
+#include <inttypes.h>
+
+static void link_calls(Discovery *d) {
+    Program *program = d->program;
+    Function *functions = program->functions.at;
+    RegisterSet clobbered = d->arch->convention->clobbered;
+    for (uint32_t i = 0; i < d->starts.count; i++) {
+        Function *function = &functions[i];
+        function->clobbers = function->failure ? clobbered : function->clobbers & clobbered;
+        VEC_EACH (transfer, d->starts.at[i].routine->transfers) {
+            if (!transfer_callee(d, transfer))
+                function->clobbers = clobbered;
+            Indices *callers =
+                transfer->callee ? &functions[transfer->callee->index].callers : NULL;
+            if (callers && (!callers->count || callers->at[callers->count - 1] != i))
+                VEC_PUSH(&program->arena, *callers, i);
+        }
+    }
+    for (uint32_t i = 0; i < d->starts.count; i++)
+        VEC_EACH (caller, functions[i].callers)
+            VEC_PUSH(&program->arena, functions[*caller].callees, i);
+}
+
+static void spread_clobbers(Discovery *d) {
+    Function *functions = d->program->functions.at;
+    Indices work = {0};
+    for (uint32_t i = 0; i < d->starts.count; i++)
+        VEC_PUSH(&d->arena, work, i);
+    while (work.count) {
+        const Function *callee = &functions[work.at[--work.count]];
+        VEC_EACH (caller, callee->callers)
+            if (callee->clobbers & ~functions[*caller].clobbers) {
+                functions[*caller].clobbers |= callee->clobbers;
+                VEC_PUSH(&d->arena, work, *caller);
+            }
+    }
+}
+
+// Names that other files rely on are given out first, so that they stay as they are.
+static void give_names(Program *program) {
+    Identifiers names = identifiers_new(&program->arena);
+    VEC_EACH (symbol, program->image->symbols)
+        if (symbol->imported || (symbol->exported && symbol->kind == SYMBOL_OBJECT))
+            identifiers_reserve(&names, symbol->name);
+    VEC_EACH (function, program->functions)
+        if (function->is_main || function->exported)
+            function->name =
+                identifiers_add(&names, function->is_main ? "main" : function->symbol->name);
+    VEC_EACH (function, program->functions) {
+        char fallback[sizeof "fn_" + 16];
+        if (!function->name && (!function->symbol || !*function->symbol->name)) {
+            g_snprintf(fallback, sizeof fallback, "fn_%" PRIx64, function->address);
+            function->name = identifiers_add(&names, fallback);
+        } else if (!function->name) {
+            function->name = identifiers_add(&names, function->symbol->name);
+        }
+    }
+    identifiers_free(&names);
+}
+
+void functions_publish(Discovery *d) {
+    Program *program = d->program;
+    program->functions.at = ARENA_NEW(&program->arena, Function, d->starts.count);
+    program->functions.count = program->functions.capacity = d->starts.count;
+    VEC_EACH (start, d->starts) {
+        Function *function = &program->functions.at[start->routine->index];
+        *function = start->routine->function;
+        function->exported = function->symbol && function->symbol->exported;
+        function->is_main = d->has_main && function->address == d->main;
+    }
+    link_calls(d);
+    spread_clobbers(d);
+    give_names(program);
+}

@@ -1,0 +1,235 @@
+// The weaker evidence for and against starts: jumps, gaps, taken addresses and cold parts.
+#include "base/pool.h"
+#include "program/discover/discovery.h"
+
+static bool is_away(const Routine *routine, uint64_t address) {
+    return address < routine->function.address || address >= routine->end;
+}
+
+// Whether the routine was traced through what is now another function's start.
+static bool runs_over_fresh(const Discovery *d, const Routine *routine) {
+    uint64_t address = routine->function.address;
+    if (!routine->bounded) {
+        uint64_t end = map_next_boundary(d, address);
+        if (end < routine->reach || (end < routine->end && routine->has_indirect_jumps))
+            return true;
+    }
+    VEC_EACH (block, routine->function.blocks)
+        if (block->size && is_away(routine, block->address) &&
+            SORTED_RANK(d->fresh, block->address - 1) !=
+                SORTED_RANK(d->fresh, block->address + block->size - 1))
+            return true;
+    return false;
+}
+
+bool starts_recheck(Discovery *d) {
+    if (!d->fresh.count)
+        return false;
+    SORTED_SORT(d->fresh);
+    bool any = false;
+    VEC_EACH (start, d->starts)
+        any |= start->routine->stale = runs_over_fresh(d, start->routine);
+    d->fresh.count = 0;
+    return any;
+}
+
+bool starts_add_jumped(Discovery *d) {
+    VEC_EACH (start, d->starts)
+        VEC_EACH (proposal, start->routine->proposals) {
+            const Routine *around = map_routine_around(d, *proposal);
+            if (!around || around == start->routine)
+                map_propose(d, *proposal, EVIDENCE_JUMPED);
+        }
+    return map_commit(d);
+}
+
+// Gathers the jump tables into the program.
+static void list_tables(Discovery *d) {
+    Program *program = d->program;
+    program->tables.count = 0;
+    VEC_EACH (start, d->starts)
+        VEC_EACH (table, start->routine->tables)
+            if (!start->routine->keeps_tables)
+                VEC_PUSH(&program->arena, program->tables, *table);
+    SORTED_UNIQUE(program->tables);
+}
+
+static void mark_taken(const Discovery *d, uint64_t address) {
+    Routine *routine = map_routine_at(d, address);
+    if (routine)
+        routine->function.address_taken = true;
+}
+
+// Marks the routines whose address is taken, other than by a jump table.
+static void mark_all_taken(Discovery *d) {
+    list_tables(d);
+    VEC_EACH (start, d->starts)
+        start->routine->function.address_taken = false;
+    VEC_EACH (start, d->starts)
+        VEC_EACH (taken, start->routine->taken)
+            mark_taken(d, *taken);
+    VEC_EACH (pointer, d->image->pointers) {
+        uint32_t rank = SORTED_RANK(d->program->tables, pointer->address);
+        const ByteRange *table = rank ? &d->program->tables.at[rank - 1] : NULL;
+        const ImageSection *section = image_section(d->image, pointer->address);
+        if (section && (section->kind == SECTION_DATA || section->kind == SECTION_THREAD) &&
+            !(table && pointer->address - table->address < table->size))
+            mark_taken(d, pointer->target);
+    }
+}
+
+typedef struct {
+    uint64_t address, end;
+    Addresses found;
+} Gap;
+
+typedef struct {
+    Discovery *d;
+    VEC(Gap) gaps;
+} GapSearch;
+
+// Whether the routine jumps into the middle of a function, as a cold part or dead code does. The
+// function that a cold part belongs to enters its middle too, but from above.
+static bool strays(const Discovery *d, const Routine *routine) {
+    VEC_EACH (block, routine->function.blocks) {
+        const Routine *around = block->size && is_away(routine, block->address)
+                                    ? map_routine_around(d, block->address)
+                                    : NULL;
+        if (around && around != routine &&
+            (around->evidence & EVIDENCE_SURE || block->address > routine->function.address))
+            return true;
+    }
+    return false;
+}
+
+static uint64_t skip_padding(const Discovery *d, uint64_t address, uint64_t end) {
+    Instruction instruction;
+    while (address < end) {
+        uint64_t byte = 1;
+        if (d->arch->decode(d->image, address, &instruction) && instruction.padding)
+            address += instruction.length;
+        else if (address % 2 && image_read(d->image, address, 1, &byte) && !byte)
+            address++;
+        else
+            break;
+    }
+    return address;
+}
+
+// Tries the code in a gap as one function after another.
+static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned worker) {
+    const GapSearch *search = context;
+    const Discovery *d = search->d;
+    Gap *gap = &search->gaps.at[index];
+    for (uint64_t at = gap->address; (at = skip_padding(d, at, gap->end)) < gap->end;) {
+        Routine trial = {.function.address = at};
+        routine_trace(d, &trial, scratch, scratch, scratch, &d->workers[worker].values);
+        if (!trial.function.failure && !trial.unbalanced && !strays(d, &trial))
+            VEC_PUSH(&d->workers[worker].notes, gap->found, at);
+        at = MAX(trial.reach, at + 1);
+        arena_reset(scratch);
+    }
+}
+
+typedef VEC(ByteRange) ByteRanges;
+
+static ByteRanges covered_code(const Discovery *d, Arena *arena) {
+    ByteRanges covered = {0};
+    VEC_EACH (extent, d->extents)
+        VEC_PUSH(arena, covered, (ByteRange){extent->address, extent->end - extent->address});
+    VEC_EACH (start, d->starts) {
+        const Routine *routine = start->routine;
+        if (!routine->bounded)
+            VEC_PUSH(arena, covered,
+                     (ByteRange){start->address, MAX(routine->reach - start->address, 1)});
+        VEC_EACH (block, routine->function.blocks)
+            if (block->size && is_away(routine, block->address))
+                VEC_PUSH(arena, covered, (ByteRange){block->address, block->size});
+    }
+    SORTED_SORT(covered);
+    return covered;
+}
+
+bool starts_fill_gaps(Discovery *d) {
+    Arena arena = {0};
+    GapSearch search = {.d = d};
+    ByteRanges covered = covered_code(d, &arena);
+    uint32_t next = 0;
+    VEC_EACH (section, d->image->sections) {
+        if (section->kind != SECTION_CODE || !section->bytes)
+            continue;
+        uint64_t at = section->address;
+        uint64_t end = at + section->size;
+        for (; next < covered.count && covered.at[next].address < end; next++) {
+            const ByteRange *range = &covered.at[next];
+            if (at < range->address)
+                VEC_PUSH(&arena, search.gaps, (Gap){.address = at, .end = range->address});
+            at = MAX(at, range->address + range->size);
+        }
+        if (at < end)
+            VEC_PUSH(&arena, search.gaps, (Gap){.address = at, .end = end});
+    }
+    pool_for(d->jobs, search.gaps.count, search_gap, &search);
+    VEC_EACH (gap, search.gaps)
+        VEC_EACH (found, gap->found)
+            map_propose(d, *found, EVIDENCE_LAYOUT);
+    arena_free(&arena);
+    return map_commit(d);
+}
+
+// Who jumps to a routine.
+typedef struct {
+    const Routine *from;
+    bool from_several, by_branch, by_table;
+} Arrivals;
+
+// Compilers put cold parts below the rest of the code, and enter them conditionally. A function
+// that is only tail-called is entered by plain jumps, or else follows its caller.
+static bool is_part(const Discovery *d, const Routine *routine, const Arrivals *arrivals) {
+    if (routine->evidence & EVIDENCE_SURE || routine->function.address_taken)
+        return false;
+    if (strays(d, routine))
+        return true;
+    if (!arrivals->from || arrivals->from_several)
+        return false;
+    const Function *function = &routine->function;
+    bool is_below = function->address < arrivals->from->function.address;
+    return arrivals->by_table || (arrivals->by_branch && (is_below || function->no_return));
+}
+
+bool starts_drop_parts(Discovery *d) {
+    mark_all_taken(d);
+    Arrivals *all = g_new0(Arrivals, d->starts.count + 1);
+    VEC_EACH (start, d->starts)
+        VEC_EACH (transfer, start->routine->transfers) {
+            if (transfer->kind == EDGE_CALL || !transfer_callee(d, transfer))
+                continue;
+            Arrivals *arrivals = &all[transfer->callee->index];
+            arrivals->from_several |= arrivals->from && arrivals->from != start->routine;
+            arrivals->from = start->routine;
+            arrivals->by_branch |= transfer->kind == EDGE_BRANCH;
+            arrivals->by_table |= transfer->kind == EDGE_ENTRY;
+        }
+    uint32_t known = d->dropped.count;
+    VEC_EACH (start, d->starts)
+        if (is_part(d, start->routine, &all[start->routine->index])) {
+            start->routine->dropped = true;
+            VEC_PUSH(&d->arena, d->dropped, start->address);
+        }
+    g_free(all);
+    if (d->dropped.count == known)
+        return false;
+    SORTED_SORT(d->dropped);
+    Routine *previous = NULL;
+    VEC_EACH (start, d->starts) {
+        Routine *routine = start->routine;
+        VEC_EACH (transfer, routine->transfers)
+            routine->stale |= transfer->callee && transfer->callee->dropped;
+        // The home of the routine before it grows.
+        if (routine->dropped && previous && !previous->bounded)
+            previous->stale = true;
+        previous = routine->dropped ? previous : routine;
+    }
+    map_commit(d);
+    return true;
+}

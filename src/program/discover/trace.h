@@ -1,0 +1,70 @@
+// One routine's instructions as a graph, while it is being traced.
+#pragma once
+
+#include "program/discover/discovery.h"
+#include "program/discover/values.h"
+
+// An instruction; or, with no length, a trap or tail call that an edge leads to.
+typedef struct {
+    uint64_t address, target;
+    uint32_t parent;      // the step before it on a shortest path from the entry
+    uint32_t next, taken; // taken is a branch's target, or the site of an indirect jump
+    uint32_t predecessors, block;
+    uint8_t length;
+    uint8_t flow; // a Flow
+    uint8_t exit; // a BlockExit
+    uint8_t edge; // the EdgeKind by which it was first reached
+    bool framed;  // the path has moved the stack pointer, up to and including this step
+    bool padding, indirect;
+} Step;
+
+// A step whose successors depend on values: an indirect jump, or a call that may exit.
+typedef struct {
+    uint32_t step;
+    uint32_t chain; // the length of the chain that it was judged by
+    uint64_t table;
+    uint8_t entry_size;
+    bool loose;      // it has no one table
+    bool hoisted;    // the table's address was loaded before the chain
+    bool relative;   // its target is a sum with a loaded offset, as only a table's is
+    uint32_t labels; // 1 more than the number of labels by which it was judged as loose, or 0
+    Indices targets;
+} Site;
+
+typedef struct {
+    const Discovery *d;
+    Routine *routine;
+    Arena *arena, *values;
+    VEC(Step) steps; // step 0 is the entry
+    uint32_t *index; // a hash table from addresses to steps, plus 1
+    uint32_t index_mask;
+    VEC(Site) sites;
+    Addresses references;
+    Indices departures; // jumps to unknown code away from home
+    uint64_t evaluated; // steps, against the budget
+} Trace;
+
+enum { TRACE_WHOLE_PATH = UINT32_MAX };
+
+// The step that an edge from `from` to `address` leads to. It is made if it is new.
+uint32_t trace_follow(Trace *t, uint32_t from, EdgeKind edge, uint64_t address);
+void trace_fail(Trace *t, const char *reason, uint64_t address);
+// The number of steps, ending with `last`, that can only run one after the other.
+uint32_t trace_chain(const Trace *t, uint32_t last);
+// Runs the `chain` steps that end with `last`, short of a final call. With `from_entry`, it starts
+// with the addresses that a path from the entry leaves. It ends the life of earlier Values.
+void trace_evaluate(Trace *t, uint32_t last, uint32_t chain, bool from_entry, Values *v);
+// Whether the stack pointer after `step` is surely as it was at entry.
+bool trace_is_balanced(Trace *t, uint32_t step);
+
+static inline bool trace_is_home(const Trace *t, uint64_t address) {
+    return address >= t->routine->function.address && address < t->routine->end;
+}
+
+// tables.c: gives an indirect jump the entries of its table, or marks it as loose.
+void tables_resolve(Trace *t, uint32_t index);
+// Makes each loose jump a tail call, or a jump to any label. True if that adds edges.
+bool tables_resolve_loose(Trace *t);
+
+// blocks.c: fills in the routine from the finished graph.
+void blocks_build(Trace *t, Arena *blocks, Arena *notes);

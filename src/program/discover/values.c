@@ -1,0 +1,181 @@
+#include "program/discover/values.h"
+
+static IrRef unknown(Values *v, unsigned size) {
+    IrNode node = {.op = IR_PARAM, .size = size, .aux = IR_STACK, .imm = v->unknowns++};
+    return ir_make_raw(v->lifter.f, node);
+}
+
+static void forget_register(Values *v, unsigned reg) {
+    v->lifter.registers[reg] = unknown(v, v->arch->register_sizes[reg]);
+}
+
+// An address of the image or of the frame, which may have been realigned.
+static bool is_address(const IrFunc *f, IrRef ref) {
+    const IrNode *node = &f->nodes[ref];
+    while ((node->op == IR_ADD || node->op == IR_AND) && ir_op(f, node->b) == IR_CONST)
+        node = &f->nodes[node->a];
+    return node->op == IR_ADDR || node->op == IR_FRAME;
+}
+
+void values_start(Values *v, const Arch *arch, const Image *image, Arena *arena) {
+    *v = (Values){.arch = arch, .lifter.f = ir_new(arena, image, 0, 256)};
+    ir_add_block(v->lifter.f, 0);
+    for (unsigned reg = 0; reg < arch->register_count; reg++)
+        forget_register(v, reg);
+    v->lifter.registers[arch->stack_pointer] = ir_leaf(v->lifter.f, IR_FRAME, 0);
+    arch->enter(&v->lifter);
+}
+
+static bool same_base(IrPlace a, IrPlace b) {
+    return a.space == b.space && a.base == b.base;
+}
+
+static IrRef recall(const Values *v, IrPlace place, unsigned size) {
+    VEC_EACH (cell, v->memory)
+        if (same_base(cell->place, place) && cell->place.offset == place.offset &&
+            ir_size(v->lifter.f, cell->value) == size)
+            return cell->value;
+    return 0;
+}
+
+// A spilled address is taken to survive writes that are not plainly to it.
+static void store(Values *v, IrPlace place, IrRef value) {
+    const IrFunc *f = v->lifter.f;
+    uint32_t kept = 0;
+    VEC_EACH (cell, v->memory) {
+        uint64_t after = (uint64_t)cell->place.offset - (uint64_t)place.offset;
+        bool survives = same_base(cell->place, place)
+                            ? after >= ir_size(f, value) && -after >= ir_size(f, cell->value)
+                            : place.space == IR_FRAME || is_address(f, cell->value);
+        if (survives)
+            v->memory.at[kept++] = *cell;
+    }
+    v->memory.count = kept;
+    VEC_PUSH(f->arena, v->memory, (Cell){place, value});
+}
+
+static void forget_memory(Values *v) {
+    uint32_t kept = 0;
+    VEC_EACH (cell, v->memory)
+        if (is_address(v->lifter.f, cell->value))
+            v->memory.at[kept++] = *cell;
+    v->memory.count = kept;
+}
+
+// The nodes of one instruction, from `first` up, and what stands for each of them.
+typedef struct {
+    IrRef first, *to;
+} Renaming;
+
+static IrRef renamed(Renaming renaming, IrRef ref) {
+    return ref >= renaming.first ? renaming.to[ref - renaming.first] : ref;
+}
+
+// Applies a node to memory, and makes it again if it uses a load whose value is known.
+static IrRef settle(Values *v, Renaming renaming, IrRef ref) {
+    IrFunc *f = v->lifter.f;
+    IrNode node = ir_node(f, ref);
+    bool changed = false;
+    for (unsigned i = 0; i < ir_ops[node.op].operands; i++) {
+        changed |= renamed(renaming, node.in[i]) != node.in[i];
+        node.in[i] = renamed(renaming, node.in[i]);
+    }
+    if (node.op == IR_STORE) {
+        store(v, ir_place(f, node.a), node.b);
+        return ref;
+    }
+    if (ir_properties(f, &node) & IR_WRITES) {
+        forget_memory(v);
+        return ref;
+    }
+    if (node.op != IR_LOAD)
+        return changed ? ir_make(f, node) : ref;
+    Cell cell = {.place = ir_place(f, node.a)};
+    cell.value = recall(v, cell.place, node.size);
+    if (!cell.value) {
+        cell.value = changed ? ir_make(f, node) : ref;
+        VEC_PUSH(f->arena, v->memory, cell);
+    }
+    return cell.value;
+}
+
+// An offset is hidden too, or the folder would move it from a table's index to its address.
+static IrRef hidden(IrFunc *f, IrRef ref) {
+    IrNode node = ir_node(f, ref);
+    bool is_offset = node.op == IR_ADD && ir_op(f, node.b) == IR_CONST && !is_address(f, ref);
+    if (node.op != IR_CONST && !is_offset)
+        return ref;
+    return ir_make_raw(f, (IrNode){.op = IR_RESULT, .size = node.size, .a = ref});
+}
+
+void values_run(Values *v, uint64_t address) {
+    Lifter *lifter = &v->lifter;
+    IrFunc *f = lifter->f;
+    Renaming renaming = {.first = f->count};
+    lifter->written = 0;
+    lifter->operand = 0;
+    if (!v->arch->lift(lifter, address)) {
+        Instruction instruction = {0};
+        v->arch->decode(f->image, address, &instruction);
+        for (unsigned reg = 0; reg < v->arch->register_count; reg++)
+            if ((instruction.writes | lifter->written) & register_bit(reg))
+                forget_register(v, reg);
+        forget_memory(v);
+        lifter->operand = 0;
+        return;
+    }
+    IrRef end = f->count;
+    renaming.to = arena_alloc(f->arena, (end - renaming.first) * sizeof(IrRef));
+    for (IrRef ref = renaming.first; ref < end; ref++)
+        renaming.to[ref - renaming.first] = settle(v, renaming, ref);
+    lifter->operand = renamed(renaming, lifter->operand);
+    RegisterSet written = lifter->written;
+    for (unsigned reg = 0; written; reg++, written >>= 1) {
+        if (!(written & 1))
+            continue;
+        IrRef value = renamed(renaming, lifter->registers[reg]);
+        lifter->registers[reg] = reg == v->arch->stack_pointer ? value : hidden(f, value);
+    }
+}
+
+static void forget_numbers(Values *v, RegisterSet registers) {
+    for (unsigned reg = 0; reg < v->arch->register_count; reg++)
+        if (registers & register_bit(reg) && !is_address(v->lifter.f, v->lifter.registers[reg]))
+            forget_register(v, reg);
+    forget_memory(v);
+}
+
+// Compilers keep addresses in registers that they know a local callee to leave alone.
+void values_call(Values *v) {
+    forget_numbers(v, v->arch->convention->clobbered);
+    forget_register(v, v->arch->convention->int_results.at[0]);
+}
+
+void values_assume(Values *v, bool taken) {
+    IrFunc *f = v->lifter.f;
+    IrRef condition = v->lifter.operand;
+    if (condition)
+        VEC_PUSH(f->arena, v->facts, taken ? condition : ir_negate(f, condition));
+}
+
+void values_forget(Values *v) {
+    forget_numbers(v, ~register_bit(v->arch->stack_pointer));
+    v->facts.count = 0;
+}
+
+IrNode values_argument(Values *v, unsigned index, unsigned size) {
+    IrFunc *f = v->lifter.f;
+    const RegisterList *registers = &v->arch->convention->int_arguments;
+    if (index >= registers->count)
+        return (IrNode){0};
+    IrRef ref = v->lifter.registers[registers->at[index]];
+    if (ir_op(f, ref) == IR_RESULT)
+        ref = ir_node(f, ref).a;
+    return ir_node(f, ir_resize(f, ref, size));
+}
+
+bool values_depth(const Values *v, int64_t *depth) {
+    IrPlace place = ir_place(v->lifter.f, v->lifter.registers[v->arch->stack_pointer]);
+    *depth = place.offset;
+    return place.space == IR_FRAME;
+}

@@ -1,0 +1,38 @@
+// Questions about a discovered program. Discovery itself is in discover/.
+#include "program/program.h"
+
+#include "base/sorted.h"
+
+void program_free(Program *program) {
+    if (!program)
+        return;
+    type_table_free(program->types);
+    VEC_EACH (arena, program->worker_arenas)
+        arena_free(arena);
+    arena_free(&program->arena);
+    g_free(program);
+}
+
+const Function *program_function_at(const Program *program, uint64_t address) {
+    return SORTED_FIND(program->functions, address);
+}
+
+uint64_t program_resolve(const Program *program, uint64_t address) {
+    const Stub *stub = SORTED_FIND(program->stubs, address);
+    return stub ? stub->target : address;
+}
+
+uint64_t program_target(const Program *program, const Instruction *instruction) {
+    if (!instruction->indirect)
+        return program_resolve(program, instruction->target);
+    const Image *image = program->image;
+    const Reference *slot = &instruction->references[0];
+    if (!instruction->reference_count || slot->kind != REFERENCE_READ)
+        return 0;
+    const ImageSection *section = image_section(image, slot->address);
+    uint64_t target;
+    if (!section || !section->constant ||
+        !image_read(image, slot->address, image->pointer_size, &target))
+        return 0;
+    return program_resolve(program, target);
+}
