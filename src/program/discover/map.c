@@ -152,8 +152,10 @@ void map_code(Discovery *d) {
     VEC_EACH (extent, d->extents)
         if (!extent->is_part)
             map_propose(d, extent->address, EVIDENCE_LAYOUT);
-    if (image->entry)
-        map_propose(d, image->entry, EVIDENCE_DECLARED);
+    const uint64_t entries[] = {image->entry, image->init, image->fini};
+    for (unsigned i = 0; i < G_N_ELEMENTS(entries); i++)
+        if (entries[i])
+            map_propose(d, entries[i], EVIDENCE_DECLARED);
     VEC_EACH (constructor, image->constructors)
         map_propose(d, *constructor, EVIDENCE_DECLARED);
     VEC_EACH (destructor, image->destructors)
