@@ -119,7 +119,7 @@ static IrRef extract_product(IrFunc *f, IrNode product, unsigned offset, unsigne
     return ir_binary(f, a.op == IR_ZEXT ? IR_UMULH : IR_SMULH, a.a, b.a);
 }
 
-IrRef fold_extract(IrFunc *f, IrNode node) {
+static IrRef extract_by_operand(IrFunc *f, IrNode node) {
     IrNode a = ir_node(f, node.a);
     unsigned offset = node.aux, size = node.size;
     switch (a.op) {
@@ -138,7 +138,7 @@ IrRef fold_extract(IrFunc *f, IrNode node) {
         if (!offset)
             break;
         // No carry comes from below when one side has nothing there.
-        if (fold_low_bytes_are_zero(f, a.a, offset) && fold_low_bytes_are_zero(f, a.b, offset))
+        if (fold_low_bytes_are_zero(f, a.a, offset) || fold_low_bytes_are_zero(f, a.b, offset))
             return extract_operands(f, a, offset, size);
         return 0;
     default: break;
@@ -146,6 +146,15 @@ IrRef fold_extract(IrFunc *f, IrNode node) {
     if (yields_piece(f, node.a, offset, size, NARROWING_DEPTH) && a.op != IR_CONST)
         return extract_operands(f, a, offset, size);
     return 0;
+}
+
+IrRef fold_extract(IrFunc *f, IrNode node) {
+    IrRef simpler = extract_by_operand(f, node);
+    if (simpler || ir_size(f, node.a) > 8)
+        return simpler;
+    if (!(ir_maybe_ones(f, node.a) >> node.aux * 8 & bits_mask(node.size)))
+        return ir_const(f, node.size, 0);
+    return node.aux ? fold_unsigned_quotient(f, node) : 0;
 }
 
 // The value with `low` below `high`, if both are constants or neighbours in one value.

@@ -1,0 +1,237 @@
+// Rules for addition, subtraction and multiplication.
+//
+// A sum keeps its fixed part outermost: a constant as in `x + c` and `c - x`, or a place (FRAME or
+// ADDR) as in `place + x` and `place - x`. The other terms keep their order.
+#include "ir/fold.h"
+
+// A value as `space + offset ± rest`.
+typedef struct {
+    IrOp space; // IR_FRAME, IR_ADDR or IR_NONE
+    uint64_t offset;
+    IrRef rest; // or 0
+    bool negated;
+} Parts;
+
+static bool is_fixed(IrOp op) {
+    return op == IR_CONST || fold_is_place(op);
+}
+
+static Parts with_fixed(const IrNode *fixed, IrRef rest, bool negated) {
+    return (Parts){fixed->op == IR_CONST ? IR_NONE : fixed->op, fixed->imm, rest, negated};
+}
+
+static Parts parts_of(const IrFunc *f, IrRef ref) {
+    const IrNode *node = &f->nodes[ref];
+    switch (node->op) {
+    case IR_CONST:
+    case IR_FRAME:
+    case IR_ADDR: return with_fixed(node, 0, false);
+    case IR_ADD:
+    case IR_SUB:
+        if (is_fixed(ir_op(f, node->a)))
+            return with_fixed(&f->nodes[node->a], node->b, node->op == IR_SUB);
+        if (node->op == IR_ADD && ir_op(f, node->b) == IR_CONST)
+            return with_fixed(&f->nodes[node->b], node->a, false);
+        break;
+    case IR_NEG: return (Parts){IR_NONE, 0, node->a, true};
+    case IR_NOT: return (Parts){IR_NONE, UINT64_MAX, node->a, true};
+    default: break;
+    }
+    return (Parts){.rest = ref};
+}
+
+static IrRef raw(IrFunc *f, IrOp op, IrRef a, IrRef b) {
+    return ir_make_raw(f, (IrNode){.op = op, .size = ir_size(f, a), .a = a, .b = b});
+}
+
+// The boolean that `ref` is the extension of, or 0.
+static IrRef boolean_in(const IrFunc *f, IrRef ref) {
+    ref = fold_strip(f, ref, IR_ZEXT);
+    return ir_ops[ir_op(f, ref)].properties & IR_BOOLEAN ? ref : 0;
+}
+
+// `offset ± rest`, where the rest is built on a boolean.
+static IrRef join_boolean(IrFunc *f, Parts parts, unsigned size) {
+    IrRef x = parts.rest;
+    uint64_t step = 1, c = parts.offset;
+    fold_match(f, x, IR_MUL, &x, &step);
+    // c + k * b = b ? c + k : c
+    IrRef b = boolean_in(f, x);
+    if (b) {
+        IrRef then = ir_const(f, size, parts.negated ? c - step : c + step);
+        return ir_select(f, b, then, ir_const(f, size, c));
+    }
+    // x - b + 1 = x + !b, and x + b - 1 = x - !b
+    IrNode rest = ir_node(f, parts.rest);
+    if (parts.negated || !(rest.op == IR_SUB ? c == 1 : rest.op == IR_ADD && c == bits_mask(size)))
+        return 0;
+    b = boolean_in(f, rest.b);
+    if (!b)
+        return 0;
+    IrRef opposite = ir_resize(f, ir_negate(f, b), size);
+    return ir_binary(f, rest.op == IR_ADD ? IR_SUB : IR_ADD, rest.a, opposite);
+}
+
+static IrRef join(IrFunc *f, Parts parts, unsigned size) {
+    IrNode rest = ir_node(f, parts.rest);
+    // -(x - y) = y - x, and -(x * c) = x * -c
+    if (parts.negated && rest.op == IR_SUB && !is_fixed(ir_op(f, rest.a)) &&
+        !fold_is_place(ir_op(f, rest.b))) {
+        parts.rest = raw(f, IR_SUB, rest.b, rest.a);
+        parts.negated = false;
+    }
+    uint64_t factor = 0;
+    IrRef x = 0;
+    if (fold_match(f, parts.rest, IR_MUL, &x, &factor) && factor > bits_sign(size) &&
+        (parts.negated || parts.space || parts.offset & bits_mask(size))) {
+        parts.rest = ir_binary_const(f, IR_MUL, x, -factor);
+        parts.negated = !parts.negated;
+    }
+    if (parts.space) {
+        IrRef place = ir_leaf(f, parts.space, parts.offset);
+        return parts.rest ? raw(f, parts.negated ? IR_SUB : IR_ADD, place, parts.rest) : place;
+    }
+    parts.offset &= bits_mask(size);
+    if (!parts.rest)
+        return ir_const(f, size, parts.offset);
+    if (!parts.offset && !parts.negated)
+        return parts.rest;
+    if (ir_op(f, parts.rest) == IR_THREAD && !parts.negated && f->image)
+        return ir_leaf(f, IR_ADDR, f->image->thread_pointer + bits_signed(parts.offset, size));
+    IrRef choice = join_boolean(f, parts, size);
+    if (choice)
+        return choice;
+    if (!parts.negated)
+        return raw(f, IR_ADD, parts.rest, ir_const(f, size, parts.offset));
+    if (parts.offset)
+        return raw(f, IR_SUB, ir_const(f, size, parts.offset), parts.rest);
+    if (fold_match(f, parts.rest, IR_MUL, &x, &factor))
+        return ir_binary_const(f, IR_MUL, x, -factor);
+    return raw(f, IR_NEG, parts.rest, 0);
+}
+
+static bool places_are_related(const IrFunc *f, IrOp space, uint64_t a, uint64_t b) {
+    if (space == IR_FRAME || a == b)
+        return true;
+    const ImageSection *section = f->image ? image_section(f->image, MIN(a, b)) : NULL;
+    return section && section->kind != SECTION_IMPORTS && section->kind != SECTION_STUBS &&
+           MAX(a, b) - section->address <= section->size;
+}
+
+bool fold_distance(const IrFunc *f, IrRef a, IrRef b, uint64_t *distance) {
+    const IrNode *x = &f->nodes[a], *y = &f->nodes[b];
+    *distance = x->imm - y->imm;
+    return fold_is_place(x->op) && x->op == y->op && places_are_related(f, x->op, x->imm, y->imm);
+}
+
+// A plain sum or difference of two values without fixed parts.
+static IrRef fold_terms(IrFunc *f, IrNode node) {
+    IrRef x = 0;
+    uint64_t c = 0;
+    // x + y * -c = x - y * c
+    if (fold_match(f, node.b, IR_MUL, &x, &c) && c > bits_sign(node.size))
+        return ir_binary(f, node.op == IR_ADD ? IR_SUB : IR_ADD, node.a,
+                         ir_binary_const(f, IR_MUL, x, -c));
+    if (node.op == IR_ADD && fold_match(f, node.a, IR_MUL, &x, &c) && c > bits_sign(node.size))
+        return ir_binary(f, IR_SUB, node.b, ir_binary_const(f, IR_MUL, x, -c));
+    Sum sum = {.size = node.size};
+    sum_add(f, &sum, node.a, 1);
+    sum_add(f, &sum, node.b, node.op == IR_ADD ? 1 : UINT64_MAX);
+    for (unsigned i = 0; i < 2 * SUM_TERMS && !sum.merged && sum_open(f, &sum);)
+        i++;
+    if (sum.merged)
+        return sum_build(f, &sum);
+    IrRef simpler = fold_signed_quotient(f, &sum);
+    if (!simpler)
+        simpler = fold_remainder(f, &sum);
+    return simpler ? simpler : fold_blend(f, node);
+}
+
+// The sum of the two rests, which may itself turn out to have a fixed part.
+static Parts add_rests(IrFunc *f, Parts a, Parts b) {
+    if (!a.rest || !b.rest)
+        return a.rest ? (Parts){.rest = a.rest, .negated = a.negated}
+                      : (Parts){.rest = b.rest, .negated = b.negated};
+    IrRef total = a.negated == b.negated ? ir_binary(f, IR_ADD, a.rest, b.rest)
+                  : b.negated            ? ir_binary(f, IR_SUB, a.rest, b.rest)
+                                         : ir_binary(f, IR_SUB, b.rest, a.rest);
+    Parts parts = parts_of(f, total);
+    if (parts.space)
+        parts = (Parts){.rest = total};
+    if (a.negated && b.negated) {
+        parts.offset = -parts.offset;
+        parts.negated = !parts.negated;
+    }
+    return parts;
+}
+
+static uint64_t signed_offset(Parts parts, unsigned size) {
+    return parts.space ? parts.offset : (uint64_t)bits_signed(parts.offset, size);
+}
+
+IrRef fold_sum(IrFunc *f, IrNode node) {
+    if (ir_is_const(f, node.b, 0))
+        return node.a;
+    if (node.op == IR_SUB && node.a == node.b)
+        return ir_const(f, node.size, 0);
+    Parts a = parts_of(f, node.a), b = parts_of(f, node.b);
+    bool subtract = node.op == IR_SUB;
+    if (subtract && b.space && a.space == b.space &&
+        places_are_related(f, a.space, a.offset, b.offset))
+        a.space = b.space = IR_NONE;
+    // A sum has one place at most, and that is added. Any other is a term like the rest.
+    if (b.space && (subtract || a.space))
+        b = (Parts){.rest = node.b};
+    if (a.rest == node.a && b.rest == node.b)
+        return fold_terms(f, node);
+    if (subtract) {
+        b.offset = -b.offset;
+        b.negated = !b.negated;
+    }
+    Parts total = add_rests(f, a, b);
+    total.offset =
+        signed_offset(total, node.size) + signed_offset(a, node.size) + signed_offset(b, node.size);
+    total.space = a.space ? a.space : b.space;
+    return join(f, total, node.size);
+}
+
+IrRef fold_neg(IrFunc *f, IrNode node) {
+    Parts parts = parts_of(f, node.a);
+    if (parts.space)
+        return 0;
+    parts.offset = -parts.offset;
+    parts.negated = !parts.negated;
+    return join(f, parts, node.size);
+}
+
+IrRef fold_mul(IrFunc *f, IrNode node) {
+    uint64_t k = 0, c = 0;
+    IrRef x = 0;
+    if (!fold_constant(f, node.b, &k)) {
+        // (x * c) * y = (x * y) * c
+        if (fold_match(f, node.a, IR_MUL, &x, &c))
+            return ir_binary_const(f, IR_MUL, ir_binary(f, IR_MUL, x, node.b), c);
+        if (fold_match(f, node.b, IR_MUL, &x, &c))
+            return ir_binary_const(f, IR_MUL, ir_binary(f, IR_MUL, node.a, x), c);
+        return 0;
+    }
+    if (k <= 1)
+        return k ? node.a : node.b;
+    if (k == bits_mask(node.size))
+        return ir_unary(f, IR_NEG, node.a);
+    if (fold_match(f, node.a, IR_MUL, &x, &c))
+        return ir_binary_const(f, IR_MUL, x, c * k);
+    // (frame >> n) << n = frame & -(1 << n)
+    if (fold_match(f, node.a, IR_LSHR, &x, &c) && ir_op(f, x) == IR_FRAME && k == 1ULL << c % 64)
+        return ir_binary_const(f, IR_AND, x, -k);
+    // (x - y) * -c = (y - x) * c
+    IrNode a = ir_node(f, node.a);
+    Parts parts = parts_of(f, node.a);
+    if (parts.rest == node.a && a.op == IR_SUB && k > bits_sign(node.size))
+        return ir_binary_const(f, IR_MUL, ir_binary(f, IR_SUB, a.b, a.a), -k);
+    if (parts.space || parts.rest == node.a)
+        return 0;
+    // (c ± x) * k = x * ±k + c * k
+    IrRef product = ir_binary_const(f, IR_MUL, parts.rest, parts.negated ? -k : k);
+    return ir_binary_const(f, IR_ADD, product, parts.offset * k);
+}
