@@ -1,10 +1,62 @@
 // Making expressions, each with the type that C gives it.
 #include "decompile/tree.h"
 
+static bool is_aggregate(const Type *type) {
+    return type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT;
+}
+
+// Those of finding where an lvalue is.
+static uint8_t address_effects(const CExpr *a) {
+    switch (a->kind) {
+    case C_VARIABLE:
+    case C_SYMBOL: return 0;
+    case C_MEMBER: return address_effects(a->a);
+    case C_DEREFERENCE: return a->a->effects;
+    case C_INDEX: return a->a->effects | a->b->effects;
+    default: return a->effects;
+    }
+}
+
+static uint8_t own_effects(const CExpr *expr) {
+    switch (expr->kind) {
+    case C_DEREFERENCE:
+    case C_INDEX: return C_READS | C_TRAPS;
+    case C_CALL: return C_READS | C_WRITES | C_TRAPS;
+    case C_DIVIDE:
+    case C_REMAINDER: return C_TRAPS;
+    case C_ASSIGN:
+    case C_INCREMENT:
+        return expr->a->kind == C_VARIABLE ? C_ASSIGNS | (expr->a->effects ? C_WRITES : 0)
+                                           : C_WRITES;
+    default: return 0;
+    }
+}
+
+// Sums up what the operands do.
+static CExpr *summarised(CExpr *expr) {
+    CKind kind = expr->kind;
+    expr->effects = own_effects(expr);
+    expr->tokens = kind == C_CAST ? 4 : kind >= C_INDEX ? 2 + expr->count : 1;
+    expr->variables = 0;
+    for (uint32_t i = 0, count = c_operand_count(expr); i < count; i++) {
+        const CExpr *operand = c_operand(expr, i);
+        expr->effects |= operand->effects;
+        expr->variables |= operand->variables;
+        expr->tokens = MIN(expr->tokens + operand->tokens, UINT16_MAX);
+    }
+    if (kind == C_MEMBER && expr->a->kind == C_DEREFERENCE)
+        expr->tokens--;
+    if (kind == C_ADDRESS)
+        expr->effects = address_effects(expr->a);
+    else if (kind == C_MEMBER && expr->type->kind == TYPE_ARRAY)
+        expr->effects = address_effects(expr);
+    return expr;
+}
+
 static CExpr *make(CTree *tree, CKind kind, const Type *type, const CExpr *a, const CExpr *b) {
     CExpr *expr = arena_alloc(tree->arena, sizeof *expr);
-    *expr = (CExpr){.kind = kind, .op = kind, .type = type, .a = a, .b = b};
-    return expr;
+    *expr = (CExpr){.kind = kind, .op = kind, .tokens = 1, .type = type, .a = a, .b = b};
+    return a ? summarised(expr) : expr;
 }
 
 static const Type *int_type(CTree *tree) {
@@ -63,12 +115,16 @@ const CExpr *c_string(CTree *tree, const char *text, uint32_t length) {
 const CExpr *c_variable(CTree *tree, CVariable *variable) {
     CExpr *expr = make(tree, C_VARIABLE, variable->type, NULL, NULL);
     expr->variable = variable;
+    expr->variables = c_variable_bit(variable);
+    if (variable->in_memory || variable->is_volatile || is_aggregate(variable->type))
+        expr->effects = C_READS;
     return expr;
 }
 
 const CExpr *c_symbol(CTree *tree, const CSymbol *symbol) {
     CExpr *expr = make(tree, C_SYMBOL, symbol->type, NULL, NULL);
     expr->symbol = symbol;
+    expr->effects = symbol->type->kind == TYPE_FUNCTION ? 0 : C_READS;
     return expr;
 }
 
@@ -157,7 +213,7 @@ static const Type *conditional_type(CTree *tree, const CExpr *b, const CExpr *c)
 const CExpr *c_conditional(CTree *tree, const CExpr *a, const CExpr *b, const CExpr *c) {
     CExpr *expr = make(tree, C_CONDITIONAL, conditional_type(tree, b, c), a, b);
     expr->c = c;
-    return expr;
+    return summarised(expr);
 }
 
 const CExpr *c_member(CTree *tree, const CExpr *a, const TypeField *field) {
@@ -171,7 +227,7 @@ static const CExpr *with_items(CTree *tree, CExpr *expr, const CExpr *const *ite
                                uint32_t count) {
     expr->items = arena_copy(tree->arena, items, count * sizeof *items);
     expr->count = count;
-    return expr;
+    return summarised(expr);
 }
 
 const CExpr *c_call(CTree *tree, const CExpr *callee, const CExpr *const *items, uint32_t count) {
@@ -181,6 +237,18 @@ const CExpr *c_call(CTree *tree, const CExpr *callee, const CExpr *const *items,
 
 const CExpr *c_compound(CTree *tree, const Type *type, const CExpr *const *items, uint32_t count) {
     return with_items(tree, make(tree, C_COMPOUND, type, NULL, NULL), items, count);
+}
+
+const CExpr *c_rebuild(CTree *tree, const CExpr *expr, const CExpr *const *operands) {
+    if (expr->kind == C_CALL)
+        return c_call(tree, operands[0], operands + 1, expr->count);
+    if (expr->kind == C_COMPOUND)
+        return c_compound(tree, expr->type, operands, expr->count);
+    CExpr *copy = arena_copy(tree->arena, expr, sizeof *expr);
+    copy->a = operands[0];
+    copy->b = expr->b ? operands[1] : NULL;
+    copy->c = expr->c ? operands[2] : NULL;
+    return summarised(copy);
 }
 
 bool c_is_boolean(const CExpr *a) {
@@ -219,7 +287,7 @@ bool c_equal(const CExpr *a, const CExpr *b) {
     if (a == b)
         return true;
     if (!a || !b || a->kind != b->kind || a->op != b->op || a->count != b->count ||
-        a->type->plain != b->type->plain)
+        a->variables != b->variables || a->type->plain != b->type->plain)
         return false;
     switch (a->kind) {
     case C_INTEGER:

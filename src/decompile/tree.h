@@ -28,7 +28,8 @@ typedef struct {
     uint32_t index; // in its function's variables
     uint32_t align; // when it needs more than its type's
     bool is_parameter, is_volatile;
-    bool in_memory; // its address is taken, so stores and calls may change it
+    // Its address is taken, so stores and calls may change it. Set before c_variable is called.
+    bool in_memory;
 } CVariable;
 
 typedef enum {
@@ -74,12 +75,24 @@ typedef enum {
 // How a person would write an integer. C_ANY_BASE leaves it to the printer.
 typedef enum { C_ANY_BASE, C_HEX, C_OCTAL, C_CHARACTER } CStyle;
 
-// Expressions are immutable, and may be shared.
+// What evaluating an expression may do.
+enum {
+    C_READS = 1,   // memory
+    C_WRITES = 2,  // memory, as any call may
+    C_ASSIGNS = 4, // a variable
+    C_TRAPS = 8,
+    C_CHANGES = C_WRITES | C_ASSIGNS,
+};
+
+// Expressions are immutable, and may be shared. Only the functions below make them.
 typedef struct CExpr CExpr;
 struct CExpr {
     CKind kind : 8, op : 8;
     CStyle style : 8;
+    uint8_t effects;
     uint32_t count;
+    uint32_t tokens;    // roughly, when printed
+    uint32_t variables; // the c_variable_bit of each that it mentions
     const Type *type;
     const CExpr *a, *b, *c;
     union {
@@ -121,6 +134,8 @@ const CExpr *c_compound(CTree *tree, const Type *type, const CExpr *const *items
 // The opposite of a condition, exact for NaN too.
 const CExpr *c_negate(CTree *tree, const CExpr *condition);
 bool c_equal(const CExpr *a, const CExpr *b);
+// A copy of `expr` with other operands, which must convert as the old ones did.
+const CExpr *c_rebuild(CTree *tree, const CExpr *expr, const CExpr *const *operands);
 // Whether the value is always 0 or 1.
 bool c_is_boolean(const CExpr *a);
 // A C_INTEGER's value, negative if its type makes it so.
@@ -128,6 +143,26 @@ Int128 c_integer_value(const CExpr *integer);
 
 static inline bool c_is_integer(const CExpr *a, Uint128 value) {
     return a->kind == C_INTEGER && a->value == value;
+}
+
+// Operands in the order written: a, b and c, or else any callee and then the items.
+static inline uint32_t c_operand_count(const CExpr *expr) {
+    if (expr->kind >= C_CALL)
+        return expr->count + (expr->kind == C_CALL);
+    return expr->c ? 3 : expr->b ? 2 : expr->a != NULL;
+}
+
+static inline const CExpr *c_operand(const CExpr *expr, uint32_t index) {
+    if (expr->kind == C_COMPOUND)
+        return expr->items[index];
+    if (expr->kind == C_CALL)
+        return index ? expr->items[index - 1] : expr->a;
+    return index == 0 ? expr->a : index == 1 ? expr->b : expr->c;
+}
+
+// A hash, so that most searches for a variable end at once.
+static inline uint32_t c_variable_bit(const CVariable *variable) {
+    return 1U << ((uintptr_t)variable * 0x9e3779b97f4a7c15 >> 59);
 }
 
 static inline bool c_is_comparison(CKind kind) {

@@ -1,0 +1,292 @@
+// What may move past what, and the short forms of expressions.
+#include "decompile/tidy.h"
+
+enum { LONGEST_ARM = 12, LONGEST_CHOICE = 32 };
+
+uint32_t tidy_mentions(const CExpr *expr, const CVariable *variable) {
+    if (!(expr->variables & c_variable_bit(variable)))
+        return 0;
+    if (expr->kind == C_VARIABLE)
+        return expr->variable == variable;
+    uint32_t count = 0;
+    for (uint32_t i = c_operand_count(expr); i--;)
+        count += tidy_mentions(c_operand(expr, i), variable);
+    return count;
+}
+
+bool tidy_disturbs(const CExpr *a, const CExpr *b) {
+    if (!(a->effects & C_ASSIGNS) || !(a->variables & b->variables))
+        return false;
+    const CVariable *variable = tidy_assigned(a);
+    if (variable && tidy_mentions(b, variable))
+        return true;
+    for (uint32_t i = c_operand_count(a); i--;)
+        if (tidy_disturbs(c_operand(a, i), b))
+            return true;
+    return false;
+}
+
+static bool overwrites(const CExpr *a, const CExpr *b) {
+    return (a->effects & C_WRITES) && (b->effects & ~C_ASSIGNS);
+}
+
+bool tidy_commute(const CExpr *a, const CExpr *b) {
+    return !overwrites(a, b) && !overwrites(b, a) && !tidy_disturbs(a, b) && !tidy_disturbs(b, a);
+}
+
+// Notes a new operand in `*operands`, which stays NULL until one differs.
+static void set_operand(CTree *tree, const CExpr *expr, const CExpr ***operands, uint32_t index,
+                        const CExpr *operand) {
+    if (operand == c_operand(expr, index))
+        return;
+    if (!*operands) {
+        uint32_t count = c_operand_count(expr);
+        *operands = arena_alloc(tree->arena, count * sizeof **operands);
+        for (uint32_t i = 0; i < count; i++)
+            (*operands)[i] = c_operand(expr, i);
+    }
+    (*operands)[index] = operand;
+}
+
+const CExpr *tidy_replace(CTree *tree, const CExpr *expr, const CVariable *variable,
+                          const CExpr *value) {
+    if (!(expr->variables & c_variable_bit(variable)))
+        return expr;
+    if (expr->kind == C_VARIABLE)
+        return expr->variable == variable ? value : expr;
+    const CExpr **operands = NULL;
+    for (uint32_t i = c_operand_count(expr); i--;)
+        set_operand(tree, expr, &operands, i,
+                    tidy_replace(tree, c_operand(expr, i), variable, value));
+    return operands ? c_rebuild(tree, expr, operands) : expr;
+}
+
+static bool is_sequenced(CKind kind) {
+    return kind == C_AND || kind == C_OR || kind == C_CONDITIONAL || kind == C_COMMA;
+}
+
+// Whether evaluating the lvalue's address commutes with `value`.
+static bool address_commutes(const CExpr *lvalue, const CExpr *value) {
+    if (lvalue->kind == C_MEMBER)
+        return address_commutes(lvalue->a, value);
+    for (uint32_t i = c_operand_count(lvalue); i--;)
+        if (!tidy_commute(c_operand(lvalue, i), value))
+            return false;
+    return lvalue->kind != C_VARIABLE || !tidy_disturbs(value, lvalue);
+}
+
+// Whether all that may run before the one mention of `variable` commutes with `value`, and
+// the mention is sure to be evaluated if that matters.
+static bool can_embed(const CExpr *expr, const CVariable *variable, const CExpr *value) {
+    if (expr->kind == C_VARIABLE)
+        return true;
+    if (tidy_assigned(expr) == variable)
+        return false;
+    uint32_t count = c_operand_count(expr), place = 0;
+    while (!tidy_mentions(c_operand(expr, place), variable))
+        place++;
+    if (is_sequenced(expr->kind)) {
+        if (place && (value->effects & C_CHANGES))
+            return false;
+        count = MIN(place, 1);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const CExpr *other = c_operand(expr, i);
+        bool is_target = i == 0 && expr->op == C_ASSIGN;
+        if (i != place && !(is_target ? address_commutes : tidy_commute)(other, value))
+            return false;
+    }
+    return can_embed(c_operand(expr, place), variable, value);
+}
+
+const CExpr *tidy_embed(CTree *tree, const CExpr *expr, const CVariable *variable,
+                        const CExpr *value) {
+    if (tidy_mentions(expr, variable) != 1 || !can_embed(expr, variable, value))
+        return NULL;
+    return tidy_replace(tree, expr, variable, value);
+}
+
+const CExpr *tidy_embed_step(CTree *tree, const CExpr *step, const CExpr *expr) {
+    const CVariable *variable = tidy_defined(step);
+    if (!variable)
+        return NULL;
+    if (expr->kind != C_AND && expr->kind != C_OR && expr->kind != C_COMMA)
+        return tidy_embed(tree, expr, variable, step);
+    const CExpr *first = tidy_embed_step(tree, step, expr->a);
+    return first ? c_binary(tree, expr->kind, first, expr->b) : NULL;
+}
+
+const CExpr *tidy_convert(CTree *tree, const Type *type, const CExpr *expr) {
+    if (expr->kind == C_INTEGER && expr->type->kind == TYPE_INT && type->kind == TYPE_INT)
+        return c_integer(tree, type, c_integer_value(expr), expr->style);
+    if (c_is_integer(expr, 0) && type->kind == TYPE_POINTER)
+        return c_integer(tree, type, 0, C_ANY_BASE);
+    return c_cast(tree, type, expr);
+}
+
+// Whether converting the arm to `common` and then to `type` gives what converting directly does.
+static bool survives(const CExpr *arm, const Type *common, const Type *type) {
+    const Type *own = arm->type;
+    if (own->plain == common->plain)
+        return true;
+    if (!type_is_integer(own) || common->kind != TYPE_INT)
+        return false;
+    return common->is_signed || !own->is_signed ||
+           (type->kind == TYPE_INT && type->size <= common->size) ||
+           (arm->kind == C_INTEGER && c_integer_value(arm) >= 0);
+}
+
+static const CExpr *as_boolean(CTree *tree, const CExpr *test) {
+    return c_is_boolean(test) ? test : c_negate(tree, c_unary(tree, C_NOT, test));
+}
+
+static const CExpr *logical_choice(CTree *tree, const CExpr *test, const CExpr *a, const CExpr *b) {
+    if (c_is_integer(a, 1) && c_is_integer(b, 0))
+        return as_boolean(tree, test);
+    if (c_is_integer(a, 0) && c_is_integer(b, 1))
+        return c_negate(tree, test);
+    if (c_is_boolean(a) && (c_is_integer(b, 0) || c_is_integer(b, 1)))
+        return b->value ? c_binary(tree, C_OR, c_negate(tree, test), a)
+                        : c_binary(tree, C_AND, test, a);
+    if (c_is_boolean(b) && (c_is_integer(a, 0) || c_is_integer(a, 1)))
+        return a->value ? c_binary(tree, C_OR, test, b)
+                        : c_binary(tree, C_AND, c_negate(tree, test), b);
+    return NULL;
+}
+
+const CExpr *tidy_choice(CTree *tree, const Type *type, const CExpr *test, const CExpr *a,
+                         const CExpr *b) {
+    uint32_t tokens = test->tokens + a->tokens + b->tokens;
+    const CExpr *logical = type_is_integer(type) && tokens <= 2 * LONGEST_CHOICE
+                               ? logical_choice(tree, test, a, b)
+                               : NULL;
+    if (logical)
+        return logical;
+    if (a->tokens > LONGEST_ARM || b->tokens > LONGEST_ARM || tokens > LONGEST_CHOICE ||
+        a->kind == C_CONDITIONAL || b->kind == C_CONDITIONAL || test->kind == C_COMMA ||
+        type->kind == TYPE_STRUCT)
+        return NULL;
+    if (test->kind == C_NOT || (test->kind == C_EQUAL && c_is_integer(test->b, 0)))
+        return tidy_choice(tree, type, c_negate(tree, test), b, a);
+    const Type *first = type_promote(tree->types, a->type);
+    const Type *second = type_promote(tree->types, b->type);
+    if (first->kind == TYPE_POINTER || second->kind == TYPE_POINTER) {
+        bool agree = first->plain == second->plain || c_is_integer(a, 0) || c_is_integer(b, 0);
+        return agree ? c_conditional(tree, test, a, b) : NULL;
+    }
+    const Type *common = type_common(tree->types, first, second);
+    return survives(a, common, type) && survives(b, common, type) ? c_conditional(tree, test, a, b)
+                                                                  : NULL;
+}
+
+CKind tidy_mirror(CKind comparison) {
+    switch (comparison) {
+    case C_LESS: return C_GREATER;
+    case C_LESS_EQUAL: return C_GREATER_EQUAL;
+    case C_GREATER: return C_LESS;
+    case C_GREATER_EQUAL: return C_LESS_EQUAL;
+    default: return comparison;
+    }
+}
+
+// Whether `if (expr)` is a natural way to test it for zero, of which no compiler warns.
+static bool reads_as_truth(const CExpr *expr) {
+    TypeKind type = expr->type->kind;
+    CKind kind = expr->kind;
+    return (type == TYPE_INT || type == TYPE_BOOL || type == TYPE_POINTER) && kind > C_STRING &&
+           kind != C_ADDRESS && kind != C_MULTIPLY && kind != C_ADD && kind != C_SUBTRACT &&
+           kind != C_SHIFT_LEFT && kind != C_CONDITIONAL;
+}
+
+static const CExpr *without_widening(const CExpr *expr) {
+    while (expr->kind == C_CAST && expr->type->kind == TYPE_INT && type_is_integer(expr->a->type) &&
+           expr->type->size >= expr->a->type->size && reads_as_truth(expr->a))
+        expr = expr->a;
+    return expr;
+}
+
+const CExpr *tidy_condition(CTree *tree, const CExpr *expr) {
+    expr = without_widening(tidy_value(tree, expr));
+    if (expr->kind == C_NOT_EQUAL && c_is_integer(expr->b, 0) && reads_as_truth(expr->a))
+        return without_widening(expr->a);
+    if (expr->kind == C_COMMA)
+        return c_binary(tree, C_COMMA, expr->a, tidy_condition(tree, expr->b));
+    return expr;
+}
+
+static bool is_commutative(CKind kind) {
+    return kind == C_ADD || kind == C_MULTIPLY || (kind >= C_BIT_AND && kind <= C_BIT_OR);
+}
+
+static bool has_compound_form(CKind kind) {
+    return (kind >= C_MULTIPLY && kind <= C_SHIFT_RIGHT) || (kind >= C_BIT_AND && kind <= C_BIT_OR);
+}
+
+// `a = a op b` gives `a op= b`.
+static const CExpr *compound_assignment(CTree *tree, const CExpr *expr) {
+    const CExpr *target = expr->a, *value = expr->b;
+    if (value->kind == C_CAST && target->type->kind != TYPE_POINTER &&
+        value->type->plain == target->type->plain && value->a->type->kind != TYPE_POINTER)
+        value = value->a;
+    if (value != expr->b)
+        expr = value->kind == C_INTEGER ? expr : c_binary(tree, C_ASSIGN, target, value);
+    CKind op = value->kind;
+    if (!has_compound_form(op) || (target->effects & C_CHANGES))
+        return expr;
+    const CExpr *operand = value->b;
+    if (!c_equal(target, value->a)) {
+        // The order of floating operands decides which NaN comes out.
+        if (!is_commutative(op) || value->type->kind == TYPE_FLOAT || !c_equal(target, value->b))
+            return expr;
+        operand = value->a;
+    }
+    if (operand->type->kind == TYPE_POINTER || operand->type->kind == TYPE_ARRAY)
+        return expr;
+    if ((op == C_ADD || op == C_SUBTRACT) && operand->kind == C_INTEGER &&
+        c_integer_value(operand) < 0 && c_integer_value(operand) > INT32_MIN) {
+        op = op == C_ADD ? C_SUBTRACT : C_ADD;
+        operand = c_integer(tree, operand->type, -operand->value, operand->style);
+    }
+    return c_update(tree, op, target, operand);
+}
+
+static const CExpr *tidy_comparison(CTree *tree, const CExpr *expr) {
+    if (expr->a->kind <= C_FLOAT && expr->b->kind > C_FLOAT)
+        expr = c_binary(tree, tidy_mirror(expr->kind), expr->b, expr->a);
+    if (expr->kind != C_EQUAL || !c_is_integer(expr->b, 0) || !reads_as_truth(expr->a))
+        return expr;
+    const CExpr *a = without_widening(expr->a);
+    bool is_arithmetic = a->kind >= C_MULTIPLY && a->kind <= C_SHIFT_RIGHT;
+    return is_arithmetic ? expr : c_unary(tree, C_NOT, a);
+}
+
+const CExpr *tidy_value(CTree *tree, const CExpr *expr) {
+    CKind kind = expr->kind;
+    if (kind < C_CAST)
+        return expr;
+    const CExpr **operands = NULL;
+    for (uint32_t i = c_operand_count(expr); i--;) {
+        const CExpr *operand = c_operand(expr, i);
+        if (operand->kind < C_CAST)
+            continue;
+        if (kind == C_NOT || kind == C_AND || kind == C_OR || (kind == C_CONDITIONAL && i == 0))
+            operand = tidy_condition(tree, operand);
+        else
+            operand = (kind == C_COMMA && i == 0 ? tidy_step : tidy_value)(tree, operand);
+        set_operand(tree, expr, &operands, i, operand);
+    }
+    expr = operands ? c_rebuild(tree, expr, operands) : expr;
+    if (c_is_comparison(kind))
+        return tidy_comparison(tree, expr);
+    return expr->op == C_ASSIGN ? compound_assignment(tree, expr) : expr;
+}
+
+const CExpr *tidy_step(CTree *tree, const CExpr *expr) {
+    if (expr->kind == C_COMMA)
+        return c_binary(tree, C_COMMA, tidy_step(tree, expr->a), tidy_step(tree, expr->b));
+    expr = tidy_value(tree, expr);
+    if (expr->kind == C_ASSIGN && (expr->op == C_ADD || expr->op == C_SUBTRACT) &&
+        c_is_integer(expr->b, 1) && expr->type->kind != TYPE_BOOL)
+        return c_update(tree, expr->op, expr->a, NULL);
+    return expr;
+}
