@@ -47,6 +47,9 @@ target_include_directories(libassay PRIVATE ${CMAKE_BINARY_DIR}/generated)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(assay ${command_sources})
 target_link_libraries(assay PRIVATE libassay)
+if(EXISTS ${CMAKE_SOURCE_DIR}/src/decompile/decompile.c)
+  target_compile_definitions(assay PRIVATE ASSAY_HAS_DECOMPILER)
+endif()
 
 # Everything above: what running needs.
 get_directory_property(targets BUILDSYSTEM_TARGETS)

@@ -89,11 +89,11 @@ static AssayStatus read_format(const CliUsage *usage, const char *name, AssayFor
     return cli_fail("%s has no format '%s'; use --format %s", usage->name, name, formats);
 }
 
-static AssayStatus read_jobs(const char *text, unsigned *jobs) {
-    guint64 count = g_get_num_processors();
-    if (text && !g_ascii_string_to_unsigned(text, 10, 1, MAX_JOBS, &count, NULL))
-        return cli_fail("--jobs takes a number from 1 to %d, not '%s'", MAX_JOBS, text);
-    *jobs = (unsigned)count;
+AssayStatus cli_read_count(const char *option, const char *text, unsigned most, unsigned *value) {
+    guint64 count = *value;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, most, &count, NULL))
+        return cli_fail("--%s takes a number from 1 to %u, not '%s'", option, most, text);
+    *value = (unsigned)count;
     return ASSAY_OK;
 }
 
@@ -159,9 +159,10 @@ static AssayStatus protect_inputs(const char *output, char **inputs) {
 
 AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments *arguments) {
     Typed typed = {0};
+    arguments->jobs = g_get_num_processors();
     bool failed = read_options(usage, argc, argv, &typed, arguments) ||
                   read_format(usage, typed.format ? typed.format : "text", &arguments->format) ||
-                  read_jobs(typed.jobs, &arguments->jobs) ||
+                  cli_read_count("jobs", typed.jobs, MAX_JOBS, &arguments->jobs) ||
                   read_selection(&typed, &arguments->selection) ||
                   protect_inputs(arguments->output, arguments->operands) ||
                   protect_inputs(arguments->output, typed.address_files);

@@ -40,6 +40,8 @@ typedef struct {
 // Reports bad usage, and returns ASSAY_ERROR for it. --help prints and exits.
 AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments *arguments);
 void cli_arguments_clear(CliArguments *arguments);
+// Reads the `text` of --`option` as a number from 1 to `most`. NULL leaves `*value` as it is.
+AssayStatus cli_read_count(const char *option, const char *text, unsigned most, unsigned *value);
 // cli_parse, then opens the first operand and reports any error.
 AssayStatus cli_start(const CliUsage *usage, int argc, char **argv, CliArguments *arguments,
                       AssayFile **file);

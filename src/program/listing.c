@@ -179,15 +179,6 @@ Xrefs listing_references_to(Listing *listing, uint64_t address, uint64_t size) {
     return (Xrefs){all.at + first, end - first};
 }
 
-Xrefs listing_references_from(Listing *listing, uint64_t address, uint64_t size, Arena *arena) {
-    Xrefs all = listing_references(listing);
-    XrefList list = {0};
-    VEC_EACH (xref, all)
-        if (xref->from - address < size)
-            VEC_PUSH(arena, list, *xref);
-    return by_source(list);
-}
-
 // How many bytes from `bytes` on are text.
 static size_t text_size(const uint8_t *bytes, size_t available) {
     size_t size = 0;

@@ -67,9 +67,8 @@ void listing_free(Listing *listing);
 
 // All references, sorted by `to` and then `from`.
 Xrefs listing_references(Listing *listing);
-// Those to, or from, the `size` bytes at `address`. The second are sorted by `from`.
+// Those to the `size` bytes at `address`.
 Xrefs listing_references_to(Listing *listing, uint64_t address, uint64_t size);
-Xrefs listing_references_from(Listing *listing, uint64_t address, uint64_t size, Arena *arena);
 // Those that a function's code makes, cold parts included, sorted by `from`.
 Xrefs listing_references_in(const Listing *listing, const Function *function, Arena *arena);
 
