@@ -17,7 +17,9 @@ typedef struct {
     uint64_t address;
     UseKind kind;
     const Type *type; // of what is loaded or stored, or a guess at what is there, or NULL
-    uint64_t extent;  // how many bytes from the address this use can reach, or 0 if unknown
+    // How many bytes from the address this use can reach, or 0 if unknown. Give it wherever a
+    // LibraryReach does: for a string, its length and its NUL.
+    uint64_t extent;
 } DataUse;
 
 typedef struct Globals Globals;
@@ -28,10 +30,32 @@ Globals *globals_new(const Program *program, const CSymbol *functions, const Dat
                      size_t count);
 void globals_free(Globals *globals);
 
-// Any thread may call these two.
+// Any thread may call these three.
 // A pointer to `address`, of whatever pointer type is natural: `&count`, `table + 2`, "text", or a
 // function's or import's name. An import with no known prototype has the type `long ()`, which is
 // variadic with no parameters. A code address that starts no function is an integer.
 const CExpr *globals_address(const Globals *globals, CTree *tree, uint64_t address, UseKind kind);
 // The scalar variable, member or element of exactly `size` bytes at `address`, or NULL.
 const CExpr *globals_object(const Globals *globals, CTree *tree, uint64_t address, unsigned size);
+// Whether a function, import or object has this C name, so that a variable must not hide it.
+bool globals_has_name(const Globals *globals, const char *name);
+
+// What has an address and is not a function of the program: an object of it, or an import.
+typedef struct {
+    CSymbol symbol;
+    const ImageSymbol *origin; // NULL unless it is exactly one of the file's symbols
+    bool is_thread_local;
+} Global;
+
+// The import or object with this C name, or NULL.
+const Global *globals_named(const Globals *globals, const char *name);
+// Calls `visit` for each exported object, in order of address.
+typedef void SymbolVisitor(void *context, const CSymbol *symbol);
+void globals_visit_exported(const Globals *globals, SymbolVisitor *visit, void *context);
+// For a C_GLOBAL: calls `visit` for what each pointer in it names.
+void globals_visit_pointers(const Globals *globals, const Global *object, SymbolVisitor *visit,
+                            void *context);
+// For a C_GLOBAL: appends its declaration, with no storage class and no semicolon.
+void globals_print_declaration(GString *out, const Global *object);
+// For a C_GLOBAL: appends ` = ` and its value, unless that is all zeros.
+void globals_print_initialiser(GString *out, const Globals *globals, const Global *object);

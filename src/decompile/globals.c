@@ -1,0 +1,154 @@
+// Runs the stages of globals_parts.h, and turns addresses into expressions.
+#include "decompile/globals_parts.h"
+
+Globals *globals_new(const Program *program, const CSymbol *functions, const DataUse *uses,
+                     size_t count) {
+    Globals *g = g_new0(Globals, 1);
+    g->program = program;
+    g->image = program->image;
+    g->types = program->types;
+    g->functions = functions;
+    g->imports = g_hash_table_new(NULL, NULL);
+    g->named = g_hash_table_new(g_str_hash, g_str_equal);
+    g->names = identifiers_new(&g->arena);
+    globals_find_anchors(g, uses, count);
+    globals_find_literals(g);
+    globals_name_imports(g);
+    globals_find_regions(g);
+    globals_find_pieces(g);
+    VEC_EACH (region, g->regions)
+        if (region->kind == REGION_EXPORTED)
+            globals_lay_out(g, region->piece);
+    VEC_EACH (piece, g->pieces)
+        globals_lay_out(g, *piece);
+    globals_name_pieces(g);
+    return g;
+}
+
+void globals_free(Globals *globals) {
+    if (!globals)
+        return;
+    g_hash_table_destroy(globals->imports);
+    g_hash_table_destroy(globals->named);
+    identifiers_free(&globals->names);
+    arena_free(&globals->arena);
+    g_free(globals);
+}
+
+const TypeField *globals_field(const Type *type, uint64_t offset) {
+    uint64_t low = 0, high = type->count;
+    while (high - low > 1) {
+        uint64_t middle = low + (high - low) / 2;
+        if (type->fields[middle].offset <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &type->fields[low];
+}
+
+static const CExpr *number(CTree *tree, uint64_t value, CStyle style) {
+    return c_integer(tree, type_int(tree->types, value >> 31 ? 8 : 4, true), value, style);
+}
+
+// The element or member of `a` that holds `*offset`, which becomes an offset into that; or NULL.
+static const CExpr *step_in(CTree *tree, const CExpr *a, uint64_t *offset) {
+    const Type *type = a->type;
+    if (type->kind == TYPE_ARRAY &&
+        (*offset < type->size || (!type->count && *offset <= INT32_MAX))) {
+        uint64_t index = *offset / type->target->size;
+        *offset %= type->target->size;
+        return c_binary(tree, C_INDEX, a, number(tree, index, C_ANY_BASE));
+    }
+    const TypeField *field =
+        type->kind == TYPE_STRUCT && type->count ? globals_field(type, *offset) : NULL;
+    if (!field || *offset - field->offset >= field->type->size)
+        return NULL;
+    *offset -= field->offset;
+    return c_member(tree, a, field);
+}
+
+static const CExpr *address_of(CTree *tree, const CExpr *a) {
+    bool decays = a->type->kind == TYPE_ARRAY || a->type->kind == TYPE_FUNCTION;
+    return decays ? a : c_unary(tree, C_ADDRESS, a);
+}
+
+static const CExpr *offset_from(CTree *tree, const CExpr *a, int64_t offset) {
+    const CExpr *pointer = address_of(tree, a);
+    if (!offset)
+        return pointer;
+    int64_t step = a->type->kind == TYPE_ARRAY ? (int64_t)a->type->target->size : 0;
+    if (!step || offset % step) {
+        const Type *byte = type_char(tree->types);
+        byte = a->type->is_const ? type_const(tree->types, byte) : byte;
+        pointer = c_cast(tree, type_pointer(tree->types, byte), pointer);
+        step = 1;
+    }
+    uint64_t distance = offset < 0 ? -(uint64_t)(offset / step) : (uint64_t)(offset / step);
+    return c_binary(tree, offset < 0 ? C_SUBTRACT : C_ADD, pointer,
+                    number(tree, distance, C_ANY_BASE));
+}
+
+static const CExpr *address_in(CTree *tree, const Piece *piece, uint64_t address, bool may_stray) {
+    const CExpr *a = c_symbol(tree, &piece->global.symbol), *outer = NULL, *inner;
+    uint64_t offset = address - piece->global.symbol.address;
+    bool is_part = false;
+    for (bool first = piece->is_group; first || offset; first = false) {
+        if (!(inner = step_in(tree, a, &offset)))
+            break;
+        outer = a;
+        a = inner;
+        is_part |= a->kind == C_MEMBER;
+    }
+    if (!may_stray || !is_part)
+        return offset_from(tree, a, (int64_t)offset);
+    // gcc takes `s.array[i]` to stay within that member. Through a pointer, it assumes nothing.
+    if (a->kind == C_INDEX && !offset) {
+        const CExpr *base = c_cast(tree, type_promote(tree->types, outer->type), outer);
+        return c_binary(tree, C_ADD, base, a->b);
+    }
+    if (a->type->kind == TYPE_ARRAY && !offset)
+        return c_cast(tree, type_promote(tree->types, a->type), a);
+    return offset_from(tree, a, (int64_t)offset);
+}
+
+static const CExpr *literal(const Globals *g, CTree *tree, uint64_t address, uint32_t length) {
+    size_t available;
+    return c_string(tree, (const char *)image_bytes(g->image, address, &available), length);
+}
+
+const CExpr *globals_address(const Globals *globals, CTree *tree, uint64_t address, UseKind kind) {
+    const Anchor *anchor = globals_anchor(globals, address, kind);
+    if (anchor && anchor->is_literal)
+        return literal(globals, tree, address, anchor->length);
+    const Piece *piece = anchor ? anchor->piece : NULL;
+    if (!piece) {
+        address = program_resolve(globals->program, address);
+        const Function *function = program_function_at(globals->program, address);
+        if (function)
+            return c_symbol(tree, &globals->functions[function - globals->program->functions.at]);
+        piece = globals_piece(globals, address);
+    }
+    if (piece)
+        return address_in(tree, piece, address,
+                          kind == USE_INDEXED && !(anchor && anchor->stays_inside));
+    const char *text = image_string(globals->image, address);
+    if (text && section_has_data(image_section(globals->image, address)))
+        return literal(globals, tree, address, (uint32_t)strlen(text));
+    return c_integer(tree, type_int(tree->types, globals->image->pointer_size, true), address,
+                     C_HEX);
+}
+
+const CExpr *globals_object(const Globals *globals, CTree *tree, uint64_t address, unsigned size) {
+    const Piece *piece = globals_piece(globals, address);
+    if (!piece)
+        return NULL;
+    const CExpr *a = c_symbol(tree, &piece->global.symbol);
+    uint64_t offset = address - piece->global.symbol.address;
+    while (a && (a->type->kind == TYPE_ARRAY || a->type->kind == TYPE_STRUCT))
+        a = step_in(tree, a, &offset);
+    if (!a || offset)
+        return NULL;
+    bool is_long_double = a->type->kind == TYPE_FLOAT && a->type->size > 8;
+    return size == (is_long_double ? 10 : a->type->size) ? a : NULL;
+}

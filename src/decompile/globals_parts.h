@@ -1,0 +1,125 @@
+// What the stages of globals_new share. In order, they find:
+//
+//   anchors   the addresses that code and data use, and which of them are string literals;
+//   regions   the stretches between true edges: symbols, jump tables, the linker's string pools;
+//   pieces    the bytes that each anchor may reach, joined where they overlap;
+//   layouts   a C type for each piece.
+//
+// An anchor of unknown extent may reach all of its region, forwards and backwards.
+#pragma once
+
+#include "base/identifier.h"
+#include "decompile/globals.h"
+
+typedef struct {
+    Global global;       // its symbol's address is `start`, less any padding that aligns it
+    uint64_t start, end; // these and the rest are only for a C_GLOBAL
+    const uint8_t *bytes;
+    uint64_t byte_count; // the bytes after these are zero
+    uint32_t align;      // 0 if its type's is enough
+    bool is_constant;
+    bool is_group; // a struct of what may be several variables
+    const ImageSection *section;
+} Piece;
+
+// All uses of one kind at one address. A pointer in data counts as a USE_ESCAPES.
+typedef struct {
+    uint64_t address;
+    UseKind kind;
+    bool is_open;      // some use has no known extent
+    bool is_literal;   // of `length` bytes before its final NUL
+    bool stays_inside; // it reaches only the member that it points to
+    uint32_t length;
+    uint64_t extent; // the longest that is known
+    const Type *type;
+    uint64_t home; // an address within the piece that is meant
+    Piece *piece;  // NULL for a literal, and for what is not data
+} Anchor;
+
+typedef enum {
+    REGION_EXPORTED,
+    REGION_IMPORTED, // by a copy relocation
+    REGION_RUNTIME,  // the start-up code's own variables
+    REGION_SYMBOL,
+    REGION_FILLER, // a jump table or a pool of string literals: no object crosses it
+    REGION_UNNAMED,
+    REGION_PADDING,
+} RegionKind;
+
+typedef struct {
+    uint64_t start, end;
+    RegionKind kind;
+    const ImageSection *section;
+    const ImageSymbol *symbol;
+    Piece *piece;    // of a region that is never joined to another
+    bool is_reached; // by an open anchor that reads or writes
+} Region;
+
+struct Globals {
+    const Program *program;
+    const Image *image;
+    TypeTable *types;
+    const CSymbol *functions;
+    // These four are sorted by address. Regions cover every section of data.
+    Addresses references; // all that any code or data names, analysed or not
+    VEC(Anchor) anchors;
+    VEC(Region) regions;
+    VEC(Piece *) pieces; // other than those of single regions
+    GHashTable *imports; // from ImageSymbol to Piece
+    GHashTable *named;   // from C name to Piece
+    Identifiers names;
+    Arena arena;
+};
+
+// The index of the first item whose leading uint64_t is at least `address`.
+#define FIRST_FROM(vec, address) globals_search((vec).at, (vec).count, sizeof *(vec).at, address)
+uint32_t globals_search(const void *items, uint32_t count, size_t size, uint64_t address);
+
+static inline uint64_t lowest_bit(uint64_t value) {
+    return value ? value & -value : (uint64_t)1 << 63;
+}
+
+static inline bool section_has_data(const ImageSection *section) {
+    return section && (section->kind == SECTION_DATA || section->kind == SECTION_THREAD ||
+                       section->kind == SECTION_LOADER);
+}
+
+// globals_anchors.c
+void globals_find_anchors(Globals *g, const DataUse *uses, size_t count);
+const Anchor *globals_anchor(const Globals *g, uint64_t address, UseKind kind);
+// Whether an anchor in [start, end) needs an object there.
+bool globals_is_anchored(const Globals *g, uint64_t start, uint64_t end);
+
+// globals_text.c
+void globals_find_literals(Globals *g);
+// The length of the readable text at `bytes`, if a NUL ends it; else -1.
+int64_t globals_text_length(const uint8_t *bytes, size_t available);
+bool globals_are_zeros(const ImageSection *section, uint64_t start, uint64_t end);
+// The end of the strings from `start` that follow each other closely, are each referred to, and
+// need no object. `*is_pool` says whether they are too uneven to be the rows of an array.
+uint64_t globals_skip_strings(const Globals *g, const ImageSection *section, uint64_t start,
+                              bool *is_pool);
+
+// globals_regions.c
+void globals_find_regions(Globals *g);
+Region *globals_region(const Globals *g, uint64_t address);
+
+// globals_pieces.c
+void globals_find_pieces(Globals *g);
+// The piece or import that holds `address`, or NULL.
+Piece *globals_piece(const Globals *g, uint64_t address);
+
+// globals_layout.c
+void globals_lay_out(Globals *g, Piece *piece);
+// Up to 8 bytes of the piece as an unsigned integer.
+uint64_t globals_read(const Piece *piece, uint64_t address, unsigned size);
+
+// globals_names.c
+void globals_name_imports(Globals *g);
+void globals_name_pieces(Globals *g);
+// An object that the linker or the start-up code defines.
+Piece *globals_add_external(Globals *g, const char *name, uint64_t address, const Type *type);
+
+// globals.c
+// The last field of the struct that starts at or before `offset`.
+const TypeField *globals_field(const Type *type, uint64_t offset);

@@ -1,0 +1,292 @@
+// Finds the bytes that each anchor may reach, and makes one piece of spans that overlap.
+//
+// An address does not always lie in the object that is meant. The end of an array is the start of
+// whatever follows it, and `table[c - 'a']` is compiled with a base 97 elements before the table.
+#include "decompile/globals_parts.h"
+
+#include <stdlib.h>
+
+enum {
+    LARGEST_BIAS = 256, // in elements, of a constant that a compiler folds into a base
+    LARGEST_FIELD = 32, // a base this close to the start of a symbol is for `table[i].field`
+};
+
+typedef struct {
+    uint64_t start, end;
+} Span;
+
+typedef struct {
+    Globals *g;
+    VEC(Span) spans;
+    uint64_t *heads; // by region: where its first object may start, or 0 if not yet known
+    Arena scratch;
+} Finder;
+
+static uint64_t size_of(const Region *region) {
+    return region->end - region->start;
+}
+
+// Whether the region holds objects that the program defines.
+static bool is_own(const Region *region) {
+    return region && region->section->kind != SECTION_LOADER &&
+           (region->kind == REGION_EXPORTED || region->kind == REGION_SYMBOL ||
+            region->kind == REGION_UNNAMED);
+}
+
+static bool stands_alone(const Region *region) {
+    return region->piece != NULL;
+}
+
+static bool can_join(const Region *a, const Region *b) {
+    return a->section->kind == b->section->kind && a->section->constant == b->section->constant;
+}
+
+// Unnamed bytes may start with literals, and with the padding that aligns the first object.
+static uint64_t head_of(Finder *f, const Region *region) {
+    const Globals *g = f->g;
+    uint64_t *head = &f->heads[region - g->regions.at];
+    if (region->kind != REGION_UNNAMED)
+        return region->start;
+    if (!*head) {
+        bool is_pool;
+        uint64_t start = globals_skip_strings(g, region->section, region->start, &is_pool);
+        uint32_t first = FIRST_FROM(g->references, start);
+        uint64_t next = first < g->references.count ? g->references.at[first] : region->end;
+        uint64_t align = MIN(lowest_bit(next), region->section->align);
+        // Writable zeros are padding only before the section's most aligned object.
+        if (next < region->end && next - start < align &&
+            (region->section->constant || align == region->section->align) &&
+            globals_are_zeros(region->section, start, next))
+            start = next;
+        *head = start < region->end ? start : region->start;
+    }
+    return *head;
+}
+
+static void add_span(Finder *f, Anchor *anchor, uint64_t start, uint64_t end) {
+    anchor->home = CLAMP(anchor->address, start, end - 1);
+    const Span *last = f->spans.count ? &f->spans.at[f->spans.count - 1] : NULL;
+    if (!last || start < last->start || end > last->end)
+        VEC_PUSH(&f->scratch, f->spans, (Span){start, end});
+}
+
+static void reach_region(Finder *f, Anchor *anchor, const Region *region) {
+    if (stands_alone(region))
+        anchor->piece = region->piece;
+    else
+        add_span(f, anchor, CLAMP(anchor->address, region->start, head_of(f, region)), region->end);
+}
+
+// Widens [start, end) to whole symbols and pointers, as far as `first` can be joined with others.
+static void reach_bytes(Finder *f, Anchor *anchor, const Region *first, uint64_t start,
+                        uint64_t end) {
+    const Globals *g = f->g;
+    if (stands_alone(first)) {
+        anchor->piece = first->piece;
+        return;
+    }
+    const Region *last = first, *limit = g->regions.at + g->regions.count;
+    for (const Region *r = first + 1; r < limit && r->start < end; r++) {
+        if (!can_join(first, r) || r->kind == REGION_EXPORTED)
+            break;
+        if (!stands_alone(r))
+            last = r;
+    }
+    start = first->kind == REGION_SYMBOL ? first->start : MAX(start, first->start);
+    end = last->kind == REGION_SYMBOL ? last->end : CLAMP(end, start + 1, last->end);
+    const ImagePointer *before = image_pointer(g->image, start, 1);
+    const ImagePointer *after = image_pointer(g->image, end - 1, 1);
+    add_span(f, anchor, before ? MAX(before->address, first->start) : start,
+             after ? MIN(after->address + after->size, last->end) : end);
+}
+
+// Whether a base at this address shows that the region itself is the array.
+static bool is_natural_base(Finder *f, const Anchor *anchor, const Region *region) {
+    uint64_t element = anchor->type ? anchor->type->size : 1;
+    if (region->kind == REGION_UNNAMED)
+        return anchor->address == head_of(f, region) &&
+               (region->section->constant || size_of(region) > LARGEST_FIELD);
+    uint64_t offset = anchor->address - region->start;
+    if (region->kind == REGION_EXPORTED || region->kind == REGION_IMPORTED)
+        return size_of(region) > element && (size_of(region) > 8 || !offset);
+    return region->kind == REGION_SYMBOL && size_of(region) > element &&
+           offset * 2 < size_of(region) &&
+           (offset <= LARGEST_FIELD || globals_anchor(f->g, region->start, USE_INDEXED));
+}
+
+static void reach_indexed(Finder *f, Anchor *anchor, const Region *region) {
+    const Globals *g = f->g;
+    const Region *limit = g->regions.at + g->regions.count;
+    bool is_natural = region && is_natural_base(f, anchor, region);
+    if (is_natural && (anchor->is_open || region->kind != REGION_UNNAMED)) {
+        reach_region(f, anchor, region);
+        return;
+    }
+    if (!region || stands_alone(region) || !(is_own(region) || region->kind == REGION_FILLER)) {
+        const Region *next = g->regions.at + FIRST_FROM(g->regions, anchor->address + 1);
+        while (next < limit && !is_own(next))
+            next++;
+        bool is_read =
+            region && !anchor->is_open && anchor->address + anchor->extent <= region->end;
+        if (next < limit && !is_read)
+            region = next;
+        if (!region)
+            return;
+    }
+    uint64_t start = anchor->address, end = anchor->address + anchor->extent;
+    if (anchor->is_open) {
+        uint64_t window = start + LARGEST_BIAS * (anchor->type ? anchor->type->size : 8);
+        if (region->kind != REGION_FILLER)
+            start = MIN(start, head_of(f, region));
+        end = MAX(end, region->end);
+        for (const Region *r = region + 1; r < limit && r->start < window; r++)
+            if (is_own(r))
+                end = MAX(end, r->end);
+    }
+    reach_bytes(f, anchor, region, start, end);
+}
+
+// An address that escapes or is compared, where one region ends and the next begins.
+static bool reach_from_edge(Finder *f, Anchor *anchor, const Region *before, const Region *after) {
+    bool is_object = is_own(after) || (after && stands_alone(after));
+    if (!is_own(before) && before->kind != REGION_IMPORTED)
+        return false;
+    if (is_object) {
+        bool is_array =
+            before->is_reached && (before->kind == REGION_UNNAMED || size_of(before) > 8);
+        if (anchor->kind != USE_COMPARED || !is_array)
+            return false;
+        const Anchor *escape = globals_anchor(f->g, anchor->address, USE_ESCAPES);
+        if (escape && !stands_alone(before) && !stands_alone(after) && can_join(before, after)) {
+            add_span(f, anchor, head_of(f, before), after->end);
+            return true;
+        }
+    }
+    reach_region(f, anchor, before);
+    return true;
+}
+
+static bool reach_linker_symbol(Globals *g, Anchor *anchor, const Region *region) {
+    static const char *const names[] = {
+        "__ehdr_start", "__executable_start", "_DYNAMIC",        "_etext", "_edata", "__bss_start",
+        "_end",         "__init_array_start", "__init_array_end"};
+    if (is_own(region) || anchor->kind == USE_INDEXED)
+        return false;
+    const char *name = NULL;
+    if (region && region->section->kind == SECTION_LOADER && anchor->address == region->start &&
+        region->section->bytes && size_of(region) >= 4 &&
+        memcmp(region->section->bytes, "\177ELF", 4) == 0)
+        name = names[0];
+    const ImageSymbol *symbol = image_symbol_at(g->image, anchor->address);
+    for (unsigned i = 0; !name && symbol && !symbol->size && i < G_N_ELEMENTS(names); i++)
+        if (strcmp(symbol->name, names[i]) == 0)
+            name = names[i];
+    const Region *before = globals_region(g, anchor->address - 1);
+    if (!name || (is_own(before) && before->is_reached))
+        return false;
+    const Type *bytes = type_array(g->types, type_char(g->types), 0);
+    anchor->piece = globals_add_external(g, name, anchor->address, bytes);
+    return true;
+}
+
+static void reach(Finder *f, Anchor *anchor) {
+    Globals *g = f->g;
+    const Region *region = globals_region(g, anchor->address);
+    const Region *before = globals_region(g, anchor->address - 1);
+    const ImageSection *section =
+        region ? region->section : image_section(g->image, anchor->address);
+    if (section && section->kind == SECTION_IMPORTS) {
+        anchor->piece = globals_piece(g, anchor->address);
+    } else if (anchor->kind == USE_INDEXED) {
+        if (!section || section->kind != SECTION_CODE || !anchor->is_open ||
+            !program_function_at(g->program, anchor->address))
+            reach_indexed(f, anchor, region);
+    } else if (reach_linker_symbol(g, anchor, region)) {
+        return;
+    } else if (region && !anchor->is_open) {
+        if (region->kind == REGION_SYMBOL && anchor->kind == USE_ESCAPES)
+            reach_region(f, anchor, region);
+        else
+            reach_bytes(f, anchor, region, anchor->address, anchor->address + anchor->extent);
+    } else if (before && before != region && anchor->kind > USE_STORE &&
+               reach_from_edge(f, anchor, before, region)) {
+        return;
+    } else if (region) {
+        reach_region(f, anchor, region);
+    }
+}
+
+static Piece *add_piece(Globals *g, uint64_t start, uint64_t end) {
+    const Region *region = globals_region(g, start);
+    Piece *piece = ARENA_NEW(&g->arena, Piece, 1);
+    *piece = (Piece){.start = start, .end = end, .section = region->section};
+    piece->is_constant = region->section->constant;
+    piece->global.symbol.kind = C_GLOBAL;
+    piece->global.is_thread_local = region->section->kind == SECTION_THREAD;
+    if (region->start == start && region->end == end)
+        piece->global.origin = region->symbol;
+    return piece;
+}
+
+static int compare_spans(const void *first, const void *second) {
+    const Span *a = first, *b = second;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static void join_spans(Finder *f) {
+    Globals *g = f->g;
+    if (f->spans.count)
+        qsort(f->spans.at, f->spans.count, sizeof *f->spans.at, compare_spans);
+    for (uint32_t i = 0; i < f->spans.count;) {
+        Span joined = f->spans.at[i];
+        for (i++; i < f->spans.count && f->spans.at[i].start < joined.end; i++)
+            joined.end = MAX(joined.end, f->spans.at[i].end);
+        VEC_PUSH(&g->arena, g->pieces, add_piece(g, joined.start, joined.end));
+    }
+}
+
+static Piece *joined_piece(const Globals *g, uint64_t address) {
+    uint32_t low = 0, high = g->pieces.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (g->pieces.at[middle]->end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < g->pieces.count && g->pieces.at[low]->start <= address ? g->pieces.at[low] : NULL;
+}
+
+Piece *globals_piece(const Globals *g, uint64_t address) {
+    const Region *region = globals_region(g, address);
+    if (region)
+        return stands_alone(region) ? region->piece : joined_piece(g, address);
+    const ImageSymbol *symbol = image_symbol_at(g->image, address);
+    if (!symbol || !symbol->imported)
+        symbol = image_symbol_over(g->image, address);
+    return g_hash_table_lookup(g->imports, symbol);
+}
+
+void globals_find_pieces(Globals *g) {
+    Finder f = {.g = g};
+    f.heads = ARENA_NEW(&f.scratch, uint64_t, g->regions.count);
+    VEC_EACH (region, g->regions) {
+        if (region->kind == REGION_EXPORTED)
+            region->piece = add_piece(g, region->start, region->end);
+        else if (region->kind == REGION_IMPORTED)
+            region->piece = g_hash_table_lookup(g->imports, region->symbol);
+    }
+    VEC_EACH (anchor, g->anchors) {
+        Region *region = globals_region(g, anchor->address);
+        if (region && anchor->is_open && !anchor->is_literal && anchor->kind != USE_COMPARED)
+            region->is_reached = true;
+    }
+    VEC_EACH (anchor, g->anchors)
+        if (!anchor->is_literal)
+            reach(&f, anchor);
+    join_spans(&f);
+    VEC_EACH (anchor, g->anchors)
+        if (anchor->home)
+            anchor->piece = joined_piece(g, anchor->home);
+    arena_free(&f.scratch);
+}

@@ -1,0 +1,183 @@
+// Divides the sections of data at the edges that no C object crosses.
+#include "decompile/globals_parts.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Globals *g;
+    VEC(Region) claims; // these may overlap
+    bool has_local_symbols;
+    Arena scratch;
+} Finder;
+
+static void claim(Finder *f, uint64_t start, uint64_t size, RegionKind kind,
+                  const ImageSymbol *symbol) {
+    const ImageSection *section = image_section(f->g->image, start);
+    if (!size || !section_has_data(section))
+        return;
+    uint64_t end = start + MIN(size, section->address + section->size - start);
+    VEC_PUSH(&f->scratch, f->claims, (Region){start, end, kind, section, symbol, NULL, false});
+}
+
+static void claim_symbols(Finder *f) {
+    VEC_EACH (symbol, f->g->image->symbols) {
+        if (symbol->kind == SYMBOL_FUNCTION)
+            continue;
+        RegionKind kind = symbol->imported   ? REGION_IMPORTED
+                          : symbol->exported ? REGION_EXPORTED
+                                             : REGION_SYMBOL;
+        if (strcmp(symbol->name, "_IO_stdin_used") == 0)
+            kind = REGION_RUNTIME;
+        f->has_local_symbols |= kind == REGION_SYMBOL && symbol->size;
+        const ImageSymbol *best = image_symbol_at(f->g->image, symbol->address);
+        claim(f, symbol->address, symbol->size, kind,
+              best && best->size == symbol->size ? best : symbol);
+    }
+}
+
+static void claim_dso_handle(Finder *f, uint64_t address) {
+    Globals *g = f->g;
+    const ImageSection *section = image_section(g->image, address);
+    uint64_t size = g->image->pointer_size;
+    const Type *type = type_pointer(g->types, type_void(g->types));
+    if (!section_has_data(section) || g_hash_table_contains(g->named, "__dso_handle"))
+        return;
+    claim(f, address, size, REGION_RUNTIME, NULL);
+    f->claims.at[f->claims.count - 1].piece =
+        globals_add_external(g, "__dso_handle", address, type);
+    if (address - section->address == size && g->image->kind == IMAGE_EXECUTABLE)
+        claim(f, section->address, size, REGION_RUNTIME, NULL); // data_start
+}
+
+// The start-up code writes one flag, and reads the handle that names its module.
+static void claim_runtime_use(Finder *f, const Reference *reference) {
+    const Image *image = f->g->image;
+    const ImageSection *section = image_section(image, reference->address);
+    if (!section || section->kind != SECTION_DATA || image->is_static)
+        return;
+    const ImagePointer *pointer = image_pointer(image, reference->address, 1);
+    if (reference->kind == REFERENCE_READ && pointer && pointer->target == reference->address)
+        claim_dso_handle(f, reference->address);
+    else if (reference->kind == REFERENCE_WRITE &&
+             !globals_anchor(f->g, reference->address, USE_LOAD))
+        claim(f, reference->address, 1, REGION_RUNTIME, NULL);
+}
+
+static void claim_from_code(Finder *f, const Function *function) {
+    VEC_EACH (block, function->blocks) {
+        const JumpTable *table = block->table;
+        if (table && table->address && !image_symbol_over(f->g->image, table->address) &&
+            image_string(f->g->image, table->address))
+            claim(f, table->address, (uint64_t)table->entry_size * table->entries.count,
+                  REGION_FILLER, NULL);
+        Instruction instruction;
+        for (uint64_t at = block->address;
+             function->is_runtime && at < block->address + block->size &&
+             f->g->program->arch->decode(f->g->image, at, &instruction);
+             at += instruction.length)
+            for (unsigned i = 0; i < instruction.reference_count; i++)
+                claim_runtime_use(f, &instruction.references[i]);
+    }
+}
+
+static void claim_constants(Finder *f, const ImageSection *section) {
+    const Globals *g = f->g;
+    // glibc's start-up file puts _IO_stdin_used first.
+    if (g->image->kind == IMAGE_EXECUTABLE && section->size >= 4 &&
+        memcmp(section->bytes, "\1\0\2", 4) == 0 &&
+        !globals_is_anchored(g, section->address, section->address + 1))
+        claim(f, section->address, 4, REGION_RUNTIME, NULL);
+    uint64_t end = 0;
+    for (uint32_t i = FIRST_FROM(g->references, section->address); i < g->references.count; i++) {
+        uint64_t start = g->references.at[i];
+        bool is_pool;
+        if (start - section->address >= section->size)
+            break;
+        if (start < end || image_symbol_over(g->image, start))
+            continue;
+        end = globals_skip_strings(g, section, start, &is_pool);
+        if (is_pool)
+            claim(f, start, end - start, REGION_FILLER, NULL);
+    }
+}
+
+static int compare_claims(const void *first, const void *second) {
+    const Region *a = first, *b = second;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    if (a->kind != b->kind)
+        return (int)a->kind - (int)b->kind;
+    if (a->end != b->end)
+        return a->end > b->end ? -1 : 1;
+    if (!a->piece != !b->piece)
+        return a->piece ? -1 : 1;
+    return g_strcmp0(a->symbol ? a->symbol->name : NULL, b->symbol ? b->symbol->name : NULL);
+}
+
+// Adds the bytes that nothing claims. `next` is the claim that ends them, or NULL.
+static void add_unclaimed(Finder *f, const ImageSection *section, uint64_t start, uint64_t end,
+                          const Region *next) {
+    if (start >= end)
+        return;
+    Globals *g = f->g;
+    bool is_padding = (f->has_local_symbols || !globals_is_anchored(g, start, end)) && next &&
+                      end - start < MIN(lowest_bit(end), section->align) &&
+                      globals_are_zeros(section, start, end) &&
+                      !image_pointer(g->image, start, end - start);
+    if (is_padding && !f->has_local_symbols) {
+        uint32_t first = FIRST_FROM(g->anchors, start);
+        is_padding = first == g->anchors.count || g->anchors.at[first].address >= end;
+    }
+    RegionKind kind = is_padding ? REGION_PADDING : REGION_UNNAMED;
+    VEC_PUSH(&g->arena, g->regions, (Region){start, end, kind, section, NULL, NULL, false});
+}
+
+static void add_regions(Finder *f) {
+    Globals *g = f->g;
+    uint32_t next = 0;
+    VEC_EACH (section, g->image->sections) {
+        if (!section_has_data(section))
+            continue;
+        uint64_t at = section->address;
+        for (; next < f->claims.count && f->claims.at[next].section == section; next++) {
+            Region region = f->claims.at[next];
+            if (region.start < at && (region.end <= at || region.kind != REGION_FILLER))
+                continue;
+            region.start = MAX(region.start, at);
+            // What we only infer gives way to a symbol.
+            for (uint32_t i = next + 1; region.kind == REGION_FILLER && i < f->claims.count &&
+                                        f->claims.at[i].start < region.end;
+                 i++)
+                if (f->claims.at[i].symbol)
+                    region.end = MAX(f->claims.at[i].start, region.start);
+            if (region.start == region.end)
+                continue;
+            add_unclaimed(f, section, at, region.start, &region);
+            VEC_PUSH(&g->arena, g->regions, region);
+            at = region.end;
+        }
+        add_unclaimed(f, section, at, section->address + section->size, NULL);
+    }
+}
+
+void globals_find_regions(Globals *g) {
+    Finder f = {.g = g};
+    claim_symbols(&f);
+    const ImageSymbol *handle = image_symbol_named(g->image, "__dso_handle");
+    if (handle && !handle->imported)
+        claim_dso_handle(&f, handle->address);
+    VEC_EACH (function, g->program->functions)
+        claim_from_code(&f, function);
+    VEC_EACH (section, g->image->sections)
+        if (section->kind == SECTION_DATA && section->constant && section->bytes)
+            claim_constants(&f, section);
+    if (f.claims.count)
+        qsort(f.claims.at, f.claims.count, sizeof *f.claims.at, compare_claims);
+    add_regions(&f);
+    arena_free(&f.scratch);
+}
+
+Region *globals_region(const Globals *g, uint64_t address) {
+    uint32_t after = FIRST_FROM(g->regions, address + 1);
+    return after && address < g->regions.at[after - 1].end ? &g->regions.at[after - 1] : NULL;
+}

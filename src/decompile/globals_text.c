@@ -1,0 +1,167 @@
+// Decides which addresses in constant data are string literals. A literal is a copy with an address
+// of its own, so it must hold every byte that its users can read, and nothing may depend on where
+// it is. `{65, 66}` starts with the same bytes as "A"; what follows the NUL tells them apart.
+#include "decompile/globals_parts.h"
+
+enum {
+    SURE_LENGTH = 4,     // shorter text is often a number
+    LONGEST_TAIL = 256,  // of the unused strings that a literal may carry after its own NUL
+    ALIGNED_LENGTH = 30, // compilers align longer literals, and no shorter ones
+    LARGEST_PADDING = 64,
+};
+
+static bool is_readable(uint8_t c) {
+    return c >= ' ' ? c != 0x7f : (c >= '\a' && c <= '\r') || c == '\033';
+}
+
+int64_t globals_text_length(const uint8_t *bytes, size_t available) {
+    size_t length = 0;
+    uint8_t all_bits = 0;
+    for (; length < available && is_readable(bytes[length]); length++)
+        all_bits |= bytes[length];
+    if (length == available || bytes[length] || length > INT32_MAX)
+        return -1;
+    bool valid = all_bits < 0x80 || g_utf8_validate_len((const char *)bytes, length, NULL);
+    return valid ? (int64_t)length : -1;
+}
+
+bool globals_are_zeros(const ImageSection *section, uint64_t start, uint64_t end) {
+    for (uint64_t at = start; section->bytes && at < end; at++)
+        if (section->bytes[at - section->address])
+            return false;
+    return true;
+}
+
+static int64_t text_at(const Globals *g, const ImageSection *section, uint64_t address) {
+    uint64_t offset = address - section->address;
+    int64_t length = globals_text_length(section->bytes + offset, section->size - offset);
+    return length >= 0 && image_pointer(g->image, address, (uint64_t)length + 1) ? -1 : length;
+}
+
+static uint64_t next_reference(const Globals *g, const ImageSection *section, uint64_t address) {
+    uint32_t index = FIRST_FROM(g->references, address);
+    uint64_t end = section->address + section->size;
+    return index < g->references.count ? MIN(g->references.at[index], end) : end;
+}
+
+// The length of a literal that also holds the strings up to `end`, or -1 if other bytes lie there.
+static int64_t length_with_tail(const Globals *g, const ImageSection *section, uint64_t start,
+                                uint64_t end) {
+    int64_t length = -1;
+    for (uint64_t at = start; at < end;) {
+        int64_t part = text_at(g, section, at);
+        if (part < 0)
+            return -1;
+        if (part)
+            length = (int64_t)(at - start) + part;
+        at += (uint64_t)part + 1;
+    }
+    // A list of strings may end with an empty one.
+    return length >= 0 && start + (uint64_t)length + 1 < end ? length + 1 : length;
+}
+
+// `previous_end` is one past the NUL of the literal before.
+static int64_t open_literal_length(const Globals *g, const ImageSection *section,
+                                   const Anchor *anchor, int64_t length, uint64_t previous_end) {
+    uint64_t start = anchor->address, end = start + (uint64_t)length + 1;
+    uint64_t next = next_reference(g, section, end), tail = next - end;
+    bool is_short = length < SURE_LENGTH, is_char = anchor->type && anchor->type->size == 1;
+    if (is_short && anchor->type && !is_char)
+        return -1;
+    if (start < previous_end) // the linker merged it with the end of a longer one
+        return length;
+    if (!globals_are_zeros(section, end, next)) {
+        bool may_be_text = tail <= LONGEST_TAIL && (!is_short || (is_char && length));
+        return may_be_text ? length_with_tail(g, section, start, next) : -1;
+    }
+    if (tail >= MIN(lowest_bit(next), LARGEST_PADDING) ||
+        (tail >= 8 && start % 16 == 0 && length < ALIGNED_LENGTH))
+        return -1; // the zeros may be part of an array
+    if (!is_short || is_char)
+        return length;
+    if (!length)
+        return start == previous_end && (!tail || start % 2) ? 0 : -1;
+    if (!tail || start % 4)
+        return length;
+    return start == previous_end && tail < 8 ? length + (int64_t)tail : -1;
+}
+
+static int64_t literal_length(const Globals *g, const ImageSection *section, const Anchor *anchor,
+                              uint64_t previous_end) {
+    int64_t length = text_at(g, section, anchor->address);
+    if (length < 0 && !anchor->is_open && anchor->type && anchor->type->size == 1) {
+        // A string in another encoding, read by a library function.
+        const char *text = image_string(g->image, anchor->address);
+        bool whole = text && strlen(text) + 1 == anchor->extent && anchor->extent <= INT32_MAX;
+        return whole && !image_pointer(g->image, anchor->address, anchor->extent)
+                   ? (int64_t)anchor->extent - 1
+                   : -1;
+    }
+    if (length < 0 || anchor->extent > (uint64_t)length + 1)
+        return -1;
+    return anchor->is_open ? open_literal_length(g, section, anchor, length, previous_end) : length;
+}
+
+// An indexed or compared string needs one address for all its users. So do the strings that share
+// its end, and one whose end is compared.
+static void pin_literals(Globals *g) {
+    uint64_t pinned_end = 0;
+    VEC_EACH (anchor, g->anchors) {
+        if (!anchor->is_literal || !anchor->is_open)
+            continue;
+        uint64_t end = anchor->address + anchor->length + 1;
+        for (uint32_t i = FIRST_FROM(g->anchors, anchor->address);
+             i < g->anchors.count && g->anchors.at[i].address <= end && pinned_end < end; i++) {
+            const Anchor *other = &g->anchors.at[i];
+            if (other->kind == USE_COMPARED || (other->kind == USE_INDEXED && other->address < end))
+                pinned_end = end;
+        }
+        anchor->is_literal = anchor->address >= pinned_end;
+    }
+}
+
+void globals_find_literals(Globals *g) {
+    uint64_t previous_end = 0;
+    const ImageSection *after_table = NULL; // the anchor before is a table's, in this section
+    VEC_EACH (anchor, g->anchors) {
+        const ImageSection *section = image_section(g->image, anchor->address);
+        if (anchor->kind != USE_ESCAPES || !section || section->kind != SECTION_DATA ||
+            !section->constant || !section->bytes || image_symbol_over(g->image, anchor->address))
+            continue;
+        int64_t length = literal_length(g, section, anchor, previous_end);
+        // It may be the end of that table, passed along with its start.
+        bool may_end_table = after_table == section && anchor->is_open &&
+                             !(anchor->type && anchor->type->size == 1) &&
+                             (anchor->type || anchor->address % 4 == 0);
+        anchor->is_literal = length >= 0 && !may_end_table;
+        if (length >= 0) {
+            anchor->length = (uint32_t)length;
+            previous_end = MAX(previous_end, anchor->address + anchor->length + 1);
+        }
+        after_table = length < 0 && anchor->is_open ? section : NULL;
+    }
+    pin_literals(g);
+}
+
+uint64_t globals_skip_strings(const Globals *g, const ImageSection *section, uint64_t start,
+                              bool *is_pool) {
+    uint64_t end = start, previous = start, stride = 0;
+    unsigned count = 0;
+    bool is_uneven = false;
+    while (section->constant && section->bytes) {
+        uint64_t at = next_reference(g, section, end);
+        if (at == section->address + section->size || at - end >= 8 ||
+            !globals_are_zeros(section, end, at))
+            break;
+        int64_t length = text_at(g, section, at);
+        if (length < (count ? 0 : 1) || globals_is_anchored(g, at, at + (uint64_t)length + 1))
+            break;
+        is_uneven |= count > 1 && at - previous != stride;
+        stride = at - previous;
+        previous = at;
+        end = at + (uint64_t)length + 1;
+        count += length > 0;
+    }
+    *is_pool = is_uneven && count >= 3;
+    return end;
+}

@@ -1,0 +1,159 @@
+// Finds what the C file must declare, from the selected functions outwards.
+#include "decompile/unit.h"
+
+#include <stdlib.h>
+
+enum { LARGEST_SELECTED_OBJECT = 16384 };
+
+typedef struct {
+    Unit *unit;
+    uint32_t defined;     // the functions before this index are defined where the use stands
+    const Global *object; // whose pointers are being visited, or NULL
+} Collector;
+
+static void use_function(Collector *c, const CSymbol *symbol) {
+    Unit *unit = c->unit;
+    const Program *program = unit->decompilation->program;
+    uint32_t index = program_function_at(program, symbol->address) - program->functions.at;
+    unit->is_used[index] = true;
+    unit->is_used_early[index] |= index >= c->defined;
+}
+
+static void use_symbol(void *context, const CSymbol *symbol) {
+    Collector *c = context;
+    Unit *unit = c->unit;
+    if (symbol->kind == C_FUNCTION) {
+        use_function(c, symbol);
+        return;
+    }
+    if (symbol->kind == C_BUILTIN) {
+        if (symbol->definition && g_hash_table_add(unit->seen, (void *)symbol->definition))
+            VEC_PUSH(&unit->arena, unit->headers, symbol->definition);
+        return;
+    }
+    if (symbol->kind == C_GLOBAL && c->object && symbol->address > c->object->symbol.address)
+        g_hash_table_add(unit->early_objects, (void *)symbol->name);
+    if (!g_hash_table_add(unit->seen, (void *)symbol->name))
+        return;
+    const Global *global = globals_named(unit->decompilation->globals, symbol->name);
+    if (symbol->kind == C_HELPER) {
+        VEC_PUSH(&unit->arena, unit->helpers, symbol);
+    } else if (symbol->kind == C_GLOBAL) {
+        VEC_PUSH(&unit->arena, unit->objects, global);
+    } else {
+        // A function that stands for an instruction, such as sqrt, need not be among the file's.
+        Global *import = ARENA_NEW(&unit->arena, Global, 1);
+        *import = global ? *global : (Global){.symbol = *symbol};
+        VEC_PUSH(&unit->arena, unit->imports, import);
+    }
+}
+
+static int compare_imports(const void *a, const void *b) {
+    return strcmp((*(const Global *const *)a)->symbol.name,
+                  (*(const Global *const *)b)->symbol.name);
+}
+
+static int compare_objects(const void *first, const void *second) {
+    uint64_t a = (*(const Global *const *)first)->symbol.address;
+    uint64_t b = (*(const Global *const *)second)->symbol.address;
+    return a != b ? (a > b) - (a < b) : compare_imports(first, second);
+}
+
+static int compare_helpers(const void *a, const void *b) {
+    return strcmp((*(const CSymbol *const *)a)->name, (*(const CSymbol *const *)b)->name);
+}
+
+static int compare_headers(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+#define SORT(vec, compare)                                                                         \
+    ((vec).count ? qsort((void *)(vec).at, (vec).count, sizeof(void *), compare) : (void)0)
+
+static void collect_types(Unit *unit) {
+    const Decompilation *d = unit->decompilation;
+    VEC_EACH (import, unit->imports)
+        VEC_PUSH(&unit->arena, unit->types, (*import)->symbol.type);
+    VEC_EACH (helper, unit->helpers)
+        if ((*helper)->type)
+            VEC_PUSH(&unit->arena, unit->types, (*helper)->type);
+    VEC_EACH (object, unit->objects)
+        VEC_PUSH(&unit->arena, unit->types, (*object)->symbol.type);
+    for (uint32_t i = 0; i < d->program->functions.count; i++) {
+        if (unit->is_used[i])
+            VEC_PUSH(&unit->arena, unit->types, d->symbols[i].type);
+        if (d->functions[i].selected && !d->functions[i].failure)
+            VEC_EACH (type, d->functions[i].c.types)
+                VEC_PUSH(&unit->arena, unit->types, *type);
+    }
+}
+
+bool unit_defines_object(const Unit *unit, const Global *object) {
+    return unit->decompilation->whole || object->symbol.type->size <= LARGEST_SELECTED_OBJECT;
+}
+
+void unit_collect(Unit *unit, const Decompilation *decompilation) {
+    uint32_t count = decompilation->program->functions.count;
+    *unit = (Unit){.decompilation = decompilation,
+                   .image = decompilation->program->image,
+                   .seen = g_hash_table_new(g_str_hash, g_str_equal),
+                   .early_objects = g_hash_table_new(g_str_hash, g_str_equal)};
+    unit->is_used = ARENA_NEW(&unit->arena, bool, count);
+    unit->is_used_early = ARENA_NEW(&unit->arena, bool, count);
+    Collector c = {.unit = unit};
+    for (uint32_t i = 0; i < count; i++) {
+        const DecompiledFunction *function = &decompilation->functions[i];
+        unit->is_used[i] |= function->selected;
+        c.defined = i + 1;
+        if (function->selected && !function->failure)
+            VEC_EACH (symbol, function->c.symbols)
+                use_symbol(&c, *symbol);
+    }
+    c.defined = 0;
+    if (decompilation->whole)
+        globals_visit_exported(decompilation->globals, use_symbol, &c);
+    for (uint32_t i = 0; i < unit->objects.count; i++) {
+        c.object = unit->objects.at[i];
+        if (unit_defines_object(unit, c.object))
+            globals_visit_pointers(decompilation->globals, c.object, use_symbol, &c);
+    }
+    SORT(unit->imports, compare_imports);
+    SORT(unit->objects, compare_objects);
+    SORT(unit->helpers, compare_helpers);
+    SORT(unit->headers, compare_headers);
+    collect_types(unit);
+}
+
+void unit_free(Unit *unit) {
+    g_hash_table_destroy(unit->seen);
+    g_hash_table_destroy(unit->early_objects);
+    arena_free(&unit->arena);
+}
+
+void unit_visit_symbols(const Decompilation *decompilation, SymbolVisitor *visit, void *context) {
+    Unit unit;
+    unit_collect(&unit, decompilation);
+    for (uint32_t i = 0; i < decompilation->program->functions.count; i++)
+        if (unit.is_used[i])
+            visit(context, &decompilation->symbols[i]);
+    VEC_EACH (import, unit.imports) {
+        const Global *global = globals_named(decompilation->globals, (*import)->symbol.name);
+        if (global)
+            visit(context, &global->symbol);
+    }
+    VEC_EACH (object, unit.objects)
+        visit(context, &(*object)->symbol);
+    unit_free(&unit);
+}
+
+void unit_print(GString *out, const Decompilation *decompilation) {
+    Unit unit;
+    unit_collect(&unit, decompilation);
+    unit_print_build_line(out, &unit);
+    unit_print_preamble(out, &unit);
+    unit_print_declarations(out, &unit, UNIT_ALONE);
+    unit_print_objects(out, &unit, UNIT_ALONE);
+    for (uint32_t i = 0; i < decompilation->program->functions.count; i++)
+        unit_print_function(out, &unit, i, UNIT_ALONE);
+    unit_free(&unit);
+}

@@ -1,0 +1,94 @@
+// How the C is compiled and linked.
+#include "decompile/unit.h"
+
+enum { LONGEST_WORD = 200 };
+
+void unit_print_word(GString *out, const char *text) {
+    if (!g_ascii_isalnum(*text))
+        g_string_append_c(out, '_');
+    for (size_t i = 0; text[i] && i < LONGEST_WORD; i++) {
+        bool is_plain = g_ascii_isalnum(text[i]) || strchr("._+-", text[i]);
+        g_string_append_c(out, is_plain ? text[i] : '_');
+    }
+}
+
+bool unit_is_link_name(const char *name) {
+    for (const char *c = name; *c; c++)
+        if (!g_ascii_isalnum(*c) && !strchr("_.$", *c))
+            return false;
+    return g_ascii_isalpha(*name) || *name == '_';
+}
+
+void unit_print_name(GString *out, const Unit *unit) {
+    g_autofree char *name = g_path_get_basename(unit->image->path);
+    unit_print_word(out, name);
+}
+
+// A compiler takes a function with a standard name to do the standard thing, and may turn the loop
+// of a `memset` into a call of itself.
+static bool defines_standard_function(const Unit *unit) {
+    const Program *program = unit->decompilation->program;
+    for (uint32_t i = 0; i < program->functions.count; i++)
+        if (unit->is_used[i] && program->functions.at[i].symbol &&
+            library_find(program->types, unit->decompilation->symbols[i].name))
+            return true;
+    return false;
+}
+
+void unit_print_compile_flags(GString *out, const Unit *unit) {
+    g_string_append(out, " -fwrapv -fno-strict-aliasing -ffp-contract=off");
+    if (defines_standard_function(unit))
+        g_string_append(out, " -fno-builtin");
+    if (unit->image->kind == IMAGE_LIBRARY)
+        g_string_append(out, " -fPIC");
+}
+
+static bool exports_functions(const Unit *unit) {
+    VEC_EACH (function, unit->decompilation->program->functions)
+        if (function->exported && !function->is_runtime)
+            return true;
+    return false;
+}
+
+void unit_print_link_flags(GString *out, const Unit *unit) {
+    const Image *image = unit->image;
+    if (image->kind == IMAGE_LIBRARY)
+        g_string_append(out, " -shared");
+    if (image->kind == IMAGE_LIBRARY && image->soname) {
+        g_string_append(out, " -Wl,-soname,");
+        unit_print_word(out, image->soname);
+    }
+    // Its code may keep addresses in 32 bits.
+    if (image->kind == IMAGE_EXECUTABLE && image->fixed)
+        g_string_append(out, " -no-pie");
+    if (image->kind == IMAGE_EXECUTABLE && exports_functions(unit))
+        g_string_append(out, " -rdynamic");
+}
+
+// The file's own name for a library works where no development package is installed. libm is always
+// named, since a compiler may call it for what the original did in one instruction.
+void unit_print_libraries(GString *out, const Unit *unit) {
+    VEC_EACH (library, unit->image->libraries) {
+        if (g_str_has_prefix(*library, "libc.so.") || g_str_has_prefix(*library, "libm.so.") ||
+            g_str_has_prefix(*library, "ld-linux"))
+            continue;
+        g_autofree char *name = g_path_get_basename(*library);
+        g_string_append(out, " -l:");
+        unit_print_word(out, name);
+    }
+    g_string_append(out, " -lm");
+}
+
+void unit_print_build_line(GString *out, const Unit *unit) {
+    bool links = unit->decompilation->whole && unit->image->kind != IMAGE_OBJECT;
+    g_string_append(out, "// Decompiled by Assay. Build: cc");
+    unit_print_compile_flags(out, unit);
+    if (links)
+        unit_print_link_flags(out, unit);
+    g_string_append(out, links ? " " : " -c ");
+    unit_print_name(out, unit);
+    g_string_append(out, ".c");
+    if (links)
+        unit_print_libraries(out, unit);
+    g_string_append_c(out, '\n');
+}
