@@ -86,6 +86,8 @@ IrRef fold_blend(IrFunc *f, IrNode node);
 IrRef fold_float(IrFunc *f, IrNode node);
 // An AND or XOR that clears or flips the sign bit, as FABS or FNEG.
 IrRef fold_float_sign(IrFunc *f, IrNode node);
+// `low | high` as an FTOU, where `low` is an FTOS.
+IrRef fold_float_to_unsigned(IrFunc *f, IrRef low, IrRef high);
 
 // fold_pieces.c
 IrRef fold_extract(IrFunc *f, IrNode node);
@@ -130,6 +132,19 @@ static inline bool fold_match(const IrFunc *f, IrRef ref, IrOp op, IrRef *a, uin
 // The operand of `ref` if that is the unary `op`, or else `ref`.
 static inline IrRef fold_strip(const IrFunc *f, IrRef ref, IrOp op) {
     return f->nodes[ref].op == op && !f->nodes[ref].aux ? f->nodes[ref].a : ref;
+}
+
+// The operation under any extension and truncation.
+static inline IrOp fold_core_op(const IrFunc *f, IrRef ref) {
+    return ir_op(f, fold_strip(f, fold_strip(f, fold_strip(f, ref, IR_ZEXT), IR_SEXT), IR_EXTRACT));
+}
+
+static inline bool fold_is_quotient(const IrFunc *f, IrRef ref) {
+    return fold_core_op(f, ref) == IR_UDIV || fold_core_op(f, ref) == IR_SDIV;
+}
+
+static inline bool fold_is_remainder(const IrFunc *f, IrRef ref) {
+    return fold_core_op(f, ref) == IR_UREM || fold_core_op(f, ref) == IR_SREM;
 }
 
 // The relations, as for FCMP, that hold of b and a.

@@ -24,10 +24,6 @@ static IrRef change_frame(IrFunc *f, IrOp op, IrNode frame, uint64_t c) {
     return ir_leaf(f, IR_FRAME, apply(op, offset, c) + f->frame_bias);
 }
 
-static bool is_quotient(const IrFunc *f, IrRef ref) {
-    return ir_op(f, fold_strip(f, fold_strip(f, ref, IR_ZEXT), IR_EXTRACT)) == IR_UDIV;
-}
-
 // x & -(1 << n) = (x >> n) << n, where that shift completes a division
 static IrRef scaled_quotient(IrFunc *f, IrRef x, uint64_t c) {
     unsigned count = __builtin_ctzll(c);
@@ -37,7 +33,7 @@ static IrRef scaled_quotient(IrFunc *f, IrRef x, uint64_t c) {
     IrOp op = ir_op(f, inner);
     if (!quotient && (op == IR_UDIV || op == IR_UMULH || op == IR_LSHR || op == IR_EXTRACT)) {
         quotient = fold_shift_by(f, IR_LSHR, inner, count);
-        if (!is_quotient(f, quotient))
+        if (fold_core_op(f, quotient) != IR_UDIV)
             return 0;
         quotient = ir_resize(f, quotient, ir_size(f, x));
     }
@@ -180,6 +176,8 @@ static IrRef with_values(IrFunc *f, IrNode node) {
         IrRef simpler = absorbed(f, node.op, node.in[i], node.in[!i]);
         if (!simpler && node.op != IR_AND)
             simpler = rotation(f, node.in[i], node.in[!i]);
+        if (!simpler && node.op == IR_OR && ir_op(f, node.in[i]) == IR_FTOS)
+            simpler = fold_float_to_unsigned(f, node.in[i], node.in[!i]);
         if (simpler)
             return simpler;
     }

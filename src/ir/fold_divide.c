@@ -36,6 +36,10 @@ static bool fits_half(const IrFunc *f, IrRef ref, bool as_signed) {
 
 // ext(x) / ext(y) = ext(x / y)
 static IrRef narrowed(IrFunc *f, IrNode node) {
+    // C promotes small unsigned operands to int.
+    if (is_signed(node.op) && ir_op(f, node.a) == IR_ZEXT && node.size <= 4 &&
+        fits_half(f, node.a, false) && fits_half(f, node.b, false))
+        node.op = node.op == IR_SDIV ? IR_UDIV : IR_UREM;
     bool as_signed = is_signed(node.op), spread = as_signed && has_spread_sign(f, node.a);
     if (!(spread || fits_half(f, node.a, as_signed)) || !fits_half(f, node.b, as_signed))
         return 0;
@@ -61,6 +65,9 @@ IrRef fold_division(IrFunc *f, IrNode node) {
     if (fold_constant(f, node.b, &d)) {
         if (d == 1)
             return node.op == IR_UDIV || node.op == IR_SDIV ? node.a : ir_const(f, node.size, 0);
+        // x % -d = x % d
+        if (node.op == IR_SREM && d > bits_sign(node.size) && d != bits_mask(node.size))
+            return fold_divide_by(f, IR_SREM, node.a, -d);
         // (x >> n) / d = x / (d << n)
         if (node.op == IR_UDIV && d && fold_match(f, node.a, IR_LSHR, &x, &count) && count &&
             count < 64 && d <= bits_mask(node.size) >> count)

@@ -131,6 +131,17 @@ static IrRef added_to(const IrFunc *f, IrRef sum, IrRef x) {
     return node->op != IR_ADD ? 0 : node->a == x ? node->b : node->b == x ? node->a : 0;
 }
 
+// x == x / d * d + c is x % d == c
+static IrRef equals_rounded(IrFunc *f, IrOp op, IrRef x, IrRef rounded) {
+    IrRef quotient = 0;
+    uint64_t c = 0, d = 0;
+    fold_match(f, rounded, IR_ADD, &rounded, &c);
+    if (!fold_match(f, rounded, IR_MUL, &quotient, &d) || !fold_is_quotient(f, quotient))
+        return 0;
+    IrRef left = ir_binary(f, IR_SUB, x, rounded);
+    return fold_is_remainder(f, left) ? ir_binary_const(f, op, left, c) : 0;
+}
+
 static IrRef equals_value(IrFunc *f, IrNode node) {
     IrNode a = ir_node(f, node.a), b = ir_node(f, node.b);
     uint64_t distance = 0;
@@ -150,7 +161,8 @@ static IrRef equals_value(IrFunc *f, IrNode node) {
         return ir_binary(f, node.op, a.b, y);
     if (a.op == IR_ADD && (y = added_to(f, node.b, a.b)))
         return ir_binary(f, node.op, a.a, y);
-    return 0;
+    y = equals_rounded(f, node.op, node.a, node.b);
+    return y ? y : equals_rounded(f, node.op, node.b, node.a);
 }
 
 IrRef fold_equality(IrFunc *f, IrNode node) {

@@ -34,6 +34,18 @@ static IrRef float_of(IrFunc *f, unsigned size, uint64_t integer) {
     return ir_convert(f, IR_STOF, size, ir_const(f, 8, integer));
 }
 
+// low | (low < 0 ? ftos(x - 2^63) : 0) = ftou(x), for low = ftos(x). This is the one rule that
+// loses results: those for an x out of range, which the source's own conversion left undefined.
+IrRef fold_float_to_unsigned(IrFunc *f, IrRef low, IrRef high) {
+    IrNode choice = ir_node(f, high), convert = ir_node(f, low);
+    if (choice.op != IR_SELECT || convert.size != 8 || !ir_is_const(f, choice.c, 0) ||
+        choice.a != ir_binary_const(f, IR_SLT, low, 0))
+        return 0;
+    IrRef half = ir_convert(f, IR_UTOF, ir_size(f, convert.a), ir_const(f, 8, bits_sign(8)));
+    IrRef rest = ir_convert(f, IR_FTOS, 8, ir_binary(f, IR_FSUB, convert.a, half));
+    return choice.b == rest ? ir_convert(f, IR_FTOU, 8, convert.a) : 0;
+}
+
 // The 32 bits that `ref` makes exactly into a double, times 2^scale, by putting them under the
 // exponent of 2^(52 + scale) and taking that power away; or 0.
 static IrRef floated_word(IrFunc *f, IrRef ref, unsigned scale) {

@@ -21,9 +21,9 @@ static IrRef shift_logical(IrFunc *f, IrNode node, unsigned count) {
     // (x << n) >> n = x & (-1 >> n)
     if (fold_match(f, node.a, IR_MUL, &x, &c) && c == 1ULL << count)
         return ir_binary_const(f, IR_AND, x, bits_mask(node.size) >> count);
-    // The top of a value built from pieces is its last piece.
-    if (a.op == IR_INSERT && count >= a.aux * 8U && a.aux + ir_size(f, a.b) == node.size)
-        return ir_resize(f, fold_shift_by(f, IR_LSHR, a.b, count - a.aux * 8), node.size);
+    // ~x >> top = x >= 0
+    if (count == top && a.op == IR_NOT)
+        return ir_resize(f, ir_binary_const(f, IR_SLT, node.a, 0), node.size);
     return fold_unsigned_quotient(f, node);
 }
 
@@ -74,6 +74,11 @@ IrRef fold_shift(IrFunc *f, IrNode node) {
         return ir_binary_const(f, IR_MUL, node.a, 1ULL << count);
     if (ir_size(f, node.b) != 1)
         return fold_shift_by(f, node.op, node.a, count);
+    // The top of a value built from pieces is its last piece.
+    IrNode a = ir_node(f, node.a);
+    if (a.op == IR_INSERT && count >= a.aux * 8ULL && a.aux + ir_size(f, a.b) == node.size)
+        return ir_convert(f, node.op == IR_LSHR ? IR_ZEXT : IR_SEXT, node.size,
+                          fold_shift_by(f, node.op, a.b, count - a.aux * 8));
     return node.op == IR_LSHR ? shift_logical(f, node, count) : shift_arithmetic(f, node, count);
 }
 

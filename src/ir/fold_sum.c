@@ -107,6 +107,9 @@ static IrRef join(IrFunc *f, Parts parts, unsigned size) {
         return raw(f, IR_SUB, ir_const(f, size, parts.offset), parts.rest);
     if (fold_match(f, parts.rest, IR_MUL, &x, &factor))
         return ir_binary_const(f, IR_MUL, x, -factor);
+    // -(x / d) = x / -d
+    if (fold_match(f, parts.rest, IR_SDIV, &x, &factor) && factor > 1 && factor < bits_sign(size))
+        return fold_divide_by(f, IR_SDIV, x, -factor);
     return raw(f, IR_NEG, parts.rest, 0);
 }
 

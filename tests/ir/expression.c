@@ -148,6 +148,11 @@ void expression_values(const IrFunc *f, const Inputs *inputs, Uint128 *values, b
     }
 }
 
+GRand *expression_random(void) {
+    const char *seed = g_getenv("ASSAY_TEST_SEED");
+    return g_rand_new_with_seed(g_str_hash(seed ? seed : ""));
+}
+
 static uint64_t random_word(GRand *random) {
     uint64_t high = g_rand_int(random);
     return high << 32 | g_rand_int(random);
@@ -212,15 +217,18 @@ void expression_check(const IrFunc *raw_f, IrRef raw, const IrFunc *f, IrRef fol
         Inputs inputs;
         for (unsigned i = 0; i < VARIABLES; i++)
             inputs.variables[i] = expression_boundary(random, some_constant(f, random));
-        if (has_byte && round < 256)
-            inputs.variables[0] = inputs.variables[0] >> 8 << 8 | round;
-        if (round % 8 == 0)
+        if (has_byte)
+            inputs.variables[0] = inputs.variables[0] >> 8 << 8 | round % 256;
+        if (rounds >> 16)
+            inputs.variables[1] = inputs.variables[1] >> 8 << 8 | round / 256;
+        else if (round % 8 == 0)
             inputs.variables[1] = inputs.variables[0];
         expression_values(raw_f, &inputs, expected, is_expected);
         expression_values(f, &inputs, values, defined);
         if (!is_expected[raw] || (defined[folded] && expected[raw] == values[folded]) ||
             (is_nan(raw_f, raw, expected[raw]) && is_nan(f, folded, values[folded])) ||
-            overflows(raw_f, expected, is_expected))
+            overflows(raw_f, expected, is_expected) ||
+            (ir_op(f, folded) == IR_FTOU && !defined[folded]))
             continue;
         fail_msg("%s\nbecame %s\nwhich differs at x=%#" PRIx64 " y=%#" PRIx64 " z=%#" PRIx64,
                  expression_text(raw_f, raw), expression_text(f, folded),

@@ -21,10 +21,13 @@ const char *expression_text(const IrFunc *f, IrRef ref);
 IrRef expression_fold(const IrFunc *from, IrFunc *to, IrRef ref);
 // The values of all of f's nodes, and whether each has one.
 void expression_values(const IrFunc *f, const Inputs *inputs, Uint128 *values, bool *defined);
+// Seeded by the text of ASSAY_TEST_SEED, if that is set.
+GRand *expression_random(void);
 // A value near the edges where rules break: of a width, a sign, or a multiple of `hint`.
 Uint128 expression_boundary(GRand *random, uint64_t hint);
 // Fails the test unless both have the same value wherever `raw` has one, and known bits hold in
-// both functions. One-byte variables x get every value; others get `rounds` of boundary values.
+// both functions. It tries `rounds` of boundary values. A one-byte x gets every value, and with
+// 65536 rounds so does each pair of bytes x and y.
 void expression_check(const IrFunc *raw_f, IrRef raw, const IrFunc *f, IrRef folded, GRand *random,
                       unsigned rounds);
 // A function with one block, where pinned nodes can go.

@@ -153,8 +153,7 @@ static void check(const Maker *m, IrRef ref) {
 }
 
 static void run(unsigned size, unsigned count) {
-    const char *seed = g_getenv("ASSAY_TEST_SEED");
-    Maker m = {.random = g_rand_new_with_seed(seed ? g_str_hash(seed) : size), .size = size};
+    Maker m = {.random = expression_random(), .size = size};
     Arena arena = {0};
     for (unsigned i = 0; i < count; i++) {
         m.f = expression_function(&arena, NULL);
