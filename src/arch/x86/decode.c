@@ -65,7 +65,7 @@ bool x86_names_address(const Decoded *decoded, const ZydisDecodedOperand *operan
         operand->mem.segment == ZYDIS_REGISTER_GS)
         return false;
     *address = operand->mem.disp.value;
-    if (operand->mem.base == ZYDIS_REGISTER_RIP) {
+    if (operand->mem.base == ZYDIS_REGISTER_RIP || operand->mem.base == ZYDIS_REGISTER_EIP) {
         *address += decoded->address + info->length;
         return true;
     }
@@ -87,6 +87,9 @@ static RegisterSet register_writes(ZydisRegister reg) {
 static RegisterSet other_writes(const ZydisDecodedInstruction *info) {
     const RegisterSet x87 = X86_RANGE(X86_ST0, 8) | register_bit(X86_STATUS);
     switch (info->mnemonic) {
+    case ZYDIS_MNEMONIC_ADCX:
+    case ZYDIS_MNEMONIC_ADOX:
+    case ZYDIS_MNEMONIC_CMC: return register_bit(X86_FLAGS);
     case ZYDIS_MNEMONIC_SYSCALL:
     case ZYDIS_MNEMONIC_INT: return register_bit(X86_RAX);
     case ZYDIS_MNEMONIC_CLD:
@@ -103,11 +106,16 @@ static RegisterSet other_writes(const ZydisDecodedInstruction *info) {
     case ZYDIS_MNEMONIC_FXRSTOR64:
     case ZYDIS_MNEMONIC_XRSTOR:
     case ZYDIS_MNEMONIC_XRSTOR64: return x87 | X86_RANGE(X86_XMM0, 32) | X86_RANGE(X86_MM0, 8);
-    default:
-        return info->meta.category == ZYDIS_CATEGORY_X87_ALU ||
-                       info->meta.category == ZYDIS_CATEGORY_FCMOV
-                   ? x87
-                   : 0;
+    default: break;
+    }
+    switch (info->meta.category) {
+    case ZYDIS_CATEGORY_X87_ALU:
+    case ZYDIS_CATEGORY_FCMOV: return x87;
+    case ZYDIS_CATEGORY_STRINGOP: // Zydis 4.0 leaves out the pointers of CMPS and SCAS
+        return (info->opcode | 1) == 0xa7   ? X86_RANGE(X86_RSI, 2)
+               : (info->opcode | 1) == 0xaf ? register_bit(X86_RDI)
+                                            : 0;
+    default: return 0;
     }
 }
 
@@ -137,7 +145,7 @@ bool x86_decode(const Image *image, uint64_t address, Instruction *instruction) 
         .padding = is_padding(info),
         .writes = other_writes(info),
     };
-    for (unsigned i = 0; i < info->operand_count && !instruction->padding; i++) {
+    for (unsigned i = 0; i < info->operand_count; i++) {
         const ZydisDecodedOperand *operand = &decoded.operands[i];
         uint64_t named = 0;
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
@@ -146,7 +154,7 @@ bool x86_decode(const Image *image, uint64_t address, Instruction *instruction) 
         } else if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && operand->imm.is_relative) {
             instruction->target = address + info->length + operand->imm.value.u;
             instruction->indirect = false;
-        } else if (x86_names_address(&decoded, operand, &named)) {
+        } else if (!instruction->padding && x86_names_address(&decoded, operand, &named)) {
             // A table that a register indexes is no fixed slot.
             bool table = instruction->indirect && operand->mem.base != ZYDIS_REGISTER_RIP &&
                          (operand->mem.base || operand->mem.index);

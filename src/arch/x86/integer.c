@@ -129,11 +129,30 @@ static void step(X86 *x, IrOp op) {
     set_carry(x, carry);
 }
 
+// clang-format off
+#define LOCKED_NEG(suffix, type) { \
+    DEFINE(type, "x86_lock_neg" suffix, "void *p", \
+           "    " type " old = 0;\n" \
+           "    while (!__atomic_compare_exchange_n((" type " *)p, &old, -old, 0,\n" \
+           "                                        __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))\n" \
+           "        continue;\n" \
+           "    return old;\n"), \
+    .properties = IR_READS | IR_WRITES, .pointers = 1}
+// clang-format on
+
 static void negate(X86 *x) {
-    x->failed |= x86_has_prefix(x, ZYDIS_ATTRIB_HAS_LOCK);
-    IrRef a = x86_get(x, 0);
-    x86_set(x, 0, ir_unary(x->f, IR_NEG, a));
-    x86_set_flags(x, ir_binary(x->f, IR_FLAGS_SUB, ir_const(x->f, x86_size(x, 0), 0), a));
+    static const IrIntrinsic locked[] = {LOCKED_NEG("b", "unsigned char"),
+                                         LOCKED_NEG("w", "unsigned short"),
+                                         LOCKED_NEG("l", "unsigned"), LOCKED_NEG("q", U64)};
+    unsigned size = x86_size(x, 0);
+    IrRef a = 0;
+    if (x86_has_prefix(x, ZYDIS_ATTRIB_HAS_LOCK)) {
+        a = CALL_INTRINSIC(x->f, &locked[__builtin_ctz(size)], size, x86_address(x, 0));
+    } else {
+        a = x86_get(x, 0);
+        x86_set(x, 0, ir_unary(x->f, IR_NEG, a));
+    }
+    x86_set_flags(x, ir_binary(x->f, IR_FLAGS_SUB, ir_const(x->f, size, 0), a));
 }
 
 static void complement(X86 *x) {

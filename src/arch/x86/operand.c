@@ -32,13 +32,11 @@ IrRef x86_offset(X86 *x, unsigned operand, unsigned size) {
     unsigned base = x86_register(memory->base);
     unsigned index = x86_register(memory->index);
     unsigned width = MIN(size, x->decoded.info.address_width / 8U);
-    if (memory->base == ZYDIS_REGISTER_EIP)
-        return fail(x, size);
     IrRef sum = base == ARCH_NO_REGISTER ? 0 : x86_get_register(x, base, width);
     uint64_t address = 0;
     if (x86_names_address(&x->decoded, &x->decoded.operands[operand], &address))
         sum = add(f, sum, ir_extract(f, ir_leaf(f, IR_ADDR, address), 0, width));
-    else if (memory->base == ZYDIS_REGISTER_RIP)
+    else if (memory->base == ZYDIS_REGISTER_RIP || memory->base == ZYDIS_REGISTER_EIP)
         return fail(x, size);
     else if (memory->disp.value || (!sum && index == ARCH_NO_REGISTER))
         sum = add(f, sum, ir_const(f, width, memory->disp.value));

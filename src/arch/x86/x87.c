@@ -170,7 +170,12 @@ static void move_if(X86 *x) {
 
 static const IrIntrinsic fsin = UNARY("fsin", "fsin");
 static const IrIntrinsic fcos = UNARY("fcos", "fcos");
-static const IrIntrinsic fptan = UNARY("fptan", "fptan; fstp %%st(0)");
+static const IrIntrinsic fptan = {
+    DEFINE("long double", "x87_fptan", "long double a",
+           "    if (!(__builtin_fabsl(a) >= 0x1p63L) || __builtin_isinf(a))\n"
+           "        __asm__(\"fptan; fstp %%st(0)\" : \"+t\"(a));\n"
+           "    return a;\n"),
+    .properties = IR_FLOAT_OUT, .floats = 1};
 static const IrIntrinsic f2xm1 = UNARY("f2xm1", "f2xm1");
 static const IrIntrinsic exponent = UNARY("exponent", "fxtract; fstp %%st(0)");
 static const IrIntrinsic significand = UNARY("significand", "fxtract; fstp %%st(1)");
@@ -197,20 +202,35 @@ static IrRef call_binary(X86 *x, const IrIntrinsic *intrinsic, unsigned size) {
     return CALL_INTRINSIC(x->f, intrinsic, size, get(x, 0), get(x, 1));
 }
 
-// Replaces st0 with `first`, and pushes `second` unless it is 0.
-static void replace(X86 *x, const IrIntrinsic *first, IrRef second) {
-    set(x, 0, call_unary(x, first));
-    if (second)
-        push(x, second);
+static void split(X86 *x) {
+    IrRef fraction = call_unary(x, &significand);
+    set(x, 0, call_unary(x, &exponent));
+    push(x, fraction);
 }
 
-// C2 tells that the angle is too large to reduce. Code that sees it tries again with a smaller one.
-static void trigonometry(X86 *x, const IrIntrinsic *function, const IrIntrinsic *second) {
+// C2 tells that the angle is finite but too large to reduce. The stack is then left as it was, and
+// code that sees it tries again with a smaller angle.
+static void trigonometry(X86 *x, const IrIntrinsic *function) {
     IrFunc *f = x->f;
     IrRef magnitude = ir_unary(f, IR_FABS, get(x, 0));
     IrRef limit = ir_convert(f, IR_UTOF, SIZE, ir_const(f, 8, bits_sign(8)));
-    set_status(x, x86_as_bit(f, ir_fcmp(f, IR_GREATER | IR_EQUAL, magnitude, limit), 2, C2));
-    replace(x, function, second ? call_unary(x, second) : 0);
+    IrRef infinity = ir_wide_const(f, SIZE, (Uint128)0xffff << 63);
+    IrRef large = ir_fcmp(f, IR_GREATER | IR_EQUAL, magnitude, limit);
+    large = ir_binary(f, IR_AND, large, ir_fcmp(f, IR_LESS, magnitude, infinity));
+    set_status(x, x86_as_bit(f, large, 2, C2));
+    IrRef first = call_unary(x, function), second = 0;
+    if (x->decoded.info.mnemonic == M(FSINCOS))
+        second = call_unary(x, &fcos);
+    else if (x->decoded.info.mnemonic == M(FPTAN))
+        second = ir_select(f, ir_fcmp(f, IR_UNORDERED, first, first), first, one(f));
+    set(x, 0, first);
+    if (!second)
+        return;
+    push(x, second);
+    IrRef *stack = &x->lifter->registers[X86_ST0];
+    for (unsigned i = 0; i + 1 < DEPTH; i++)
+        if (ir_op(f, stack[i + 1]) != IR_UNDEF)
+            stack[i] = ir_select(f, large, stack[i + 1], stack[i]);
 }
 
 static void combine(X86 *x, const IrIntrinsic *intrinsic) {
@@ -269,6 +289,7 @@ static void store_environment(X86 *x) {
     static const IrIntrinsic fnstenv = ON_MEMORY("fnstenv");
     IrRef control = lifter_get(x->lifter, X86_CONTROL);
     CALL_INTRINSIC(x->f, &fnstenv, 0, x86_address(x, 0));
+    ir_store(x->f, x86_address(x, 0), control);
     lifter_set(x->lifter, X86_CONTROL, ir_binary_const(x->f, IR_OR, control, EXCEPTION_MASKS));
 }
 
@@ -303,6 +324,9 @@ bool x86_lift_x87(X86 *x) {
     IrFunc *f = x->f;
     switch (x->decoded.info.mnemonic) {
     case M(FNOP):
+    case M(FENI8087_NOP):
+    case M(FDISI8087_NOP):
+    case M(FSETPM287_NOP):
     case M(FWAIT):
     case M(FFREE):
     case M(EMMS):
@@ -376,15 +400,12 @@ bool x86_lift_x87(X86 *x) {
     case M(FCMOVNE):
     case M(FCMOVNU): move_if(x); break;
 
-    case M(FSIN): trigonometry(x, &fsin, NULL); break;
-    case M(FCOS): trigonometry(x, &fcos, NULL); break;
-    case M(FSINCOS): trigonometry(x, &fsin, &fcos); break;
-    case M(FPTAN):
-        trigonometry(x, &fptan, NULL);
-        push(x, one(f));
-        break;
-    case M(F2XM1): replace(x, &f2xm1, 0); break;
-    case M(FXTRACT): replace(x, &exponent, call_unary(x, &significand)); break;
+    case M(FCOS): trigonometry(x, &fcos); break;
+    case M(FSIN):
+    case M(FSINCOS): trigonometry(x, &fsin); break;
+    case M(FPTAN): trigonometry(x, &fptan); break;
+    case M(F2XM1): set(x, 0, call_unary(x, &f2xm1)); break;
+    case M(FXTRACT): split(x); break;
     case M(FSCALE): set(x, 0, call_binary(x, &fscale, SIZE)); break;
     case M(FPATAN): combine(x, &fpatan); break;
     case M(FYL2X): combine(x, &fyl2x); break;

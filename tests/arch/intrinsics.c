@@ -1,0 +1,82 @@
+// Compiles the C definitions of intrinsics, so that the interpreter calls what users would.
+#include "machine.h"
+
+#include <dlfcn.h>
+
+#include "shell.h"
+
+static const char *const compilers[] = {"gcc -O0", "gcc -O2", "clang -O0", "clang -O2"};
+static void *builds[G_N_ELEMENTS(compilers)];
+static GHashTable *noted;
+static GString *source;
+
+static const char *type_name(unsigned size, bool pointer, bool floating) {
+    static const char *const integers[] = {"void",
+                                           "unsigned char",
+                                           "unsigned short",
+                                           [4] = "unsigned",
+                                           [8] = "unsigned long long",
+                                           [16] = "unsigned __int128"};
+    if (floating)
+        return size == 4 ? "float" : size == 8 ? "double" : "long double";
+    return pointer ? "void *" : integers[size];
+}
+
+// Calls through a pointer of the type that IrIntrinsic promises, so any other is an error.
+static void add_caller(const IrFunc *f, const IrNode *node) {
+    const IrIntrinsic *intrinsic = ir_intrinsic_of(node);
+    g_autoptr(GString) types = g_string_new(node->c ? "" : "void");
+    g_autoptr(GString) arguments = g_string_new("");
+    for (unsigned i = 0; i < node->c; i++) {
+        const char *type = type_name(ir_size(f, ir_operand(f, node, i)),
+                                     intrinsic->pointers >> i & 1, intrinsic->floats >> i & 1);
+        g_string_append_printf(types, "%s%s", i ? ", " : "", type);
+        g_string_append_printf(arguments, "%s*(%s *)&in[%u]", i ? ", " : "", type, i);
+    }
+    const char *result = type_name(node->size, false, intrinsic->properties & IR_FLOAT_OUT);
+    g_string_append_printf(source, "%svoid call_%s(__int128 *in, %s *out) {\n",
+                           intrinsic->definition, intrinsic->name, result);
+    g_string_append_printf(source, "    %s (*function)(%s) = %s;\n    %sfunction(%s);\n}\n", result,
+                           types->str, intrinsic->name, node->size ? "*out = " : "",
+                           arguments->str);
+}
+
+bool intrinsics_collect(const IrFunc *f) {
+    if (!noted) {
+        noted = g_hash_table_new(NULL, NULL);
+        source = g_string_new("");
+    }
+    bool any = false;
+    VEC_EACH (ref, f->blocks.at[0].pinned) {
+        const IrNode *node = &f->nodes[*ref];
+        any |= node->op == IR_INTRINSIC;
+        if (node->op == IR_INTRINSIC && g_hash_table_add(noted, (void *)ir_intrinsic_of(node)))
+            add_caller(f, node);
+    }
+    return any;
+}
+
+void intrinsics_compile(void) {
+    assert_true(g_file_set_contents("intrinsics.c", source->str, -1, NULL));
+    for (unsigned i = 0; i < G_N_ELEMENTS(compilers); i++) {
+        g_autofree char *path = g_strdup_printf("./intrinsics%u.so", i);
+        assert_shell(0,
+                     "%s -std=gnu11 -Wall -Werror -fwrapv -fno-strict-aliasing -shared -fPIC "
+                     "intrinsics.c -o %s",
+                     compilers[i], path);
+        builds[i] = dlopen(path, RTLD_NOW);
+        assert_non_null(builds[i]);
+    }
+}
+
+Uint128 intrinsics_call(const IrIntrinsic *intrinsic, unsigned build, const Uint128 *arguments) {
+    char name[64];
+    g_snprintf(name, sizeof name, "call_%s", intrinsic->name);
+    void (*call)(const Uint128 *, Uint128 *) = dlsym(builds[build % G_N_ELEMENTS(builds)], name);
+    if (!call)
+        fail_msg("%s was not compiled", intrinsic->name);
+    Uint128 result = 0;
+    call(arguments, &result);
+    // A long double's padding is not part of it.
+    return intrinsic->properties & IR_FLOAT_OUT ? result << 48 >> 48 : result;
+}

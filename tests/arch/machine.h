@@ -1,0 +1,58 @@
+// Two ways to run one x86-64 instruction from a given state: on this processor, and by its lifting.
+#pragma once
+
+#include "arch/x86/x86.h"
+
+enum { MEMORY_SIZE = 1024 };
+
+typedef struct {
+    Uint128 registers[X86_REGISTER_COUNT]; // as the IR holds them
+    RegisterSet unknown;                   // empty x87 registers, and undefined results
+    uint8_t memory[MEMORY_SIZE];
+    bool taken; // of a branch
+} State;
+
+// processor.c
+
+// Where the instruction and the state's memory lie. Both have 32-bit addresses.
+typedef struct {
+    uint8_t *code, *memory;
+    Image image; // holds the code
+} Processor;
+
+enum { TAKEN_DISTANCE = 16 }; // from the end of a branch to its target
+
+// False if this is no x86-64 machine. It handles signals until the test ends.
+bool processor_open(Processor *processor);
+void processor_load(Processor *processor, const uint8_t *bytes, unsigned length);
+// Gives the signal that stopped the instruction, or 0. The MMX registers overlay the x87 stack, so
+// only one of the two takes part.
+int processor_run(Processor *processor, State *state, bool mmx);
+
+// interpreter.c
+
+enum { CONDITION_COUNT = IR_IF_LESS_OR_EQUAL + 1 };
+
+typedef struct {
+    IrFunc *f;
+    Lifter lifter;
+    IrRef conditions[CONDITION_COUNT]; // of the flags afterwards, folded as a branch's would be
+    // Once interpreted:
+    uint8_t holding, undefined; // sets of conditions
+    uint32_t nan_sizes;         // bit n: arithmetic gave a NaN of n bytes, whose bits may differ
+} Lifting;
+
+// Lifts the loaded instruction. The `known` registers go in as constants, from `state`.
+bool lifting_make(Lifting *lifting, Arena *arena, const Processor *processor, const State *state,
+                  RegisterSet known);
+// Gives what went wrong, or NULL. `build` chooses among the builds of the intrinsics.
+const char *lifting_run(Lifting *lifting, const Processor *processor, State *state, unsigned build);
+bool is_nan(Uint128 bits, unsigned size);
+
+// intrinsics.c
+
+// Notes the intrinsics that `f` calls, and tells whether there are any.
+bool intrinsics_collect(const IrFunc *f);
+// Compiles all that were noted with gcc and clang, at -O0 and -O2, in the current folder.
+void intrinsics_compile(void);
+Uint128 intrinsics_call(const IrIntrinsic *intrinsic, unsigned build, const Uint128 *arguments);

@@ -1,0 +1,47 @@
+// Instructions and states to test with. They come from Zydis and a seed, never from the lifter.
+#pragma once
+
+#include <Zydis/Zydis.h>
+
+#include "machine.h"
+
+#define M(name) ZYDIS_MNEMONIC_##name
+
+enum { PREFIX_FS = 0x64, PREFIX_ADDRESS_SIZE = 0x67 };
+
+// A mnemonic with one opcode, one kind and size of each operand, and a lock or repeat or neither.
+typedef struct {
+    uint8_t prefixes; // an index into a table
+    bool vex, wide;
+    uint8_t map, opcode, modrm;
+    uint64_t key; // equal for instructions of one form
+} Form;
+
+typedef struct {
+    uint8_t bytes[32];
+    ZydisDecodedInstruction info;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+} Sample;
+
+void random_seed(uint64_t seed);
+uint64_t random_bits(void);
+
+static inline unsigned random_below(unsigned limit) {
+    return (random_bits() >> 32) * limit >> 32;
+}
+
+// Every form outside AVX and its kin, found by decoding every opcode under each prefix.
+GArray *forms_list(void);
+// An instruction of this form, with random registers, addressing and immediates.
+void form_sample(const Form *form, Sample *sample);
+// Decodes `sample->bytes` into the rest.
+bool sample_decode(Sample *sample);
+
+// Changes the displacement or target so that sample_state can keep the instruction within the
+// processor's memory. False if that is not enough.
+bool sample_confine(Sample *sample, const Processor *processor);
+// Random and boundary values, for which the instruction's result is defined.
+void sample_state(const Sample *sample, const Processor *processor, State *state);
+bool sample_uses(const Sample *sample, ZydisRegisterClass class);
+// The count of a shift or rotation, as the processor masks it; -1 for other instructions.
+int sample_count(const Sample *sample, const State *state);
