@@ -41,6 +41,26 @@ static uint64_t nearby(const Run *run, uint64_t value, unsigned size) {
     }
 }
 
+// A value of the same size with one more step in it.
+static IrRef wrapped(const Run *run, IrFunc *f, IrRef ref) {
+    static const IrOp ops[] = {IR_ADD, IR_MUL, IR_AND, IR_LSHR, IR_ASHR, IR_UDIV, IR_SDIV, IR_UREM};
+    IrNode node = {.op = ops[below(run, G_N_ELEMENTS(ops))], .size = ir_size(f, ref), .a = ref};
+    unsigned other = 1U << below(run, 4);
+    if (other == node.size || below(run, 2)) {
+        node.b = ir_const(f, node.size, 1 + below(run, MIN(node.size, 8) * 8 - 1));
+        return ir_make_raw(f, node);
+    }
+    IrOp extension = IR_ZEXT + below(run, 2);
+    if (other < node.size) {
+        node.op = extension;
+        node.a = ir_make_raw(f, (IrNode){.op = IR_EXTRACT, .size = other, .a = ref});
+        return ir_make_raw(f, node);
+    }
+    node.op = IR_EXTRACT;
+    node.a = wrapped(run, f, ir_make_raw(f, (IrNode){.op = extension, .size = other, .a = ref}));
+    return ir_make_raw(f, node);
+}
+
 static IrNode mutated(const Run *run, IrFunc *f, IrNode node) {
     unsigned operands = ir_ops[node.op].operands, index = below(run, MAX(operands, 1));
     IrNode operand = ir_node(f, node.in[index]);
@@ -57,6 +77,8 @@ static IrNode mutated(const Run *run, IrFunc *f, IrNode node) {
         node.op = sibling(run, node.op);
     else if (operand.op == IR_CONST)
         node.in[index] = ir_const(f, operand.size, nearby(run, operand.imm, operand.size));
+    else if (below(run, 2))
+        node.in[index] = wrapped(run, f, node.in[index]);
     else
         node.in[index] = expression_variable(f, below(run, VARIABLES), operand.size);
     return node;
@@ -76,6 +98,8 @@ static void try_mutants(Run *run, const char *input, const char *expected) {
                 node.in[j] = copies[node.in[j]];
             copies[ref] =
                 ir_make_raw(raw, ref == first || ref == second ? mutated(run, raw, node) : node);
+            if (node.op == IR_PARAM && !below(run, 4))
+                copies[ref] = wrapped(run, raw, copies[ref]);
         }
         IrFunc *f = expression_function(&run->arena, NULL);
         IrRef folded = expression_fold(raw, f, copies[root]);
