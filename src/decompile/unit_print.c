@@ -15,16 +15,20 @@ static void add_paragraph(GString *out, GString *part) {
     g_string_truncate(part, 0);
 }
 
-// Tells the linker the symbol's name, where C cannot spell it.
-static void print_link_name(GString *out, const ImageSymbol *symbol, const char *name) {
-    if (symbol && (symbol->imported || symbol->exported) && strcmp(symbol->name, name) != 0 &&
-        unit_is_link_name(symbol->name))
-        g_string_append_printf(out, " __asm__(\"%s\")", symbol->name);
+// Whether the linker must be told the symbol's name, since it is not the C one. Of several versions
+// of one export, only one can have it.
+static bool has_link_name(const Unit *unit, const ImageSymbol *symbol, const char *name) {
+    return strcmp(symbol->name, name) != 0 && unit_is_link_name(symbol->name) &&
+           (symbol->imported || !globals_has_name(unit->decompilation->globals, symbol->name));
 }
 
-static void print_linkage(GString *out, const ImageSymbol *symbol, const char *name) {
-    print_link_name(out, symbol, name);
-    if (symbol && symbol->weak && (symbol->imported || symbol->exported))
+static void print_linkage(GString *out, const Unit *unit, const ImageSymbol *symbol,
+                          const char *name) {
+    if (!symbol || !(symbol->imported || symbol->exported))
+        return;
+    if (has_link_name(unit, symbol, name))
+        g_string_append_printf(out, " __asm__(\"%s\")", symbol->name);
+    if (symbol->weak)
         g_string_append(out, " __attribute__((weak))");
 }
 
@@ -45,7 +49,7 @@ static void print_import(GString *out, const Unit *unit, const Global *import) {
     else if (entry && entry->no_return)
         g_string_append(out, "_Noreturn ");
     type_print_import(out, symbol->type, symbol->name);
-    print_linkage(out, import->origin, symbol->name);
+    print_linkage(out, unit, import->origin, symbol->name);
     if (is_function && entry && entry->returns_twice)
         g_string_append(out, " __attribute__((returns_twice))");
     g_string_append(out, ";\n");
@@ -150,7 +154,7 @@ static void declare_function(GString *out, const Unit *unit, uint32_t index, Uni
     print_head(out, unit, index);
     size_t head_end = out->len;
     if (!is_private(unit, index))
-        print_linkage(out, function->symbol, d->symbols[index].name);
+        print_linkage(out, unit, function->symbol, d->symbols[index].name);
     if (d->whole && d->functions[index].selected) {
         print_listed(out, "constructor", &image->constructors, image->init, function->address);
         print_listed(out, "destructor", &image->destructors, image->fini, function->address);
@@ -162,10 +166,11 @@ static void declare_function(GString *out, const Unit *unit, uint32_t index, Uni
         g_string_truncate(out, start);
 }
 
-static void print_object_head(GString *out, const Global *object, const char *storage) {
+static void print_object_head(GString *out, const Unit *unit, const Global *object,
+                              const char *storage) {
     g_string_append(out, storage);
     globals_print_declaration(out, object);
-    print_linkage(out, object->origin, object->symbol.name);
+    print_linkage(out, unit, object->origin, object->symbol.name);
 }
 
 // Declares the functions and objects that are private, or else the others.
@@ -179,7 +184,7 @@ static void declare_group(GString *out, const Unit *unit, UnitScope scope, bool 
             continue;
         if (scope == UNIT_SHARED || !unit_defines_object(unit, *object) ||
             g_hash_table_contains(unit->early_objects, (*object)->symbol.name)) {
-            print_object_head(out, *object,
+            print_object_head(out, unit, *object,
                               is_static && scope == UNIT_ALONE ? "static " : "extern ");
             g_string_append(out, ";\n");
         }
@@ -220,7 +225,7 @@ static void print_aliases(GString *out, const Unit *unit, const ImageSymbol *own
         g_string_append_printf(
             out, "extern %s__typeof__(%s) %s __attribute__((%salias(\"%s\")));\n",
             other->thread_local ? "__thread " : "", name, other->name, other->weak ? "weak, " : "",
-            unit_is_link_name(own->name) ? own->name : name);
+            has_link_name(unit, own, name) ? own->name : name);
     }
 }
 
@@ -230,7 +235,7 @@ void unit_print_objects(GString *out, const Unit *unit, UnitScope scope) {
     VEC_EACH (object, unit->objects) {
         if (!unit_defines_object(unit, *object))
             continue;
-        print_object_head(part, *object,
+        print_object_head(part, unit, *object,
                           is_exported(*object) || scope == UNIT_SHARED ? "" : "static ");
         globals_print_initialiser(part, unit->decompilation->globals, *object);
         bool is_long = memchr(part->str, '\n', part->len) != NULL;
