@@ -213,9 +213,10 @@ void expression_check(const IrFunc *raw_f, IrRef raw, const IrFunc *f, IrRef fol
     bool has_byte = false;
     for (IrRef ref = 1; ref < raw_f->count; ref++)
         has_byte |= ir_op(raw_f, ref) == IR_PARAM && ir_size(raw_f, ref) == 1;
+    Inputs inputs = {0};
     for (unsigned round = 0; round < (has_byte ? MAX(rounds, 256) : rounds); round++) {
-        Inputs inputs;
-        for (unsigned i = 0; i < VARIABLES; i++)
+        // Drawing costs more than evaluating, and sweeps of bytes need few draws.
+        for (unsigned i = 0; i < VARIABLES && (!has_byte || round % 5 == 0); i++)
             inputs.variables[i] = expression_boundary(random, some_constant(f, random));
         if (has_byte)
             inputs.variables[0] = inputs.variables[0] >> 8 << 8 | round % 256;

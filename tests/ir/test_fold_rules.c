@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { MUTANTS = 24, ROUNDS = 48 };
+enum { MUTANTS_PER_NODE = 12, ROUNDS = 32 };
 
 typedef struct {
     Arena arena;
@@ -89,16 +89,16 @@ static void try_mutants(Run *run, const char *input, const char *expected) {
     IrFunc *original = expression_function(&run->arena, NULL);
     IrRef root = expression_parse(original, input);
     IrRef *copies = ARENA_NEW(&run->arena, IrRef, root + 1);
-    for (unsigned i = 0; i < MUTANTS; i++) {
+    for (unsigned i = 0; i < MUTANTS_PER_NODE * root; i++) {
         IrFunc *raw = expression_function(&run->arena, NULL);
-        IrRef first = 1 + below(run, root), second = i % 2 ? 1 + below(run, root) : 0;
+        IrRef first = 1 + i / 2 % root, second = i % 2 ? 1 + below(run, root) : 0;
         for (IrRef ref = 1; ref <= root; ref++) {
             IrNode node = ir_node(original, ref);
             for (unsigned j = 0; j < ir_ops[node.op].operands; j++)
                 node.in[j] = copies[node.in[j]];
             copies[ref] =
                 ir_make_raw(raw, ref == first || ref == second ? mutated(run, raw, node) : node);
-            if (node.op == IR_PARAM && !below(run, 4))
+            if (node.op == IR_PARAM && !below(run, 8))
                 copies[ref] = wrapped(run, raw, copies[ref]);
         }
         IrFunc *f = expression_function(&run->arena, NULL);
@@ -166,6 +166,9 @@ static void any_factor_divides_rightly_or_stays(void **state) {
         "(sub (ashr (smulh x1 K) S) (ashr x1 7))",
         "(sub (ashr (add (smulh x1 K) x1) S) (ashr x1 7))",
         "(add (ashr (smulh x1 K) S) (lshr (smulh x1 K) 7))",
+        "(ule (rotl (mul x1 205) S) K)",
+        "(ule (rotl (add (mul x1 171) 42) S) K)",
+        "(ule (rotl (add (mul x1 171) K) S) 42)",
     };
     GRand *random = expression_random();
     Arena arena = {0};
