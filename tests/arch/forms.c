@@ -21,10 +21,19 @@ uint64_t random_bits(void) {
 }
 
 bool sample_decode(Sample *sample) {
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, sample->bytes, sizeof sample->bytes,
-                                               &sample->info, sample->operands));
+    if (!x86_decode_fully(sample->bytes, sizeof sample->bytes, &sample->info, sample->operands))
+        return false;
+    // Zydis 4.0 sees a base where the processor has none, and misses the displacement.
+    for (unsigned i = 0; i < sample->info.operand_count_visible; i++) {
+        ZydisDecodedOperandMem *memory = &sample->operands[i].mem;
+        if (sample->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+            memory->base == ZYDIS_REGISTER_R13D && sample->info.raw.modrm.mod == 0) {
+            memory->base = ZYDIS_REGISTER_NONE;
+            memory->disp.has_displacement = true;
+            memory->disp.value = sample->info.raw.disp.value;
+        }
+    }
+    return true;
 }
 
 static uint64_t key_of(const Sample *sample) {

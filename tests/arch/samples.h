@@ -1,11 +1,8 @@
 // Instructions and states to test with. They come from Zydis and a seed, never from the lifter.
 #pragma once
 
-#include <Zydis/Zydis.h>
-
+#include "arch/x86/form.h"
 #include "machine.h"
-
-#define M(name) ZYDIS_MNEMONIC_##name
 
 enum { PREFIX_FS = 0x64, PREFIX_ADDRESS_SIZE = 0x67 };
 

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "arch/x86/decode.h"
-
 enum { ARITHMETIC_FLAGS = 0x8c5, DIRECTION_FLAG = 0x400 };
 
 static uint64_t random_integer(unsigned size) {
@@ -116,9 +114,6 @@ static bool confine_memory(Sample *sample, const ZydisDecodedOperandMem *memory,
     bool based = base != ARCH_NO_REGISTER;
     if (memory->segment == ZYDIS_REGISTER_FS &&
         (!based || base == X86_RSP || info->address_width < 64))
-        return false;
-    // Zydis 4.0 sees a base where the processor has none. No assembler gives this encoding.
-    if (memory->base == ZYDIS_REGISTER_R13D && info->raw.modrm.mod == 0)
         return false;
     if (based && base == x86_register(memory->index))
         return false;

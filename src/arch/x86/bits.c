@@ -13,8 +13,7 @@ static IrRef masked(X86 *x, IrRef count) {
 // One byte, whatever the operand's size.
 static IrRef get_count(X86 *x, unsigned operand) {
     if (x86_is_immediate(x, operand))
-        return ir_const(x->f, 1,
-                        x->decoded.operands[operand].imm.value.u & (x86_size(x, 0) == 8 ? 63 : 31));
+        return ir_const(x->f, 1, x->decoded.immediate & (x86_size(x, 0) == 8 ? 63 : 31));
     return masked(x, ir_extract(x->f, x86_get(x, operand), 0, 1));
 }
 
@@ -132,7 +131,7 @@ static void test_bit(X86 *x, IrOp op) {
         IrRef word = ir_binary_const(f, IR_ASHR, number, __builtin_ctz(size * 8));
         IrRef offset =
             ir_binary_const(f, IR_MUL, ir_convert(f, IR_SEXT, f->pointer_size, word), size);
-        x->address = ir_binary(f, IR_ADD, x86_address(x, 0), offset);
+        x->address = ir_binary(f, IR_ADD, x86_address(x), offset);
     }
     IrRef position = ir_binary_const(f, IR_AND, ir_extract(f, number, 0, 1), size * 8 - 1);
     IrRef a = 0;
@@ -226,7 +225,7 @@ static void extract_field(X86 *x) {
 }
 
 bool x86_lift_bits(X86 *x) {
-    switch (x->decoded.info.mnemonic) {
+    switch (x->decoded.form.mnemonic) {
     case M(SHL): shift(x, IR_SHL); break;
     case M(SHR): shift(x, IR_LSHR); break;
     case M(SAR): shift(x, IR_ASHR); break;

@@ -1,41 +1,20 @@
-// An instruction as Zydis gives it, and the facts that discovery and lifting must agree on.
+// An instruction at its place in an image, and the facts that discovery and lifting must agree on.
 #pragma once
 
-#include <Zydis/Zydis.h>
-
-#include "arch/x86/x86.h"
+#include "arch/x86/form.h"
 
 typedef struct {
+    X86Form form;
     const Image *image;
     uint64_t address;
-    ZydisDecodedInstruction info;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    uint64_t displacement, immediate; // extended; a relative one is made absolute
 } Decoded;
 
-// Hidden operands are those that assembly text leaves out. They take time, so they are optional.
-bool x86_read(const Image *image, uint64_t address, bool hidden, Decoded *decoded);
-Flow x86_flow(const ZydisDecodedInstruction *info);
-// Whether an immediate, or a memory operand's displacement, is an address of the image.
-bool x86_names_address(const Decoded *decoded, const ZydisDecodedOperand *operand,
-                       uint64_t *address);
+bool x86_read(const Image *image, uint64_t address, Decoded *decoded);
 
-// Our register that holds `reg` (the low half of a vector), or ARCH_NO_REGISTER.
-static inline unsigned x86_register(ZydisRegister reg) {
-    if (reg >= ZYDIS_REGISTER_AX && reg <= ZYDIS_REGISTER_R15)
-        return (reg - ZYDIS_REGISTER_AX) % 16;
-    if (reg >= ZYDIS_REGISTER_AL && reg <= ZYDIS_REGISTER_R15B)
-        return reg - (reg < ZYDIS_REGISTER_AH ? ZYDIS_REGISTER_AL : ZYDIS_REGISTER_AH);
-    if (reg >= ZYDIS_REGISTER_XMM0 && reg <= ZYDIS_REGISTER_ZMM31) {
-        unsigned number = (reg - ZYDIS_REGISTER_XMM0) % 32;
-        return number < 16 ? X86_XMM(number) : ARCH_NO_REGISTER;
-    }
-    if (reg >= ZYDIS_REGISTER_ST0 && reg <= ZYDIS_REGISTER_ST7)
-        return X86_ST0 + reg - ZYDIS_REGISTER_ST0;
-    if (reg >= ZYDIS_REGISTER_MM0 && reg <= ZYDIS_REGISTER_MM7)
-        return X86_MM0 + reg - ZYDIS_REGISTER_MM0;
-    return ARCH_NO_REGISTER;
-}
-
-static inline bool x86_is_vector(unsigned reg) {
-    return reg >= X86_XMM0 && reg < X86_FLAGS;
+// Whether the displacement or immediate, which holds `value`, is an address of the image.
+static inline bool x86_names_address(const Decoded *decoded, X86Field field, uint64_t value) {
+    return field.may_address &&
+           (field.relative ||
+            image_is_address(decoded->image, decoded->address + field.offset, value));
 }

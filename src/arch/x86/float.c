@@ -119,7 +119,7 @@ static void dot_product(X86 *x, unsigned size) {
 // clang-format on
 
 bool x86_lift_float(X86 *x) {
-    switch (x->decoded.info.mnemonic) {
+    switch (x->decoded.form.mnemonic) {
         FOUR_FORMS(ADD);
         FOUR_FORMS(SUB);
         FOUR_FORMS(MUL);

@@ -14,19 +14,19 @@ static void push(X86 *x, IrRef value) {
 
 // Pops from the stack whose top is in `reg`.
 static IrRef pop(X86 *x, unsigned reg) {
-    unsigned size = x->decoded.info.operand_width / 8;
+    unsigned size = x->decoded.form.operand_size;
     IrRef top = lifter_get(x->lifter, reg);
     move_stack(x, top, size);
     return ir_load(x->f, size, top);
 }
 
 static void enter(X86 *x) {
-    const ZydisDecodedOperand *operands = x->decoded.operands;
-    x->failed |= operands[1].imm.value.u != 0 || x->decoded.info.operand_width == 16;
+    uint64_t size = x->decoded.immediate & 0xffff, nesting = x->decoded.immediate >> 16;
+    x->failed |= nesting != 0 || x->decoded.form.operand_size == 2;
     push(x, lifter_get(x->lifter, X86_RBP));
     IrRef frame = lifter_get(x->lifter, X86_RSP);
     lifter_set(x->lifter, X86_RBP, frame);
-    move_stack(x, frame, -(int64_t)operands[0].imm.value.u);
+    move_stack(x, frame, -(int64_t)size);
 }
 
 // Where the single flags lie in the flags register, by IrCondition.
@@ -90,8 +90,8 @@ static IrRef arithmetic(X86 *x, IrOp op, IrRef b) {
 
 // Compilers order memory with a locked instruction that changes nothing on the stack.
 static bool is_fence(const X86 *x, IrRef b) {
-    return x86_has_prefix(x, ZYDIS_ATTRIB_HAS_LOCK) && ir_is_const(x->f, b, 0) &&
-           x86_register(x->decoded.operands[0].mem.base) == X86_RSP;
+    return x86_has_prefix(x, X86_LOCK) && ir_is_const(x->f, b, 0) &&
+           x->decoded.form.base == X86_RSP;
 }
 
 static void binary(X86 *x, IrOp op) {
@@ -102,7 +102,7 @@ static void binary(X86 *x, IrOp op) {
     IrRef b = x86_get(x, 1);
     uint64_t absorbing = op == IR_OR ? bits_mask(x86_size(x, 0)) : 0;
     if ((op == IR_OR || op == IR_AND) && ir_is_const(x->f, b, absorbing) &&
-        !x86_has_prefix(x, ZYDIS_ATTRIB_HAS_LOCK)) {
+        !x86_has_prefix(x, X86_LOCK)) {
         set_constant(x, absorbing);
     } else if (op != IR_AND && is_fence(x, b)) {
         ir_make_raw(x->f, (IrNode){.op = IR_FENCE});
@@ -146,8 +146,8 @@ static void negate(X86 *x) {
                                          LOCKED_NEG("l", "unsigned"), LOCKED_NEG("q", U64)};
     unsigned size = x86_size(x, 0);
     IrRef a = 0;
-    if (x86_has_prefix(x, ZYDIS_ATTRIB_HAS_LOCK)) {
-        a = CALL_INTRINSIC(x->f, &locked[__builtin_ctz(size)], size, x86_address(x, 0));
+    if (x86_has_prefix(x, X86_LOCK)) {
+        a = CALL_INTRINSIC(x->f, &locked[__builtin_ctz(size)], size, x86_address(x));
     } else {
         a = x86_get(x, 0);
         x86_set(x, 0, ir_unary(x->f, IR_NEG, a));
@@ -157,7 +157,7 @@ static void negate(X86 *x) {
 
 static void complement(X86 *x) {
     IrRef result = 0;
-    if (x86_has_prefix(x, ZYDIS_ATTRIB_HAS_LOCK))
+    if (x86_has_prefix(x, X86_LOCK))
         x86_update(x, IR_XOR, ir_const(x->f, x86_size(x, 0), UINT64_MAX), &result);
     else
         x86_set(x, 0, ir_unary(x->f, IR_NOT, x86_get(x, 0)));
@@ -224,7 +224,7 @@ static void set_pair(X86 *x, IrRef high, IrRef low) {
 }
 
 static void multiply(X86 *x, IrOp high_op) {
-    unsigned count = x->decoded.info.operand_count_visible;
+    unsigned count = x->decoded.form.operand_count;
     IrRef a = count == 1 ? x86_get_register(x, X86_RAX, x86_size(x, 0)) : x86_get(x, count - 2);
     IrRef b = x86_get(x, count - 1);
     IrRef low = ir_binary(x->f, IR_MUL, a, b);
@@ -283,7 +283,7 @@ static void exchange(X86 *x) {
     unsigned first = x86_is_memory(x, 1);
     IrRef b = x86_get(x, 1 - first);
     if (x86_is_memory(x, first)) {
-        IrNode swap = {.op = IR_ATOMIC, .size = x86_size(x, 0), .a = x86_address(x, first), .b = b};
+        IrNode swap = {.op = IR_ATOMIC, .size = x86_size(x, 0), .a = x86_address(x), .b = b};
         x86_set(x, 1 - first, ir_make_raw(x->f, swap));
     } else {
         x86_set(x, 1, x86_get(x, 0));
@@ -314,7 +314,7 @@ static IrRef compare_and_swap(X86 *x, IrRef expected, IrRef desired) {
                "\"r\"(p), \"b\"(b), \"c\"(c) : \"memory\");\n"
                "    return (" U128 ")high << 64 | low;\n"),
         .properties = IR_READS | IR_WRITES, .pointers = 1};
-    IrRef address = x86_address(x, 0);
+    IrRef address = x86_address(x);
     unsigned size = x86_size(x, 0);
     if (size == 16)
         return CALL_INTRINSIC(x->f, &wide, size, address, expected, desired);
@@ -356,7 +356,7 @@ static void compare_and_exchange_pair(X86 *x) {
 
 static void look_up(X86 *x) {
     IrFunc *f = x->f;
-    x->failed |= x86_has_prefix(x, ZYDIS_ATTRIB_HAS_SEGMENT | ZYDIS_ATTRIB_HAS_ADDRESSSIZE);
+    x->failed |= x86_has_prefix(x, X86_ODD_ADDRESS);
     IrRef index = ir_resize(f, x86_get_register(x, X86_RAX, 1), f->pointer_size);
     IrRef address = ir_binary(f, IR_ADD, lifter_get(x->lifter, X86_RBX), index);
     x86_set_register(x, X86_RAX, ir_load(f, 1, address));
@@ -364,7 +364,7 @@ static void look_up(X86 *x) {
 
 bool x86_lift_integer(X86 *x) {
     IrFunc *f = x->f;
-    switch (x->decoded.info.mnemonic) {
+    switch (x->decoded.form.mnemonic) {
     case M(NOP):
     case M(ENDBR32):
     case M(ENDBR64): break;
@@ -373,7 +373,7 @@ bool x86_lift_integer(X86 *x) {
     case M(MOVZX): extend(x, IR_ZEXT); break;
     case M(MOVSX):
     case M(MOVSXD): extend(x, IR_SEXT); break;
-    case M(LEA): x86_set(x, 0, x86_offset(x, 1, x86_size(x, 0))); break;
+    case M(LEA): x86_set(x, 0, x86_offset(x, x86_size(x, 0))); break;
     case M(XLAT): look_up(x); break;
     case M(CBW): extend_accumulator(x, 2); break;
     case M(CWDE): extend_accumulator(x, 4); break;

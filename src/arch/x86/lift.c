@@ -12,13 +12,13 @@ static IrRef condition(X86 *x) {
         IR_IF_OVERFLOW, IR_IF_CARRY,  IR_IF_ZERO, IR_IF_BELOW_OR_EQUAL,
         IR_IF_SIGN,     IR_IF_PARITY, IR_IF_LESS, IR_IF_LESS_OR_EQUAL,
     };
-    unsigned code = x->decoded.info.opcode & 15;
+    unsigned code = x->decoded.form.opcode & 15;
     IrRef holds = x86_flag(x, conditions[code / 2]);
     return code % 2 ? ir_negate(x->f, holds) : holds;
 }
 
 static IrRef count_down(X86 *x) {
-    IrRef count = x86_get_register(x, X86_RCX, x->decoded.info.address_width / 8);
+    IrRef count = x86_get_register(x, X86_RCX, x->decoded.form.address_size);
     count = ir_binary_const(x->f, IR_SUB, count, 1);
     x86_set_register(x, X86_RCX, count);
     return ir_binary_const(x->f, IR_NE, count, 0);
@@ -26,7 +26,7 @@ static IrRef count_down(X86 *x) {
 
 static IrRef branch_condition(X86 *x) {
     IrFunc *f = x->f;
-    switch (x->decoded.info.mnemonic) {
+    switch (x->decoded.form.mnemonic) {
     case M(JRCXZ): return ir_binary_const(f, IR_EQ, x86_get_register(x, X86_RCX, 8), 0);
     case M(JECXZ): return ir_binary_const(f, IR_EQ, x86_get_register(x, X86_RCX, 4), 0);
     case M(LOOP): return count_down(x);
@@ -41,7 +41,7 @@ static IrRef branch_condition(X86 *x) {
 }
 
 static bool lift_data(X86 *x) {
-    switch (x->decoded.info.meta.category) {
+    switch (x->decoded.form.category) {
     case ZYDIS_CATEGORY_SETCC: x86_set(x, 0, condition(x)); return true;
     case ZYDIS_CATEGORY_CMOV: {
         IrRef moved = x86_get(x, 1);
@@ -58,10 +58,10 @@ static bool lift_data(X86 *x) {
 }
 
 static bool lift(X86 *x) {
-    const ZydisDecodedInstruction *info = &x->decoded.info;
-    if (info->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
+    const X86Form *form = &x->decoded.form;
+    if (form->far)
         return false;
-    switch (x86_flow(info)) {
+    switch (form->flow) {
     case FLOW_NEXT: return lift_data(x);
     case FLOW_BRANCH: x->lifter->operand = branch_condition(x); return true;
     case FLOW_JUMP:
@@ -69,13 +69,13 @@ static bool lift(X86 *x) {
         if (!x86_is_immediate(x, 0))
             x->lifter->operand = x86_get(x, 0);
         return true;
-    case FLOW_RETURN: return info->mnemonic == M(RET);
+    case FLOW_RETURN: return form->mnemonic == M(RET);
     default: return true;
     }
 }
 
 unsigned x86_lift(Lifter *lifter, uint64_t address) {
-    // Set member by member, to save clearing the kilobyte that decoding fills.
+    // Set member by member, to save clearing what decoding fills.
     X86 x;
     x.lifter = lifter;
     x.f = lifter->f;
@@ -83,12 +83,12 @@ unsigned x86_lift(Lifter *lifter, uint64_t address) {
     x.failed = false;
     lifter->read = lifter->written = 0;
     lifter->operand = 0;
-    if (!x86_read(lifter->f->image, address, false, &x.decoded)) {
+    if (!x86_read(lifter->f->image, address, &x.decoded)) {
         lifter->unsupported = "(bad)";
         return 0;
     }
     if (lift(&x) && !x.failed)
-        return x.decoded.info.length;
-    lifter->unsupported = ZydisMnemonicGetString(x.decoded.info.mnemonic);
+        return x.decoded.form.length;
+    lifter->unsupported = ZydisMnemonicGetString(x.decoded.form.mnemonic);
     return 0;
 }

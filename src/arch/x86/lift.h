@@ -6,8 +6,6 @@
 
 #include "arch/x86/decode.h"
 
-#define M(name) ZYDIS_MNEMONIC_##name
-
 // One instruction while it is lifted. Functions name its operands by their index.
 typedef struct {
     Lifter *lifter;
@@ -29,47 +27,44 @@ bool x86_lift_string(X86 *x);
 bool x86_lift_special(X86 *x);
 
 static inline unsigned x86_size(const X86 *x, unsigned operand) {
-    return x->decoded.operands[operand].size / 8;
+    return x->decoded.form.operands[operand].size;
 }
 
 static inline bool x86_is_memory(const X86 *x, unsigned operand) {
-    return x->decoded.operands[operand].type == ZYDIS_OPERAND_TYPE_MEMORY;
+    return x->decoded.form.operands[operand].kind == OPERAND_MEMORY;
 }
 
 static inline bool x86_is_immediate(const X86 *x, unsigned operand) {
-    return x->decoded.operands[operand].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+    return x->decoded.form.operands[operand].kind == OPERAND_IMMEDIATE;
 }
 
 // ARCH_NO_REGISTER if the operand is no register of ours.
 static inline unsigned x86_operand_register(const X86 *x, unsigned operand) {
-    const ZydisDecodedOperand *decoded = &x->decoded.operands[operand];
-    return decoded->type == ZYDIS_OPERAND_TYPE_REGISTER ? x86_register(decoded->reg.value)
-                                                        : ARCH_NO_REGISTER;
+    return x->decoded.form.operands[operand].reg;
 }
 
 // Whether the first two operands are one register.
 static inline bool x86_same_register(const X86 *x) {
-    const ZydisDecodedOperand *operands = x->decoded.operands;
-    return operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-           operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-           operands[0].reg.value == operands[1].reg.value;
+    const X86Operand *operands = x->decoded.form.operands;
+    return operands[0].reg != ARCH_NO_REGISTER && operands[0].reg == operands[1].reg &&
+           operands[0].high == operands[1].high;
 }
 
 static inline unsigned x86_imm8(const X86 *x) {
-    return x->decoded.info.raw.imm[0].value.u & 0xff;
+    return x->decoded.immediate & 0xff;
 }
 
-static inline bool x86_has_prefix(const X86 *x, ZydisInstructionAttributes prefixes) {
-    return x->decoded.info.attributes & prefixes;
+static inline bool x86_has_prefix(const X86 *x, unsigned prefixes) {
+    return x->decoded.form.prefixes & prefixes;
 }
 
 // The low `size` bytes of a general register.
 IrRef x86_get_register(X86 *x, unsigned reg, unsigned size);
 // Writing 4 bytes clears the rest of the register, and writing fewer keeps it.
 void x86_set_register(X86 *x, unsigned reg, IrRef value);
-// A memory operand's offset within its segment, computed in `size` bytes.
-IrRef x86_offset(X86 *x, unsigned operand, unsigned size);
-IrRef x86_address(X86 *x, unsigned operand);
+// The memory operand's offset within its segment, computed in `size` bytes.
+IrRef x86_offset(X86 *x, unsigned size);
+IrRef x86_address(X86 *x);
 // A general register, memory, or an immediate of the operation's size.
 IrRef x86_get(X86 *x, unsigned operand);
 void x86_set(X86 *x, unsigned operand, IrRef value);

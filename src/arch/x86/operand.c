@@ -26,81 +26,75 @@ static IrRef add(IrFunc *f, IrRef sum, IrRef term) {
     return sum ? ir_binary(f, IR_ADD, sum, term) : term;
 }
 
-IrRef x86_offset(X86 *x, unsigned operand, unsigned size) {
+IrRef x86_offset(X86 *x, unsigned size) {
     IrFunc *f = x->f;
-    const ZydisDecodedOperandMem *memory = &x->decoded.operands[operand].mem;
-    unsigned base = x86_register(memory->base);
-    unsigned index = x86_register(memory->index);
-    unsigned width = MIN(size, x->decoded.info.address_width / 8U);
+    const X86Form *form = &x->decoded.form;
+    unsigned base = form->base, index = form->index;
+    unsigned width = MIN(size, form->address_size);
+    uint64_t displacement = x->decoded.displacement;
     IrRef sum = base == ARCH_NO_REGISTER ? 0 : x86_get_register(x, base, width);
-    uint64_t address = 0;
-    if (x86_names_address(&x->decoded, &x->decoded.operands[operand], &address))
-        sum = add(f, sum, ir_extract(f, ir_leaf(f, IR_ADDR, address), 0, width));
-    else if (memory->base == ZYDIS_REGISTER_RIP || memory->base == ZYDIS_REGISTER_EIP)
+    if (x86_names_address(&x->decoded, form->displacement, displacement))
+        sum = add(f, sum, ir_extract(f, ir_leaf(f, IR_ADDR, displacement), 0, width));
+    else if (form->displacement.relative)
         return fail(x, size);
-    else if (memory->disp.value || (!sum && index == ARCH_NO_REGISTER))
-        sum = add(f, sum, ir_const(f, width, memory->disp.value));
+    else if (displacement || (!sum && index == ARCH_NO_REGISTER))
+        sum = add(f, sum, ir_const(f, width, displacement));
     if (index != ARCH_NO_REGISTER) {
         IrRef term = x86_get_register(x, index, width);
-        sum =
-            add(f, sum, memory->scale > 1 ? ir_binary_const(f, IR_MUL, term, memory->scale) : term);
+        sum = add(f, sum, form->scale > 1 ? ir_binary_const(f, IR_MUL, term, form->scale) : term);
     }
     return ir_convert(f, IR_ZEXT, size, sum);
 }
 
-IrRef x86_address(X86 *x, unsigned operand) {
+IrRef x86_address(X86 *x) {
     if (x->address)
         return x->address;
-    ZydisRegister segment = x->decoded.operands[operand].mem.segment;
-    x->address = x86_offset(x, operand, x->f->pointer_size);
-    if (segment == ZYDIS_REGISTER_FS)
+    x->address = x86_offset(x, x->f->pointer_size);
+    if (x86_has_prefix(x, X86_FS))
         x->address = ir_binary(x->f, IR_ADD, ir_leaf(x->f, IR_THREAD, 0), x->address);
-    x->failed |= segment == ZYDIS_REGISTER_GS;
+    x->failed |= x86_has_prefix(x, X86_GS);
     return x->address;
 }
 
-static IrRef load(X86 *x, unsigned operand, unsigned size) {
-    const ZydisDecodedOperandMem *memory = &x->decoded.operands[operand].mem;
-    if (memory->segment == ZYDIS_REGISTER_FS && !memory->base && !memory->index &&
+static IrRef load(X86 *x, unsigned size) {
+    const X86Form *form = &x->decoded.form;
+    if (x86_has_prefix(x, X86_FS) && form->base == ARCH_NO_REGISTER &&
+        form->index == ARCH_NO_REGISTER && !form->displacement.relative &&
         size == x->f->pointer_size) {
-        if (memory->disp.value == CANARY_OFFSET)
+        if (x->decoded.displacement == CANARY_OFFSET)
             return ir_leaf(x->f, IR_CANARY, 0);
-        if (memory->disp.value == 0)
+        if (x->decoded.displacement == 0)
             return ir_leaf(x->f, IR_THREAD, 0);
     }
-    return ir_load(x->f, size, x86_address(x, operand));
-}
-
-static bool is_high_byte(const ZydisDecodedOperand *operand) {
-    return operand->reg.value >= ZYDIS_REGISTER_AH && operand->reg.value <= ZYDIS_REGISTER_BH;
+    return ir_load(x->f, size, x86_address(x));
 }
 
 IrRef x86_get(X86 *x, unsigned operand) {
-    const ZydisDecodedOperand *decoded = &x->decoded.operands[operand];
+    const X86Form *form = &x->decoded.form;
     if (x86_is_memory(x, operand))
-        return load(x, operand, x86_size(x, operand));
+        return load(x, x86_size(x, operand));
     if (x86_is_immediate(x, operand)) {
+        unsigned size = operand ? x86_size(x, 0) : form->operand_size;
+        uint64_t value = x->decoded.immediate & bits_mask(size);
         // A 4-byte move of an address gives all 8 bytes, and so sets the whole register.
-        uint64_t address = 0;
-        if (x86_names_address(&x->decoded, decoded, &address))
-            return ir_leaf(x->f, IR_ADDR, address);
-        unsigned size = operand ? x86_size(x, 0) : x->decoded.info.operand_width / 8U;
-        return ir_const(x->f, size, decoded->imm.value.u);
+        if (x86_names_address(&x->decoded, form->immediate, value))
+            return ir_leaf(x->f, IR_ADDR, value);
+        return ir_const(x->f, size, value);
     }
     unsigned reg = x86_operand_register(x, operand);
     if (reg == ARCH_NO_REGISTER)
         return fail(x, x86_size(x, operand));
-    return ir_extract(x->f, lifter_get(x->lifter, reg), is_high_byte(decoded),
+    return ir_extract(x->f, lifter_get(x->lifter, reg), form->operands[operand].high,
                       x86_size(x, operand));
 }
 
 void x86_set(X86 *x, unsigned operand, IrRef value) {
     unsigned reg = x86_operand_register(x, operand);
     if (x86_is_memory(x, operand))
-        ir_store(x->f, x86_address(x, operand), value);
+        ir_store(x->f, x86_address(x), value);
     else if (reg == ARCH_NO_REGISTER)
         x->failed = true;
-    else if (is_high_byte(&x->decoded.operands[operand]))
+    else if (x->decoded.form.operands[operand].high)
         merge(x, reg, value, 1);
     else
         x86_set_register(x, reg, value);
@@ -108,9 +102,9 @@ void x86_set(X86 *x, unsigned operand, IrRef value) {
 
 IrRef x86_update(X86 *x, IrOp op, IrRef b, IrRef *result) {
     IrFunc *f = x->f;
-    bool locked = x86_has_prefix(x, ZYDIS_ATTRIB_HAS_LOCK);
+    bool locked = x86_has_prefix(x, X86_LOCK);
     IrNode atomic = {.op = IR_ATOMIC, .size = ir_size(f, b), .aux = op, .b = b};
-    atomic.a = locked ? x86_address(x, 0) : 0;
+    atomic.a = locked ? x86_address(x) : 0;
     IrRef a = locked ? ir_make_raw(f, atomic) : x86_get(x, 0);
     *result = ir_binary(f, op, a, b);
     if (!locked)
@@ -130,10 +124,9 @@ IrRef x86_lane(X86 *x, unsigned operand, unsigned size, unsigned index) {
         return ir_extract(x->f, whole, offset, size);
     }
     if (!x->loaded[0]) {
-        x->loaded[0] = load(x, operand, MIN(x86_size(x, operand), 8));
+        x->loaded[0] = load(x, MIN(x86_size(x, operand), 8));
         if (x86_size(x, operand) > 8)
-            x->loaded[1] =
-                ir_load(x->f, 8, ir_binary_const(x->f, IR_ADD, x86_address(x, operand), 8));
+            x->loaded[1] = ir_load(x->f, 8, ir_binary_const(x->f, IR_ADD, x86_address(x), 8));
     }
     return ir_extract(x->f, x->loaded[half], offset, size);
 }
@@ -142,7 +135,7 @@ void x86_set_lane(X86 *x, unsigned index, IrRef value) {
     unsigned offset = index * ir_size(x->f, value);
     unsigned reg = x86_operand_register(x, 0);
     if (x86_is_memory(x, 0)) {
-        IrRef address = x86_address(x, 0);
+        IrRef address = x86_address(x);
         ir_store(x->f, offset ? ir_binary_const(x->f, IR_ADD, address, offset) : address, value);
     } else if (reg < X86_XMM0) {
         lifter_set(x->lifter, reg, ir_resize(x->f, value, 8));

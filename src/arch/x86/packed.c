@@ -206,7 +206,7 @@ static void shift(X86 *x, unsigned size, IrOp op) {
 }
 
 bool x86_lift_packed(X86 *x) {
-    switch (x->decoded.info.mnemonic) {
+    switch (x->decoded.form.mnemonic) {
     case M(ANDPS): x86_lanewise(x, float_lane_size(x), bitwise, IR_AND); break;
     case M(ORPS): x86_lanewise(x, float_lane_size(x), bitwise, IR_OR); break;
     case M(XORPS): lanewise_or(x, 0, float_lane_size(x), bitwise, IR_XOR); break;

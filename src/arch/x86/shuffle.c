@@ -162,7 +162,7 @@ static void store_masked(X86 *x) {
                "        if (mask >> 8 * i & 0x80)\n"
                "            ((unsigned char *)p)[i] = bytes >> 8 * i;\n"),
         .properties = IR_READS | IR_WRITES, .pointers = 1};
-    x->failed |= x86_has_prefix(x, ZYDIS_ATTRIB_HAS_SEGMENT | ZYDIS_ATTRIB_HAS_ADDRESSSIZE);
+    x->failed |= x86_has_prefix(x, X86_ODD_ADDRESS);
     for (unsigned i = 0; i < x86_width(x) / 8; i++) {
         IrRef address = ir_binary_const(x->f, IR_ADD, lifter_get(x->lifter, X86_RDI), i * 8ULL);
         CALL_INTRINSIC(x->f, &maskmov, 0, address, x86_lane(x, 0, 8, i), x86_lane(x, 1, 8, i));
@@ -170,7 +170,7 @@ static void store_masked(X86 *x) {
 }
 
 bool x86_lift_shuffle(X86 *x) {
-    switch (x->decoded.info.mnemonic) {
+    switch (x->decoded.form.mnemonic) {
     case M(MOVAPS):
     case M(MOVAPD):
     case M(MOVUPS):
@@ -186,7 +186,7 @@ bool x86_lift_shuffle(X86 *x) {
     case M(MOVNTSS): move_scalar(x, 4); break;
     case M(MOVSD):
     case M(MOVNTSD): move_scalar(x, 8); break;
-    case M(MOVD): move_low(x, x->decoded.info.operand_width == 64 ? 8 : 4); break;
+    case M(MOVD): move_low(x, x->decoded.form.operand_size == 8 ? 8 : 4); break;
     case M(MOVQ):
     case M(MOVNTQ):
     case M(MOVQ2DQ):

@@ -239,7 +239,7 @@ static IrRef text_length(X86 *x, IrRef text, unsigned reg, unsigned size) {
     IrFunc *f = x->f;
     if (reg == ARCH_NO_REGISTER)
         return CALL_INTRINSIC(f, &text_length, 4, text, ir_const(f, 4, size * 8ULL));
-    IrRef given = x86_get_register(x, reg, x->decoded.info.raw.rex.W ? 8 : 4);
+    IrRef given = x86_get_register(x, reg, x86_has_prefix(x, X86_WIDE) ? 8 : 4);
     IrRef negated = ir_unary(f, IR_NEG, given);
     IrRef length = ir_select(f, x86_is_negative(f, given), negated, given);
     IrRef limit = ir_const(f, ir_size(f, length), 16 / size);
@@ -287,7 +287,7 @@ static void compare_text(X86 *x, bool explicit_lengths, bool to_index) {
 
 bool x86_lift_special(X86 *x) {
     IrFunc *f = x->f;
-    switch (x->decoded.info.mnemonic) {
+    switch (x->decoded.form.mnemonic) {
     case M(PAUSE):
     case M(PREFETCH):
     case M(PREFETCHNTA):
@@ -313,7 +313,7 @@ bool x86_lift_special(X86 *x) {
     case M(MFENCE): ir_make_raw(f, (IrNode){.op = IR_FENCE}); break;
     case M(CLFLUSH):
     case M(CLFLUSHOPT):
-    case M(CLWB): CALL_INTRINSIC(f, &clflush, 0, x86_address(x, 0)); break;
+    case M(CLWB): CALL_INTRINSIC(f, &clflush, 0, x86_address(x)); break;
 
     case M(SYSCALL): system_call(x); break;
     case M(CPUID): identify(x); break;

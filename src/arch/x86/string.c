@@ -105,8 +105,7 @@ static IrRef compare(const Walk *walk, bool scan) {
         x86_set_flags(x, ir_binary(f, IR_FLAGS_SUB, a, load_next(walk, X86_RDI)));
         return 0;
     }
-    const IrIntrinsic *run =
-        &runs[__builtin_ctz(walk->size)][scan][x86_has_prefix(x, ZYDIS_ATTRIB_HAS_REPNE)];
+    const IrIntrinsic *run = &runs[__builtin_ctz(walk->size)][scan][x86_has_prefix(x, X86_REPNE)];
     IrRef visited =
         CALL_INTRINSIC(f, run, 8, a, lifter_get(x->lifter, X86_RDI), walk->count, walk->step);
     a = scan ? a : last_visited(walk, X86_RSI, visited);
@@ -119,19 +118,17 @@ static IrRef compare(const Walk *walk, bool scan) {
 bool x86_lift_string(X86 *x) {
     enum { MOVS = 0xa4, CMPS = 0xa6, STOS = 0xaa, LODS = 0xac, SCAS = 0xae };
     IrFunc *f = x->f;
-    const ZydisDecodedInstruction *info = &x->decoded.info;
-    if (info->opcode_map != ZYDIS_OPCODE_MAP_DEFAULT ||
-        x86_has_prefix(x, ZYDIS_ATTRIB_HAS_SEGMENT_FS | ZYDIS_ATTRIB_HAS_SEGMENT_GS |
-                              ZYDIS_ATTRIB_HAS_ADDRESSSIZE))
+    const X86Form *form = &x->decoded.form;
+    if (x86_has_prefix(x, X86_ODD_ADDRESS))
         return false;
-    Walk walk = {.x = x, .size = info->opcode & 1 ? info->operand_width / 8 : 1};
+    Walk walk = {.x = x, .size = form->opcode & 1 ? form->operand_size : 1};
     walk.down = lifter_get(x->lifter, X86_DIRECTION);
     IrRef up = ir_const(f, f->pointer_size, walk.size);
     walk.step = ir_select(f, walk.down, ir_unary(f, IR_NEG, up), up);
-    if (x86_has_prefix(x, ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE))
+    if (x86_has_prefix(x, X86_REP))
         walk.count = lifter_get(x->lifter, X86_RCX);
     IrRef visited = walk.count;
-    switch (info->opcode & ~1) {
+    switch (form->opcode & ~1) {
     case MOVS: move(&walk); break;
     case STOS: store(&walk); break;
     case CMPS: visited = compare(&walk, false); break;

@@ -36,7 +36,7 @@ static void pop(X86 *x, unsigned count) {
 }
 
 static bool has_memory(const X86 *x) {
-    return x->decoded.info.raw.modrm.mod != 3;
+    return x->decoded.form.modrm >> 6 != 3;
 }
 
 static unsigned memory_operand(const X86 *x) {
@@ -45,7 +45,7 @@ static unsigned memory_operand(const X86 *x) {
 
 // The i of st(i).
 static unsigned other_index(const X86 *x) {
-    return x->decoded.info.raw.modrm.rm;
+    return x->decoded.form.modrm & 7;
 }
 
 // The operand other than st0, with `conversion` applied if it is in memory.
@@ -103,8 +103,8 @@ static void exchange(X86 *x) {
 // take an integer from memory or else pop, and those with bit 2 write st(i).
 static void arithmetic(X86 *x) {
     static const IrOp ops[] = {IR_FADD, IR_FMUL, [4] = IR_FSUB, IR_FSUB, IR_FDIV, IR_FDIV};
-    unsigned opcode = x->decoded.info.opcode;
-    unsigned kind = x->decoded.info.raw.modrm.reg;
+    unsigned opcode = x->decoded.form.opcode;
+    unsigned kind = x->decoded.form.modrm >> 3 & 7;
     IrRef top = get(x, 0);
     IrRef other = get_other(x, opcode & 2 ? IR_STOF : IR_FCONV);
     unsigned target = !has_memory(x) && opcode & 4 ? other_index(x) : 0;
@@ -137,8 +137,8 @@ static void compare_into_flags(X86 *x, unsigned pops) {
 static void move_if(X86 *x) {
     static const IrCondition conditions[] = {IR_IF_CARRY, IR_IF_ZERO, IR_IF_BELOW_OR_EQUAL,
                                              IR_IF_PARITY};
-    IrRef holds = x86_flag(x, conditions[x->decoded.info.raw.modrm.reg]);
-    if (x->decoded.info.opcode & 1)
+    IrRef holds = x86_flag(x, conditions[x->decoded.form.modrm >> 3 & 7]);
+    if (x->decoded.form.opcode & 1)
         holds = ir_negate(x->f, holds);
     set(x, 0, ir_select(x->f, holds, get(x, other_index(x)), get(x, 0)));
 }
@@ -219,9 +219,9 @@ static void trigonometry(X86 *x, const IrIntrinsic *function) {
     large = ir_binary(f, IR_AND, large, ir_fcmp(f, IR_LESS, magnitude, infinity));
     set_status(x, x86_as_bit(f, large, 2, C2));
     IrRef first = call_unary(x, function), second = 0;
-    if (x->decoded.info.mnemonic == M(FSINCOS))
+    if (x->decoded.form.mnemonic == M(FSINCOS))
         second = call_unary(x, &fcos);
-    else if (x->decoded.info.mnemonic == M(FPTAN))
+    else if (x->decoded.form.mnemonic == M(FPTAN))
         second = ir_select(f, ir_fcmp(f, IR_UNORDERED, first, first), first, one(f));
     set(x, 0, first);
     if (!second)
@@ -250,7 +250,7 @@ static void load_decimal(X86 *x) {
                "    __asm__ volatile(\"fbld (%1)\" : \"=t\"(a) : \"r\"(p) : \"memory\");\n"
                "    return a;\n"),
         .properties = IR_READS | IR_FLOAT_OUT, .pointers = 1};
-    push(x, CALL_INTRINSIC(x->f, &fbld, SIZE, x86_address(x, memory_operand(x))));
+    push(x, CALL_INTRINSIC(x->f, &fbld, SIZE, x86_address(x)));
 }
 
 static void store_decimal(X86 *x) {
@@ -259,7 +259,7 @@ static void store_decimal(X86 *x) {
             "void", "x87_fbstp", "void *p, long double a",
             "    __asm__ volatile(\"fbstp (%0)\" : : \"r\"(p), \"t\"(a) : \"st\", \"memory\");\n"),
         .properties = IR_WRITES, .pointers = 1, .floats = 2};
-    CALL_INTRINSIC(x->f, &fbstp, 0, x86_address(x, memory_operand(x)), rounded(x, 0));
+    CALL_INTRINSIC(x->f, &fbstp, 0, x86_address(x), rounded(x, 0));
     pop(x, 1);
 }
 
@@ -288,15 +288,15 @@ static void store_status(X86 *x) {
 static void store_environment(X86 *x) {
     static const IrIntrinsic fnstenv = ON_MEMORY("fnstenv");
     IrRef control = lifter_get(x->lifter, X86_CONTROL);
-    CALL_INTRINSIC(x->f, &fnstenv, 0, x86_address(x, 0));
-    ir_store(x->f, x86_address(x, 0), control);
+    CALL_INTRINSIC(x->f, &fnstenv, 0, x86_address(x));
+    ir_store(x->f, x86_address(x), control);
     lifter_set(x->lifter, X86_CONTROL, ir_binary_const(x->f, IR_OR, control, EXCEPTION_MASKS));
 }
 
 static void load_environment(X86 *x) {
     static const IrIntrinsic fldenv = ON_MEMORY("fldenv");
-    CALL_INTRINSIC(x->f, &fldenv, 0, x86_address(x, 0));
-    lifter_set(x->lifter, X86_CONTROL, ir_load(x->f, 2, x86_address(x, 0)));
+    CALL_INTRINSIC(x->f, &fldenv, 0, x86_address(x));
+    lifter_set(x->lifter, X86_CONTROL, ir_load(x->f, 2, x86_address(x)));
     set_status(x, ir_undef(x->f, 2));
 }
 
@@ -322,7 +322,7 @@ static void rotate_up(X86 *x) {
 
 bool x86_lift_x87(X86 *x) {
     IrFunc *f = x->f;
-    switch (x->decoded.info.mnemonic) {
+    switch (x->decoded.form.mnemonic) {
     case M(FNOP):
     case M(FENI8087_NOP):
     case M(FDISI8087_NOP):
