@@ -1,12 +1,15 @@
 // Decoding for discovery and listings: control flow, written registers, named addresses and text.
 #include "arch/x86/decode.h"
 
+enum { READABLE = ZYDIS_MAX_INSTRUCTION_LENGTH + 8 };
+
+// With no branch, as the sizes follow no pattern. It reads 8 bytes whatever the size.
 static inline uint64_t field_value(const uint8_t *bytes, X86Field field, uint64_t end) {
-    uint64_t value = 0;
-    for (unsigned i = field.size; i > 0; i--)
-        value = value << 8 | bytes[field.offset + i - 1];
-    return (field.is_signed ? (uint64_t)bits_signed(value, field.size) : value) +
-           (field.relative ? end : 0);
+    static const uint64_t masks[9] = {0, 0xff, 0xffff, 0xffffff, UINT32_MAX, [8] = UINT64_MAX};
+    uint64_t word = 0, mask = masks[field.size];
+    memcpy(&word, bytes + field.offset, sizeof word);
+    uint64_t sign = (mask ^ mask >> 1) * field.is_signed;
+    return ((GUINT64_FROM_LE(word) & mask) ^ sign) - sign + end * field.relative;
 }
 
 bool x86_read(const Image *image, uint64_t address, Decoded *decoded) {
@@ -15,13 +18,15 @@ bool x86_read(const Image *image, uint64_t address, Decoded *decoded) {
     const X86Form *form = &decoded->form;
     if (!x86_form(bytes, available, &decoded->form))
         return false;
+    uint8_t padded[READABLE];
+    if (available < READABLE)
+        bytes = memcpy(memset(padded, 0, sizeof padded), bytes, available);
     uint64_t end = address + form->length;
     decoded->image = image;
     decoded->address = address;
-    decoded->displacement =
-        form->displacement.size ? field_value(bytes, form->displacement, end) : 0;
+    decoded->displacement = field_value(bytes, form->displacement, end);
     // The one immediate that has no bytes is the 1 of a shift.
-    decoded->immediate = form->immediate.size ? field_value(bytes, form->immediate, end) : 1;
+    decoded->immediate = field_value(bytes, form->immediate, end) + !form->immediate.size;
     return true;
 }
 
@@ -31,14 +36,14 @@ bool x86_decode(const Image *image, uint64_t address, Instruction *instruction) 
         return false;
     const X86Form *form = &decoded.form;
     bool direct = form->immediate.relative;
-    *instruction = (Instruction){
-        .length = form->length,
-        .flow = form->flow,
-        .indirect = !direct && (form->flow == FLOW_JUMP || form->flow == FLOW_CALL),
-        .padding = form->padding,
-        .target = direct ? decoded.immediate : 0,
-        .writes = form->writes,
-    };
+    instruction->length = form->length;
+    instruction->flow = form->flow;
+    instruction->indirect = (form->flow == FLOW_JUMP || form->flow == FLOW_CALL) && !direct;
+    instruction->padding = form->padding;
+    instruction->target = decoded.immediate * direct;
+    instruction->writes = form->writes;
+    instruction->reference_count = 0;
+    instruction->references[0] = (Reference){0};
     if (x86_names_address(&decoded, form->displacement, decoded.displacement))
         instruction->references[instruction->reference_count++] =
             (Reference){decoded.displacement, form->access};

@@ -202,7 +202,7 @@ enum { LEAF = 0x8000, MAX_NODES = 0x4000 };
 static struct {
     GMutex lock;
     unsigned last_node, form_count;
-    X86Form forms[LEAF];
+    _Alignas(64) X86Form forms[LEAF]; // one to a cache line
     uint16_t edges[MAX_NODES][256];
 } trie;
 
