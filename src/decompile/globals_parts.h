@@ -96,9 +96,9 @@ void globals_find_literals(Globals *g);
 int64_t globals_text_length(const uint8_t *bytes, size_t available);
 bool globals_are_zeros(const ImageSection *section, uint64_t start, uint64_t end);
 // The end of the strings from `start` that follow each other closely, are each referred to, and
-// need no object. `*is_pool` says whether they are too uneven to be the rows of an array.
+// need no object. `*pool` is the first that is too unevenly spaced to be an array's row, or 0.
 uint64_t globals_skip_strings(const Globals *g, const ImageSection *section, uint64_t start,
-                              bool *is_pool);
+                              uint64_t *pool);
 
 // globals_regions.c
 void globals_find_regions(Globals *g);

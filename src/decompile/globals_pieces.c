@@ -48,8 +48,8 @@ static uint64_t head_of(Finder *f, const Region *region) {
     if (region->kind != REGION_UNNAMED)
         return region->start;
     if (!*head) {
-        bool is_pool;
-        uint64_t start = globals_skip_strings(g, region->section, region->start, &is_pool);
+        uint64_t pool;
+        uint64_t start = globals_skip_strings(g, region->section, region->start, &pool);
         uint32_t first = FIRST_FROM(g->references, start);
         uint64_t next = first < g->references.count ? g->references.at[first] : region->end;
         uint64_t align = MIN(lowest_bit(next), region->section->align);

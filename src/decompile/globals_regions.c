@@ -63,16 +63,11 @@ static void claim_runtime_use(Finder *f, const Reference *reference) {
         claim(f, reference->address, 1, REGION_RUNTIME, NULL);
 }
 
-static void claim_from_code(Finder *f, const Function *function) {
+static void claim_from_runtime(Finder *f, const Function *function) {
     VEC_EACH (block, function->blocks) {
-        const JumpTable *table = block->table;
-        if (table && table->address && !image_symbol_over(f->g->image, table->address) &&
-            image_string(f->g->image, table->address))
-            claim(f, table->address, (uint64_t)table->entry_size * table->entries.count,
-                  REGION_FILLER, NULL);
         Instruction instruction;
         for (uint64_t at = block->address;
-             function->is_runtime && at < block->address + block->size &&
+             at < block->address + block->size &&
              f->g->program->arch->decode(f->g->image, at, &instruction);
              at += instruction.length)
             for (unsigned i = 0; i < instruction.reference_count; i++)
@@ -90,14 +85,14 @@ static void claim_constants(Finder *f, const ImageSection *section) {
     uint64_t end = 0;
     for (uint32_t i = FIRST_FROM(g->references, section->address); i < g->references.count; i++) {
         uint64_t start = g->references.at[i];
-        bool is_pool;
+        uint64_t pool;
         if (start - section->address >= section->size)
             break;
         if (start < end || image_symbol_over(g->image, start))
             continue;
-        end = globals_skip_strings(g, section, start, &is_pool);
-        if (is_pool)
-            claim(f, start, end - start, REGION_FILLER, NULL);
+        end = globals_skip_strings(g, section, start, &pool);
+        if (pool)
+            claim(f, pool, end - pool, REGION_FILLER, NULL);
     }
 }
 
@@ -167,7 +162,11 @@ void globals_find_regions(Globals *g) {
     if (handle && !handle->imported)
         claim_dso_handle(&f, handle->address);
     VEC_EACH (function, g->program->functions)
-        claim_from_code(&f, function);
+        if (function->is_runtime)
+            claim_from_runtime(&f, function);
+    VEC_EACH (table, g->program->tables)
+        if (!image_symbol_over(g->image, table->address))
+            claim(&f, table->address, table->size, REGION_FILLER, NULL);
     VEC_EACH (section, g->image->sections)
         if (section->kind == SECTION_DATA && section->constant && section->bytes)
             claim_constants(&f, section);

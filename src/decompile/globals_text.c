@@ -144,10 +144,10 @@ void globals_find_literals(Globals *g) {
 }
 
 uint64_t globals_skip_strings(const Globals *g, const ImageSection *section, uint64_t start,
-                              bool *is_pool) {
+                              uint64_t *pool) {
     uint64_t end = start, previous = start, stride = 0;
     unsigned count = 0;
-    bool is_uneven = false;
+    *pool = 0;
     while (section->constant && section->bytes) {
         uint64_t at = next_reference(g, section, end);
         if (at == section->address + section->size || at - end >= 8 ||
@@ -156,12 +156,12 @@ uint64_t globals_skip_strings(const Globals *g, const ImageSection *section, uin
         int64_t length = text_at(g, section, at);
         if (length < (count ? 0 : 1) || globals_is_anchored(g, at, at + (uint64_t)length + 1))
             break;
-        is_uneven |= count > 1 && at - previous != stride;
+        if (!*pool && count > 1 && at - previous != stride)
+            *pool = at;
         stride = at - previous;
         previous = at;
         end = at + (uint64_t)length + 1;
         count += length > 0;
     }
-    *is_pool = is_uneven && count >= 3;
     return end;
 }

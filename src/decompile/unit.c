@@ -19,6 +19,11 @@ static void use_function(Collector *c, const CSymbol *symbol) {
     unit->is_used_early[index] |= index >= c->defined;
 }
 
+// The padding that aligns an object may start where the object before it does.
+static bool comes_before(const CSymbol *a, const CSymbol *b) {
+    return a->address != b->address ? a->address < b->address : strcmp(a->name, b->name) < 0;
+}
+
 static void use_symbol(void *context, const CSymbol *symbol) {
     Collector *c = context;
     Unit *unit = c->unit;
@@ -31,7 +36,7 @@ static void use_symbol(void *context, const CSymbol *symbol) {
             VEC_PUSH(&unit->arena, unit->headers, symbol->definition);
         return;
     }
-    if (symbol->kind == C_GLOBAL && c->object && symbol->address > c->object->symbol.address)
+    if (symbol->kind == C_GLOBAL && c->object && comes_before(&c->object->symbol, symbol))
         g_hash_table_add(unit->early_objects, (void *)symbol->name);
     if (!g_hash_table_add(unit->seen, (void *)symbol->name))
         return;
@@ -54,9 +59,8 @@ static int compare_imports(const void *a, const void *b) {
 }
 
 static int compare_objects(const void *first, const void *second) {
-    uint64_t a = (*(const Global *const *)first)->symbol.address;
-    uint64_t b = (*(const Global *const *)second)->symbol.address;
-    return a != b ? (a > b) - (a < b) : compare_imports(first, second);
+    const Global *a = *(const Global *const *)first, *b = *(const Global *const *)second;
+    return comes_before(&b->symbol, &a->symbol) - comes_before(&a->symbol, &b->symbol);
 }
 
 static int compare_helpers(const void *a, const void *b) {
