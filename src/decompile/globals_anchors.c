@@ -3,26 +3,11 @@
 
 #include <stdlib.h>
 
-uint32_t globals_search(const void *items, uint32_t count, size_t size, uint64_t address) {
-    uint32_t low = 0, high = count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (*(const uint64_t *)((const char *)items + middle * size) < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static int compare_addresses(const void *first, const void *second) {
-    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
-    return (a > b) - (a < b);
-}
-
 static int compare_uses(const void *first, const void *second) {
     const DataUse *a = first, *b = second;
-    return a->address != b->address ? compare_addresses(a, b) : (int)a->kind - (int)b->kind;
+    if (a->address != b->address)
+        return a->address < b->address ? -1 : 1;
+    return (int)a->kind - (int)b->kind;
 }
 
 // More is better. A 16-byte access is usually several variables at once.
@@ -106,8 +91,7 @@ static void find_references(Globals *g) {
     VEC_EACH (symbol, g->image->symbols)
         if (symbol->kind == SYMBOL_OBJECT)
             VEC_PUSH(&g->arena, g->references, symbol->address);
-    if (g->references.count)
-        qsort(g->references.at, g->references.count, sizeof(uint64_t), compare_addresses);
+    SORTED_UNIQUE(g->references);
 }
 
 void globals_find_anchors(Globals *g, const DataUse *uses, size_t count) {

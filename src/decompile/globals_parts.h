@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/identifier.h"
+#include "base/sorted.h"
 #include "decompile/globals.h"
 
 typedef struct {
@@ -72,8 +73,12 @@ struct Globals {
 };
 
 // The index of the first item whose leading uint64_t is at least `address`.
-#define FIRST_FROM(vec, address) globals_search((vec).at, (vec).count, sizeof *(vec).at, address)
-uint32_t globals_search(const void *items, uint32_t count, size_t size, uint64_t address);
+#define FIRST_FROM(vec, address) first_from((vec).at, (vec).count, sizeof *(vec).at, address)
+
+static inline uint32_t first_from(const void *items, uint32_t count, size_t size,
+                                  uint64_t address) {
+    return address ? sorted_rank(items, count, size, address - 1) : 0;
+}
 
 static inline uint64_t lowest_bit(uint64_t value) {
     return value ? value & -value : (uint64_t)1 << 63;

@@ -4,8 +4,6 @@
 // whatever follows it, and `table[c - 'a']` is compiled with a base 97 elements before the table.
 #include "decompile/globals_parts.h"
 
-#include <stdlib.h>
-
 enum {
     LARGEST_BIAS = 256, // in elements, of a constant that a compiler folds into a base
     LARGEST_FIELD = 32, // a base this close to the start of a symbol is for `table[i].field`
@@ -228,15 +226,9 @@ static Piece *add_piece(Globals *g, uint64_t start, uint64_t end) {
     return piece;
 }
 
-static int compare_spans(const void *first, const void *second) {
-    const Span *a = first, *b = second;
-    return (a->start > b->start) - (a->start < b->start);
-}
-
 static void join_spans(Finder *f) {
     Globals *g = f->g;
-    if (f->spans.count)
-        qsort(f->spans.at, f->spans.count, sizeof *f->spans.at, compare_spans);
+    SORTED_SORT(f->spans);
     for (uint32_t i = 0; i < f->spans.count;) {
         Span joined = f->spans.at[i];
         for (i++; i < f->spans.count && f->spans.at[i].start < joined.end; i++)
