@@ -134,8 +134,8 @@ void form_sample(const Form *form, Sample *sample) {
         uint8_t edge = edges[random_below(G_N_ELEMENTS(edges))];
         for (unsigned i = 0; i < 16; i++)
             sample->bytes[i] = style == 0 ? edge : random_below(style == 1 ? 34 : 256);
-        bool prefixed = random_below(8) == 0;
-        sample->bytes[0] = random_below(2) ? PREFIX_ADDRESS_SIZE : PREFIX_FS;
+        bool prefixed = random_below(6) == 0;
+        sample->bytes[0] = (uint8_t[]){PREFIX_ADDRESS_SIZE, PREFIX_FS, PREFIX_GS}[random_below(3)];
         Form varied = *form;
         varied.modrm = random_modrm(form->modrm);
         unsigned extras = random_below(3) ? random_below(256) : 0;

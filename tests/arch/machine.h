@@ -3,7 +3,7 @@
 
 #include "arch/x86/x86.h"
 
-enum { MEMORY_SIZE = 1024 };
+enum { MEMORY_SIZE = 1152, MEMORY_MIDDLE = 512 }; // operands lie about the middle
 
 typedef struct {
     Uint128 registers[X86_REGISTER_COUNT]; // as the IR holds them

@@ -4,7 +4,7 @@
 #include "arch/x86/form.h"
 #include "machine.h"
 
-enum { PREFIX_FS = 0x64, PREFIX_ADDRESS_SIZE = 0x67 };
+enum { PREFIX_FS = 0x64, PREFIX_GS = 0x65, PREFIX_ADDRESS_SIZE = 0x67 };
 
 // A mnemonic with one opcode, one kind and size of each operand, and a lock or repeat or neither.
 typedef struct {
@@ -40,5 +40,8 @@ bool sample_confine(Sample *sample, const Processor *processor);
 // Random and boundary values, for which the instruction's result is defined.
 void sample_state(const Sample *sample, const Processor *processor, State *state);
 bool sample_uses(const Sample *sample, ZydisRegisterClass class);
+// Whether it saves or restores the vector registers, which then lie at STATE_VECTORS.
+bool sample_moves_state(const Sample *sample);
+enum { STATE_VECTORS = MEMORY_MIDDLE + 160, STATE_VECTORS_SIZE = 256 };
 // The count of a shift or rotation, as the processor masks it; -1 for other instructions.
 int sample_count(const Sample *sample, const State *state);

@@ -81,6 +81,14 @@ bool sample_uses(const Sample *sample, ZydisRegisterClass class) {
     return false;
 }
 
+bool sample_moves_state(const Sample *sample) {
+    ZydisISASet set = sample->info.meta.isa_set;
+    return set == ZYDIS_ISA_SET_FXSAVE || set == ZYDIS_ISA_SET_FXSAVE64 ||
+           (sample->info.operand_count_visible &&
+            (set == ZYDIS_ISA_SET_XSAVE || set == ZYDIS_ISA_SET_XSAVEC ||
+             set == ZYDIS_ISA_SET_XSAVEOPT));
+}
+
 static unsigned register_of(const ZydisDecodedOperand *operand) {
     bool is_register = operand->type == ZYDIS_OPERAND_TYPE_REGISTER;
     return is_register ? x86_register(operand->reg.value) : ARCH_NO_REGISTER;
@@ -104,7 +112,7 @@ static bool is_bit_scan(const Sample *sample) {
 }
 
 static uint64_t middle(const Processor *processor) {
-    return (uintptr_t)processor->memory + MEMORY_SIZE / 2;
+    return (uintptr_t)processor->memory + MEMORY_MIDDLE;
 }
 
 static bool confine_memory(Sample *sample, const ZydisDecodedOperandMem *memory,
@@ -116,6 +124,10 @@ static bool confine_memory(Sample *sample, const ZydisDecodedOperandMem *memory,
         (!based || base == X86_RSP || info->address_width < 64))
         return false;
     if (based && base == x86_register(memory->index))
+        return false;
+    unsigned index = x86_register(memory->index);
+    if (sample_moves_state(sample) &&
+        (base == X86_RAX || base == X86_RDX || index == X86_RAX || index == X86_RDX))
         return false;
     if (is_bit_scan(sample) && register_of(&sample->operands[0]) == base)
         return false;
@@ -144,6 +156,8 @@ bool sample_confine(Sample *sample, const Processor *processor) {
     uint8_t *immediate = sample->bytes + info->raw.imm[0].offset;
     if (info->raw.imm[0].is_relative)
         memcpy(immediate, &(uint32_t){TAKEN_DISTANCE}, info->raw.imm[0].size / 8);
+    if (info->mnemonic == M(INT))
+        immediate[0] = 0x80;
     if (info->mnemonic == M(ENTER))
         immediate[1] = immediate[2] = 0;
     return sample_decode(sample);
@@ -158,15 +172,16 @@ static uint8_t *aim(const Sample *sample, const ZydisDecodedOperand *operand,
     bool whole =
         sample->info.address_width == 64 || base == X86_RSP || sample->info.mnemonic == M(LEAVE);
     uint64_t target = middle(processor), scaled = 0;
+    uint64_t spread = sample_moves_state(sample) ? 0 : 16;
     if (index != ARCH_NO_REGISTER && sample->info.mnemonic != M(XLAT)) {
         if (base == ARCH_NO_REGISTER || base == X86_RSP)
-            r[index] = random_below(2) * 16ULL;
+            r[index] = random_below(2) * spread;
         scaled = r[index] * memory->scale;
     }
     if (base == ARCH_NO_REGISTER) {
         target += scaled;
     } else {
-        target += 16 * (random_below(3) - 1ULL);
+        target += spread * (random_below(3) - 1ULL);
         uint64_t segment =
             memory->segment == ZYDIS_REGISTER_FS ? (uintptr_t)__builtin_thread_pointer() : 0;
         r[base] =
@@ -217,6 +232,7 @@ static Uint128 adjust_memory(const Sample *sample, const State *state, Uint128 v
     switch (sample->info.mnemonic) {
     case M(POPF):
     case M(POPFQ): return value & (ARITHMETIC_FLAGS | DIRECTION_FLAG);
+    case M(LDMXCSR): return 0x1f80 | (value & 0x3f);
     case M(FLDCW): return X86_DEFAULT_CONTROL | (value & 0xc00);
     case M(CMPXCHG): return random_below(2) ? value : r[X86_RAX];
     case M(CMPXCHG8B):
@@ -243,6 +259,18 @@ static void fill_background(const Sample *sample, State *state) {
     state->taken = false;
 }
 
+// A valid saved state with random vectors, and a request for those or for nothing.
+static void fill_saved_state(State *state) {
+    enum { MXCSR = MEMORY_MIDDLE + 24, HEADER = MEMORY_MIDDLE + 512 };
+    memset(state->memory + MEMORY_MIDDLE, 0, STATE_VECTORS - MEMORY_MIDDLE);
+    memset(state->memory + HEADER, 0, MEMORY_SIZE - HEADER);
+    memcpy(state->memory + MEMORY_MIDDLE, &(uint16_t){X86_DEFAULT_CONTROL}, 2);
+    memcpy(state->memory + MXCSR, &(uint16_t){0x1f80}, 2);
+    state->memory[HEADER] = random_below(2) * 2;
+    state->registers[X86_RAX] = random_below(2) * 2;
+    state->registers[X86_RDX] = 0;
+}
+
 void sample_state(const Sample *sample, const Processor *processor, State *state) {
     fill_background(sample, state);
     Uint128 last = 0;
@@ -263,6 +291,8 @@ void sample_state(const Sample *sample, const Processor *processor, State *state
         last = adjust_memory(sample, state, random_value(&sample->operands[i], last));
         memcpy(place, &last, sizeof last);
     }
+    if (sample_moves_state(sample))
+        fill_saved_state(state);
 }
 
 int sample_count(const Sample *sample, const State *state) {

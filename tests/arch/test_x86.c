@@ -8,9 +8,10 @@
 #include "shell.h"
 
 #define EXT(name) ZYDIS_ISA_EXT_##name
+#define REPEATS (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)
 
 enum { STATES_PER_SAMPLE = 3, ALL_FLAGS = 31 };
-static unsigned samples_per_form = 24;
+static unsigned samples_per_form = 32;
 
 typedef struct {
     Processor processor;
@@ -29,14 +30,13 @@ static bool must_lift(const Sample *sample) {
         sample_uses(sample, ZYDIS_REGCLASS_SEGMENT) ||
         info->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
         return false;
+    bool plain = !(info->attributes & (ZYDIS_ATTRIB_HAS_SEGMENT | ZYDIS_ATTRIB_HAS_ADDRESSSIZE));
     switch (info->mnemonic) {
     case M(XLAT):
     case M(MASKMOVQ):
-    case M(MASKMOVDQU): return sample->bytes[0] != PREFIX_FS && info->address_width == 64;
-    case M(LODSB)... M(LODSW):
-    case M(ENTER):
-    case M(CLI):
-    case M(STI):
+    case M(MASKMOVDQU): return plain;
+    case M(LODSB)... M(LODSW): return plain && !(info->attributes & REPEATS);
+    case M(ENTER): return info->operand_width == 64;
     case M(PUSHF):
     case M(POPF):
     case M(FNSAVE):
@@ -44,36 +44,47 @@ static bool must_lift(const Sample *sample) {
     default: break;
     }
     switch (info->meta.category) {
-    case ZYDIS_CATEGORY_STRINGOP: return sample->bytes[0] != PREFIX_FS && info->address_width == 64;
+    case ZYDIS_CATEGORY_STRINGOP: return plain;
     case ZYDIS_CATEGORY_RET: return info->mnemonic == M(RET);
     case ZYDIS_CATEGORY_SYSTEM:
     case ZYDIS_CATEGORY_SYSCALL:
     case ZYDIS_CATEGORY_SYSRET:
-    case ZYDIS_CATEGORY_INTERRUPT:
-    case ZYDIS_CATEGORY_IO:
     case ZYDIS_CATEGORY_IOSTRINGOP: return false;
     default: break;
     }
     static const ZydisISAExt extensions[] = {
-        EXT(BASE),  EXT(LONGMODE), EXT(X87),  EXT(MMX),       EXT(SSE),       EXT(SSE2),
-        EXT(SSE3),  EXT(SSSE3),    EXT(SSE4), EXT(BMI1),      EXT(BMI2),      EXT(LZCNT),
-        EXT(MOVBE), EXT(AES),      EXT(SHA),  EXT(PCLMULQDQ), EXT(ADOX_ADCX), EXT(RDRAND)};
+        EXT(BASE),  EXT(LONGMODE),  EXT(X87),       EXT(MMX),    EXT(SSE),   EXT(SSE2),  EXT(SSE3),
+        EXT(SSSE3), EXT(SSE4),      EXT(BMI1),      EXT(BMI2),   EXT(LZCNT), EXT(MOVBE), EXT(AES),
+        EXT(SHA),   EXT(PCLMULQDQ), EXT(ADOX_ADCX), EXT(RDRAND), EXT(XSAVE), EXT(XSAVEC)};
     for (unsigned i = 0; i < G_N_ELEMENTS(extensions); i++)
         if (info->meta.isa_ext == extensions[i])
-            return info->meta.isa_set != ZYDIS_ISA_SET_FXSAVE &&
-                   info->meta.isa_set != ZYDIS_ISA_SET_FXSAVE64;
+            return true;
     return false;
 }
 
-// Their results change from run to run, or they would change the test's own process.
+// Instructions that a user may not run, or that would change the test's own process, or whose
+// result depends on more than a State holds. Their liftings and intrinsics must be well formed.
 static bool is_only_compiled(const ZydisDecodedInstruction *info) {
+    if (info->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED || info->meta.category == ZYDIS_CATEGORY_IO)
+        return true;
     switch (info->mnemonic) {
+    case M(CLI):
+    case M(STI):
+    case M(INT):
+    case M(SGDT):
+    case M(SIDT):
+    case M(SLDT):
+    case M(SMSW):
+    case M(STR):
+    case M(WRFSBASE):
+    case M(WRGSBASE):
     case M(WRPKRU):
+    case M(RSTORSSP):
+    case M(SAVEPREVSSP):
     case M(RDPMC):
-    case M(LDMXCSR):
     case M(FLDENV):
     case M(FNSTENV):
-    case M(FNSTSW):
+    case M(LGDT):
     case M(XBEGIN):
     case M(XEND): return true;
     default: return false;
@@ -83,6 +94,8 @@ static bool is_only_compiled(const ZydisDecodedInstruction *info) {
 // Registers that hold what the manuals leave undefined, or what differs between two runs.
 static RegisterSet loose_registers(const Trial *t) {
     const Sample *sample = &t->sample;
+    if (sample_moves_state(sample))
+        return X86_RANGE(X86_ST0, 8);
     switch (sample->info.mnemonic) {
     case M(SYSCALL): return register_bit(X86_RCX) | register_bit(X86_R11);
     case M(RDTSC):
@@ -181,7 +194,10 @@ static const char *difference(Trial *t) {
         if (fault)
             return fault;
     }
-    if (!alike(t, t->real.memory, t->lifted.memory, MEMORY_SIZE))
+    bool vectors = sample_moves_state(&t->sample);
+    unsigned start = vectors ? STATE_VECTORS : 0;
+    if (!alike(t, t->real.memory + start, t->lifted.memory + start,
+               vectors ? STATE_VECTORS_SIZE : MEMORY_SIZE))
         return "memory differs";
     if (t->real.taken != t->lifted.taken)
         return "the branch goes the other way";
@@ -202,6 +218,8 @@ static const char LACKING[] = "this processor lacks it";
 static const char *run_once(Trial *t) {
     sample_state(&t->sample, &t->processor, &t->before);
     RegisterSet known = random_below(2) ? 0 : (RegisterSet)random_bits() << 64 | random_bits();
+    if (t->sample.info.mnemonic == M(FNSTSW)) // as after a comparison
+        known |= register_bit(X86_STATUS);
     arena_reset(&t->arena);
     if (!lifting_make(&t->lifting, &t->arena, &t->processor, &t->before, known))
         return must_lift(&t->sample) ? "it does not lift" : NULL;
@@ -258,7 +276,7 @@ static void collect_intrinsics(Trial *t, const Form *form) {
     for (unsigned left = 2, i = 0; i < left; i++) {
         load_sample(t, form);
         arena_reset(&t->arena);
-        if (lifting_make(&t->lifting, &t->arena, &t->processor, &t->before, 0) &&
+        if (!lifting_make(&t->lifting, &t->arena, &t->processor, &t->before, 0) ||
             intrinsics_collect(t->lifting.f))
             left = 64;
     }

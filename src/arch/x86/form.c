@@ -96,7 +96,7 @@ static unsigned prefixes_of(const ZydisDecodedInstruction *info) {
         ZYDIS_ATTRIB_HAS_SEGMENT_GS,
         ZYDIS_ATTRIB_HAS_ADDRESSSIZE,
     };
-    unsigned prefixes = info->raw.rex.W ? X86_WIDE : 0;
+    unsigned prefixes = info->raw.rex.W * X86_WIDE | info->raw.rex.R * X86_HIGH_REG;
     for (unsigned i = 0; i < G_N_ELEMENTS(by_bit); i++)
         prefixes |= ((info->attributes & by_bit[i]) != 0) << i;
     return prefixes;
@@ -128,8 +128,8 @@ static void describe_memory(const ZydisDecodedInstruction *info, const ZydisDeco
     bool fixed = form->base == ARCH_NO_REGISTER && !memory->index;
     // A narrow lea with a register in it is arithmetic.
     bool arithmetic = form->access == REFERENCE_ADDRESS && form->operand_size != 8 && !fixed;
-    field->may_address =
-        field->size >= 4 && !(form->prefixes & (X86_FS | X86_GS)) && !arithmetic && !form->padding;
+    bool in_segment = form->prefixes & (X86_FS | X86_GS) && !field->relative;
+    field->may_address = field->size >= 4 && !in_segment && !arithmetic && !form->padding;
     // A table that a register indexes is no fixed slot.
     if (!fixed && (form->flow == FLOW_JUMP || form->flow == FLOW_CALL))
         form->access = REFERENCE_ADDRESS;

@@ -31,7 +31,8 @@ enum {
     X86_FS = 1 << 3,
     X86_GS = 1 << 4,
     X86_SHORT_ADDRESS = 1 << 5,
-    X86_WIDE = 1 << 6,
+    X86_WIDE = 1 << 6,     // REX.W
+    X86_HIGH_REG = 1 << 7, // REX.R
     X86_ODD_ADDRESS = X86_FS | X86_GS | X86_SHORT_ADDRESS,
 };
 

@@ -1,6 +1,18 @@
 // Moves, the stack, and arithmetic on general registers, locked or not.
 #include "arch/x86/lift.h"
 
+static bool is_system_register(const X86 *x, unsigned operand) {
+    const X86Operand *it = &x->decoded.form.operands[operand];
+    return it->kind == OPERAND_REGISTER && it->reg == ARCH_NO_REGISTER;
+}
+
+static bool move(X86 *x) {
+    if (is_system_register(x, 0) || is_system_register(x, 1))
+        return false;
+    x86_set(x, 0, x86_get(x, 1));
+    return true;
+}
+
 static IrRef move_stack(X86 *x, IrRef from, int64_t bytes) {
     IrRef top = ir_binary_const(x->f, IR_ADD, from, bytes);
     lifter_set(x->lifter, X86_RSP, top);
@@ -369,7 +381,7 @@ bool x86_lift_integer(X86 *x) {
     case M(ENDBR32):
     case M(ENDBR64): break;
     case M(MOV):
-    case M(MOVNTI): x86_set(x, 0, x86_get(x, 1)); break;
+    case M(MOVNTI): return move(x);
     case M(MOVZX): extend(x, IR_ZEXT); break;
     case M(MOVSX):
     case M(MOVSXD): extend(x, IR_SEXT); break;

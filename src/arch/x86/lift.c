@@ -53,7 +53,8 @@ static bool lift_data(X86 *x) {
     case ZYDIS_CATEGORY_STRINGOP: return x86_lift_string(x);
     default:
         return x86_lift_integer(x) || x86_lift_bits(x) || x86_lift_shuffle(x) ||
-               x86_lift_float(x) || x86_lift_packed(x) || x86_lift_x87(x) || x86_lift_special(x);
+               x86_lift_float(x) || x86_lift_packed(x) || x86_lift_x87(x) || x86_lift_special(x) ||
+               x86_lift_system(x);
     }
 }
 

@@ -25,6 +25,7 @@ bool x86_lift_packed(X86 *x);
 bool x86_lift_x87(X86 *x);
 bool x86_lift_string(X86 *x);
 bool x86_lift_special(X86 *x);
+bool x86_lift_system(X86 *x);
 
 static inline unsigned x86_size(const X86 *x, unsigned operand) {
     return x->decoded.form.operands[operand].size;
@@ -65,6 +66,7 @@ void x86_set_register(X86 *x, unsigned reg, IrRef value);
 // The memory operand's offset within its segment, computed in `size` bytes.
 IrRef x86_offset(X86 *x, unsigned size);
 IrRef x86_address(X86 *x);
+IrRef x86_gs_base(X86 *x);
 // A general register, memory, or an immediate of the operation's size.
 IrRef x86_get(X86 *x, unsigned operand);
 void x86_set(X86 *x, unsigned operand, IrRef value);

@@ -35,8 +35,6 @@ IrRef x86_offset(X86 *x, unsigned size) {
     IrRef sum = base == ARCH_NO_REGISTER ? 0 : x86_get_register(x, base, width);
     if (x86_names_address(&x->decoded, form->displacement, displacement))
         sum = add(f, sum, ir_extract(f, ir_leaf(f, IR_ADDR, displacement), 0, width));
-    else if (form->displacement.relative)
-        return fail(x, size);
     else if (displacement || (!sum && index == ARCH_NO_REGISTER))
         sum = add(f, sum, ir_const(f, width, displacement));
     if (index != ARCH_NO_REGISTER) {
@@ -52,7 +50,8 @@ IrRef x86_address(X86 *x) {
     x->address = x86_offset(x, x->f->pointer_size);
     if (x86_has_prefix(x, X86_FS))
         x->address = ir_binary(x->f, IR_ADD, ir_leaf(x->f, IR_THREAD, 0), x->address);
-    x->failed |= x86_has_prefix(x, X86_GS);
+    else if (x86_has_prefix(x, X86_GS))
+        x->address = ir_binary(x->f, IR_ADD, x86_gs_base(x), x->address);
     return x->address;
 }
 

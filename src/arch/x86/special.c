@@ -1,120 +1,5 @@
-// Instructions with no meaning in C, as intrinsics: the system, cryptography and text comparison.
+// Instructions with no meaning in C, as intrinsics: checksums, cryptography and text comparison.
 #include "arch/x86/lift.h"
-
-enum { EFFECT = IR_READS | IR_WRITES };
-
-static IrRef call_bare(X86 *x, const IrIntrinsic *intrinsic, unsigned size) {
-    return ir_intrinsic(x->f, intrinsic, size, NULL, 0);
-}
-
-// Sets 4-byte registers from the pieces of `value`, lowest first.
-static void scatter(X86 *x, IrRef value, const uint8_t *registers, unsigned count) {
-    for (unsigned i = 0; i < count; i++)
-        x86_set_register(x, registers[i], ir_extract(x->f, value, i * 4, 4));
-}
-
-static const uint8_t counter_registers[] = {X86_RAX, X86_RDX, X86_RCX};
-
-static void system_call(X86 *x) {
-    static const IrIntrinsic syscall = {
-        DEFINE(U64, "x86_syscall",
-               U64 " number, " U64 " a, " U64 " b, " U64 " c, " U64 " d, " U64 " e, " U64 " f",
-               "    register " U64
-               " r10 __asm__(\"r10\") = d, r8 __asm__(\"r8\") = e, r9 __asm__(\"r9\") = f;\n"
-               "    __asm__ volatile(\"syscall\" : \"+a\"(number) : \"D\"(a), \"S\"(b), \"d\"(c), "
-               "\"r\"(r10), \"r\"(r8), \"r\"(r9) : \"rcx\", \"r11\", \"memory\");\n"
-               "    return number;\n"),
-        .properties = EFFECT};
-    static const uint8_t registers[] = {X86_RAX, X86_RDI, X86_RSI, X86_RDX,
-                                        X86_R10, X86_R8,  X86_R9};
-    IrRef arguments[G_N_ELEMENTS(registers)];
-    for (unsigned i = 0; i < G_N_ELEMENTS(registers); i++)
-        arguments[i] = lifter_get(x->lifter, registers[i]);
-    x86_set_register(x, X86_RAX,
-                     ir_intrinsic(x->f, &syscall, 8, arguments, G_N_ELEMENTS(registers)));
-    x86_set_register(x, X86_RCX, ir_undef(x->f, 8));
-    x86_set_register(x, X86_R11, ir_undef(x->f, 8));
-}
-
-static void identify(X86 *x) {
-    static const IrIntrinsic cpuid = {
-        DEFINE(U128, "x86_cpuid", "unsigned a, unsigned c",
-               "    unsigned b, d;\n"
-               "    __asm__ volatile(\"cpuid\" : \"+a\"(a), \"=b\"(b), \"+c\"(c), \"=d\"(d));\n"
-               "    return (" U128 ")((" U64 ")d << 32 | c) << 64 | (" U64 ")b << 32 | a;\n"),
-        .properties = EFFECT};
-    IrRef all = CALL_INTRINSIC(x->f, &cpuid, 16, x86_get_register(x, X86_RAX, 4),
-                               x86_get_register(x, X86_RCX, 4));
-    scatter(x, all, (uint8_t[]){X86_RAX, X86_RBX, X86_RCX, X86_RDX}, 4);
-}
-
-static const IrIntrinsic rdtsc = {
-    DEFINE(U64, "x86_rdtsc", "void", "    return __builtin_ia32_rdtsc();\n"), .properties = EFFECT};
-static const IrIntrinsic rdtscp = {
-    DEFINE(U128, "x86_rdtscp", "void",
-           "    unsigned a, c, d;\n"
-           "    __asm__ volatile(\"rdtscp\" : \"=a\"(a), \"=c\"(c), \"=d\"(d));\n"
-           "    return (" U128 ")c << 64 | (" U64 ")d << 32 | a;\n"),
-    .properties = EFFECT};
-
-// Reads the register that ecx numbers into edx and eax.
-#define NUMBERED(mnemonic)                                                                         \
-    {                                                                                              \
-        DEFINE(U64, "x86_" mnemonic, "unsigned number",                                            \
-               "    unsigned a, d;\n"                                                              \
-               "    __asm__ volatile(\"" mnemonic "\" : \"=a\"(a), \"=d\"(d) : \"c\"(number));\n"  \
-               "    return (" U64 ")d << 32 | a;\n"),                                              \
-            .properties = EFFECT                                                                   \
-    }
-static const IrIntrinsic xgetbv = NUMBERED("xgetbv");
-static const IrIntrinsic rdpkru = NUMBERED("rdpkru");
-static const IrIntrinsic rdpmc = NUMBERED("rdpmc");
-
-static void read_numbered(X86 *x, const IrIntrinsic *intrinsic) {
-    scatter(x, CALL_INTRINSIC(x->f, intrinsic, 8, x86_get_register(x, X86_RCX, 4)),
-            counter_registers, 2);
-}
-
-static const IrIntrinsic wrpkru = {
-    DEFINE(
-        "void", "x86_wrpkru", "unsigned rights",
-        "    __asm__ volatile(\"wrpkru\" : : \"a\"(rights), \"c\"(0), \"d\"(0) : \"memory\");\n"),
-    .properties = EFFECT};
-static const IrIntrinsic rdpid = {DEFINE(U64, "x86_rdpid", "void",
-                                         "    " U64 " id;\n"
-                                         "    __asm__ volatile(\"rdpid %0\" : \"=r\"(id));\n"
-                                         "    return id;\n"),
-                                  .properties = EFFECT};
-static const IrIntrinsic stmxcsr = {
-    DEFINE("unsigned", "x86_stmxcsr", "void", "    return __builtin_ia32_stmxcsr();\n"),
-    .properties = IR_READS};
-static const IrIntrinsic ldmxcsr = {
-    DEFINE("void", "x86_ldmxcsr", "unsigned state", "    __builtin_ia32_ldmxcsr(state);\n"),
-    .properties = EFFECT};
-static const IrIntrinsic clflush = {
-    DEFINE("void", "x86_clflush", "void *p", "    __builtin_ia32_clflush(p);\n"),
-    .properties = EFFECT, .pointers = 1};
-
-// A random number, and above it whether there was one to give.
-#define RANDOM(mnemonic)                                                                           \
-    {                                                                                              \
-        DEFINE(U128, "x86_" mnemonic, "void",                                                      \
-               "    " U64 " value;\n"                                                              \
-               "    unsigned char ready;\n"                                                        \
-               "    __asm__ volatile(\"" mnemonic " %0\" : \"=r\"(value), \"=@ccc\"(ready));\n"    \
-               "    return (" U128 ")ready << 64 | value;\n"),                                     \
-            .properties = EFFECT                                                                   \
-    }
-static const IrIntrinsic rdrand = RANDOM("rdrand");
-static const IrIntrinsic rdseed = RANDOM("rdseed");
-
-static void read_random(X86 *x, const IrIntrinsic *intrinsic) {
-    IrFunc *f = x->f;
-    IrRef both = call_bare(x, intrinsic, 16);
-    IrRef ready = ir_binary_const(f, IR_NE, ir_extract(f, both, 8, 8), 0);
-    x86_set(x, 0, ir_extract(f, both, 0, x86_size(x, 0)));
-    x86_set_flags(x, x86_with(f, x86_clear_flags(f), IR_IF_CARRY, ready));
-}
 
 // `code` computes %0 from itself and %1.
 #define BINARY(name, code, first, second, constraint)                                              \
@@ -286,52 +171,7 @@ static void compare_text(X86 *x, bool explicit_lengths, bool to_index) {
 }
 
 bool x86_lift_special(X86 *x) {
-    IrFunc *f = x->f;
     switch (x->decoded.form.mnemonic) {
-    case M(PAUSE):
-    case M(PREFETCH):
-    case M(PREFETCHNTA):
-    case M(PREFETCHT0):
-    case M(PREFETCHT1):
-    case M(PREFETCHT2):
-    case M(PREFETCHW):
-    case M(PREFETCHWT1):
-    case M(CLDEMOTE):
-    case M(VZEROUPPER):
-    // With no shadow stack, and outside a transaction, these do nothing or are not reached.
-    case M(RDSSPD):
-    case M(RDSSPQ):
-    case M(INCSSPD):
-    case M(INCSSPQ):
-    case M(XABORT):
-    case M(XEND): break;
-    case M(XTEST):
-        x86_set_flags(x, x86_with(f, x86_clear_flags(f), IR_IF_ZERO, ir_const(f, 1, 1)));
-        break;
-    case M(LFENCE):
-    case M(SFENCE):
-    case M(MFENCE): ir_make_raw(f, (IrNode){.op = IR_FENCE}); break;
-    case M(CLFLUSH):
-    case M(CLFLUSHOPT):
-    case M(CLWB): CALL_INTRINSIC(f, &clflush, 0, x86_address(x)); break;
-
-    case M(SYSCALL): system_call(x); break;
-    case M(CPUID): identify(x); break;
-    case M(RDTSC): scatter(x, call_bare(x, &rdtsc, 8), counter_registers, 2); break;
-    case M(RDTSCP): scatter(x, call_bare(x, &rdtscp, 16), counter_registers, 3); break;
-    case M(XGETBV): read_numbered(x, &xgetbv); break;
-    case M(RDPMC): read_numbered(x, &rdpmc); break;
-    case M(RDPKRU): read_numbered(x, &rdpkru); break;
-    case M(WRPKRU): CALL_INTRINSIC(f, &wrpkru, 0, x86_get_register(x, X86_RAX, 4)); break;
-    case M(RDPID): x86_set(x, 0, call_bare(x, &rdpid, 8)); break;
-    case M(RDRAND): read_random(x, &rdrand); break;
-    case M(RDSEED): read_random(x, &rdseed); break;
-    case M(RDFSBASE):
-        x86_set(x, 0, ir_extract(f, ir_leaf(f, IR_THREAD, 0), 0, x86_size(x, 0)));
-        break;
-    case M(STMXCSR): x86_set(x, 0, call_bare(x, &stmxcsr, 4)); break;
-    case M(LDMXCSR): CALL_INTRINSIC(f, &ldmxcsr, 0, x86_get(x, 0)); break;
-
     case M(PDEP): move_bits(x, &pdep); break;
     case M(PEXT): move_bits(x, &pext); break;
     case M(CRC32): checksum(x); break;
@@ -340,7 +180,7 @@ bool x86_lift_special(X86 *x) {
     case M(AESENCLAST): call_vector(x, &aesenclast); break;
     case M(AESDEC): call_vector(x, &aesdec); break;
     case M(AESDECLAST): call_vector(x, &aesdeclast); break;
-    case M(AESIMC): x86_set_vector(x, CALL_INTRINSIC(f, &aesimc, 16, x86_vector(x, 1))); break;
+    case M(AESIMC): x86_set_vector(x, CALL_INTRINSIC(x->f, &aesimc, 16, x86_vector(x, 1))); break;
     case M(AESKEYGENASSIST): assist_key(x); break;
     case M(SHA1MSG1): call_vector(x, &sha1msg1); break;
     case M(SHA1MSG2): call_vector(x, &sha1msg2); break;

@@ -1,0 +1,189 @@
+// What running an instruction can't show: its decoding, the addresses that it names, where it
+// jumps, and whether real programs hold any that do not lift.
+#include <inttypes.h>
+
+#include "samples.h"
+#include "shell.h"
+
+enum { START = 0x400000 };
+static const Arch *const arch = &x86_64_arch;
+
+typedef struct {
+    ImageSection section;
+    Image image;
+} Code;
+
+static const Image *code_over(Code *code, const void *bytes, size_t size) {
+    code->section = (ImageSection){.address = START, .size = size, .bytes = bytes};
+    code->image = (Image){.pointer_size = 8, .sections = {&code->section, 1, 1}};
+    return &code->image;
+}
+
+static void start_lifter(Lifter *lifter, Arena *arena, const Image *image) {
+    arena_reset(arena);
+    *lifter = (Lifter){.f = ir_new(arena, image, 0, 256)};
+    ir_add_block(lifter->f, 0);
+    for (unsigned i = 0; i < arch->register_count; i++)
+        lifter->registers[i] = ir_make_raw(
+            lifter->f, (IrNode){.op = IR_PARAM, .size = arch->register_sizes[i], .aux = i});
+}
+
+static bool agrees_with_zydis(const uint8_t *bytes, size_t size) {
+    Code code;
+    Instruction ours;
+    Sample theirs;
+    bool valid = x86_decode_fully(bytes, size, &theirs.info, theirs.operands);
+    if (arch->decode(code_over(&code, bytes, size), START, &ours) != valid)
+        return false;
+    if (!valid)
+        return true;
+    X86Form form;
+    bool agrees = x86_form(bytes, size, &form) && form.mnemonic == theirs.info.mnemonic &&
+                  ours.length == theirs.info.length;
+    for (unsigned i = 0; i < theirs.info.operand_count_visible && !ours.padding; i++) {
+        const ZydisDecodedOperand *operand = &theirs.operands[i];
+        ZyanU64 address = 0;
+        ZydisCalcAbsoluteAddress(&theirs.info, operand, START, &address);
+        if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && operand->imm.is_relative)
+            agrees &= ours.target == START + ours.length + operand->imm.value.u && !ours.indirect;
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_RIP &&
+            theirs.info.raw.disp.size == 32)
+            agrees &= ours.reference_count == 1 && ours.references[0].address == address;
+    }
+    return agrees;
+}
+
+typedef struct {
+    uint8_t bytes[200000];
+    int disagreements;
+} Noise;
+
+static void *decode_noise(void *data) {
+    Noise *noise = data;
+    for (unsigned at = 0; at + 16 <= sizeof noise->bytes; at++)
+        if (!agrees_with_zydis(noise->bytes + at, at % 4 ? 16 : at / 4 % 8))
+            g_atomic_int_inc(&noise->disagreements);
+    return NULL;
+}
+
+// Enough different instructions to fill the store of forms, some of them cut short.
+static void remembered_forms_agree_with_zydis(G_GNUC_UNUSED void **state) {
+    static Noise noise;
+    static const uint8_t common[] = {0x0f, 0x0f, 0x48, 0x66, 0x67, 0xc4, 0xf3, 0x8b};
+    for (unsigned i = 0; i < sizeof noise.bytes; i++)
+        noise.bytes[i] = random_below(4) ? random_below(256) : common[random_below(sizeof common)];
+    GThread *other = g_thread_new("decoder", decode_noise, &noise);
+    decode_noise(&noise);
+    g_thread_join(other);
+    assert_int_equal(noise.disagreements, 0);
+}
+
+#define BYTES(text) text, sizeof text - 1
+
+static void flow_and_references(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *bytes;
+        size_t size;
+        Instruction is;
+    } cases[] = {
+        {BYTES("\xe8\xfb\xff\xff\xff"), {.flow = FLOW_CALL, .target = START}},
+        {BYTES("\x74\x10"), {.flow = FLOW_BRANCH, .target = START + 0x12}},
+        {BYTES("\xff\xe0"), {.flow = FLOW_JUMP, .indirect = true}},
+        {BYTES("\xff\x25\x0a\0\0\0"),
+         {.flow = FLOW_JUMP, .indirect = true, .references = {{START + 16, REFERENCE_READ}}}},
+        {BYTES("\xc7\x05\x06\0\0\0\1\0\0\0"), {.references = {{START + 16, REFERENCE_WRITE}}}},
+        {BYTES("\x48\x8d\x05\x09\0\0\0"), {.references = {{START + 16, REFERENCE_ADDRESS}}}},
+        {BYTES("\xf3\xc3"), {.flow = FLOW_RETURN}},
+        {BYTES("\x0f\x0b"), {.flow = FLOW_TRAP}},
+        {BYTES("\x0f\x1f\x05\0\0\0\0"), {.padding = true}},
+        {BYTES("\0\0"), {.padding = true}},
+    };
+    for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const Instruction *is = &cases[i].is;
+        Code code;
+        Instruction got;
+        assert_true(arch->decode(code_over(&code, cases[i].bytes, cases[i].size), START, &got));
+        assert_int_equal(got.length, cases[i].size);
+        assert_int_equal(got.flow, is->flow);
+        assert_int_equal(got.target, is->target);
+        assert_int_equal(got.indirect, is->indirect);
+        assert_int_equal(got.padding, is->padding);
+        assert_int_equal(got.reference_count, is->references[0].address != 0);
+        assert_int_equal(got.references[0].address, is->references[0].address);
+        assert_int_equal(got.references[0].kind, is->references[0].kind);
+    }
+}
+
+static void targets_and_thread_words(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *bytes;
+        size_t size;
+        IrOp op; // of the target, or else of rax
+    } cases[] = {
+        {BYTES("\xff\xd0"), IR_PARAM},                        // call rax
+        {BYTES("\xff\x20"), IR_LOAD},                         // jmp [rax]
+        {BYTES("\x64\x48\x8b\x04\x25\x28\0\0\0"), IR_CANARY}, // mov rax, fs:[0x28]
+        {BYTES("\x64\x48\x8b\x04\x25\0\0\0\0"), IR_THREAD},   // mov rax, fs:[0]
+    };
+    Arena arena = {0};
+    for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Code code;
+        Lifter lifter;
+        start_lifter(&lifter, &arena, code_over(&code, cases[i].bytes, cases[i].size));
+        IrRef rax = lifter.registers[X86_RAX];
+        assert_int_equal(arch->lift(&lifter, START), cases[i].size);
+        IrNode node =
+            ir_node(lifter.f, lifter.operand ? lifter.operand : lifter.registers[X86_RAX]);
+        assert_int_equal(node.op, cases[i].op);
+        assert_true(!lifter.operand || (node.op == IR_LOAD ? node.a : lifter.operand) == rax);
+    }
+    arena_free(&arena);
+}
+
+// Gives the number of instructions in the range.
+static unsigned lift_range(const Image *image, const ImageRange *range, Arena *arena) {
+    Lifter lifter;
+    Instruction instruction;
+    unsigned count = 0;
+    for (uint64_t at = range->address;
+         at < range->address + range->size && arch->decode(image, at, &instruction);
+         at += instruction.length) {
+        if (count++ % 64 == 0)
+            start_lifter(&lifter, arena, image);
+        // The mnemonics of AVX start with v, and those of its masks with k.
+        if (!arch->lift(&lifter, at) && !strchr("vk", lifter.unsupported[0]))
+            fail_msg("%s: %s at 0x%" PRIx64 " does not lift", image->path, lifter.unsupported, at);
+    }
+    return count;
+}
+
+static void system_programs_lift(G_GNUC_UNUSED void **state) {
+#ifndef __x86_64__
+    skip();
+#endif
+    assert_shell(0, "for name in c.so.6 m.so.6 z.so.1 sqlite3.so.0; do"
+                    "  gcc -print-file-name=lib$name; done;"
+                    "for name in gzip ls sort factor /sbin/ldconfig; do which $name; done");
+    g_auto(GStrv) paths = g_strsplit(g_strchomp(shell_out), "\n", -1);
+    Arena arena = {0};
+    for (char **path = paths; *path; path++) {
+        Image *image = image_open(*path, NULL);
+        assert_non_null(image);
+        unsigned count = 0;
+        VEC_EACH (range, image->unwind)
+            count += lift_range(image, range, &arena);
+        assert_true(count > 1000);
+        image_close(image);
+    }
+    arena_free(&arena);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(flow_and_references),
+        cmocka_unit_test(targets_and_thread_words),
+        cmocka_unit_test(system_programs_lift),
+        cmocka_unit_test(remembered_forms_agree_with_zydis),
+    };
+    return cmocka_run_group_tests(tests, shell_enter, shell_leave);
+}
