@@ -11,7 +11,8 @@ struct COrigin {
 };
 
 typedef struct {
-    uint32_t number; // from 1, in the order of the text; 0 if no goto names it
+    uint32_t uses;   // the gotos that name it
+    uint32_t number; // from 1, in the order of the text
     // The positions of the first and last gotos that name it.
     uint32_t first_use, last_use;
 } CLabel;
@@ -29,6 +30,7 @@ typedef enum {
     C_BREAK,
     C_CONTINUE,
     C_RETURN,
+    C_STOP, // control does not come here; gone before printing
 } CStmtKind;
 
 // A list of statements is its first one.

@@ -1,45 +1,71 @@
-// From the goto form to statements.
-#include "decompile/tidy.h"
+// From the goto form to statements: the pipeline.
+#include "decompile/structure.h"
 
-static CStmt **append(CTree *tree, CStmt **link, CStmtKind kind, const CExpr *expr, CLabel *label) {
-    *link = c_statement(tree, kind, expr, NULL);
-    (*link)->label = label;
-    return &(*link)->next;
+static const COrigin *origin_at(Graph *graph, uint64_t address) {
+    COrigin *origin = arena_alloc(graph->arena, sizeof *origin);
+    *origin = (COrigin){.address = address};
+    return origin;
 }
 
-static void add_cases(CTree *tree, CStmt **link, const CBlock *block, CLabel *labels) {
-    VEC_EACH (arm, block->cases) {
-        CStmt **next = append(tree, link, C_CASE, NULL, NULL);
-        (*link)->values = &arm->value;
-        (*link)->count = 1;
-        append(tree, &(*link)->body, C_GOTO, NULL, &labels[block->successors.at[arm->successor]]);
-        link = next;
-    }
+static void read_block(Graph *graph, Node *nodes, uint32_t index) {
+    const CBlock *block = &graph->function->blocks.at[index];
+    Node *node = &nodes[index];
+    node->address = block->address;
+    node->exit = block->exit;
+    node->value = block->exit == C_EXIT_GOTO || block->exit == C_EXIT_NONE ? NULL : block->value;
+    node->origin = block->exit == C_EXIT_GOTO ? NULL : origin_at(graph, block->exit_address);
+    node->fallback = block->fallback;
+    VEC_EACH (step, block->steps)
+        VEC_PUSH(graph->arena, node->steps, (Step){step->expr, origin_at(graph, step->address)});
+    VEC_EACH (successor, block->successors)
+        VEC_PUSH(graph->arena, node->next, &nodes[*successor]);
+    VEC_EACH (label, block->cases)
+        VEC_PUSH(graph->arena, node->cases, *label);
+}
+
+static Graph read_function(CTree *tree, CFunction *function) {
+    Graph graph = {.tree = tree, .arena = tree->arena, .function = function};
+    Node *nodes = ARENA_NEW(tree->arena, Node, function->blocks.count);
+    for (uint32_t i = 0; i < function->blocks.count; i++)
+        read_block(&graph, nodes, i);
+    graph.entry = graph_add(&graph, nodes->address);
+    node_set_goto(&graph, graph.entry, nodes);
+    graph_order(&graph);
+    return graph;
+}
+
+static bool run(Graph *graph, bool (*pass)(Graph *)) {
+    bool changed = pass(graph);
+    if (changed)
+        graph_order(graph);
+    return changed;
+}
+
+static bool run_on_loops(Graph *graph, bool (*pass)(Graph *)) {
+    graph_loops(graph);
+    return run(graph, pass);
+}
+
+static void simplify(Graph *graph) {
+    enum { ROUNDS = 4 };
+    run(graph, graph_sink_returns);
+    for (int i = 0; i < ROUNDS && run(graph, graph_merge_twins); i++)
+        run(graph, graph_merge_tails);
+    run(graph, graph_find_switches);
+    graph_liveness(graph);
+    run(graph, graph_merge_conditions);
+    if (run_on_loops(graph, graph_hoist_copies))
+        run(graph, graph_merge_conditions);
 }
 
 void c_structure(CTree *tree, CFunction *function) {
-    CLabel *labels = ARENA_NEW(tree->arena, CLabel, function->blocks.count);
-    CStmt **link = &function->body;
-    VEC_EACH (block, function->blocks) {
-        link = append(tree, link, C_LABEL, NULL, &labels[block - function->blocks.at]);
-        VEC_EACH (step, block->steps)
-            link = append(tree, link, C_STEP, step->expr, NULL);
-        CStmt **exit = link;
-        int32_t next = 0;
-        if (block->exit == C_EXIT_BRANCH) {
-            link = append(tree, link, C_IF, block->value, NULL);
-            append(tree, &(*exit)->body, C_GOTO, NULL, &labels[block->successors.at[0]]);
-            next = 1;
-        } else if (block->exit == C_EXIT_SWITCH) {
-            link = append(tree, link, C_SWITCH, block->value, NULL);
-            add_cases(tree, &(*exit)->body, block, labels);
-            next = block->fallback;
-        } else if (block->exit == C_EXIT_RETURN) {
-            link = append(tree, link, C_RETURN, block->value, NULL);
-        }
-        if (block->successors.count && next >= 0)
-            link = append(tree, link, C_GOTO, NULL, &labels[block->successors.at[next]]);
-    }
+    Graph graph = read_function(tree, function);
+    simplify(&graph);
+    graph_loops(&graph);
+    const Position *positions = graph_positions(&graph);
+    function->body = graph_layout(&graph, positions);
+    graph_resolve_jumps(&graph, positions, &function->body);
+    tidy_shape(tree, function);
     tidy_statements(tree, &function->body);
     tidy_declare(tree, function);
 }

@@ -27,8 +27,13 @@ const CExpr *tidy_embed(CTree *tree, const CExpr *expr, const CVariable *variabl
                         const CExpr *value);
 // One expression for `step` and then `expr`, with no comma: `(c = next()) != 0`; or NULL.
 const CExpr *tidy_embed_step(CTree *tree, const CExpr *step, const CExpr *expr);
+// The same, with a comma if need be.
+const CExpr *tidy_sequence(CTree *tree, const CExpr *step, const CExpr *expr);
 // An expression of `type` with the value that assigning `expr` to that type gives.
 const CExpr *tidy_convert(CTree *tree, const Type *type, const CExpr *expr);
+// `expr` with the value that `step` assigns for its variable. `type`, unless it is NULL, is what
+// the result is converted to.
+const CExpr *tidy_substitute(CTree *tree, const Type *type, const CExpr *expr, const CExpr *step);
 // `test ? a : b` for assigning to `type`, or NULL if it would be wrong or hard to read.
 const CExpr *tidy_choice(CTree *tree, const Type *type, const CExpr *test, const CExpr *a,
                          const CExpr *b);
@@ -41,6 +46,8 @@ const CExpr *tidy_condition(CTree *tree, const CExpr *expr);
 const CExpr *tidy_value(CTree *tree, const CExpr *expr);
 const CExpr *tidy_step(CTree *tree, const CExpr *expr);
 
+// Drops unused labels and needless `else`s, and gives loops their conditions.
+void tidy_shape(CTree *tree, CFunction *function);
 // Gives loops their headings and expressions their short forms.
 void tidy_statements(CTree *tree, CStmt **list);
 // Declares each variable that the body uses, and numbers the labels.

@@ -116,12 +116,30 @@ const CExpr *tidy_embed_step(CTree *tree, const CExpr *step, const CExpr *expr) 
     return first ? c_binary(tree, expr->kind, first, expr->b) : NULL;
 }
 
+const CExpr *tidy_sequence(CTree *tree, const CExpr *step, const CExpr *expr) {
+    const CExpr *embedded = tidy_embed_step(tree, step, expr);
+    return embedded ? embedded : c_binary(tree, C_COMMA, step, expr);
+}
+
 const CExpr *tidy_convert(CTree *tree, const Type *type, const CExpr *expr) {
     if (expr->kind == C_INTEGER && expr->type->kind == TYPE_INT && type->kind == TYPE_INT)
         return c_integer(tree, type, c_integer_value(expr), expr->style);
     if (c_is_integer(expr, 0) && type->kind == TYPE_POINTER)
         return c_integer(tree, type, 0, C_ANY_BASE);
     return c_cast(tree, type, expr);
+}
+
+const CExpr *tidy_substitute(CTree *tree, const Type *type, const CExpr *expr, const CExpr *step) {
+    const CExpr *target = step->a, *value = step->b;
+    if (type && c_equal(expr, target) && type_compatible(type, target->type))
+        return value;
+    if (expr->op == C_ASSIGN && c_equal(expr->b, target) &&
+        type_compatible(expr->type, target->type))
+        return c_binary(tree, C_ASSIGN, expr->a, value);
+    // A truth value is the same in any type that promotes to int.
+    if (!c_is_boolean(value) || !type_is_integer(target->type) || target->type->size >= 4)
+        value = tidy_convert(tree, target->type, value);
+    return tidy_replace(tree, expr, target->variable, value);
 }
 
 // Whether converting the arm to `common` and then to `type` gives what converting directly does.

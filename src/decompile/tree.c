@@ -271,6 +271,8 @@ const CExpr *c_negate(CTree *tree, const CExpr *condition) {
     CKind kind = condition->kind;
     if (kind == C_AND || kind == C_OR)
         return make(tree, opposites[kind], condition->type, c_negate(tree, a), c_negate(tree, b));
+    if (kind == C_COMMA)
+        return c_binary(tree, C_COMMA, a, c_negate(tree, b));
     if (kind == C_NOT && c_is_boolean(a))
         return a;
     if (kind == C_NOT) {

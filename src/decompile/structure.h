@@ -1,0 +1,131 @@
+// What the parts of structuring share. The goto form becomes a graph, on which passes undo what
+// compilers do. Layout then nests the nodes, ending every path in an explicit jump, so that any
+// choice it makes is correct. Last, jumps become `break`, `continue`, copies or nothing.
+#pragma once
+
+#include "decompile/tidy.h"
+
+// Code of up to this many tokens is repeated if that saves a goto.
+enum { COPY_TOKENS = 30 };
+
+typedef struct {
+    const CExpr *expr;
+    const COrigin *origin;
+} Step;
+
+typedef struct Node Node;
+typedef VEC(Node *) Nodes;
+
+struct Node {
+    CLabel label; // first, so that a label leads back to its node
+    uint64_t address;
+    VEC(Step) steps;
+    CExit exit;
+    int32_t fallback;
+    const CExpr *value;
+    const COrigin *origin; // of the exit
+    Nodes next;
+    VEC(CCase) cases;
+
+    // Set by graph_order. Passes that move edges keep `entries` from falling below the truth.
+    Nodes previous;
+    uint32_t entries, order, preorder;
+
+    // Set by graph_loops. An edge into the middle of a loop is cut: it is always a goto.
+    uint32_t uncut, forward; // how many of `previous` are not cut, and are not back edges either
+    Node *dominator;         // with no regard to cut edges
+    Node *loop;              // the header of the innermost loop; a header's is itself
+    Node *outer;             // a header's enclosing loop
+    uint32_t place, size;    // a header's loop is this range of the graph's `by_loop`
+    bool is_irregular;       // a header whose loop has cut edges
+
+    uint64_t *live; // the variables whose values on entry may be read
+
+    // For any one pass. A node is marked if `mark` is the graph's.
+    uint32_t mark, index;
+};
+
+typedef struct {
+    CTree *tree;
+    Arena *arena;
+    CFunction *function;
+    Node *entry; // which no edge enters
+    Nodes nodes; // in reverse postorder
+    Node **by_loop;
+    bool has_loops, has_cuts;
+    uint32_t mark;
+    uint32_t *live_bits, live_words; // each variable's place in the `live` sets
+} Graph;
+
+static inline bool node_is_header(const Node *node) {
+    return node->loop == node;
+}
+
+static inline bool loop_contains(const Node *header, const Node *node) {
+    return node->place - header->place < header->size;
+}
+
+// Whether the node only decides where to go, for one predecessor.
+static inline bool node_is_test(const Node *node) {
+    return node->exit == C_EXIT_BRANCH && !node->steps.count && node->entries == 1;
+}
+
+// The condition on which a branch takes the successor `side`.
+static inline const CExpr *node_condition(const Graph *graph, const Node *node, unsigned side) {
+    return side ? c_negate(graph->tree, node->value) : node->value;
+}
+
+// structure_graph.c
+Node *graph_add(Graph *graph, uint64_t address);
+void node_set_goto(Graph *graph, Node *node, Node *target);
+void node_remove_step(Node *node, uint32_t index);
+// Appends the only successor, which has no other predecessor.
+void node_absorb(Graph *graph, Node *node);
+// Moves the exit, and the steps from `first` on, to a new node.
+Node *node_split(Graph *graph, Node *node, uint32_t first);
+uint32_t node_tokens(const Node *node);
+// Whether the two are one, or do the same and go to the same place.
+bool node_same(const Node *a, const Node *b);
+// Drops empty and unreachable nodes, joins straight lines, and numbers what is left.
+void graph_order(Graph *graph);
+// Finds the loops and dominators of an ordered graph.
+void graph_loops(Graph *graph);
+Node *graph_common_dominator(Node *a, Node *b);
+
+// structure_live.c
+// Also drops assignments that nothing reads.
+void graph_liveness(Graph *graph);
+bool graph_is_live(const Graph *graph, const Node *node, const CVariable *variable);
+bool graph_is_live_after(const Graph *graph, const Node *node, const CVariable *variable);
+void graph_set_live(const Graph *graph, Node *node, const CVariable *variable);
+// Works out a node's set again from its successors'.
+void graph_update_live(Graph *graph, Node *node);
+
+// The passes. Each takes an ordered graph, and returns whether it must be ordered again.
+bool graph_sink_returns(Graph *graph);
+bool graph_merge_twins(Graph *graph);
+bool graph_merge_tails(Graph *graph);
+bool graph_find_switches(Graph *graph);
+// These need liveness.
+bool graph_merge_conditions(Graph *graph);
+// These need loops too.
+bool graph_hoist_copies(Graph *graph);
+bool graph_unrotate(Graph *graph);
+
+// Where a node stands among the statements.
+typedef struct {
+    Node *scope;        // the header of the innermost loop statement around it, or its own
+    Node *outer;        // for a header, the scope around its loop statement
+    Node *follow;       // for a header, where `break` leads
+    Node *latch;        // for a header, where `continue` may lead instead of to the header
+    Nodes inside;       // the nodes that it dominates directly, within its scope
+    Nodes after;        // for a header, those that come after its loop statement
+    uint32_t tail;      // the tokens of all that may run from here on, or more than COPY_TOKENS
+    uint32_t dominated; // the tokens of all that it dominates
+} Position;
+
+// By node, in order.
+Position *graph_positions(Graph *graph);
+// A label may hold, as its body, statements that belong after it.
+CStmt *graph_layout(Graph *graph, const Position *positions);
+void graph_resolve_jumps(Graph *graph, const Position *positions, CStmt **list);

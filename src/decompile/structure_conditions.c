@@ -1,0 +1,101 @@
+// Turns branches into `&&`, `||` and `?:`.
+#include "decompile/structure.h"
+
+enum { LONGEST_CONDITION = 250, LONGEST_INLINED = 48 };
+
+// Drops one edge into the node, and with its last, the node's own edge.
+static void release(Node *node) {
+    if (!--node->entries && node->exit == C_EXIT_GOTO) {
+        node->next.at[0]->entries--;
+        node->exit = C_EXIT_NONE;
+        node->next.count = 0;
+    }
+}
+
+// `if (a) { if (b) goto X; } goto Y;` gives `if (a && b) goto X; goto Y;`.
+static bool merge_test(Graph *graph, Node *node, unsigned side) {
+    Node *inner = node->next.at[side], *shared = node->next.at[!side];
+    if (!node_is_test(inner) || inner == node ||
+        node->value->tokens + inner->value->tokens > LONGEST_CONDITION)
+        return false;
+    unsigned own = node_same(inner->next.at[1], shared) ? 0 : 1;
+    if (own && !node_same(inner->next.at[0], shared))
+        return false;
+    node->value = c_binary(graph->tree, C_AND, node_condition(graph, node, side),
+                           node_condition(graph, inner, own));
+    node->origin = c_join_origins(graph->tree, node->origin, inner->origin);
+    node->next.at[0] = inner->next.at[own];
+    node->next.at[1] = inner->next.at[!own];
+    inner->entries = 0;
+    release(shared);
+    return true;
+}
+
+static const CExpr *sole_assignment(const Node *node) {
+    if (node->entries != 1 || node->exit != C_EXIT_GOTO || node->steps.count != 1)
+        return NULL;
+    return tidy_defined(node->steps.at[0].expr) ? node->steps.at[0].expr : NULL;
+}
+
+// Puts the value that step `index` assigns into what follows, if nothing else reads it.
+static void inline_step(Graph *graph, Node *node, uint32_t index) {
+    const CExpr *step = node->steps.at[index].expr;
+    const CVariable *variable = step->a->variable;
+    bool is_last = index + 1 == node->steps.count;
+    const CExpr **user = is_last ? &node->value : &node->steps.at[index + 1].expr;
+    if (!*user || (*user)->tokens + step->tokens > LONGEST_INLINED ||
+        graph_is_live_after(graph, node, variable) ||
+        (!is_last && node->value && tidy_mentions(node->value, variable)))
+        return;
+    for (uint32_t i = index + 2; i < node->steps.count; i++)
+        if (tidy_mentions(node->steps.at[i].expr, variable))
+            return;
+    if (!tidy_embed(graph->tree, *user, variable, step->b))
+        return;
+    bool returns = is_last && node->exit == C_EXIT_RETURN;
+    *user = tidy_substitute(graph->tree, returns ? graph->function->symbol->type->target : NULL,
+                            *user, step);
+    const COrigin **origin = is_last ? &node->origin : &node->steps.at[index + 1].origin;
+    *origin = c_join_origins(graph->tree, node->steps.at[index].origin, *origin);
+    node_remove_step(node, index);
+}
+
+// `if (c) v = a; else v = b;` gives `v = c ? a : b;`.
+static bool merge_choice(Graph *graph, Node *node) {
+    unsigned side = node->next.at[0]->address > node->next.at[1]->address;
+    Node *first = node->next.at[side], *second = node->next.at[!side];
+    const CExpr *a = sole_assignment(first), *b = sole_assignment(second);
+    if (!a || !b || a->a->variable != b->a->variable || first->next.at[0] != second->next.at[0])
+        return false;
+    CTree *tree = graph->tree;
+    const CExpr *choice = tidy_choice(tree, a->type, node_condition(graph, node, side), a->b, b->b);
+    if (!choice)
+        return false;
+    const COrigin *arms =
+        c_join_origins(tree, first->steps.at[0].origin, second->steps.at[0].origin);
+    VEC_PUSH(
+        graph->arena, node->steps,
+        (Step){c_binary(tree, C_ASSIGN, a->a, choice), c_join_origins(tree, node->origin, arms)});
+    Node *join = first->next.at[0];
+    node_set_goto(graph, node, join);
+    first->entries = second->entries = 0;
+    if (--join->entries == 1 && join != node) {
+        uint32_t index = node->steps.count - 1;
+        node_absorb(graph, node);
+        inline_step(graph, node, index);
+    }
+    return true;
+}
+
+static bool merge(Graph *graph, Node *node) {
+    return node->exit == C_EXIT_BRANCH && node->next.at[0] != node->next.at[1] &&
+           (merge_test(graph, node, 0) || merge_test(graph, node, 1) || merge_choice(graph, node));
+}
+
+bool graph_merge_conditions(Graph *graph) {
+    bool changed = false;
+    for (uint32_t i = graph->nodes.count; i--;)
+        while ((!i || graph->nodes.at[i]->entries) && merge(graph, graph->nodes.at[i]))
+            changed = true;
+    return changed;
+}
