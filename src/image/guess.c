@@ -47,8 +47,11 @@ bool image_is_address(const Image *image, uint64_t field, uint64_t value) {
         return true;
     if (is_round(value))
         return false;
+    // A function may take the addresses of its own labels.
     if (is_code(section))
-        return may_start_function(image, section, value);
+        return may_start_function(image, section, value) ||
+               (unwind_range_over(image, field) &&
+                unwind_range_over(image, field) == unwind_range_over(image, value));
     if (is_data(section))
         return true;
     uint32_t below = COUNT_UP_TO(image->sections, value + OVERHANG);

@@ -49,9 +49,18 @@ static void add_table(const Trace *t, const Site *site, CodeBlock *block, uint32
     block->table = table;
 }
 
+static bool is_guessed(const Trace *t, uint64_t start) {
+    const Routine *routine = map_routine_at(t->d, start);
+    return routine && !(routine->evidence & EVIDENCE_SURE) && !map_extent(t->d, start);
+}
+
 static void add_transfer(Trace *t, const Step *step, uint32_t block, Arena *notes) {
     EdgeKind kind = !step->length ? step->edge : step->flow == FLOW_CALL ? EDGE_CALL : EDGE_JUMP;
-    Transfer transfer = {step->target, map_routine_at(t->d, step->target), block, kind};
+    Transfer transfer = {step->target, map_routine_at(t->d, step->target), block, kind, false};
+    int64_t depth;
+    transfer.keeps_frame =
+        kind != EDGE_CALL && is_guessed(t, step->target) &&
+        trace_depth(t, step->length ? step - t->steps.at : step->parent, &depth) && depth < 0;
     VEC_PUSH(notes, t->routine->transfers, transfer);
 }
 
@@ -90,6 +99,15 @@ static void build_blocks(Trace *t, Runs runs, Arena *arena, Arena *notes) {
     }
 }
 
+// Nothing crosses the end of a loop or a lone `ret` either, so something more must speak for a cut:
+// other code lies before the block, or it is aligned as functions are and starts no loop.
+static bool looks_like_start(const Trace *t, const CodeBlock *block, const Step *first) {
+    uint64_t before = block[-1].address + block[-1].size;
+    return (trace_is_home(t, before) &&
+            trace_skip_padding(t, before, block->address) < block->address) ||
+           (block->address % FUNCTION_ALIGNMENT == 0 && first->predecessors == 1);
+}
+
 // A home with no known end may hold a function that is only tail-called. Nothing crosses its
 // start but jumps to it, made with the frame gone.
 static void propose_cuts(Trace *t, Runs runs, Arena *notes) {
@@ -110,15 +128,19 @@ static void propose_cuts(Trace *t, Runs runs, Arena *notes) {
     for (uint32_t i = 1; i < runs.count; i++) {
         crossings[i] += crossings[i - 1];
         if (!crossings[i] && blocks[i].size && trace_is_home(t, blocks[i].address) &&
+            looks_like_start(t, &blocks[i], &t->steps.at[runs.at[i].first]) &&
             trace_is_balanced(t, t->steps.at[runs.at[i].first].parent))
             VEC_PUSH(notes, t->routine->proposals, blocks[i].address);
     }
 }
 
 static bool is_unbalanced(Trace *t) {
-    for (uint32_t i = 0; i < t->steps.count; i++)
-        if (t->steps.at[i].exit == EXIT_RETURN)
+    for (uint32_t i = 0; i < t->steps.count; i++) {
+        const Step *step = &t->steps.at[i];
+        if (step->exit == EXIT_RETURN ||
+            (step->exit == EXIT_TAIL_CALL && step->length && !is_guessed(t, step->target)))
             return !trace_is_balanced(t, i);
+    }
     return false;
 }
 

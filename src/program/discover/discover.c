@@ -11,7 +11,7 @@ static void trace_task(void *context, uint32_t index, Arena *scratch, unsigned w
     const Round *round = context;
     Discovery *d = round->d;
     routine_trace(d, round->stale.at[index].routine, &d->program->worker_arenas.at[worker],
-                  &d->workers[worker].notes, scratch, &d->workers[worker].values);
+                  &d->workers[worker].notes, scratch, &d->workers[worker]);
 }
 
 // A table with no sure bound may have been read on into one that was not known then.
@@ -74,8 +74,10 @@ Program *program_discover(const Image *image, unsigned jobs) {
     program->types = type_table_new(program->arch->model);
     Discovery d = {.program = program, .image = image, .arch = program->arch, .jobs = MAX(jobs, 1)};
     d.workers = ARENA_NEW(&d.arena, Worker, d.jobs);
-    for (unsigned i = 0; i < d.jobs; i++)
+    for (unsigned i = 0; i < d.jobs; i++) {
         VEC_PUSH(&program->arena, program->worker_arenas, (Arena){0});
+        d.workers[i].memo = memo_new(image);
+    }
 
     map_code(&d);
     no_return_find_imports(&d);
@@ -86,11 +88,12 @@ Program *program_discover(const Image *image, unsigned jobs) {
     do
         follow_calls(&d);
     while (starts_recheck(&d) || no_return_update(&d) || starts_add_jumped(&d) ||
-           starts_fill_gaps(&d) || starts_drop_parts(&d));
+           starts_fill_gaps(&d) || starts_add_taken(&d) || starts_drop_parts(&d));
     functions_publish(&d);
     runtime_mark(&d);
 
     for (unsigned i = 0; i < d.jobs; i++) {
+        g_free(d.workers[i].memo);
         arena_free(&d.workers[i].notes);
         arena_free(&d.workers[i].values);
     }

@@ -27,6 +27,7 @@ typedef struct {
     Routine *callee; // see transfer_callee
     uint32_t block;
     EdgeKind kind;
+    bool keeps_frame; // it jumps, with its frame still there, to a start that a gap gave
 } Transfer;
 
 // A function, as far as it is known.
@@ -64,7 +65,10 @@ typedef struct {
     unsigned evidence;
 } Candidate;
 
+typedef struct Memo Memo;
+
 typedef struct {
+    Memo *memo;
     Arena notes;  // lives as long as discovery
     Arena values; // lives for one evaluation
 } Worker;
@@ -106,15 +110,20 @@ bool map_commit(Discovery *d);
 // NULL for an import, or for code that is chosen at run time.
 Routine *transfer_callee(const Discovery *d, Transfer *transfer);
 
+// memo.c: decodes as the processor's `decode` does, but faster. A memo may be NULL; g_free it.
+Memo *memo_new(const Image *image);
+bool memo_decode(const Discovery *d, Memo *memo, uint64_t address, Instruction *instruction);
+
 // trace.c: follows the routine's code, and replaces what was known of it.
 void routine_trace(const Discovery *d, Routine *routine, Arena *blocks, Arena *notes,
-                   Arena *scratch, Arena *values);
+                   Arena *scratch, Worker *worker);
 
 // Each of these revises the facts, and returns whether there is more to trace.
 bool no_return_update(Discovery *d);
 bool starts_recheck(Discovery *d);
 bool starts_add_jumped(Discovery *d);
 bool starts_fill_gaps(Discovery *d);
+bool starts_add_taken(Discovery *d);
 // It also brings `address_taken` and the program's list of tables up to date.
 bool starts_drop_parts(Discovery *d);
 

@@ -2,6 +2,8 @@
 #include "base/pool.h"
 #include "program/discover/discovery.h"
 
+enum { MAX_SCRAP_SIZE = 10 };
+
 static bool is_away(const Routine *routine, uint64_t address) {
     return address < routine->function.address || address >= routine->end;
 }
@@ -54,28 +56,60 @@ static void list_tables(Discovery *d) {
     SORTED_UNIQUE(program->tables);
 }
 
-static void mark_taken(const Discovery *d, uint64_t address) {
-    Routine *routine = map_routine_at(d, address);
-    if (routine)
-        routine->function.address_taken = true;
-}
-
-// Marks the routines whose address is taken, other than by a jump table.
-static void mark_all_taken(Discovery *d) {
+// The addresses in code that the program takes, other than by a jump table.
+static Addresses list_taken(Discovery *d, Arena *arena) {
+    Addresses all = {0};
     list_tables(d);
     VEC_EACH (start, d->starts)
-        start->routine->function.address_taken = false;
-    VEC_EACH (start, d->starts)
         VEC_EACH (taken, start->routine->taken)
-            mark_taken(d, *taken);
+            VEC_PUSH(arena, all, *taken);
     VEC_EACH (pointer, d->image->pointers) {
         uint32_t rank = SORTED_RANK(d->program->tables, pointer->address);
         const ByteRange *table = rank ? &d->program->tables.at[rank - 1] : NULL;
         const ImageSection *section = image_section(d->image, pointer->address);
         if (section && (section->kind == SECTION_DATA || section->kind == SECTION_THREAD) &&
-            !(table && pointer->address - table->address < table->size))
-            mark_taken(d, pointer->target);
+            !(table && pointer->address - table->address < table->size) &&
+            map_is_code(d, pointer->target))
+            VEC_PUSH(arena, all, pointer->target);
     }
+    return all;
+}
+
+static void mark_taken(Discovery *d) {
+    Arena arena = {0};
+    Addresses all = list_taken(d, &arena);
+    VEC_EACH (start, d->starts)
+        start->routine->function.address_taken = false;
+    VEC_EACH (taken, all) {
+        Routine *routine = map_routine_at(d, *taken);
+        if (routine)
+            routine->function.address_taken = true;
+    }
+    arena_free(&arena);
+}
+
+// A function whose address is taken may have been traced as the tail of the one before it.
+static bool may_be_swallowed(const Discovery *d, uint64_t address) {
+    const Routine *around = map_routine_around(d, address);
+    if (!around || around->bounded || around->function.failure)
+        return false;
+    bool starts_block = false;
+    VEC_EACH (block, around->function.blocks) {
+        if (block->exit == EXIT_TABLE && around->keeps_tables)
+            return false;
+        starts_block |= block->address == address;
+    }
+    return starts_block || !d->image->fixed;
+}
+
+bool starts_add_taken(Discovery *d) {
+    Arena arena = {0};
+    Addresses all = list_taken(d, &arena);
+    VEC_EACH (taken, all)
+        if (may_be_swallowed(d, *taken))
+            map_propose(d, *taken, EVIDENCE_TAKEN);
+    arena_free(&arena);
+    return map_commit(d);
 }
 
 typedef struct {
@@ -123,8 +157,9 @@ static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned w
     Gap *gap = &search->gaps.at[index];
     for (uint64_t at = gap->address; (at = skip_padding(d, at, gap->end)) < gap->end;) {
         Routine trial = {.function.address = at};
-        routine_trace(d, &trial, scratch, scratch, scratch, &d->workers[worker].values);
-        if (!trial.function.failure && !trial.unbalanced && !strays(d, &trial))
+        routine_trace(d, &trial, scratch, scratch, scratch, &d->workers[worker]);
+        bool only_traps = trial.function.blocks.at[0].exit == EXIT_TRAP && trial.function.size == 1;
+        if (!trial.function.failure && !trial.unbalanced && !only_traps && !strays(d, &trial))
             VEC_PUSH(&d->workers[worker].notes, gap->found, at);
         at = MAX(trial.reach, at + 1);
         arena_reset(scratch);
@@ -180,25 +215,46 @@ bool starts_fill_gaps(Discovery *d) {
 // Who jumps to a routine.
 typedef struct {
     const Routine *from;
-    bool from_several, by_branch, by_table;
+    bool from_several, by_branch, by_table, by_fall, with_frame;
 } Arrivals;
+
+static bool enters_middle(const Routine *from, const Routine *routine) {
+    VEC_EACH (block, from->function.blocks)
+        if (block->size && !is_away(routine, block->address))
+            return true;
+    return false;
+}
+
+// Too small to have stayed a function, and in the cold section.
+static bool is_scrap(const Discovery *d, const Routine *routine) {
+    if (routine->function.size > MAX_SCRAP_SIZE)
+        return false;
+    const Extent *before = map_extent(d, routine->function.address - 1);
+    const Extent *after = map_extent(d, routine->end);
+    return (before && before->is_part) || (after && after->is_part);
+}
 
 // Compilers put cold parts below the rest of the code, and enter them conditionally. A function
 // that is only tail-called is entered by plain jumps, or else follows its caller.
 static bool is_part(const Discovery *d, const Routine *routine, const Arrivals *arrivals) {
     if (routine->evidence & EVIDENCE_SURE || routine->function.address_taken)
         return false;
-    if (strays(d, routine))
+    if (arrivals->with_frame || strays(d, routine))
         return true;
     if (!arrivals->from || arrivals->from_several)
         return false;
     const Function *function = &routine->function;
     bool is_below = function->address < arrivals->from->function.address;
-    return arrivals->by_table || (arrivals->by_branch && (is_below || function->no_return));
+    // A search of a gap may have begun in the middle of a function.
+    if (!routine->bounded && arrivals->from->index + 1 == routine->index &&
+        (arrivals->by_branch || arrivals->by_fall))
+        return true;
+    return arrivals->by_table || (arrivals->by_branch && (is_below || function->no_return)) ||
+           (is_below && (enters_middle(arrivals->from, routine) || is_scrap(d, routine)));
 }
 
 bool starts_drop_parts(Discovery *d) {
-    mark_all_taken(d);
+    mark_taken(d);
     Arrivals *all = g_new0(Arrivals, d->starts.count + 1);
     VEC_EACH (start, d->starts)
         VEC_EACH (transfer, start->routine->transfers) {
@@ -208,6 +264,8 @@ bool starts_drop_parts(Discovery *d) {
             arrivals->from_several |= arrivals->from && arrivals->from != start->routine;
             arrivals->from = start->routine;
             arrivals->by_branch |= transfer->kind == EDGE_BRANCH;
+            arrivals->by_fall |= transfer->kind == EDGE_FALL;
+            arrivals->with_frame |= transfer->keeps_frame;
             arrivals->by_table |= transfer->kind == EDGE_ENTRY;
         }
     uint32_t known = d->dropped.count;
@@ -219,12 +277,19 @@ bool starts_drop_parts(Discovery *d) {
     g_free(all);
     if (d->dropped.count == known)
         return false;
+    for (uint32_t i = known; i < d->dropped.count; i++) {
+        Extent *extent = SORTED_FIND(d->extents, d->dropped.at[i]);
+        if (extent)
+            extent->is_part = true;
+    }
     SORTED_SORT(d->dropped);
     Routine *previous = NULL;
     VEC_EACH (start, d->starts) {
         Routine *routine = start->routine;
         VEC_EACH (transfer, routine->transfers)
             routine->stale |= transfer->callee && transfer->callee->dropped;
+        VEC_EACH (block, routine->function.blocks)
+            routine->stale |= routine->has_indirect_jumps && is_away(routine, block->address);
         // The home of the routine before it grows.
         if (routine->dropped && previous && !previous->bounded)
             previous->stale = true;

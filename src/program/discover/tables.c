@@ -7,7 +7,7 @@
 #include "program/discover/trace.h"
 
 enum { MAX_ENTRIES = 1 << 16, MAX_HOLE = 256, MAX_TERMS = 2, MAX_DEPTH = 8 };
-enum { FUNCTION_ALIGNMENT = 16, LABEL_DISTANCE = 64 };
+enum { LABEL_DISTANCE = 64 };
 
 // constant + the sum of scale * term
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     uint64_t address, base, scale, bound;
     unsigned size;
-    bool is_signed, is_relative;
+    bool is_signed, is_relative, is_checked;
     bool is_indexed; // some load with a scaled index is in the target, even if the rest is unknown
 } Shape;
 
@@ -36,7 +36,10 @@ static void add_to_sum(const IrFunc *f, Sum *sum, IrRef ref, uint64_t scale, uns
         add_to_sum(f, sum, node.b, op == IR_ADD ? scale : -scale, depth + 1);
     } else if ((op == IR_MUL || op == IR_SHL) && ir_op(f, node.b) == IR_CONST) {
         uint64_t by = ir_node(f, node.b).imm;
-        add_to_sum(f, sum, node.a, op == IR_MUL ? scale * by : scale << by % 64, depth + 1);
+        // What is scaled is one term, even if it is itself a sum.
+        bool is_sum = ir_op(f, node.a) == IR_ADD || ir_op(f, node.a) == IR_SUB;
+        add_to_sum(f, sum, node.a, op == IR_MUL ? scale * by : scale << by % 64,
+                   is_sum ? MAX_DEPTH : depth + 1);
     } else if (sum->count++ < MAX_TERMS) {
         sum->terms[sum->count - 1] = ref;
         sum->scales[sum->count - 1] = scale;
@@ -55,19 +58,37 @@ static IrRef unextended(const IrFunc *f, IrRef ref) {
     return ref;
 }
 
+// A value that is the low `bits` of `whole`.
+typedef struct {
+    IrRef whole;
+    unsigned bits;
+} LowPart;
+
+static LowPart low_part(const IrFunc *f, IrRef ref) {
+    for (LowPart part = {ref, 64};; part.whole = ir_node(f, part.whole).a) {
+        IrNode node = ir_node(f, part.whole);
+        uint64_t mask =
+            node.op == IR_AND && ir_op(f, node.b) == IR_CONST ? ir_node(f, node.b).imm : 0;
+        part.bits = MIN(part.bits, node.size * 8U);
+        if (mask && !(mask & (mask + 1)))
+            part.bits = MIN(part.bits, g_bit_storage(mask));
+        else if (node.op != IR_ZEXT && node.op != IR_SEXT && (node.op != IR_EXTRACT || node.aux))
+            return part;
+    }
+}
+
 // How many values the index can have, by the checks that were passed.
-static uint64_t checked_bound(Values *v, IrRef index) {
-    IrFunc *f = v->lifter.f;
+static uint64_t checked_bound(const Values *v, IrRef index) {
+    const IrFunc *f = v->lifter.f;
     uint64_t bound = MAX_ENTRIES;
-    IrRef plain = unextended(f, index);
-    IrRef low = unextended(f, ir_resize(f, index, sizeof(int32_t)));
+    LowPart used = low_part(f, index);
     VEC_EACH (fact, v->facts) {
         IrNode check = ir_node(f, *fact);
         if ((check.op != IR_ULE && check.op != IR_ULT) || ir_op(f, check.b) != IR_CONST)
             continue;
-        IrRef checked = unextended(f, check.a);
+        LowPart checked = low_part(f, check.a);
         uint64_t limit = ir_node(f, check.b).imm;
-        if ((checked == plain || checked == low) && limit < bound)
+        if (checked.whole == used.whole && checked.bits >= MIN(used.bits, 32) && limit < bound)
             bound = limit + (check.op == IR_ULE);
     }
     return bound;
@@ -105,21 +126,23 @@ static Shape find_shape(Values *v) {
         shape.is_relative = target.has_address;
         uint64_t most = MIN(ir_maybe_ones(f, place.terms[0]), (uint64_t)MAX_ENTRIES * load.size);
         shape.bound = MIN(most * place.scales[0] / load.size + 1, MAX_ENTRIES);
-        if (place.scales[0] == load.size)
-            shape.bound = MIN(shape.bound, checked_bound(v, place.terms[0]));
+        uint64_t checked =
+            place.scales[0] == load.size ? checked_bound(v, place.terms[0]) : MAX_ENTRIES;
+        shape.is_checked = checked < MAX_ENTRIES;
+        shape.bound = MIN(shape.bound, checked);
     }
     return shape;
 }
 
-static bool is_label(const Trace *t, uint64_t address) {
+static bool is_label(Trace *t, uint64_t address) {
     const Extent *extent = trace_is_home(t, address) ? NULL : map_extent(t->d, address);
-    return extent ? extent->is_part
+    return extent ? extent->is_part && !trace_is_foreign(t, extent)
                   : trace_is_home(t, address) && address != t->routine->function.address;
 }
 
 // Beside its labels, an entry may name the function's end, or one other extent: a cold part with
 // no frame looks like any function.
-static bool is_plausible(const Trace *t, uint64_t target, const Extent **cold) {
+static bool is_plausible(Trace *t, uint64_t target, const Extent **cold) {
     if (is_label(t, target) || target == t->routine->function.address || target == t->routine->end)
         return true;
     const Extent *extent = map_extent(t->d, target);
@@ -128,18 +151,25 @@ static bool is_plausible(const Trace *t, uint64_t target, const Extent **cold) {
         return true;
     if (!extent)
         return map_is_code(t->d, target) || map_is_code(t->d, target - 1);
+    if (extent->is_part && extent->address == target)
+        return true;
     if (!*cold)
         *cold = extent;
     return extent == *cold;
 }
 
+// How many entries fit before the next of `addresses`.
+static uint64_t room_before(Addresses addresses, const Shape *shape) {
+    uint32_t next = SORTED_RANK(addresses, shape->address);
+    return next < addresses.count ? (addresses.at[next] - shape->address) / shape->size
+                                  : MAX_ENTRIES;
+}
+
 // The targets of the table's entries, with 0 for the holes in a table of pointers.
-static Addresses read_entries(const Trace *t, const Shape *shape) {
+static Addresses read_entries(Trace *t, const Shape *shape) {
     const Discovery *d = t->d;
-    uint64_t bound = shape->bound;
-    uint32_t next = SORTED_RANK(d->table_starts, shape->address);
-    if (next < d->table_starts.count)
-        bound = MIN(bound, (d->table_starts.at[next] - shape->address) / shape->size);
+    uint64_t bound =
+        MIN(shape->bound, MIN(room_before(d->table_starts, shape), room_before(t->cuts, shape)));
     Addresses targets = {0};
     uint32_t count = 0;
     const Extent *cold = NULL;
@@ -191,7 +221,7 @@ static bool is_in_table(const Trace *t, uint64_t address) {
 }
 
 // The run of pointers to labels that starts at or soon after `address`. Returns its end.
-static uint64_t add_label_run(const Trace *t, Labels *labels, uint64_t address) {
+static uint64_t add_label_run(Trace *t, Labels *labels, uint64_t address) {
     const Image *image = t->d->image;
     const ImagePointer *pointer = image_pointer(image, address, LABEL_DISTANCE);
     if (!pointer || !is_label(t, pointer->target) || map_is_code(t->d, pointer->address))
@@ -264,7 +294,23 @@ void tables_resolve(Trace *t, uint32_t index) {
     site->table = shape.address;
     site->entry_size = shape.size;
     site->hoisted = hoisted;
+    site->checked = shape.is_checked;
     add_targets(t, site, targets, site->targets.count);
+}
+
+bool tables_add_cuts(Trace *t) {
+    uint32_t known = t->cuts.count;
+    VEC_EACH (site, t->sites) {
+        // Code may well name a later entry in a table of labels.
+        if (!site->table || site->checked || !site->relative)
+            continue;
+        uint64_t size = (uint64_t)site->targets.count * site->entry_size;
+        VEC_EACH (reference, t->references)
+            if (*reference > site->table && *reference - site->table < size)
+                VEC_PUSH(t->arena, t->cuts, *reference);
+    }
+    SORTED_UNIQUE(t->cuts);
+    return t->cuts.count > known;
 }
 
 // Whether a loose jump stays in the function. It fails if it must, and has nowhere to go.

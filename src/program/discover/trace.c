@@ -8,6 +8,7 @@ enum {
     MAX_INSTRUCTIONS = 1000000,
     MAX_EVALUATED = 20000000,
     MAX_CHAIN = 48,
+    MAX_TRIES = 4,
     MAX_PADDING = 4096, // bytes
 };
 
@@ -86,22 +87,19 @@ static uint64_t stretch_end(const Trace *t, uint64_t address) {
     return extent ? extent->end : map_next_boundary(t->d, address);
 }
 
-static uint64_t skip_padding(const Trace *t, uint64_t address, uint64_t end) {
+uint64_t trace_skip_padding(const Trace *t, uint64_t address, uint64_t end) {
     Instruction instruction;
     end = MIN(end, address + MAX_PADDING);
-    while (address < end && t->d->arch->decode(t->d->image, address, &instruction) &&
+    while (address < end && memo_decode(t->d, t->memo, address, &instruction) &&
            instruction.padding)
         address += instruction.length;
     return address;
 }
 
-// Whether the cold part jumps back into another function. The label of an impossible case may be
-// alone in the cold section, and so have the address of whichever part comes next.
-static bool is_foreign_part(const Trace *t, const Extent *part) {
+static bool jumps_back_elsewhere(const Trace *t, const Extent *part) {
     Instruction instruction;
     for (uint64_t at = part->address;
-         at < part->end && t->d->arch->decode(t->d->image, at, &instruction);
-         at += instruction.length) {
+         at < part->end && memo_decode(t->d, t->memo, at, &instruction); at += instruction.length) {
         bool jumps = instruction.flow == FLOW_JUMP || instruction.flow == FLOW_BRANCH;
         const Extent *extent =
             jumps && !instruction.indirect ? map_extent(t->d, instruction.target) : NULL;
@@ -111,13 +109,19 @@ static bool is_foreign_part(const Trace *t, const Extent *part) {
     return false;
 }
 
+bool trace_is_foreign(Trace *t, const Extent *part) {
+    if (part != t->own_part && part != t->foreign_part)
+        *(jumps_back_elsewhere(t, part) ? &t->foreign_part : &t->own_part) = part;
+    return part == t->foreign_part;
+}
+
 // An edge to the end of its own stretch of code, or to padding that leads there. Compilers make
 // these for what can't happen; hand-written code without a frame may run on into the next function.
 static uint32_t run_out(Trace *t, uint32_t from, EdgeKind edge, uint64_t address, uint64_t end) {
     const Step *source = &t->steps.at[from];
     bool may_go_on = false;
     if (edge == EDGE_FALL) {
-        end = skip_padding(t, end, map_next_boundary(t->d, end - 1));
+        end = trace_skip_padding(t, end, map_next_boundary(t->d, end - 1));
         may_go_on = source->flow != FLOW_CALL && !source->framed;
     } else if (address == end && edge != EDGE_ENTRY) {
         may_go_on = !source->framed || (edge == EDGE_JUMP && trace_is_balanced(t, from));
@@ -131,7 +135,7 @@ static bool goes_on(const Trace *t, uint32_t from, EdgeKind edge, uint64_t end) 
     if (edge == EDGE_FALL ? t->steps.at[from].flow == FLOW_CALL : edge != EDGE_JUMP)
         return false;
     uint64_t boundary = map_next_boundary(t->d, end - 1);
-    return skip_padding(t, end, boundary) < boundary;
+    return trace_skip_padding(t, end, boundary) < boundary;
 }
 
 // The step for an edge that leaves the routine's code, or 0 if it stays within it.
@@ -151,7 +155,10 @@ static uint32_t leave(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) 
         return add_tail_call(t, from, edge, program_resolve(d->program, address));
     }
     const Extent *extent = map_extent(d, address);
-    if (extent && edge == EDGE_ENTRY && extent->address == address && is_foreign_part(t, extent))
+    // The label of an impossible case may be alone in the cold section, and so have the address of
+    // whichever part comes next.
+    if (extent && extent->address == address && (extent->is_part || edge == EDGE_ENTRY) &&
+        trace_is_foreign(t, extent))
         return add_trap(t, from, edge, address);
     if (!extent && edge == EDGE_JUMP)
         VEC_PUSH(t->arena, t->departures, from);
@@ -170,13 +177,13 @@ uint32_t trace_follow(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) 
         return known - 1;
     }
     Instruction instruction;
-    if (!t->d->arch->decode(t->d->image, address, &instruction)) {
+    if (!memo_decode(t->d, t->memo, address, &instruction)) {
         trace_fail(t, "the bytes are no instruction", address);
         return add_trap(t, from, edge, address);
     }
     if (instruction.padding && !(edge == EDGE_FALL && t->steps.at[from].padding)) {
         uint64_t end = stretch_end(t, address);
-        if (skip_padding(t, address + instruction.length, end) >= end)
+        if (trace_skip_padding(t, address + instruction.length, end) >= end)
             return run_out(t, from, edge, address, end);
     }
     return add_instruction(t, from, edge, address, &instruction);
@@ -216,13 +223,18 @@ void trace_evaluate(Trace *t, uint32_t last, uint32_t chain, bool from_entry, Va
     }
 }
 
-bool trace_is_balanced(Trace *t, uint32_t step) {
+bool trace_depth(Trace *t, uint32_t step, int64_t *depth) {
+    *depth = 0;
     if (!t->steps.at[step].framed)
         return true;
     Values v;
-    int64_t depth;
     trace_evaluate(t, step, TRACE_WHOLE_PATH, true, &v);
-    return values_depth(&v, &depth) && depth == 0;
+    return values_depth(&v, depth);
+}
+
+bool trace_is_balanced(Trace *t, uint32_t step) {
+    int64_t depth;
+    return trace_depth(t, step, &depth) && depth == 0;
 }
 
 static void add_site(Trace *t, uint32_t index, BlockExit exit) {
@@ -340,25 +352,37 @@ static void explore(Trace *t) {
     }
 }
 
-void routine_trace(const Discovery *d, Routine *routine, Arena *blocks, Arena *notes,
-                   Arena *scratch, Arena *values) {
-    uint64_t address = routine->function.address;
-    const Extent *extent = map_extent(d, address);
-    routine->stale = routine->keeps_tables = false;
-    routine->bounded = extent != NULL;
-    routine->end = extent ? extent->end : map_next_boundary(d, address);
-    routine->function.failure = NULL;
-    routine->function.clobbers = 0;
-
-    Trace t = {.d = d, .routine = routine, .arena = scratch, .values = values};
-    reserve(&t, 1U << g_bit_storage(CLAMP((routine->end - address) / 4, 15, 4095)));
+static void trace_once(Trace *t) {
+    Function *function = &t->routine->function;
+    t->routine->keeps_tables = false;
+    function->failure = NULL;
+    function->clobbers = 0;
+    reserve(t, 1U << g_bit_storage(CLAMP((t->routine->end - function->address) / 4, 15, 4095)));
     Instruction instruction;
-    if (d->arch->decode(d->image, address, &instruction)) {
-        add_instruction(&t, 0, EDGE_CALL, address, &instruction);
-        explore(&t);
+    if (memo_decode(t->d, t->memo, function->address, &instruction)) {
+        add_instruction(t, 0, EDGE_CALL, function->address, &instruction);
+        explore(t);
     } else {
-        trace_fail(&t, "the bytes are no instruction", address);
-        add_trap(&t, 0, EDGE_CALL, address);
+        trace_fail(t, "the bytes are no instruction", function->address);
+        add_trap(t, 0, EDGE_CALL, function->address);
+    }
+}
+
+void routine_trace(const Discovery *d, Routine *routine, Arena *blocks, Arena *notes,
+                   Arena *scratch, Worker *worker) {
+    const Extent *extent = map_extent(d, routine->function.address);
+    routine->stale = false;
+    routine->bounded = extent != NULL;
+    routine->end = extent ? extent->end : map_next_boundary(d, routine->function.address);
+    Trace t = {0};
+    for (unsigned tries = 0; tries < MAX_TRIES && (!tries || tables_add_cuts(&t)); tries++) {
+        t = (Trace){.d = d,
+                    .routine = routine,
+                    .arena = scratch,
+                    .values = &worker->values,
+                    .memo = worker->memo,
+                    .cuts = t.cuts};
+        trace_once(&t);
     }
     blocks_build(&t, blocks, notes);
 }

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t chain; // the length of the chain that it was judged by
     uint64_t table;
     uint8_t entry_size;
+    bool checked;    // a comparison bounds the index
     bool loose;      // it has no one table
     bool hoisted;    // the table's address was loaded before the chain
     bool relative;   // its target is a sum with a loaded offset, as only a table's is
@@ -35,16 +36,20 @@ typedef struct {
     const Discovery *d;
     Routine *routine;
     Arena *arena, *values;
+    Memo *memo;
     VEC(Step) steps; // step 0 is the entry
     uint32_t *index; // a hash table from addresses to steps, plus 1
     uint32_t index_mask;
     VEC(Site) sites;
     Addresses references;
-    Indices departures; // jumps to unknown code away from home
-    uint64_t evaluated; // steps, against the budget
+    Addresses cuts; // sorted: other data, which an earlier try read as part of a table
+    const Extent *own_part, *foreign_part; // the last of each kind that was seen
+    Indices departures;                    // jumps to unknown code away from home
+    uint64_t evaluated;                    // steps, against the budget
 } Trace;
 
 enum { TRACE_WHOLE_PATH = UINT32_MAX };
+enum { FUNCTION_ALIGNMENT = 16 };
 
 // The step that an edge from `from` to `address` leads to. It is made if it is new.
 uint32_t trace_follow(Trace *t, uint32_t from, EdgeKind edge, uint64_t address);
@@ -54,8 +59,14 @@ uint32_t trace_chain(const Trace *t, uint32_t last);
 // Runs the `chain` steps that end with `last`, short of a final call. With `from_entry`, it starts
 // with the addresses that a path from the entry leaves. It ends the life of earlier Values.
 void trace_evaluate(Trace *t, uint32_t last, uint32_t chain, bool from_entry, Values *v);
+// The first address from `address` on that holds no padding, or else one at or past `end`.
+uint64_t trace_skip_padding(const Trace *t, uint64_t address, uint64_t end);
+// How far the stack pointer has moved after `step`, if that is known.
+bool trace_depth(Trace *t, uint32_t step, int64_t *depth);
 // Whether the stack pointer after `step` is surely as it was at entry.
 bool trace_is_balanced(Trace *t, uint32_t step);
+// Whether the cold part jumps back into another function.
+bool trace_is_foreign(Trace *t, const Extent *part);
 
 static inline bool trace_is_home(const Trace *t, uint64_t address) {
     return address >= t->routine->function.address && address < t->routine->end;
@@ -65,6 +76,8 @@ static inline bool trace_is_home(const Trace *t, uint64_t address) {
 void tables_resolve(Trace *t, uint32_t index);
 // Makes each loose jump a tail call, or a jump to any label. True if that adds edges.
 bool tables_resolve_loose(Trace *t);
+// Notes the data that the routine names inside its unchecked tables. True if there is any.
+bool tables_add_cuts(Trace *t);
 
 // blocks.c: fills in the routine from the finished graph.
 void blocks_build(Trace *t, Arena *blocks, Arena *notes);

@@ -102,7 +102,8 @@ static IrRef settle(Values *v, Renaming renaming, IrRef ref) {
 // An offset is hidden too, or the folder would move it from a table's index to its address.
 static IrRef hidden(IrFunc *f, IrRef ref) {
     IrNode node = ir_node(f, ref);
-    bool is_offset = node.op == IR_ADD && ir_op(f, node.b) == IR_CONST && !is_address(f, ref);
+    IrNode sum = node.op == IR_ZEXT ? ir_node(f, node.a) : node;
+    bool is_offset = sum.op == IR_ADD && ir_op(f, sum.b) == IR_CONST && !is_address(f, ref);
     if (node.op != IR_CONST && !is_offset)
         return ref;
     return ir_make_raw(f, (IrNode){.op = IR_RESULT, .size = node.size, .a = ref});
