@@ -159,6 +159,8 @@ void blocks_build(Trace *t, Arena *blocks, Arena *notes) {
         if (site->table)
             VEC_PUSH(notes, routine->tables,
                      (ByteRange){site->table, (uint64_t)site->targets.count * site->entry_size});
+    VEC_EACH (table, t->shared)
+        VEC_PUSH(notes, routine->tables, *table);
     SORTED_UNIQUE(routine->tables);
     VEC_EACH (reference, t->references)
         if (map_is_code(t->d, *reference))

@@ -40,7 +40,7 @@ struct Routine {
     // start. Its code there ends at `reach`.
     bool bounded;
     uint64_t end, reach;
-    bool has_indirect_jumps;
+    bool has_indirect_jumps, has_bad_bytes;
     bool keeps_tables;       // its tables hold labels that it also uses as values
     bool unbalanced;         // it returns with another stack than it got; tested in gaps only
     VEC(Transfer) transfers; // by block

@@ -97,6 +97,9 @@ static bool may_be_swallowed(const Discovery *d, uint64_t address) {
     VEC_EACH (block, around->function.blocks) {
         if (block->exit == EXIT_TABLE && around->keeps_tables)
             return false;
+        for (uint32_t i = 0; block->exit == EXIT_TABLE && i < block->successors.count; i++)
+            if (around->function.blocks.at[block->successors.at[i]].address == address)
+                return false;
         starts_block |= block->address == address;
     }
     return starts_block || !d->image->fixed;
@@ -253,6 +256,11 @@ static bool is_part(const Discovery *d, const Routine *routine, const Arrivals *
            (is_below && (enters_middle(arrivals->from, routine) || is_scrap(d, routine)));
 }
 
+// Hand-written code keeps constants among its instructions, and takes their addresses.
+static bool is_data(const Routine *routine) {
+    return routine->has_bad_bytes && !routine->bounded && !(routine->evidence & EVIDENCE_SURE);
+}
+
 bool starts_drop_parts(Discovery *d) {
     mark_taken(d);
     Arrivals *all = g_new0(Arrivals, d->starts.count + 1);
@@ -270,7 +278,7 @@ bool starts_drop_parts(Discovery *d) {
         }
     uint32_t known = d->dropped.count;
     VEC_EACH (start, d->starts)
-        if (is_part(d, start->routine, &all[start->routine->index])) {
+        if (is_data(start->routine) || is_part(d, start->routine, &all[start->routine->index])) {
             start->routine->dropped = true;
             VEC_PUSH(&d->arena, d->dropped, start->address);
         }

@@ -1,136 +1,23 @@
 // Finds where indirect jumps go.
 //
-// A jump through a table has the target `base + scale * entry`, where the entry is loaded from
-// `table + size * index`. That form is sought in the chain of instructions before the jump, and
-// then with the addresses that the function loaded earlier. A check in the chain bounds the table;
-// with or without one, it ends at the next table or the first implausible entry.
+// The form of a table jump is sought in the chain of instructions before the jump, and then with
+// the addresses that the function loaded earlier. A check in the chain bounds the table; with or
+// without one, it ends at the next table or the first implausible entry.
+#include "program/discover/shape.h"
 #include "program/discover/trace.h"
 
-enum { MAX_ENTRIES = 1 << 16, MAX_HOLE = 256, MAX_TERMS = 2, MAX_DEPTH = 8 };
-enum { LABEL_DISTANCE = 64 };
+enum { MAX_HOLE = 256, LABEL_DISTANCE = 64 };
 
-// constant + the sum of scale * term
-typedef struct {
-    uint64_t constant;
-    bool has_address;
-    unsigned count; // may be above MAX_TERMS
-    IrRef terms[MAX_TERMS];
-    uint64_t scales[MAX_TERMS];
-} Sum;
-
-typedef struct {
-    uint64_t address, base, scale, bound;
-    unsigned size;
-    bool is_signed, is_relative, is_checked;
-    bool is_indexed; // some load with a scaled index is in the target, even if the rest is unknown
-} Shape;
-
-static void add_to_sum(const IrFunc *f, Sum *sum, IrRef ref, uint64_t scale, unsigned depth) {
-    IrNode node = ir_node(f, ref);
-    IrOp op = depth < MAX_DEPTH ? node.op : IR_NONE;
-    if (op == IR_CONST || op == IR_ADDR) {
-        sum->constant += scale * node.imm;
-        sum->has_address |= op == IR_ADDR;
-    } else if (op == IR_ADD || op == IR_SUB) {
-        add_to_sum(f, sum, node.a, scale, depth + 1);
-        add_to_sum(f, sum, node.b, op == IR_ADD ? scale : -scale, depth + 1);
-    } else if ((op == IR_MUL || op == IR_SHL) && ir_op(f, node.b) == IR_CONST) {
-        uint64_t by = ir_node(f, node.b).imm;
-        // What is scaled is one term, even if it is itself a sum.
-        bool is_sum = ir_op(f, node.a) == IR_ADD || ir_op(f, node.a) == IR_SUB;
-        add_to_sum(f, sum, node.a, op == IR_MUL ? scale * by : scale << by % 64,
-                   is_sum ? MAX_DEPTH : depth + 1);
-    } else if (sum->count++ < MAX_TERMS) {
-        sum->terms[sum->count - 1] = ref;
-        sum->scales[sum->count - 1] = scale;
-    }
-}
-
-static Sum sum_of(const IrFunc *f, IrRef ref) {
-    Sum sum = {0};
-    add_to_sum(f, &sum, ref, 1, 0);
-    return sum;
-}
-
-static IrRef unextended(const IrFunc *f, IrRef ref) {
-    while (ir_op(f, ref) == IR_ZEXT || ir_op(f, ref) == IR_SEXT)
-        ref = ir_node(f, ref).a;
-    return ref;
-}
-
-// A value that is the low `bits` of `whole`.
-typedef struct {
-    IrRef whole;
-    unsigned bits;
-} LowPart;
-
-static LowPart low_part(const IrFunc *f, IrRef ref) {
-    for (LowPart part = {ref, 64};; part.whole = ir_node(f, part.whole).a) {
-        IrNode node = ir_node(f, part.whole);
-        uint64_t mask =
-            node.op == IR_AND && ir_op(f, node.b) == IR_CONST ? ir_node(f, node.b).imm : 0;
-        part.bits = MIN(part.bits, node.size * 8U);
-        if (mask && !(mask & (mask + 1)))
-            part.bits = MIN(part.bits, g_bit_storage(mask));
-        else if (node.op != IR_ZEXT && node.op != IR_SEXT && (node.op != IR_EXTRACT || node.aux))
-            return part;
-    }
-}
-
-// How many values the index can have, by the checks that were passed.
-static uint64_t checked_bound(const Values *v, IrRef index) {
-    const IrFunc *f = v->lifter.f;
-    uint64_t bound = MAX_ENTRIES;
-    LowPart used = low_part(f, index);
-    VEC_EACH (fact, v->facts) {
-        IrNode check = ir_node(f, *fact);
-        if ((check.op != IR_ULE && check.op != IR_ULT) || ir_op(f, check.b) != IR_CONST)
-            continue;
-        LowPart checked = low_part(f, check.a);
-        uint64_t limit = ir_node(f, check.b).imm;
-        if (checked.whole == used.whole && checked.bits >= MIN(used.bits, 32) && limit < bound)
-            bound = limit + (check.op == IR_ULE);
-    }
-    return bound;
-}
-
-// The distance between the values that a term of the sum can have.
-static uint64_t stride(const IrFunc *f, const Sum *sum, unsigned term) {
-    uint64_t ones = ir_maybe_ones(f, sum->terms[term]);
-    return sum->scales[term] * (ones & -ones);
-}
-
-// Reads the target of the jump just run. Its address stays 0 unless the whole form is there.
-static Shape find_shape(Values *v) {
-    const IrFunc *f = v->lifter.f;
-    Shape shape = {0};
-    if (!v->lifter.operand)
+static Shape shape_along(Trace *t, Path path) {
+    Values v;
+    trace_evaluate(t, path, &v);
+    Shape shape = shape_find(&v);
+    if (!shape.is_indexed || shape.address || path.from_entry)
         return shape;
-    Sum target = sum_of(f, v->lifter.operand);
-    for (unsigned i = 0; i < MIN(target.count, MAX_TERMS) && !shape.is_indexed; i++) {
-        IrNode load = ir_node(f, unextended(f, target.terms[i]));
-        if (load.op != IR_LOAD)
-            continue;
-        Sum place = sum_of(f, load.a);
-        for (unsigned j = 0; j < MIN(place.count, MAX_TERMS); j++)
-            shape.is_indexed |= stride(f, &place, j) >= load.size;
-        shape.is_relative = shape.is_indexed && load.size < f->pointer_size &&
-                            (target.count > 1 || target.has_address);
-        if (!shape.is_indexed || target.count != 1 || place.count != 1 || !place.has_address)
-            continue;
-        shape.address = place.constant;
-        shape.size = load.size;
-        shape.base = target.constant;
-        shape.scale = target.scales[0];
-        shape.is_signed = ir_op(f, target.terms[0]) == IR_SEXT;
-        shape.is_relative = target.has_address;
-        uint64_t most = MIN(ir_maybe_ones(f, place.terms[0]), (uint64_t)MAX_ENTRIES * load.size);
-        shape.bound = MIN(most * place.scales[0] / load.size + 1, MAX_ENTRIES);
-        uint64_t checked =
-            place.scales[0] == load.size ? checked_bound(v, place.terms[0]) : MAX_ENTRIES;
-        shape.is_checked = checked < MAX_ENTRIES;
-        shape.bound = MIN(shape.bound, checked);
-    }
+    path.from_entry = true;
+    trace_evaluate(t, path, &v);
+    shape = shape_find(&v);
+    shape.is_hoisted = true;
     return shape;
 }
 
@@ -140,22 +27,52 @@ static bool is_label(Trace *t, uint64_t address) {
                   : trace_is_home(t, address) && address != t->routine->function.address;
 }
 
+// Past the end of an unchecked table of pointers may lie another function's labels.
+static bool is_others_label(Trace *t, uint64_t target, const Extent *extent) {
+    if (extent)
+        return extent->address != target && (extent->is_part || trace_has_computed_jump(t, extent));
+    uint32_t rank = SORTED_RANK(t->d->starts, target);
+    const Start *start = rank ? &t->d->starts.at[rank - 1] : NULL;
+    return start && start->address != target && start->routine->evidence & EVIDENCE_SURE &&
+           image_section(t->d->image, start->address) == image_section(t->d->image, target);
+}
+
 // Beside its labels, an entry may name the function's end, or one other extent: a cold part with
 // no frame looks like any function.
-static bool is_plausible(Trace *t, uint64_t target, const Extent **cold) {
+static bool is_plausible(Trace *t, const Shape *shape, uint64_t target, const Extent **cold) {
     if (is_label(t, target) || target == t->routine->function.address || target == t->routine->end)
         return true;
     const Extent *extent = map_extent(t->d, target);
     const Extent *before = map_extent(t->d, target - 1);
     if (before && before->end == target && (before->is_part || before == *cold))
         return true;
+    if (extent && (extent == *cold || (extent->is_part && extent->address == target)))
+        return true;
+    if (!shape->is_checked && !shape->is_relative && is_others_label(t, target, extent))
+        return false;
     if (!extent)
         return map_is_code(t->d, target) || map_is_code(t->d, target - 1);
-    if (extent->is_part && extent->address == target)
-        return true;
-    if (!*cold)
-        *cold = extent;
-    return extent == *cold;
+    const Routine *owner = map_routine_at(t->d, extent->address);
+    if (*cold || (!shape->is_checked && owner && owner->evidence & EVIDENCE_SURE))
+        return target == extent->address && !shape->is_relative;
+    *cold = extent;
+    return true;
+}
+
+// Pointers to functions may follow an unchecked table. So an entry that looks like one counts only
+// if a label comes after it.
+static bool is_doubtful(const Trace *t, const Shape *shape, uint64_t target) {
+    const Routine *routine = map_routine_at(t->d, target);
+    return routine && !shape->is_checked && !shape->is_relative &&
+           (target % FUNCTION_ALIGNMENT == 0 || routine->evidence & EVIDENCE_SURE);
+}
+
+static bool code_names(const Trace *t, uint64_t from, uint64_t to, uint64_t address) {
+    Instruction instruction;
+    for (; from < to && memo_decode(t->d, t->memo, from, &instruction); from += instruction.length)
+        if (instruction.reference_count && instruction.references[0].address == address)
+            return true;
+    return false;
 }
 
 // How many entries fit before the next of `addresses`.
@@ -168,22 +85,33 @@ static uint64_t room_before(Addresses addresses, const Shape *shape) {
 // The targets of the table's entries, with 0 for the holes in a table of pointers.
 static Addresses read_entries(Trace *t, const Shape *shape) {
     const Discovery *d = t->d;
+    const ImageSection *section = shape->address ? image_section(d->image, shape->address) : NULL;
+    if (!section || !section->constant)
+        return (Addresses){0};
     uint64_t bound =
         MIN(shape->bound, MIN(room_before(d->table_starts, shape), room_before(t->cuts, shape)));
     Addresses targets = {0};
     uint32_t count = 0;
     const Extent *cold = NULL;
-    uint64_t entry;
+    uint64_t entry, highest = 0;
     while (targets.count < bound && targets.count - count < MAX_HOLE &&
            image_read(d->image, shape->address + (uint64_t)targets.count * shape->size, shape->size,
                       &entry)) {
         if (shape->is_signed)
             entry = bits_signed(entry, shape->size);
         uint64_t target = shape->base + shape->scale * entry;
-        if (target && !is_plausible(t, target, &cold))
+        if (target && !is_plausible(t, shape, target, &cold))
             break;
+        // A home with no known end may hold the next function, whose table follows this one. Its
+        // code names that table after all of this one's labels, and before its own.
+        if (!t->routine->bounded && !shape->is_checked && trace_is_home(t, target)) {
+            if (highest && code_names(t, highest, target,
+                                      shape->address + (uint64_t)targets.count * shape->size))
+                break;
+            highest = MAX(highest, target);
+        }
         VEC_PUSH(t->arena, targets, target);
-        count = target ? targets.count : count;
+        count = target && !is_doubtful(t, shape, target) ? targets.count : count;
     }
     targets.count = count;
     return targets;
@@ -275,17 +203,9 @@ void tables_resolve(Trace *t, uint32_t index) {
     Site *site = &t->sites.at[index];
     if (site->loose)
         return;
-    Values v;
-    trace_evaluate(t, site->step, site->chain, false, &v);
-    Shape shape = find_shape(&v);
-    bool hoisted = shape.is_indexed && !shape.address;
-    if (hoisted) {
-        trace_evaluate(t, site->step, site->chain, true, &v);
-        shape = find_shape(&v);
-    }
+    Shape shape = shape_along(t, trace_path_to(site->step));
     site->relative |= shape.is_relative;
-    const ImageSection *section = shape.address ? image_section(t->d->image, shape.address) : NULL;
-    Addresses targets = section && section->constant ? read_entries(t, &shape) : (Addresses){0};
+    Addresses targets = read_entries(t, &shape);
     if (!targets.count || (site->table && site->table != shape.address) ||
         (!shape.is_relative && !holds_labels(t, site->step, targets))) {
         loosen(site);
@@ -293,9 +213,16 @@ void tables_resolve(Trace *t, uint32_t index) {
     }
     site->table = shape.address;
     site->entry_size = shape.size;
-    site->hoisted = hoisted;
+    site->hoisted = shape.is_hoisted;
     site->checked = shape.is_checked;
     add_targets(t, site, targets, site->targets.count);
+}
+
+// Not every address that code names is where something starts: `array[i - 1]` names one before.
+static bool may_start_table(Trace *t, uint64_t address, unsigned entry_size) {
+    uint64_t entry;
+    return image_read(t->d->image, address, entry_size, &entry) &&
+           is_label(t, address + bits_signed(entry, entry_size));
 }
 
 bool tables_add_cuts(Trace *t) {
@@ -306,26 +233,99 @@ bool tables_add_cuts(Trace *t) {
             continue;
         uint64_t size = (uint64_t)site->targets.count * site->entry_size;
         VEC_EACH (reference, t->references)
-            if (*reference > site->table && *reference - site->table < size)
+            if (*reference > site->table && *reference - site->table < size &&
+                may_start_table(t, *reference, site->entry_size))
                 VEC_PUSH(t->arena, t->cuts, *reference);
     }
     SORTED_UNIQUE(t->cuts);
     return t->cuts.count > known;
 }
 
+static bool leads_to(const Step *step, uint32_t to) {
+    return (step->exit == EXIT_BRANCH && step->taken == to) ||
+           ((step->exit == EXIT_BRANCH || step->exit == EXIT_NEXT) && step->next == to);
+}
+
+// The tables that the ways into a jump use.
+typedef struct {
+    Shape last;
+    Addresses entries; // of the last
+    Addresses targets; // of all
+    bool several;
+} Ways;
+
+static bool add_way(Trace *t, Path path, Ways *ways) {
+    Shape shape = shape_along(t, path);
+    Addresses entries = read_entries(t, &shape);
+    if (!entries.count)
+        return false;
+    ways->several |= ways->last.address && ways->last.address != shape.address;
+    if (ways->several || entries.count > ways->entries.count) {
+        ways->last = shape;
+        ways->entries = entries;
+    }
+    VEC_EACH (entry, entries)
+        VEC_PUSH(t->arena, ways->targets, *entry);
+    VEC_PUSH(t->arena, t->shared, (ByteRange){shape.address, (uint64_t)entries.count * shape.size});
+    return true;
+}
+
+// Adds each way into `path`. False if some way has no table in sight.
+static bool add_ways_into(Trace *t, Path path, Ways *ways) {
+    uint32_t head = path.ends[path.count - 1];
+    for (uint32_t i = trace_chain(t, head); i > 1; i--)
+        head = t->steps.at[head].parent;
+    if (!head || path.count++ == MAX_PATH_CHAINS || t->routine->function.failure)
+        return false;
+    for (uint32_t from = 0; from < t->steps.count; from++) {
+        path.ends[path.count - 1] = from;
+        if (leads_to(&t->steps.at[from], head) && !add_way(t, path, ways) &&
+            !add_ways_into(t, path, ways))
+            return false;
+    }
+    return true;
+}
+
+// A jump whose entry was loaded before paths joined. Either all of a function's computed gotos
+// share it, each with its own table, or it is a switch in a loop that does not change its index.
+// Returns whether it gained targets.
+static bool resolve_shared(Trace *t, Site *site) {
+    Ways ways = {0};
+    bool all_found = add_ways_into(t, trace_path_to(site->step), &ways);
+    if (!all_found && (!add_way(t, trace_whole_path(site->step), &ways) || ways.several)) {
+        trace_fail(t, "can't find the entries of the jump table used",
+                   t->steps.at[site->step].address);
+        return false;
+    }
+    uint32_t before = site->targets.count;
+    if (!ways.several && ways.last.base == ways.last.address) {
+        site->table = ways.last.address;
+        site->entry_size = ways.last.size;
+        add_targets(t, site, ways.entries, before);
+        return site->targets.count > before;
+    }
+    site->table = 0;
+    Addresses known = {0}, fresh = {0};
+    VEC_EACH (target, site->targets)
+        VEC_PUSH(t->arena, known, t->steps.at[*target].address);
+    SORTED_SORT(known);
+    SORTED_UNIQUE(ways.targets);
+    VEC_EACH (target, ways.targets)
+        if (!SORTED_FIND(known, *target))
+            VEC_PUSH(t->arena, fresh, *target);
+    add_targets(t, site, fresh, 0);
+    return fresh.count > 0;
+}
+
 // Whether a loose jump stays in the function. It fails if it must, and has nowhere to go.
 static bool stays_inside(Trace *t, const Site *site, const Labels *labels) {
     const Step *step = &t->steps.at[site->step];
-    if (site->relative) {
-        trace_fail(t, "can't find the entries of the jump table used", step->address);
-        return false;
-    }
     if (site->targets.count)
         return true;
     if (!labels->all.count && !step->framed)
         return false;
     Values v;
-    trace_evaluate(t, site->step, TRACE_WHOLE_PATH, true, &v);
+    trace_evaluate(t, trace_whole_path(site->step), &v);
     int64_t depth;
     bool known = values_depth(&v, &depth);
     if (known && depth < 0 && !labels->all.count)
@@ -333,7 +333,7 @@ static bool stays_inside(Trace *t, const Site *site, const Labels *labels) {
     if (!labels->all.count || (known && step->framed))
         return labels->all.count && depth < 0;
     // The stack tells nothing, so look at where this one path goes.
-    Shape shape = find_shape(&v);
+    Shape shape = shape_find(&v);
     IrNode target = ir_node(v.lifter.f, v.lifter.operand);
     if (shape.address)
         return holds_labels(t, site->step, read_entries(t, &shape)) ||
@@ -355,10 +355,15 @@ bool tables_resolve_loose(Trace *t) {
         // Another path may bring the address of another table of labels.
         if (site->hoisted && !site->relative && labels.any_free)
             loosen(site);
-        if (!site->loose || site->labels == labels.all.count + 1)
+        uint32_t facts = 1 + (site->relative ? t->steps.count : labels.all.count);
+        if (!site->loose || site->judged == facts)
             continue;
-        site->labels = labels.all.count + 1;
-        if (stays_inside(t, site, &labels)) {
+        if (!site->judged && !site->relative)
+            site->relative = shape_along(t, trace_whole_path(site->step)).is_relative;
+        site->judged = facts;
+        if (site->relative) {
+            grew |= resolve_shared(t, site);
+        } else if (stays_inside(t, site, &labels)) {
             add_targets(t, site, labels.all, 0);
             grew = true;
         }

@@ -53,6 +53,12 @@ static uint32_t add_trap(Trace *t, uint32_t from, EdgeKind edge, uint64_t addres
     return t->steps.count - 1;
 }
 
+static uint32_t add_bad_bytes(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) {
+    trace_fail(t, "the bytes are no instruction", address);
+    t->routine->has_bad_bytes = true;
+    return add_trap(t, from, edge, address);
+}
+
 static uint32_t add_tail_call(Trace *t, uint32_t from, EdgeKind edge, uint64_t target) {
     Step *step = add_step(t, from, edge, target);
     step->exit = EXIT_TAIL_CALL;
@@ -106,6 +112,16 @@ static bool jumps_back_elsewhere(const Trace *t, const Extent *part) {
         if (extent && extent != part && !extent->is_part && extent->address != instruction.target)
             return !trace_is_home(t, instruction.target);
     }
+    return false;
+}
+
+bool trace_has_computed_jump(const Trace *t, const Extent *extent) {
+    Instruction instruction;
+    for (uint64_t at = extent->address;
+         at < extent->end && memo_decode(t->d, t->memo, at, &instruction); at += instruction.length)
+        if (instruction.flow == FLOW_JUMP && instruction.indirect &&
+            !program_target(t->d->program, &instruction))
+            return true;
     return false;
 }
 
@@ -178,8 +194,7 @@ uint32_t trace_follow(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) 
     }
     Instruction instruction;
     if (!memo_decode(t->d, t->memo, address, &instruction)) {
-        trace_fail(t, "the bytes are no instruction", address);
-        return add_trap(t, from, edge, address);
+        return add_bad_bytes(t, from, edge, address);
     }
     if (instruction.padding && !(edge == EDGE_FALL && t->steps.at[from].padding)) {
         uint64_t end = stretch_end(t, address);
@@ -196,23 +211,25 @@ uint32_t trace_chain(const Trace *t, uint32_t last) {
     return length;
 }
 
-void trace_evaluate(Trace *t, uint32_t last, uint32_t chain, bool from_entry, Values *v) {
+void trace_evaluate(Trace *t, Path way, Values *v) {
     arena_reset(t->values);
     values_start(v, t->d->arch, t->d->image, t->values);
     if (t->evaluated > MAX_EVALUATED) {
-        trace_fail(t, "the function has too many indirect jumps", t->steps.at[last].address);
+        trace_fail(t, "the function has too many indirect jumps", t->steps.at[way.ends[0]].address);
         return;
     }
     Indices path = {0};
-    for (uint32_t step = last;; step = t->steps.at[step].parent) {
-        VEC_PUSH(t->values, path, step);
-        if (!step || (!from_entry && path.count == chain))
-            break;
-    }
+    for (uint32_t i = 0; i < way.count; i++)
+        for (uint32_t step = way.ends[i], left = trace_chain(t, step); left--;
+             step = t->steps.at[step].parent)
+            VEC_PUSH(t->values, path, step);
+    uint32_t chain = way.whole ? UINT32_MAX : path.count;
+    while (way.from_entry && path.at[path.count - 1])
+        VEC_PUSH(t->values, path, t->steps.at[path.at[path.count - 1]].parent);
     t->evaluated += path.count;
     for (uint32_t i = path.count; i--;) {
         const Step *step = &t->steps.at[path.at[i]];
-        if (from_entry && i + 1 == chain)
+        if (way.from_entry && i + 1 == chain)
             values_forget(v);
         if (step->flow != FLOW_CALL)
             values_run(v, step->address);
@@ -228,7 +245,7 @@ bool trace_depth(Trace *t, uint32_t step, int64_t *depth) {
     if (!t->steps.at[step].framed)
         return true;
     Values v;
-    trace_evaluate(t, step, TRACE_WHOLE_PATH, true, &v);
+    trace_evaluate(t, trace_whole_path(step), &v);
     return values_depth(&v, depth);
 }
 
@@ -308,7 +325,7 @@ static void resolve_exiting_call(Trace *t, const Site *site) {
     if (step->exit != EXIT_NO_RETURN)
         return;
     Values v;
-    trace_evaluate(t, site->step, site->chain, false, &v);
+    trace_evaluate(t, trace_path_to(site->step), &v);
     IrNode status = values_argument(&v, 0, sizeof(int32_t));
     if (status.op != IR_CONST || !status.imm)
         go_on(t, site->step, EDGE_FALL, step->address + step->length);
@@ -354,7 +371,7 @@ static void explore(Trace *t) {
 
 static void trace_once(Trace *t) {
     Function *function = &t->routine->function;
-    t->routine->keeps_tables = false;
+    t->routine->keeps_tables = t->routine->has_bad_bytes = false;
     function->failure = NULL;
     function->clobbers = 0;
     reserve(t, 1U << g_bit_storage(CLAMP((t->routine->end - function->address) / 4, 15, 4095)));
@@ -363,8 +380,7 @@ static void trace_once(Trace *t) {
         add_instruction(t, 0, EDGE_CALL, function->address, &instruction);
         explore(t);
     } else {
-        trace_fail(t, "the bytes are no instruction", function->address);
-        add_trap(t, 0, EDGE_CALL, function->address);
+        add_bad_bytes(t, 0, EDGE_CALL, function->address);
     }
 }
 

@@ -28,7 +28,7 @@ typedef struct {
     bool loose;      // it has no one table
     bool hoisted;    // the table's address was loaded before the chain
     bool relative;   // its target is a sum with a loaded offset, as only a table's is
-    uint32_t labels; // 1 more than the number of labels by which it was judged as loose, or 0
+    uint32_t judged; // changes with the facts by which it was judged as loose; at first 0
     Indices targets;
 } Site;
 
@@ -42,13 +42,30 @@ typedef struct {
     uint32_t index_mask;
     VEC(Site) sites;
     Addresses references;
-    Addresses cuts; // sorted: other data, which an earlier try read as part of a table
+    VEC(ByteRange) shared; // the tables of loose jumps
+    Addresses cuts;        // sorted: other data, which an earlier try read as part of a table
     const Extent *own_part, *foreign_part; // the last of each kind that was seen
     Indices departures;                    // jumps to unknown code away from home
     uint64_t evaluated;                    // steps, against the budget
 } Trace;
 
-enum { TRACE_WHOLE_PATH = UINT32_MAX };
+enum { MAX_PATH_CHAINS = 4 };
+
+// Chains of steps (see trace_chain) that run one after the other.
+typedef struct {
+    uint32_t ends[MAX_PATH_CHAINS], count; // the last step of each, latest first
+    bool from_entry; // it starts with the addresses that a path from the entry leaves
+    bool whole;      // and with all else that that path leaves
+} Path;
+
+static inline Path trace_path_to(uint32_t last) {
+    return (Path){.ends = {last}, .count = 1};
+}
+
+static inline Path trace_whole_path(uint32_t last) {
+    return (Path){.ends = {last}, .count = 1, .from_entry = true, .whole = true};
+}
+
 enum { FUNCTION_ALIGNMENT = 16 };
 
 // The step that an edge from `from` to `address` leads to. It is made if it is new.
@@ -56,9 +73,8 @@ uint32_t trace_follow(Trace *t, uint32_t from, EdgeKind edge, uint64_t address);
 void trace_fail(Trace *t, const char *reason, uint64_t address);
 // The number of steps, ending with `last`, that can only run one after the other.
 uint32_t trace_chain(const Trace *t, uint32_t last);
-// Runs the `chain` steps that end with `last`, short of a final call. With `from_entry`, it starts
-// with the addresses that a path from the entry leaves. It ends the life of earlier Values.
-void trace_evaluate(Trace *t, uint32_t last, uint32_t chain, bool from_entry, Values *v);
+// Runs a path, short of a final call. It ends the life of earlier Values.
+void trace_evaluate(Trace *t, Path way, Values *v);
 // The first address from `address` on that holds no padding, or else one at or past `end`.
 uint64_t trace_skip_padding(const Trace *t, uint64_t address, uint64_t end);
 // How far the stack pointer has moved after `step`, if that is known.
@@ -67,6 +83,7 @@ bool trace_depth(Trace *t, uint32_t step, int64_t *depth);
 bool trace_is_balanced(Trace *t, uint32_t step);
 // Whether the cold part jumps back into another function.
 bool trace_is_foreign(Trace *t, const Extent *part);
+bool trace_has_computed_jump(const Trace *t, const Extent *extent);
 
 static inline bool trace_is_home(const Trace *t, uint64_t address) {
     return address >= t->routine->function.address && address < t->routine->end;
