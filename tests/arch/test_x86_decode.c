@@ -68,6 +68,9 @@ static void *decode_noise(void *data) {
 
 // Enough different instructions to fill the store of forms, some of them cut short.
 static void remembered_forms_agree_with_zydis(G_GNUC_UNUSED void **state) {
+    // In 3DNow!, the last byte is the opcode.
+    assert_true(agrees_with_zydis((const uint8_t *)"\x0f\x0f\x40\x08\x9e", 5));
+    assert_true(agrees_with_zydis((const uint8_t *)"\x0f\x0f\x40\x08\xb4", 5));
     static Noise noise;
     static const uint8_t common[] = {0x0f, 0x0f, 0x48, 0x66, 0x67, 0xc4, 0xf3, 0x8b};
     for (unsigned i = 0; i < sizeof noise.bytes; i++)
