@@ -26,6 +26,12 @@ typedef struct {
     uint8_t float_count;     // tells a variadic callee how many float registers it was given
     uint8_t return_address;  // bytes between the stack pointer at entry and the stack arguments
     uint8_t stack_alignment; // of the stack pointer just before a call
+    uint8_t red_zone;        // bytes below the stack pointer that a leaf function may use
+    // A va_list's size; where it points to the stack arguments and to the saved registers; and the
+    // room that a saved float register takes.
+    struct {
+        uint8_t size, stack_field, registers_field, float_stride;
+    } va_list;
 } Convention;
 
 typedef enum {
@@ -62,7 +68,8 @@ typedef struct {
     IrFunc *f;
     IrRef registers[ARCH_MAX_REGISTERS];
     RegisterSet read, written; // by this instruction; `xor eax, eax` and the like read nothing
-    IrRef operand;             // out: a branch's condition, or an indirect target
+    Flow flow;                 // out
+    IrRef operand;             // out: a branch's condition, a call's or an indirect jump's target
     const char *unsupported;   // out: the mnemonic, when lifting fails
 } Lifter;
 
@@ -80,7 +87,7 @@ typedef struct {
     const char *name;
     const char *triple; // for clang
     TypeModel model;
-    uint8_t register_count, stack_pointer;
+    uint8_t register_count, stack_pointer, flags;
     const char *const *register_names;
     const uint8_t *register_sizes;
     const Convention *convention;

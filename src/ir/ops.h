@@ -29,7 +29,7 @@ enum {
     X(FRAME,   "frame",   0, 0) /* the stack pointer at entry, plus imm */ \
     X(THREAD,  "thread",  0, 0) /* the thread pointer; plus a constant, it folds to an ADDR */ \
     X(CANARY,  "canary",  0, 0) /* the stack protector's secret */ \
-    X(PARAM,   "param",   0, 0) /* at entry: register aux, or the IR_STACK word at FRAME imm */ \
+    X(PARAM,   "param",   0, 0) /* register aux or IR_STACK at entry; imm numbers it, if not 0 */ \
     X(RESULT,  "result",  1, 0) /* register aux after call a */ \
     X(PHI,     "phi",     0, IR_LIST) /* one operand for each predecessor of block imm */ \
     X(ALIAS,   "alias",   1, 0) /* a, until the function is next copied: see ir_replace */ \
@@ -96,7 +96,7 @@ enum {
     X(CAS,     "cas",     3, IR_EFFECT) /* if *a == b then *a = c; gives the old *a */ \
     X(FENCE,   "fence",   0, IR_EFFECT) \
     X(ALLOCA,  "alloca",  1, IR_PINNED) /* a fresh bytes of stack */ \
-    X(VA_START, "va_start", 1, IR_PINNED | IR_WRITES) /* fills the va_list at address a */ \
+    X(VA_START, "va_start", 1, IR_PINNED | IR_WRITES) /* fills the va_list of aux bytes at a */ \
     X(INTRINSIC, "intrinsic", 0, IR_PINNED | IR_LIST) /* see IrIntrinsic */ \
     X(CALL,    "call",    1, IR_EFFECT | IR_LIST) /* of address a; imm is the maker's to use */ \
     X(GOTO,    "goto",    0, IR_EXIT) \

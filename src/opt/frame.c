@@ -137,6 +137,8 @@ static void claim_pointer(Layout *layout, IrRef pointer, Span span) {
     reach.start = MIN(reach.start, offset);
     if (offset >= region.end)
         span.flags |= SPAN_BACKWARD;
+    if (span.flags & SPAN_BACKWARD && !is_argument)
+        region.start -= frame->red_zone;
     reach.start = lowest(layout, MIN(reach.start, region.end), span, region.start);
     if (span.flags & SPAN_ESCAPES)
         claim(layout, reach.start, MAX(region.end, offset));
@@ -166,6 +168,11 @@ static void find_objects(Layout *layout, const Span *spans) {
     VEC_EACH (slot, layout->slots->slots)
         if (slot->in_memory)
             VEC_PUSH(f->arena, layout->claims, (Extent){slot->start, slot->end});
+    // A pointer that nothing reads through must still point somewhere.
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (layout->slots->uses[ref] && ir_op(f, ref) == IR_FRAME)
+            VEC_PUSH(f->arena, layout->claims,
+                     (Extent){(int64_t)f->nodes[ref].imm, (int64_t)f->nodes[ref].imm});
     frame->objects = (Extents){0};
     if (!layout->claims.count)
         return;
@@ -187,6 +194,10 @@ static void find_objects(Layout *layout, const Span *spans) {
         int64_t offset = (int64_t)f->nodes[ref].imm;
         int64_t *bound = &least[frame_object(frame, offset) - frame->objects.at];
         *bound = MAX(*bound, offset + MAX(spans[ref].high, 1));
+    }
+    VEC_EACH (slot, layout->slots->slots) {
+        int64_t *bound = &least[frame_object(frame, slot->start) - frame->objects.at];
+        *bound = MAX(*bound, slot->end);
     }
     for (uint32_t i = 0; i < frame->objects.count; i++) {
         trim(frame, &frame->objects.at[i], least[i]);
@@ -211,27 +222,34 @@ static Span *lay_out(Layout *layout) {
     return spans;
 }
 
-IrFunc *frame_promote(IrFunc *f, Frame *frame, Span **spans) {
-    for (unsigned round = 0;; round++) {
+IrFunc *frame_promote(IrFunc *f, Frame *frame) {
+    for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         Slots slots = slots_find(f);
-        Layout layout = {.f = f, .frame = frame, .slots = &slots};
-        VEC_EACH (slot, slots.slots) {
-            slot->in_memory = round == MOST_ROUNDS;
-            frame->bottom = MIN(frame->bottom, slot->start);
-        }
-        *spans = lay_out(&layout);
+        if (!slots.slots.count)
+            break;
+        frame->bottom = MIN(frame->bottom, slots.slots.at[0].start);
+        lay_out(&(Layout){.f = f, .frame = frame, .slots = &slots});
         uint32_t known = frame->variables.count;
         VEC_EACH (slot, slots.slots)
             if (!slot->in_memory)
                 VEC_PUSH(f->arena, frame->variables, (Extent){slot->start, slot->end});
-        if (frame->variables.count == known) {
-            find_objects(&layout, *spans);
-            return f;
-        }
+        if (frame->variables.count == known)
+            break;
         qsort(frame->variables.at, frame->variables.count, sizeof(Extent), by_start);
         slots_promote(f, &slots);
         f = opt_simplify(f, OPT_USE_UNDEFINED);
     }
+    return f;
+}
+
+const Span *frame_find_objects(const IrFunc *f, Frame *frame) {
+    Slots slots = slots_find(f);
+    Layout layout = {.f = f, .frame = frame, .slots = &slots};
+    VEC_EACH (slot, slots.slots)
+        slot->in_memory = true;
+    Span *spans = lay_out(&layout);
+    find_objects(&layout, spans);
+    return spans;
 }
 
 const Extent *frame_object(const Frame *frame, int64_t offset) {

@@ -31,6 +31,7 @@ typedef VEC(Extent) Extents;
 // Offsets are from the stack pointer at entry.
 typedef struct {
     int64_t bottom, top; // of the locals, which lie below the saved registers
+    uint8_t red_zone;    // how far below `bottom` there may be more
     Extent arguments;    // those passed on the stack
     bool frozen;         // a call may return twice, so every slot stays in memory
     Extents variables;   // the slots that have become variables
@@ -39,9 +40,11 @@ typedef struct {
     const void *context;
 } Frame;
 
-// Turns the slots that nothing else can reach into values, and finds the frame's objects. It may
-// be run again when more is known of the callees. `*spans` gets the span of each node.
-IrFunc *frame_promote(IrFunc *f, Frame *frame, Span **spans);
+// Turns the slots that nothing else can reach into values. It may be run again when more is known
+// of the callees.
+IrFunc *frame_promote(IrFunc *f, Frame *frame);
+// Gathers what is left of the frame into objects, and returns the span of each node.
+const Span *frame_find_objects(const IrFunc *f, Frame *frame);
 // The object that a FRAME node of this offset points into or just past.
 const Extent *frame_object(const Frame *frame, int64_t offset);
 

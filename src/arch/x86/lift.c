@@ -62,6 +62,7 @@ static bool lift(X86 *x) {
     const X86Form *form = &x->decoded.form;
     if (form->far)
         return false;
+    x->lifter->flow = form->flow;
     switch (form->flow) {
     case FLOW_NEXT: return lift_data(x);
     case FLOW_BRANCH: x->lifter->operand = branch_condition(x); return true;
@@ -69,6 +70,8 @@ static bool lift(X86 *x) {
     case FLOW_CALL:
         if (!x86_is_immediate(x, 0))
             x->lifter->operand = x86_get(x, 0);
+        else if (form->flow == FLOW_CALL)
+            x->lifter->operand = ir_leaf(x->f, IR_ADDR, x->decoded.immediate);
         return true;
     case FLOW_RETURN: return form->mnemonic == M(RET);
     default: return true;

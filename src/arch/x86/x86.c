@@ -40,6 +40,8 @@ static const Convention system_v = {
     .float_count = X86_RAX,
     .return_address = 8,
     .stack_alignment = 16,
+    .red_zone = 128,
+    .va_list = {.size = 24, .stack_field = 8, .registers_field = 16, .float_stride = 16},
 };
 
 const Arch x86_64_arch = {
@@ -48,6 +50,7 @@ const Arch x86_64_arch = {
     .model = {.pointer_size = 8, .long_size = 8, .long_double_size = 16, .char_is_signed = true},
     .register_count = X86_REGISTER_COUNT,
     .stack_pointer = X86_RSP,
+    .flags = X86_FLAGS,
     .register_names = names,
     .register_sizes = sizes,
     .convention = &system_v,

@@ -1,0 +1,286 @@
+// Runs the steps of analysis.h. Each step but solving takes functions one by one, on any thread,
+// and reads of other functions only what an earlier step finished, so threads can't change results.
+#include "program/analysis.h"
+
+#include "base/pool.h"
+
+// Bytes of code beyond the selected functions that are read for the sake of their prototypes.
+enum { CALLEE_BUDGET = 256 << 10, FARTHEST = 1 << 28 };
+
+typedef struct {
+    Analysis *analysis;
+    const AnalysisOptions *options;
+    Arena *lifted; // by worker; freed once the functions are simplified
+    Span **spans;  // by function: its parameters', as the first simplification found them
+} Run;
+
+typedef struct {
+    const Run *run;
+    const Body *body;
+    bool callees_known;
+} Calls;
+
+static Span library_span(const IrFunc *f, IrRef call, const Site *site, uint32_t argument) {
+    const LibraryEntry *library = site->library;
+    const Type *type = site->prototype.parameters.at[argument].type;
+    if (type && type->kind != TYPE_POINTER)
+        return (Span){0};
+    Span text = {0, 1, SPAN_INDEXED, 1}, unknown = {0, 1, SPAN_ESCAPES, 0};
+    if (argument >= site->prototype.named) {
+        if (!type || library->format == FORMAT_NONE || type->target->kind == TYPE_VOID)
+            return unknown;
+        unsigned size = type->target->size;
+        return size == 1                          ? text
+               : size == 4 && type->target->alias ? unknown
+                                                  : (Span){0, (int32_t)size, 0, size};
+    }
+    LibraryReach reach = library->reaches[argument];
+    if (reach.kind != REACH_BYTES)
+        return reach.kind == REACH_STRING ? text : unknown;
+    uint64_t bytes = reach.bytes;
+    for (unsigned i = 0; i < reach.factor_count; i++) {
+        IrNode factor = ir_node(f, ir_list(f, call)[reach.factors[i]]);
+        if (factor.op != IR_CONST || factor.imm > FARTHEST || (bytes *= factor.imm) > FARTHEST)
+            return type && type->target->size == 1 ? text : unknown;
+    }
+    return (Span){0, (int32_t)MAX(bytes, 1), 0,
+                  type && type->target->size <= 8 ? type->target->size : 0};
+}
+
+static Span call_span(const void *context, const IrFunc *f, IrRef call, uint32_t argument,
+                      Span result) {
+    const Calls *calls = context;
+    const Site *site = site_of(calls->body, &f->nodes[call]);
+    if (site->library && !site->raw) {
+        Span span = library_span(f, call, site, argument);
+        bool derives =
+            argument < site->prototype.named && site->library->reaches[argument].returned;
+        if (derives && (result.flags || result.low < result.high)) {
+            span.flags |= result.flags | SPAN_INDEXED;
+            span.sizes |= result.sizes;
+        }
+        return span;
+    }
+    if (calls->callees_known && site->callee >= 0 && argument < site->prototype.named)
+        return calls->run->spans[site->callee][argument];
+    return (Span){0, 1, SPAN_ESCAPES, 0};
+}
+
+static const char *dumped(const Run *run, uint32_t function, AnalysisStep step, const IrFunc *f,
+                          Arena *arena) {
+    if (run->options->dump != step || !run->options->selected[function])
+        return run->analysis->bodies[function].dump;
+    GString *text = g_string_new(NULL);
+    ir_print(text, f, run->analysis->program->arch->register_names);
+    const char *copy = arena_copy(arena, text->str, text->len + 1);
+    g_string_free(text, true);
+    return copy;
+}
+
+static void tick(const Run *run, uint32_t function) {
+    if (run->options->tick && run->options->selected[function])
+        run->options->tick(run->options->context);
+}
+
+static void check(const IrFunc *f) {
+#ifndef NDEBUG
+    const char *fault = ir_verify(f);
+    if (fault)
+        g_error("function 0x%" G_GINT64_MODIFIER "x: %s", f->address, fault);
+#endif
+    (void)f;
+}
+
+static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
+    const Run *run = context;
+    Analysis *analysis = run->analysis;
+    uint32_t function = analysis->order.at[index];
+    Body *body = &analysis->bodies[function];
+    Arena *arena = &analysis->arenas.at[worker];
+    body->failure = analysis->program->functions.at[function].failure;
+    IrFunc *f = body->failure ? NULL : analysis_lift(analysis, function, scratch, scratch);
+    if (f) {
+        body->sites.at = arena_copy(arena, body->sites.at, body->sites.count * sizeof(Site));
+        f = analysis_variadic(analysis, body, opt_simplify(f, OPT_KEEP_UNDEFINED));
+        check(f);
+        analysis_survey(analysis, body, f, arena);
+        body->dump = dumped(run, function, ANALYSIS_LIFT, f, arena);
+        body->demand = demand_new(scratch, f, false);
+        body->f = ir_clone(&run->lifted[worker], f);
+        body->demand = (Demand){
+            body->f,
+            arena_copy(&run->lifted[worker], body->demand.bits, f->count * sizeof(uint64_t)),
+            {0},
+            NULL};
+    } else {
+        body->failure = arena_printf(arena, "%s", body->failure);
+        body->sites.count = 0;
+    }
+    tick(run, function);
+}
+
+static void prototypes_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
+    (void)index, (void)scratch, (void)worker;
+    analysis_prototypes(((const Run *)context)->analysis);
+}
+
+// The locals end at the canary, or else at the saved registers, unless some path saves none.
+static void find_top(Body *body, const IrFunc *f) {
+    for (IrRef ref = 1; ref < f->count && !body->canary; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        int64_t offset = (int64_t)node->imm;
+        if (node->op == IR_FRAME && offset > body->frame.top && offset < 0)
+            body->frame.top = 0;
+    }
+    body->frame.top = body->canary ? body->canary : body->frame.top;
+}
+
+#define KEEP(arena, vec)                                                                           \
+    ((vec).at = arena_copy(arena, (vec).at, (vec).count * sizeof *(vec).at),                       \
+     (vec).capacity = (vec).count)
+
+static void keep(const Run *run, uint32_t function, IrFunc *f, const Span *spans, Arena *arena) {
+    Body *body = &run->analysis->bodies[function];
+    const uint32_t *uses = ir_count_uses(f);
+    body->parameter_spans = ARENA_NEW(arena, Span, body->prototype.parameters.count);
+    body->addresses = body->pointers = (AddressUses){0};
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        if (uses[ref] && node->op == IR_PARAM)
+            body->parameter_spans[node->imm - 1] = spans[ref];
+        if (uses[ref] && node->op == IR_ADDR)
+            VEC_PUSH(f->arena, body->addresses, (AddressUse){node->imm, spans[ref]});
+        if (uses[ref] && node->op == IR_FRAME)
+            VEC_PUSH(f->arena, body->pointers, (AddressUse){node->imm, spans[ref]});
+    }
+    KEEP(arena, body->addresses);
+    KEEP(arena, body->pointers);
+    KEEP(arena, body->frame.variables);
+    KEEP(arena, body->frame.objects);
+    check(f);
+    body->dump = dumped(run, function, ANALYSIS_SIMPLIFY, f, arena);
+    body->f = ir_clone(arena, f);
+}
+
+static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_known, Arena *arena) {
+    Body *body = &run->analysis->bodies[function];
+    Calls calls = {run, body, callees_known};
+    body->frame.call_span = call_span;
+    body->frame.context = &calls;
+    f = frame_promote(f, &body->frame);
+    if (analysis_tables(f))
+        f = opt_simplify(f, OPT_USE_UNDEFINED);
+    f = opt_narrow(f);
+    const Span *spans = frame_find_objects(f, &body->frame);
+    body->frame.context = NULL;
+    keep(run, function, f, spans, arena);
+}
+
+static void simplify_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
+    const Run *run = context;
+    uint32_t function = run->analysis->order.at[index];
+    Body *body = &run->analysis->bodies[function];
+    if (body->f) {
+        IrFunc *f = ir_clone(scratch, body->f);
+        analysis_apply(run->analysis, body, f);
+        f = opt_simplify(f, OPT_USE_UNDEFINED);
+        find_top(body, f);
+        settle(run, function, f, false, &run->analysis->arenas.at[worker]);
+        run->spans[function] = body->parameter_spans;
+    }
+    tick(run, function);
+}
+
+// Whether knowing what the callees do with pointers may free some of the frame.
+static bool passes_frame(const Body *body) {
+    VEC_EACH (pointer, body->pointers)
+        if (pointer->span.flags & SPAN_ESCAPES)
+            return true;
+    return false;
+}
+
+static void resettle_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
+    const Run *run = context;
+    uint32_t function = run->analysis->order.at[index];
+    const Body *body = &run->analysis->bodies[function];
+    if (body->f && passes_frame(body))
+        settle(run, function, ir_clone(scratch, body->f), true, &run->analysis->arenas.at[worker]);
+}
+
+static int by_size(const void *left, const void *right, void *context) {
+    const Function *functions = context;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    if (functions[a].size != functions[b].size)
+        return functions[a].size > functions[b].size ? -1 : 1;
+    return a < b ? -1 : a > b;
+}
+
+// The selected functions, their nearest callees, and then their callers, while the budget lasts.
+static void choose(Analysis *analysis, const bool *selected) {
+    const Program *program = analysis->program;
+    Indices *order = &analysis->order;
+    bool *chosen = arena_copy(&analysis->arena, selected, program->functions.count);
+    for (uint32_t i = 0; i < program->functions.count; i++)
+        if (selected[i])
+            VEC_PUSH(&analysis->arena, *order, i);
+    int64_t budget = CALLEE_BUDGET;
+    for (unsigned upward = 0; upward < 2; upward++) {
+        for (uint32_t i = 0; i < order->count && budget > 0; i++) {
+            const Function *function = &program->functions.at[order->at[i]];
+            VEC_EACH (next, *(upward ? &function->callers : &function->callees)) {
+                if (chosen[*next] || budget <= 0 || program->functions.at[*next].is_runtime)
+                    continue;
+                chosen[*next] = true;
+                budget -= (int64_t)program->functions.at[*next].size;
+                VEC_PUSH(&analysis->arena, *order, *next);
+            }
+        }
+    }
+    if (order->count)
+        qsort_r(order->at, order->count, sizeof *order->at, by_size, program->functions.at);
+}
+
+static unsigned append(uint8_t *registers, unsigned count, const RegisterList *list) {
+    memcpy(registers + count, list->at, list->count);
+    return count + list->count;
+}
+
+static void step(Run *run, AnalysisStep name, uint32_t count, PoolTask *task) {
+    int64_t start = g_get_monotonic_time();
+    pool_for(run->options->jobs, count, task, run);
+    run->analysis->seconds[name] += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+}
+
+Analysis *analysis_new(const Program *program, const AnalysisOptions *options) {
+    Analysis *analysis = g_new0(Analysis, 1);
+    Arena *arena = &analysis->arena;
+    const Convention *convention = program->arch->convention;
+    analysis->program = program;
+    analysis->convention = convention;
+    unsigned count = append(analysis->arguments, 0, &convention->int_arguments);
+    analysis->argument_count = append(analysis->arguments, count, &convention->float_arguments);
+    count = append(analysis->results, 0, &convention->int_results);
+    count = append(analysis->results, count, &convention->float_results);
+    analysis->result_count = append(analysis->results, count, &convention->long_double_results);
+    analysis->bodies = ARENA_NEW(arena, Body, program->functions.count);
+    analysis->arenas.at = ARENA_NEW(arena, Arena, options->jobs);
+    analysis->arenas.count = options->jobs;
+    choose(analysis, options->selected);
+
+    Run run = {analysis, options, ARENA_NEW(arena, Arena, options->jobs),
+               ARENA_NEW(arena, Span *, program->functions.count)};
+    step(&run, ANALYSIS_LIFT, analysis->order.count, lift_task);
+    step(&run, ANALYSIS_PROTOTYPES, 1, prototypes_task);
+    step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, simplify_task);
+    for (unsigned i = 0; i < options->jobs; i++)
+        arena_free(&run.lifted[i]);
+    step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, resettle_task);
+    return analysis;
+}
+
+void analysis_free(Analysis *analysis) {
+    VEC_EACH (arena, analysis->arenas)
+        arena_free(arena);
+    arena_free(&analysis->arena);
+    g_free(analysis);
+}

@@ -1,0 +1,125 @@
+// The program as simplified IR, with a prototype for each function and each call.
+//
+// Each function is lifted once, with every argument register on every call and every result
+// register on every return. Which of them matter is then solved for the whole program, and the
+// functions are cut down to that and simplified.
+#pragma once
+
+#include "opt/frame.h"
+#include "program/program.h"
+
+enum { MOST_ARGUMENT_REGISTERS = 16, MOST_RESULT_REGISTERS = 6, MOST_STACK_WORDS = 4096 };
+
+// Where one argument or result is passed.
+typedef struct {
+    uint8_t reg; // ARCH_NO_REGISTER on the stack
+    uint8_t size;
+    bool is_float;
+    bool unused;      // it only holds a place for later ones
+    uint32_t offset;  // from the first stack argument
+    const Type *type; // where a declaration or a format gives it
+} Location;
+typedef VEC(Location) Locations;
+
+// Written in this order as C parameters, the locations are those that the convention gives.
+typedef struct {
+    Locations parameters;
+    Locations results; // more than one are the members of a struct
+    uint32_t packed;   // the last this many parameters are the words of one struct
+    uint32_t named;    // how many parameters are not variadic
+    bool variadic;
+} Prototype;
+
+// How registers were last used, which tells arguments and results from leftovers.
+typedef struct {
+    RegisterSet fresh;       // written and not since read, on every path
+    RegisterSet maybe_fresh; // on some path
+    RegisterSet spent;       // evidently finished with, on some path
+} Usage;
+
+// A call or a return. The node's imm is the site's index.
+typedef struct {
+    Usage usage;
+    IrRef node;                           // as lifted; 0 if it is dead
+    IrRef results[MOST_RESULT_REGISTERS]; // as lifted
+    uint64_t target;                      // 0 if indirect
+    int32_t callee;                       // the function, if it was analysed, or -1
+    const LibraryEntry *library;
+    // Words that were stored just above the stack pointer, and those that can only be arguments.
+    uint16_t stored_words, passed_words;
+    bool is_call, is_tail;
+    bool padded; // a return that follows a no-op, as unoptimised void functions have
+    bool raw;    // the library's declaration has structs, so the locations are only its pieces
+    Prototype prototype;
+} Site;
+
+typedef struct {
+    uint64_t address;
+    Span span;
+} AddressUse;
+typedef VEC(AddressUse) AddressUses;
+
+typedef struct {
+    IrFunc *f; // NULL if it failed or was not analysed
+    const char *failure, *dump;
+    VEC(Site) sites;
+    Frame frame;
+    Prototype prototype;
+    Span *parameter_spans;
+    AddressUses addresses; // each ADDR node that is used
+    AddressUses pointers;  // each FRAME node that is used, with its offset as the address
+
+    // What is found before the prototype is.
+    IrRef parameters[MOST_ARGUMENT_REGISTERS];
+    int32_t spilled_at[MOST_ARGUMENT_REGISTERS]; // the instruction that first stores each
+    VEC(uint8_t) stack_sizes; // by word of the stack arguments: 10 starts a long double
+    bool stack_open;          // their address is taken, so there may be more
+    bool variadic;
+    int8_t named_ints, named_floats; // of a variadic function; -1 if not known
+    uint32_t named_words;
+    int64_t canary; // its offset in the frame, or 0
+    Demand demand;
+} Body;
+
+typedef enum { ANALYSIS_LIFT, ANALYSIS_PROTOTYPES, ANALYSIS_SIMPLIFY, ANALYSIS_STEPS } AnalysisStep;
+
+typedef struct {
+    unsigned jobs;
+    const bool *selected; // by function; their callees are analysed too, up to a budget
+    AnalysisStep dump;    // keeps the selected functions' text after it, unless ANALYSIS_STEPS
+    void (*tick)(void *context); // called twice for each selected function; may be NULL
+    void *context;
+} AnalysisOptions;
+
+typedef struct {
+    const Program *program;
+    const Convention *convention;
+    // The integer registers and then the float ones; results end with those of long doubles.
+    uint8_t arguments[MOST_ARGUMENT_REGISTERS], results[MOST_RESULT_REGISTERS];
+    uint8_t argument_count, result_count;
+    Body *bodies;  // by function
+    Indices order; // the analysed functions, largest first
+    double seconds[ANALYSIS_STEPS];
+    VEC(Arena) arenas;
+    Arena arena;
+} Analysis;
+
+Analysis *analysis_new(const Program *program, const AnalysisOptions *options);
+void analysis_free(Analysis *analysis);
+
+static inline const Site *site_of(const Body *body, const IrNode *node) {
+    return &body->sites.at[node->imm];
+}
+
+// The steps, each in its own file. Facts that outlast a step go in `arena`.
+
+// A call's list is the argument registers, the float count and the stack pointer.
+IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena, Arena *scratch);
+IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f);
+void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena);
+void analysis_prototypes(Analysis *analysis);
+// Afterwards lists match prototypes, a PARAM's imm is 1 + its index, and a call is its own result,
+// unless it has several: then a RESULT's imm is 1 + its index.
+void analysis_apply(const Analysis *analysis, Body *body, IrFunc *f);
+// Turns jumps through tables into switches on their indexes. Returns whether there were any.
+bool analysis_tables(IrFunc *f);

@@ -1,0 +1,267 @@
+// Guesses for the two cases that demand can't decide: what a function returns to callers that we
+// can't see, and what a call passes to a function that we can't see. Both lean toward too much,
+// since an extra argument or result is harmless and a missing one is a miscompile.
+#include "program/solver.h"
+
+// Where a register's value may come from.
+typedef struct {
+    bool defined;   // computed here, or by a call
+    bool undefined; // left over from a call or from the entry
+    bool unchanged; // the function's own argument
+    bool from_call;
+    bool pending;  // from a call whose results are not known yet
+    bool is_small; // a truth value or a float, over whatever the register held before
+    uint8_t size;
+} Origin;
+
+static const RegisterList *float_results(const Solver *solver) {
+    return &solver->analysis->convention->float_results;
+}
+
+// What a call leaves in a result register: a size, 0 for nothing, or -1 if not known yet.
+static int yield_of(const Solver *solver, const Site *site, unsigned reg) {
+    const Analysis *analysis = solver->analysis;
+    if (site->callee >= 0) {
+        const Facts *callee = &solver->facts[site->callee];
+        for (unsigned i = 0; i < analysis->result_count && callee->yields_known; i++)
+            if (analysis->results[i] == reg)
+                return callee->yields[i];
+        return -1;
+    }
+    VEC_EACH (result, site->prototype.results)
+        if (result->reg == reg)
+            return result->size;
+    return !site->library && reg == analysis->results[0] ? 8 : 0;
+}
+
+typedef struct {
+    Solver *solver;
+    const Body *body;
+    uint32_t *visits;
+    unsigned reg;
+    bool is_float;
+    Origin origin;
+} Trace;
+
+static void found(Trace *trace, unsigned size) {
+    trace->origin.defined = true;
+    trace->origin.size = MAX(trace->origin.size, size);
+    trace->origin.is_small |= trace->is_float && size == 4;
+}
+
+static void follow(Trace *trace, IrRef ref) {
+    const IrFunc *f = trace->body->f;
+    const IrNode *node = &f->nodes[ref];
+    Origin *origin = &trace->origin;
+    if (trace->visits[ref] == trace->solver->visit)
+        return;
+    trace->visits[ref] = trace->solver->visit;
+    if (node->op == IR_PHI || node->op == IR_SELECT) {
+        for (uint32_t i = node->op == IR_SELECT; i < ir_operand_count(node); i++)
+            follow(trace, ir_operand(f, node, i));
+    } else if (node->op == IR_UNDEF || node->op == IR_CANARY ||
+               (node->op == IR_PARAM &&
+                node->aux == trace->solver->analysis->convention->float_count)) {
+        origin->undefined = true;
+    } else if (node->op == IR_PARAM && node->aux == trace->reg) {
+        origin->unchanged = true;
+    } else if (node->op == IR_RESULT) {
+        int size = yield_of(trace->solver, site_of(trace->body, &f->nodes[node->a]), node->aux);
+        bool moved = node->aux != trace->reg && node->size != 10;
+        origin->pending |= size < 0;
+        origin->undefined |= size == 0 && !moved;
+        origin->from_call |= size > 0 && !moved;
+        if (size > 0 || moved)
+            found(trace, size > 0 && (!moved || trace->is_float) ? size : 8);
+    } else if (node->op == IR_INSERT && !node->aux && node->size == 8 &&
+               (trace->is_float || ir_maybe_ones(f, node->b) == 1)) {
+        found(trace, ir_size(f, node->b));
+        origin->is_small |= ir_size(f, node->b) == 1;
+    } else if (trace->is_float && ir_is_const(f, ref, 0)) {
+        found(trace, 0);
+    } else {
+        found(trace, node->size > 8 ? node->size : ir_maybe_ones(f, ref) >> 32 ? 8 : 4);
+    }
+}
+
+static Trace start_trace(Solver *solver, uint32_t function, unsigned reg, bool is_float) {
+    Facts *facts = &solver->facts[function];
+    const Body *body = &solver->analysis->bodies[function];
+    if (!facts->visits)
+        facts->visits = ARENA_NEW(solver->scratch, uint32_t, body->f->count);
+    solver->visit++;
+    return (Trace){solver, body, facts->visits, reg, is_float, {0}};
+}
+
+// What one result register holds at all of a function's returns.
+typedef struct {
+    Origin origin;
+    bool fresh, maybe_fresh, spent, padded;
+} Returned;
+
+static Returned returned(Solver *solver, uint32_t function, unsigned index) {
+    unsigned reg = solver->analysis->results[index];
+    bool is_float = reg == float_results(solver)->at[0] || reg == float_results(solver)->at[1];
+    Trace trace = start_trace(solver, function, reg, is_float);
+    Returned all = {0};
+    VEC_EACH (site, trace.body->sites) {
+        if (!site->node || site->is_call)
+            continue;
+        follow(&trace, ir_list(trace.body->f, site->node)[index]);
+        all.fresh |= (site->usage.fresh & register_bit(reg)) != 0;
+        all.maybe_fresh |= (site->usage.maybe_fresh & register_bit(reg)) != 0;
+        all.spent |= (site->usage.spent & register_bit(reg)) != 0;
+        all.padded |= site->padded;
+    }
+    all.origin = trace.origin;
+    if (all.origin.is_small)
+        all.origin.size = is_float ? 4 : 1;
+    else if (!all.origin.size)
+        all.origin.size = 8;
+    return all;
+}
+
+// How strongly the register looks like the first result; 0 if it can't be one.
+static unsigned rank(Returned value) {
+    Origin origin = value.origin;
+    if (!origin.defined)
+        return 0;
+    if (value.maybe_fresh)
+        return value.fresh && !origin.undefined ? 3 : 2;
+    if (origin.undefined || value.spent || (value.padded && !origin.from_call))
+        return 0;
+    return origin.from_call ? 2 : 1;
+}
+
+static bool is_second(Returned value) {
+    return value.origin.defined && !value.origin.undefined &&
+           (value.fresh || value.origin.from_call);
+}
+
+static bool uses_parameter(const Body *body, unsigned index) {
+    return body->demand.bits[body->parameters[index]];
+}
+
+// Returns whether anything is known yet.
+static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool *fresh) {
+    enum { INT = 0, FLOAT = 2, LONG_DOUBLE = 4 };
+    const Body *body = &solver->analysis->bodies[function];
+    Returned values[MOST_RESULT_REGISTERS];
+    for (unsigned i = 0; i < MOST_RESULT_REGISTERS; i++)
+        values[i] = returned(solver, function, i);
+    Origin first = values[INT].origin, in_float = values[FLOAT].origin;
+    if (first.pending && !first.defined && !first.undefined && !in_float.defined)
+        return false;
+    unsigned int_rank = rank(values[INT]), float_rank = rank(values[FLOAT]);
+    bool own_float = in_float.unchanged && uses_parameter(body, solver->ints);
+    if (float_rank == 1 && in_float.unchanged && !own_float)
+        float_rank = 0;
+    if (!int_rank && own_float && !in_float.undefined && !in_float.defined &&
+        !values[FLOAT].padded) {
+        float_rank = 1;
+        values[FLOAT].origin.size = body->demand.bits[body->parameters[solver->ints]] >> 32 ? 8 : 4;
+    }
+    bool keeps[] = {[INT] = int_rank && int_rank >= float_rank,
+                    [FLOAT] = float_rank && float_rank >= int_rank,
+                    [LONG_DOUBLE] = values[LONG_DOUBLE].origin.defined};
+    if (keeps[LONG_DOUBLE])
+        keeps[INT] = keeps[FLOAT] = false;
+    for (unsigned i = 0; i < MOST_RESULT_REGISTERS; i += 2) {
+        if (!keeps[i])
+            continue;
+        yields[i] = values[i].origin.size;
+        *fresh |= values[i].fresh || i == LONG_DOUBLE;
+        if (i == LONG_DOUBLE ? values[i + 1].origin.defined
+                             : keeps[INT] != keeps[FLOAT] && is_second(values[i + 1])) {
+            yields[i] = MAX(yields[i], 8);
+            yields[i + 1] = values[i + 1].origin.size;
+        }
+    }
+    return true;
+}
+
+void solver_find_yields(Solver *solver) {
+    enum { MOST_ROUNDS = 32 }; // the rules are not monotone, so a cycle might never settle
+    const Indices *order = &solver->analysis->order;
+    VEC_EACH (function, *order)
+        solver->facts[*function].queued = solver->analysis->bodies[*function].f;
+    bool changed = true;
+    for (unsigned round = 0; changed && round < MOST_ROUNDS; round++) {
+        changed = false;
+        for (uint32_t i = order->count; i-- > 0;) {
+            Facts *facts = &solver->facts[order->at[i]];
+            uint8_t yields[MOST_RESULT_REGISTERS] = {0};
+            bool fresh = false, due = facts->queued;
+            facts->queued = false;
+            if (!due || !find_yields(solver, order->at[i], yields, &fresh) ||
+                (facts->yields_known && !memcmp(yields, facts->yields, sizeof yields)))
+                continue;
+            memcpy(facts->yields, yields, sizeof yields);
+            facts->yields_known = changed = true;
+            facts->yields_fresh = fresh;
+            VEC_EACH (caller, facts->callers)
+                solver->facts[caller->caller].queued = true;
+        }
+    }
+    VEC_EACH (function, *order) {
+        solver->facts[*function].yields_known = true;
+        solver->facts[*function].queued = false;
+    }
+}
+
+// Every call sets all of a function's arguments, so the least that any call sets is a bound.
+static Counts offered(Solver *solver, uint32_t function) {
+    enum { MAIN_PARAMETERS = 3, ENOUGH_CALLERS = 16 };
+    Facts *facts = &solver->facts[function];
+    if (facts->offered_known)
+        return facts->offered;
+    const Function *code = &solver->analysis->program->functions.at[function];
+    facts->offered_known = true;
+    facts->offered.ints = code->is_main || code->is_constructor ? MAIN_PARAMETERS
+                          : code->is_destructor                 ? 0
+                                                                : solver->ints;
+    Counts least = {facts->offered.ints, facts->callers.count ? solver->floats : 0};
+    for (uint32_t i = 0; i < MIN(facts->callers.count, ENOUGH_CALLERS); i++) {
+        Caller caller = facts->callers.at[i];
+        const Site *site = &solver->analysis->bodies[caller.caller].sites.at[caller.site];
+        Counts set = solver_guess_arguments(solver, caller.caller, site);
+        least = (Counts){MIN(least.ints, set.ints), MIN(least.floats, set.floats)};
+    }
+    return facts->offered = least;
+}
+
+static bool is_set(Solver *solver, uint32_t function, const Site *site, unsigned index) {
+    unsigned reg = solver->analysis->arguments[index];
+    bool is_float = index >= solver->ints;
+    if (site->usage.spent & register_bit(reg) && is_float)
+        return false;
+    Trace trace = start_trace(solver, function, reg, is_float);
+    follow(&trace, ir_list(trace.body->f, site->node)[index]);
+    if (trace.origin.undefined)
+        return false;
+    if (!trace.origin.unchanged || uses_parameter(trace.body, index))
+        return true;
+    Counts given = offered(solver, function);
+    return is_float ? index - solver->ints < given.floats : index < given.ints;
+}
+
+static unsigned count_set(Solver *solver, uint32_t function, const Site *site, unsigned first,
+                          unsigned total) {
+    unsigned count = total;
+    while (count &&
+           !(site->usage.fresh & register_bit(solver->analysis->arguments[first + count - 1])))
+        count--;
+    while (count < total && is_set(solver, function, site, first + count))
+        count++;
+    return count;
+}
+
+Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *site) {
+    const IrFunc *f = solver->analysis->bodies[function].f;
+    Counts counts = {count_set(solver, function, site, 0, solver->ints),
+                     count_set(solver, function, site, solver->ints, solver->floats)};
+    if (counts.ints && ir_list(f, site->node)[counts.ints - 1] == f->nodes[site->node].a &&
+        ir_op(f, f->nodes[site->node].a) != IR_PARAM)
+        counts.ints--;
+    return counts;
+}

@@ -1,0 +1,436 @@
+// Lifts one function's blocks straight to SSA. Blocks are taken in reverse postorder, so only a
+// loop's header meets values that are not made yet: it gets a phi for every register, and
+// simplification removes those that choose nothing.
+#include "program/analysis.h"
+
+typedef struct {
+    IrRef *registers; // at the block's end; NULL until it is lifted
+    IrRef *phis;      // by register
+    IrRef entry_stack;
+    Usage usage;
+} BlockState;
+
+typedef struct {
+    const Analysis *analysis;
+    const Arch *arch;
+    const Function *function;
+    Body *body;
+    Arena *arena;
+    IrFunc *f;
+    Lifter lifter;
+    Usage usage;
+    BlockState *states; // by IR block: the entry, and then the function's blocks
+    IrRef block_start;  // the first node made in this block
+    RegisterSet tested; // written together with the flags
+    bool padded;
+    bool dynamic; // constant moves of the stack pointer are allocations too
+} Lifting;
+
+static IrRef *stack_pointer(Lifting *l) {
+    return &l->lifter.registers[l->arch->stack_pointer];
+}
+
+static void forget(Usage *usage, RegisterSet registers) {
+    usage->fresh &= ~registers;
+    usage->maybe_fresh &= ~registers;
+}
+
+static void enter(Lifting *l) {
+    IrRef *registers = l->lifter.registers;
+    for (unsigned reg = 0; reg < l->arch->register_count; reg++)
+        registers[reg] = ir_undef(l->f, l->arch->register_sizes[reg]);
+    for (unsigned i = 0; i <= l->analysis->argument_count; i++) {
+        unsigned reg = i < l->analysis->argument_count ? l->analysis->arguments[i]
+                                                       : l->analysis->convention->float_count;
+        IrNode node = {.op = IR_PARAM, .size = l->arch->register_sizes[reg], .aux = reg};
+        registers[reg] = ir_make(l->f, node);
+    }
+    *stack_pointer(l) = ir_leaf(l->f, IR_FRAME, 0);
+    l->arch->enter(&l->lifter);
+}
+
+static void merge(Lifting *l, uint32_t index) {
+    const Indices *predecessors = &l->f->blocks.at[index].predecessors;
+    unsigned count = l->arch->register_count;
+    IrRef *registers = l->lifter.registers;
+    bool first = true, loops = false;
+    VEC_EACH (from, *predecessors) {
+        const BlockState *state = &l->states[*from];
+        if (!state->registers) {
+            loops = true;
+        } else if (first) {
+            memcpy(registers, state->registers, count * sizeof *registers);
+            l->usage = state->usage;
+            first = false;
+        } else {
+            for (unsigned reg = 0; reg < count; reg++)
+                registers[reg] = registers[reg] == state->registers[reg] ? registers[reg] : 0;
+            l->usage.fresh &= state->usage.fresh;
+            l->usage.maybe_fresh |= state->usage.maybe_fresh;
+            l->usage.spent |= state->usage.spent;
+        }
+    }
+    if (predecessors->count > 1) {
+        IrRef *phis = l->states[index].phis = ARENA_NEW(l->f->arena, IrRef, count);
+        for (unsigned reg = 0; reg < count; reg++)
+            if (!registers[reg] || (loops && reg != l->arch->stack_pointer))
+                registers[reg] = phis[reg] = ir_phi(l->f, index, l->arch->register_sizes[reg]);
+    }
+    l->states[index].entry_stack = *stack_pointer(l);
+}
+
+static void fill_phis(Lifting *l) {
+    for (uint32_t index = 0; index < l->f->blocks.count; index++) {
+        const Indices *predecessors = &l->f->blocks.at[index].predecessors;
+        const IrRef *phis = l->states[index].phis;
+        for (unsigned reg = 0; phis && reg < l->arch->register_count; reg++)
+            for (uint32_t i = 0; phis[reg] && i < predecessors->count; i++)
+                ir_list(l->f, phis[reg])[i] = l->states[predecessors->at[i]].registers[reg];
+    }
+}
+
+static uint32_t add_site(Lifting *l, Site site) {
+    site.usage = l->usage;
+    site.callee = -1;
+    VEC_PUSH(l->arena, l->body->sites, site);
+    return l->body->sites.count - 1;
+}
+
+// The thread-local variable that this call only finds the address of, or 0.
+static uint64_t thread_variable(Lifting *l, uint64_t target) {
+    IrNode argument = ir_node(l->f, l->lifter.registers[l->analysis->arguments[0]]);
+    const ImageSymbol *symbol =
+        argument.op == IR_ADDR ? image_symbol_at(l->f->image, target) : NULL;
+    if (!symbol || strcmp(symbol->name, "__tls_get_addr") != 0)
+        return 0;
+    return image_thread_address(l->f->image, argument.imm);
+}
+
+static void call(Lifting *l, IrRef target, bool is_tail) {
+    const Analysis *analysis = l->analysis;
+    IrFunc *f = l->f;
+    IrRef *registers = l->lifter.registers, list[MOST_ARGUMENT_REGISTERS + 2];
+    RegisterSet clobbered = analysis->convention->clobbered;
+    if (ir_op(f, target) == IR_ADDR) {
+        uint64_t address = program_resolve(analysis->program, f->nodes[target].imm);
+        uint64_t variable = thread_variable(l, address);
+        if (variable) {
+            registers[analysis->results[0]] = ir_leaf(f, IR_ADDR, variable);
+            return;
+        }
+        const Function *callee = program_function_at(analysis->program, address);
+        clobbered = callee && !callee->failure ? callee->clobbers : clobbered;
+    }
+    unsigned count = analysis->argument_count;
+    for (unsigned i = 0; i < count; i++)
+        list[i] = registers[analysis->arguments[i]];
+    list[count++] = registers[analysis->convention->float_count];
+    list[count++] = ir_binary_const(f, IR_ADD, *stack_pointer(l),
+                                    is_tail ? analysis->convention->return_address : 0);
+    IrNode node = {.op = IR_CALL, .a = target};
+    node.imm = add_site(l, (Site){.is_call = true, .is_tail = is_tail});
+    IrRef made = ir_add(f, node, list, count);
+    VEC_PUSH(f->arena, f->blocks.at[f->block].pinned, made);
+
+    IrRef undefined = 0;
+    for (unsigned reg = 0; reg < l->arch->register_count; reg++) {
+        if (!(clobbered & register_bit(reg)))
+            continue;
+        if (ir_size(f, undefined) != l->arch->register_sizes[reg])
+            undefined = ir_undef(f, l->arch->register_sizes[reg]);
+        registers[reg] = undefined;
+    }
+    for (unsigned i = 0; i < analysis->result_count; i++) {
+        unsigned reg = analysis->results[i];
+        IrNode result = {
+            .op = IR_RESULT, .size = l->arch->register_sizes[reg], .aux = reg, .a = made};
+        if (clobbered & register_bit(reg))
+            registers[reg] = ir_make_raw(f, result);
+    }
+    forget(&l->usage, analysis->convention->clobbered);
+    l->usage.spent &= ~clobbered;
+    l->padded = false;
+    if (!is_tail)
+        l->body->frame.red_zone = 0;
+}
+
+static void leave(Lifting *l) {
+    IrRef list[MOST_RESULT_REGISTERS];
+    for (unsigned i = 0; i < l->analysis->result_count; i++)
+        list[i] = l->lifter.registers[l->analysis->results[i]];
+    IrNode node = {.op = IR_RETURN, .imm = add_site(l, (Site){.padded = l->padded})};
+    IrRef exit = ir_add(l->f, node, list, l->analysis->result_count);
+    l->f->blocks.at[l->f->block].exit = exit;
+}
+
+static bool same_base(IrPlace a, IrPlace b) {
+    return a.space == b.space && a.base == b.base;
+}
+
+// How many bytes the stack pointer's move from `before` allocates, or 0 if it is no allocation.
+static IrRef allocation(Lifting *l, IrRef before) {
+    IrFunc *f = l->f;
+    IrRef after = *stack_pointer(l), extra = 0;
+    IrPlace from = ir_place(f, before), to = ir_place(f, after);
+    if (same_base(from, to)) {
+        bool allocates = from.space != IR_FRAME || (l->dynamic && f->block > 1);
+        return allocates && to.offset < from.offset
+                   ? ir_const(f, f->pointer_size, from.offset - to.offset)
+                   : 0;
+    }
+    if (ir_op(f, after) == IR_AND && ir_op(f, f->nodes[after].b) == IR_CONST) {
+        extra = ir_unary(f, IR_NEG, f->nodes[after].b);
+        to = ir_place(f, f->nodes[after].a);
+    }
+    IrNode node = ir_node(f, to.base);
+    if ((node.op != IR_SUB && node.op != IR_ADD) || !same_base(ir_place(f, node.a), from))
+        return 0;
+    IrRef size = node.op == IR_SUB ? node.b : ir_unary(f, IR_NEG, node.b);
+    size = ir_binary_const(f, IR_ADD, size, from.offset - to.offset - ir_place(f, node.a).offset);
+    return extra ? ir_binary(f, IR_ADD, size, extra) : size;
+}
+
+static void allocate(Lifting *l, IrRef size) {
+    IrFunc *f = l->f;
+    IrRef old = *stack_pointer(l);
+    IrRef made = ir_make(f, (IrNode){.op = IR_ALLOCA, .size = f->pointer_size, .a = size});
+    for (unsigned reg = 0; reg < l->arch->register_count; reg++)
+        if (l->lifter.registers[reg] == old)
+            l->lifter.registers[reg] = made;
+    if (old < l->block_start || ir_op(f, old) == IR_FRAME)
+        return;
+    // The address may have been computed, and stored, before the stack pointer took it.
+    IrRefs *pinned = &f->blocks.at[f->block].pinned;
+    for (uint32_t i = pinned->count - 1; i > 0 && pinned->at[i - 1] > old; i--) {
+        pinned->at[i] = pinned->at[i - 1];
+        pinned->at[i - 1] = made;
+    }
+    ir_replace(f, old, made);
+}
+
+// A push of what a register held on entry either saves it or only moves the stack pointer.
+static void pushed(Lifting *l, IrRef store) {
+    IrFunc *f = l->f;
+    IrNode node = ir_node(f, store);
+    Frame *frame = &l->body->frame;
+    if (ir_op(f, node.b) == IR_PARAM)
+        f->nodes[store].aux = STORE_OPTIONAL;
+    if (ir_op(f, node.b) != IR_UNDEF)
+        return;
+    f->blocks.at[f->block].pinned.count--;
+    bool saves = !(l->lifter.read & l->analysis->convention->clobbered);
+    if (saves && ir_op(f, node.a) == IR_FRAME &&
+        (int64_t)f->nodes[node.a].imm == frame->top - f->pointer_size)
+        frame->top -= f->pointer_size;
+}
+
+static void stack_moved(Lifting *l, IrRef before, IrRef access, bool returns) {
+    IrFunc *f = l->f;
+    IrRef after = *stack_pointer(l), size;
+    if (ir_op(f, access) == IR_STORE && f->nodes[access].a == after) {
+        pushed(l, access);
+    } else if (ir_op(f, access) == IR_LOAD && returns && access >= l->block_start &&
+               ir_op(f, before) == IR_FRAME &&
+               (int64_t)f->nodes[before].imm >= l->body->frame.top - f->pointer_size * 2) {
+        // A pop on the way out into a scratch register only frees the frame.
+        forget(&l->usage, l->lifter.written);
+        l->usage.spent |= l->lifter.written;
+    } else if ((size = allocation(l, before))) {
+        allocate(l, size);
+    }
+    if (ir_op(f, after) == IR_FRAME)
+        l->body->frame.bottom = MIN(l->body->frame.bottom, (int64_t)f->nodes[after].imm);
+}
+
+static void note_usage(Lifting *l, IrRef effect) {
+    const Convention *convention = l->analysis->convention;
+    RegisterSet read = l->lifter.read, written = l->lifter.written;
+    Usage *usage = &l->usage;
+    forget(usage, read);
+    usage->fresh |= written;
+    usage->maybe_fresh |= written;
+    usage->spent &= ~written;
+    if (written & register_bit(l->arch->flags))
+        l->tested = written;
+    if (written & register_bit(convention->int_results.at[0]))
+        l->padded = false;
+    IrOp op = ir_op(l->f, effect);
+    // Division and string instructions write registers whether or not anything wants them.
+    RegisterSet pair =
+        register_bit(convention->int_results.at[0]) | register_bit(convention->int_results.at[1]);
+    if (op == IR_COPY || op == IR_FILL)
+        forget(usage, written);
+    else if ((written & pair) == pair && (read & pair) == pair)
+        forget(usage, register_bit(convention->int_results.at[1]));
+    for (unsigned i = 0; op == IR_STORE && i < convention->float_arguments.count; i++) {
+        unsigned low = convention->float_arguments.at[i];
+        if (read & register_bit(low + 1))
+            usage->spent |= register_bit(low);
+    }
+}
+
+static bool lift_instructions(Lifting *l, const CodeBlock *code) {
+    IrFunc *f = l->f;
+    Lifter *lifter = &l->lifter;
+    lifter->operand = 0;
+    for (uint64_t address = code->address; address < code->address + code->size;) {
+        uint32_t effects = f->blocks.at[f->block].pinned.count;
+        IrRef stack = *stack_pointer(l);
+        f->site = (int32_t)(address - f->address);
+        lifter->read = lifter->written = 0;
+        lifter->operand = 0;
+        unsigned length = l->arch->lift(lifter, address);
+        if (!length) {
+            l->body->failure =
+                arena_printf(l->arena, "unsupported instruction %s at 0x%" G_GINT64_MODIFIER "x",
+                             lifter->unsupported ? lifter->unsupported : "bytes", address);
+            return false;
+        }
+        const IrRefs *pinned = &f->blocks.at[f->block].pinned;
+        IrRef effect = pinned->count > effects ? pinned->at[pinned->count - 1] : 0;
+        note_usage(l, effect);
+        if (*stack_pointer(l) != stack)
+            stack_moved(l, stack, effect,
+                        code->exit == EXIT_RETURN || code->exit == EXIT_TAIL_CALL);
+        if (lifter->flow == FLOW_CALL)
+            call(l, lifter->operand, false);
+        else if (length == 1 && lifter->flow == FLOW_NEXT && !lifter->read && !lifter->written)
+            l->padded = true;
+        address += length;
+    }
+    return true;
+}
+
+// A loop that only touches each page of a large frame is the same as one move of the stack pointer.
+static bool skip_probe_loop(Lifting *l) {
+    IrFunc *f = l->f;
+    IrBlock *block = &f->blocks.at[f->block];
+    IrNode test = ir_node(f, l->lifter.operand);
+    const BlockState *state = &l->states[f->block];
+    if (block->successors.at[0] != f->block || block->predecessors.count != 2 || test.op != IR_NE ||
+        ir_op(f, state->entry_stack) != IR_FRAME || *stack_pointer(l) == state->entry_stack)
+        return false;
+    uint32_t from = block->predecessors.at[block->predecessors.at[0] == f->block];
+    for (unsigned reg = 0; reg < l->arch->register_count; reg++) {
+        IrRef limit = l->states[from].registers[reg];
+        if ((state->phis[reg] != test.a && state->phis[reg] != test.b) ||
+            ir_op(f, limit) != IR_FRAME)
+            continue;
+        *stack_pointer(l) = l->states[f->block].entry_stack = limit;
+        l->body->frame.bottom = MIN(l->body->frame.bottom, (int64_t)f->nodes[limit].imm);
+        block->pinned.count = 0;
+        return true;
+    }
+    return false;
+}
+
+static void branch(Lifting *l) {
+    IrRef condition = skip_probe_loop(l) ? ir_const(l->f, 1, 0) : l->lifter.operand;
+    // What was computed for the sake of its flags has been used.
+    forget(&l->usage, l->tested);
+    if (ir_op(l->f, condition) == IR_CONST)
+        l->usage.spent |= l->tested;
+    ir_set_exit(l->f, l->f->block, IR_BRANCH, condition);
+}
+
+// Until analysis_tables has run, the cases are the targets' addresses, one for each entry.
+static void jump_table(Lifting *l, const CodeBlock *code) {
+    IrFunc *f = l->f;
+    IrBlock *block = &f->blocks.at[f->block];
+    const JumpTable *table = code->table;
+    uint32_t count = table->address ? table->entries.count : code->successors.count;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t successor = table->address ? table->entries.at[i] : i;
+        uint64_t target = l->function->blocks.at[code->successors.at[successor]].address;
+        VEC_PUSH(f->arena, block->cases, (IrCase){target, successor});
+    }
+    ir_set_exit(f, f->block, IR_SWITCH, l->lifter.operand);
+    f->nodes[block->exit].imm = (uintptr_t)table;
+}
+
+static void lift_exit(Lifting *l, const CodeBlock *code) {
+    IrFunc *f = l->f;
+    switch (code->exit) {
+    case EXIT_NEXT: ir_set_exit(f, f->block, IR_GOTO, 0); break;
+    case EXIT_BRANCH: branch(l); break;
+    case EXIT_TABLE: jump_table(l, code); break;
+    case EXIT_TAIL_CALL:
+        call(l, code->target ? ir_leaf(f, IR_ADDR, code->target) : l->lifter.operand, true);
+        leave(l);
+        break;
+    case EXIT_RETURN: leave(l); break;
+    case EXIT_NO_RETURN: ir_set_exit(f, f->block, IR_UNREACHABLE, 0); break;
+    case EXIT_TRAP: ir_set_exit(f, f->block, IR_TRAP, 0); break;
+    }
+}
+
+static void save(Lifting *l) {
+    BlockState *state = &l->states[l->f->block];
+    state->registers =
+        arena_copy(l->f->arena, l->lifter.registers, l->arch->register_count * sizeof(IrRef));
+    state->usage = l->usage;
+}
+
+static bool lift_blocks(Lifting *l, Arena *scratch) {
+    const Function *function = l->function;
+    IrFunc *f =
+        ir_new(scratch, l->analysis->program->image, function->address, function->size + 64);
+    l->f = l->lifter.f = f;
+    l->body->sites.count = 0;
+    l->body->frame = (Frame){.red_zone = l->analysis->convention->red_zone};
+    l->usage = (Usage){0};
+    ir_add_block(f, function->address);
+    VEC_EACH (code, function->blocks)
+        ir_add_block(f, code->address);
+    ir_add_edge(f, 0, 1);
+    for (uint32_t i = 0; i < function->blocks.count; i++)
+        VEC_EACH (to, function->blocks.at[i].successors)
+            ir_add_edge(f, i + 1, *to + 1);
+    l->states = ARENA_NEW(scratch, BlockState, f->blocks.count);
+    enter(l);
+    ir_set_exit(f, 0, IR_GOTO, 0);
+    save(l);
+    Indices order = ir_order(f);
+    for (uint32_t i = 1; i < order.count; i++) {
+        const CodeBlock *code = &function->blocks.at[order.at[i] - 1];
+        f->block = order.at[i];
+        f->site = (int32_t)(code->address - f->address);
+        l->block_start = f->count;
+        l->tested = 0;
+        merge(l, f->block);
+        l->padded = f->blocks.at[f->block].predecessors.count == 1 && l->padded &&
+                    f->blocks.at[f->block].predecessors.at[0] == order.at[i - 1];
+        if (!lift_instructions(l, code))
+            return false;
+        lift_exit(l, code);
+        save(l);
+    }
+    fill_phis(l);
+    return true;
+}
+
+// Whether some loop moves the stack pointer by a constant, which its header assumed it did not.
+static bool stack_drifts(const Lifting *l) {
+    for (uint32_t index = 1; index < l->f->blocks.count; index++) {
+        IrRef entry = l->states[index].entry_stack;
+        VEC_EACH (from, l->f->blocks.at[index].predecessors) {
+            IrRef arriving = l->states[*from].registers[l->arch->stack_pointer];
+            if (*from >= index && arriving != entry && ir_op(l->f, arriving) == IR_FRAME &&
+                ir_op(l->f, entry) == IR_FRAME)
+                return true;
+        }
+    }
+    return false;
+}
+
+IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena, Arena *scratch) {
+    Lifting l = {.analysis = analysis,
+                 .arch = analysis->program->arch,
+                 .function = &analysis->program->functions.at[function],
+                 .body = &analysis->bodies[function],
+                 .arena = arena};
+    if (!lift_blocks(&l, scratch))
+        return NULL;
+    l.dynamic = stack_drifts(&l);
+    return !l.dynamic || lift_blocks(&l, scratch) ? l.f : NULL;
+}

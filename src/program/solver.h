@@ -1,0 +1,59 @@
+// Shared by the files that solve prototypes.
+#pragma once
+
+#include "program/analysis.h"
+
+typedef struct {
+    uint32_t caller, site;
+} Caller;
+
+// How many integer and float argument registers are in use.
+typedef struct {
+    uint8_t ints, floats;
+} Counts;
+
+typedef struct {
+    VEC(Caller) callers;
+    bool open; // it may have callers that we can't see
+    bool queued;
+    // The results that its own code shows, by result register; 0 is none.
+    bool yields_known, yields_fresh;
+    uint8_t yields[MOST_RESULT_REGISTERS];
+    // What every caller sets.
+    bool offered_known;
+    Counts offered;
+    // The sizes that are demanded so far.
+    uint8_t parameters[MOST_ARGUMENT_REGISTERS], results[MOST_RESULT_REGISTERS];
+    uint32_t *visits; // by node
+} Facts;
+
+typedef struct {
+    Analysis *analysis;
+    Facts *facts;          // by function
+    unsigned ints, floats; // how many argument registers there are
+    uint32_t visit;
+    Indices queue;
+    Arena *scratch;
+} Solver;
+
+// evidence.c: guesses for where demand can't decide.
+void solver_find_yields(Solver *solver);
+// The arguments that a call of an unknown function may have.
+Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *site);
+
+// locations.c: from types and counts to locations.
+typedef struct {
+    const Convention *convention;
+    Arena *arena;
+    Prototype *prototype;
+    Counts used;
+    uint32_t stack_bytes;
+} Placer;
+
+// Adds the next parameter of this type. Returns false if it took several locations or none.
+bool place_parameter(Placer *placer, const Type *type);
+bool place_result(Placer *placer, const Type *type);
+// Adds the next register of the class; a size of 0 is an unused one.
+void place_register(Placer *placer, bool is_float, unsigned size);
+// Adds these words of stack, and whatever it takes to make C put them there. NULL is whole words.
+void place_stack(Placer *placer, const uint8_t *sizes, uint32_t words);

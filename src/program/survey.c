@@ -1,0 +1,208 @@
+// Gathers what solving prototypes needs from one lifted function: its calls' targets, the stack
+// words that it reads and passes, and the nodes that stand for arguments and results.
+#include "program/analysis.h"
+
+typedef struct {
+    const Analysis *analysis;
+    Body *body;
+    IrFunc *f;
+    Slots slots;
+    bool *taken; // by FRAME node: it is used other than to load, store or copy
+} Survey;
+
+static unsigned index_of(const uint8_t *registers, unsigned count, unsigned reg) {
+    unsigned i = 0;
+    while (i < count && registers[i] != reg)
+        i++;
+    return i;
+}
+
+static void find_target(const Survey *s, Site *site) {
+    const Program *program = s->analysis->program;
+    IrNode target = ir_node(s->f, s->f->nodes[site->node].a);
+    if (target.op != IR_ADDR)
+        return;
+    site->target = program_resolve(program, target.imm);
+    const Function *callee = program_function_at(program, site->target);
+    const ImageSymbol *symbol = image_symbol_at(program->image, site->target);
+    if (callee)
+        site->callee = (int32_t)(callee - program->functions.at);
+    else if (symbol && symbol->imported)
+        site->library = library_find(program->types, symbol->name);
+    if (site->library && site->library->type->kind != TYPE_FUNCTION)
+        site->library = NULL;
+    s->body->frame.frozen |= site->library && site->library->returns_twice;
+}
+
+// The bytes that a pinned node writes at `*address`, if that is evident.
+static uint64_t bytes_written(const Survey *s, IrRef ref, IrRef *address) {
+    const IrFunc *f = s->f;
+    IrNode node = ir_node(f, ref);
+    *address = node.a;
+    if (node.op == IR_STORE)
+        return ir_size(f, node.b);
+    if ((node.op == IR_COPY || node.op == IR_FILL) && ir_op(f, node.c) == IR_CONST)
+        return f->nodes[node.c].imm * (node.op == IR_COPY ? node.aux : ir_size(f, node.b));
+    const LibraryEntry *library = node.op == IR_CALL ? site_of(s->body, &node)->library : NULL;
+    if (!library || !library->type->count || library->reaches[0].kind != REACH_BYTES ||
+        library->reaches[0].factor_count != 1 || !library->reaches[0].returned)
+        return 0;
+    IrNode count = ir_node(f, ir_list(f, ref)[library->reaches[0].factors[0]]);
+    *address = ir_list(f, ref)[0];
+    return count.op == IR_CONST ? count.imm * library->reaches[0].bytes : 0;
+}
+
+// Every path to a call sets all of its arguments, so one path back is enough.
+static uint32_t words_stored(const Survey *s, uint32_t block, uint32_t position, IrPlace stack) {
+    enum { MOST_BLOCKS = 8 };
+    const IrFunc *f = s->f;
+    uint64_t stored[MOST_STACK_WORDS / 64] = {0};
+    for (unsigned steps = 0; steps < MOST_BLOCKS;) {
+        const IrBlock *here = &f->blocks.at[block];
+        if (!position) {
+            if (!here->predecessors.count)
+                break;
+            block = UINT32_MAX;
+            VEC_EACH (from, here->predecessors)
+                block = MIN(block, *from);
+            position = f->blocks.at[block].pinned.count;
+            steps++;
+            continue;
+        }
+        IrRef ref = here->pinned.at[--position], address;
+        uint64_t size = bytes_written(s, ref, &address);
+        IrPlace place = size ? ir_place(f, address) : (IrPlace){0};
+        bool above = size && place.space == stack.space && place.base == stack.base &&
+                     place.offset >= stack.offset;
+        if (!above && ir_op(f, ref) == IR_CALL)
+            break;
+        uint64_t start = place.offset - stack.offset;
+        for (uint64_t word = start / f->pointer_size;
+             above && word < MOST_STACK_WORDS && word * f->pointer_size < start + size; word++)
+            bitset_add(stored, word);
+    }
+    uint32_t words = 0;
+    while (words < MOST_STACK_WORDS && bitset_has(stored, words))
+        words++;
+    return words;
+}
+
+// Words that the function also reads, points to or keeps its own arguments in are its locals.
+static uint32_t words_passed(const Survey *s, const Site *site, IrPlace stack) {
+    const IrFunc *f = s->f;
+    int64_t end = stack.offset + (int64_t)site->stored_words * f->pointer_size;
+    if (!site->stored_words || stack.space != IR_FRAME || site->is_tail)
+        return site->stored_words;
+    VEC_EACH (slot, s->slots.slots)
+        if (slot->loaded && slot->end > stack.offset)
+            end = MIN(end, slot->start);
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (s->taken[ref] && (int64_t)f->nodes[ref].imm >= stack.offset)
+            end = MIN(end, (int64_t)f->nodes[ref].imm);
+    return MAX(end - stack.offset, 0) / f->pointer_size;
+}
+
+static void find_stack_words(const Survey *s) {
+    const IrFunc *f = s->f;
+    for (uint32_t block = 0; block < f->blocks.count; block++) {
+        const IrRefs *pinned = &f->blocks.at[block].pinned;
+        for (uint32_t i = 0; i < pinned->count; i++) {
+            IrNode node = ir_node(f, pinned->at[i]);
+            if (node.op != IR_CALL)
+                continue;
+            Site *site = &s->body->sites.at[node.imm];
+            IrPlace stack = ir_place(f, ir_list(f, pinned->at[i])[node.c - 1]);
+            site->stored_words = words_stored(s, block, i, stack);
+            site->passed_words = words_passed(s, site, stack);
+        }
+    }
+}
+
+static void note_operands(Survey *s, IrRef ref) {
+    const IrFunc *f = s->f;
+    const IrNode *node = &f->nodes[ref];
+    IrRef filled = 0;
+    uint32_t count = ir_operand_count(node);
+    if (node->op == IR_RETURN || node->op == IR_LOAD)
+        return;
+    if (node->op == IR_CALL)
+        count -= 2; // the float count and the stack pointer
+    bool fills = bytes_written(s, ref, &filled);
+    for (uint32_t i = 0; i < count; i++) {
+        IrRef operand = ir_operand(f, node, i);
+        bool reads_arguments = node->op != IR_STORE && (int64_t)f->nodes[operand].imm > 0;
+        if (ir_op(f, operand) == IR_FRAME &&
+            (reads_arguments || !fills || i != (node->op == IR_CALL)))
+            s->taken[operand] = true;
+    }
+}
+
+static void find_stack_parameters(const Survey *s, Arena *arena) {
+    const IrFunc *f = s->f;
+    Body *body = s->body;
+    int64_t first = s->analysis->convention->return_address, word = f->pointer_size;
+    int64_t end = first + body->named_words * word, limit = first + MOST_STACK_WORDS * word;
+    VEC_EACH (slot, s->slots.slots)
+        if (slot->start >= first && slot->end <= limit)
+            end = MAX(end, slot->end);
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        int64_t offset = (int64_t)f->nodes[ref].imm;
+        body->stack_open |= s->taken[ref] && offset >= first && offset < limit;
+    }
+    for (int64_t offset = first; offset < end; offset += word)
+        VEC_PUSH(arena, body->stack_sizes, word);
+    VEC_EACH (slot, s->slots.slots) {
+        int64_t length = slot->end - slot->start, offset = slot->start - first;
+        if (offset < 0 || slot->end > limit || offset % word)
+            continue;
+        if (slot->sizes & 16 && offset % 16 == 0)
+            body->stack_sizes.at[offset / word] = 10;
+        else if (!body->stack_open && length == slot->sizes && length < word &&
+                 (slot + 1 == slot_end || slot[1].start >= slot->start + word))
+            body->stack_sizes.at[offset / word] = length;
+    }
+}
+
+static void note_node(Survey *s, IrRef ref) {
+    const Analysis *analysis = s->analysis;
+    IrFunc *f = s->f;
+    Body *body = s->body;
+    IrNode node = ir_node(f, ref);
+    if (node.op == IR_CALL || node.op == IR_RETURN)
+        body->sites.at[node.imm].node = ref;
+    if (node.op == IR_CALL)
+        find_target(s, &body->sites.at[node.imm]);
+    if (node.op == IR_RESULT)
+        body->sites.at[f->nodes[node.a].imm]
+            .results[index_of(analysis->results, analysis->result_count, node.aux)] = ref;
+    if (node.op == IR_PARAM && node.aux != analysis->convention->float_count)
+        body->parameters[index_of(analysis->arguments, analysis->argument_count, node.aux)] = ref;
+    if (node.op != IR_STORE || ir_op(f, node.a) != IR_FRAME)
+        return;
+    IrNode value = ir_node(f, ir_op(f, node.b) == IR_EXTRACT ? f->nodes[node.b].a : node.b);
+    if (value.op == IR_CANARY)
+        body->canary = (int64_t)f->nodes[node.a].imm;
+    unsigned index = index_of(analysis->arguments, analysis->argument_count, value.aux);
+    if (value.op == IR_PARAM && index < analysis->argument_count && !body->spilled_at[index])
+        body->spilled_at[index] = f->sites[ref];
+}
+
+void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena) {
+    Survey s = {analysis, body, f, slots_find(f), ARENA_NEW(f->arena, bool, f->count)};
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        if (s.slots.uses[ref]) {
+            note_node(&s, ref);
+            note_operands(&s, ref);
+        }
+    }
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (ir_op(f, ref) == IR_STORE && s.taken[f->nodes[ref].a])
+            f->nodes[ref].aux = 0;
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (ir_op(f, ref) == IR_STORE && s.slots.of_node[ref] &&
+            s.slots.slots.at[s.slots.of_node[ref] - 1].loaded &&
+            (int64_t)f->nodes[f->nodes[ref].a].imm != body->frame.top - f->pointer_size)
+            f->nodes[ref].aux = 0;
+    find_stack_words(&s);
+    find_stack_parameters(&s, arena);
+}

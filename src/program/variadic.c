@@ -1,0 +1,204 @@
+// Variadic functions. Their code saves the argument registers in the frame, and fills a va_list
+// with the address of that area and of the stack arguments. Where that is all, it becomes
+// va_start. Where the compiler has also read the area directly, the function starts a va_list of
+// its own on entry, and the saved registers come from there.
+#include "program/analysis.h"
+
+typedef struct {
+    const Convention *convention;
+    IrFunc *f;
+    uint32_t *uses;
+    IrRef saved, stack; // the two FRAME nodes that a va_list is given
+    IrRefs starts;      // the stores of `saved`
+    IrRefs saves;
+    int ints, floats;
+} Variadic;
+
+// The store at this distance from `store`'s address, within one block, or 0.
+static IrRef store_near(const IrFunc *f, const IrBlock *block, IrRef store, int64_t distance) {
+    IrPlace from = ir_place(f, f->nodes[store].a);
+    VEC_EACH (ref, block->pinned) {
+        if (ir_op(f, *ref) != IR_STORE)
+            continue;
+        IrPlace place = ir_place(f, f->nodes[*ref].a);
+        if (place.space == from.space && place.base == from.base &&
+            place.offset == from.offset + distance)
+            return *ref;
+    }
+    return 0;
+}
+
+static int64_t offset_of(const IrFunc *f, IrRef frame) {
+    return (int64_t)f->nodes[frame].imm;
+}
+
+static bool stores_frame(const IrFunc *f, IrRef ref) {
+    return ir_op(f, ref) == IR_STORE && ir_op(f, f->nodes[ref].b) == IR_FRAME;
+}
+
+static void find_starts(Variadic *v) {
+    const IrFunc *f = v->f;
+    int distance = v->convention->va_list.registers_field - v->convention->va_list.stack_field;
+    for (uint32_t index = 0; index < f->blocks.count; index++) {
+        VEC_EACH (ref, f->blocks.at[index].pinned) {
+            if (!stores_frame(f, *ref) || offset_of(f, f->nodes[*ref].b) <= 0)
+                continue;
+            IrRef start = store_near(f, &f->blocks.at[index], *ref, distance);
+            if (!stores_frame(f, start) || offset_of(f, f->nodes[start].b) >= 0)
+                continue;
+            v->stack = f->nodes[*ref].b;
+            v->saved = f->nodes[start].b;
+            VEC_PUSH(f->arena, v->starts, index);
+            VEC_PUSH(f->arena, v->starts, start);
+        }
+    }
+}
+
+// Where in the area the register is saved, or -1; `*first` gets the lowest such of its class.
+static int64_t place_in_area(const Variadic *v, unsigned reg, int *index) {
+    const RegisterList *ints = &v->convention->int_arguments;
+    const RegisterList *floats = &v->convention->float_arguments;
+    int64_t word = v->f->pointer_size;
+    for (*index = 0; *index < ints->count; ++*index)
+        if (ints->at[*index] == reg)
+            return *index * word;
+    for (int i = 0; i < floats->count; i++, ++*index)
+        if (floats->at[i] == reg)
+            return ints->count * word + (int64_t)i * v->convention->va_list.float_stride;
+    return -1;
+}
+
+static void find_saves(Variadic *v) {
+    const IrFunc *f = v->f;
+    int int_count = v->convention->int_arguments.count, index;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        IrNode node = ir_node(f, ref);
+        if (!v->uses[ref] || node.op != IR_STORE || ir_op(f, node.a) != IR_FRAME ||
+            ir_op(f, node.b) != IR_PARAM)
+            continue;
+        int64_t place = place_in_area(v, f->nodes[node.b].aux, &index);
+        if (place < 0 || offset_of(f, node.a) != offset_of(f, v->saved) + place)
+            continue;
+        VEC_PUSH(f->arena, v->saves, ref);
+        int *named = index < int_count ? &v->ints : &v->floats;
+        index -= index < int_count ? 0 : int_count;
+        *named = *named < 0 ? index : MIN(*named, index);
+    }
+}
+
+// Whether the area is only saved to and handed to va_lists that start at its first register.
+static bool is_plain(const Variadic *v) {
+    const IrFunc *f = v->f;
+    uint32_t starts = v->starts.count / 2, own_saves = 0;
+    VEC_EACH (save, v->saves) {
+        own_saves += f->nodes[*save].a == v->saved;
+        if (f->nodes[*save].a != v->saved && v->uses[f->nodes[*save].a] != 1)
+            return false;
+    }
+    for (uint32_t i = 0; i < v->starts.count; i += 2) {
+        IrRef counter = store_near(f, &f->blocks.at[v->starts.at[i]], v->starts.at[i + 1],
+                                   -v->convention->va_list.registers_field);
+        IrNode value = ir_node(f, f->nodes[counter].b);
+        if (!counter || value.op != IR_CONST ||
+            (int)(uint32_t)value.imm != v->ints * f->pointer_size)
+            return false;
+    }
+    return v->uses[v->saved] == starts + own_saves && v->uses[v->stack] == starts;
+}
+
+static IrNode start_at(const Variadic *v, IrRef address) {
+    return (IrNode){.op = IR_VA_START, .aux = v->convention->va_list.size, .a = address};
+}
+
+static void use_va_start(Variadic *v) {
+    IrFunc *f = v->f;
+    int field = v->convention->va_list.registers_field;
+    for (uint32_t i = 0; i < v->starts.count; i += 2) {
+        IrRef start = v->starts.at[i + 1];
+        for (int offset = 0; offset < field; offset += 4) {
+            IrRef store = store_near(f, &f->blocks.at[v->starts.at[i]], start, offset - field);
+            if (store)
+                ir_delete(f, store);
+        }
+        IrRef address = ir_binary_const(f, IR_ADD, f->nodes[start].a, -field);
+        f->nodes[start] = start_at(v, address);
+    }
+    VEC_EACH (save, v->saves)
+        ir_delete(f, *save);
+}
+
+static void use_own_list(Variadic *v, Frame *frame) {
+    IrFunc *f = v->f;
+    uint32_t count = f->count;
+    IrRefs later = f->blocks.at[0].pinned;
+    f->blocks.at[0].pinned = (IrRefs){0};
+    f->block = 0;
+    int64_t list = (frame->bottom - v->convention->red_zone - v->convention->va_list.size) & -16;
+    ir_make(f, start_at(v, ir_leaf(f, IR_FRAME, list)));
+    IrRef saved = ir_load(f, f->pointer_size,
+                          ir_leaf(f, IR_FRAME, list + v->convention->va_list.registers_field));
+    IrRef stack = ir_load(f, f->pointer_size,
+                          ir_leaf(f, IR_FRAME, list + v->convention->va_list.stack_field));
+    VEC_EACH (save, v->saves) {
+        IrNode node = ir_node(f, *save);
+        int64_t place = offset_of(f, node.a) - offset_of(f, v->saved);
+        IrRef value = ir_load(f, ir_size(f, node.b), ir_binary_const(f, IR_ADD, saved, place));
+        ir_replace(f, node.b, value);
+    }
+    int64_t first = offset_of(f, v->stack);
+    for (IrRef ref = 1; ref < count; ref++)
+        if (ir_op(f, ref) == IR_FRAME && offset_of(f, ref) >= first)
+            ir_replace(f, ref, ir_binary_const(f, IR_ADD, stack, offset_of(f, ref) - first));
+    VEC_EACH (ref, later)
+        VEC_PUSH(f->arena, f->blocks.at[0].pinned, *ref);
+}
+
+// A variadic function saves the float registers only if the caller says that it used some.
+static bool assume_floats(const Convention *convention, IrFunc *f) {
+    bool changed = false;
+    for (IrRef ref = 1, count = f->count; ref < count; ref++) {
+        IrNode node = ir_node(f, ref);
+        if (node.op == IR_EXTRACT && node.size == 1 && ir_op(f, node.a) == IR_PARAM &&
+            f->nodes[node.a].aux == convention->float_count) {
+            ir_replace(f, ref, ir_const(f, 1, convention->float_arguments.count));
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f) {
+    if (assume_floats(analysis->convention, f))
+        f = opt_simplify(f, OPT_KEEP_UNDEFINED);
+    Variadic v = {.convention = analysis->convention, .f = f, .ints = -1, .floats = -1};
+    find_starts(&v);
+    if (!v.starts.count)
+        return f;
+    v.uses = ir_count_uses(f);
+    find_saves(&v);
+    if (!v.saves.count)
+        return f;
+    body->variadic = true;
+    body->named_ints = (int8_t)v.ints;
+    body->named_floats = (int8_t)v.floats;
+    uint32_t words = (offset_of(f, v.stack) - v.convention->return_address) / f->pointer_size;
+    body->named_words = MIN(words, MOST_STACK_WORDS);
+    // Registers that are left holding these addresses at a call are no use of them.
+    for (IrRef ref = 1; ref < f->count; ref++)
+        for (uint32_t i = 0;
+             v.uses[ref] && ir_ops[ir_op(f, ref)].properties & IR_LIST && i < f->nodes[ref].c; i++)
+            if (ir_op(f, ref) != IR_PHI &&
+                (ir_list(f, ref)[i] == v.saved || ir_list(f, ref)[i] == v.stack))
+                v.uses[ir_list(f, ref)[i]]--;
+    if (is_plain(&v)) {
+        use_va_start(&v);
+        IrRef undefined = ir_undef(f, f->pointer_size);
+        for (IrRef ref = 1; ref < f->count; ref++)
+            for (uint32_t i = 0; ir_op(f, ref) == IR_CALL && i <= analysis->argument_count; i++)
+                if (ir_list(f, ref)[i] == v.saved || ir_list(f, ref)[i] == v.stack)
+                    ir_list(f, ref)[i] = undefined;
+    } else {
+        use_own_list(&v, &body->frame);
+    }
+    return opt_simplify(f, OPT_KEEP_UNDEFINED);
+}
