@@ -1,0 +1,245 @@
+// Merging classes, and the layout of what they point to.
+#include "decompile/class.h"
+
+#include "decompile/sum.h"
+
+enum { LIBRARY_VOTES = 2, TEXT_VOTES = 64, MOST_VOTES = 1 << 20, WORD = 8 };
+
+Class *class_new(Arena *arena, unsigned size) {
+    Class *class = ARENA_NEW(arena, Class, 1);
+    class->size = size;
+    return class;
+}
+
+// The first member that ends after `offset`.
+static uint32_t member_after(const Class *class, int64_t offset) {
+    uint32_t low = 0, high = class->members.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (class->members.at[middle].offset + class->members.at[middle].size > offset)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static Member *overlapping(const Class *class, int64_t offset, unsigned size) {
+    uint32_t i = member_after(class, offset);
+    return i < class->members.count && class->members.at[i].offset < offset + size
+               ? &class->members.at[i]
+               : NULL;
+}
+
+static void defer(Unifier *unifier, Class *a, Class *b) {
+    if (a && b && a != b)
+        VEC_PUSH(unifier->arena, unifier->pending, (ClassPair){a, b});
+}
+
+static void add_member(Unifier *unifier, Class *class, Member member) {
+    Member *old = overlapping(class, member.offset, member.size);
+    if (!old) {
+        uint32_t i = member_after(class, member.offset);
+        VEC_PUSH(unifier->arena, class->members, member);
+        Member *at = class->members.at + i;
+        memmove(at + 1, at, (class->members.count - 1 - i) * sizeof *at);
+        *at = member;
+    } else if (old->offset == member.offset && old->size == member.size) {
+        old->loaded |= member.loaded;
+        old->indexed |= member.indexed;
+        defer(unifier, old->value, member.value);
+    } else if (member.size < old->size && member.offset >= old->offset &&
+               member.offset + member.size <= old->offset + old->size &&
+               !(class_root(old->value)->flags & (CLASS_POINTER | CLASS_FLOAT))) {
+        *old = member;
+    }
+}
+
+static int32_t folded(int32_t offset, uint32_t stride) {
+    return stride ? (offset % (int32_t)stride + (int32_t)stride) % (int32_t)stride : offset;
+}
+
+// Whether the indexed members are only an array within a struct.
+static bool has_other_fields(const Class *class) {
+    bool whole_elements = false;
+    int32_t first_indexed = INT32_MAX;
+    VEC_EACH (member, class->members) {
+        whole_elements |= member->indexed && member->size == class->stride;
+        if (member->indexed)
+            first_indexed = MIN(first_indexed, member->offset);
+    }
+    VEC_EACH (member, class->members) {
+        unsigned flags = class_root(member->value)->flags;
+        if (member->indexed || class->flags & CLASS_STEPPED)
+            continue;
+        if (member->size > class->stride
+                ? member->loaded && flags & (CLASS_POINTER | CLASS_FLOAT | CLASS_NUMBER)
+            : class->stride <= WORD
+                ? whole_elements && member->size < class->stride
+                : first_indexed != INT32_MAX && member->offset + member->size <= first_indexed &&
+                      member->offset + (int32_t) class->stride != first_indexed)
+            return true;
+    }
+    return false;
+}
+
+static void settle(Unifier *unifier, Class *class) {
+    if (!class->stride || class->flags & CLASS_FRAME)
+        return;
+    if (has_other_fields(class)) {
+        class->stride = 0;
+        return;
+    }
+    // Each member lands at or before the place that it is read from.
+    uint32_t count = class->members.count;
+    class->members.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        Member member = class->members.at[i];
+        member.offset = folded(member.offset, class->stride);
+        member.indexed = true;
+        if (member.offset + member.size <= (int32_t) class->stride)
+            add_member(unifier, class, member);
+    }
+}
+
+static bool kinds_clash(const Class *a, const Class *b) {
+    unsigned kinds = CLASS_POINTER | CLASS_NUMBER | CLASS_FLOAT;
+    return a->flags & kinds && b->flags & kinds && !(a->flags & b->flags & kinds);
+}
+
+static bool layouts_agree(const Class *a, const Class *b) {
+    enum { MATCHES_FOR_A_CONFLICT = 4 };
+    uint32_t stride = common_divisor(a->stride, b->stride);
+    if (a->stride != stride && b->stride != stride)
+        return false;
+    bool a_is_model = stride ? a->stride == stride : a->members.count > b->members.count;
+    const Class *model = a_is_model ? a : b, *other = a_is_model ? b : a;
+    int score = 0;
+    VEC_EACH (member, other->members) {
+        int32_t offset = folded(member->offset, stride);
+        const Member *found = overlapping(model, offset, member->size);
+        if (!found)
+            score -= stride && member->size > stride ? MATCHES_FOR_A_CONFLICT : 0;
+        else if (found->offset == offset && found->size == member->size &&
+                 !kinds_clash(class_root(found->value), class_root(member->value)))
+            score++;
+        else if ((found->size > member->size ? found : member)->loaded ||
+                 found->size == member->size)
+            score -= MATCHES_FOR_A_CONFLICT;
+    }
+    return score >= 0;
+}
+
+static bool agree(const Unifier *unifier, const Class *a, const Class *b) {
+    if (a->size != b->size || (unifier->across_functions && kinds_clash(a, b)))
+        return false;
+    if (!class_has_shape(a) || !class_has_shape(b))
+        return true;
+    if ((a->flags ^ b->flags) & CLASS_CODE)
+        return false;
+    if (a->declared && b->declared)
+        return a->declared->plain == b->declared->plain;
+    return layouts_agree(a, b);
+}
+
+static void share_evidence(Class *into, const Class *from) {
+    into->flags |= from->flags;
+    into->sign = CLAMP(into->sign + from->sign, -MOST_VOTES, MOST_VOTES);
+    into->name = into->name ? into->name : from->name;
+    if (!into->declared || (from->declared && from->declared->kind == TYPE_POINTER))
+        into->declared = from->declared;
+}
+
+static void merge(Unifier *unifier, Class *a, Class *b) {
+    if (unifier->across_functions && !((a->flags | b->flags) & CLASS_POINTER) &&
+        (a->size != WORD || (a->flags | b->flags) & (CLASS_NUMBER | CLASS_FLOAT))) {
+        a->flags |= b->flags & (CLASS_NUMBER | CLASS_FLOAT);
+        b->flags |= a->flags & (CLASS_NUMBER | CLASS_FLOAT);
+        a->sign = CLAMP(a->sign + CLAMP(b->sign, -TEXT_VOTES, TEXT_VOTES), -MOST_VOTES, MOST_VOTES);
+        return;
+    }
+    if (a->members.count < b->members.count) {
+        Class *larger = b;
+        b = a;
+        a = larger;
+    }
+    b->parent = a;
+    share_evidence(a, b);
+    a->stride = common_divisor(a->stride, b->stride);
+    defer(unifier, a->result, b->result);
+    a->result = a->result ? a->result : b->result;
+    VEC_EACH (member, b->members)
+        add_member(unifier, a, *member);
+    if (unifier->across_functions)
+        settle(unifier, a);
+}
+
+// Also shortens the way to the root.
+static Class *find(Class *class) {
+    Class *root = class_root(class);
+    while (class != root) {
+        Class *next = class->parent;
+        class->parent = root;
+        class = next;
+    }
+    return root;
+}
+
+static void drain(Unifier *unifier) {
+    while (unifier->pending.count) {
+        ClassPair pair = unifier->pending.at[--unifier->pending.count];
+        Class *a = find(pair.a), *b = find(pair.b);
+        if (a != b && agree(unifier, a, b))
+            merge(unifier, a, b);
+    }
+}
+
+void class_unify(Unifier *unifier, Class *a, Class *b) {
+    defer(unifier, a, b);
+    drain(unifier);
+}
+
+void class_access(Unifier *unifier, Class *pointer, Member member) {
+    pointer = find(pointer);
+    pointer->flags |= CLASS_POINTER;
+    class_root(member.value)->flags |= CLASS_WIDE;
+    add_member(unifier, pointer, member);
+    drain(unifier);
+}
+
+void class_settle(Unifier *unifier, Class *class) {
+    settle(unifier, find(class));
+    drain(unifier);
+}
+
+static void declare_pointer(Unifier *unifier, Class *class, const Type *type) {
+    const Type *target = type_unqualified(unifier->types, type->target);
+    class->flags |= CLASS_POINTER;
+    if (target->kind == TYPE_STRUCT || target->kind == TYPE_FUNCTION) {
+        class->declared = type_pointer(unifier->types, target);
+    } else if (target->size && target->size <= WORD && target->kind != TYPE_ARRAY) {
+        bool text = target->plain == type_char(unifier->types);
+        if (text && class->flags & CLASS_TEXT)
+            return;
+        Class *element = class_new(unifier->arena, target->size);
+        class_declare(unifier, element, target);
+        element->sign *= text ? TEXT_VOTES : 1;
+        class->flags |= text ? CLASS_TEXT : 0;
+        class->stride = text ? 1 : class->stride;
+        class_access(unifier, class, (Member){0, target->size, true, text, element});
+    }
+}
+
+void class_declare(Unifier *unifier, Class *class, const Type *type) {
+    class = find(class);
+    if (type->kind == TYPE_POINTER) {
+        declare_pointer(unifier, class, type);
+    } else if (type->kind == TYPE_FLOAT) {
+        class->flags |= CLASS_FLOAT;
+    } else {
+        class->flags |= CLASS_NUMBER;
+        class->sign += type->is_signed ? LIBRARY_VOTES : -LIBRARY_VOTES;
+        if (type->alias && !class->declared)
+            class->declared = type_unqualified(unifier->types, type);
+    }
+}

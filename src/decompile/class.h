@@ -1,0 +1,90 @@
+// A class is a set of values that should have one C type, with the evidence for that type.
+// Types only change spelling, so classes that disagree are left apart and meet in a cast.
+#pragma once
+
+#include "types/type.h"
+
+enum {
+    CLASS_POINTER = 1 << 0,
+    CLASS_NUMBER = 1 << 1, // multiplied, extended or the like, which pointers seldom are
+    CLASS_FLOAT = 1 << 2,
+    CLASS_CODE = 1 << 3,     // called
+    CLASS_WIDE = 1 << 4,     // may be other than 0 or 1
+    CLASS_CONSTANT = 1 << 5, // some member of it is a constant
+    CLASS_STEPPED = 1 << 6,  // a loop adds a constant to it
+    CLASS_MOVED = 1 << 7,    // a pointer that something is added to
+    CLASS_TEXT = 1 << 8,
+    CLASS_FRAME = 1 << 9, // stands for a stack object, whose members stay where they are
+};
+
+typedef struct Class Class;
+
+// What is loaded or stored at some offset from a pointer.
+typedef struct {
+    int32_t offset;
+    uint8_t size;
+    bool loaded, indexed;
+    Class *value;
+} Member;
+
+struct Class {
+    Class *parent;
+    uint8_t size;
+    uint16_t flags;
+    int32_t sign;        // votes: signed minus unsigned
+    uint32_t stride;     // of the array that it points into, or 0
+    VEC(Member) members; // sorted and disjoint
+    Class *result;       // of calling it
+    const Type *declared;
+    const Type *type; // of a pointer, once class_fix_type has run
+    const char *name;
+};
+
+typedef struct {
+    Class *a, *b;
+} ClassPair;
+
+typedef struct {
+    Arena *arena;
+    TypeTable *types;
+    // Between functions integers only share their votes, or soon all would be one class.
+    bool across_functions;
+    VEC(ClassPair) pending;
+} Unifier;
+
+Class *class_new(Arena *arena, unsigned size);
+// The class that `class` has become. It changes nothing, so threads may share classes.
+static inline Class *class_root(Class *class) {
+    while (class->parent)
+        class = class->parent;
+    return class;
+}
+
+// Makes two classes one, unless they disagree. Either may be NULL.
+void class_unify(Unifier *unifier, Class *a, Class *b);
+// Where accesses overlap, the narrower is kept.
+void class_access(Unifier *unifier, Class *pointer, Member member);
+// Folds the members into one element of the stride, or finds that there is no such array.
+void class_settle(Unifier *unifier, Class *class);
+// Takes a library's word for the type.
+void class_declare(Unifier *unifier, Class *class, const Type *type);
+
+// Whether anything is known of what it points to.
+static inline bool class_has_shape(const Class *root) {
+    return root->members.count || root->flags & CLASS_CODE ||
+           (root->declared && root->declared->kind == TYPE_POINTER);
+}
+
+// class_type.c
+
+typedef struct {
+    TypeTable *types;
+    Arena *arena;
+    uint32_t struct_count;
+    VEC(Class *) undefined; // structs that have a tag and no fields yet
+} Typer;
+
+// Gives a pointer class its type. Structs are numbered in the order of these calls.
+void class_fix_type(Typer *typer, Class *class);
+// Any thread may ask, once every pointer class has its type.
+const Type *class_type(TypeTable *types, Class *class);

@@ -1,0 +1,118 @@
+// From the evidence of a class to a C type.
+#include "decompile/class.h"
+
+// A longer chain of pointers to pointers is taken for a linked structure.
+enum { DEEPEST_POINTER = 3 };
+
+static bool is_pointer(const Class *root) {
+    return root->flags & CLASS_POINTER && root->size == sizeof(uint64_t) &&
+           (class_has_shape(root) || !(root->flags & CLASS_NUMBER));
+}
+
+const Type *class_type(TypeTable *types, Class *class) {
+    const Class *root = class_root(class);
+    if (root->type)
+        return root->type;
+    unsigned size = root->size;
+    bool is_float =
+        root->flags & CLASS_FLOAT && (size == 4 || size == 8) && !(root->flags & CLASS_NUMBER);
+    if (is_float || size == 10)
+        return type_float(types, size);
+    if (size == 1 && !(root->flags & CLASS_WIDE))
+        return type_bool(types);
+    const Type *declared = root->declared;
+    if (declared && declared->kind == TYPE_INT && declared->size == size &&
+        declared->is_signed == (root->sign >= 0))
+        return declared;
+    return type_int(types, size, root->sign >= 0);
+}
+
+static bool is_field(const Member *member) {
+    return member->offset >= 0 && member->offset % (member->size == 10 ? 16 : member->size) == 0;
+}
+
+// The member that stands for all, if the class points to plain elements.
+static const Member *element_of(const Class *root) {
+    const Member *first = root->members.at, *last = first + root->members.count - 1;
+    if (first == last && (first->offset <= 0 || (root->stride && root->stride <= 8)))
+        return first;
+    unsigned kind = class_root(first->value)->flags & CLASS_FLOAT;
+    VEC_EACH (member, root->members) {
+        const Class *value = class_root(member->value);
+        if (member->size != first->size || member->offset % first->size ||
+            (is_pointer(value) && value != class_root(first->value)) ||
+            (value->flags & CLASS_FLOAT) != kind)
+            return NULL;
+    }
+    bool dense = (uint32_t)(MAX(last->offset, 0) / first->size) < 2 * root->members.count;
+    return dense && (root->stride || !is_pointer(class_root(first->value))) ? first : NULL;
+}
+
+static bool leads_far(const Class *root) {
+    for (unsigned depth = 0; depth < DEEPEST_POINTER; depth++) {
+        const Member *element = root->members.count ? element_of(root) : NULL;
+        if (!element || root->declared)
+            return false;
+        root = class_root(element->value);
+    }
+    return true;
+}
+
+static const Type *fixed(Typer *typer, Class *class);
+
+static const Type *target_of(Typer *typer, Class *root) {
+    TypeTable *types = typer->types;
+    if (root->declared && root->declared->kind == TYPE_POINTER)
+        return root->declared->target;
+    if (root->flags & CLASS_CODE) {
+        // What it returns may be itself.
+        root->type = type_pointer(types, type_void(types));
+        const Type *result = root->result ? fixed(typer, root->result) : type_void(types);
+        return type_function(types, result, NULL, 0, true);
+    }
+    if (!root->members.count)
+        return root->flags & CLASS_MOVED ? type_char(types) : type_void(types);
+    const Member *element = element_of(root);
+    if (element && !leads_far(root))
+        return fixed(typer, element->value);
+    bool has_field = false;
+    VEC_EACH (member, root->members)
+        has_field |= is_field(member);
+    if (!has_field)
+        return type_char(types);
+    VEC_PUSH(typer->arena, typer->undefined, root);
+    return type_struct(types, arena_printf(typer->arena, "s%u", ++typer->struct_count));
+}
+
+static const Type *fixed(Typer *typer, Class *class) {
+    Class *root = class_root(class);
+    if (!root->type && is_pointer(root) && !(root->flags & CLASS_FRAME))
+        root->type = type_pointer(typer->types, target_of(typer, root));
+    return class_type(typer->types, root);
+}
+
+static void define(Typer *typer, const Class *root) {
+    TypeField *fields = ARENA_NEW(typer->arena, TypeField, root->members.count);
+    unsigned count = 0;
+    uint64_t end = 0, align = 1;
+    VEC_EACH (member, root->members) {
+        if (!is_field(member) || (uint64_t)member->offset < end)
+            continue;
+        const Type *type = fixed(typer, member->value);
+        const char *name = arena_printf(typer->arena, "field_%x", (unsigned)member->offset);
+        fields[count++] = (TypeField){name, type, member->offset};
+        end = member->offset + type->size;
+        align = MAX(align, type->size);
+    }
+    uint64_t size = (MAX(end, root->stride) + align - 1) / align * align;
+    type_define(typer->types, root->type->target, fields, count, size);
+}
+
+void class_fix_type(Typer *typer, Class *class) {
+    const Class *root = class_root(class);
+    if (root->type || !(root->flags & CLASS_POINTER))
+        return;
+    fixed(typer, class);
+    while (typer->undefined.count)
+        define(typer, typer->undefined.at[--typer->undefined.count]);
+}

@@ -1,0 +1,444 @@
+// Gathers the evidence of one function: which values are of a kind, and what is done with them.
+#include "decompile/infer.h"
+
+#include "decompile/sum.h"
+
+enum { FARTHEST_MEMBER = 1 << 20 };
+
+typedef struct {
+    const Program *program;
+    const Body *body;
+    const IrFunc *f;
+    Evidence evidence;
+    Unifier unifier;
+    const uint32_t *uses;
+    uint32_t *address_uses; // by node: as the address of a load or store
+} Inference;
+
+// A constant belongs to no class, since it may mean something else at each use.
+static Class *class_of(Inference *in, IrRef ref) {
+    const IrNode *node = &in->f->nodes[ref];
+    if (node->op == IR_CONST || node->op == IR_UNDEF || !node->size)
+        return NULL;
+    if (!in->evidence.nodes[ref])
+        in->evidence.nodes[ref] = class_new(in->unifier.arena, node->size);
+    return in->evidence.nodes[ref] = class_root(in->evidence.nodes[ref]);
+}
+
+static unsigned flags_of(const Inference *in, IrRef ref) {
+    Class *class = in->evidence.nodes[ref];
+    return class ? class_root(class)->flags : 0;
+}
+
+static void mark(Inference *in, IrRef ref, unsigned flags, int sign) {
+    Class *class = class_of(in, ref);
+    if (class) {
+        class->flags |= flags;
+        class->sign += sign;
+    }
+}
+
+static void unify(Inference *in, IrRef a, IrRef b) {
+    if (ir_op(in->f, b) != IR_CONST)
+        class_unify(&in->unifier, class_of(in, a), class_of(in, b));
+}
+
+// `ref` is one of the values of `class`.
+static void flows_into(Inference *in, Class *class, IrRef ref) {
+    const IrNode *node = &in->f->nodes[ref];
+    if (node->op == IR_CONST)
+        class_root(class)->flags |= CLASS_CONSTANT | (node->imm > 1 ? CLASS_WIDE : 0);
+    class_unify(&in->unifier, class, class_of(in, ref));
+}
+
+static void note_location(Inference *in, Class *class, const Location *location, const char *name) {
+    if (!class)
+        return;
+    if (location->type)
+        class_declare(&in->unifier, class, location->type);
+    class = class_root(class);
+    class->flags |= location->is_float ? CLASS_FLOAT : 0;
+    class->name = class->name ? class->name : name;
+}
+
+static void add_link(Inference *in, IrRef ref, int32_t callee, int32_t parameter) {
+    Class *value = class_of(in, ref);
+    if (value && callee >= 0)
+        VEC_PUSH(in->unifier.arena, in->evidence.links, (Link){value, callee, parameter});
+}
+
+static void note_call(Inference *in, IrRef ref, const IrNode *node) {
+    const Site *site = site_of(in->body, node);
+    const Prototype *prototype = &site->prototype;
+    for (uint32_t i = 0; i < node->c; i++) {
+        IrRef argument = ir_list(in->f, ref)[i];
+        bool named = i < prototype->named;
+        const char *name =
+            named && site->library && !site->raw ? site->library->type->fields[i].name : NULL;
+        note_location(in, class_of(in, argument), &prototype->parameters.at[i], name);
+        if (named)
+            add_link(in, argument, site->callee, (int32_t)i);
+    }
+    if (node->size) {
+        note_location(in, class_of(in, ref), &prototype->results.at[0], NULL);
+        add_link(in, ref, site->callee, -1);
+    }
+    Class *callee = site->target ? NULL : class_of(in, node->a);
+    if (!callee)
+        return;
+    callee->flags |= CLASS_POINTER | CLASS_CODE;
+    if (callee->result)
+        class_unify(&in->unifier, callee->result, class_of(in, ref));
+    else
+        callee->result = class_of(in, ref);
+}
+
+static void note_return(Inference *in, IrRef ref, const IrNode *node) {
+    for (uint32_t i = 0; i < node->c; i++)
+        note_location(in, class_of(in, ir_list(in->f, ref)[i]), &in->body->prototype.results.at[i],
+                      NULL);
+    if (in->evidence.result)
+        flows_into(in, in->evidence.result, ir_list(in->f, ref)[0]);
+}
+
+static void note_address(Inference *in, IrRef ref, const IrNode *node) {
+    const Program *program = in->program;
+    mark(in, ref, CLASS_POINTER, 0);
+    const char *text = image_string(program->image, node->imm);
+    if (text && in->uses[ref] > in->address_uses[ref] && g_ascii_isprint(text[0]) && text[1] &&
+        image_section(program->image, node->imm)->kind == SECTION_DATA &&
+        !image_pointer(program->image, node->imm, 1))
+        class_declare(&in->unifier, class_of(in, ref),
+                      type_pointer(program->types, type_char(program->types)));
+}
+
+static void note_arithmetic(Inference *in, IrRef ref, const IrNode *node, int sign) {
+    mark(in, ref, CLASS_NUMBER, sign);
+    unify(in, ref, node->a);
+    if (ir_ops[node->op].operands == 2 && (node->op < IR_SHL || node->op > IR_ROTL))
+        unify(in, ref, node->b);
+}
+
+static void note_choice(Inference *in, IrRef ref, const IrNode *node) {
+    for (uint32_t i = node->op == IR_SELECT; i < ir_operand_count(node); i++) {
+        IrRef input = ir_operand(in->f, node, i);
+        flows_into(in, class_of(in, ref), input);
+        if (node->op == IR_PHI && ir_place(in->f, input).base == ref && input != ref)
+            mark(in, ref, CLASS_STEPPED, 0);
+    }
+}
+
+static void note_node(Inference *in, IrRef ref) {
+    const IrFunc *f = in->f;
+    const IrNode *node = &f->nodes[ref];
+    unsigned properties = ir_properties(f, node);
+    bool is_word = node->size == f->pointer_size;
+    for (unsigned i = 0; properties & IR_FLOAT_IN && i < ir_ops[node->op].operands; i++)
+        mark(in, node->in[i], CLASS_FLOAT, 0);
+    if (properties & IR_FLOAT_OUT)
+        mark(in, ref, CLASS_FLOAT, 0);
+    if (node->size == 1 && node->op != IR_PHI && node->op != IR_SELECT &&
+        (ir_maybe_ones(f, ref) > 1 || node->op == IR_PARAM))
+        mark(in, ref, CLASS_WIDE, 0);
+    switch (node->op) {
+    case IR_PARAM:
+        class_unify(&in->unifier, in->evidence.parameters[node->imm - 1], class_of(in, ref));
+        break;
+    case IR_ADDR: note_address(in, ref, node); break;
+    case IR_FRAME:
+    case IR_ALLOCA: mark(in, ref, CLASS_POINTER, 0); break;
+    case IR_PHI:
+    case IR_SELECT: note_choice(in, ref, node); break;
+    case IR_CALL: note_call(in, ref, node); break;
+    case IR_RETURN: note_return(in, ref, node); break;
+    case IR_RESULT:
+        note_location(in, class_of(in, ref),
+                      &site_of(in->body, &f->nodes[node->a])->prototype.results.at[node->imm - 1],
+                      NULL);
+        break;
+    case IR_ADD:
+    case IR_SUB:
+        if (!is_word || (flags_of(in, node->a) & CLASS_NUMBER &&
+                         (ir_op(f, node->b) == IR_CONST || flags_of(in, node->b) & CLASS_NUMBER)))
+            note_arithmetic(in, ref, node, 0);
+        break;
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+    case IR_NOT:
+    case IR_NEG:
+        // Pointers are masked and negated too.
+        if (is_word)
+            mark(in, ref, CLASS_NUMBER, 0);
+        else
+            note_arithmetic(in, ref, node, 0);
+        break;
+    case IR_MUL:
+    case IR_SHL: note_arithmetic(in, ref, node, 0); break;
+    case IR_UDIV:
+    case IR_UREM:
+    case IR_UMULH:
+    case IR_LSHR:
+    case IR_ROTL: note_arithmetic(in, ref, node, -1); break;
+    case IR_SDIV:
+    case IR_SREM:
+    case IR_SMULH:
+    case IR_ASHR: note_arithmetic(in, ref, node, 1); break;
+    case IR_ZEXT:
+    case IR_UTOF:
+    case IR_SEXT:
+    case IR_STOF:
+        mark(in, node->a, 0, node->op == IR_SEXT || node->op == IR_STOF ? 1 : -1);
+        mark(in, ref, properties & IR_FLOAT_OUT ? 0 : CLASS_NUMBER, 0);
+        break;
+    case IR_FTOS:
+    case IR_FTOU:
+    case IR_POPCNT:
+    case IR_CLZ:
+    case IR_CTZ: mark(in, ref, CLASS_NUMBER, 0); break;
+    case IR_SLT:
+    case IR_SLE:
+        mark(in, node->a, CLASS_NUMBER, 1);
+        mark(in, node->b, CLASS_NUMBER, 1);
+        break;
+    case IR_ULT:
+    case IR_ULE:
+        // A range test says nothing of its subject.
+        if (ir_op(f, node->a) != IR_ADD || ir_op(f, node->b) != IR_CONST) {
+            mark(in, node->a, 0, -1);
+            mark(in, node->b, 0, -1);
+        }
+        break;
+    case IR_COPY: mark(in, node->b, CLASS_POINTER, 0); // fallthrough
+    case IR_FILL:
+    case IR_ATOMIC:
+    case IR_CAS: mark(in, node->a, CLASS_POINTER, 0); break;
+    default: break;
+    }
+}
+
+// How likely a term is to be the pointer in its sum; 0 if it is not.
+static int pointer_rank(const Inference *in, Term term) {
+    IrOp op = ir_op(in->f, term.ref);
+    unsigned flags = flags_of(in, term.ref);
+    if (term.scale != 1 || op == IR_CONST || op == IR_UNDEF)
+        return 0;
+    if (flags & CLASS_POINTER)
+        return op == IR_ADDR || op == IR_FRAME ? 4 : 3;
+    return flags & CLASS_NUMBER ? 0 : flags & CLASS_CONSTANT ? 1 : 2;
+}
+
+// Takes the pointer out of the sum. Unless `guess`, there must be just one best candidate.
+static IrRef take_base(const Inference *in, Sum *sum, bool guess) {
+    unsigned best = 0, ties = 0;
+    int best_rank = 0;
+    for (unsigned i = 0; i < sum->count; i++) {
+        int rank = pointer_rank(in, sum->terms[i]);
+        ties = rank > best_rank ? 0 : ties + (rank == best_rank);
+        best = rank > best_rank ? i : best;
+        best_rank = MAX(best_rank, rank);
+    }
+    if (!best_rank && guess && sum->count == 1 && sum->terms[0].scale == 1 &&
+        class_of((Inference *)in, sum->terms[0].ref))
+        return sum_remove(sum, 0);
+    return best_rank && (guess || !ties) ? sum_remove(sum, best) : 0;
+}
+
+// Returns whether it found the pointer.
+static bool note_access(Inference *in, IrRef ref, bool guess) {
+    const IrFunc *f = in->f;
+    const IrNode *node = &f->nodes[ref];
+    Sum sum = sum_split(f, node->a, NULL, NULL);
+    IrRef base = take_base(in, &sum, guess), value = node->op == IR_LOAD ? ref : node->b;
+    if (!base)
+        return false;
+    uint64_t stride = sum_stride(&sum);
+    Member member = {0, ir_size(f, value), node->op == IR_LOAD, false, class_of(in, value)};
+    member.value = member.value ? member.value : class_new(in->unifier.arena, member.size);
+    if (base != node->a && in->uses[node->a] > 1)
+        class_access(&in->unifier, class_of(in, node->a), member);
+    for (unsigned i = 0; i < sum.count; i++)
+        if (!(flags_of(in, sum.terms[i].ref) & CLASS_POINTER))
+            mark(in, sum.terms[i].ref, CLASS_NUMBER, 0);
+    Class *pointer = class_of(in, base);
+    pointer->flags |= CLASS_POINTER;
+    if (magnitude(sum.offset) >= FARTHEST_MEMBER || stride >= FARTHEST_MEMBER)
+        return true;
+    if (ir_op(f, base) == IR_FRAME && !stride) {
+        const Frame *frame = &in->body->frame;
+        const Extent *object = frame_object(frame, (int64_t)f->nodes[base].imm);
+        Member slot = member;
+        slot.offset = (int32_t)((int64_t)f->nodes[base].imm - object->start);
+        class_access(&in->unifier, in->evidence.objects[object - frame->objects.at], slot);
+        pointer = class_of(in, base);
+    }
+    // An index that counts bytes, over wider elements, has no scale.
+    pointer->stride = common_divisor(pointer->stride, stride ? MAX(stride, member.size) : 0);
+    member.offset = (int32_t)sum.offset;
+    member.indexed = stride;
+    class_access(&in->unifier, pointer, member);
+    return true;
+}
+
+static void note_sum(Inference *in, IrRef ref) {
+    Sum sum = sum_split(in->f, ref, NULL, NULL);
+    IrRef base = take_base(in, &sum, false);
+    for (unsigned i = 0; i < sum.count; i++) {
+        Term term = sum.terms[i];
+        if (term.scale != -1 || (flags_of(in, term.ref) & CLASS_NUMBER) ||
+            (flags_of(in, ref) & CLASS_POINTER && !(flags_of(in, term.ref) & CLASS_POINTER)))
+            continue;
+        // The distance between two pointers.
+        if (base && sum.count == 1)
+            unify(in, base, term.ref);
+        if (sum.count == 1)
+            return;
+    }
+    uint64_t stride = sum_stride(&sum);
+    if (base && stride < FARTHEST_MEMBER && magnitude(sum.offset) < FARTHEST_MEMBER)
+        VEC_PUSH(in->unifier.arena, in->evidence.derivations,
+                 (Derivation){class_of(in, ref), class_of(in, base), stride, (int32_t)sum.offset});
+}
+
+static void derive(Unifier *unifier, Derivation derivation) {
+    Class *to = class_root(derivation.to), *from = class_root(derivation.from);
+    uint32_t step = common_divisor(derivation.stride, magnitude(derivation.offset));
+    if (!((to->flags | from->flags) & CLASS_POINTER)) {
+        if ((to->flags | from->flags) & CLASS_NUMBER)
+            class_unify(unifier, to, from);
+        return;
+    }
+    if ((to->flags & (CLASS_POINTER | CLASS_NUMBER)) == CLASS_NUMBER ||
+        (from->flags & (CLASS_POINTER | CLASS_NUMBER)) == CLASS_NUMBER)
+        return;
+    to->flags |= CLASS_POINTER;
+    from->flags |= CLASS_POINTER | CLASS_MOVED;
+    // A step in bytes over wider elements says nothing of them.
+    if (to == from && (step > 1 || !derivation.stride || !to->members.count))
+        to->stride = common_divisor(to->stride, step);
+    else if (!from->members.count && !from->stride && derivation.stride > 1)
+        from->stride = derivation.stride;
+    class_settle(unifier, to);
+    class_settle(unifier, from);
+    to = class_root(to);
+    from = class_root(from);
+    const Class *array = from->stride ? from : to;
+    uint32_t element = array->members.count ? array->members.at[0].size : array->stride;
+    if (array->stride && (step % array->stride == 0 ||
+                          (step % element == 0 && array->members.count * element == array->stride)))
+        class_unify(unifier, from, to);
+}
+
+void infer_derive(Unifier *unifier, const Evidence *evidence) {
+    for (uint32_t i = evidence->derivations.count; i-- > 0;)
+        derive(unifier, evidence->derivations.at[i]);
+    VEC_EACH (derivation, evidence->derivations)
+        derive(unifier, *derivation);
+}
+
+static void add_mention(Inference *in, IrRef ref, UseKind kind, uint64_t extent, Class *value) {
+    VEC_PUSH(in->unifier.arena, in->evidence.mentions,
+             (Mention){in->f->nodes[ref].imm, extent, kind, class_of(in, ref), value});
+}
+
+// `spans` gives, by node, 1 + its place among the body's addresses.
+static void note_mention(Inference *in, IrRef user, uint32_t operand, const uint32_t *spans) {
+    const IrFunc *f = in->f;
+    const IrNode *node = &f->nodes[user];
+    IrRef ref = ir_operand(f, node, operand);
+    Span span = in->body->addresses.at[spans[ref] - 1].span;
+    if (operand == 0 && (node->op == IR_LOAD || node->op == IR_STORE)) {
+        IrRef value = node->op == IR_LOAD ? user : node->b;
+        Class *class = class_of(in, value);
+        class = class ? class : class_new(in->unifier.arena, ir_size(f, value));
+        class->flags |= CLASS_WIDE;
+        add_mention(in, ref, node->op == IR_LOAD ? USE_LOAD : USE_STORE, ir_size(f, value), class);
+    } else if (ir_ops[node->op].properties & IR_BOOLEAN || (node->op == IR_SUB && operand == 1)) {
+        add_mention(in, ref, USE_COMPARED, 0, NULL);
+    } else if (node->op != IR_CALL || operand) {
+        bool sums = node->op == IR_ADD || node->op == IR_SUB;
+        bool bounded = !(span.flags & SPAN_UNBOUNDED) && span.low >= 0;
+        if (sums || span.low < 0 || span.flags & SPAN_BACKWARD)
+            add_mention(in, ref, USE_INDEXED, 0, NULL);
+        if (!sums || span.flags & SPAN_ESCAPES)
+            add_mention(in, ref, USE_ESCAPES, bounded ? (uint64_t)span.high : 0, NULL);
+    }
+}
+
+static void find_mentions(Inference *in, Arena *scratch) {
+    const IrFunc *f = in->f;
+    uint32_t *spans = ARENA_NEW(scratch, uint32_t, f->count), seen = 0;
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (in->uses[ref] && ir_op(f, ref) == IR_ADDR)
+            spans[ref] = ++seen;
+    for (IrRef ref = 1; seen && ref < f->count; ref++)
+        for (uint32_t i = 0; in->uses[ref] && i < ir_operand_count(&f->nodes[ref]); i++)
+            if (spans[ir_operand(f, &f->nodes[ref], i)])
+                note_mention(in, ref, i, spans);
+}
+
+static void add_outer_classes(Inference *in) {
+    Arena *arena = in->unifier.arena;
+    Evidence *evidence = &in->evidence;
+    const Prototype *prototype = &in->body->prototype;
+    evidence->nodes = ARENA_NEW(arena, Class *, in->f->count);
+    evidence->parameters = ARENA_NEW(arena, Class *, prototype->parameters.count);
+    evidence->objects = ARENA_NEW(arena, Class *, in->body->frame.objects.count);
+    for (uint32_t i = 0; i < prototype->parameters.count; i++) {
+        evidence->parameters[i] = class_new(arena, prototype->parameters.at[i].size);
+        evidence->parameters[i]->flags = CLASS_WIDE;
+        note_location(in, evidence->parameters[i], &prototype->parameters.at[i], NULL);
+    }
+    if (prototype->results.count == 1) {
+        evidence->result = class_new(arena, prototype->results.at[0].size);
+        note_location(in, evidence->result, &prototype->results.at[0], NULL);
+    }
+    for (uint32_t i = 0; i < in->body->frame.objects.count; i++) {
+        evidence->objects[i] = class_new(arena, in->f->pointer_size);
+        evidence->objects[i]->flags = CLASS_FRAME;
+    }
+}
+
+Evidence infer_function(const Program *program, const Body *body, Arena *arena, Arena *scratch) {
+    IrFunc view = *body->f;
+    const IrFunc *f = &view;
+    view.arena = scratch;
+    Inference *in = &(Inference){.program = program,
+                                 .body = body,
+                                 .f = f,
+                                 .unifier = {arena, program->types},
+                                 .uses = ir_count_uses(f),
+                                 .address_uses = ARENA_NEW(scratch, uint32_t, f->count)};
+    IrRefs accesses = {0}, unclear = {0};
+    add_outer_classes(in);
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        if (in->uses[ref] && (ir_op(f, ref) == IR_LOAD || ir_op(f, ref) == IR_STORE)) {
+            in->address_uses[f->nodes[ref].a]++;
+            VEC_PUSH(scratch, accesses, ref);
+        }
+    }
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (in->uses[ref])
+            note_node(in, ref);
+    VEC_EACH (ref, accesses)
+        if (!note_access(in, *ref, false))
+            VEC_PUSH(scratch, unclear, *ref);
+    VEC_EACH (ref, unclear)
+        note_access(in, *ref, true);
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        if (!in->uses[ref])
+            continue;
+        if (node->op >= IR_EQ && node->op <= IR_ULE && ir_size(f, node->a) == f->pointer_size)
+            unify(in, node->a, node->b);
+        if ((node->op == IR_ADD || node->op == IR_SUB) && node->size == f->pointer_size &&
+            in->uses[ref] > in->address_uses[ref])
+            note_sum(in, ref);
+    }
+    infer_derive(&in->unifier, &in->evidence);
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (in->evidence.nodes[ref])
+            class_settle(&in->unifier, in->evidence.nodes[ref]);
+    find_mentions(in, scratch);
+    return in->evidence;
+}

@@ -1,0 +1,54 @@
+// Type inference. Each function's values are first put in classes on their own, on any thread;
+// then calls and shared data join classes across the program, and each class gets a type.
+#pragma once
+
+#include "decompile/class.h"
+#include "decompile/globals.h"
+#include "program/analysis.h"
+
+// A pointer that may be another plus something.
+typedef struct {
+    Class *to, *from;
+    uint32_t stride; // of what is added, apart from the constant
+    int32_t offset;
+} Derivation;
+
+// An argument or a result of a call within the program.
+typedef struct {
+    Class *value;
+    uint32_t callee;
+    int32_t parameter; // -1 for the result
+} Link;
+
+// An operand that is an address of the image.
+typedef struct {
+    uint64_t address, extent;
+    UseKind kind;
+    Class *pointer, *value; // the latter only of a load or store
+} Mention;
+
+typedef struct {
+    Class **nodes; // NULL where a node is dead, a constant, or only part of an address
+    Class **parameters;
+    Class *result;   // NULL unless there is exactly one
+    Class **objects; // by object of the frame
+    VEC(Derivation) derivations;
+    VEC(Link) links;
+    VEC(Mention) mentions;
+} Evidence;
+
+Evidence infer_function(const Program *program, const Body *body, Arena *arena, Arena *scratch);
+// Passes what is known between the ends of each derivation.
+void infer_derive(Unifier *unifier, const Evidence *evidence);
+
+// `evidence` is by function.
+void infer_program(const Analysis *analysis, Evidence *evidence, Arena *arena);
+const Type *infer_signature(const Analysis *analysis, uint32_t function, const Evidence *evidence,
+                            Arena *scratch);
+
+// The type that C passes in this place, given no more than that.
+const Type *location_type(TypeTable *types, const Location *location);
+// Void, a plain scalar, or a struct of two.
+const Type *results_type(TypeTable *types, const Locations *results, Arena *scratch);
+// The struct that C passes as this many words of stack.
+const Type *words_type(TypeTable *types, uint32_t count, Arena *scratch);

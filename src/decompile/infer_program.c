@@ -1,0 +1,180 @@
+// Joins the classes of different functions, and makes the functions' types.
+#include "decompile/infer.h"
+
+enum { ROUNDS = 2, MAIN_PARAMETERS = 3 };
+
+// A function that shows nothing of what its pointer points to takes or gives any pointer, as
+// allocators do; joining through it would make one struct of them all.
+static void join(Unifier *unifier, Class *value, Class *formal) {
+    value = class_root(value);
+    formal = class_root(formal);
+    if (value == formal || value->size != formal->size)
+        return;
+    bool only_first = formal->members.count == 1 && formal->members.at[0].offset == 0;
+    if (class_has_shape(formal) && !(only_first && value->members.count > 1 && !value->stride)) {
+        class_unify(unifier, formal, value);
+        return;
+    }
+    unsigned kinds = CLASS_POINTER | CLASS_NUMBER | CLASS_FLOAT;
+    if (!(value->flags & kinds))
+        value->flags |= formal->flags & kinds;
+    if (!(formal->flags & kinds))
+        formal->flags |= value->flags & (CLASS_POINTER | CLASS_NUMBER);
+    value->sign = value->sign ? value->sign : CLAMP(formal->sign, -1, 1);
+    value->name = value->name ? value->name : formal->name;
+}
+
+static void join_calls(Unifier *unifier, const Evidence *all, const Evidence *evidence) {
+    VEC_EACH (link, evidence->links) {
+        const Evidence *callee = &all[link->callee];
+        Class *formal = link->parameter < 0 ? callee->result : callee->parameters[link->parameter];
+        if (formal)
+            join(unifier, link->value, formal);
+    }
+    infer_derive(unifier, evidence);
+}
+
+static void join_data(Unifier *unifier, const Image *image, GHashTable *pointers,
+                      const Evidence *evidence) {
+    VEC_EACH (mention, evidence->mentions) {
+        const ImageSymbol *symbol =
+            mention->value ? image_symbol_at(image, mention->address) : NULL;
+        const LibraryEntry *library =
+            symbol && symbol->imported ? library_find(unifier->types, symbol->name) : NULL;
+        if (library && library->type->kind == TYPE_POINTER &&
+            mention->value->size == library->type->size)
+            class_declare(unifier, mention->value, library->type);
+        if (class_root(mention->pointer)->flags & CLASS_TEXT)
+            continue;
+        Class *first = g_hash_table_lookup(pointers, GSIZE_TO_POINTER(mention->address));
+        if (first)
+            class_unify(unifier, first, mention->pointer);
+        else
+            g_hash_table_insert(pointers, GSIZE_TO_POINTER(mention->address), mention->pointer);
+    }
+}
+
+// The analysed functions, each after those that it calls wherever recursion allows.
+static Indices callees_first(const Analysis *analysis, Arena *arena) {
+    const Program *program = analysis->program;
+    uint32_t *steps = ARENA_NEW(arena, uint32_t, program->functions.count); // 1 + callees visited
+    Indices order = {0}, stack = {0};
+    for (uint32_t start = 0; start < program->functions.count; start++) {
+        VEC_PUSH(arena, stack, start);
+        for (steps[start] += !steps[start]; stack.count;) {
+            uint32_t function = stack.at[stack.count - 1];
+            const Indices *callees = &program->functions.at[function].callees;
+            uint32_t step = steps[function]++ - 1;
+            if (step < callees->count && !steps[callees->at[step]]) {
+                steps[callees->at[step]] = 1;
+                VEC_PUSH(arena, stack, callees->at[step]);
+            }
+            if (step == callees->count && analysis->bodies[function].f)
+                VEC_PUSH(arena, order, function);
+            stack.count -= step >= callees->count;
+        }
+    }
+    return order;
+}
+
+static const Type *main_parameter(TypeTable *types, uint32_t index) {
+    return index ? type_pointer(types, type_pointer(types, type_char(types)))
+                 : type_int(types, 4, true);
+}
+
+static void declare_main(Unifier *unifier, const Body *body, const Evidence *evidence) {
+    static const char *const names[MAIN_PARAMETERS] = {"argc", "argv", "envp"};
+    for (uint32_t i = 0; i < MIN(body->prototype.parameters.count, MAIN_PARAMETERS); i++) {
+        class_declare(unifier, evidence->parameters[i], main_parameter(unifier->types, i));
+        Class *root = class_root(evidence->parameters[i]);
+        root->name = names[i];
+        root->stride = i ? sizeof(uint64_t) : 0;
+        class_settle(unifier, root);
+    }
+}
+
+static void fix_types(Typer *typer, const Body *body, const Evidence *evidence) {
+    for (uint32_t i = 0; i < body->prototype.parameters.count; i++)
+        class_fix_type(typer, evidence->parameters[i]);
+    if (evidence->result)
+        class_fix_type(typer, evidence->result);
+    for (IrRef ref = 1; ref < body->f->count; ref++)
+        if (evidence->nodes[ref])
+            class_fix_type(typer, evidence->nodes[ref]);
+    for (uint32_t i = 0; i < body->frame.objects.count; i++)
+        VEC_EACH (member, evidence->objects[i]->members)
+            class_fix_type(typer, member->value);
+}
+
+void infer_program(const Analysis *analysis, Evidence *evidence, Arena *arena) {
+    const Program *program = analysis->program;
+    Unifier unifier = {arena, program->types, .across_functions = true};
+    Indices order = callees_first(analysis, arena);
+    GHashTable *pointers = g_hash_table_new(NULL, NULL);
+    VEC_EACH (function, order) {
+        join_data(&unifier, program->image, pointers, &evidence[*function]);
+        if (program->functions.at[*function].is_main)
+            declare_main(&unifier, &analysis->bodies[*function], &evidence[*function]);
+    }
+    g_hash_table_destroy(pointers);
+    for (unsigned round = 0; round < ROUNDS; round++)
+        VEC_EACH (function, order)
+            join_calls(&unifier, evidence, &evidence[*function]);
+    Typer typer = {program->types, arena, 0, {0}};
+    for (uint32_t i = 0; i < program->functions.count; i++)
+        if (analysis->bodies[i].f)
+            fix_types(&typer, &analysis->bodies[i], &evidence[i]);
+}
+
+const Type *location_type(TypeTable *types, const Location *location) {
+    return location->is_float ? type_float(types, location->size)
+                              : type_int(types, location->size, true);
+}
+
+const Type *results_type(TypeTable *types, const Locations *results, Arena *scratch) {
+    if (results->count < 2)
+        return results->count ? location_type(types, results->at) : type_void(types);
+    const Location *first = results->at, *second = first + 1;
+    const Type *first_type = location_type(types, first),
+               *second_type = location_type(types, second);
+    const Type *type = type_struct(
+        types, arena_printf(scratch, "pair_%c%u_%c%u", first->is_float ? 'f' : 'i', first->size * 8,
+                            second->is_float ? 'f' : 'i', second->size * 8));
+    TypeField fields[] = {{"first", first_type, 0}, {"second", second_type, first_type->size}};
+    type_define(types, type, fields, 2, 2 * first_type->size);
+    return type;
+}
+
+const Type *words_type(TypeTable *types, uint32_t count, Arena *scratch) {
+    const Type *type = type_struct(types, arena_printf(scratch, "words%u", count));
+    TypeField field = {"word", type_array(types, type_int(types, 8, true), count), 0};
+    type_define(types, type, &field, 1, field.type->size);
+    return type;
+}
+
+// The class's type, if C passes that in this place.
+static const Type *passed_type(TypeTable *types, const Location *location, Class *class) {
+    const Type *type = class_type(types, class);
+    return (type->kind == TYPE_FLOAT) == location->is_float ? type : location_type(types, location);
+}
+
+const Type *infer_signature(const Analysis *analysis, uint32_t function, const Evidence *evidence,
+                            Arena *scratch) {
+    TypeTable *types = analysis->program->types;
+    const Prototype *prototype = &analysis->bodies[function].prototype;
+    if (!analysis->bodies[function].f)
+        return type_function(types, type_int(types, 8, true), NULL, 0, true);
+    bool is_main = analysis->program->functions.at[function].is_main;
+    uint32_t count = prototype->parameters.count - prototype->packed;
+    TypeField *fields = ARENA_NEW(scratch, TypeField, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        fields[i].type =
+            is_main ? main_parameter(types, i)
+                    : passed_type(types, &prototype->parameters.at[i], evidence->parameters[i]);
+    if (prototype->packed)
+        fields[count++].type = words_type(types, prototype->packed, scratch);
+    const Type *result = evidence->result && !is_main
+                             ? passed_type(types, prototype->results.at, evidence->result)
+                             : results_type(types, &prototype->results, scratch);
+    return type_function(types, result, fields, count, prototype->variadic);
+}

@@ -1,0 +1,263 @@
+// Variables, statements and blocks.
+#include "decompile/lower.h"
+
+#include "decompile/tidy.h"
+
+static const Type *function_type(const Lowering *l) {
+    return l->out.function.symbol->type;
+}
+
+// The index of the first parameter that is a word of a struct.
+static uint32_t first_packed(const Lowering *l) {
+    return l->body->prototype.parameters.count - l->body->prototype.packed;
+}
+
+static bool is_packed(const Lowering *l, IrRef ref) {
+    return ir_op(l->f, ref) == IR_PARAM && l->f->nodes[ref].imm > first_packed(l);
+}
+
+const Type *lower_type(const Lowering *l, IrRef ref) {
+    const IrNode *node = &l->f->nodes[ref];
+    if (node->op == IR_PARAM)
+        return is_packed(l, ref) ? lower_int(l, node->size, true)
+                                 : function_type(l)->fields[node->imm - 1].type;
+    if (node->op == IR_CALL && !node->size)
+        return results_type(l->types, &site_of(l->body, node)->prototype.results, l->tree->arena);
+    if (l->evidence->nodes[ref])
+        return class_type(l->types, l->evidence->nodes[ref]);
+    if (node->size == 1 && ir_maybe_ones(l->f, ref) <= 1 && node->op != IR_CONST)
+        return type_bool(l->types);
+    return node->size == 10 ? type_float(l->types, 10) : lower_int(l, node->size, true);
+}
+
+bool lower_is_variable(const Lowering *l, IrRef ref) {
+    return ref != l->defining && schedule_is_variable(&l->schedule, ref, l->point);
+}
+
+IrOp lower_op(const Lowering *l, IrRef ref) {
+    return lower_is_variable(l, ref) ? IR_NONE : ir_op(l->f, ref);
+}
+
+CVariable *lower_new_variable(Lowering *l, const Type *type, const char *stem) {
+    Arena *arena = l->tree->arena;
+    CVariable *variable = ARENA_NEW(arena, CVariable, 1);
+    *variable = (CVariable){.type = type, .index = l->out.function.variables.count};
+    VEC_PUSH(arena, l->out.function.variables, variable);
+    VEC_PUSH(arena, l->out.stems, stem);
+    return variable;
+}
+
+static const char *stem_of(Class *class, const Type *type) {
+    const Class *root = class ? class_root(class) : NULL;
+    if (root && root->name && !(root->flags & CLASS_STEPPED))
+        return root->name;
+    return type->kind == TYPE_POINTER ? "p" : "v";
+}
+
+// Whether the phi is stepped by one and never set from another kind of value.
+static bool is_counter(const IrFunc *f, IrRef phi) {
+    for (uint32_t i = 0; ir_op(f, phi) == IR_PHI && i < f->nodes[phi].c; i++) {
+        IrPlace place = ir_place(f, ir_list(f, phi)[i]);
+        if (place.base == phi && (place.offset == 1 || place.offset == -1))
+            return true;
+    }
+    return false;
+}
+
+const CExpr *lower_variable(Lowering *l, IrRef ref) {
+    CTree *tree = l->tree;
+    if (is_packed(l, ref)) {
+        CVariable *words = l->out.function.variables.at[first_packed(l)];
+        const CExpr *index = c_integer(tree, lower_int(l, 4, true),
+                                       l->f->nodes[ref].imm - 1 - first_packed(l), C_ANY_BASE);
+        return c_binary(tree, C_INDEX, c_member(tree, c_variable(tree, words), words->type->fields),
+                        index);
+    }
+    IrRef web = l->schedule.webs[ref];
+    if (!l->variables[web] && ir_op(l->f, web) == IR_PARAM)
+        l->variables[web] = l->out.function.variables.at[l->f->nodes[web].imm - 1];
+    if (!l->variables[web]) {
+        const Type *type = lower_type(l, web);
+        l->variables[web] = lower_new_variable(l, type, stem_of(l->evidence->nodes[web], type));
+    }
+    CVariable *variable = l->variables[web];
+    if (!variable->is_parameter && variable->type->kind == TYPE_INT && is_counter(l->f, ref))
+        l->out.stems.at[variable->index] = "i";
+    return c_variable(tree, variable);
+}
+
+static void add_step(Lowering *l, CBlock *block, const CExpr *expr, IrRef ref) {
+    VEC_PUSH(l->tree->arena, block->steps, (CStep){expr, l->f->address + l->f->sites[ref]});
+}
+
+static const CExpr *store(Lowering *l, const IrNode *node) {
+    Uint128 bits;
+    bool constant = ir_constant_value(l->f, node->b, &bits);
+    const CExpr *target = lower_object(l, node->a, lower_type(l, node->b), constant);
+    const CExpr *value = lower_as(l, node->b, target->type);
+    if (ir_op(l->f, node->b) == IR_CONST && target->type->plain == type_char(l->types))
+        value = value_constant(l, bits, 1, true, lower_style(l, node->b, node->b)).expr;
+    return c_binary(l->tree, C_ASSIGN, target, value);
+}
+
+static const CExpr *statement(Lowering *l, IrRef ref) {
+    const IrNode *node = &l->f->nodes[ref];
+    if (node->op == IR_STORE)
+        return store(l, node);
+    l->defining = ref;
+    const CExpr *expr;
+    if (l->schedule.marks[ref] & NODE_NAMED) {
+        const CExpr *variable = lower_variable(l, ref);
+        expr = node->size ? lower_as(l, ref, variable->type) : lower_call(l, ref);
+        expr = c_binary(l->tree, C_ASSIGN, variable, expr);
+    } else {
+        expr = lower_value(l, ref).expr;
+    }
+    l->defining = 0;
+    return expr;
+}
+
+typedef struct {
+    const CExpr *to, *from;
+    IrRef site;
+} Move;
+
+static bool is_read_by_others(const Move *moves, uint32_t count, uint32_t index) {
+    for (uint32_t i = 0; i < count; i++)
+        if (i != index && tidy_mentions(moves[i].from, moves[index].to->variable))
+            return true;
+    return false;
+}
+
+// The phis of the next block all change at once.
+static void assign_phis(Lowering *l, CBlock *block, uint32_t index) {
+    const IrFunc *f = l->f;
+    const IrBlock *next = &f->blocks.at[f->blocks.at[index].successors.at[0]];
+    uint32_t edge = next->phis.count ? indices_find(&next->predecessors, index) : 0;
+    VEC(Move) moves = {0}, last = {0};
+    VEC_EACH (phi, next->phis) {
+        IrRef input = ir_list(f, *phi)[edge];
+        const CExpr *variable = lower_variable(l, *phi);
+        if (!lower_is_variable(l, input) || l->schedule.webs[input] != l->schedule.webs[*phi])
+            VEC_PUSH(f->arena, moves,
+                     (Move){variable, lower_as(l, input, variable->type),
+                            ir_ops[ir_op(f, input)].operands ? input : f->blocks.at[index].exit});
+    }
+    while (moves.count) {
+        uint32_t free = 0;
+        while (free < moves.count && is_read_by_others(moves.at, moves.count, free))
+            free++;
+        Move move = moves.at[free %= moves.count];
+        if (is_read_by_others(moves.at, moves.count, free)) {
+            const CExpr *held = c_variable(l->tree, lower_new_variable(l, move.to->type, "next"));
+            VEC_PUSH(f->arena, last, (Move){move.to, held, move.site});
+            move.to = held;
+        }
+        add_step(l, block, c_binary(l->tree, C_ASSIGN, move.to, move.from), move.site);
+        memmove(moves.at + free, moves.at + free + 1, (--moves.count - free) * sizeof move);
+    }
+    VEC_EACH (move, last)
+        add_step(l, block, c_binary(l->tree, C_ASSIGN, move->to, move->from), move->site);
+}
+
+static void lower_switch(Lowering *l, CBlock *block, const IrBlock *from, IrRef subject) {
+    Value value = lower_bits(l, subject);
+    bool is_signed = value.exact != AS_UNSIGNED;
+    block->value = value_exact(l, value, is_signed).expr;
+    block->fallback = from->fallback;
+    bool characters = value.size == 1;
+    VEC_EACH (label, from->cases) {
+        CStyle style = characters && g_ascii_isprint(label->value) ? C_CHARACTER : C_ANY_BASE;
+        const CExpr *number = value_constant(l, label->value, value.size, is_signed, style).expr;
+        // A case that the narrower type can't hold never occurs, and must not be cut to fit.
+        if (number->type->size > block->value->type->size ||
+            number->type->is_signed != block->value->type->is_signed)
+            if (c_integer_value(number) < 0 || c_integer_value(number) > INT32_MAX)
+                block->value =
+                    c_cast(l->tree, lower_int(l, MAX(value.size, 4), is_signed), block->value);
+        VEC_PUSH(l->tree->arena, block->cases, (CCase){number, label->successor});
+    }
+}
+
+static const CExpr *returned(Lowering *l, IrRef exit) {
+    const Type *type = function_type(l)->target;
+    const IrRef *values = ir_list(l->f, exit);
+    if (type->kind != TYPE_STRUCT)
+        return type->kind == TYPE_VOID ? NULL : lower_as(l, values[0], type);
+    const CExpr *members[] = {lower_as(l, values[0], type->fields[0].type),
+                              lower_as(l, values[1], type->fields[1].type)};
+    return c_compound(l->tree, type, members, 2);
+}
+
+static bool ends_in_call(const Lowering *l, uint32_t index) {
+    const IrRefs *steps = &l->schedule.steps[index];
+    return steps->count && ir_op(l->f, steps->at[steps->count - 1]) == IR_CALL;
+}
+
+static CBlock lower_block(Lowering *l, uint32_t index) {
+    const IrFunc *f = l->f;
+    const IrBlock *from = &f->blocks.at[index];
+    const IrNode *exit = &f->nodes[from->exit];
+    CBlock block = {.address = from->address,
+                    .exit_address = f->address + f->sites[from->exit],
+                    .successors = from->successors,
+                    .fallback = -1};
+    l->point = (Point){index, false};
+    VEC_EACH (step, l->schedule.steps[index])
+        add_step(l, &block, statement(l, *step), *step);
+    l->point.at_end = true;
+    switch (exit->op) {
+    case IR_GOTO:
+        block.exit = C_EXIT_GOTO;
+        assign_phis(l, &block, index);
+        break;
+    case IR_BRANCH:
+        block.exit = C_EXIT_BRANCH;
+        block.value = lower_exact(l, exit->a, false).expr;
+        break;
+    case IR_SWITCH:
+        block.exit = C_EXIT_SWITCH;
+        lower_switch(l, &block, from, exit->a);
+        break;
+    case IR_RETURN:
+        block.exit = C_EXIT_RETURN;
+        block.value = returned(l, from->exit);
+        break;
+    default:
+        block.exit = C_EXIT_NONE;
+        if (exit->op == IR_TRAP || !ends_in_call(l, index))
+            add_step(l, &block,
+                     call_builtin(l, "__builtin_trap", NULL, type_void(l->types), NULL, 0),
+                     from->exit);
+    }
+    return block;
+}
+
+static bool shareable(const void *context, IrRef a, IrRef b) {
+    const Lowering *l = context;
+    return lower_type(l, a) == lower_type(l, b) && !is_packed(l, b);
+}
+
+Lowered lower_function(CTree *tree, const LowerInput *input) {
+    const Body *body = &input->analysis->bodies[input->function];
+    IrFunc *f = ir_clone(tree->arena, body->f);
+    Evidence evidence = *input->evidence;
+    Lowering *l = &(Lowering){.tree = tree,
+                              .types = tree->types,
+                              .body = body,
+                              .evidence = &evidence,
+                              .globals = input->globals,
+                              .f = f,
+                              .out.function.symbol = &input->symbols[input->function]};
+    const Type *type = function_type(l);
+    for (uint32_t i = 0; i < type->count; i++) {
+        const char *name = class_root(evidence.parameters[i])->name;
+        lower_new_variable(l, type->fields[i].type, name ? name : "a")->is_parameter = true;
+    }
+    l->schedule = schedule_new(f, shareable, l);
+    l->variables = ARENA_NEW(tree->arena, CVariable *, f->count);
+    lower_frame(l);
+    for (uint32_t index = 0; index < f->blocks.count; index++)
+        VEC_PUSH(tree->arena, l->out.function.blocks, lower_block(l, index));
+    return l->out;
+}

@@ -1,0 +1,121 @@
+// From a scheduled function to C in goto form.
+//
+// The C for a node need not have the node's width. All that holds is that converting it to an
+// integer of that width gives the node's bits, so most extensions and truncations need no cast.
+// An operation that depends on more asks for an exact value.
+#pragma once
+
+#include "decompile/infer.h"
+#include "decompile/schedule.h"
+
+typedef struct {
+    const Analysis *analysis;
+    const Globals *globals;
+    const CSymbol *symbols; // by function
+    const Evidence *evidence;
+    uint32_t function;
+} LowerInput;
+
+typedef struct {
+    CFunction function;
+    const char *failure;
+    uint32_t intrinsics;
+    VEC(const char *) stems; // by variable: what its name should start with
+} Lowered;
+
+Lowered lower_function(CTree *tree, const LowerInput *input);
+// Names the variables that structuring has left.
+void lower_names(CTree *tree, const Globals *globals, const Lowered *lowered);
+
+// The rest is shared by the lower_*.c files.
+
+typedef struct {
+    CTree *tree;
+    TypeTable *types;
+    const Body *body;
+    const Evidence *evidence;
+    const Globals *globals;
+    const IrFunc *f;
+    Schedule schedule;
+    Lowered out;
+    CVariable **variables; // by web
+    CVariable **objects;   // by object of the frame
+    Point point;
+    IrRef defining; // is printed as its expression, though it has a variable
+} Lowering;
+
+// How the C value, taken as a number, reads the node's bits.
+enum { AS_SIGNED = 1, AS_UNSIGNED = 2, AS_EITHER = 3 };
+
+typedef struct {
+    const CExpr *expr;
+    uint8_t size;  // of the node
+    uint8_t exact; // AS_SIGNED, AS_UNSIGNED, both or neither
+} Value;
+
+// lower.c
+const Type *lower_type(const Lowering *l, IrRef ref);
+bool lower_is_variable(const Lowering *l, IrRef ref);
+// The node's operation if it is printed in place, and else IR_NONE.
+IrOp lower_op(const Lowering *l, IrRef ref);
+CVariable *lower_new_variable(Lowering *l, const Type *type, const char *stem);
+const CExpr *lower_variable(Lowering *l, IrRef ref);
+
+// lower_value.c
+Value value_of(const CExpr *expr, unsigned size, unsigned exact);
+// In whatever type comes naturally.
+Value lower_value(Lowering *l, IrRef ref);
+Value lower_bits(Lowering *l, IrRef ref);
+Value lower_exact(Lowering *l, IrRef ref, bool is_signed);
+const CExpr *lower_float(Lowering *l, IrRef ref);
+// What assigning to `type` turns into the node's bits.
+const CExpr *lower_as(Lowering *l, IrRef ref, const Type *type);
+// In a type that C passes unchanged where there is no prototype.
+const CExpr *lower_promoted(Lowering *l, IrRef ref, bool is_float);
+Value value_constant(Lowering *l, uint64_t bits, unsigned size, bool is_signed, CStyle style);
+Value value_bits(Lowering *l, Value value);
+Value value_exact(Lowering *l, Value value, bool is_signed);
+// In a type at least as wide as the node.
+Value value_wide(Lowering *l, Value value);
+const CExpr *value_as(Lowering *l, Value value, const Type *type);
+// An operator whose low bits depend only on those of its operands.
+Value value_modular(Lowering *l, CKind kind, Value a, Value b);
+Value value_add_constant(Lowering *l, Value a, int64_t constant);
+
+// lower_ops.c, lower_compare.c
+Value lower_operation(Lowering *l, IrRef ref);
+Value lower_select(Lowering *l, IrRef ref, const Type *type);
+const CExpr *lower_comparison(Lowering *l, IrRef ref);
+// A constant that is compared with `other` or stored like it.
+CStyle lower_style(const Lowering *l, IrRef constant, IrRef other);
+
+// lower_memory.c
+// The address as a pointer, or NULL if none of its terms is one. `target` may be NULL.
+const CExpr *lower_pointer(Lowering *l, IrRef address, const Type *target);
+// What is at the address, in a type as wide as `type`, and a float if that is one.
+const CExpr *lower_object(Lowering *l, IrRef address, const Type *type, bool any_kind);
+
+// lower_frame.c
+void lower_frame(Lowering *l);
+
+// lower_call.c: calls, and the effects that print as calls.
+const CExpr *lower_call(Lowering *l, IrRef ref);
+const CExpr *lower_effect(Lowering *l, IrRef ref);
+
+// lower_helpers.c
+// Calls a function of the compiler's, or of ours if it has a definition.
+const CExpr *call_builtin(Lowering *l, const char *name, const char *definition, const Type *result,
+                          const CExpr *const *arguments, unsigned count);
+const CExpr *call_bit_cast(Lowering *l, const CExpr *a, unsigned size, bool to_float);
+// ROTL, BSWAP, POPCNT, CLZ or CTZ.
+const CExpr *call_bit_function(Lowering *l, const IrNode *node);
+// FMA, FABS, FSQRT or FROUND.
+const CExpr *call_float_function(Lowering *l, const IrNode *node);
+
+static inline const Type *lower_int(const Lowering *l, unsigned size, bool is_signed) {
+    return type_int(l->types, size > 8 ? 16 : size, is_signed);
+}
+
+static inline bool is_pointer_type(const Type *type) {
+    return type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION;
+}

@@ -1,0 +1,122 @@
+// Comparisons, written so that C's conversions can't change them.
+#include "decompile/lower.h"
+
+#include "decompile/tidy.h"
+
+CStyle lower_style(const Lowering *l, IrRef constant, IrRef other) {
+    const IrFunc *f = l->f;
+    uint64_t value = f->nodes[constant].imm;
+    if (ir_op(f, other) == IR_ZEXT || ir_op(f, other) == IR_SEXT)
+        other = f->nodes[other].a;
+    if (ir_op(f, other) == IR_AND)
+        return value > 9 ? C_HEX : C_ANY_BASE;
+    bool is_text = ir_size(f, other) == 1 && ir_op(f, other) != IR_ADD && value < 0x7f;
+    return is_text && (value >= ' ' || value == '\n') ? C_CHARACTER : C_ANY_BASE;
+}
+
+// People write the constant last.
+static const CExpr *compare(Lowering *l, CKind kind, const CExpr *a, const CExpr *b) {
+    if (a->kind == C_INTEGER || a->kind == C_FLOAT)
+        return c_binary(l->tree, tidy_mirror(kind), b, a);
+    return c_binary(l->tree, kind, a, b);
+}
+
+static const CExpr *compare_floats(Lowering *l, const IrNode *node) {
+    const CExpr *operands[] = {lower_float(l, node->a), NULL}, *a = operands[0];
+    const CExpr *b = operands[1] = lower_float(l, node->b);
+    unsigned all = IR_LESS | IR_EQUAL | IR_GREATER | IR_UNORDERED;
+    bool negated = node->aux & IR_UNORDERED;
+    const Type *truth = lower_int(l, 4, true);
+    const CExpr *test;
+    switch (negated ? all & ~node->aux : node->aux) {
+    case IR_EQUAL: return compare(l, negated ? C_NOT_EQUAL : C_EQUAL, a, b);
+    case IR_LESS: test = compare(l, C_LESS, a, b); break;
+    case IR_GREATER: test = compare(l, C_GREATER, a, b); break;
+    case IR_LESS | IR_EQUAL: test = compare(l, C_LESS_EQUAL, a, b); break;
+    case IR_GREATER | IR_EQUAL: test = compare(l, C_GREATER_EQUAL, a, b); break;
+    case IR_LESS | IR_GREATER:
+        test = call_builtin(l, "__builtin_islessgreater", NULL, truth, operands, 2);
+        break;
+    case IR_LESS | IR_EQUAL | IR_GREATER:
+        test = call_builtin(l, "__builtin_isunordered", NULL, truth, operands, 2);
+        negated = !negated;
+        break;
+    default: return c_integer(l->tree, truth, negated, C_ANY_BASE);
+    }
+    return negated ? c_unary(l->tree, C_NOT, test) : test;
+}
+
+static bool is_word_pointer(const Lowering *l, Value value) {
+    return is_pointer_type(value.expr->type) && value.size == l->f->pointer_size;
+}
+
+// NULL unless C can compare them as pointers.
+static const CExpr *compare_pointers(Lowering *l, CKind kind, Value a, Value b) {
+    bool equality = kind == C_EQUAL || kind == C_NOT_EQUAL;
+    if (!is_word_pointer(l, a))
+        return NULL;
+    const Type *type = type_promote(l->types, a.expr->type);
+    if (equality && b.expr->kind == C_INTEGER)
+        return c_binary(l->tree, kind, a.expr,
+                        c_integer(l->tree, type, c_integer_value(b.expr), C_ANY_BASE));
+    if (!is_word_pointer(l, b))
+        return NULL;
+    const Type *left = type->target, *right = type_promote(l->types, b.expr->type)->target;
+    bool through_void = equality && (left->kind == TYPE_VOID || right->kind == TYPE_VOID) &&
+                        left->kind != TYPE_FUNCTION && right->kind != TYPE_FUNCTION;
+    bool alike = type_compatible(left, right) || through_void;
+    return c_binary(l->tree, kind, a.expr, alike ? b.expr : c_cast(l->tree, type, b.expr));
+}
+
+static Value operand(Lowering *l, IrRef ref, IrRef other) {
+    const IrNode *node = &l->f->nodes[ref];
+    if (node->op == IR_CONST)
+        return value_constant(l, node->imm, node->size, true, lower_style(l, ref, other));
+    return lower_value(l, ref);
+}
+
+static bool is_whole(const Lowering *l, Value a, Value b) {
+    return type_common(l->types, a.expr->type, b.expr->type)->size == a.size;
+}
+
+const CExpr *lower_comparison(Lowering *l, IrRef ref) {
+    const IrNode *node = &l->f->nodes[ref];
+    if (node->op == IR_FCMP)
+        return compare_floats(l, node);
+    bool equality = node->op == IR_EQ || node->op == IR_NE;
+    bool is_signed = node->op == IR_SLT || node->op == IR_SLE;
+    CKind kind = equality ? (node->op == IR_EQ ? C_EQUAL : C_NOT_EQUAL)
+                 : node->op == IR_SLT || node->op == IR_ULT ? C_LESS
+                                                            : C_LESS_EQUAL;
+    Value a = operand(l, node->a, node->b), b = operand(l, node->b, node->a);
+    const CExpr *pointers = is_signed ? NULL : compare_pointers(l, kind, a, b);
+    if (pointers)
+        return pointers;
+    if (equality && c_is_boolean(a.expr) && c_is_integer(b.expr, 0))
+        return kind == C_EQUAL ? c_negate(l->tree, a.expr) : a.expr;
+    if (equality) {
+        a = value_bits(l, a);
+        b = value_bits(l, b);
+        is_signed = a.exact == AS_SIGNED || (a.exact != AS_UNSIGNED && b.exact != AS_UNSIGNED);
+        if (b.expr->kind == C_INTEGER)
+            b = value_exact(l, b, is_signed);
+        if (is_whole(l, a, b))
+            return compare(l, kind, a.expr, b.expr);
+    }
+    Value *first = a.expr->kind == C_INTEGER ? &b : &a, *second = first == &a ? &b : &a;
+    // One unsigned operand of the full width converts the other.
+    if (!is_signed && second->exact == AS_UNSIGNED && second->expr->kind != C_INTEGER) {
+        second = first;
+        first = second == &a ? &b : &a;
+    }
+    *first = value_exact(l, *first, is_signed);
+    if (is_signed || !type_is_integer(second->expr->type) || second->expr->kind == C_INTEGER ||
+        !is_whole(l, a, b) || type_common(l->types, a.expr->type, b.expr->type)->is_signed)
+        *second = value_exact(l, *second, is_signed);
+    if (is_signed && !(a.exact & b.exact & AS_UNSIGNED) &&
+        !type_common(l->types, a.expr->type, b.expr->type)->is_signed) {
+        Value *changed = type_promote(l->types, a.expr->type)->is_signed ? &b : &a;
+        changed->expr = c_cast(l->tree, lower_int(l, MAX(a.size, 4), true), changed->expr);
+    }
+    return compare(l, kind, a.expr, b.expr);
+}

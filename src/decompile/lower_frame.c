@@ -1,0 +1,128 @@
+// Gives each object of the frame a variable: a scalar, an array, or a struct of both.
+#include "decompile/lower.h"
+
+// A place in an object that is accessed, or that a pointer starts from.
+typedef struct {
+    int64_t offset;
+    const Type *type;
+    bool runs; // more of the type may follow
+} Piece;
+typedef VEC(Piece) Pieces;
+
+static const Type *element_at(const Lowering *l, IrRef pointer, Span span) {
+    const Type *type = lower_type(l, pointer);
+    const Type *target = type->kind == TYPE_POINTER ? type->target : NULL;
+    if (target && target->size && target->kind != TYPE_BOOL)
+        return type_unqualified(l->types, target);
+    unsigned size = span.sizes & -span.sizes;
+    return size == 16 ? type_float(l->types, 10) : size ? lower_int(l, size, true) : NULL;
+}
+
+static int by_offset(const void *left, const void *right) {
+    const Piece *a = left, *b = right;
+    return a->offset != b->offset ? (a->offset > b->offset) - (a->offset < b->offset)
+                                  : b->runs - a->runs;
+}
+
+// By object, in order of offset.
+static Pieces *find_pieces(const Lowering *l) {
+    const IrFunc *f = l->f;
+    const Frame *frame = &l->body->frame;
+    Pieces *pieces = ARENA_NEW(f->arena, Pieces, frame->objects.count);
+    const AddressUse *use = l->body->pointers.at, *end = use + l->body->pointers.count;
+    for (IrRef ref = 1; use != end; ref++) {
+        if (ir_op(f, ref) != IR_FRAME || f->nodes[ref].imm != use->address)
+            continue;
+        const Extent *object = frame_object(frame, (int64_t)use->address);
+        Span span = use++->span;
+        if (span.flags & SPAN_UNBOUNDED || span.high > span.sizes)
+            VEC_PUSH(f->arena, pieces[object - frame->objects.at],
+                     (Piece){(int64_t)f->nodes[ref].imm - object->start, element_at(l, ref, span),
+                             true});
+    }
+    for (uint32_t i = 0; i < frame->objects.count; i++) {
+        VEC_EACH (member, l->evidence->objects[i]->members)
+            VEC_PUSH(f->arena, pieces[i],
+                     (Piece){member->offset, class_type(l->types, member->value), false});
+        if (pieces[i].count)
+            qsort(pieces[i].at, pieces[i].count, sizeof(Piece), by_offset);
+    }
+    return pieces;
+}
+
+static bool alike(const Type *a, const Type *b) {
+    return a->size == b->size && a->kind == b->kind && (a->kind != TYPE_STRUCT || a == b);
+}
+
+static const Type *repeated(const Lowering *l, const Type *element, uint64_t count) {
+    return count == 1 ? element : type_array(l->types, element, count);
+}
+
+// The type that every piece has, or NULL.
+static const Type *uniform(const Lowering *l, const Pieces *pieces) {
+    const Type *element = NULL;
+    VEC_EACH (piece, *pieces)
+        if (piece->type && (!element || (piece->runs && piece->type->size < element->size)))
+            element = piece->type;
+    if (!element)
+        return type_char(l->types);
+    VEC_EACH (piece, *pieces) {
+        // Arrays are often filled several elements at a time.
+        bool covers = piece->type && !piece->runs && piece->type->kind == TYPE_INT &&
+                      piece->type->size > element->size && pieces->at[0].runs &&
+                      pieces->at[0].type == element;
+        if (piece->offset % (int64_t)element->size ||
+            (piece->type && !alike(piece->type, element) && !covers))
+            return NULL;
+    }
+    return element;
+}
+
+static const Type *struct_of(const Lowering *l, const Pieces *pieces, uint32_t index,
+                             int64_t size) {
+    Arena *arena = l->f->arena;
+    VEC(TypeField) fields = {0};
+    int64_t end = 0, align = 1;
+    VEC_EACH (piece, *pieces) {
+        const Type *type = piece->type ? piece->type : type_char(l->types);
+        if (piece->offset % type->align || piece->offset + (int64_t)type->size > size)
+            type = type_char(l->types);
+        if (piece->offset < end || piece->offset >= size)
+            continue;
+        int64_t limit = piece->runs ? size : piece->offset + (int64_t)type->size;
+        for (const Piece *next = piece + 1; next != piece_end && next->offset < limit; next++)
+            if (next->offset >= piece->offset + (int64_t)type->size &&
+                (next->runs || !alike(next->type, type)))
+                limit = next->offset;
+        type = repeated(l, type, (limit - piece->offset) / type->size);
+        const char *name = arena_printf(arena, "field_%x", (unsigned)piece->offset);
+        VEC_PUSH(arena, fields, (TypeField){name, type, piece->offset});
+        end = piece->offset + (int64_t)type->size;
+        align = MAX(align, type->align);
+    }
+    const Type *type = type_struct(l->types, arena_printf(arena, "frame_%" G_GINT64_MODIFIER "x_%u",
+                                                          l->f->address, index + 1));
+    type_define(l->types, type, fields.at, fields.count, (size + align - 1) / align * align);
+    return type;
+}
+
+void lower_frame(Lowering *l) {
+    const Frame *frame = &l->body->frame;
+    const Pieces *pieces = find_pieces(l);
+    l->objects = ARENA_NEW(l->f->arena, CVariable *, frame->objects.count);
+    for (uint32_t i = 0; i < frame->objects.count; i++) {
+        int64_t size = frame->objects.at[i].end - frame->objects.at[i].start;
+        const Type *element = uniform(l, &pieces[i]);
+        const Type *type = element
+                               ? repeated(l, element, (size + element->size - 1) / element->size)
+                               : struct_of(l, &pieces[i], i, size);
+        const char *stem = type->kind == TYPE_STRUCT  ? "local"
+                           : type->kind != TYPE_ARRAY ? "v"
+                           : type->target->size == 1  ? "buffer"
+                                                      : "array";
+        CVariable *variable = l->objects[i] = lower_new_variable(l, type, stem);
+        variable->in_memory = true;
+        if (l->f->frame_alignment > IR_FRAME_ALIGNMENT)
+            variable->align = l->f->frame_alignment;
+    }
+}

@@ -1,0 +1,96 @@
+// The operations that C has no operator for: the compiler's built-in functions, and small ones of
+// ours, which are printed once in each file that uses them.
+#include "decompile/lower.h"
+
+const CExpr *call_builtin(Lowering *l, const char *name, const char *definition, const Type *result,
+                          const CExpr *const *arguments, unsigned count) {
+    CSymbol *symbol = ARENA_NEW(l->tree->arena, CSymbol, 1);
+    *symbol = (CSymbol){.kind = definition ? C_HELPER : C_BUILTIN,
+                        .name = name,
+                        .type = type_function(l->types, result, NULL, 0, true),
+                        .definition = definition};
+    return c_call(l->tree, c_symbol(l->tree, symbol), arguments, count);
+}
+
+static const char *unsigned_name(unsigned size) {
+    return size == 1   ? "unsigned char"
+           : size == 2 ? "unsigned short"
+           : size == 4 ? "unsigned"
+           : size == 8 ? "unsigned long"
+                       : "unsigned __int128";
+}
+
+const CExpr *call_bit_cast(Lowering *l, const CExpr *a, unsigned size, bool to_float) {
+    Arena *arena = l->tree->arena;
+    const char *real = size == 4 ? "float" : size == 8 ? "double" : "long double";
+    const char *from = to_float ? unsigned_name(size) : real,
+               *to = to_float ? real : unsigned_name(size);
+    const char *name =
+        arena_printf(arena, to_float ? "%s_from_bits" : "%s_bits", size > 8 ? "long_double" : real);
+    const char *definition = arena_printf(arena,
+                                          "static %s %s(%s x) {\n"
+                                          "    return (union { %s from; %s to; }){x}.to;\n"
+                                          "}\n",
+                                          to, name, from, from, to);
+    return call_builtin(l, name, definition,
+                        to_float ? type_float(l->types, size) : lower_int(l, size, false), &a, 1);
+}
+
+static const CExpr *rotation(Lowering *l, const IrNode *node) {
+    Arena *arena = l->tree->arena;
+    unsigned bits = node->size * 8;
+    const char *name = arena_printf(arena, "rotate_left%u", bits),
+               *type = unsigned_name(node->size);
+    const char *definition = arena_printf(arena,
+                                          "static %s %s(%s x, unsigned count) {\n"
+                                          "    return x << (count & %u) | x >> (-count & %u);\n"
+                                          "}\n",
+                                          type, name, type, bits - 1, bits - 1);
+    const CExpr *arguments[2] = {lower_bits(l, node->a).expr};
+    arguments[1] = lower_bits(l, node->b).expr;
+    return call_builtin(l, name, definition, lower_int(l, node->size, false), arguments, 2);
+}
+
+const CExpr *call_bit_function(Lowering *l, const IrNode *node) {
+    Arena *arena = l->tree->arena;
+    unsigned bits = node->size * 8;
+    const Type *count = lower_int(l, 4, true);
+    if (node->op == IR_ROTL)
+        return rotation(l, node);
+    bool converts = node->op != IR_POPCNT || node->size >= 4;
+    const CExpr *a = converts ? lower_bits(l, node->a).expr : lower_exact(l, node->a, false).expr;
+    if (node->op == IR_BSWAP)
+        return call_builtin(l, arena_printf(arena, "__builtin_bswap%u", bits), NULL,
+                            lower_int(l, node->size, false), &a, 1);
+    if (node->op == IR_POPCNT)
+        return call_builtin(l, bits > 32 ? "__builtin_popcountll" : "__builtin_popcount", NULL,
+                            count, &a, 1);
+    bool leading = node->op == IR_CLZ;
+    const char *name = arena_printf(arena, "%s_zeros%u", leading ? "leading" : "trailing", bits);
+    const char *excess = leading && bits < 64 ? arena_printf(arena, " - %u", 64 - bits) : "";
+    const char *definition =
+        arena_printf(arena,
+                     "static int %s(%s x) {\n"
+                     "    return x ? __builtin_%sll(x)%s : %u;\n"
+                     "}\n",
+                     name, unsigned_name(node->size), leading ? "clz" : "ctz", excess, bits);
+    return call_builtin(l, name, definition, count, &a, 1);
+}
+
+const CExpr *call_float_function(Lowering *l, const IrNode *node) {
+    static const char *const roundings[] = {
+        [IR_NEAREST] = "rint", [IR_DOWN] = "floor", [IR_UP] = "ceil", [IR_TOWARD_ZERO] = "trunc"};
+    const char *name = node->op == IR_FMA     ? "fma"
+                       : node->op == IR_FABS  ? "fabs"
+                       : node->op == IR_FSQRT ? "sqrt"
+                                              : roundings[node->aux];
+    const CExpr *arguments[3];
+    unsigned count = ir_ops[node->op].operands;
+    for (unsigned i = 0; i < count; i++)
+        arguments[i] = lower_float(l, node->in[i]);
+    name = arena_printf(l->tree->arena, "__builtin_%s%s", name,
+                        node->size == 4   ? "f"
+                        : node->size == 8 ? ""
+                                          : "l");
+    return call_builtin(l, name, NULL, type_float(l->types, node->size), arguments, count);
+}
