@@ -11,7 +11,7 @@ static void trace_task(void *context, uint32_t index, Arena *scratch, unsigned w
     const Round *round = context;
     Discovery *d = round->d;
     routine_trace(d, round->stale.at[index].routine, &d->program->worker_arenas.at[worker],
-                  &d->workers[worker].notes, scratch, &d->workers[worker]);
+                  &d->workers[worker].notes, scratch, &d->workers[worker].values);
 }
 
 // A table with no sure bound may have been read on into one that was not known then.
@@ -74,10 +74,8 @@ Program *program_discover(const Image *image, unsigned jobs) {
     program->types = type_table_new(program->arch->model);
     Discovery d = {.program = program, .image = image, .arch = program->arch, .jobs = MAX(jobs, 1)};
     d.workers = ARENA_NEW(&d.arena, Worker, d.jobs);
-    for (unsigned i = 0; i < d.jobs; i++) {
+    for (unsigned i = 0; i < d.jobs; i++)
         VEC_PUSH(&program->arena, program->worker_arenas, (Arena){0});
-        d.workers[i].memo = memo_new(image);
-    }
 
     map_code(&d);
     no_return_find_imports(&d);
@@ -93,7 +91,6 @@ Program *program_discover(const Image *image, unsigned jobs) {
     runtime_mark(&d);
 
     for (unsigned i = 0; i < d.jobs; i++) {
-        g_free(d.workers[i].memo);
         arena_free(&d.workers[i].notes);
         arena_free(&d.workers[i].values);
     }

@@ -65,10 +65,7 @@ typedef struct {
     unsigned evidence;
 } Candidate;
 
-typedef struct Memo Memo;
-
 typedef struct {
-    Memo *memo;
     Arena notes;  // lives as long as discovery
     Arena values; // lives for one evaluation
 } Worker;
@@ -110,13 +107,9 @@ bool map_commit(Discovery *d);
 // NULL for an import, or for code that is chosen at run time.
 Routine *transfer_callee(const Discovery *d, Transfer *transfer);
 
-// memo.c: decodes as the processor's `decode` does, but faster. A memo may be NULL; g_free it.
-Memo *memo_new(const Image *image);
-bool memo_decode(const Discovery *d, Memo *memo, uint64_t address, Instruction *instruction);
-
 // trace.c: follows the routine's code, and replaces what was known of it.
 void routine_trace(const Discovery *d, Routine *routine, Arena *blocks, Arena *notes,
-                   Arena *scratch, Worker *worker);
+                   Arena *scratch, Arena *values);
 
 // Each of these revises the facts, and returns whether there is more to trace.
 bool no_return_update(Discovery *d);

@@ -160,7 +160,7 @@ static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned w
     Gap *gap = &search->gaps.at[index];
     for (uint64_t at = gap->address; (at = skip_padding(d, at, gap->end)) < gap->end;) {
         Routine trial = {.function.address = at};
-        routine_trace(d, &trial, scratch, scratch, scratch, &d->workers[worker]);
+        routine_trace(d, &trial, scratch, scratch, scratch, &d->workers[worker].values);
         bool only_traps = trial.function.blocks.at[0].exit == EXIT_TRAP && trial.function.size == 1;
         if (!trial.function.failure && !trial.unbalanced && !only_traps && !strays(d, &trial))
             VEC_PUSH(&d->workers[worker].notes, gap->found, at);

@@ -69,7 +69,8 @@ static bool is_doubtful(const Trace *t, const Shape *shape, uint64_t target) {
 
 static bool code_names(const Trace *t, uint64_t from, uint64_t to, uint64_t address) {
     Instruction instruction;
-    for (; from < to && memo_decode(t->d, t->memo, from, &instruction); from += instruction.length)
+    for (; from < to && t->d->arch->decode(t->d->image, from, &instruction);
+         from += instruction.length)
         if (instruction.reference_count && instruction.references[0].address == address)
             return true;
     return false;

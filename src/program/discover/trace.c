@@ -96,7 +96,7 @@ static uint64_t stretch_end(const Trace *t, uint64_t address) {
 uint64_t trace_skip_padding(const Trace *t, uint64_t address, uint64_t end) {
     Instruction instruction;
     end = MIN(end, address + MAX_PADDING);
-    while (address < end && memo_decode(t->d, t->memo, address, &instruction) &&
+    while (address < end && t->d->arch->decode(t->d->image, address, &instruction) &&
            instruction.padding)
         address += instruction.length;
     return address;
@@ -105,7 +105,8 @@ uint64_t trace_skip_padding(const Trace *t, uint64_t address, uint64_t end) {
 static bool jumps_back_elsewhere(const Trace *t, const Extent *part) {
     Instruction instruction;
     for (uint64_t at = part->address;
-         at < part->end && memo_decode(t->d, t->memo, at, &instruction); at += instruction.length) {
+         at < part->end && t->d->arch->decode(t->d->image, at, &instruction);
+         at += instruction.length) {
         bool jumps = instruction.flow == FLOW_JUMP || instruction.flow == FLOW_BRANCH;
         const Extent *extent =
             jumps && !instruction.indirect ? map_extent(t->d, instruction.target) : NULL;
@@ -118,7 +119,8 @@ static bool jumps_back_elsewhere(const Trace *t, const Extent *part) {
 bool trace_has_computed_jump(const Trace *t, const Extent *extent) {
     Instruction instruction;
     for (uint64_t at = extent->address;
-         at < extent->end && memo_decode(t->d, t->memo, at, &instruction); at += instruction.length)
+         at < extent->end && t->d->arch->decode(t->d->image, at, &instruction);
+         at += instruction.length)
         if (instruction.flow == FLOW_JUMP && instruction.indirect &&
             !program_target(t->d->program, &instruction))
             return true;
@@ -193,7 +195,7 @@ uint32_t trace_follow(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) 
         return known - 1;
     }
     Instruction instruction;
-    if (!memo_decode(t->d, t->memo, address, &instruction)) {
+    if (!t->d->arch->decode(t->d->image, address, &instruction)) {
         return add_bad_bytes(t, from, edge, address);
     }
     if (instruction.padding && !(edge == EDGE_FALL && t->steps.at[from].padding)) {
@@ -376,7 +378,7 @@ static void trace_once(Trace *t) {
     function->clobbers = 0;
     reserve(t, 1U << g_bit_storage(CLAMP((t->routine->end - function->address) / 4, 15, 4095)));
     Instruction instruction;
-    if (memo_decode(t->d, t->memo, function->address, &instruction)) {
+    if (t->d->arch->decode(t->d->image, function->address, &instruction)) {
         add_instruction(t, 0, EDGE_CALL, function->address, &instruction);
         explore(t);
     } else {
@@ -385,19 +387,14 @@ static void trace_once(Trace *t) {
 }
 
 void routine_trace(const Discovery *d, Routine *routine, Arena *blocks, Arena *notes,
-                   Arena *scratch, Worker *worker) {
+                   Arena *scratch, Arena *values) {
     const Extent *extent = map_extent(d, routine->function.address);
     routine->stale = false;
     routine->bounded = extent != NULL;
     routine->end = extent ? extent->end : map_next_boundary(d, routine->function.address);
     Trace t = {0};
     for (unsigned tries = 0; tries < MAX_TRIES && (!tries || tables_add_cuts(&t)); tries++) {
-        t = (Trace){.d = d,
-                    .routine = routine,
-                    .arena = scratch,
-                    .values = &worker->values,
-                    .memo = worker->memo,
-                    .cuts = t.cuts};
+        t = (Trace){.d = d, .routine = routine, .arena = scratch, .values = values, .cuts = t.cuts};
         trace_once(&t);
     }
     blocks_build(&t, blocks, notes);

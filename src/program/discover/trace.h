@@ -36,7 +36,6 @@ typedef struct {
     const Discovery *d;
     Routine *routine;
     Arena *arena, *values;
-    Memo *memo;
     VEC(Step) steps; // step 0 is the entry
     uint32_t *index; // a hash table from addresses to steps, plus 1
     uint32_t index_mask;
