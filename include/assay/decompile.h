@@ -57,6 +57,13 @@ AssayDecompiledFunction assay_decompilation_function(const AssayDecompilation *r
 // `colour` marks text with a terminal's escape codes. Release it with free().
 char *assay_decompilation_text(AssayDecompilation *result, AssayFormat format, bool colour);
 
+// `name` is a plain file name that does not depend on the binary. Returns false to stop.
+typedef bool AssayFileWriter(void *context, const char *name, const char *text);
+// Gives `write` a header, sources and, last, a Makefile that builds them. The decompilation must be
+// of a whole file. Returns false if `write` stopped it.
+bool assay_decompilation_project(const AssayDecompilation *result, AssayFileWriter *write,
+                                 void *context);
+
 // The time spent so far in each stage, in order, ending with a NULL name.
 const AssayStageTime *assay_decompilation_times(const AssayDecompilation *result);
 

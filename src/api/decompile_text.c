@@ -1,6 +1,7 @@
 // A decompilation as C, IR or JSON. docs/schemas/decompile.schema.json describes the JSON.
 #include "api/decompilation.h"
 
+#include "decompile/project.h"
 #include "report/colour.h"
 #include "report/escape.h"
 
@@ -114,4 +115,19 @@ char *assay_decompilation_text(AssayDecompilation *result, AssayFormat format, b
     GString *coloured = g_string_new(NULL);
     colour_append_c(coloured, out->str);
     return g_string_free(coloured, false);
+}
+
+typedef struct {
+    AssayFileWriter *write;
+    void *context;
+} Writer;
+
+static bool pass_file(void *context, const char *name, const GString *text) {
+    const Writer *writer = context;
+    return writer->write(writer->context, name, text->str);
+}
+
+bool assay_decompilation_project(const AssayDecompilation *result, AssayFileWriter *write,
+                                 void *context) {
+    return project_write(result->decompilation, pass_file, &(Writer){write, context});
 }

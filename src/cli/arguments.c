@@ -98,7 +98,7 @@ AssayStatus cli_read_count(const char *option, const char *text, unsigned most, 
 }
 
 // One address a line, with or without 0x. Whatever follows it after a space is a remark, as is a
-// line that starts with #, so the output of `nm` will do.
+// line that starts with #, so the output of `nm` or `assay functions` will do.
 static AssayStatus read_addresses(const char *path, GPtrArray *functions) {
     g_autofree char *text = NULL;
     g_autoptr(GError) error = NULL;
@@ -118,7 +118,7 @@ static AssayStatus read_addresses(const char *path, GPtrArray *functions) {
         if (g_ascii_strncasecmp(rest, "0x", 2) == 0)
             return cli_fail("%s:%u: has several addresses; put one on each line", path, i + 1);
         word[length] = 0;
-        if (!*word)
+        if (!*word || (i == 0 && g_ascii_strcasecmp(word, "address") == 0))
             continue;
         const char *digits = word + (g_ascii_strncasecmp(word, "0x", 2) == 0 ? 2 : 0);
         if (!g_ascii_string_to_unsigned(digits, 16, 0, UINT64_MAX, NULL, NULL))

@@ -2,6 +2,8 @@
 #include "assay/decompile.h"
 #include "cli/cli.h"
 
+#include <errno.h>
+#include <glib/gstdio.h>
 #include <inttypes.h>
 #include <sys/resource.h>
 
@@ -17,6 +19,40 @@ static AssayStatus read_dump(const char *stage, AssayDump *dump) {
     else
         return cli_fail("--dump takes lift or simplify, not '%s'", stage);
     return ASSAY_OK;
+}
+
+// A project never joins other files, which may be the user's edits of an earlier one.
+static AssayStatus check_project(const char *folder, const CliArguments *arguments) {
+    if (arguments->selection.count)
+        return cli_fail(
+            "--project holds the whole file; leave out --function and --addresses-file");
+    g_autoptr(GDir) contents = g_dir_open(folder, 0, NULL);
+    if (contents ? g_dir_read_name(contents) != NULL : g_file_test(folder, G_FILE_TEST_EXISTS))
+        return cli_fail("%s: is not an empty folder; give --project a new one", folder);
+    return ASSAY_OK;
+}
+
+typedef struct {
+    const char *folder;
+    GPtrArray *paths;
+} Project;
+
+static bool write_project_file(void *context, const char *name, const char *text) {
+    Project *project = context;
+    char *path = g_build_filename(project->folder, name, NULL);
+    g_ptr_array_add(project->paths, path);
+    return cli_write(&(CliArguments){.output = path}, text, ASSAY_OK) == ASSAY_OK;
+}
+
+static AssayStatus write_project(const char *folder, const AssayDecompilation *result) {
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return cli_fail("%s: cannot be made: %s", folder, g_strerror(errno));
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (assay_decompilation_project(result, write_project_file, &(Project){folder, paths}))
+        return ASSAY_OK;
+    for (unsigned i = 0; i < paths->len; i++)
+        g_remove(paths->pdata[i]);
+    return ASSAY_ERROR;
 }
 
 static void report_failures(const char *path, const AssayDecompilation *result) {
@@ -50,9 +86,11 @@ static void report_stats(const AssayDecompilation *result, int64_t start) {
 
 AssayStatus cli_decompile(int argc, char **argv) {
     int64_t start = g_get_monotonic_time();
-    g_autofree char *dump = NULL;
+    g_autofree char *dump = NULL, *project = NULL;
     gboolean stats = false;
     const GOptionEntry own[] = {
+        {"project", 0, 0, G_OPTION_ARG_FILENAME, &project,
+         "Write sources and a Makefile to a new folder", "DIR"},
         {"dump", 0, 0, G_OPTION_ARG_FILENAME, &dump, "Print the IR after a stage, in place of C",
          "lift|simplify"},
         {"stats", 0, 0, G_OPTION_ARG_NONE, &stats, "Report the time of each stage", NULL},
@@ -65,7 +103,8 @@ AssayStatus cli_decompile(int argc, char **argv) {
         .max_operands = 1,
         .summary = "Prints an executable, shared library or object as one C file that compiles.",
         .example = "  assay decompile /usr/bin/gzip -o gzip.c\n"
-                   "  assay decompile /usr/bin/gzip --function main",
+                   "  assay decompile /usr/bin/gzip --function main\n"
+                   "  assay decompile /usr/bin/gzip --project gzip && make -C gzip",
         .formats = CLI_FORMAT(ASSAY_JSON) | CLI_FORMAT(ASSAY_JSONL),
         .selects = true,
         .options = own,
@@ -74,7 +113,8 @@ AssayStatus cli_decompile(int argc, char **argv) {
     g_autoptr(AssayFile) file = NULL;
     CliProgress bar;
     AssayDecompileOptions options = {.progress = cli_progress, .context = &bar};
-    if (cli_start(&usage, argc, argv, &arguments, &file) || read_dump(dump, &options.dump))
+    if (cli_start(&usage, argc, argv, &arguments, &file) || read_dump(dump, &options.dump) ||
+        (project && check_project(project, &arguments)))
         return ASSAY_ERROR;
     options.selection = arguments.selection;
     options.timing = stats;
@@ -86,8 +126,13 @@ AssayStatus cli_decompile(int argc, char **argv) {
     cli_progress_end(&bar);
     if (status == ASSAY_ERROR)
         return cli_fail("%s", error.message);
-    g_autofree char *text = assay_decompilation_text(result, arguments.format, arguments.colour);
-    status = cli_write(&arguments, text, status);
+    if (project && write_project(project, result))
+        return ASSAY_ERROR;
+    if (!project || arguments.output || arguments.format != ASSAY_TEXT || dump) {
+        g_autofree char *text =
+            assay_decompilation_text(result, arguments.format, arguments.colour);
+        status = cli_write(&arguments, text, status);
+    }
     report_failures(arguments.operands[0], result);
     if (stats)
         report_stats(result, start);
