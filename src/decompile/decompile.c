@@ -46,7 +46,7 @@ static DataUse data_use(TypeTable *types, const Mention *mention) {
     const Type *type = class_type(types, mention->value ? mention->value : mention->pointer);
     if (!mention->value)
         type = type->kind == TYPE_POINTER && type->target->size ? type->target : NULL;
-    return (DataUse){mention->address, mention->kind, type, mention->extent};
+    return (DataUse){mention->address, mention->kind, type, mention->extent, mention->partner};
 }
 
 static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned worker) {

@@ -119,6 +119,8 @@ static const CExpr *literal(const Globals *g, CTree *tree, uint64_t address, uin
 
 const CExpr *globals_address(const Globals *globals, CTree *tree, uint64_t address, UseKind kind) {
     const Anchor *anchor = globals_anchor(globals, address, kind);
+    for (UseKind other = USE_COMPARED; !anchor && kind > USE_STORE && other > USE_STORE; other--)
+        anchor = globals_anchor(globals, address, other);
     if (anchor && anchor->is_literal)
         return literal(globals, tree, address, anchor->length);
     const Piece *piece = anchor ? anchor->piece : NULL;

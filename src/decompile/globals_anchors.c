@@ -36,7 +36,8 @@ static const Type *better_type(const Type *a, const Type *b) {
 static void add_use(Globals *g, const DataUse *use) {
     Anchor *last = g->anchors.count ? &g->anchors.at[g->anchors.count - 1] : NULL;
     if (!last || last->address != use->address || last->kind != use->kind) {
-        VEC_PUSH(&g->arena, g->anchors, (Anchor){.address = use->address, .kind = use->kind});
+        VEC_PUSH(&g->arena, g->anchors,
+                 (Anchor){.address = use->address, .kind = use->kind, .partner = use->partner});
         last = &g->anchors.at[g->anchors.count - 1];
     }
     const Type *type = rank(use->type) ? type_unqualified(g->types, use->type) : NULL;
@@ -44,6 +45,7 @@ static void add_use(Globals *g, const DataUse *use) {
     if (!extent && type && use->kind <= USE_STORE)
         extent = type->size;
     last->is_open |= !extent || use->kind == USE_COMPARED;
+    last->partner = MIN(last->partner, use->partner);
     last->extent = MAX(last->extent, extent);
     last->type = better_type(last->type, type);
 }

@@ -31,7 +31,8 @@ typedef struct {
     bool is_literal;   // of `length` bytes before its final NUL
     bool stays_inside; // it reaches only the member that it points to
     uint32_t length;
-    uint64_t extent; // the longest that is known
+    uint64_t extent;  // the longest that is known
+    uint64_t partner; // 0 unless every use has one
     const Type *type;
     uint64_t home; // an address within the piece that is meant
     Piece *piece;  // NULL for a literal, and for what is not data

@@ -187,6 +187,57 @@ static bool reach_linker_symbol(Globals *g, Anchor *anchor, const Region *region
     return true;
 }
 
+// The anchor whose object this one must mean too, or NULL. A loop's end goes with its start, and a
+// base that is in no object goes with its index.
+static const Anchor *leader_of(const Globals *g, const Anchor *anchor) {
+    const Anchor *leader = NULL;
+    if (anchor->partner) {
+        leader = globals_anchor(g, anchor->partner, USE_ESCAPES);
+        leader = leader ? leader : globals_anchor(g, anchor->partner, USE_INDEXED);
+    } else if (anchor->kind == USE_ESCAPES) {
+        const Region *region = globals_region(g, anchor->address);
+        if (!is_own(region) &&
+            !(region && stands_alone(region) && region->start == anchor->address))
+            leader = globals_anchor(g, anchor->address, USE_INDEXED);
+    }
+    return leader && !leader->is_literal ? leader : NULL;
+}
+
+static bool is_stray(const Anchor *anchor, const Region *region, const ImageSection *section) {
+    if (!region)
+        return !section;
+    return region->kind == REGION_PADDING ||
+           (region->kind == REGION_RUNTIME &&
+            !(region->piece && region->start == anchor->address)) ||
+           (anchor->kind == USE_COMPARED && region->section->kind == SECTION_LOADER);
+}
+
+// An address in no object of the program's is meant for the nearest one that pointers run through.
+static bool reach_nearest(Finder *f, Anchor *anchor) {
+    const Globals *g = f->g;
+    const Region *best = NULL;
+    uint64_t least = LARGEST_BIAS, address = anchor->address;
+    uint32_t after = FIRST_FROM(g->regions, address + 1);
+    for (uint32_t i = after; i < g->regions.count && g->regions.at[i].start - address < least;
+         i++) {
+        const Region *region = &g->regions.at[i];
+        if (is_own(region) && region->is_reached && head_of(f, region) - address < least) {
+            best = region;
+            least = head_of(f, region) - address;
+        }
+    }
+    for (uint32_t i = after; i-- && g->regions.at[i].end + least > address;) {
+        const Region *region = &g->regions.at[i];
+        if (is_own(region) && region->is_reached) {
+            best = region;
+            break;
+        }
+    }
+    if (best)
+        reach_region(f, anchor, best);
+    return best;
+}
+
 static void reach(Finder *f, Anchor *anchor) {
     Globals *g = f->g;
     const Region *region = globals_region(g, anchor->address);
@@ -208,6 +259,9 @@ static void reach(Finder *f, Anchor *anchor) {
             reach_bytes(f, anchor, region, anchor->address, anchor->address + anchor->extent);
     } else if (before && before != region && anchor->kind > USE_STORE &&
                reach_from_edge(f, anchor, before, region)) {
+        return;
+    } else if (anchor->kind > USE_STORE && is_stray(anchor, region, section) &&
+               reach_nearest(f, anchor)) {
         return;
     } else if (region) {
         reach_region(f, anchor, region);
@@ -274,11 +328,14 @@ void globals_find_pieces(Globals *g) {
             region->is_reached = true;
     }
     VEC_EACH (anchor, g->anchors)
-        if (!anchor->is_literal)
+        if (!anchor->is_literal && !leader_of(g, anchor))
             reach(&f, anchor);
     join_spans(&f);
     VEC_EACH (anchor, g->anchors)
         if (anchor->home)
             anchor->piece = joined_piece(g, anchor->home);
+    VEC_EACH (anchor, g->anchors)
+        for (const Anchor *leader = anchor; !anchor->is_literal && (leader = leader_of(g, leader));)
+            anchor->piece = leader->piece;
     arena_free(&f.scratch);
 }

@@ -338,7 +338,23 @@ void infer_derive(Unifier *unifier, const Evidence *evidence) {
 
 static void add_mention(Inference *in, IrRef ref, UseKind kind, uint64_t extent, Class *value) {
     VEC_PUSH(in->unifier.arena, in->evidence.mentions,
-             (Mention){in->f->nodes[ref].imm, extent, kind, class_of(in, ref), value});
+             (Mention){in->f->nodes[ref].imm, extent, kind, class_of(in, ref), value, 0});
+}
+
+// The address from which a loop steps `ref`, or 0.
+static uint64_t stepped_from(const IrFunc *f, IrRef ref, bool stepped, unsigned depth) {
+    const IrNode *node = &f->nodes[ref];
+    if (node->op == IR_ADDR || !depth)
+        return node->op == IR_ADDR && stepped ? node->imm : 0;
+    if (node->op == IR_ADD)
+        return stepped_from(f, node->a, true, depth - 1);
+    if (node->op != IR_PHI || node->c != 2)
+        return 0;
+    const IrRef *inputs = ir_list(f, ref);
+    for (unsigned i = 0; i < 2; i++)
+        if (ir_place(f, inputs[i]).base == ref)
+            return stepped_from(f, inputs[!i], true, depth - 1);
+    return 0;
 }
 
 // `spans` gives, by node, 1 + its place among the body's addresses.
@@ -355,6 +371,8 @@ static void note_mention(Inference *in, IrRef user, uint32_t operand, const uint
         add_mention(in, ref, node->op == IR_LOAD ? USE_LOAD : USE_STORE, ir_size(f, value), class);
     } else if (ir_ops[node->op].properties & IR_BOOLEAN || (node->op == IR_SUB && operand == 1)) {
         add_mention(in, ref, USE_COMPARED, 0, NULL);
+        in->evidence.mentions.at[in->evidence.mentions.count - 1].partner =
+            operand < 2 ? stepped_from(f, node->in[!operand], false, 6) : 0;
     } else if (node->op != IR_CALL || operand) {
         bool sums = node->op == IR_ADD || node->op == IR_SUB;
         bool bounded = !(span.flags & SPAN_UNBOUNDED) && span.low >= 0;

@@ -25,6 +25,7 @@ typedef struct {
     uint64_t address, extent;
     UseKind kind;
     Class *pointer, *value; // the latter only of a load or store
+    uint64_t partner;       // as in DataUse
 } Mention;
 
 typedef struct {

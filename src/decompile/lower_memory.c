@@ -194,6 +194,11 @@ const CExpr *lower_pointer(Lowering *l, IrRef ref, const Type *target) {
     return split(l, ref, USE_ESCAPES, &address) ? locate(l, address, target) : NULL;
 }
 
+const CExpr *lower_compared(Lowering *l, IrRef ref) {
+    Address address;
+    return split(l, ref, USE_COMPARED, &address) ? locate(l, address, NULL) : NULL;
+}
+
 static bool serves(const Type *found, const Type *type, bool any_kind) {
     return found->size == type->size && !is_aggregate(found) && found->kind != TYPE_BOOL &&
            (any_kind || (found->kind == TYPE_FLOAT) == (type->kind == TYPE_FLOAT));
