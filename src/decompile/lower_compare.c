@@ -72,6 +72,8 @@ static Value operand(Lowering *l, IrRef ref, IrRef other) {
     const IrNode *node = &l->f->nodes[ref];
     if (node->op == IR_CONST)
         return value_constant(l, node->imm, node->size, true, lower_style(l, ref, other));
+    if (node->op == IR_ADDR)
+        return value_of(lower_compared(l, ref), node->size, 0);
     return lower_value(l, ref);
 }
 
