@@ -1,0 +1,105 @@
+// Implements include/assay/bench.h.
+#include "api/api.h"
+#include "bench/render.h"
+#include "bench/run.h"
+#include "bench/summary.h"
+
+// Takes the summary, or the cause of there being none.
+static AssayStatus deliver(json_t *summary, GError **cause, const AssayBenchOptions *options,
+                           char **report, AssayError *error) {
+    *report = NULL;
+    if (!summary)
+        return api_fail_with(error, *cause);
+    GString *text = g_string_new(NULL);
+    if (options->format == ASSAY_JSON) {
+        json_append_to(text, summary, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    } else {
+        g_autofree char *tables = summary_render(summary, FORM_TEXT);
+        g_string_append(text, tables);
+    }
+    *report = g_string_free(text, false);
+    AssayStatus status = (AssayStatus)get_number(summary, "status");
+    json_decref(summary);
+    return status;
+}
+
+AssayStatus assay_bench_run(const char *manifest, const AssayBenchOptions *options, char **report,
+                            AssayError *error) {
+    GError *cause = NULL;
+    return deliver(run_manifest(manifest, options, &cause), &cause, options, report, error);
+}
+
+AssayStatus assay_bench_score(const char *run, const AssayBenchOptions *options, char **report,
+                              AssayError *error) {
+    GError *cause = NULL;
+    return deliver(run_rescore(run, options, &cause), &cause, options, report, error);
+}
+
+AssayStatus assay_bench_ab(const char *manifest, const char *first, const char *second,
+                           const AssayBenchOptions *options, char **report, AssayError *error) {
+    GError *cause = NULL;
+    return deliver(run_ab(manifest, first, second, options, &cause), &cause, options, report,
+                   error);
+}
+
+AssayStatus assay_bench_compare(const char *before, const char *after,
+                                const AssayBenchOptions *options, char **report,
+                                AssayError *error) {
+    GError *cause = NULL;
+    json_auto_t *old = rows_read(before, &cause), *now = old ? rows_read(after, &cause) : NULL;
+    json_t *summary = now ? json_pack("{s:i}", "schema_version", 1) : NULL;
+    if (summary) {
+        summary_compare(summary, NULL, before, old, now);
+        set_number(summary, "status", summary_lost_ground(summary) ? ASSAY_FINDINGS : ASSAY_OK);
+    }
+    return deliver(summary, &cause, options, report, error);
+}
+
+AssayStatus assay_bench_history(const AssayBenchOptions *options, char **report,
+                                AssayError *error) {
+    json_t *runs = history_read(options);
+    json_t *summary =
+        json_pack("{s:i,s:i,s:o}", "schema_version", 1, "status", ASSAY_OK, "history", runs);
+    if (!json_array_size(runs))
+        json_object_set_new(summary, "notes", json_pack("[s]", "No run has finished yet."));
+    return deliver(summary, NULL, options, report, error);
+}
+
+// The gate's line for one manifest. Whatever keeps a suite from being compared fails it.
+static json_t *gate_suite(const char *manifest, const AssayBenchOptions *options) {
+    g_autofree char *name = manifest_name(manifest);
+    g_autofree char *folder = g_build_filename(options->baseline, name, NULL);
+    g_autofree char *file = g_strconcat(folder, ".jsonl", NULL);
+    g_autofree char *out = options->out ? g_build_filename(options->out, name, NULL) : NULL;
+    AssayBenchOptions own = *options;
+    own.baseline = g_file_test(folder, G_FILE_TEST_IS_DIR) ? folder : file;
+    own.out = out;
+    g_autoptr(GError) cause = NULL;
+    json_auto_t *summary = run_manifest(manifest, &own, &cause);
+    AssayStatus status = summary ? (AssayStatus)get_number(summary, "status") : ASSAY_FINDINGS;
+    json_t *line = json_pack("{s:o,s:s}", "name", text_new(name), "gate",
+                             status == ASSAY_OK        ? "passed"
+                             : status == ASSAY_SKIPPED ? "skipped"
+                                                       : "failed");
+    copy_field(line, json_object_get(summary, "comparison"), "outcome");
+    copy_field(line, json_array_get(json_object_get(summary, "tools"), 0), "passed");
+    copy_field(line, json_array_get(json_object_get(summary, "tools"), 0), "eligible");
+    set_text(line, "detail", summary ? get_text(summary, "folder") : cause->message);
+    return line;
+}
+
+AssayStatus assay_bench_gate(const char *const *manifests, const AssayBenchOptions *options,
+                             char **report, AssayError *error) {
+    *report = NULL;
+    if (!options->baseline || !*manifests)
+        return api_fail(error, "a gate needs manifests, and --baselines with a run for each");
+    json_t *suites = json_array();
+    for (; *manifests; manifests++)
+        json_array_append_new(suites, gate_suite(*manifests, options));
+    AssayStatus status = find_by(suites, "gate", "failed")    ? ASSAY_FINDINGS
+                         : find_by(suites, "gate", "skipped") ? ASSAY_SKIPPED
+                                                              : ASSAY_OK;
+    return deliver(
+        json_pack("{s:i,s:i,s:o}", "schema_version", 1, "status", status, "suites", suites), NULL,
+        options, report, error);
+}

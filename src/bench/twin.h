@@ -1,0 +1,12 @@
+// Symbols and debug types from an ELF file. They are read with elfutils and not with `image`, so
+// that no fault in Assay's loader can reach the oracle.
+#pragma once
+
+#include "bench/json.h"
+
+// Each defined function and object by name: {"address"}.
+json_t *twin_symbols(const char *path);
+// Each function by name: {"parameters": [shapes], "variables": [shapes]}, as in syntax/read.c.
+json_t *twin_types(const char *path);
+// Adds the flags that link a file of the same kind with the same libraries.
+void twin_link_flags(Arena *arena, Words *flags, const char *path);
