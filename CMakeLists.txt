@@ -47,9 +47,6 @@ target_include_directories(libassay PRIVATE ${CMAKE_BINARY_DIR}/generated)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(assay ${command_sources})
 target_link_libraries(assay PRIVATE libassay)
-if(EXISTS ${CMAKE_SOURCE_DIR}/src/decompile/decompile.c)
-  target_compile_definitions(assay PRIVATE ASSAY_HAS_DECOMPILER)
-endif()
 
 # What `assay bench` finds beside the command. libclang is in a module, loaded only when needed.
 add_executable(assay-launch src/bench/launch/main.c)

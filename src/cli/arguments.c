@@ -29,6 +29,16 @@ static void print_as_is(const char *text) {
     fputs(text, stdout);
 }
 
+// People type -j4, as for make, which GLib would read as two options.
+static char **copy_words(int argc, char **argv) {
+    char **words = g_new0(char *, argc + 1);
+    for (int i = 0; i < argc; i++)
+        words[i] = g_str_has_prefix(argv[i], "-j") && g_ascii_isdigit(argv[i][2])
+                       ? g_strconcat("--jobs=", argv[i] + 2, NULL)
+                       : g_strdup(argv[i]);
+    return words;
+}
+
 static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Typed *typed,
                                 CliArguments *arguments) {
     g_autofree char *formats = list_formats(usage->formats);
@@ -66,7 +76,8 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
         g_option_context_add_main_entries(context, formatting, NULL);
     g_option_context_add_main_entries(context, shared, NULL);
     g_autoptr(GError) error = NULL;
-    if (!g_option_context_parse(context, &argc, &argv, &error))
+    g_auto(GStrv) words = copy_words(argc, argv);
+    if (!g_option_context_parse_strv(context, &words, &error))
         return cli_fail("%s; see `%s --help`", error->message, program);
 
     arguments->operand_count = arguments->operands ? g_strv_length(arguments->operands) : 0;

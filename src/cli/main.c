@@ -8,9 +8,7 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
-#ifdef ASSAY_HAS_DECOMPILER
     {"decompile", cli_decompile, "Print a file as C that compiles and behaves the same"},
-#endif
     {"functions", cli_functions, "List the functions"},
     {"disasm", cli_disasm, "List the instructions"},
     {"xrefs", cli_xrefs, "List what refers to a function, an import or data"},
