@@ -46,13 +46,27 @@ static bool run_on_loops(Graph *graph, bool (*pass)(Graph *)) {
     return run(graph, pass);
 }
 
+enum { ROUNDS = 4 };
+
+// A test of several parts is rotated back one part at a time.
+static void restore_loops(Graph *graph) {
+    int round = 0;
+    while (round < ROUNDS && run_on_loops(graph, graph_unrotate))
+        round++;
+    if (round) {
+        run(graph, graph_merge_fetches);
+        graph_liveness(graph);
+    }
+}
+
 static void simplify(Graph *graph) {
-    enum { ROUNDS = 4 };
     run(graph, graph_sink_returns);
     for (int i = 0; i < ROUNDS && run(graph, graph_merge_twins); i++)
         run(graph, graph_merge_tails);
     run(graph, graph_find_switches);
     graph_liveness(graph);
+    if (graph->has_loops)
+        restore_loops(graph);
     run(graph, graph_merge_conditions);
     if (run_on_loops(graph, graph_hoist_copies))
         run(graph, graph_merge_conditions);

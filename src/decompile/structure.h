@@ -105,6 +105,7 @@ void graph_update_live(Graph *graph, Node *node);
 bool graph_sink_returns(Graph *graph);
 bool graph_merge_twins(Graph *graph);
 bool graph_merge_tails(Graph *graph);
+bool graph_merge_fetches(Graph *graph);
 bool graph_find_switches(Graph *graph);
 // These need liveness.
 bool graph_merge_conditions(Graph *graph);

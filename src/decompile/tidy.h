@@ -19,6 +19,9 @@ uint32_t tidy_mentions(const CExpr *expr, const CVariable *variable);
 bool tidy_disturbs(const CExpr *a, const CExpr *b);
 // Whether the two may be evaluated in either order.
 bool tidy_commute(const CExpr *a, const CExpr *b);
+// Gives what to put for a part of an expression, or NULL to look at its operands.
+typedef const CExpr *Mapping(const void *context, const CExpr *expr);
+const CExpr *tidy_map(CTree *tree, const CExpr *expr, Mapping *mapping, const void *context);
 const CExpr *tidy_replace(CTree *tree, const CExpr *expr, const CVariable *variable,
                           const CExpr *value);
 // `expr` with `value` for its one mention of `variable`, if that does what evaluating `value`

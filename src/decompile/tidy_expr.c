@@ -48,17 +48,31 @@ static void set_operand(CTree *tree, const CExpr *expr, const CExpr ***operands,
     (*operands)[index] = operand;
 }
 
+const CExpr *tidy_map(CTree *tree, const CExpr *expr, Mapping *mapping, const void *context) {
+    const CExpr *mapped = mapping(context, expr), **operands = NULL;
+    if (mapped)
+        return mapped;
+    for (uint32_t i = c_operand_count(expr); i--;)
+        set_operand(tree, expr, &operands, i, tidy_map(tree, c_operand(expr, i), mapping, context));
+    return operands ? c_rebuild(tree, expr, operands) : expr;
+}
+
+typedef struct {
+    const CVariable *variable;
+    const CExpr *value;
+} Replacement;
+
+static const CExpr *replace(const void *context, const CExpr *expr) {
+    const Replacement *replacement = context;
+    if (!(expr->variables & c_variable_bit(replacement->variable)))
+        return expr;
+    bool is_replaced = expr->kind == C_VARIABLE && expr->variable == replacement->variable;
+    return is_replaced ? replacement->value : NULL;
+}
+
 const CExpr *tidy_replace(CTree *tree, const CExpr *expr, const CVariable *variable,
                           const CExpr *value) {
-    if (!(expr->variables & c_variable_bit(variable)))
-        return expr;
-    if (expr->kind == C_VARIABLE)
-        return expr->variable == variable ? value : expr;
-    const CExpr **operands = NULL;
-    for (uint32_t i = c_operand_count(expr); i--;)
-        set_operand(tree, expr, &operands, i,
-                    tidy_replace(tree, c_operand(expr, i), variable, value));
-    return operands ? c_rebuild(tree, expr, operands) : expr;
+    return tidy_map(tree, expr, replace, &(Replacement){variable, value});
 }
 
 static bool is_sequenced(CKind kind) {

@@ -280,6 +280,8 @@ static void make_function(Maker *m, TypeTable *table, int index) {
                     binary(m, C_ASSIGN, s->variables[i],
                            pick(m, 2) ? number(m, pick(m, 3)) : s->variables[pick(m, i)]));
     add_steps(m, end, 1);
+    for (int count = pick(m, 2) ? pick(m, 6) : 0; count; count--)
+        sketch_step(s, end, sketch_note(s, variable(m)));
     sketch_return(s, end, value(m, pick(m, 2)));
     sketch_goto(s, entry,
                 index % 4 ? statements(m, (Places){end, NONE, NONE, end, 1 + pick(m, 3)})
