@@ -85,15 +85,27 @@ static void append_word(const Page *page, Colour colour, const char *text) {
     colour_append(page->table.out, page->table.colour ? colour : COLOUR_NONE, text, strlen(text));
 }
 
+// Fills a column that holds `used` characters, with at least one space.
+static void pad(GString *out, size_t width, size_t used) {
+    do
+        g_string_append_c(out, ' ');
+    while (++used < width);
+}
+
 static void append_instruction(Page *page, const ListedInstruction *line) {
     GString *out = page->table.out;
-    append_word(page, COLOUR_NUMBER, arena_printf(&page->row, "  %8" PRIx64, line->address));
-    append_word(page, COLOUR_REMARK,
-                arena_printf(&page->row, "  %-*s  ", 2 * SHOWN_BYTES,
-                             hexadecimal(&page->row, line->bytes, line->length)));
+    uint64_t big_endian = GUINT64_TO_BE(line->address);
+    const char *address = hexadecimal(&page->row, (const uint8_t *)&big_endian, sizeof big_endian);
+    address += MIN(strspn(address, "0"), strlen(address) - 1);
+    pad(out, ADDRESS_WIDTH + 2, strlen(address));
+    append_word(page, COLOUR_NUMBER, address);
+    g_string_append(out, "  ");
+    append_word(page, COLOUR_REMARK, hexadecimal(&page->row, line->bytes, line->length));
+    pad(out, 2 * SHOWN_BYTES + 2, 2 * line->length);
     g_string_append(out, line->text);
     if (line->target_name) {
-        g_string_append_printf(out, "%*s; ", MAX(ASSEMBLY_WIDTH - (int)strlen(line->text), 1), "");
+        pad(out, ASSEMBLY_WIDTH, strlen(line->text));
+        g_string_append(out, "; ");
         g_autoptr(GString) remark = g_string_new(NULL);
         if (line->string) {
             bool cut = g_utf8_strlen(line->string, -1) > SHOWN_CHARACTERS;

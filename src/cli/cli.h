@@ -72,5 +72,5 @@ typedef struct {
 
 void cli_progress_start(CliProgress *bar, const char *label);
 // An AssayProgress, whose context is the bar.
-void cli_progress(void *bar, uint32_t done, uint32_t total);
+void cli_progress(void *context, uint32_t done, uint32_t total);
 void cli_progress_end(CliProgress *bar);
