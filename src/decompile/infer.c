@@ -424,7 +424,7 @@ Evidence infer_function(const Program *program, const Body *body, Arena *arena, 
     Inference *in = &(Inference){.program = program,
                                  .body = body,
                                  .f = f,
-                                 .unifier = {arena, program->types},
+                                 .unifier = {.arena = arena, .types = program->types},
                                  .uses = ir_count_uses(f),
                                  .address_uses = ARENA_NEW(scratch, uint32_t, f->count)};
     IrRefs accesses = {0}, unclear = {0};
