@@ -149,6 +149,7 @@ static void call(Lifting *l, IrRef target, bool is_tail) {
     }
     forget(&l->usage, analysis->convention->clobbered);
     l->usage.spent &= ~clobbered;
+    l->usage.pushes = 0;
     l->padded = false;
     if (!is_tail)
         l->body->frame.red_zone = 0;
@@ -213,6 +214,8 @@ static void pushed(Lifting *l, IrRef store) {
     IrFunc *f = l->f;
     IrNode node = ir_node(f, store);
     Frame *frame = &l->body->frame;
+    l->usage.pushes +=
+        l->usage.pushes || (ir_op(f, node.b) != IR_PARAM && ir_op(f, node.b) != IR_UNDEF);
     if (ir_op(f, node.b) == IR_PARAM)
         f->nodes[store].aux = STORE_OPTIONAL;
     if (ir_op(f, node.b) != IR_UNDEF)

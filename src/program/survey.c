@@ -113,7 +113,9 @@ static void find_stack_words(const Survey *s) {
             Site *site = &s->body->sites.at[node.imm];
             IrPlace stack = ir_place(f, ir_list(f, pinned->at[i])[node.c - 1]);
             site->stored_words = words_stored(s, block, i, stack);
-            site->passed_words = words_passed(s, site, stack);
+            // Pushed words may seem to be read, by the pops that free them.
+            site->passed_words =
+                MAX(words_passed(s, site, stack), MIN(site->usage.pushes, site->stored_words));
         }
     }
 }
