@@ -48,6 +48,19 @@ file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(assay ${command_sources})
 target_link_libraries(assay PRIVATE libassay)
 
+# The emulator is a program of its own, so that the command does not load Unicorn.
+set(emulator_definitions ASSAY_EMULATOR="${CMAKE_BINARY_DIR}/assay-emulator"
+                         ASSAY_SANITIZED=$<BOOL:${ASSAY_SANITIZE}>)
+set_property(SOURCE src/verify/process.c src/emulate/main.c
+             PROPERTY COMPILE_DEFINITIONS ${emulator_definitions})
+pkg_check_modules(UNICORN QUIET IMPORTED_TARGET unicorn)
+if(UNICORN_FOUND AND NOT ASSAY_FUZZ)
+  file(GLOB emulator_sources CONFIGURE_DEPENDS src/emulate/*.c)
+  add_executable(assay-emulator ${emulator_sources})
+  target_link_libraries(assay-emulator PRIVATE libassay PkgConfig::UNICORN)
+  add_dependencies(assay assay-emulator)
+endif()
+
 # What `assay bench` finds beside the command. libclang is in a module, loaded only when needed.
 add_executable(assay-launch src/bench/launch/main.c)
 add_dependencies(assay assay-launch)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/api.h"
-#include "assay/decompile.h"
+#include "assay/verify.h"
 #include "decompile/decompile.h"
 
 // Loading and discovery come before the decompiler's own stages.
@@ -11,7 +11,8 @@ enum { TIME_LOAD, TIME_DISCOVER, TIME_FIRST_STAGE, TIME_COUNT = TIME_FIRST_STAGE
 struct AssayDecompilation {
     AssayFile *file;
     Decompilation *decompilation;
-    Indices selected; // functions, in order of address
+    AssayVerification *verification; // NULL until it is checked
+    Indices selected;                // functions, in order of address
     bool dump, timing;
     AssayStageTime times[TIME_COUNT + 1];
     Arena arena;

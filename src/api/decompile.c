@@ -45,6 +45,7 @@ AssayStatus assay_decompile(AssayFile *file, const AssayDecompileOptions *option
 void assay_decompilation_free(AssayDecompilation *result) {
     if (!result)
         return;
+    assay_verification_free(result->verification);
     decompilation_free(result->decompilation);
     arena_free(&result->arena);
     g_free(result);

@@ -1,6 +1,7 @@
 // A decompilation as C, IR or JSON. docs/schemas/decompile.schema.json describes the JSON.
 #include "api/decompilation.h"
 
+#include "api/verification.h"
 #include "decompile/project.h"
 #include "report/colour.h"
 #include "report/escape.h"
@@ -62,6 +63,10 @@ static json_t *describe_function(json_t *object, const AssayDecompilation *resul
     json_object_set_new(object, "prototype", escape_json(function.prototype));
     json_object_set_new(object, "c", escape_json(function.c));
     json_object_set_new(object, "lines", done->failure ? json_array() : describe_lines(&done->c));
+    if (result->verification)
+        json_object_set_new(
+            object, "verification",
+            verification_describe(json_object(), &result->verification->functions.at[index]));
     if (result->dump)
         json_object_set_new(object, "ir", escape_json(done->dump));
     return object;

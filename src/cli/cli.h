@@ -9,6 +9,7 @@
 
 // Each gets the arguments from its own name on, and returns the exit status.
 typedef AssayStatus CliCommand(int argc, char **argv);
+CliCommand cli_verify;
 CliCommand cli_decompile;
 CliCommand cli_bench;
 CliCommand cli_functions, cli_disasm, cli_xrefs, cli_strings, cli_callgraph;

@@ -1,6 +1,5 @@
 // assay decompile
-#include "assay/decompile.h"
-#include "cli/cli.h"
+#include "cli/verify.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -87,8 +86,12 @@ static void report_stats(const AssayDecompilation *result, int64_t start) {
 AssayStatus cli_decompile(int argc, char **argv) {
     int64_t start = g_get_monotonic_time();
     g_autofree char *dump = NULL, *project = NULL;
-    gboolean stats = false;
+    gboolean stats = false, verify = false;
+    g_auto(CliEffort) effort = {0};
     const GOptionEntry own[] = {
+        {"verify", 0, 0, G_OPTION_ARG_NONE, &verify,
+         "Check each function, and put its verdict above it", NULL},
+        CLI_EFFORT_OPTIONS(effort),
         {"project", 0, 0, G_OPTION_ARG_FILENAME, &project,
          "Write sources and a Makefile to a new folder", "DIR"},
         {"dump", 0, 0, G_OPTION_ARG_FILENAME, &dump, "Print the IR after a stage, in place of C",
@@ -116,6 +119,11 @@ AssayStatus cli_decompile(int argc, char **argv) {
     if (cli_start(&usage, argc, argv, &arguments, &file) || read_dump(dump, &options.dump) ||
         (project && check_project(project, &arguments)))
         return ASSAY_ERROR;
+    AssayVerifyOptions checks = {.progress = cli_progress, .context = &bar};
+    if (!verify && (effort.inputs || effort.steps || effort.seed))
+        return cli_fail("--inputs, --steps and --seed need --verify");
+    if (cli_read_effort(&effort, &checks))
+        return ASSAY_ERROR;
     options.selection = arguments.selection;
     options.timing = stats;
 
@@ -124,6 +132,11 @@ AssayStatus cli_decompile(int argc, char **argv) {
     cli_progress_start(&bar, "Decompiling");
     AssayStatus status = assay_decompile(file, &options, &result, &error);
     cli_progress_end(&bar);
+    if (verify && status != ASSAY_ERROR) {
+        cli_progress_start(&bar, "Checking");
+        status = assay_decompilation_verify(result, &checks, &error);
+        cli_progress_end(&bar);
+    }
     if (status == ASSAY_ERROR)
         return cli_fail("%s", error.message);
     if (project && write_project(project, result))

@@ -9,6 +9,7 @@ typedef struct {
 
 static const Command commands[] = {
     {"decompile", cli_decompile, "Print a file as C that compiles and behaves the same"},
+    {"verify", cli_verify, "Check C against the machine code, by running both"},
     {"functions", cli_functions, "List the functions"},
     {"disasm", cli_disasm, "List the instructions"},
     {"xrefs", cli_xrefs, "List what refers to a function, an import or data"},

@@ -30,6 +30,7 @@ typedef struct {
     Stage failed_stage;
     CText c;
     const char *dump;
+    const char *remark; // whole lines for a comment above it, or NULL
     uint32_t intrinsics;
 } DecompiledFunction;
 

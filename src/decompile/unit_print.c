@@ -254,6 +254,15 @@ static void print_comment_text(GString *out, const char *text) {
         g_string_append_c(out, g_ascii_isprint(*c) && *c != '\\' && *c != '?' ? *c : '_');
 }
 
+static void print_remark(GString *out, const char *remark) {
+    for (const char *end; remark && (end = strchr(remark, '\n')); remark = end + 1) {
+        g_string_append(out, "// ");
+        for (; remark < end; remark++)
+            g_string_append_c(out, g_ascii_isprint(*remark) ? *remark : '_');
+        g_string_append(out, strchr("\\/ ", out->str[out->len - 1]) ? ".\n" : "\n");
+    }
+}
+
 // In a whole file, a body that traps lets the rest link and run.
 static void print_missing(GString *out, const Unit *unit, uint32_t index, UnitScope scope) {
     const Decompilation *d = unit->decompilation;
@@ -275,6 +284,7 @@ void unit_print_function(GString *out, const Unit *unit, uint32_t index, UnitSco
     const CText *c = &d->functions[index].c;
     if (has_text(unit, index)) {
         g_string_append_c(out, '\n');
+        print_remark(out, d->functions[index].remark);
         g_string_append(out, c->text + (scope == UNIT_SHARED ? storage_length(c) : 0));
     } else if (d->functions[index].selected || (d->whole && unit->is_used[index])) {
         print_missing(out, unit, index, scope);

@@ -1,0 +1,170 @@
+// What each address means to a side: whether it may be used, and what it holds until it is written.
+#include "emulate/machine.h"
+
+Allocation *side_allocation(const Side *side, uint64_t address) {
+    uint32_t number = object_number(address);
+    return in_heap(address) && number < side->heap.count ? &side->heap.at[number] : NULL;
+}
+
+uint64_t side_escape_start(const Side *side, const Escape *escape) {
+    return side->is_candidate ? escape->start : side->top + escape->offset;
+}
+
+Escape *machine_escape(const Machine *m, const Side *side, uint64_t address) {
+    Escape *best = NULL;
+    VEC_EACH (escape, m->escapes)
+        if (address - side_escape_start(side, escape) < escape->size &&
+            (!best || escape->sized || !best->sized))
+            best = escape;
+    return best;
+}
+
+static const Region *region_at(Machine *m, uint64_t address) {
+    if (m->region && address - m->region->address < m->region->size)
+        return m->region;
+    return m->region = layout_region(m->plan, address);
+}
+
+// What is wrong with an access, or NULL.
+static const char *objection(Machine *m, const Side *side, uint64_t address, unsigned size,
+                             bool writing) {
+    const char *invalid = writing ? "writes to an invalid address" : "reads an invalid address";
+    if (in_stack(address))
+        return address + size <= side->top + side->arguments ? NULL : invalid;
+    if (address - INPUT_START < HEAP_START - INPUT_START)
+        return NULL;
+    const Allocation *allocation = side_allocation(side, address);
+    if (allocation) {
+        uint64_t offset = address - object_base(address);
+        if (allocation->freed)
+            return "uses memory that it has freed";
+        if (offset < allocation->size && offset + size <= allocation->size)
+            return NULL;
+        return writing ? "writes outside an allocation" : "reads outside an allocation";
+    }
+    const Region *region = region_at(m, address);
+    if (!region)
+        return invalid;
+    return writing && region->kind < REGION_DATA ? "writes to constant memory" : NULL;
+}
+
+static uint64_t read_input(Machine *m, Side *side, uint64_t address, unsigned size) {
+    return supply_read(&m->supply, address, size, 0, side->block * 64 + side->block_reads++);
+}
+
+// A callee that was given an address on the stack may have left a value there, or anywhere above.
+static uint64_t unwritten_stack(Machine *m, Side *side, uint64_t address, unsigned size) {
+    const Escape *escape = machine_escape(m, side, address);
+    int64_t offset = (int64_t)(address - side->top);
+    if (escape)
+        offset = escape->offset + (int64_t)(address - side_escape_start(side, escape));
+    if (offset < (escape || !side->is_candidate ? m->lowest_escape : 0))
+        return repeated(side->environment.poison);
+    uint64_t fills = escape ? escape->fills : 0;
+    return read_input(m, side, space_address(SPACE_STACK, (fills << 32) + STACK_KEY + offset),
+                      size);
+}
+
+static uint64_t unwritten(Machine *m, Side *side, uint64_t address, unsigned size) {
+    const Plan *plan = m->plan;
+    if (in_stack(address))
+        return unwritten_stack(m, side, address, size);
+    if (in_heap(address))
+        return side_allocation(side, address)->zeroed ? 0 : repeated(side->environment.poison);
+    if (address - plan->start >= plan->end - plan->start)
+        return read_input(m, side, address, size);
+    if (address == plan->thread_pointer)
+        return address;
+    if (address == plan->thread_pointer + m->cpu->guard)
+        return repeated(side->environment.poison);
+    const Region *region = region_at(m, address);
+    if (!region)
+        return 0;
+    if (region->kind == REGION_DATA)
+        return read_input(m, side, address, size);
+    uint64_t value = 0, offset = address - region->address;
+    if (region->kind != REGION_PRIVATE)
+        memcpy(&value, m->window + (address - plan->start), sizeof value);
+    else if (region->bytes)
+        memcpy(&value, plan->bytes.at + region->bytes + offset, MIN(size, region->size - offset));
+    return value;
+}
+
+static uint64_t fetch(Machine *m, Side *side, uint64_t address, unsigned size) {
+    const Line *line = memory_find(&side->memory, address);
+    unsigned offset = address % LINE_SIZE;
+    uint64_t value = 0;
+    if (offset + size <= LINE_SIZE) {
+        uint64_t mask = line_mask(offset, size), present = line ? line->present & mask : 0;
+        if (!present)
+            return unwritten(m, side, address, size) & bits_mask(size);
+        if (present == mask) {
+            memcpy(&value, line->bytes + MIN(offset, LINE_SIZE - 8), sizeof value);
+            return value >> 8 * (offset - MIN(offset, LINE_SIZE - 8)) & bits_mask(size);
+        }
+    }
+    for (unsigned i = 0, run; i < size; i += run) {
+        run = 0;
+        while (i + run < size && !memory_has(&side->memory, address + i + run))
+            run++;
+        uint64_t part = run ? unwritten(m, side, address + i, run) & bits_mask(run)
+                            : fetch(m, side, address + i, 1);
+        value |= part << 8 * i;
+        run = MAX(run, 1);
+    }
+    return value;
+}
+
+uint64_t machine_peek(Machine *m, Side *side, uint64_t address, unsigned size) {
+    if (objection(m, side, address, size, false))
+        return repeated(side->environment.poison) & bits_mask(size);
+    return fetch(m, side, address, size);
+}
+
+static bool allowed(Machine *m, uint64_t address, unsigned size, bool writing) {
+    if (m->side->stop > STOP_RETURN)
+        return false;
+    const char *reason = objection(m, m->side, address, size, writing);
+    if (reason) {
+        m->side->fault_address = address;
+        machine_stop(m, STOP_FAULT, reason);
+    }
+    return !reason;
+}
+
+uint64_t machine_load(Machine *m, uint64_t address, unsigned size) {
+    return allowed(m, address, size, false) ? fetch(m, m->side, address, size) : 0;
+}
+
+static void put(Machine *m, uint64_t address, unsigned size, uint64_t value) {
+    Side *side = m->side;
+    Line *line = memory_claim(&side->memory, address);
+    if (!line) {
+        machine_stop(m, STOP_TOO_LONG, NULL);
+        return;
+    }
+    unsigned offset = address % LINE_SIZE;
+    uint64_t mask = line_mask(offset, size);
+    if (size == 8)
+        memcpy(line->bytes + offset, &value, 8);
+    else
+        for (unsigned i = 0; i < size; i++)
+            line->bytes[offset + i] = value >> 8 * i;
+    line->present |= mask;
+    if (in_stack(address) || in_heap(address) ||
+        (address - m->plan->start < m->plan->end - m->plan->start &&
+         m->region->kind != REGION_DATA))
+        return;
+    if (!line->changed)
+        VEC_PUSH(&m->arena, side->changed, line - side->memory.lines);
+    line->changed |= mask;
+}
+
+void machine_store(Machine *m, uint64_t address, unsigned size, uint64_t value) {
+    if (!allowed(m, address, size, true))
+        return;
+    unsigned first = MIN(size, LINE_SIZE - address % LINE_SIZE);
+    put(m, address, first, value);
+    if (first < size)
+        put(m, address + first, size - first, value >> 8 * first);
+}

@@ -1,0 +1,129 @@
+#include "emulate/counterexample.h"
+
+#include "emulate/explain.h"
+
+enum {
+    SHRINKS = 400,         // runs spent on one counterexample
+    SHRINK_WORK = 1 << 21, // and blocks
+    MODEST = 1 << 10,
+};
+
+// An optimiser can replace a loop by a formula, so only a candidate that is slow on small numbers
+// is taken to be endless.
+static bool is_modest(const Machine *m) {
+    const Input *input = &m->supply.input;
+    for (const Cell *cell = input->cells; cell < input->cells + input->count; cell++) {
+        ShapeKind kind = m->plan->shapes.at[cell->shape].kind;
+        double size = kind == SHAPE_FLOAT ? value_to_double(cell->value, cell->size)
+                                          : (double)bits_signed(cell->value, cell->size);
+        if (cell->used && !in_objects(cell->value) && !(ABS(size) < MODEST))
+            return false;
+    }
+    return true;
+}
+
+static uint64_t patience(const Machine *m) {
+    return m->plan->steps;
+}
+
+// Whether the last run's difference counts.
+static bool is_real(Machine *m, uint64_t steps, bool again) {
+    Difference difference;
+    if (m->copy.undefined)
+        return false;
+    if (m->copy.stop == STOP_TOO_LONG) {
+        if (!m->plan->exact && !is_modest(m))
+            return false;
+        if (again && trial_paired(m, steps, 10 * patience(m), &difference) != OUTCOME_DIFFERENT)
+            return false;
+    }
+    return trial_is_defined(m, steps);
+}
+
+bool counterexample_offer(Counterexample *counterexample, Machine *m, uint64_t steps) {
+    if (!is_real(m, steps, !counterexample->found))
+        return false;
+    if (!counterexample->found) {
+        counterexample->found = true;
+        counterexample->steps = steps;
+        input_copy(&counterexample->input, &m->supply.input);
+    }
+    return true;
+}
+
+typedef struct {
+    Counterexample *best;
+    Machine *m;
+    bool endless; // the candidate is, so a smaller input on which it is merely slow would not do
+    unsigned runs;
+    uint64_t work;
+} Shrinker;
+
+// Keeps the supply's input if it too shows a difference, and is no longer.
+static bool accept(Shrinker *s) {
+    Machine *m = s->m;
+    Difference difference;
+    Outcome outcome =
+        trial_paired(m, s->best->steps, s->endless ? patience(m) : s->best->steps, &difference);
+    s->runs++;
+    s->work += m->original.steps + m->copy.steps;
+    if (outcome != OUTCOME_DIFFERENT || (m->copy.stop == STOP_TOO_LONG && !s->endless))
+        return false;
+    Input *input = &m->supply.input;
+    input_drop_unused(input);
+    Input *shown = g_memdup2(input, sizeof *input);
+    bool better = input->count <= s->best->input.count && is_real(m, s->best->steps, false);
+    if (better)
+        input_copy(&s->best->input, shown);
+    g_free(shown);
+    return better;
+}
+
+static bool try_value(Shrinker *s, uint32_t index, uint64_t value) {
+    Input *input = &s->m->supply.input;
+    input_copy(input, &s->best->input);
+    if (s->runs > SHRINKS || s->work > SHRINK_WORK || input->cells[index].value == value)
+        return false;
+    input->cells[index].value = value;
+    return accept(s);
+}
+
+static void shrink_cell(Shrinker *s, uint32_t index) {
+    const Plan *plan = s->m->plan;
+    Cell cell = s->best->input.cells[index];
+    const Shape *shape = &plan->shapes.at[cell.shape];
+    if (!cell.value || (shape->kind == SHAPE_POINTER && !plan->exact) || try_value(s, index, 0))
+        return;
+    if (shape->kind == SHAPE_FLOAT) {
+        try_value(s, index, value_from_double(1, cell.size));
+    } else if (cell.size == 1 && shape->is_signed) {
+        try_value(s, index, 'a');
+    } else if (!in_objects(cell.value) && cell.value != 1 && !try_value(s, index, 1)) {
+        for (int64_t value = bits_signed(cell.value, cell.size) / 2;
+             value && index < s->best->input.count &&
+             s->best->input.cells[index].address == cell.address &&
+             try_value(s, index, value & bits_mask(cell.size));)
+            value /= 2;
+    }
+}
+
+void counterexample_explain(Counterexample *counterexample, Machine *m, Report *report) {
+    Input *input = &m->supply.input;
+    Difference difference;
+    input_copy(input, &counterexample->input);
+    trial_paired(m, counterexample->steps, patience(m), &difference);
+    Shrinker s = {counterexample, m, .endless = m->copy.stop == STOP_TOO_LONG};
+    accept(&s);
+    if (counterexample->input.meddling) {
+        input_copy(input, &counterexample->input);
+        input->meddling = false;
+        accept(&s);
+    }
+    for (uint32_t i = 0; i < counterexample->input.count; i++)
+        shrink_cell(&s, i);
+    input_copy(input, &counterexample->input);
+    bool needs_leftovers = trial_needs_leftovers(m, counterexample->steps);
+    input_copy(input, &counterexample->input);
+    trial_paired(m, counterexample->steps, patience(m), &difference);
+    explain_difference(m, &difference, needs_leftovers, report);
+}

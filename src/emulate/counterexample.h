@@ -1,0 +1,15 @@
+// Makes sure of a difference, shrinks its input, and puts it in words.
+#pragma once
+
+#include "emulate/trial.h"
+
+// Zeroed means that there is none yet.
+typedef struct {
+    bool found;
+    uint64_t steps;
+    Input input;
+} Counterexample;
+
+// Whether the difference of the last run is the candidate's fault. The first that is, is kept.
+bool counterexample_offer(Counterexample *counterexample, Machine *m, uint64_t steps);
+void counterexample_explain(Counterexample *counterexample, Machine *m, Report *report);

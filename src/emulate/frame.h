@@ -1,0 +1,27 @@
+// Moves arguments and results between a side's registers and a Frame.
+#pragma once
+
+#include "emulate/machine.h"
+
+// Records the arguments of the call at which the selected side has stopped, or its results.
+void frame_read_arguments(Machine *m);
+void frame_read_results(Machine *m);
+// Up to 8 bytes of the value at a place of the side's `frame`, from `skip` bytes into it.
+uint64_t frame_get(Machine *m, Side *side, const Place *place, unsigned skip, unsigned size);
+
+// A frame whose every byte is the selected side's poison.
+Frame frame_empty(const Machine *m);
+// Makes the selected side call `address`, with the stack pointer at `top` once it has.
+void frame_call(Machine *m, uint64_t address, const Frame *arguments, uint64_t top);
+// Makes the selected side return from the call at which it stopped. `callee` may be NULL.
+void frame_return(Machine *m, const Routine *callee, const Frame *results, bool extended);
+
+// Calls `address` on the selected side with the input's arguments for the function under test.
+void frame_enter(Machine *m, uint64_t address);
+// Returns to the selected side what the input says that the call with this key answers.
+void frame_answer(Machine *m, const Routine *callee, uint64_t key);
+// The address among the inputs of an argument.
+uint64_t frame_argument_key(const Place *place);
+
+// What the block that made the side's call is seen to pass.
+const Passed *frame_passed(Machine *m, const Side *side);

@@ -1,0 +1,73 @@
+// The emulated address space, and what the plan has at each address.
+#pragma once
+
+#include "emulate/plan.h"
+
+// Everything from INPUT_START to INPUT_END can be read, and holds whatever the input says. Each
+// pointer of the input leads to the middle of an object of its own, and each allocation likewise.
+#define OBJECT_SIZE (UINT64_C(1) << 28)
+#define OBJECT_COUNT (UINT64_C(1) << 16)
+#define INPUT_START (UINT64_C(1) << 40)
+#define OBJECTS_START (UINT64_C(1) << 44)
+#define HEAP_START (OBJECTS_START + OBJECT_COUNT * OBJECT_SIZE)
+#define INPUT_END (HEAP_START + OBJECT_COUNT * OBJECT_SIZE)
+#define STACK_START UINT64_C(0x7ffe00000000)
+#define STACK_SIZE (UINT64_C(8) << 20)
+
+// Inputs that are not in memory have addresses too, where no code can reach them.
+typedef enum { SPACE_MEMORY, SPACE_ARGUMENTS, SPACE_CALLS, SPACE_STACK } Space;
+
+// In SPACE_STACK this stands for the stack pointer at entry, and the high half counts fills.
+enum { STACK_KEY = 1 << 30 };
+
+// In SPACE_CALLS, what a call answers.
+static inline uint64_t call_key(uint64_t block, uint32_t count) {
+    return (block & 0xffffffff) << 24 | (count & 0xffff) << 8;
+}
+
+static inline uint64_t space_address(Space space, uint64_t offset) {
+    return (uint64_t)space << 60 | offset;
+}
+
+static inline Space space_of(uint64_t address) {
+    return (Space)(address >> 60);
+}
+
+static inline bool in_stack(uint64_t address) {
+    return address - STACK_START < STACK_SIZE;
+}
+
+static inline bool in_heap(uint64_t address) {
+    return address - HEAP_START < INPUT_END - HEAP_START;
+}
+
+static inline bool in_objects(uint64_t address) {
+    return address - OBJECTS_START < HEAP_START - OBJECTS_START;
+}
+
+// The number of the object or allocation around `address`.
+static inline uint32_t object_number(uint64_t address) {
+    return address / OBJECT_SIZE % OBJECT_COUNT;
+}
+
+static inline uint64_t object_base(uint64_t address) {
+    return address - address % OBJECT_SIZE + OBJECT_SIZE / 2;
+}
+
+// These give NULL when there is no such thing.
+const Region *layout_region(const Plan *plan, uint64_t address);
+const Label *layout_label(const Plan *plan, uint64_t address);
+// The last routine that starts at or before `address`.
+const Routine *layout_routine_before(const Plan *plan, uint64_t address);
+const Routine *layout_routine(const Plan *plan, uint64_t address);
+// The text of the constant string at `address`.
+const char *layout_string(const Plan *plan, uint64_t address);
+
+// Whether `address` is in the candidate's own code or data.
+bool layout_is_own(const Plan *plan, uint64_t address);
+// The function that a stub or a candidate at `address` stands for; else `address`.
+uint64_t layout_resolve(const Plan *plan, uint64_t address);
+
+// The scalar at `*offset` in an array of `shape`, or 0 if that is unknown or padding. `*offset`
+// becomes the offset within the scalar.
+uint32_t layout_scalar(const Plan *plan, uint32_t shape, int64_t *offset);

@@ -1,0 +1,146 @@
+// Formatting and output. An exact candidate's output calls are compared instead, unless they
+// format: only the format tells which arguments count.
+#include "emulate/model.h"
+
+#include <inttypes.h>
+
+enum { TO_STREAM = 1, TO_BUFFER = 2, COUNTED = 4, LISTED = 8, LINE = 16 };
+enum { MAX_WIDTH = 4096 };
+
+// A width or a precision, at `*format` or among the arguments.
+static int read_number(Call *call, const char **format) {
+    int64_t number = 0;
+    if (**format == '*')
+        number = (int)call_int(call), ++*format;
+    else
+        for (; g_ascii_isdigit(**format) && number <= MAX_WIDTH; ++*format)
+            number = number * 10 + **format - '0';
+    if (ABS(number) <= MAX_WIDTH)
+        return (int)number;
+    machine_stop(call->m, STOP_TOO_LONG, NULL);
+    return 0;
+}
+
+static double read_extended(Call *call) {
+    uint64_t *stack = &call->arguments.frame.stack;
+    *stack = (*stack + 15) / 16 * 16 + 16;
+    uint64_t words[] = {machine_load(call->m, *stack - 16, 8),
+                        machine_load(call->m, *stack - 8, 8)};
+    return call->m->cpu->narrow((const uint8_t *)words);
+}
+
+// Appends the conversion that follows a percent sign, and returns its end.
+static const char *convert(Call *call, GString *out, const char *format) {
+    int flags = (int)MIN(strspn(format, "-+ #0'"), 8);
+    const char *at = format + flags;
+    int width = read_number(call, &at), precision = -1;
+    if (*at == '.')
+        at++, precision = read_number(call, &at);
+    const char *modifier = at;
+    at += strspn(at, "hlLqjzt");
+    unsigned size = at == modifier ? 4 : *modifier != 'h' ? 8 : at - modifier == 1 ? 2 : 1;
+    bool is_integer = *at && strchr("diouxX", *at);
+    char host[24];
+    g_snprintf(host, sizeof host, "%%%.*s*.*%s%c", flags, format, is_integer ? "j" : "", *at);
+    if (is_integer) {
+        uint64_t value = call_int(call) & bits_mask(size);
+        g_string_append_printf(out, host, width, precision,
+                               strchr("di", *at) ? (uint64_t)bits_signed(value, size) : value);
+    } else if (*at && strchr("aAeEfFgG", *at)) {
+        double value =
+            *modifier == 'L' ? read_extended(call) : value_to_double(call_float(call), 8);
+        g_string_append_printf(out, host, width, precision, value);
+    } else if (*at == 's' && size == 4) {
+        uint64_t text = call_int(call);
+        g_string_append_printf(out, "%*s", width,
+                               call_string(call, text, precision < 0 ? UNLIMITED : precision));
+    } else if (*at == 'c') {
+        g_string_append_printf(out, "%*c", width, (char)call_int(call));
+    } else if (*at == 'p') {
+        // Only an input's address is the same on both sides.
+        uint64_t pointer = call_int(call);
+        g_string_append_printf(out, "0x%" PRIx64, in_objects(pointer) ? pointer : !!pointer);
+    } else if (*at == '%' || *at == 'm') {
+        g_string_append_c(out, *at);
+    } else {
+        machine_stop(call->m, STOP_FAULT, "uses a format that has no model");
+    }
+    return at + (*at != 0);
+}
+
+static uint64_t standard_output(Call *call) {
+    return machine_load(call->m, call->m->plan->standard_output, 8);
+}
+
+static void print(Call *call) {
+    unsigned variant = call->model->variant;
+    uint64_t to = variant & (TO_STREAM | TO_BUFFER) ? call_int(call) : standard_output(call);
+    uint64_t limit = variant & COUNTED ? call_int(call) : (uint64_t)UNLIMITED;
+    call->arguments.ints += call->model->extra;
+    const char *format = call_string(call, call_int(call), UNLIMITED);
+    if (variant & LISTED)
+        call->arguments = call->m->cpu->open_list(call->m, call_int(call));
+    g_autoptr(GString) out = g_string_new(NULL);
+    while (*format && call_running(call))
+        if (*format++ == '%')
+            format = convert(call, out, format);
+        else
+            g_string_append_c(out, format[-1]);
+    call->results.ints[0] = out->len;
+    machine_charge(call->m, out->len / 8);
+    if (!(variant & TO_BUFFER))
+        call_output(call, to, out->str, out->len);
+    else if (limit)
+        call_write(call, to, g_string_truncate(out, limit - 1)->str,
+                   MIN(call->results.ints[0], limit - 1) + 1);
+}
+
+static uint64_t stream_of(Call *call) {
+    return call->model->variant & TO_STREAM ? call_int(call) : standard_output(call);
+}
+
+static void put_string(Call *call) {
+    const char *text = call_string(call, call_int(call), UNLIMITED);
+    uint64_t stream = stream_of(call);
+    call_output(call, stream, text, strlen(text));
+    call_output(call, stream, "\n", call->model->variant == LINE);
+    call->results.ints[0] = call->model->variant == LINE ? strlen(text) + 1 : 1;
+}
+
+static void put_character(Call *call) {
+    char c = (char)call_int(call);
+    call_output(call, stream_of(call), &c, 1);
+    call->results.ints[0] = (uint8_t)c;
+}
+
+static void put_items(Call *call) {
+    uint64_t from = call_int(call), size = call_int(call), count = call_int(call);
+    uint64_t stream = call_int(call);
+    for (uint64_t i = 0; i < size * count && call_running(call); i++)
+        call_output(call, stream, &(char){(char)call_byte(call, from + i)}, 1);
+    call->results.ints[0] = size ? count : 0;
+}
+
+#define PRINTS(function, kind, more, size)                                                         \
+    MODEL(function, print, .variant = (kind)),                                                     \
+        MODEL("v" function, print, .variant = (kind) | LISTED),                                    \
+        MODEL("__" function "_chk", print, .variant = (kind), .extra = (more), .room = (size)),    \
+        MODEL("__v" function "_chk", print, .variant = (kind) | LISTED, .extra = (more),           \
+              .room = (size))
+#define PUTS(function, how, kind)                                                                  \
+    MODEL(function, how, .variant = (kind), .loose = true),                                        \
+        MODEL(function "_unlocked", how, .variant = (kind), .loose = true)
+
+const Model format_models[] = {
+    PRINTS("printf", 0, 1, 0),
+    PRINTS("fprintf", TO_STREAM, 1, 0),
+    PRINTS("sprintf", TO_BUFFER, 2, 2),
+    PRINTS("snprintf", TO_BUFFER | COUNTED, 2, 3),
+    PUTS("puts", put_string, LINE),
+    PUTS("fputs", put_string, TO_STREAM),
+    PUTS("putchar", put_character, 0),
+    PUTS("putc", put_character, TO_STREAM),
+    PUTS("fputc", put_character, TO_STREAM),
+    PUTS("fwrite", put_items, 0),
+    {0},
+};

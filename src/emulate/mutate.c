@@ -1,0 +1,308 @@
+#include "emulate/mutate.h"
+
+enum { NEAR = 1 << 16, LARGE = 200, LONGEST_WORD = 64 };
+
+Moment mutate_moment(const Machine *m, uint32_t reads) {
+    const Supply *supply = &m->supply;
+    Moment moment = {0};
+    for (uint32_t back = 1; back <= MIN(reads, 8 * RECENT_CELLS) && moment.count < RECENT_CELLS;
+         back++) {
+        uint16_t cell = supply->reads[(reads - back) % INPUT_READS];
+        unsigned i = 0;
+        while (i < moment.count && moment.cells[i] != cell)
+            i++;
+        if (i == moment.count)
+            moment.cells[moment.count++] = cell;
+    }
+    return moment;
+}
+
+static ShapeKind kind_of(const Machine *m, const Cell *cell) {
+    return m->plan->shapes.at[cell->shape].kind;
+}
+
+// Keeps within what the cell's type allows.
+static void assign(const Machine *m, Cell *cell, uint64_t value) {
+    ShapeKind kind = kind_of(m, cell);
+    // An input that pointed into the stack or the heap would mean something else to each side.
+    if ((kind != SHAPE_POINTER || m->plan->exact) &&
+        (cell->size < 8 || (!in_stack(value) && !in_heap(value) && !layout_is_own(m->plan, value))))
+        cell->value = kind == SHAPE_BOOL ? value & 1 : value & bits_mask(cell->size);
+}
+
+static void twiddle(Machine *m, Random *random, Cell *cell) {
+    Input *input = &m->supply.input;
+    const Cell *other = &input->cells[random_below(random, input->count)];
+    ShapeKind kind = kind_of(m, cell);
+    bool is_number = kind != SHAPE_FLOAT && kind != SHAPE_POINTER && !in_objects(cell->value);
+    switch (random_below(random, is_number ? 9 : 5)) {
+    case 0:
+        assign(m, cell,
+               cell->value || cell->size < 8 ? !cell->value : value_pointer(cell->address));
+        break;
+    case 1:
+        if (other->size == cell->size && other->shape == cell->shape) {
+            assign(m, cell, other->value);
+            break;
+        }
+        // fall through
+    default: cell->value = supply_value(&m->supply, random, cell); break;
+    case 5: assign(m, cell, cell->value + 1 + random_below(random, 2)); break;
+    case 6: assign(m, cell, cell->value - 1 - random_below(random, 2)); break;
+    case 7:
+        assign(m, cell, cell->value ^ UINT64_C(1) << random_below(random, 8 * cell->size));
+        break;
+    case 8: assign(m, cell, random_percent(random, 50) ? -cell->value : ~cell->value); break;
+    }
+}
+
+// The cells of the moment, then all the others.
+static Cell *cell_at(Input *input, const Moment *moment, unsigned rank) {
+    return &input->cells[rank < moment->count ? moment->cells[rank] : rank - moment->count];
+}
+
+static Cell *recent_cell(Input *input, Random *random, const Moment *moment) {
+    unsigned rank = 0;
+    while (rank < moment->count && random_percent(random, 60))
+        rank++;
+    if (rank == moment->count || random_percent(random, 10))
+        rank = moment->count + random_below(random, input->count);
+    return cell_at(input, moment, rank);
+}
+
+// Whether some of the cell's bytes, from bit `*shift`, may be where a value came from.
+static bool holds(const Cell *cell, uint64_t value, unsigned size, unsigned *shift) {
+    *shift = 0;
+    if (cell->size <= size)
+        return cell->value == value ||
+               ((uint64_t)bits_signed(cell->value, cell->size) & bits_mask(size)) == value;
+    for (; *shift < (value && !in_objects(cell->value) ? 8U * cell->size : 1); *shift += 8 * size)
+        if ((cell->value >> *shift & bits_mask(size)) == value)
+            return true;
+    return false;
+}
+
+// A cell that holds `value`: most likely a recent one of the same size.
+static Cell *find_value(Input *input, Random *random, const Moment *moment, uint64_t value,
+                        unsigned size, unsigned *shift) {
+    Cell *found = NULL;
+    unsigned others = 0, its_shift;
+    for (unsigned rank = 0; rank < moment->count + input->count; rank++) {
+        Cell *cell = cell_at(input, moment, rank);
+        if (!holds(cell, value, size, &its_shift))
+            continue;
+        if (rank >= moment->count && random_below(random, ++others))
+            continue;
+        found = cell;
+        *shift = its_shift;
+        if (rank < moment->count && random_percent(random, cell->size == size ? 60 : 25))
+            break;
+    }
+    return found;
+}
+
+static void replace(const Machine *m, Cell *cell, unsigned shift, unsigned size, uint64_t value) {
+    uint64_t mask = bits_mask(size) << shift;
+    assign(m, cell, (cell->value & ~mask) | (value << shift & mask));
+}
+
+static void solve_test(Machine *m, Random *random, const Moment *moment) {
+    Input *input = &m->supply.input;
+    uint64_t value = moment->comparison.a, mask = moment->comparison.b, wanted;
+    unsigned size = moment->comparison.size, shift = 0;
+    Cell *cell = find_value(input, random, moment, value, size, &shift);
+    if (!cell || random_percent(random, 15)) {
+        cell = recent_cell(input, random, moment);
+        shift = 0;
+    }
+    if (mask != bits_mask(size))
+        wanted = value & mask ? cell->value >> shift & ~mask : cell->value >> shift | mask;
+    else if (random_percent(random, 20))
+        wanted = bits_signed(value, size) < 0 ? 1 : -1;
+    else if (value)
+        wanted = 0;
+    else
+        wanted = cell->size == 8 && size == 8 && random_percent(random, 75)
+                     ? value_pointer(cell->address)
+                     : 1 + random_below(random, 3);
+    replace(m, cell, shift, size, wanted);
+}
+
+static void solve_comparison(Machine *m, Random *random, const Moment *moment) {
+    Input *input = &m->supply.input;
+    uint64_t from = moment->comparison.a, to = moment->comparison.b;
+    unsigned size = moment->comparison.size, shift = 0;
+    if (moment->is_switch) {
+        to = random_below(random, MIN(to, 1024) + 1);
+    } else if (random_percent(random, 30)) {
+        from = moment->comparison.b;
+        to = moment->comparison.a;
+    }
+    if (!moment->is_switch && (from == to || random_percent(random, 40)))
+        to += random_percent(random, 50) ? 1 : -1;
+    Cell *cell =
+        random_percent(random, 80) ? find_value(input, random, moment, from, size, &shift) : NULL;
+    if (cell) {
+        replace(m, cell, shift, size, to);
+        return;
+    }
+    // The value may be a cell plus something, minus one, or some of a cell's bits.
+    cell = recent_cell(input, random, moment);
+    uint64_t step = bits_signed(to - from, size);
+    switch (random_below(random, 5)) {
+    case 0: assign(m, cell, cell->value - step); break;
+    case 1: assign(m, cell, cell->value ^ from ^ to); break;
+    default: assign(m, cell, cell->value + step); break;
+    }
+}
+
+// Makes a string of the input the same as another one.
+static void solve_strings(Machine *m, Random *random, const Comparison *comparison) {
+    Input *input = &m->supply.input;
+    bool forwards =
+        in_objects(comparison->a) && (!in_objects(comparison->b) || random_percent(random, 50));
+    uint64_t to = forwards ? comparison->a : comparison->b;
+    uint64_t from = forwards ? comparison->b : comparison->a;
+    const char *text = layout_string(m->plan, from);
+    uint32_t shape = supply_object_shape(&m->supply, to);
+    if (!in_objects(to))
+        return;
+    for (unsigned i = 0; i < LONGEST_WORD; i++) {
+        const Cell *source = text ? NULL : input_find(input, from + i);
+        uint8_t c = text ? (uint8_t)text[i] : source ? source->value : 0;
+        if (!source && !text && in_objects(from))
+            input_put(input, (Cell){.address = from + i, .size = 1, .used = true});
+        if (c || !text || random_percent(random, 75))
+            input_put(input, (Cell){.address = to + i,
+                                    .value = c,
+                                    .size = 1,
+                                    .used = true,
+                                    .shape = m->plan->shapes.at[shape].size == 1 ? shape : 0});
+        if (!c)
+            break;
+    }
+}
+
+void mutate_towards(Machine *m, Random *random, const Moment *moment) {
+    Input *input = &m->supply.input;
+    if (!input->count)
+        return;
+    if (!moment->compared || random_percent(random, 15))
+        twiddle(m, random, recent_cell(input, random, moment));
+    else if (!moment->comparison.size)
+        solve_strings(m, random, &moment->comparison);
+    else if (moment->comparison.is_mask)
+        solve_test(m, random, moment);
+    else
+        solve_comparison(m, random, moment);
+}
+
+// Makes room for a copy of an element of an array, or closes up over it.
+static void shift_elements(Input *input, Cell at, bool insert) {
+    if (!in_objects(at.address) || input->count == INPUT_CELLS)
+        return;
+    for (Cell *cell = input->cells; cell < input->cells + input->count; cell++) {
+        if (object_base(cell->address) != object_base(at.address) || cell->address < at.address)
+            continue;
+        cell->used &= insert || cell->address > at.address;
+        cell->address += insert ? at.size : -at.size;
+    }
+    if (insert)
+        input->cells[input->count++] = at;
+}
+
+void mutate_at_random(Machine *m, Random *random) {
+    Input *input = &m->supply.input;
+    if (random_percent(random, 30))
+        input->seed = random_next(random);
+    input->meddling ^= random_percent(random, 20);
+    style_choose(&m->supply.style, input->seed, &m->supply.alphabet);
+    for (unsigned left = 1 << random_below(random, 3); left && input->count; left--) {
+        Cell *cell = &input->cells[random_below(random, input->count)];
+        if (random_percent(random, 15) && cell->shape && !m->plan->exact)
+            shift_elements(input, *cell, random_percent(random, 60));
+        else
+            twiddle(m, random, cell);
+    }
+}
+
+static bool is_near(uint64_t a, uint64_t b) {
+    return a - b + NEAR < 2 * NEAR;
+}
+
+// Finds the number that was taken for a pointer.
+static bool repair_pointer(Machine *m, Random *random, const Moment *moment) {
+    Input *input = &m->supply.input;
+    Cell *found = NULL;
+    for (unsigned rank = 0; rank < moment->count + input->count; rank++) {
+        Cell *cell = cell_at(input, moment, rank);
+        if (cell->size != 8 || !cell->used || in_objects(cell->value) ||
+            !is_near(cell->value, m->original.fault_address) ||
+            (!m->plan->exact && cell->shape && kind_of(m, cell) != SHAPE_POINTER))
+            continue;
+        found = cell;
+        if (random_percent(random, 75))
+            break;
+    }
+    if (found) {
+        m->supply.avoid[found->site] |= found->value ? AVOID_NUMBER : AVOID_NULL;
+        found->value = value_pointer(found->address);
+    }
+    return found;
+}
+
+// Whether a cell is a pointer through which something has been read or written.
+static bool is_followed(Machine *m, const Cell *pointer) {
+    const Input *input = &m->supply.input;
+    if (!in_objects(pointer->value))
+        return false;
+    for (const Cell *cell = input->cells; cell < input->cells + input->count; cell++)
+        if (cell->used && is_near(cell->address, pointer->value))
+            return true;
+    return memory_find(&m->original.memory, pointer->value);
+}
+
+// Finds the large number that was taken for a count or an index. `clue` may be close to it.
+static bool repair_number(Machine *m, Random *random, const Moment *moment,
+                          const Comparison *clue) {
+    Input *input = &m->supply.input;
+    Cell *found = NULL;
+    unsigned total = 0;
+    for (unsigned rank = 0; rank < moment->count + input->count; rank++) {
+        Cell *cell = cell_at(input, moment, rank);
+        ShapeKind kind = kind_of(m, cell);
+        if (!cell->used || cell->value < LARGE || kind == SHAPE_FLOAT ||
+            (kind == SHAPE_POINTER && !m->plan->exact) || is_followed(m, cell))
+            continue;
+        bool matches = is_near(cell->value, clue->a) || is_near(cell->value, clue->b);
+        unsigned weight = matches && cell->value > 2 * NEAR ? 100
+                          : rank < MIN(moment->count, 6)    ? 6
+                                                            : 1;
+        if (random_below(random, total += weight) < weight)
+            found = cell;
+    }
+    if (found) {
+        m->supply.avoid[found->site] |= AVOID_LARGE;
+        found->value = random_below(random, 6);
+    }
+    return found;
+}
+
+bool mutate_repair(Machine *m, Random *random) {
+    Input *input = &m->supply.input;
+    const Trace *trace = &m->trace;
+    Moment moment = mutate_moment(m, m->supply.read_count);
+    if (!input->count || (m->original.stop != STOP_FAULT && m->original.stop != STOP_TOO_LONG))
+        return false;
+    bool fault = m->original.stop == STOP_FAULT;
+    if (fault && repair_pointer(m, random, &moment))
+        return true;
+    Comparison clue = {0};
+    if (!fault && trace->comparison_count)
+        clue = trace->comparisons[(trace->comparison_count - 1) % TRACE_COMPARISONS];
+    if (random_percent(random, 80) && repair_number(m, random, &moment, &clue))
+        return true;
+    input->meddling |= !fault;
+    twiddle(m, random, recent_cell(input, random, &moment));
+    return true;
+}

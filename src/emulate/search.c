@@ -1,0 +1,366 @@
+// Inputs that do something new are kept, and changed to make more. Each branch that has a way not
+// yet taken also keeps a lead: an input that reaches it, and what was read and compared just
+// before.
+#include "emulate/search.h"
+
+#include "emulate/counterexample.h"
+#include "emulate/mutate.h"
+
+enum {
+    FIRST_STEPS = 600, // runs are cut short at first, since most long ones are endless
+    REPAIRS = 10,      // of one input
+    SAMPLES = 8,       // of an input's moments
+    MAX_CORPUS = 4096,
+    MAX_DOUBTS = 40,        // differences that are looked into and come to nothing
+    AFTER_DIFFERENCE = 100, // inputs that are tried to learn how common a difference is
+};
+
+typedef struct {
+    uint64_t seed;
+    bool meddling;
+    uint32_t count;
+    const Cell *cells;
+    uint32_t moment_count;
+    Moment *moments;
+} Entry;
+
+typedef struct {
+    bool covered;  // by a run that finished and was compared
+    bool has_lead; // the rest is about the branch that ends the block
+    bool finished; // the lead's run did
+    uint32_t entry, tries;
+    Moment moment;
+} Progress;
+
+typedef struct {
+    Machine *m;
+    Report *report;
+    Random random;
+    const Block *blocks;
+    Progress *progress; // for each of them
+    Indices leads;
+    VEC(Entry) corpus;
+    Indices finished; // entries whose runs did
+    uint64_t steps;   // the present limit of a run
+    uint64_t runs, work;
+    uint32_t doubts;
+    const char *obstacle; // why the last run was dropped
+    const char *unsupported;
+    Counterexample counterexample;
+    uint8_t seen[2][TRACE_FEATURES]; // by whether the run finished
+} Search;
+
+static bool has_news(Search *s, bool finished) {
+    const Trace *trace = &s->m->trace;
+    bool news = false;
+    for (uint32_t i = 0; i < trace->feature_count; i++) {
+        unsigned feature = trace->features[i], hits = trace->hits[feature];
+        // How often something happens is news too, but only roughly.
+        unsigned bucket = !finished           ? 1
+                          : hits < 4          ? 1 << (hits - 1)
+                          : s->m->plan->exact ? 4
+                                              : 1 << MIN(g_bit_storage(hits), 7);
+        news |= !(s->seen[finished][feature] & bucket);
+        s->seen[finished][feature] |= bucket;
+    }
+    return news;
+}
+
+static uint32_t open_ways(const Search *s, uint32_t block) {
+    uint32_t count = 0;
+    SPAN_EACH (successor, s->m->plan->successors, s->blocks[block].successors)
+        count += !s->progress[*successor].covered;
+    return count;
+}
+
+// The moment at the end of one of the original's visits, which is not its last.
+static Moment moment_after(Search *s, const Visit *visit) {
+    const Trace *trace = &s->m->trace;
+    Moment moment = mutate_moment(s->m, visit[1].reads);
+    uint32_t index = visit[1].comparisons;
+    // A branch may use the flags of the one before it, and a table's bound is checked earlier too.
+    moment.compared = index > visit[visit == trace->visits ? 0 : -1].comparisons;
+    if (!moment.compared)
+        return moment;
+    // The result of comparing strings is tested straight after.
+    if (index > 1 && index > visit->comparisons - 1 && index - 1 <= visit->comparisons &&
+        !trace->comparisons[(index - 2) % TRACE_COMPARISONS].size)
+        index--;
+    moment.comparison = trace->comparisons[(index - 1) % TRACE_COMPARISONS];
+    return moment;
+}
+
+static uint32_t keep_input(Search *s) {
+    Machine *m = s->m;
+    const Input *input = &m->supply.input;
+    Entry entry = {input->seed,
+                   input->meddling,
+                   input->count,
+                   arena_copy(&m->function_arena, input->cells, input->count * sizeof(Cell)),
+                   0,
+                   NULL};
+    VEC_PUSH(&m->function_arena, s->corpus, entry);
+    return s->corpus.count - 1;
+}
+
+static void keep_moments(Search *s, Entry *entry) {
+    Machine *m = s->m;
+    const Trace *trace = &m->trace;
+    entry->moment_count = MIN(trace->visit_count - 1, SAMPLES);
+    entry->moments = ARENA_NEW(&m->function_arena, Moment, entry->moment_count);
+    for (uint32_t i = 0; i < entry->moment_count; i++)
+        entry->moments[i] =
+            moment_after(s, &trace->visits[random_below(&s->random, trace->visit_count - 1)]);
+}
+
+static void learn_characters(Search *s) {
+    const Trace *trace = &s->m->trace;
+    for (uint32_t i = 0; i < MIN(trace->comparison_count, 256); i++) {
+        const Comparison *comparison = &trace->comparisons[i];
+        const char *text = comparison->size ? NULL : layout_string(s->m->plan, comparison->b);
+        for (unsigned j = 0; text && text[j] && j < 16; j++)
+            alphabet_add(&s->m->supply.alphabet, (uint8_t)text[j]);
+        if (!comparison->is_mask && comparison->size && comparison->size <= 4 &&
+            comparison->b >= '\t')
+            alphabet_add(&s->m->supply.alphabet, comparison->b);
+    }
+}
+
+static void take_leads(Search *s, bool finished, uint32_t entry) {
+    Machine *m = s->m;
+    const Trace *trace = &m->trace;
+    for (const Visit *visit = trace->visits; visit + 1 < trace->visits + trace->visit_count;
+         visit++) {
+        uint64_t end = visit->address + visit->size;
+        uint32_t block = m->owners[end - 1 - m->plan->start];
+        if (!block-- || s->blocks[block].address + s->blocks[block].size != end ||
+            s->blocks[block].successors.count < 2 || !open_ways(s, block))
+            continue;
+        Progress *progress = &s->progress[block];
+        // Other inputs may reach the branch in a way that leaves it freer.
+        if (progress->has_lead && finished <= progress->finished &&
+            !random_percent(&s->random, finished ? 25 : 5))
+            continue;
+        if (!progress->has_lead)
+            VEC_PUSH(&m->function_arena, s->leads, block);
+        progress->has_lead = true;
+        progress->finished = finished;
+        progress->entry = entry;
+        progress->moment = moment_after(s, visit);
+        progress->moment.is_switch = s->blocks[block].successors.count > 2;
+    }
+}
+
+static void keep(Search *s, bool finished) {
+    if (s->corpus.count == MAX_CORPUS || !s->m->trace.visit_count)
+        return;
+    uint32_t entry = keep_input(s);
+    if (finished) {
+        keep_moments(s, &s->corpus.at[entry]);
+        VEC_PUSH(&s->m->function_arena, s->finished, entry);
+    }
+    take_leads(s, finished, entry);
+    learn_characters(s);
+}
+
+static bool reaches_more(const Search *s) {
+    VEC_EACH (block, s->m->trace.blocks)
+        if (!s->progress[*block].covered)
+            return true;
+    return false;
+}
+
+static void cover(Search *s) {
+    s->report->inputs++;
+    VEC_EACH (block, s->m->trace.blocks) {
+        s->report->blocks_reached += !s->progress[*block].covered;
+        s->progress[*block].covered = true;
+    }
+}
+
+static void note_run(Search *s) {
+    const Machine *m = s->m;
+    s->runs++;
+    s->work += m->original.steps + m->copy.steps;
+    if (m->original.stop == STOP_UNSUPPORTED || m->copy.stop == STOP_UNSUPPORTED)
+        s->unsupported = m->original.stop == STOP_UNSUPPORTED ? m->original.reason : m->copy.reason;
+    else if (m->original.stop > STOP_RETURN)
+        s->obstacle = m->original.stop == STOP_FAULT ? m->original.reason : "runs too long";
+}
+
+static void judge_difference(Search *s) {
+    Machine *m = s->m;
+    if (!counterexample_offer(&s->counterexample, m, s->steps)) {
+        s->doubts++;
+        s->obstacle = "depends on values that it has not set";
+        return;
+    }
+    s->report->differing++;
+    trial_alone(m, s->steps);
+    cover(s);
+}
+
+// Runs the supply's input, and learns from it. False if the original did not finish.
+static bool try_input(Search *s, bool paired) {
+    Machine *m = s->m;
+    bool news = false;
+    if (!paired) {
+        bool finished = trial_alone(m, s->steps) == OUTCOME_SAME;
+        note_run(s);
+        news = has_news(s, finished) || (finished && reaches_more(s));
+        if (news && !finished)
+            keep(s, false);
+        if (!news || !finished)
+            return finished;
+    }
+    Difference difference;
+    Outcome outcome = trial_paired(m, s->steps, s->steps, &difference);
+    note_run(s);
+    if (outcome == OUTCOME_DIFFERENT) {
+        judge_difference(s);
+        return true;
+    }
+    if (outcome == OUTCOME_SAME)
+        cover(s);
+    if (has_news(s, outcome == OUTCOME_SAME) || news)
+        keep(s, outcome == OUTCOME_SAME);
+    return outcome == OUTCOME_SAME;
+}
+
+static void try_with_repairs(Search *s, bool paired) {
+    Machine *m = s->m;
+    uint64_t steps = s->steps;
+    input_drop_unused(&m->supply.input);
+    for (unsigned i = 0; !try_input(s, paired) && i < REPAIRS; i++) {
+        if (!reaches_more(s) && (i || !random_percent(&s->random, 30)))
+            break;
+        // A loop may be long whatever the input.
+        if (m->original.stop == STOP_TOO_LONG && i >= 3 && s->steps < m->plan->steps &&
+            random_percent(&s->random, s->finished.count ? 10 : 50))
+            s->steps = MIN(s->steps * 16, m->plan->steps);
+        else if (!mutate_repair(m, &s->random))
+            break;
+    }
+    if (s->steps > steps && m->original.stop <= STOP_RETURN)
+        steps = MAX(steps, MIN(m->original.steps * 2, m->plan->steps));
+    s->steps = steps;
+}
+
+static void load(Search *s, const Entry *entry) {
+    Input *input = &s->m->supply.input;
+    input->seed = entry->seed;
+    input->meddling = entry->meddling;
+    input->count = entry->count;
+    memcpy(input->cells, entry->cells, entry->count * sizeof(Cell));
+}
+
+static uint32_t tries_allowed(const Search *s, uint32_t block) {
+    return open_ways(s, block)
+               ? (s->m->plan->inputs ? UINT32_MAX : 20 + 4 * s->blocks[block].successors.count)
+               : 0;
+}
+
+// Follows one of the least tried leads. False if none is left.
+static bool follow_lead(Search *s) {
+    uint32_t kept = 0;
+    Progress *best = NULL;
+    VEC_EACH (block, s->leads) {
+        Progress *progress = &s->progress[*block];
+        if (progress->tries >= tries_allowed(s, *block))
+            continue;
+        s->leads.at[kept++] = *block;
+        if (!best || progress->tries <= best->tries)
+            best = progress;
+    }
+    s->leads.count = kept;
+    if (!best)
+        return false;
+    uint32_t reached = s->report->blocks_reached;
+    load(s, &s->corpus.at[best->entry]);
+    if (best->tries++ > 3 && random_percent(&s->random, 30))
+        s->m->supply.input.seed = random_next(&s->random);
+    mutate_towards(s->m, &s->random, &best->moment);
+    try_with_repairs(s, !s->m->plan->exact);
+    if (s->report->blocks_reached > reached)
+        best->tries = 0;
+    return true;
+}
+
+static void explore(Search *s) {
+    Machine *m = s->m;
+    Random *random = &s->random;
+    if (!s->finished.count || random_percent(random, 30)) {
+        load(s, &(Entry){random_next(random), random_percent(random, 40),
+                         .cells = m->supply.input.cells + 1});
+    } else {
+        const Entry *entry = &s->corpus.at[s->finished.at[random_below(random, s->finished.count)]];
+        load(s, entry);
+        if (entry->moment_count && random_percent(random, 40))
+            mutate_towards(m, random, &entry->moments[random_below(random, entry->moment_count)]);
+        else
+            mutate_at_random(m, random);
+    }
+    try_with_repairs(s, !m->plan->exact || m->plan->inputs || s->report->inputs < 16 ||
+                            random_percent(random, 25));
+}
+
+static void prepare_blocks(Search *s) {
+    Machine *m = s->m;
+    s->blocks = m->plan->blocks.at + m->routine->blocks.first;
+    s->progress = ARENA_NEW(&m->function_arena, Progress, m->routine->blocks.count);
+    for (uint32_t i = 0; i < m->routine->blocks.count; i++) {
+        size_t available;
+        const uint8_t *code = machine_code(m, s->blocks[i].address, &available);
+        if (code && s->blocks[i].successors.count == 2)
+            m->tested[i] = m->cpu->tested(code, MIN(available, s->blocks[i].size));
+        s->progress[i].covered = !s->blocks[i].size;
+    }
+}
+
+static void conclude(Search *s) {
+    Report *report = s->report;
+    if (report->differing) {
+        report->kind = REPORT_DIFFERS;
+        counterexample_explain(&s->counterexample, s->m, report);
+    } else if (report->inputs) {
+        report->kind = REPORT_AGREES;
+    } else if (s->unsupported) {
+        g_snprintf(report->reason, sizeof report->reason, "the emulator cannot run %s",
+                   s->unsupported);
+    } else {
+        g_snprintf(report->reason, sizeof report->reason, "no run finished: the original %s",
+                   s->obstacle);
+    }
+}
+
+void search_function(Machine *m, Task task, Report *report) {
+    const Plan *plan = m->plan;
+    machine_assign(m, layout_routine(plan, task.original), layout_routine(plan, task.candidate));
+    *report = (Report){.kind = REPORT_UNCHECKED};
+    Search *s = ARENA_NEW(&m->function_arena, Search, 1);
+    uint32_t blocks = m->routine->blocks.count;
+    s->m = m;
+    s->report = report;
+    s->random.state = random_mix(plan->seed) ^ task.original;
+    s->steps = MIN(plan->steps, (plan->exact ? 1 : 8) * FIRST_STEPS + 4 * blocks);
+    prepare_blocks(s);
+    // An exact candidate shares the original's structure, so reaching each branch shows most
+    // faults.
+    uint64_t explorations = plan->inputs  ? plan->inputs
+                            : plan->exact ? 24 + 2 * blocks
+                                          : 4000 + 20 * blocks;
+    uint64_t runs = plan->inputs ? plan->inputs : 2 * explorations + 200 + 40 * blocks;
+    uint64_t work = plan->inputs ? UINT64_MAX : runs * (plan->exact ? 100 : 400) + plan->steps;
+    for (uint64_t explored = 0; s->runs < runs && s->work < work && s->doubts < MAX_DOUBTS;) {
+        if (report->differing)
+            runs = MIN(runs, s->runs + AFTER_DIFFERENCE);
+        bool explores = explored < explorations || !report->inputs;
+        if ((!explores || random_percent(&s->random, plan->exact ? 85 : 30)) && follow_lead(s))
+            continue;
+        if (!explores)
+            break;
+        explore(s);
+        explored++;
+    }
+    conclude(s);
+}

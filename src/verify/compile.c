@@ -1,0 +1,101 @@
+// Has clang compile the C for the file's own processor. Unoptimised code compiles fastest, does
+// what the source says even where C gives that no meaning, and keeps each variable in one place.
+#include "verify/builder.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SHOWN_ERRORS = 3, SECONDS = 600 };
+
+// clang-format off
+static const char *const flags[] = {
+    "-x", "c", "-c", "-o", "-", "-O0", "-g", "-w", "-fwrapv", "-fno-strict-aliasing",
+    "-ffp-contract=off",
+    // Each function and object can then be put where the file has it.
+    "-ffunction-sections", "-fdata-sections", "-fno-common", "-femit-all-decls", "-fno-jump-tables",
+    "-fno-stack-protector", "-fno-omit-frame-pointer", "-fno-asynchronous-unwind-tables",
+    "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-crash-diagnostics", "-ferror-limit=0",
+    // Newer versions refuse what older C, and most decompilers' C, is full of.
+    "-Wno-implicit-function-declaration", "-Wno-implicit-int", "-Wno-int-conversion",
+    "-Wno-incompatible-pointer-types", "-Wno-return-type",
+    NULL,
+};
+// clang-format on
+
+// The C may be hostile, and a few lines of macros can take any time and memory.
+static void limit_compiler(void *unused) {
+    (void)unused;
+    setrlimit(RLIMIT_CPU, &(struct rlimit){SECONDS, SECONDS});
+    setrlimit(RLIMIT_DATA, &(struct rlimit){UINT64_C(8) << 30, UINT64_C(8) << 30});
+}
+
+static bool run_clang(const Builder *b, const char *input, const int *files, int *status,
+                      GError **error) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "clang", "-target", b->program->arch->triple, NULL);
+    g_strv_builder_addv(builder, (const char **)flags);
+    g_strv_builder_addv(builder, (const char **)b->target->flags);
+    g_strv_builder_add(builder, input);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    GPid process;
+    if (!g_spawn_async_with_fds(NULL, arguments, NULL,
+                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, limit_compiler,
+                                NULL, &process, files[0], files[1], files[2], NULL))
+        return error_set(error, "clang is needed to compile the C; install it, as with "
+                                "`apt-get install clang`");
+    TEMP_FAILURE_RETRY(waitpid(process, status, 0));
+    return true;
+}
+
+static void read_errors(const VerifyUnit *unit, const char *input, int log, Verification *result,
+                        GError **error) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(log, false, NULL);
+    size_t size = file ? g_mapped_file_get_length(file) : 0;
+    g_autofree char *text = g_strndup(size ? g_mapped_file_get_contents(file) : "", size);
+    g_autofree char *prefix = g_strconcat(unit->text ? "<stdin>" : input, ":", NULL);
+    g_autoptr(GString) shown = g_string_new(NULL);
+    unsigned count = 0;
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        const char *message = strstr(line, "error: ");
+        if (!message)
+            continue;
+        bool is_own = g_str_has_prefix(line, prefix);
+        const char *place = is_own ? line + strlen(prefix) : line;
+        if (is_own)
+            VEC_PUSH(
+                &result->arena, result->errors,
+                (CompilerError){g_ascii_strtoull(place, NULL, 10),
+                                arena_printf(&result->arena, "%s", message + strlen("error: "))});
+        if (count++ < SHOWN_ERRORS)
+            g_string_append_printf(shown, "%s%s%.250s", count > 1 ? "; " : "",
+                                   is_own ? "line " : "", place);
+    }
+    if (count > SHOWN_ERRORS)
+        g_string_append_printf(shown, "; and %u more", count - SHOWN_ERRORS);
+    error_set(error, "%s does not compile: %s", unit->path,
+              count ? shown->str : "clang was stopped");
+}
+
+int compile_unit(const Builder *b, Verification *result, GError **error) {
+    const VerifyUnit *unit = b->unit;
+    // A name must not pass for an option, or for a file of options.
+    g_autofree char *input =
+        unit->text ? g_strdup("-")
+                   : g_strconcat(strchr("-@", *unit->path) ? "./" : "", unit->path, NULL);
+    int files[] = {-1, -1, -1}, status = 0;
+    bool ready = true;
+    for (int i = 0; i < 3 && ready; i++) {
+        files[i] = process_file(unit->text, !i && unit->text ? strlen(unit->text) : 0, error);
+        ready = files[i] >= 0 && lseek(files[i], 0, SEEK_SET) == 0;
+    }
+    ready = ready && run_clang(b, input, files, &status, error);
+    if (ready && status)
+        read_errors(unit, input, files[2], result, error);
+    int object = ready && !status ? files[1] : -1;
+    for (int i = 0; i < 3; i++)
+        if (files[i] >= 0 && files[i] != object)
+            close(files[i]);
+    return object;
+}

@@ -1,0 +1,59 @@
+// Checks C against machine code, by running both on the same inputs.
+//
+// clang compiles the C. It is linked into the file's own address space, with its functions and
+// objects bound to the file's, and the emulator's workers get the whole as a plan.
+#pragma once
+
+#include "program/program.h"
+
+typedef struct {
+    const char *path; // of the C, or what errors call it if `text` is given
+    const char *text;
+    // It was made from the machine code, call for call. Calls of the file's functions are then
+    // compared instead of run.
+    bool exact;
+    // These may be NULL.
+    GHashTable *addresses;         // by name, for what the file itself does not name so
+    const Type *const *prototypes; // by function; else the C's own are used
+    const bool *selected;          // by function; else all that the C defines are checked
+} VerifyUnit;
+
+typedef struct {
+    unsigned jobs;
+    uint32_t inputs; // for each function; 0 suits the number to the function
+    uint32_t steps;  // the most blocks that the original may run on one input; 0 for the default
+    uint64_t seed;
+    void (*progress)(void *context, uint32_t done, uint32_t total); // from any thread; may be NULL
+    void *context;
+} VerifyOptions;
+
+typedef enum { VERDICT_NONE, VERDICT_AGREES, VERDICT_DIFFERS, VERDICT_UNCHECKED } VerdictKind;
+
+// Its texts are printable ASCII, and NULL where they do not apply.
+typedef struct {
+    VerdictKind kind;
+    uint32_t inputs, differing, blocks_reached;
+    const char *reason;
+    const char *call, *given; // `given` has a line for each further value of the input
+    const char *where, *original, *candidate;
+} Verdict;
+
+typedef struct {
+    uint32_t line; // from 1
+    const char *message;
+} CompilerError;
+
+// Zeroed means empty.
+typedef struct {
+    Verdict *verdicts;         // by function
+    VEC(const char *) helpers; // the C's external functions that the file does not have
+    VEC(CompilerError) errors; // in the C itself, if that is why it could not be checked
+    Arena arena;
+} Verification;
+
+// False if nothing could be checked. Either way, the caller frees `result->arena`.
+bool verify(const Program *program, const VerifyUnit *unit, const VerifyOptions *options,
+            Verification *result, GError **error);
+
+// How many blocks of a function hold code.
+uint32_t verify_block_count(const Function *function);
