@@ -99,8 +99,9 @@ AssayStatus assay_decompilation_verify(AssayDecompilation *decompilation,
     g_autoptr(GString) text = g_string_new(NULL);
     Attempt attempt = {g_new(AssayVerification, 1), *whole, text};
     *attempt.result = (AssayVerification){.file = decompilation->file, .seed = options->seed};
-    g_autofree DecompiledFunction *functions = attempt.draft.functions =
-        g_memdup2(whole->functions, whole->program->functions.count * sizeof *whole->functions);
+    attempt.draft.functions =
+        arena_copy(&attempt.result->found.arena, whole->functions,
+                   whole->program->functions.count * sizeof *whole->functions);
     VerifyOptions effort = verification_options(decompilation->file, options);
     for (GError *cause = NULL; !check(&attempt, &effort, &cause); g_clear_error(&cause)) {
         if (!drop_refused(&attempt)) {
