@@ -51,7 +51,7 @@ static const Member *element_of(const Class *root) {
 static bool leads_far(const Class *root) {
     for (unsigned depth = 0; depth < DEEPEST_POINTER; depth++) {
         const Member *element = root->members.count ? element_of(root) : NULL;
-        if (!element || root->declared)
+        if (!element || (root->declared && root->declared->kind == TYPE_POINTER))
             return false;
         root = class_root(element->value);
     }

@@ -126,14 +126,14 @@ static void prototypes_task(void *context, uint32_t index, Arena *scratch, unsig
 
 // The locals end at the canary, or else at the saved registers, unless some path saves none.
 static void find_top(Body *body, const IrFunc *f) {
-    for (IrRef ref = 1; ref < f->count && (!body->canary || body->variadic); ref++) {
+    for (IrRef ref = 1; ref < f->count && (!body->canary || body->reads_saved); ref++) {
         const IrNode *node = &f->nodes[ref];
         int64_t offset = (int64_t)node->imm;
         if (node->op == IR_FRAME && offset > body->frame.top && offset < 0)
             body->frame.top = 0;
     }
     // gcc saves a variadic function's registers above the canary.
-    body->frame.top = body->canary && !body->variadic ? body->canary : body->frame.top;
+    body->frame.top = body->canary && !body->reads_saved ? body->canary : body->frame.top;
 }
 
 #define KEEP(arena, vec)                                                                           \

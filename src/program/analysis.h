@@ -76,6 +76,7 @@ typedef struct {
     VEC(uint8_t) stack_sizes; // by word of the stack arguments: 10 starts a long double
     bool stack_open;          // their address is taken, so there may be more
     bool variadic;
+    bool reads_saved;                // it reads its saved registers directly
     int8_t named_ints, named_floats; // of a variadic function; -1 if not known
     uint32_t named_words;
     int64_t canary; // its offset in the frame, or 0

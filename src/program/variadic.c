@@ -199,6 +199,7 @@ IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f) {
                     ir_list(f, ref)[i] = undefined;
     } else {
         use_own_list(&v, &body->frame);
+        body->reads_saved = true;
     }
     return opt_simplify(f, OPT_KEEP_UNDEFINED);
 }
