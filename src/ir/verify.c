@@ -47,6 +47,7 @@ static bool sizes_agree(const IrFunc *f, const IrNode *node) {
     case IR_LOAD:
     case IR_STORE:
     case IR_FILL:
+    case IR_VA_START:
     case IR_CALL: return a == pointer;
     case IR_COPY: return a == pointer && b == pointer;
     case IR_ATOMIC:
