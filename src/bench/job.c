@@ -169,6 +169,7 @@ static json_t *describe_unit(const Job *job) {
 
 bool job_prepare(Job *job) {
     SuiteKind suite = job->bench->manifest.suite;
+    set_number(job->record, "schema_version", 1);
     set_text(job->record, "unit", job->unit->id);
     set_text(job->record, "suite", suite_names[suite]);
     json_object_set_new(job->record, "facts", describe_unit(job));

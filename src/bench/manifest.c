@@ -76,7 +76,7 @@ static void add_cells(Manifest *manifest, Unit unit) {
         if (built) {
             unit.level = text_or(axis_next(matrix, "level", &cell), "-O2");
             unit.compiler = text_or(axis_next(matrix, "compiler", &cell), "gcc");
-            unit.stripped = !json_is_false(axis_next(matrix, "stripped", &cell));
+            unit.stripped = axis_next(matrix, "stripped", &cell) != json_false();
             const char *target = text_or(axis_next(matrix, "target", &cell), "native");
             unit.target = strcmp(target, "native") == 0 ? NULL : target;
             unit.id = arena_printf(arena, "%s/%s%s%s%s%s", id, unit.compiler, unit.level,
