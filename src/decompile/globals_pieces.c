@@ -248,7 +248,8 @@ static void reach(Finder *f, Anchor *anchor) {
         anchor->piece = globals_piece(g, anchor->address);
     } else if (anchor->kind == USE_INDEXED) {
         if (!section || section->kind != SECTION_CODE || !anchor->is_open ||
-            !program_function_at(g->program, anchor->address))
+            !(program_function_at(g->program, anchor->address) ||
+              program_is_label(g->program, anchor->address)))
             reach_indexed(f, anchor, region);
     } else if (reach_linker_symbol(g, anchor, region)) {
         return;

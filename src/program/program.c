@@ -17,6 +17,18 @@ const Function *program_function_at(const Program *program, uint64_t address) {
     return SORTED_FIND(program->functions, address);
 }
 
+bool program_is_label(const Program *program, uint64_t address) {
+    uint32_t rank = SORTED_RANK(program->functions, address);
+    if (!rank)
+        return false;
+    const Function *function = &program->functions.at[rank - 1];
+    VEC_EACH (block, function->blocks)
+        for (uint32_t i = 0; block->exit == EXIT_TABLE && i < block->successors.count; i++)
+            if (function->blocks.at[block->successors.at[i]].address == address)
+                return true;
+    return false;
+}
+
 uint64_t program_resolve(const Program *program, uint64_t address) {
     const Stub *stub = SORTED_FIND(program->stubs, address);
     return stub ? stub->target : address;

@@ -70,6 +70,8 @@ void program_free(Program *program);
 
 // The function that starts at `address`, or NULL.
 const Function *program_function_at(const Program *program, uint64_t address);
+// Whether an indirect jump within a function may go to `address`. Cold parts are not searched.
+bool program_is_label(const Program *program, uint64_t address);
 // Where a call of `address` arrives: past a stub, at an import or a function; else `address`.
 uint64_t program_resolve(const Program *program, uint64_t address);
 // Where a call or jump arrives, if it is direct or reads a constant slot; else 0.

@@ -127,6 +127,9 @@ static void twins_agree(void **state) {
     image_close(c.twin);
     image_close(source);
     assert_int_equal(c.faults, 0);
+    if (g_str_has_prefix(build->link, "-pie") || g_str_equal(build->link, "-no-pie"))
+        assert_shell(0, "\"$ASSAY\" decompile stripped -o again.c && gcc -w again.c -o again && "
+                        "./twin >expected && timeout 10 ./again | diff expected -");
 }
 
 static const Function *function_named(const Program *program, const char *name) {

@@ -27,6 +27,17 @@ static bool is_label(Trace *t, uint64_t address) {
                   : trace_is_home(t, address) && address != t->routine->function.address;
 }
 
+// Whether decoding the home from its start comes to `address`.
+static bool starts_instruction(Trace *t, uint64_t address) {
+    if (!t->swept.count)
+        VEC_PUSH(t->arena, t->swept, t->routine->function.address);
+    Instruction instruction;
+    for (uint64_t at = t->swept.at[t->swept.count - 1];
+         at < address && t->d->arch->decode(t->d->image, at, &instruction);)
+        VEC_PUSH(t->arena, t->swept, at += instruction.length);
+    return SORTED_FIND(t->swept, address) != NULL;
+}
+
 // Past the end of an unchecked table of pointers may lie another function's labels.
 static bool is_others_label(Trace *t, uint64_t target, const Extent *extent) {
     if (extent)
@@ -40,6 +51,9 @@ static bool is_others_label(Trace *t, uint64_t target, const Extent *extent) {
 // Beside its labels, an entry may name the function's end, or one other extent: a cold part with
 // no frame looks like any function.
 static bool is_plausible(Trace *t, const Shape *shape, uint64_t target, const Extent **cold) {
+    // Any small numbers after a table of distances between labels would lead into code.
+    if (shape->is_relative && shape->base != shape->address && !shape->is_checked)
+        return trace_is_home(t, target) ? starts_instruction(t, target) : is_label(t, target);
     if (is_label(t, target) || target == t->routine->function.address || target == t->routine->end)
         return true;
     const Extent *extent = map_extent(t->d, target);

@@ -42,6 +42,7 @@ typedef struct {
     VEC(Site) sites;
     Addresses references;
     VEC(ByteRange) shared; // the tables of loose jumps
+    Addresses swept;       // the instructions of the home in a row, as far as was needed
     Addresses cuts;        // sorted: other data, which an earlier try read as part of a table
     const Extent *own_part, *foreign_part; // the last of each kind that was seen
     Indices departures;                    // jumps to unknown code away from home

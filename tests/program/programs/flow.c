@@ -194,11 +194,18 @@ __attribute__((constructor)) static void constructor(void) {
     sink = 1;
 }
 
+// It prints what each case does, so that a lost one shows.
 int main(int argc, char **argv) {
     if (argc > 9)
-        fatal_through(argc);
-    const unsigned char *code = (const unsigned char *)argv[1];
-    if (argc > 1)
-        return labels_in_table(code) + labels_as_offsets(code) + labels_on_stack(code);
-    return with_cold_part(argc) + six_byte(argv[0]);
+        fatal_through(argv[0][0]);
+    for (int i = argc - 2; i < 8; i++) {
+        printf("%d ", six_byte(&"'()*+,-./"[i + 1]));
+        printf("%d ", six_difference(i, argc));
+        printf("%d ", six_hoisted(&i, argc));
+        printf("%d\n", with_cold_part(i));
+    }
+    printf("%d ", labels_in_table((const unsigned char *)"\0\1\2\0\3"));
+    printf("%d ", labels_as_offsets((const unsigned char *)"\0\1\0\2"));
+    printf("%d\n", labels_on_stack((const unsigned char *)"\0\0\1"));
+    return 0;
 }
