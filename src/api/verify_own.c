@@ -13,6 +13,12 @@ static void add_address(void *addresses, const CSymbol *symbol) {
     g_hash_table_insert(addresses, (void *)symbol->name, GSIZE_TO_POINTER(symbol->address));
 }
 
+static void add_extent(void *extents, const CSymbol *symbol) {
+    if (symbol->kind == C_GLOBAL)
+        g_hash_table_insert(extents, (void *)symbol->name,
+                            (void *)&((const Global *)symbol)->extent);
+}
+
 static uint32_t count_lines(const char *start, const char *end) {
     uint32_t count = 0;
     for (; start < end; start++)
@@ -53,6 +59,8 @@ static bool check(Attempt *attempt, const VerifyOptions *options, GError **error
     Verification *found = &attempt->result->found;
     g_autoptr(GHashTable) addresses = g_hash_table_new(g_str_hash, g_str_equal);
     unit_visit_symbols(draft, add_address, addresses);
+    g_autoptr(GHashTable) extents = g_hash_table_new(g_str_hash, g_str_equal);
+    unit_visit_symbols(draft, add_extent, extents);
     const Type **prototypes = ARENA_NEW(&found->arena, const Type *, program->functions.count);
     bool *selected = ARENA_NEW(&found->arena, bool, program->functions.count);
     for (uint32_t i = 0; i < program->functions.count; i++) {
@@ -64,6 +72,7 @@ static bool check(Attempt *attempt, const VerifyOptions *options, GError **error
                        .text = attempt->text->str,
                        .exact = true,
                        .addresses = addresses,
+                       .extents = extents,
                        .prototypes = prototypes,
                        .selected = selected};
     return verify(program, &unit, options, found, error);

@@ -45,6 +45,7 @@ bool globals_has_name(const Globals *globals, const char *name);
 typedef struct {
     CSymbol symbol;
     const ImageSymbol *origin; // NULL unless it is exactly one of the file's symbols
+    ByteRange extent;          // of a C_GLOBAL, without the padding that aligns it
     bool is_thread_local;
 } Global;
 

@@ -275,6 +275,7 @@ static Piece *add_piece(Globals *g, uint64_t start, uint64_t end) {
     *piece = (Piece){.start = start, .end = end, .section = region->section};
     piece->is_constant = region->section->constant;
     piece->global.symbol.kind = C_GLOBAL;
+    piece->global.extent = (ByteRange){start, end - start};
     piece->global.is_thread_local = region->section->kind == SECTION_THREAD;
     if (region->start == start && region->end == end)
         piece->global.origin = region->symbol;

@@ -26,7 +26,7 @@ void unit_free(Unit *unit);
 bool unit_defines_object(const Unit *unit, const Global *object);
 
 // Calls `visit` for each function, import and object that the file defines or names. The symbol's
-// address is where the original has it.
+// address is where the original has it, and a C_GLOBAL's is the first member of its Global.
 void unit_visit_symbols(const Decompilation *decompilation, SymbolVisitor *visit, void *context);
 
 // In a project, several files share what a single file keeps static.

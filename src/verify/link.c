@@ -284,7 +284,12 @@ static void check_initialisers(Linker *l) {
         uint64_t size = MIN(section->header.sh_size, home->size - offset);
         if (symbol && symbol->size && !l->b->unit->exact)
             size = MIN(size, symbol->size);
-        for (uint64_t i = 0; (section->bytes || home->bytes) && i < size; i++)
+        GHashTable *extents = l->b->unit->extents;
+        const ByteRange *own =
+            extents && section->name ? g_hash_table_lookup(extents, section->name) : NULL;
+        uint64_t first = own ? own->address - section->original : 0;
+        size = own ? MIN(size, first + own->size) : size;
+        for (uint64_t i = first; (section->bytes || home->bytes) && i < size; i++)
             if ((section->bytes ? l->b->plan.bytes.at[section->bytes + i] : 0) !=
                 (home->bytes ? home->bytes[offset + i] : 0))
                 section->wrong_object = section->name;

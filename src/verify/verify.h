@@ -14,6 +14,7 @@ typedef struct {
     bool exact;
     // These may be NULL.
     GHashTable *addresses;         // by name, for what the file itself does not name so
+    GHashTable *extents;           // by name: the ByteRange of an object that is not padding
     const Type *const *prototypes; // by function; else the C's own are used
     const bool *selected;          // by function; else all that the C defines are checked
 } VerifyUnit;
