@@ -42,7 +42,7 @@ static const Section sections[] = {
     {"Behaviour against `assay verify`", "by/check", "tool group rows", FORM_TEXT, .plot = "rows"},
     {"Funnel", "funnel", "tool group rows of_all of_eligible", FORM_MARKDOWN, .plot = "of_all"},
     {"Commonest causes of failure", "by/cause", "tool rows example group", .from = FORM_TEXT},
-    {"Worst rows", "worst", "case score stage reason reproduce", FORM_TEXT, .list = true},
+    {"Worst rows", "worst", "case score fails_at reason reproduce", FORM_TEXT, .list = true},
     {"Against the baseline", "comparison/deltas",
      "tool rows before after delta improved regressed sign_test_p", .from = FORM_TEXT},
     {"Changes of status", "comparison/status_changes", "tool group rows", .from = FORM_TEXT},

@@ -13,6 +13,8 @@ json_t *verdicts_of(Job *job, Trial *trial, const char *candidate, json_t *owner
     Step step = job_tool_step(job, &job->bench->tools.at[0], arguments.at);
     step.name = arena_printf(job->arena, "verify-%s", candidate ? candidate : "own");
     step.inputs = LIST("input", candidate);
+    const char *clang = store_program(trial->store, "clang");
+    step.salt = arena_printf(job->arena, "%s %s", step.salt, clang ? clang : "");
     const json_t *record = trial_run(trial, &step);
     json_object_set(owner, "timing", json_object_get(record, "timing"));
     json_auto_t *report = document_read(trial_path(trial, get_text(record, "out")), NULL);

@@ -235,9 +235,11 @@ static void add_standings(json_t *table, const char *tool, const json_t *rows) {
 json_t *row_mention(const json_t *run, const json_t *row) {
     json_t *mention = json_object();
     for (const char *const *key = LIST("tool", "case", "unit", "address", "score", "status",
-                                       "stage", "reason", "output", "kept", "timing");
+                                       "reason", "output", "kept", "timing");
          *key; key++)
         copy_field(mention, row, *key);
+    if (get_text(row, "stage"))
+        set_text(mention, "fails_at", get_text(row, "stage"));
     if (!run)
         return mention;
     g_autoptr(GString) command = g_string_new(get_text(run, "rerun"));
