@@ -28,14 +28,15 @@ char *nl_langinfo_l(int item, locale_t locale);
 char *textdomain(const char *domain);
 char *bindtextdomain(const char *domain, const char *directory);
 char *bind_textdomain_codeset(const char *domain, const char *codeset);
-char *gettext(const char *message);
-char *dgettext(const char *domain, const char *message);
-char *dcgettext(const char *domain, const char *message, int category);
-char *__dcgettext(const char *domain, const char *message, int category);
-char *ngettext(const char *singular, const char *plural, unsigned long count);
-char *dngettext(const char *domain, const char *singular, const char *plural, unsigned long count);
-char *dcngettext(const char *domain, const char *singular, const char *plural, unsigned long count,
-                 int category);
+char *gettext(const char *message MESSAGE);
+char *dgettext(const char *domain, const char *message MESSAGE);
+char *dcgettext(const char *domain, const char *message MESSAGE, int category);
+char *__dcgettext(const char *domain, const char *message MESSAGE, int category);
+char *ngettext(const char *singular, const char *plural MESSAGE, unsigned long count);
+char *dngettext(const char *domain, const char *singular, const char *plural MESSAGE,
+                unsigned long count);
+char *dcngettext(const char *domain, const char *singular, const char *plural MESSAGE,
+                 unsigned long count, int category);
 
 iconv_t iconv_open(const char *to, const char *from);
 size_t iconv(iconv_t converter, char **in, size_t *in_left, char **out, size_t *out_left);

@@ -35,7 +35,7 @@ typedef struct {
     RegisterSet fresh;       // written and not since read, on every path
     RegisterSet maybe_fresh; // on some path
     RegisterSet spent;       // evidently finished with, on some path
-    uint16_t pushes;         // since the last call, from the first that can only be an argument
+    uint16_t pushes;         // words since the last call, from the first push of an argument
 } Usage;
 
 // A call or a return. The node's imm is the site's index.

@@ -68,6 +68,7 @@ static void merge(Lifting *l, uint32_t index) {
             l->usage.fresh &= state->usage.fresh;
             l->usage.maybe_fresh |= state->usage.maybe_fresh;
             l->usage.spent |= state->usage.spent;
+            l->usage.pushes = MAX(l->usage.pushes, state->usage.pushes);
         }
     }
     if (predecessors->count > 1) {
@@ -240,6 +241,9 @@ static void stack_moved(Lifting *l, IrRef before, IrRef access, bool returns) {
         l->usage.spent |= l->lifter.written;
     } else if ((size = allocation(l, before))) {
         allocate(l, size);
+    } else if (l->usage.pushes && ir_op(f, before) == IR_FRAME && ir_op(f, after) == IR_FRAME) {
+        int64_t room = (int64_t)(f->nodes[before].imm - f->nodes[after].imm) / f->pointer_size;
+        l->usage.pushes = CLAMP(l->usage.pushes + room, 0, MOST_STACK_WORDS);
     }
     if (ir_op(f, after) == IR_FRAME)
         l->body->frame.bottom = MIN(l->body->frame.bottom, (int64_t)f->nodes[after].imm);

@@ -128,17 +128,22 @@ static unsigned slot_of(const Solver *solver, unsigned reg) {
 }
 
 // The constant string that a call passes in this argument register, or NULL.
-static const char *text_in(const Solver *solver, const IrFunc *f, const Site *site, unsigned reg) {
+static const char *text_in(const Solver *solver, const Body *body, const Site *site, unsigned reg) {
+    const IrFunc *f = body->f;
     IrNode node = ir_node(f, ir_list(f, site->node)[slot_of(solver, reg)]);
+    const Site *source = node.op == IR_RESULT ? site_of(body, &f->nodes[node.a]) : NULL;
+    if (source && source->library && source->library->translates)
+        return text_in(solver, body, source,
+                       source->prototype.parameters.at[source->library->format_index].reg);
     return node.op == IR_ADDR ? image_string(f->image, node.imm) : NULL;
 }
 
-static bool add_formatted(const Solver *solver, const IrFunc *f, Site *site) {
+static bool add_formatted(const Solver *solver, const Body *body, Site *site) {
     const LibraryEntry *library = site->library;
     if (!library || library->format == FORMAT_NONE)
         return false;
     unsigned reg = site->prototype.parameters.at[library->format_index].reg;
-    const char *format = reg == ARCH_NO_REGISTER ? NULL : text_in(solver, f, site, reg);
+    const char *format = reg == ARCH_NO_REGISTER ? NULL : text_in(solver, body, site, reg);
     const Type *types[MOST_FORMAT_ARGUMENTS];
     int count = format ? format_arguments(solver->analysis->program->types, library->format, format,
                                           types, MOST_FORMAT_ARGUMENTS)
@@ -158,10 +163,10 @@ static unsigned guessed_size(const IrFunc *f, IrRef value, bool is_float, bool v
 }
 
 // A function of the program's own that takes a format needs no more than that, and what is fresh.
-static void trim_to_format(const Solver *solver, const IrFunc *f, const Site *site, unsigned named,
+static void trim_to_format(const Solver *solver, const Body *body, const Site *site, unsigned named,
                            Counts *counts) {
     const char *format =
-        named ? text_in(solver, f, site, solver->analysis->arguments[named - 1]) : NULL;
+        named ? text_in(solver, body, site, solver->analysis->arguments[named - 1]) : NULL;
     if (!format)
         return;
     unsigned most = named;
@@ -172,7 +177,7 @@ static void trim_to_format(const Solver *solver, const IrFunc *f, const Site *si
     while (
         counts->ints > most &&
         !(site->usage.maybe_fresh & register_bit(solver->analysis->arguments[counts->ints - 1])) &&
-        ir_op(f, ir_list(f, site->node)[counts->ints - 1]) == IR_PARAM && most > named)
+        ir_op(body->f, ir_list(body->f, site->node)[counts->ints - 1]) == IR_PARAM && most > named)
         counts->ints--;
 }
 
@@ -188,7 +193,7 @@ static void add_guessed(Solver *solver, uint32_t function, Site *site) {
     if (counted)
         counts.floats = f->nodes[count].imm;
     if (site->prototype.variadic)
-        trim_to_format(solver, f, site, placer.used.ints, &counts);
+        trim_to_format(solver, body_of(solver, function), site, placer.used.ints, &counts);
     else
         site->prototype.variadic = counted && counts.floats;
     while (placer.used.ints < counts.ints)
@@ -236,7 +241,7 @@ static void seed_calls(Solver *solver, uint32_t function) {
         if (callee && callee->variadic)
             add_named(solver, callee, site);
         bool fixed = (callee || site->library) && !site->prototype.variadic;
-        if (!fixed && !add_formatted(solver, f, site))
+        if (!fixed && !add_formatted(solver, body, site))
             add_guessed(solver, function, site);
         demand_arguments(solver, function, site, 0);
         passes_stack |=

@@ -114,8 +114,10 @@ static void find_stack_words(const Survey *s) {
             IrPlace stack = ir_place(f, ir_list(f, pinned->at[i])[node.c - 1]);
             site->stored_words = words_stored(s, block, i, stack);
             // Pushed words may seem to be read, by the pops that free them.
-            site->passed_words =
-                MAX(words_passed(s, site, stack), MIN(site->usage.pushes, site->stored_words));
+            site->passed_words = MAX(words_passed(s, site, stack),
+                                     stack.space == IR_FRAME && site->stored_words && !site->is_tail
+                                         ? site->usage.pushes
+                                         : 0);
         }
     }
 }

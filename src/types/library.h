@@ -25,6 +25,7 @@ typedef struct {
     const char *name;
     const Type *type;
     bool no_return, returns_twice;
+    bool translates; // it returns its `format_index` argument, or a translation of that
     FormatKind format;
     uint8_t format_index;        // the parameter that holds the format, from 0
     const LibraryReach *reaches; // one for each parameter of a function

@@ -10,7 +10,7 @@ static const uint64_t MAX_SIZE = UINT32_MAX;
 typedef struct {
     const char *factors[2];
     uint64_t count;
-    bool has_span, is_unknown;
+    bool has_span, is_unknown, is_message;
     FormatKind format;
 } Marks;
 
@@ -232,6 +232,8 @@ static bool read_marks(Parser *p, Marks *marks) {
         marks->format = FORMAT_PRINTF;
     else if (accept(p, "SCANF"))
         marks->format = FORMAT_SCANF;
+    else if (accept(p, "MESSAGE"))
+        marks->is_message = true;
     else
         marks->is_unknown = accept(p, "ANY");
     return true;
@@ -390,7 +392,8 @@ static bool apply_marks(Parser *p, LibraryEntry *entry) {
     entry->reaches = reaches;
     // A function declared through a typedef has no marks.
     for (unsigned i = 0; !entry->type->alias && i < entry->type->count; i++) {
-        if (p->marks[i].format) {
+        if (p->marks[i].format || p->marks[i].is_message) {
+            entry->translates = p->marks[i].is_message;
             entry->format = p->marks[i].format;
             entry->format_index = (uint8_t)i;
         }
