@@ -258,7 +258,7 @@ static bool has_compound_form(CKind kind) {
 static const CExpr *compound_assignment(CTree *tree, const CExpr *expr) {
     const CExpr *target = expr->a, *value = expr->b;
     if (value->kind == C_CAST && target->type->kind != TYPE_POINTER &&
-        value->type->plain == target->type->plain && value->a->type->kind != TYPE_POINTER)
+        value->type->plain == target->type->plain && !value->a->type->target)
         value = value->a;
     if (value != expr->b)
         expr = value->kind == C_INTEGER ? expr : c_binary(tree, C_ASSIGN, target, value);
