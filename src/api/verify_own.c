@@ -61,10 +61,12 @@ static bool check(Attempt *attempt, const VerifyOptions *options, GError **error
     unit_visit_symbols(draft, add_address, addresses);
     g_autoptr(GHashTable) extents = g_hash_table_new(g_str_hash, g_str_equal);
     unit_visit_symbols(draft, add_extent, extents);
-    const Type **prototypes = ARENA_NEW(&found->arena, const Type *, program->functions.count);
+    VerifyPrototype *prototypes =
+        ARENA_NEW(&found->arena, VerifyPrototype, program->functions.count);
     bool *selected = ARENA_NEW(&found->arena, bool, program->functions.count);
     for (uint32_t i = 0; i < program->functions.count; i++) {
-        prototypes[i] = draft->symbols[i].type;
+        prototypes[i] =
+            (VerifyPrototype){draft->symbols[i].type, draft->functions[i].unused_parameters};
         selected[i] = draft->functions[i].selected && !draft->functions[i].failure;
     }
     unit_print(g_string_truncate(attempt->text, 0), draft);

@@ -63,6 +63,9 @@ static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned
                       .name = function->name,
                       .type = infer_signature(run->analysis, i, &run->evidence[i], scratch),
                       .address = function->address};
+        const Locations *parameters = &run->analysis->bodies[i].prototype.parameters;
+        for (uint32_t j = 0; j < MIN(parameters->count, 64); j++)
+            result->functions[i].unused_parameters |= (uint64_t)parameters->at[j].unused << j;
         VEC_EACH (mention, run->evidence[i].mentions)
             VEC_PUSH(scratch, uses, data_use(program->types, mention));
     }

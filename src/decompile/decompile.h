@@ -32,6 +32,7 @@ typedef struct {
     const char *dump;
     const char *remark; // whole lines for a comment above it, or NULL
     uint32_t intrinsics;
+    uint64_t unused_parameters; // a bit for each that only holds a place for later ones
 } DecompiledFunction;
 
 typedef struct {

@@ -19,10 +19,20 @@ Escape *machine_escape(const Machine *m, const Side *side, uint64_t address) {
     return best;
 }
 
+// How far from an input's pointer other people's C may go. Its types are trusted, so an index that
+// goes further is a wild one.
+enum { OBJECT_BEFORE = 1 << 10, OBJECT_REACH = 1 << 24 };
+
 static const Region *region_at(Machine *m, uint64_t address) {
     if (m->region && address - m->region->address < m->region->size)
         return m->region;
     return m->region = layout_region(m->plan, address);
+}
+
+static bool is_below_stack(const Machine *m, const Side *side, uint64_t address) {
+    // An instruction that pushes stores before it moves the stack pointer.
+    return m->strict && side == m->side &&
+           address + m->cpu->red_zone + 8 < machine_get(m, m->cpu->stack_pointer);
 }
 
 // What is wrong with an access, or NULL.
@@ -30,9 +40,14 @@ static const char *objection(Machine *m, const Side *side, uint64_t address, uns
                              bool writing) {
     const char *invalid = writing ? "writes to an invalid address" : "reads an invalid address";
     if (in_stack(address))
-        return address + size <= side->top + side->arguments ? NULL : invalid;
+        return address + size > side->top + side->arguments || is_below_stack(m, side, address)
+                   ? invalid
+                   : NULL;
     if (address - INPUT_START < HEAP_START - INPUT_START)
-        return NULL;
+        return m->plan->exact || (in_objects(address) &&
+                                  address - object_base(address) + OBJECT_BEFORE < OBJECT_REACH)
+                   ? NULL
+                   : invalid;
     const Allocation *allocation = side_allocation(side, address);
     if (allocation) {
         uint64_t offset = address - object_base(address);
@@ -163,6 +178,8 @@ static void put(Machine *m, uint64_t address, unsigned size, uint64_t value) {
 void machine_store(Machine *m, uint64_t address, unsigned size, uint64_t value) {
     if (!allowed(m, address, size, true))
         return;
+    if (in_stack(address) && address < m->side->top)
+        m->side->deepest = MAX(m->side->deepest, m->side->top - address);
     unsigned first = MIN(size, LINE_SIZE - address % LINE_SIZE);
     put(m, address, first, value);
     if (first < size)

@@ -332,7 +332,7 @@ unsigned compare_arguments(Machine *m, const Routine *callee, Argument *argument
     const Signature *signature = callee ? &callee->signature : &(const Signature){0};
     unsigned count = 0;
     SPAN_EACH (place, plan->places, signature->parameters)
-        if (count < MAX_ARGUMENTS / 2)
+        if (count < MAX_ARGUMENTS / 2 && !place->unused)
             arguments[count++] = (Argument){*place, plan->shapes.at[place->shape].size};
     if (!signature->known || signature->variadic)
         count += find_arguments(m, signature, arguments + count);

@@ -5,6 +5,7 @@
 enum {
     SHRINKS = 400,         // runs spent on one counterexample
     SHRINK_WORK = 1 << 21, // and blocks
+    FRAME_SLACK = 64,      // saved registers and padding
     MODEST = 1 << 10,
 };
 
@@ -29,8 +30,6 @@ static uint64_t patience(const Machine *m) {
 // Whether the last run's difference counts.
 static bool is_real(Machine *m, uint64_t steps, bool again) {
     Difference difference;
-    if (m->copy.undefined)
-        return false;
     if (m->copy.stop == STOP_TOO_LONG) {
         if (!m->plan->exact && !is_modest(m))
             return false;
@@ -38,6 +37,10 @@ static bool is_real(Machine *m, uint64_t steps, bool again) {
             return false;
     }
     return trial_is_defined(m, steps);
+}
+
+bool counterexample_is_doubtful(const Machine *m) {
+    return m->copy.overran && m->original.deepest <= m->copy.deepest + FRAME_SLACK;
 }
 
 bool counterexample_offer(Counterexample *counterexample, Machine *m, uint64_t steps) {
@@ -55,6 +58,7 @@ typedef struct {
     Counterexample *best;
     Machine *m;
     bool endless; // the candidate is, so a smaller input on which it is merely slow would not do
+    bool doubtful;
     unsigned runs;
     uint64_t work;
 } Shrinker;
@@ -67,7 +71,8 @@ static bool accept(Shrinker *s) {
         trial_paired(m, s->best->steps, s->endless ? patience(m) : s->best->steps, &difference);
     s->runs++;
     s->work += m->original.steps + m->copy.steps;
-    if (outcome != OUTCOME_DIFFERENT || (m->copy.stop == STOP_TOO_LONG && !s->endless))
+    if (outcome != OUTCOME_DIFFERENT || (counterexample_is_doubtful(m) && !s->doubtful) ||
+        (m->copy.stop == STOP_TOO_LONG && !s->endless))
         return false;
     Input *input = &m->supply.input;
     input_drop_unused(input);
@@ -112,7 +117,8 @@ void counterexample_explain(Counterexample *counterexample, Machine *m, Report *
     Difference difference;
     input_copy(input, &counterexample->input);
     trial_paired(m, counterexample->steps, patience(m), &difference);
-    Shrinker s = {counterexample, m, .endless = m->copy.stop == STOP_TOO_LONG};
+    Shrinker s = {counterexample, m, .endless = m->copy.stop == STOP_TOO_LONG,
+                  .doubtful = counterexample_is_doubtful(m)};
     accept(&s);
     if (counterexample->input.meddling) {
         input_copy(input, &counterexample->input);

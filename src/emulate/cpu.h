@@ -62,6 +62,8 @@ typedef struct {
     void (*prepare)(uc_engine *uc, uint64_t thread_pointer);
     // Completes a call whose arguments and stack pointer are set.
     void (*call)(Machine *m, uint64_t link);
+    // Tells a variadic function that it may have arguments in every float register.
+    void (*pass_floats)(Machine *m);
     // At the start of a function, where it will return to.
     uint64_t (*link)(Machine *m);
     // Moves a long double result to or from its register.

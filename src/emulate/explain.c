@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_DEPTH = 3, MAX_ELEMENTS = 40, CONTEXT = 3 };
+enum { MAX_DEPTH = 3, MAX_ELEMENTS = 100, CONTEXT = 3 };
 
 typedef struct {
     Machine *m;
@@ -175,12 +175,15 @@ static void say_call(Explainer *e) {
     SAY(e, "%s(", plan_text(e->plan, e->m->candidate->name));
     SPAN_EACH (place, e->plan->places, span) {
         const Cell *cell = input_find(&e->m->supply.input, frame_argument_key(place));
-        if (!cell || !place->parameter)
+        if (!place->parameter)
             continue;
         bool opens = place == first || place[-1].parameter != place->parameter;
         bool closes = place + 1 == place_end || place[1].parameter != place->parameter;
         SAY(e, "%s%s", opens && place->parameter == 1 ? "" : ", ", opens && !closes ? "{" : "");
-        say_cell(e, cell, 0);
+        if (cell)
+            say_cell(e, cell, 0);
+        else
+            SAY(e, "unused");
         SAY(e, "%s", closes && !opens ? "}" : "");
     }
     SAY(e, ")");
@@ -223,6 +226,8 @@ static void say_given(Explainer *e, bool needs_leftovers) {
     const Input *input = &e->m->supply.input;
     if (needs_leftovers)
         SAY(e, "the original uses a register that a prototype leaves out\n");
+    if (e->m->copy.overran)
+        SAY(e, "the candidate indexes an array out of bounds\n");
     if (input->meddling && e->plan->exact && e->m->sites.count)
         SAY(e, "callees change some of the memory that was read just before the call\n");
     for (uint32_t i = 0; i < input->count; i++) {

@@ -165,16 +165,68 @@ void frame_enter(Machine *m, uint64_t address) {
         machine_set(m, cpu->preserved.at[i].id, repeated(side->environment.poison));
     Frame frame = leftovers(m, 0);
     frame.stack = side->top + cpu->return_address;
-    SPAN_EACH (place, plan->places, signature->parameters)
-        supply_place(m, &frame, place, frame_argument_key(place),
-                     is_alone(plan, signature->parameters, place));
+    SPAN_EACH (place, plan->places, signature->parameters) {
+        if (!place->unused)
+            supply_place(m, &frame, place, frame_argument_key(place),
+                         is_alone(plan, signature->parameters, place));
+        else if (side->is_candidate)
+            put(m, &frame, place, &(uint64_t){repeated(side->environment.poison)}, 8);
+    }
     for (unsigned i = signature->int_count; signature->variadic && i < cpu->int_arguments.count;
          i++) {
         Place extra = {.bank = BANK_INT, .offset = 8 * i, .shape = WORD_SHAPE};
         supply_place(m, &frame, &extra, frame_argument_key(&extra), true);
     }
     frame_call(m, address, &frame, side->top);
+    if (signature->variadic)
+        cpu->pass_floats(m);
     side->entering = true;
+}
+
+static void note_leftovers(Machine *m, const Routine *callee, const Frame *frame) {
+    const Plan *plan = m->plan;
+    Side *side = m->side;
+    Frame mask;
+    memset(&mask, 0xff, sizeof mask);
+    if (!callee || !callee->signature.known)
+        mask.ints[0] = 0;
+    else
+        SPAN_EACH (place, plan->places, callee->signature.results)
+            memset(bank_bytes(&mask, place->bank) + place->offset, 0,
+                   plan->shapes.at[place->shape].size);
+    // A register that this callee leaves alone keeps what an earlier one left.
+    for (unsigned i = 0; i < m->cpu->int_results.count; i++) {
+        if (machine_get(m, m->cpu->int_results.at[i].id) == frame->ints[i]) {
+            side->leftovers.ints[i] = frame->ints[i];
+            side->leftover_mask.ints[i] = mask.ints[i];
+        }
+    }
+    for (unsigned i = 0; i < m->cpu->float_results.count; i++) {
+        if (machine_get(m, m->cpu->float_results.at[i].id) == frame->floats[i]) {
+            side->leftovers.floats[i] = frame->floats[i];
+            side->leftover_mask.floats[i] = mask.floats[i];
+        }
+    }
+}
+
+static void forget_leftovers(Registers read, uint64_t *values, Registers results,
+                             const uint64_t *leftovers, const uint64_t *masks, uint8_t poison) {
+    for (unsigned i = 0; i < read.count; i++)
+        for (unsigned j = 0; j < results.count; j++)
+            if (read.at[i].id == results.at[j].id && !((values[i] ^ leftovers[j]) & masks[j]))
+                values[i] = (values[i] & ~masks[j]) | (repeated(poison) & masks[j]);
+}
+
+void frame_forget_leftovers(Machine *m) {
+    const Cpu *cpu = m->cpu;
+    Side *side = m->side;
+    bool returns = side->stop == STOP_RETURN;
+    forget_leftovers(returns ? cpu->int_results : cpu->int_arguments, side->frame.ints,
+                     cpu->int_results, side->leftovers.ints, side->leftover_mask.ints,
+                     side->environment.poison);
+    forget_leftovers(returns ? cpu->float_results : cpu->float_arguments, side->frame.floats,
+                     cpu->float_results, side->leftovers.floats, side->leftover_mask.floats,
+                     side->environment.poison);
 }
 
 void frame_answer(Machine *m, const Routine *callee, uint64_t key) {
@@ -193,6 +245,8 @@ void frame_answer(Machine *m, const Routine *callee, uint64_t key) {
         supply_place(m, &frame, &word, space_address(SPACE_CALLS, key), false);
     }
     frame_return(m, callee, &frame, extended);
+    if (!m->side->is_candidate)
+        note_leftovers(m, callee, &frame);
 }
 
 const Passed *frame_passed(Machine *m, const Side *side) {

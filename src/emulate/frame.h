@@ -6,6 +6,9 @@
 // Records the arguments of the call at which the selected side has stopped, or its results.
 void frame_read_arguments(Machine *m);
 void frame_read_results(Machine *m);
+// Takes the value from each register of the side's `frame` that still holds what the last callee
+// left there beyond its results. Handing that on unread is no use of it.
+void frame_forget_leftovers(Machine *m);
 // Up to 8 bytes of the value at a place of the side's `frame`, from `skip` bytes into it.
 uint64_t frame_get(Machine *m, Side *side, const Place *place, unsigned skip, unsigned size);
 

@@ -92,8 +92,13 @@ uint64_t supply_value(const Supply *supply, Random *random, const Cell *cell) {
         return random_below(random, 2);
     if (shape->kind == SHAPE_FLOAT)
         return value_float(random, style, cell->size);
+    // Lists must end. Other pointers are null only where the original is seen to test them.
     if (shape->kind == SHAPE_POINTER && trusted)
-        return random_percent(random, 99) ? value_pointer(cell->address) : 0;
+        return space_of(cell->address) == SPACE_ARGUMENTS || shape->target == ANY_SHAPE ||
+                       !supply->plan->shapes.at[shape->target].members.count ||
+                       random_percent(random, 85)
+                   ? value_pointer(cell->address)
+                   : 0;
     if (cell->size == 8 && !trusted)
         return word(supply, random, cell, shape->kind == SHAPE_INT ? 50 : 80);
     if (cell->size == 1 && (shape->is_signed || random_percent(random, 40)))

@@ -393,6 +393,7 @@ void machine_begin(Machine *m) {
     memset(&m->escapes, 0, sizeof m->escapes);
     memset(&m->sites, 0, sizeof m->sites);
     m->lowest_escape = 0;
+    m->strict = false;
     m->side = NULL;
     empty(&m->original);
     empty(&m->copy);

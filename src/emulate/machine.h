@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
     Environment environment;
     bool is_candidate;
-    bool undefined; // it did arithmetic to which C gives no meaning
+    bool overran; // it indexed one of its arrays out of bounds
     uint64_t pc;
     Stop stop;
     const char *reason; // for STOP_FAULT, what it does; for STOP_UNSUPPORTED, the instruction
@@ -57,6 +57,8 @@ typedef struct {
     bool entering;           // the next block is run even though it starts a function
     uint64_t top, arguments; // the stack pointer at entry, and the bytes above it that may be used
     Frame frame;             // the arguments at STOP_CALL, or the results at STOP_RETURN
+    Frame leftovers, leftover_mask; // the last callee's result registers, and the undeclared bits
+    uint64_t deepest;               // the most bytes below `top` at which it has written
     uint64_t stack_pointer, frame_pointer, link; // at STOP_CALL
     VEC(Allocation) heap;
     Indices changed; // lines of `memory`, outside the stack and the heap
@@ -116,6 +118,7 @@ struct Machine {
     } reading;                    // the load that Unicorn is making, perhaps in pieces
     uint8_t numbers[CPU_SCRATCH]; // the plan's number for each scratch register
     uint64_t last_read;
+    bool strict; // the stack below the red zone is out of bounds, which is slow to check
     const Routine *routine, *candidate;
     const Model **models; // for each of the plan's routines
     GHashTable *passed;   // by the address of a block

@@ -63,8 +63,6 @@ static void split_exponent(Call *call) {
 
 static void absolute(Call *call) {
     int64_t value = bits_signed(call_int(call), call->model->variant);
-    call->m->side->undefined |=
-        value == bits_signed(bits_sign(call->model->variant), call->model->variant);
     call->results.ints[0] = value < 0 ? -(uint64_t)value : (uint64_t)value;
 }
 

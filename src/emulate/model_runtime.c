@@ -106,7 +106,12 @@ static void fail(Call *call) {
                  call->model->variant ? "fails an assertion" : "overflows a buffer");
 }
 
+static void note_overrun(Call *call) {
+    call->m->side->overran = true;
+}
+
 const Model runtime_models[] = {
+    MODEL("__ubsan_handle_out_of_bounds_minimal", note_overrun, .variant = 0),
     MODEL("malloc", allocate, .loose = true),
     MODEL("calloc", allocate, .variant = 1, .loose = true),
     MODEL("realloc", reallocate, .loose = true),

@@ -111,6 +111,10 @@ static void solve_test(Machine *m, Random *random, const Moment *moment) {
     uint64_t value = moment->comparison.a, mask = moment->comparison.b, wanted;
     unsigned size = moment->comparison.size, shift = 0;
     Cell *cell = find_value(input, random, moment, value, size, &shift);
+    if (cell && in_objects(value) && cell->value == value && mask == UINT64_MAX) {
+        cell->value = 0;
+        return;
+    }
     if (!cell || random_percent(random, 15)) {
         cell = recent_cell(input, random, moment);
         shift = 0;
@@ -142,6 +146,10 @@ static void solve_comparison(Machine *m, Random *random, const Moment *moment) {
         to += random_percent(random, 50) ? 1 : -1;
     Cell *cell =
         random_percent(random, 80) ? find_value(input, random, moment, from, size, &shift) : NULL;
+    if (cell && in_objects(from) && !to) {
+        cell->value = 0;
+        return;
+    }
     if (cell) {
         replace(m, cell, shift, size, to);
         return;

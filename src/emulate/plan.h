@@ -77,6 +77,7 @@ typedef struct {
     uint32_t shape;
     uint32_t parameter; // from 1; 0 for a result, and for the address at which one is wanted
     uint32_t name;
+    bool unused; // the callee is said to ignore it
 } Place;
 
 typedef struct {

@@ -10,6 +10,7 @@ enum {
     FIRST_STEPS = 600, // runs are cut short at first, since most long ones are endless
     REPAIRS = 10,      // of one input
     SAMPLES = 8,       // of an input's moments
+    COMMON = 4,        // one input in so many
     MAX_CORPUS = 4096,
     MAX_DOUBTS = 40,        // differences that are looked into and come to nothing
     AFTER_DIFFERENCE = 100, // inputs that are tried to learn how common a difference is
@@ -46,7 +47,8 @@ typedef struct {
     uint32_t doubts;
     const char *obstacle; // why the last run was dropped
     const char *unsupported;
-    Counterexample counterexample;
+    Counterexample counterexample, overrun;
+    uint32_t overruns;               // differences that count only if they are common
     uint8_t seen[2][TRACE_FEATURES]; // by whether the run finished
 } Search;
 
@@ -190,11 +192,15 @@ static void note_run(Search *s) {
 
 static void judge_difference(Search *s) {
     Machine *m = s->m;
-    if (!counterexample_offer(&s->counterexample, m, s->steps)) {
+    bool doubtful = counterexample_is_doubtful(m);
+    if (!counterexample_offer(doubtful ? &s->overrun : &s->counterexample, m, s->steps)) {
         s->doubts++;
         s->obstacle = "depends on values that it has not set";
         return;
     }
+    s->overruns += doubtful;
+    if (doubtful)
+        return;
     s->report->differing++;
     trial_alone(m, s->steps);
     cover(s);
@@ -319,6 +325,11 @@ static void prepare_blocks(Search *s) {
 
 static void conclude(Search *s) {
     Report *report = s->report;
+    if (!report->differing && s->overruns * COMMON > report->inputs) {
+        s->counterexample = s->overrun;
+        report->differing = s->overruns;
+        report->inputs += s->overruns;
+    }
     if (report->differing) {
         report->kind = REPORT_DIFFERS;
         counterexample_explain(&s->counterexample, s->m, report);
@@ -351,7 +362,8 @@ void search_function(Machine *m, Task task, Report *report) {
                                           : 4000 + 20 * blocks;
     uint64_t runs = plan->inputs ? plan->inputs : 2 * explorations + 200 + 40 * blocks;
     uint64_t work = plan->inputs ? UINT64_MAX : runs * (plan->exact ? 100 : 400) + plan->steps;
-    for (uint64_t explored = 0; s->runs < runs && s->work < work && s->doubts < MAX_DOUBTS;) {
+    for (uint64_t explored = 0;
+         s->runs < runs && s->work < work && s->doubts < MAX_DOUBTS + report->inputs;) {
         if (report->differing)
             runs = MIN(runs, s->runs + AFTER_DIFFERENCE);
         bool explores = explored < explorations || !report->inputs;

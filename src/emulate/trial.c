@@ -36,6 +36,7 @@ static void check_return(Machine *m) {
 
 static void advance(Machine *m) {
     model_advance(m);
+    frame_forget_leftovers(m);
     if (m->side->stop == STOP_RETURN)
         check_return(m);
 }
@@ -167,6 +168,7 @@ Outcome trial_paired(Machine *m, uint64_t steps, uint64_t patience, Difference *
 static bool matches_itself(Machine *m, uint64_t steps, Environment environment) {
     Difference difference;
     machine_begin(m);
+    m->strict = true;
     return run(&(Trial){.m = m, .other = &m->copy}, environment, steps, &difference) ==
            OUTCOME_SAME;
 }

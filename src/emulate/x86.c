@@ -56,7 +56,9 @@ static void prepare(uc_engine *uc, uint64_t thread_pointer) {
 
 static void call(Machine *m, uint64_t link) {
     machine_store(m, machine_get(m, UC_X86_REG_RSP), 8, link);
-    // A variadic function saves the vector registers only if this says that it was given some.
+}
+
+static void pass_floats(Machine *m) {
     machine_set(m, UC_X86_REG_RAX, (repeated(m->side->environment.poison) & ~0xff) | 8);
 }
 
@@ -399,6 +401,7 @@ const Cpu cpu_x86_64 = {
     .guard = 0x28,
     .prepare = prepare,
     .call = call,
+    .pass_floats = pass_floats,
     .link = link_of,
     .get_extended = get_extended,
     .set_extended = set_extended,

@@ -37,7 +37,7 @@ void debug_read(Builder *b, int object);
 
 // signature.c
 void signature_begin(Builder *b);
-Signature signature_of(Builder *b, const Type *function);
+Signature signature_of(Builder *b, VerifyPrototype prototype);
 
 // plan.c. The file comes first in the address space, and the C after it.
 void plan_begin(Builder *b);

@@ -37,6 +37,9 @@ static bool run_clang(const Builder *b, const char *input, const int *files, int
     g_strv_builder_add_many(builder, "clang", "-target", b->program->arch->triple, NULL);
     g_strv_builder_addv(builder, (const char **)flags);
     g_strv_builder_addv(builder, (const char **)b->target->flags);
+    if (!b->unit->exact)
+        g_strv_builder_add_many(builder, "-fsanitize=array-bounds", "-fsanitize-minimal-runtime",
+                                NULL);
     g_strv_builder_add(builder, input);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     GPid process;

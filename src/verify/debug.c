@@ -181,11 +181,11 @@ static void read_function(Reader *r, Dwarf_Die *function) {
     routine->slots.count = b->plan.slots.count - routine->slots.first;
     if (!definition->original)
         return;
-    const Type *const *given = b->unit->prototypes;
-    const Type *type = given ? given[definition->original - b->program->functions.at]
-                             : read_prototype(r, function);
-    if (type)
-        routine->signature = signature_of(b, type);
+    const VerifyPrototype *given = b->unit->prototypes;
+    VerifyPrototype prototype = given ? given[definition->original - b->program->functions.at]
+                                      : (VerifyPrototype){read_prototype(r, function), 0};
+    if (prototype.type)
+        routine->signature = signature_of(b, prototype);
     definition->has_signature = routine->signature.known;
 }
 

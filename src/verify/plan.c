@@ -54,7 +54,7 @@ void plan_add_import(Builder *b, const char *name, uint64_t address) {
     }
     Routine routine = {.address = address, .kind = ROUTINE_IMPORT, .name = plan_add_name(b, name)};
     if (entry) {
-        routine.signature = signature_of(b, entry->type);
+        routine.signature = signature_of(b, (VerifyPrototype){entry->type, 0});
         routine.no_return = entry->no_return;
     }
     VEC_PUSH(&b->arena, b->plan.routines, routine);
@@ -167,16 +167,16 @@ static void add_symbols(Builder *b) {
 
 static void add_function(Builder *b, const Function *function) {
     Plan *plan = &b->plan;
-    const Type *type =
-        b->unit->prototypes ? b->unit->prototypes[function - b->program->functions.at] : NULL;
+
     Routine routine = {.address = function->address + plan->bias,
                        .clobbers = function->clobbers,
                        .name = plan_add_name(b, function->name),
                        .kind = ROUTINE_ORIGINAL,
                        .no_return = function->no_return,
                        .blocks = {plan->blocks.count, function->blocks.count}};
-    if (type)
-        routine.signature = signature_of(b, type);
+    if (b->unit->prototypes)
+        routine.signature =
+            signature_of(b, b->unit->prototypes[function - b->program->functions.at]);
     VEC_EACH (block, function->blocks) {
         VEC_PUSH(&b->arena, plan->blocks,
                  (Block){block->address + plan->bias,

@@ -114,7 +114,8 @@ static bool place_result(Builder *b, const Type *type) {
     return true;
 }
 
-Signature signature_of(Builder *b, const Type *function) {
+Signature signature_of(Builder *b, VerifyPrototype prototype) {
+    const Type *function = prototype.type;
     const Convention *convention = b->program->arch->convention;
     const uint8_t limits[] = {convention->int_arguments.count, convention->float_arguments.count};
     uint8_t used[2] = {0};
@@ -144,6 +145,8 @@ Signature signature_of(Builder *b, const Type *function) {
             signature.stack_size = start + (type->size + WORD - 1) / WORD * WORD;
         }
         signature.known &= value.count < MAX_SCALARS;
+        if (value.count == 1 && i < 64)
+            value.places[0].unused = prototype.unused >> i & 1;
         add_places(b, &value, i + 1, function->fields[i].name);
     }
     signature.parameters.count = b->plan.places.count - signature.parameters.first;

@@ -7,16 +7,21 @@
 #include "program/program.h"
 
 typedef struct {
+    const Type *type;
+    uint64_t unused; // a bit for each parameter that callers need not set; the check tests that too
+} VerifyPrototype;
+
+typedef struct {
     const char *path; // of the C, or what errors call it if `text` is given
     const char *text;
     // It was made from the machine code, call for call. Calls of the file's functions are then
     // compared instead of run.
     bool exact;
     // These may be NULL.
-    GHashTable *addresses;         // by name, for what the file itself does not name so
-    GHashTable *extents;           // by name: the ByteRange of an object that is not padding
-    const Type *const *prototypes; // by function; else the C's own are used
-    const bool *selected;          // by function; else all that the C defines are checked
+    GHashTable *addresses;             // by name, for what the file itself does not name so
+    GHashTable *extents;               // by name: the ByteRange of an object that is not padding
+    const VerifyPrototype *prototypes; // by function; else the C's own are used
+    const bool *selected;              // by function; else all that the C defines are checked
 } VerifyUnit;
 
 typedef struct {
