@@ -2,10 +2,11 @@
 
     ghidra_console_peer.py DECOMP_OPT GHIDRA_FOLDER BINARY
 
-It is given what the front end would find: function starts, the names of imports, prototypes for
-the common ones, and which of them never return.
+It is given what the front end would find: function starts, strings, tail calls, the names of
+imports, prototypes for the common ones, and which of them never return.
 """
 
+import bisect
 import os
 import re
 import subprocess
@@ -15,6 +16,8 @@ from pathlib import Path
 
 import adapter
 
+# Where the front end loads a file, clear of the small numbers that code computes with.
+BASE = 0x100000
 # In Ghidra's own names for types, whose digits are sizes in bytes.
 PROTOTYPES = {
     "void *{}(uint8 size)": "malloc",
@@ -55,14 +58,43 @@ PROTOTYPES = {
     "void {}(void)": "abort __stack_chk_fail",
     "void {}(char *test, char *file, uint4 line, char *function)": "__assert_fail",
 }
+TEXT = re.compile(rb"[ -~\t\n\r]*\0")
 NO_RETURN = ("exit", "_exit", "abort", "__stack_chk_fail", "__assert_fail")
+
+
+def map_strings(path: str, code: str) -> list[str]:
+    """Defines the text in .rodata whose address the code takes."""
+    address, offset, size = adapter.sections(path).get(".rodata", (0, 0, 0))
+    data = Path(path).read_bytes()[offset : offset + size]
+    lines = []
+    for start in sorted({int(digits, 16) for digits in re.findall(r"\tlea .*# (\w+)", code)}):
+        text = TEXT.match(data, start - address) if start >= address else None
+        if text:
+            lines.append(f"map address {BASE + start:#x} char s_{start:x}[{len(text[0])}]")
+    return lines
+
+
+def mark_tail_calls(code: str, functions: dict[int, str], stubs: dict[int, str]) -> list[str]:
+    starts, lines = sorted(functions), []
+    for source, target in re.findall(r"^ *(\w+):\tjmp +([0-9a-f]+) ", code, re.MULTILINE):
+        place = bisect.bisect(starts, int(source, 16)) - 1
+        goal = int(target, 16)
+        if place >= 0 and goal != starts[place] and (goal in functions or goal in stubs):
+            lines.append(f"load function {functions[starts[place]]}")
+            lines.append(f"override flow {BASE + int(source, 16):#x} callreturn")
+    return lines
 
 
 def commands(path: str, output: Path) -> list[str]:
     functions, stubs = adapter.functions(path), adapter.stubs(path)
-    lines = [f"load file {path}", "option readonly on"]
-    lines += [f"map function {address:#x} {name}" for address, name in functions.items()]
-    lines += [f"map function {address:#x} {name} nocode" for address, name in stubs.items()]
+    constants = [adapter.sections(path).get(".rodata", (0, 0, 0))]
+    code = adapter.output_of("objdump", "-d", "-j.text", "--no-show-raw-insn", path)
+    lines = [f"load file {path}", f"adjust vma {BASE:#x}", "option readonly on"]
+    lines += [f"readonly [ram,{BASE + start:#x},{size}]" for start, _, size in constants if size]
+    lines += map_strings(path, code)
+    lines += [f"map function {BASE + start:#x} {name}" for start, name in functions.items()]
+    lines += [f"map function {BASE + start:#x} {name} nocode" for start, name in stubs.items()]
+    lines += mark_tail_calls(code, functions, stubs)
     for prototype, names in PROTOTYPES.items():
         used = [name for name in names.split() if name in stubs.values()]
         lines += [f"parse line extern {prototype.format(name)};" for name in used]

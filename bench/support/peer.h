@@ -21,6 +21,9 @@ typedef uint32_t uint3, uint4, undefined3, undefined4, xunknown3, xunknown4, dwo
 typedef uint64_t uint5, uint6, uint7, undefined5, undefined6, undefined7, xunknown5, xunknown6,
     xunknown7;
 typedef uint64_t uint8, undefined8, xunknown8, qword, ulonglong, _QWORD;
+typedef int32_t unkint3;
+typedef uint32_t unkuint3, unkbyte3;
+typedef uint64_t unkuint7, unkbyte7;
 typedef unsigned long ulong;
 typedef __uint128_t uint16, undefined16, xunknown16, uint128_t, _OWORD;
 typedef float float4;
