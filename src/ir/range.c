@@ -1,0 +1,299 @@
+// Walks the dominator tree, learning from each branch, and rewrites each expression where it is
+// first needed.
+#include "ir/range.h"
+
+#include "ir/facts.h"
+
+// A larger constant beside an index is more likely the offset of a member.
+enum { FARTHEST_NEIGHBOUR = 2 };
+
+typedef struct {
+    Facts facts;
+    const uint32_t *uses; // of the first `counted` nodes
+    uint32_t counted;
+    bool changed;
+} Walk;
+
+static bool is_made_of_ints(const IrFunc *f, const Form *form) {
+    for (unsigned i = 0; i < form->count; i++)
+        if (ir_size(f, form->atoms[i].ref) > 4 - form->atoms[i].is_unsigned * 2U)
+            return false;
+    return true;
+}
+
+// Whether signed tests have shown that `ref` is not negative, where its bits alone do not.
+static bool is_tested_natural(Facts *facts, IrRef ref) {
+    if (ir_size(facts->f, ref) != 4 || fold_is_natural(facts->f, ref))
+        return false;
+    Form value = form_exact(facts, ref, false);
+    return facts_prove(facts, &value);
+}
+
+static bool is_natural(Facts *facts, IrRef ref) {
+    return fold_is_natural(facts->f, ref) || is_tested_natural(facts, ref);
+}
+
+static bool is_widened_int(const IrFunc *f, IrRef ref) {
+    return fold_is_extension(ir_op(f, ref)) && ir_size(f, f->nodes[ref].a) == 4;
+}
+
+static bool has_widened_int(const IrFunc *f, IrRef ref, unsigned depth) {
+    const IrNode *node = &f->nodes[ref];
+    if (node->op < IR_ADD || node->op > IR_MUL)
+        return is_widened_int(f, ref);
+    return depth &&
+           (has_widened_int(f, node->a, depth - 1) || has_widened_int(f, node->b, depth - 1));
+}
+
+// sext(i) * k + sext(j) * k + c * k = sext(i + j + c) * k, where that sum fits an int
+static IrRef gather_ints(Facts *facts, IrRef ref) {
+    IrFunc *f = facts->f;
+    Sum sum = sum_of(f, ref), rest = {.size = sum.size};
+    Form index = {0};
+    int64_t scale = 0;
+    for (unsigned i = 0; i < sum.count; i++) {
+        Term term = sum.terms[i];
+        int64_t factor = (int64_t)term.factor;
+        if (!is_widened_int(f, term.ref) || factor != (int32_t)factor ||
+            (scale && llabs(factor) != scale)) {
+            sum_add(f, &rest, term.ref, term.factor);
+            continue;
+        }
+        scale = llabs(factor);
+        Form value = form_congruent(facts, term.ref, sum.size);
+        index = form_plus(facts, index, &value, factor / scale);
+    }
+    if (!scale || !is_made_of_ints(f, &index))
+        return 0;
+    int64_t steps = (int64_t)sum.constant / scale;
+    Form whole = form_offset(index, steps);
+    bool joins = steps && (int64_t)sum.constant % scale == 0 &&
+                 (steps <= FARTHEST_NEIGHBOUR || !rest.count || index.constant < 0) &&
+                 facts_fit(facts, &whole, AS_INT);
+    if (!joins && (sum.count - rest.count < 2 || !facts_fit(facts, &index, AS_INT)))
+        return 0;
+    rest.constant = joins ? 0 : sum.constant;
+    IrRef narrow = form_build(f, joins ? &whole : &index, 4);
+    sum_add(f, &rest, ir_convert(f, IR_SEXT, sum.size, narrow), scale);
+    return sum_build(f, &rest);
+}
+
+// A wide or unsigned comparison of values that are all ints.
+static IrRef compare_as_ints(Facts *facts, IrNode node) {
+    IrFunc *f = facts->f;
+    bool is_unsigned = node.op == IR_ULT || node.op == IR_ULE;
+    if (ir_size(f, node.a) == 8 ? !has_widened_int(f, node.a, 2) && !has_widened_int(f, node.b, 2)
+                                : !is_unsigned || !(is_tested_natural(facts, node.a) ||
+                                                    is_tested_natural(facts, node.b)))
+        return 0;
+    Form sides[2];
+    for (unsigned i = 0; i < 2; i++) {
+        sides[i] = form_exact(facts, node.in[i], is_unsigned);
+        if (!is_made_of_ints(f, &sides[i]))
+            return 0;
+    }
+    // x + c < k is x < k - c
+    if (!sides[0].count || !sides[1].count) {
+        Int128 c = sides[!sides[0].count].constant;
+        sides[0].constant -= c;
+        sides[1].constant -= c;
+    }
+    if (!facts_fit(facts, &sides[0], AS_INT) || !facts_fit(facts, &sides[1], AS_INT))
+        return 0;
+    IrOp op = is_unsigned ? node.op - IR_ULT + IR_SLT : node.op;
+    IrRef a = form_build(f, &sides[0], 4);
+    return ir_binary(f, op, a, form_build(f, &sides[1], 4));
+}
+
+// Whether a second mention of `ref` costs no variable.
+static bool is_at_hand(const Walk *walk, IrRef ref) {
+    const IrFunc *f = walk->facts.f;
+    IrRef inner = fold_strip(f, fold_strip(f, ref, IR_SEXT), IR_ZEXT);
+    IrOp op = ir_op(f, inner);
+    return op == IR_PHI || op == IR_PARAM || (inner < walk->counted && walk->uses[inner] > 1) ||
+           (ref < walk->counted && walk->uses[ref] > 1);
+}
+
+// (unsigned)(x - a) <= b - a is a <= x & x <= b
+static IrRef split_range_test(const Walk *walk, IrNode node) {
+    IrFunc *f = walk->facts.f;
+    uint64_t limit = 0, offset = 0;
+    bool outside = fold_constant(f, node.a, &limit);
+    IrRef x = 0;
+    if ((node.op != IR_ULT && node.op != IR_ULE) ||
+        (!outside && !fold_constant(f, node.b, &limit)) ||
+        !fold_match(f, node.in[outside], IR_ADD, &x, &offset) || !is_at_hand(walk, x))
+        return 0;
+    unsigned size = ir_size(f, x);
+    limit -= (node.op == IR_ULT) != outside;
+    Int128 first = bits_signed(-offset, size), last = first + limit;
+    if (last > reading_most((Reading){size, false}) || (size == 1 && first < 0))
+        return 0;
+    IrRef low = ir_const(f, size, first), high = ir_const(f, size, last);
+    IrRef from = limit == 1 ? ir_binary(f, IR_EQ, x, low) : ir_binary(f, IR_SLE, low, x);
+    IrRef to = ir_binary(f, limit == 1 ? IR_EQ : IR_SLE, x, high);
+    IrRef inside = ir_binary(f, limit == 1 ? IR_OR : IR_AND, from, to);
+    return outside ? ir_negate(f, inside) : inside;
+}
+
+// (x & ~bit) == c is x == c | x == c + bit
+static IrRef split_pair_test(const Walk *walk, IrNode node) {
+    IrFunc *f = walk->facts.f;
+    uint64_t c = 0, mask = 0;
+    IrRef x = 0;
+    if (node.op > IR_NE || !fold_constant(f, node.b, &c) ||
+        !fold_match(f, node.a, IR_AND, &x, &mask))
+        return 0;
+    uint64_t bit = ~mask & bits_mask(ir_size(f, x));
+    if (!bits_is_power_of_two(bit) || c & bit || (c | bit) > INT8_MAX || !is_at_hand(walk, x))
+        return 0;
+    IrRef first = ir_binary_const(f, node.op, x, c);
+    return ir_binary(f, node.op == IR_EQ ? IR_OR : IR_AND, first,
+                     ir_binary_const(f, node.op, x, c | bit));
+}
+
+// The processor's mask on a shift's count, where the count is in range anyway.
+static IrRef unmasked_shift(Facts *facts, IrNode node) {
+    IrFunc *f = facts->f;
+    uint64_t mask = 0;
+    if (!fold_match(f, node.b, IR_AND, &node.b, &mask) || !bits_is_power_of_two(mask + 1))
+        return 0;
+    node.b = fold_strip(f, node.b, IR_EXTRACT);
+    if (ir_size(f, node.b) > 8)
+        return 0;
+    Form count = form_exact(facts, node.b, true);
+    Form room = form_plus(facts, (Form){.constant = mask}, &count, -1);
+    return facts_prove(facts, &room) ? ir_make(f, node) : 0;
+}
+
+static bool is_signed_division(Facts *facts, IrNode node) {
+    return (node.op == IR_UDIV || node.op == IR_UREM) && is_tested_natural(facts, node.a) &&
+           is_natural(facts, node.b);
+}
+
+// A plainer form of `ref` that is right here, or 0.
+static IrRef improved(Walk *walk, IrRef ref) {
+    Facts *facts = &walk->facts;
+    IrFunc *f = facts->f;
+    IrNode node = ir_node(f, ref);
+    switch (node.op) {
+    case IR_ZEXT:
+        return is_tested_natural(facts, node.a) ? ir_convert(f, IR_SEXT, node.size, node.a) : 0;
+    case IR_ADD:
+    case IR_SUB: return node.size == 8 && has_widened_int(f, ref, 3) ? gather_ints(facts, ref) : 0;
+    case IR_UDIV:
+    case IR_UREM:
+        if (ir_properties(f, &node) & IR_PINNED || !is_signed_division(facts, node))
+            return 0;
+        return ir_binary(f, node.op == IR_UDIV ? IR_SDIV : IR_SREM, node.a, node.b);
+    case IR_LSHR:
+    case IR_ASHR:
+        if (ir_is_const(f, node.b, 1) && is_tested_natural(facts, node.a))
+            return fold_divide_by(f, IR_SDIV, node.a, 2);
+        // fallthrough
+    case IR_SHL: return unmasked_shift(facts, node);
+    default: break;
+    }
+    if (node.op < IR_EQ || node.op > IR_SLE || ir_size(f, node.a) > 8)
+        return 0;
+    IrRef plainer = compare_as_ints(facts, node);
+    if (!plainer)
+        plainer = split_range_test(walk, node);
+    return plainer ? plainer : split_pair_test(walk, node);
+}
+
+static IrRef rewritten(Walk *walk, IrRef ref) {
+    Facts *facts = &walk->facts;
+    IrFunc *f = facts->f;
+    IrNode node = ir_node(f, ref);
+    if (!ir_ops[node.op].operands || node.op == IR_RESULT || ir_properties(f, &node) & IR_PINNED)
+        return ref;
+    if (node.op == IR_ALIAS)
+        return rewritten(walk, node.a);
+    if (facts_note(facts, ref)->until > facts->now)
+        return facts_note(facts, ref)->rewritten;
+    bool differs = false;
+    for (unsigned i = 0; i < ir_ops[node.op].operands; i++) {
+        IrRef operand = rewritten(walk, node.in[i]);
+        differs |= operand != node.in[i];
+        node.in[i] = operand;
+    }
+    f->site = f->sites[ref];
+    IrRef same = differs ? ir_make(f, node) : ref, better = improved(walk, same);
+    better = better ? better : same;
+    walk->changed |= better != ref;
+    Note *note = facts_note(facts, ref);
+    note->rewritten = better;
+    note->until = facts->until;
+    return better;
+}
+
+static void rewrite_operands(Walk *walk, IrRef ref) {
+    IrFunc *f = walk->facts.f;
+    IrNode node = ir_node(f, ref);
+    unsigned fixed = ir_ops[node.op].operands;
+    for (uint32_t i = 0, count = ir_operand_count(&node); i < count; i++) {
+        IrRef operand = rewritten(walk, ir_operand(f, &node, i));
+        // A division must keep its place, which a constant divisor would take from it.
+        if (!ir_is_division(node.op) || ir_op(f, operand) != IR_CONST)
+            *(i < fixed ? &f->nodes[ref].in[i] : &ir_list(f, ref)[i - fixed]) = operand;
+    }
+}
+
+// Learns from the branch that is the only way into the block from outside what it dominates.
+static void learn_from_entry(Facts *facts, uint32_t index) {
+    const IrFunc *f = facts->f;
+    const IrBlock *block = &f->blocks.at[index], *before = &f->blocks.at[block->dominator];
+    if (!index || ir_op(f, before->exit) != IR_BRANCH)
+        return;
+    VEC_EACH (from, block->predecessors)
+        if (*from != block->dominator &&
+            (*from < index || ir_common_dominator(f, *from, index) != index))
+            return;
+    facts_assume(facts, f->nodes[before->exit].a, before->successors.at[0] == index);
+}
+
+static void visit(Walk *walk, uint32_t index) {
+    IrFunc *f = walk->facts.f;
+    const IrBlock *block = &f->blocks.at[index];
+    learn_from_entry(&walk->facts, index);
+    if (block->phis.count)
+        walk->changed |= range_loop(&walk->facts, index, walk->uses);
+    VEC_EACH (ref, block->pinned)
+        rewrite_operands(walk, *ref);
+    rewrite_operands(walk, block->exit);
+    VEC_EACH (to, block->successors) {
+        const IrBlock *next = &f->blocks.at[*to];
+        uint32_t edge = next->phis.count ? indices_find(&next->predecessors, index) : 0;
+        VEC_EACH (phi, next->phis) {
+            if (ir_op(f, *phi) != IR_PHI)
+                continue;
+            IrRef input = rewritten(walk, ir_list(f, *phi)[edge]);
+            ir_list(f, *phi)[edge] = input;
+        }
+    }
+}
+
+bool ir_use_ranges(IrFunc *f) {
+    uint32_t count = f->blocks.count;
+    uint32_t *sizes = ARENA_NEW(f->arena, uint32_t, count * 3);
+    uint32_t *order = sizes + count, *next = order + count; // next: the place of its next child
+    ir_dominators(f);
+    for (uint32_t index = count; index-- > 1;)
+        sizes[f->blocks.at[index].dominator] += ++sizes[index];
+    sizes[0] = count;
+    next[0] = 1;
+    for (uint32_t index = 1; index < count; index++) {
+        uint32_t *place = &next[f->blocks.at[index].dominator];
+        order[*place] = index;
+        next[index] = *place + 1;
+        *place += sizes[index];
+    }
+    Walk walk = {.facts = {.f = f}, .uses = ir_count_uses(f), .counted = f->count};
+    facts_note(&walk.facts, f->count - 1);
+    for (; walk.facts.now < count; walk.facts.now++) {
+        walk.facts.until = walk.facts.now + sizes[order[walk.facts.now]];
+        visit(&walk, order[walk.facts.now]);
+    }
+    return walk.changed;
+}
