@@ -230,19 +230,22 @@ static Counts offered(Solver *solver, uint32_t function) {
     return facts->offered = least;
 }
 
+static bool is_offered(Solver *solver, uint32_t function, unsigned index) {
+    if (uses_parameter(&solver->analysis->bodies[function], index))
+        return true;
+    Counts given = offered(solver, function);
+    return index < solver->ints ? index < given.ints : index - solver->ints < given.floats;
+}
+
 static bool is_set(Solver *solver, uint32_t function, const Site *site, unsigned index) {
     unsigned reg = solver->analysis->arguments[index];
     bool is_float = index >= solver->ints;
-    if (site->usage.spent & register_bit(reg) && is_float)
+    if (site->usage.spent & register_bit(reg))
         return false;
     Trace trace = start_trace(solver, function, reg, is_float);
     follow(&trace, ir_list(trace.body->f, site->node)[index]);
-    if (trace.origin.undefined)
-        return false;
-    if (!trace.origin.unchanged || uses_parameter(trace.body, index))
-        return true;
-    Counts given = offered(solver, function);
-    return is_float ? index - solver->ints < given.floats : index < given.ints;
+    return !trace.origin.undefined &&
+           (!trace.origin.unchanged || is_offered(solver, function, index));
 }
 
 static unsigned count_set(Solver *solver, uint32_t function, const Site *site, unsigned first,
@@ -254,6 +257,41 @@ static unsigned count_set(Solver *solver, uint32_t function, const Site *site, u
     while (count < total && is_set(solver, function, site, first + count))
         count++;
     return count;
+}
+
+// `reg` is where the value is now, or ARCH_NO_REGISTER if it was pushed.
+static bool is_leftover(Solver *solver, uint32_t function, const IrNode *node, unsigned reg) {
+    const Analysis *analysis = solver->analysis;
+    const Body *body = &analysis->bodies[function];
+    bool stayed =
+        node->aux == reg || (reg == ARCH_NO_REGISTER && node->aux != analysis->results[0]);
+    if (node->op == IR_RESULT && stayed)
+        return yield_of(solver, site_of(body, &body->f->nodes[node->a]), node->aux) <= 0;
+    for (unsigned i = 0; node->op == IR_PARAM && stayed && i < analysis->argument_count; i++)
+        if (analysis->arguments[i] == node->aux)
+            return !is_offered(solver, function, i);
+    return false;
+}
+
+void solver_demand_guess(Solver *solver, uint32_t function, IrRef ref, unsigned reg,
+                         unsigned size) {
+    Trace trace = start_trace(solver, function, reg, false);
+    const IrFunc *f = trace.body->f;
+    IrRefs *sources = &solver->sources;
+    sources->count = 0;
+    VEC_PUSH(solver->scratch, *sources, ref);
+    for (uint32_t next = 0; next < sources->count; next++) {
+        const IrNode *node = &f->nodes[sources->at[next]];
+        for (uint32_t i = 0; node->op == IR_PHI && i < node->c; i++) {
+            IrRef input = ir_operand(f, node, i);
+            if (trace.visits[input] != solver->visit)
+                VEC_PUSH(solver->scratch, *sources, input);
+            trace.visits[input] = solver->visit;
+        }
+    }
+    VEC_EACH (source, *sources)
+        if (ir_op(f, *source) != IR_PHI && !is_leftover(solver, function, &f->nodes[*source], reg))
+            solver_demand(solver, function, *source, size);
 }
 
 Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *site) {

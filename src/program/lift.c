@@ -119,7 +119,8 @@ static void call(Lifting *l, IrRef target, bool is_tail) {
             registers[analysis->results[0]] = ir_leaf(f, IR_ADDR, variable);
             return;
         }
-        const Function *callee = program_function_at(analysis->program, address);
+        // Through a stub it may be any function of that name.
+        const Function *callee = program_function_at(analysis->program, f->nodes[target].imm);
         clobbered = callee && !callee->failure ? callee->clobbers : clobbered;
     }
     unsigned count = analysis->argument_count;
@@ -217,8 +218,7 @@ static void pushed(Lifting *l, IrRef store) {
     Frame *frame = &l->body->frame;
     l->usage.pushes +=
         l->usage.pushes || (ir_op(f, node.b) != IR_PARAM && ir_op(f, node.b) != IR_UNDEF);
-    if (ir_op(f, node.b) == IR_PARAM)
-        f->nodes[store].aux = STORE_OPTIONAL;
+    f->nodes[store].aux = STORE_OPTIONAL;
     if (ir_op(f, node.b) != IR_UNDEF)
         return;
     f->blocks.at[f->block].pinned.count--;
@@ -228,15 +228,21 @@ static void pushed(Lifting *l, IrRef store) {
         frame->top -= f->pointer_size;
 }
 
-static void stack_moved(Lifting *l, IrRef before, IrRef access, bool returns) {
+// Small code loads a constant by a push and a pop.
+static bool just_pushed(const IrFunc *f, IrRef address) {
+    const IrRefs *pinned = &f->blocks.at[f->block].pinned;
+    IrRef previous = pinned->count > 1 ? pinned->at[pinned->count - 2] : 0;
+    return ir_op(f, previous) == IR_STORE && f->nodes[previous].a == address;
+}
+
+static void stack_moved(Lifting *l, IrRef before, IrRef access) {
     IrFunc *f = l->f;
     IrRef after = *stack_pointer(l), size;
     if (ir_op(f, access) == IR_STORE && f->nodes[access].a == after) {
         pushed(l, access);
-    } else if (ir_op(f, access) == IR_LOAD && returns && access >= l->block_start &&
-               ir_op(f, before) == IR_FRAME &&
-               (int64_t)f->nodes[before].imm >= l->body->frame.top - f->pointer_size * 2) {
-        // A pop on the way out into a scratch register only frees the frame.
+    } else if (ir_op(f, access) == IR_LOAD && f->nodes[access].a == before &&
+               !just_pushed(f, before)) {
+        // Any other pop into a scratch register only frees the stack.
         forget(&l->usage, l->lifter.written);
         l->usage.spent |= l->lifter.written;
     } else if ((size = allocation(l, before))) {
@@ -297,8 +303,7 @@ static bool lift_instructions(Lifting *l, const CodeBlock *code) {
         IrRef effect = pinned->count > effects ? pinned->at[pinned->count - 1] : 0;
         note_usage(l, effect);
         if (*stack_pointer(l) != stack)
-            stack_moved(l, stack, effect,
-                        code->exit == EXIT_RETURN || code->exit == EXIT_TAIL_CALL);
+            stack_moved(l, stack, effect);
         if (lifter->flow == FLOW_CALL)
             call(l, lifter->operand, false);
         else if (length == 1 && lifter->flow == FLOW_NEXT && !lifter->read && !lifter->written)

@@ -21,7 +21,7 @@ static void enqueue(Solver *solver, uint32_t function) {
     solver->facts[function].queued = true;
 }
 
-static void demand(Solver *solver, uint32_t function, IrRef ref, unsigned size) {
+void solver_demand(Solver *solver, uint32_t function, IrRef ref, unsigned size) {
     if (size && demand_add(&body_of(solver, function)->demand, ref, bits_mask(size)))
         enqueue(solver, function);
 }
@@ -207,13 +207,17 @@ static void add_guessed(Solver *solver, uint32_t function, Site *site) {
         place_stack(&placer, NULL, words);
 }
 
-static void demand_arguments(Solver *solver, uint32_t function, const Site *site, uint32_t first) {
+static void demand_arguments(Solver *solver, uint32_t function, const Site *site) {
     const IrFunc *f = body_of(solver, function)->f;
-    for (uint32_t i = first; i < site->prototype.parameters.count; i++) {
+    for (uint32_t i = 0; i < site->prototype.parameters.count; i++) {
         Location location = site->prototype.parameters.at[i];
-        if (location.reg != ARCH_NO_REGISTER && !location.unused)
-            demand(solver, function, ir_list(f, site->node)[slot_of(solver, location.reg)],
-                   location.size);
+        if (location.reg == ARCH_NO_REGISTER || location.unused)
+            continue;
+        IrRef value = ir_list(f, site->node)[slot_of(solver, location.reg)];
+        if (location.type || i < site->prototype.named)
+            solver_demand(solver, function, value, location.size);
+        else
+            solver_demand_guess(solver, function, value, location.reg, location.size);
     }
 }
 
@@ -243,26 +247,35 @@ static void seed_calls(Solver *solver, uint32_t function) {
         bool fixed = (callee || site->library) && !site->prototype.variadic;
         if (!fixed && !add_formatted(solver, body, site))
             add_guessed(solver, function, site);
-        demand_arguments(solver, function, site, 0);
+        demand_arguments(solver, function, site);
         passes_stack |=
             resume(solver, &site->prototype).stack_bytes || (callee && callee->stack_sizes.count);
     }
-    for (IrRef ref = 1; passes_stack && ref < f->count; ref++)
-        if (ir_op(f, ref) == IR_STORE && f->nodes[ref].aux == STORE_OPTIONAL)
-            demand(solver, function, f->nodes[ref].b, 8);
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        if (node->op == IR_STORE && node->aux == STORE_OPTIONAL &&
+            (passes_stack || ir_op(f, node->b) != IR_PARAM))
+            solver_demand_guess(solver, function, node->b, ARCH_NO_REGISTER, f->pointer_size);
+    }
 }
 
-static void demand_result(Solver *solver, uint32_t function, unsigned index, unsigned size) {
+static void demand_result(Solver *solver, uint32_t function, unsigned index, unsigned size,
+                          bool guessed) {
     const Body *body = body_of(solver, function);
     Facts *facts = &solver->facts[function];
-    if (size <= facts->results[index])
+    if (size <= (guessed ? facts->results : facts->used_results)[index])
         return;
-    facts->results[index] = size;
-    VEC_EACH (site, body->sites)
-        if (site->node && !site->is_call)
-            demand(solver, function, ir_list(body->f, site->node)[index], size);
+    facts->results[index] = MAX(facts->results[index], size);
+    facts->used_results[index] = guessed ? facts->used_results[index] : size;
+    VEC_EACH (site, body->sites) {
+        IrRef value = site->node && !site->is_call ? ir_list(body->f, site->node)[index] : 0;
+        if (value && guessed)
+            solver_demand_guess(solver, function, value, solver->analysis->results[index], size);
+        else if (value)
+            solver_demand(solver, function, value, size);
+    }
     if (index % 2) // the second member of a struct follows a whole first one
-        demand_result(solver, function, index - 1, size == 10 ? 10 : 8);
+        demand_result(solver, function, index - 1, size == 10 ? 10 : 8, guessed);
 }
 
 static unsigned demanded_size(const Body *body, IrRef ref, bool is_float) {
@@ -286,15 +299,15 @@ static void propagate(Solver *solver) {
             facts->parameters[i] = size;
             VEC_EACH (caller, facts->callers) {
                 const Body *other = body_of(solver, caller->caller);
-                demand(solver, caller->caller,
-                       ir_list(other->f, other->sites.at[caller->site].node)[i], size);
+                solver_demand(solver, caller->caller,
+                              ir_list(other->f, other->sites.at[caller->site].node)[i], size);
             }
         }
         VEC_EACH (site, body->sites)
             for (unsigned i = 0; site->callee >= 0 && i < analysis->result_count; i++)
                 if (body->demand.bits[site->results[i]])
                     demand_result(solver, site->callee, i,
-                                  demanded_size(body, site->results[i], i >= 2));
+                                  demanded_size(body, site->results[i], i >= 2), false);
     }
 }
 
@@ -304,11 +317,11 @@ static void seed_results(Solver *solver, uint32_t function, bool open) {
     Facts *facts = &solver->facts[function];
     static const uint8_t none[MOST_RESULT_REGISTERS];
     if (code->is_main)
-        demand_result(solver, function, 0, 4);
+        demand_result(solver, function, 0, 4, false);
     else if (open ? facts->open && !code->is_constructor && !code->is_destructor
                   : facts->yields_fresh && !memcmp(facts->results, none, sizeof none))
         for (unsigned i = 0; i < solver->analysis->result_count; i++)
-            demand_result(solver, function, i, facts->yields[i]);
+            demand_result(solver, function, i, facts->yields[i], true);
 }
 
 static void add_results(const Solver *solver, Prototype *prototype, const uint8_t *sizes) {

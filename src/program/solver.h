@@ -24,7 +24,8 @@ typedef struct {
     Counts offered;
     // The sizes that are demanded so far.
     uint8_t parameters[MOST_ARGUMENT_REGISTERS], results[MOST_RESULT_REGISTERS];
-    uint32_t *visits; // by node
+    uint8_t used_results[MOST_RESULT_REGISTERS]; // by a caller, and not only by a guess
+    uint32_t *visits;                            // by node
 } Facts;
 
 typedef struct {
@@ -33,13 +34,20 @@ typedef struct {
     unsigned ints, floats; // how many argument registers there are
     uint32_t visit;
     Indices queue;
+    IrRefs sources;
     Arena *scratch;
 } Solver;
+
+void solver_demand(Solver *solver, uint32_t function, IrRef ref, unsigned size);
 
 // evidence.c: guesses for where demand can't decide.
 void solver_find_yields(Solver *solver);
 // The arguments that a call of an unknown function may have.
 Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *site);
+
+// Demands what may be an argument or result in `reg`, apart from what calls and the entry only left
+// there.
+void solver_demand_guess(Solver *solver, uint32_t function, IrRef ref, unsigned reg, unsigned size);
 
 // locations.c: from types and counts to locations.
 typedef struct {

@@ -203,8 +203,8 @@ void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *are
         if (ir_op(f, ref) == IR_STORE && s.taken[f->nodes[ref].a])
             f->nodes[ref].aux = 0;
     for (IrRef ref = 1; ref < f->count; ref++)
-        if (ir_op(f, ref) == IR_STORE && s.slots.of_node[ref] &&
-            s.slots.slots.at[s.slots.of_node[ref] - 1].loaded &&
+        if (ir_op(f, ref) == IR_STORE && ir_op(f, f->nodes[ref].b) == IR_PARAM &&
+            s.slots.of_node[ref] && s.slots.slots.at[s.slots.of_node[ref] - 1].loaded &&
             (int64_t)f->nodes[f->nodes[ref].a].imm != body->frame.top - f->pointer_size)
             f->nodes[ref].aux = 0;
     find_stack_words(&s);
