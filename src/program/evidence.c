@@ -259,23 +259,16 @@ static unsigned count_set(Solver *solver, uint32_t function, const Site *site, u
     return count;
 }
 
-// `reg` is where the value is now, or ARCH_NO_REGISTER if it was pushed.
-static bool is_leftover(Solver *solver, uint32_t function, const IrNode *node, unsigned reg) {
-    const Analysis *analysis = solver->analysis;
-    const Body *body = &analysis->bodies[function];
-    bool stayed =
-        node->aux == reg || (reg == ARCH_NO_REGISTER && node->aux != analysis->results[0]);
-    if (node->op == IR_RESULT && stayed)
+bool solver_is_leftover(Solver *solver, uint32_t function, const IrNode *node) {
+    const Body *body = &solver->analysis->bodies[function];
+    if (node->op == IR_RESULT)
         return yield_of(solver, site_of(body, &body->f->nodes[node->a]), node->aux) <= 0;
-    for (unsigned i = 0; node->op == IR_PARAM && stayed && i < analysis->argument_count; i++)
-        if (analysis->arguments[i] == node->aux)
-            return !is_offered(solver, function, i);
-    return false;
+    return node->aux == solver->analysis->convention->float_count ||
+           !is_offered(solver, function, solver_argument_index(solver, node->aux));
 }
 
-void solver_demand_guess(Solver *solver, uint32_t function, IrRef ref, unsigned reg,
-                         unsigned size) {
-    Trace trace = start_trace(solver, function, reg, false);
+IrRefs solver_sources(Solver *solver, uint32_t function, IrRef ref) {
+    Trace trace = start_trace(solver, function, 0, false);
     const IrFunc *f = trace.body->f;
     IrRefs *sources = &solver->sources;
     sources->count = 0;
@@ -289,9 +282,7 @@ void solver_demand_guess(Solver *solver, uint32_t function, IrRef ref, unsigned 
             trace.visits[input] = solver->visit;
         }
     }
-    VEC_EACH (source, *sources)
-        if (ir_op(f, *source) != IR_PHI && !is_leftover(solver, function, &f->nodes[*source], reg))
-            solver_demand(solver, function, *source, size);
+    return *sources;
 }
 
 Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *site) {

@@ -1,6 +1,6 @@
-// Solves every prototype at once. A register is a parameter if some bit of it is demanded, and a
-// result if some caller demands it; demand crosses each call in both directions until it settles.
-// Since it starts from nothing, recursion needs no special care.
+// Solves every prototype at once: seeds the demand that needs.c spreads, and reads the prototypes
+// off it. A register is a parameter if some bit of it is demanded, and a result if some caller
+// demands it.
 #include "program/solver.h"
 
 // What a function with no visible caller is taken to get, when it takes its stack arguments'
@@ -13,17 +13,6 @@ static Body *body_of(const Solver *solver, uint32_t function) {
 
 static Placer placer_for(const Solver *solver, Prototype *prototype) {
     return (Placer){solver->analysis->convention, &solver->analysis->arena, prototype, {0}, 0};
-}
-
-static void enqueue(Solver *solver, uint32_t function) {
-    if (!solver->facts[function].queued)
-        VEC_PUSH(solver->scratch, solver->queue, function);
-    solver->facts[function].queued = true;
-}
-
-void solver_demand(Solver *solver, uint32_t function, IrRef ref, unsigned size) {
-    if (size && demand_add(&body_of(solver, function)->demand, ref, bits_mask(size)))
-        enqueue(solver, function);
 }
 
 static void link_callers(Solver *solver) {
@@ -120,17 +109,10 @@ static Placer resume(const Solver *solver, Prototype *prototype) {
     return placer;
 }
 
-static unsigned slot_of(const Solver *solver, unsigned reg) {
-    unsigned index = 0;
-    while (solver->analysis->arguments[index] != reg)
-        index++;
-    return index;
-}
-
 // The constant string that a call passes in this argument register, or NULL.
 static const char *text_in(const Solver *solver, const Body *body, const Site *site, unsigned reg) {
     const IrFunc *f = body->f;
-    IrNode node = ir_node(f, ir_list(f, site->node)[slot_of(solver, reg)]);
+    IrNode node = ir_node(f, ir_list(f, site->node)[solver_argument_index(solver, reg)]);
     const Site *source = node.op == IR_RESULT ? site_of(body, &f->nodes[node.a]) : NULL;
     if (source && source->library && source->library->translates)
         return text_in(solver, body, source,
@@ -213,7 +195,7 @@ static void demand_arguments(Solver *solver, uint32_t function, const Site *site
         Location location = site->prototype.parameters.at[i];
         if (location.reg == ARCH_NO_REGISTER || location.unused)
             continue;
-        IrRef value = ir_list(f, site->node)[slot_of(solver, location.reg)];
+        IrRef value = ir_list(f, site->node)[solver_argument_index(solver, location.reg)];
         if (location.type || i < site->prototype.named)
             solver_demand(solver, function, value, location.size);
         else
@@ -259,69 +241,17 @@ static void seed_calls(Solver *solver, uint32_t function) {
     }
 }
 
-static void demand_result(Solver *solver, uint32_t function, unsigned index, unsigned size,
-                          bool guessed) {
-    const Body *body = body_of(solver, function);
-    Facts *facts = &solver->facts[function];
-    if (size <= (guessed ? facts->results : facts->used_results)[index])
-        return;
-    facts->results[index] = MAX(facts->results[index], size);
-    facts->used_results[index] = guessed ? facts->used_results[index] : size;
-    VEC_EACH (site, body->sites) {
-        IrRef value = site->node && !site->is_call ? ir_list(body->f, site->node)[index] : 0;
-        if (value && guessed)
-            solver_demand_guess(solver, function, value, solver->analysis->results[index], size);
-        else if (value)
-            solver_demand(solver, function, value, size);
-    }
-    if (index % 2) // the second member of a struct follows a whole first one
-        demand_result(solver, function, index - 1, size == 10 ? 10 : 8, guessed);
-}
-
-static unsigned demanded_size(const Body *body, IrRef ref, bool is_float) {
-    uint64_t bits = body->demand.bits[ref];
-    if (!bits || ir_size(body->f, ref) > 8)
-        return bits ? ir_size(body->f, ref) : 0;
-    return MAX(bits_size(bits), is_float ? 4 : 1);
-}
-
-static void propagate(Solver *solver) {
-    const Analysis *analysis = solver->analysis;
-    while (solver->queue.count) {
-        uint32_t function = solver->queue.at[--solver->queue.count];
-        const Body *body = body_of(solver, function);
-        Facts *facts = &solver->facts[function];
-        facts->queued = false;
-        for (unsigned i = 0; i < analysis->argument_count; i++) {
-            unsigned size = demanded_size(body, body->parameters[i], i >= solver->ints);
-            if (size <= facts->parameters[i])
-                continue;
-            facts->parameters[i] = size;
-            VEC_EACH (caller, facts->callers) {
-                const Body *other = body_of(solver, caller->caller);
-                solver_demand(solver, caller->caller,
-                              ir_list(other->f, other->sites.at[caller->site].node)[i], size);
-            }
-        }
-        VEC_EACH (site, body->sites)
-            for (unsigned i = 0; site->callee >= 0 && i < analysis->result_count; i++)
-                if (body->demand.bits[site->results[i]])
-                    demand_result(solver, site->callee, i,
-                                  demanded_size(body, site->results[i], i >= 2), false);
-    }
-}
-
 // Results that no visible caller needs are kept for the others, or if plainly meant.
 static void seed_results(Solver *solver, uint32_t function, bool open) {
     const Function *code = &solver->analysis->program->functions.at[function];
     Facts *facts = &solver->facts[function];
     static const uint8_t none[MOST_RESULT_REGISTERS];
     if (code->is_main)
-        demand_result(solver, function, 0, 4, false);
+        solver_demand_result(solver, function, 0, 4, false);
     else if (open ? facts->open && !code->is_constructor && !code->is_destructor
                   : facts->yields_fresh && !memcmp(facts->results, none, sizeof none))
         for (unsigned i = 0; i < solver->analysis->result_count; i++)
-            demand_result(solver, function, i, facts->yields[i], true);
+            solver_demand_result(solver, function, i, facts->yields[i], true);
 }
 
 static void add_results(const Solver *solver, Prototype *prototype, const uint8_t *sizes) {
@@ -371,7 +301,9 @@ static void make_prototype(const Solver *solver, uint32_t function) {
         bool is_float = placer.used.ints == counts.ints ||
                         (placer.used.floats < counts.floats && body->spilled_at[next_float] &&
                          body->spilled_at[next_float] < body->spilled_at[next_int]);
-        place_register(&placer, is_float, sizes[is_float ? next_float : next_int]);
+        unsigned size = sizes[is_float ? next_float : next_int];
+        // A compiler may count on callers to extend a narrow argument, and unseen ones need not.
+        place_register(&placer, is_float, size && facts->open ? MAX(size, 4) : size);
     }
     place_stack(&placer, body->stack_sizes.at, body->stack_sizes.count);
     body->prototype.named = body->prototype.parameters.count;
@@ -389,7 +321,7 @@ static Prototype with_extras(const Solver *solver, const Prototype *callee,
     for (uint32_t i = guess->named; i < guess->parameters.count; i++) {
         Location location = guess->parameters.at[i];
         if (location.reg == ARCH_NO_REGISTER ||
-            slot_of(solver, location.reg) >=
+            solver_argument_index(solver, location.reg) >=
                 (location.is_float ? solver->ints + named.used.floats : named.used.ints))
             VEC_PUSH(named.arena, joined.parameters, location);
     }
@@ -408,7 +340,7 @@ static void finish_sites(const Solver *solver, Body *body) {
         }
         uint8_t sizes[MOST_RESULT_REGISTERS] = {0};
         for (unsigned i = 0; i < solver->analysis->result_count; i++)
-            sizes[i] = demanded_size(body, site->results[i], i >= 2);
+            sizes[i] = solver_demanded_size(body, site->results[i], i >= 2);
         add_results(solver, &site->prototype, sizes);
     }
 }
@@ -436,14 +368,14 @@ void analysis_prototypes(Analysis *analysis) {
     solve_stack(solver);
     solver_find_yields(solver);
     VEC_EACH (function, lifted) {
-        enqueue(solver, *function);
+        solver_enqueue(solver, *function);
         seed_calls(solver, *function);
         seed_results(solver, *function, true);
     }
-    propagate(solver);
+    solver_propagate(solver);
     VEC_EACH (function, lifted)
         seed_results(solver, *function, false);
-    propagate(solver);
+    solver_propagate(solver);
     VEC_EACH (function, lifted)
         make_prototype(solver, *function);
     VEC_EACH (function, lifted)

@@ -24,9 +24,17 @@ typedef struct {
     Counts offered;
     // The sizes that are demanded so far.
     uint8_t parameters[MOST_ARGUMENT_REGISTERS], results[MOST_RESULT_REGISTERS];
-    uint8_t used_results[MOST_RESULT_REGISTERS]; // by a caller, and not only by a guess
-    uint32_t *visits;                            // by node
+    // The same, leaving out guesses.
+    uint8_t used_parameters[MOST_ARGUMENT_REGISTERS], used_results[MOST_RESULT_REGISTERS];
+    uint32_t *visits; // by node
 } Facts;
+
+// A value that may be an argument or a result. `reg` is ARCH_NO_REGISTER if it was pushed.
+typedef struct {
+    uint32_t function;
+    IrRef ref;
+    uint8_t reg, size;
+} Guess;
 
 typedef struct {
     Analysis *analysis;
@@ -34,20 +42,36 @@ typedef struct {
     unsigned ints, floats; // how many argument registers there are
     uint32_t visit;
     Indices queue;
+    VEC(Guess) guesses;
     IrRefs sources;
     Arena *scratch;
 } Solver;
 
+static inline unsigned solver_argument_index(const Solver *solver, unsigned reg) {
+    unsigned index = 0;
+    while (solver->analysis->arguments[index] != reg)
+        index++;
+    return index;
+}
+
+// needs.c: demand, which spreads when solver_propagate is called.
+void solver_enqueue(Solver *solver, uint32_t function);
 void solver_demand(Solver *solver, uint32_t function, IrRef ref, unsigned size);
+void solver_demand_guess(Solver *solver, uint32_t function, IrRef ref, unsigned reg, unsigned size);
+void solver_demand_result(Solver *solver, uint32_t function, unsigned index, unsigned size,
+                          bool guessed);
+unsigned solver_demanded_size(const Body *body, IrRef ref, bool is_float);
+void solver_propagate(Solver *solver);
 
 // evidence.c: guesses for where demand can't decide.
 void solver_find_yields(Solver *solver);
 // The arguments that a call of an unknown function may have.
 Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *site);
 
-// Demands what may be an argument or result in `reg`, apart from what calls and the entry only left
-// there.
-void solver_demand_guess(Solver *solver, uint32_t function, IrRef ref, unsigned reg, unsigned size);
+// Whether nothing suggests that this PARAM or RESULT holds a value.
+bool solver_is_leftover(Solver *solver, uint32_t function, const IrNode *node);
+// `ref`, and all that flows into it through phis. The next call overwrites them.
+IrRefs solver_sources(Solver *solver, uint32_t function, IrRef ref);
 
 // locations.c: from types and counts to locations.
 typedef struct {

@@ -1,0 +1,133 @@
+// Spreads demand across calls, in both directions, until it settles. Since it starts from nothing,
+// recursion needs no special care.
+//
+// A guess, such as the arguments of an indirect call, makes a weaker demand. It follows a register
+// through calls and returns only as far as there is a sign that the register was meant; otherwise
+// one wrong guess would give every function near it a further argument and result.
+#include "program/solver.h"
+
+static Body *body_of(const Solver *solver, uint32_t function) {
+    return &solver->analysis->bodies[function];
+}
+
+void solver_enqueue(Solver *solver, uint32_t function) {
+    if (!solver->facts[function].queued)
+        VEC_PUSH(solver->scratch, solver->queue, function);
+    solver->facts[function].queued = true;
+}
+
+void solver_demand(Solver *solver, uint32_t function, IrRef ref, unsigned size) {
+    if (size && demand_add(&body_of(solver, function)->demand, ref, bits_mask(size)))
+        solver_enqueue(solver, function);
+}
+
+void solver_demand_guess(Solver *solver, uint32_t function, IrRef ref, unsigned reg,
+                         unsigned size) {
+    VEC_PUSH(solver->scratch, solver->guesses, (Guess){function, ref, reg, size});
+}
+
+static void demand_in(Solver *solver, uint32_t function, IrRef ref, unsigned reg, unsigned size,
+                      bool guessed) {
+    if (guessed)
+        solver_demand_guess(solver, function, ref, reg, size);
+    else
+        solver_demand(solver, function, ref, size);
+}
+
+// Returns whether the size is new.
+static bool grow(uint8_t *wanted, uint8_t *used, unsigned size, bool guessed) {
+    if (size <= *(guessed ? wanted : used))
+        return false;
+    *wanted = MAX(*wanted, size);
+    *used = guessed ? *used : size;
+    return true;
+}
+
+void solver_demand_result(Solver *solver, uint32_t function, unsigned index, unsigned size,
+                          bool guessed) {
+    const Body *body = body_of(solver, function);
+    Facts *facts = &solver->facts[function];
+    if (!grow(&facts->results[index], &facts->used_results[index], size, guessed))
+        return;
+    VEC_EACH (site, body->sites)
+        if (site->node && !site->is_call)
+            demand_in(solver, function, ir_list(body->f, site->node)[index],
+                      solver->analysis->results[index], size, guessed);
+    if (index % 2) // the second member of a struct follows a whole first one
+        solver_demand_result(solver, function, index - 1, size == 10 ? 10 : 8, guessed);
+}
+
+static void demand_parameter(Solver *solver, uint32_t function, unsigned index, unsigned size,
+                             bool guessed) {
+    Facts *facts = &solver->facts[function];
+    if (!grow(&facts->parameters[index], &facts->used_parameters[index], size, guessed))
+        return;
+    VEC_EACH (caller, facts->callers) {
+        const Body *other = body_of(solver, caller->caller);
+        demand_in(solver, caller->caller,
+                  ir_list(other->f, other->sites.at[caller->site].node)[index],
+                  solver->analysis->arguments[index], size, guessed);
+    }
+}
+
+static void follow_guess(Solver *solver, Guess guess) {
+    const Analysis *analysis = solver->analysis;
+    Body *body = body_of(solver, guess.function);
+    IrRefs sources = solver_sources(solver, guess.function, guess.ref);
+    VEC_EACH (source, sources) {
+        const IrNode *node = &body->f->nodes[*source];
+        bool pushed = guess.reg == ARCH_NO_REGISTER;
+        bool untouched = (node->op == IR_PARAM || node->op == IR_RESULT) &&
+                         (pushed ? node->op == IR_PARAM || node->aux != analysis->results[0]
+                                 : node->aux == guess.reg);
+        if (!untouched && node->op != IR_PHI)
+            solver_demand(solver, guess.function, *source, guess.size);
+        if (!untouched || solver_is_leftover(solver, guess.function, node))
+            continue;
+        if (node->op == IR_PARAM) {
+            demand_parameter(solver, guess.function, solver_argument_index(solver, node->aux),
+                             guess.size, true);
+            continue;
+        }
+        const Site *site = site_of(body, &body->f->nodes[node->a]);
+        unsigned index = 0;
+        while (analysis->results[index] != node->aux)
+            index++;
+        if (site->callee >= 0)
+            solver_demand_result(solver, site->callee, index,
+                                 MIN(guess.size, solver->facts[site->callee].yields[index]), true);
+        else
+            solver_demand(solver, guess.function, *source, guess.size);
+    }
+}
+
+unsigned solver_demanded_size(const Body *body, IrRef ref, bool is_float) {
+    uint64_t bits = body->demand.bits[ref];
+    if (!bits || ir_size(body->f, ref) > 8)
+        return bits ? ir_size(body->f, ref) : 0;
+    return MAX(bits_size(bits), is_float ? 4 : 1);
+}
+
+void solver_propagate(Solver *solver) {
+    const Analysis *analysis = solver->analysis;
+    while (solver->queue.count || solver->guesses.count) {
+        // What is certain goes first, as it is evidence for the guesses.
+        if (!solver->queue.count) {
+            follow_guess(solver, solver->guesses.at[--solver->guesses.count]);
+            continue;
+        }
+        uint32_t function = solver->queue.at[--solver->queue.count];
+        const Body *body = body_of(solver, function);
+        solver->facts[function].queued = false;
+        for (unsigned i = 0; i < analysis->argument_count; i++)
+            demand_parameter(solver, function, i,
+                             solver_demanded_size(body, body->parameters[i], i >= solver->ints),
+                             false);
+        VEC_EACH (site, body->sites)
+            for (unsigned i = 0; site->callee >= 0 && i < analysis->result_count; i++)
+                if (body->demand.bits[site->results[i]])
+                    solver_demand_result(solver, site->callee, i,
+                                         solver_demanded_size(body, site->results[i], i >= 2),
+                                         false);
+    }
+}
