@@ -77,3 +77,9 @@ typedef long code();
 #define POPCOUNT(value) __builtin_popcountll(value)
 #undef NAN
 #define NAN(value) isnan(value)
+
+// angr's.
+#define CONCAT(high, low) ((__uint128_t)(high) << 8 * sizeof(low) | PEER_LOW(low, sizeof(low)))
+#define _INSERT(whole, bytes, part)                                                                \
+    (((whole) & ~(PEER_LOW(~0ULL, sizeof(part)) << 8 * (bytes))) | PEER_LOW(part, sizeof(part))    \
+                                                                       << 8 * (bytes))

@@ -48,7 +48,11 @@ bool dataset_prepare(Job *job, json_t *function) {
 }
 
 json_t *dataset_test(Job *job, Trial *trial, const Tool *tool, const char *file, json_t *owner) {
-    const char *const *arguments = LIST("-Wl,--wrap=main", file, "test.o", "-o", "rebuilt");
+    const char *name = get_text(owner, "name"), *symbol = get_text(job->unit->spec, "symbol");
+    const char *rename = name && strcmp(name, symbol) != 0
+                             ? arena_printf(job->arena, "-D%s=%s", name, symbol)
+                             : NULL;
+    const char *const *arguments = LIST("-Wl,--wrap=main", file, "test.o", "-o", "rebuilt", rename);
     Words link =
         tool ? job_rebuild_command(job, tool, arguments) : job_build_command(job, arguments);
     const json_t *step = run_test(job, trial, "rebuilt", link, job->patience, file, owner);

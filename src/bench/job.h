@@ -76,7 +76,7 @@ json_t *outcome_of(const Trial *trial, const json_t *step);
 // the function by running the test on the original.
 bool dataset_prepare(Job *job, json_t *function);
 // Links `file` with the test, runs it and returns the outcome; or notes a problem and returns NULL.
-// With no tool, the file is built as a source.
+// With no tool, the file is built as a source. The owner's "name", if any, is the function's there.
 json_t *dataset_test(Job *job, Trial *trial, const Tool *tool, const char *file, json_t *owner);
 
 // The decompile suite's preparation, which the verify suite shares.

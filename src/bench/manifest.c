@@ -222,10 +222,12 @@ static bool interpret(Manifest *manifest, const char *const *settings, GError **
 }
 
 char *manifest_name(const char *path) {
-    char *name = g_path_get_basename(path);
+    json_auto_t *root = document_read(path, NULL);
+    g_autofree char *name = g_path_get_basename(path);
     if (g_str_has_suffix(name, ".json"))
         *strrchr(name, '.') = '\0';
-    return name;
+    const char *suite = get_text(root, "suite");
+    return is_plain_name(suite) ? g_strjoin("-", suite, name, NULL) : g_strdup(name);
 }
 
 bool manifest_load(Manifest *manifest, const char *path, const char *const *settings,

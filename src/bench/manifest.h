@@ -32,7 +32,7 @@ typedef struct {
     Arena arena;
 } Manifest;
 
-// The file's name without its folder and ending, for g_free.
+// The suite and the file's name, as in "decompile-smoke", for g_free.
 char *manifest_name(const char *path);
 // `settings` are NAME=VALUE, and end in NULL. Free the manifest even if this fails.
 bool manifest_load(Manifest *manifest, const char *path, const char *const *settings,

@@ -130,6 +130,9 @@ static const char *escaped(Page *page, const char *text) {
 
 static const char *cell_text(Page *page, const json_t *value, bool whole) {
     double number = json_number_value(value);
+    // Only all of the rows may read as 1.
+    if (number > 0.999 && number < 1)
+        number = 0.999;
     if (json_is_number(value))
         return arena_printf(&page->arena,
                             whole || fabs(number) >= 1000    ? "%.0f"

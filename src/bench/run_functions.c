@@ -41,8 +41,11 @@ static const json_t *drive(Job *job, Trial *trial, const Tool *tool, const char 
     const char *library = arena_printf(arena, "%s.so", name);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "#include \"%s\"\n\nvoid *const bench_entries[] = {\n", file);
-    VEC_EACH (entry, *entries)
-        g_string_append_printf(text, *entry ? "    (void *)&%s,\n" : "    0,\n", *entry);
+    for (uint32_t i = 0; i < entries->count; i++) {
+        bool other = only >= 0 && i != (uint32_t)only && i < json_array_size(functions_of(job));
+        g_string_append_printf(text, entries->at[i] && !other ? "    (void *)&%s,\n" : "    0,\n",
+                               entries->at[i]);
+    }
     trial_put(trial, table, g_string_append(text, "};\n")->str);
 
     // With -z defs, a function that the file leaves out cannot be borrowed from elsewhere.
@@ -119,6 +122,12 @@ static bool read_source(Job *job) {
     JSON_EACH (function, functions)
         if (symbol && !field_is(function, "name", symbol))
             note_problem(function, "the data set has no test for it");
+    JSON_FIELDS (name, setting, json_object_get(job->unit->spec, "functions"))
+        if (field_is(job->unit->spec, "type", "source") && !find_by(functions, "name", name))
+            return note_problem(
+                job->record,
+                arena_printf(job->arena, "the manifest names %s, which the source does not define",
+                             name));
     return true;
 }
 
@@ -199,23 +208,32 @@ static void add_reachable(json_t *reached, const json_t *printed, const char *na
         add_reachable(reached, printed, callee);
 }
 
-// The text with the bodies that `name` cannot reach emptied, so that their errors are not its own.
-static char *isolate(const char *text, const json_t *printed, const char *name) {
+// Overwrites a range with spaces, but for its preprocessor lines and, if it is a body, its braces.
+static void blank(char *text, const json_t *range, bool body) {
+    size_t start = (size_t)get_number(range, "start"),
+           end = MIN((size_t)get_number(range, "end"), strlen(text));
+    for (size_t i = start + body; i + body < end; i++) {
+        if (text[i] == '#' && (i == 0 || text[i - 1] == '\n'))
+            while (i < end && (text[i] != '\n' || text[i - 1] == '\\'))
+                i++;
+        else if (text[i] != '\n')
+            text[i] = ' ';
+    }
+}
+
+// The text without the bodies that `name` cannot reach, and without the declarations that are not
+// C, so that their errors are not its own.
+static char *isolate(const char *text, const json_t *syntax, const char *name) {
+    const json_t *printed = json_object_get(syntax, "functions");
     json_auto_t *reached = json_object();
     add_reachable(reached, printed, name);
-    GString *out = g_string_new(NULL);
-    size_t done = 0, size = strlen(text);
-    JSON_EACH (function, printed) {
-        size_t start = (size_t)get_number(function, "start"),
-               end = (size_t)get_number(function, "end");
-        if (json_object_get(reached, get_text(function, "name")) || start < done || end > size ||
-            end <= start)
-            continue;
-        g_string_append_len(out, text + done, (gssize)(start - done));
-        g_string_append(out, "{ __builtin_trap(); }");
-        done = end;
-    }
-    return g_string_free(g_string_append(out, text + done), false);
+    char *copy = g_strdup(text);
+    JSON_EACH (function, printed)
+        if (!json_object_get(reached, get_text(function, "name")))
+            blank(copy, function, true);
+    JSON_EACH (declaration, json_object_get(syntax, "broken"))
+        blank(copy, declaration, false);
+    return copy;
 }
 
 static void run_cases(Job *job, const Tool *tool, Trial *trial, json_t *result,
@@ -240,8 +258,7 @@ static void run_cases(Job *job, const Tool *tool, Trial *trial, json_t *result,
             continue;
         const char *file = arena_printf(job->arena, "candidate-%zu.c", function_index);
         g_autofree char *text =
-            isolate(trial_text(trial, "candidate.c"), json_object_get(syntax, "functions"),
-                    get_text(function, "name"));
+            isolate(trial_text(trial, "candidate.c"), syntax, get_text(function, "name"));
         trial_put(trial, file, text);
         step = drive(job, trial, tool, file, &entries, (int)function_index, function);
         if (step)

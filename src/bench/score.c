@@ -30,10 +30,8 @@ static char *cause_of(const char *reason) {
     if (g_once_init_enter(&particulars))
         g_once_init_leave(
             &particulars,
-            g_regex_new("^case \\d+: | where the original .*|; (out|err): .*|(?<!\\w)['`][^']*'|"
-                        "0x\\w+|(?<!exit |signal |\\w)\\d+",
-                        0, 0, NULL));
-    return g_regex_replace_literal(particulars, reason, -1, 0, "", 0, NULL);
+            g_regex_new("(?<!\\w)['`][^']*'|0x\\w+|(?<!exit |signal |\\w)\\d+", 0, 0, NULL));
+    return g_regex_replace_literal(particulars, reason, -1, 0, "_", 0, NULL);
 }
 
 static bool fail(json_t *row, const char *stage, const char *reason) {
@@ -107,6 +105,13 @@ static double score_behaviour(json_t *row, const json_t *expected, const json_t 
                 g_strdup_printf("case %zu: %s where the original has %s", wanted_index + 1, got,
                                 json_string_value(wanted));
             fail(row, "behaves", reason);
+            int end = (int)strcspn(got, ":;");
+            json_object_set_new(
+                row, "cause",
+                json_sprintf("when run: %.*s%s", end, got,
+                             strncmp(got, json_string_value(wanted), (size_t)end + 1) == 0
+                                 ? ", with another result"
+                                 : ""));
             // A failed assertion aborts.
             set_text(row, "behaviour_status",
                      g_str_has_prefix(got, "over") ? "hangs"

@@ -109,6 +109,12 @@ const char *store_get(Store *store, Arena *arena, const char *digest, size_t *si
     GError *fault = NULL;
     if (digest && !g_file_get_contents(store_path(store, arena, digest), &data, &length, &fault))
         store_fail(store, fault);
+    // A machine that stops may leave a file cut short, which must not pass for a tool's output.
+    if (data && strcmp(digest_of(arena, data, length), digest) != 0) {
+        remove(store_path(store, arena, digest));
+        error_set(&fault, "%s: a damaged file was removed from this cache", store->folder);
+        store_fail(store, fault);
+    }
     if (size)
         *size = length;
     return data ? arena_copy(arena, data, length + 1) : "";

@@ -232,6 +232,15 @@ static void add_standings(json_t *table, const char *tool, const json_t *rows) {
     json_array_append_new(table, line);
 }
 
+static void append_peer(GString *command, const json_t *tool) {
+    g_autoptr(GString) words = g_string_new(NULL);
+    JSON_EACH (word, json_object_get(tool, "command"))
+        shell_append(words, json_is_string(word) ? json_string_value(word) : "");
+    g_autofree char *peer = g_strjoin("=", get_text(tool, "name"), words->str, NULL);
+    shell_append(command, "--peer");
+    shell_append(command, peer);
+}
+
 json_t *row_mention(const json_t *run, const json_t *row) {
     json_t *mention = json_object();
     for (const char *const *key = LIST("tool", "case", "unit", "address", "score", "status",
@@ -245,6 +254,8 @@ json_t *row_mention(const json_t *run, const json_t *row) {
     g_autoptr(GString) command = g_string_new(get_text(run, "rerun"));
     g_autofree char *unit = g_regex_escape_string(get_text(row, "unit"), -1);
     g_autofree char *filter = g_strdup_printf("^%s$", unit);
+    if (!field_is(row, "tool", "assay"))
+        append_peer(command, find_by(json_object_get(run, "tools"), "name", get_text(row, "tool")));
     g_string_append(command, " --keep-all --filter");
     shell_append(command, filter);
     set_text(mention, "reproduce", command->str);

@@ -39,6 +39,10 @@ static double timing_of(const char *run, const char *key) {
 static void a_data_set_is_judged_by_its_tests(void **state G_GNUC_UNUSED) {
     assert_row("first", "p", "d/1/gcc-O2/f", "score", "1");
     assert_row("first", "p", "d/2/gcc-O2/f", "status", "failed");
+    put("named.sh",
+        "echo \"int sub_$(nm -D input | sed -n 's/ T f$//p')(int a) { return a + 1; }\"\n");
+    assert_shell(0, RUN "m.json --out named --filter /1/ --peer 'p=sh named.sh'");
+    assert_row("named", "p", "d/1/gcc-O2/f", "score", "1");
     put("exits.c", "int f(int a) { exit(0); }");
     assert_shell(0, RUN "m.json --out exits --filter /1/ --peer 'p=sh answer.sh exits.c'");
     assert_row("exits", "p", "d/1/gcc-O2/f", "status", "failed");
@@ -66,6 +70,15 @@ static void jobs_and_the_cache_change_no_result(void **state G_GNUC_UNUSED) {
     assert_holds(shell_out, "/fresh.");
     assert_same_rows("first", "cached");
     assert_int_equal(timing_of("cached", "cache_misses"), 0);
+}
+
+static void a_damaged_cache_is_not_believed(void **state G_GNUC_UNUSED) {
+    assert_shell(0, "cp -r assay/bench copy && file=$(echo copy/files/*/$(printf '" RIGHT
+                    "' | sha256sum | cut -c-64)) && rm $file && : >$file");
+    assert_shell(2, RUN "m.json --cache copy --out mended" PEER);
+    assert_holds(shell_err, "a damaged file was removed");
+    assert_shell(0, RUN "m.json --cache copy --out mended --resume" PEER);
+    assert_same_rows("first", "mended");
 }
 
 static void a_run_is_never_overwritten(void **state G_GNUC_UNUSED) {
@@ -117,10 +130,11 @@ static void comparisons_name_their_outcome(void **state G_GNUC_UNUSED) {
 static void a_gate_needs_a_sound_baseline(void **state G_GNUC_UNUSED) {
     const char *gate = BENCH "gate m.json --baselines accepted";
     assert_shell(1, "%s" PEER, gate);
-    assert_shell(1, "mkdir accepted; echo '{\"tool\": 1}' >accepted/m.jsonl; %s" PEER, gate);
+    assert_shell(1, "mkdir accepted; echo '{\"tool\": 1}' >accepted/decompile-m.jsonl; %s" PEER,
+                 gate);
     assert_holds(shell_out, "row 1 needs a tool");
-    assert_shell(1, ": >accepted/m.jsonl; %s" PEER, gate);
-    assert_shell(0, "cp first/rows.jsonl accepted/m.jsonl; %s" PEER, gate);
+    assert_shell(1, ": >accepted/decompile-m.jsonl; %s" PEER, gate);
+    assert_shell(0, "cp first/rows.jsonl accepted/decompile-m.jsonl; %s" PEER, gate);
     assert_shell(1, "%s --peer p=true", gate);
 }
 
@@ -154,6 +168,7 @@ int main(void) {
         cmocka_unit_test(a_data_set_is_judged_by_its_tests),
         cmocka_unit_test(files_follow_their_schemas),
         cmocka_unit_test(jobs_and_the_cache_change_no_result),
+        cmocka_unit_test(a_damaged_cache_is_not_believed),
         cmocka_unit_test(a_run_is_never_overwritten),
         cmocka_unit_test(records_score_again_offline),
         cmocka_unit_test(an_interrupted_run_goes_on),

@@ -97,7 +97,8 @@ static void a_function_that_crashes_or_hangs_fails_alone(void **state G_GNUC_UNU
 }
 
 static void bad_or_missing_code_takes_only_its_callers(void **state G_GNUC_UNUSED) {
-    run_edited("broken", "s/a \\* 2/a * unknown/; /^void fill/d");
+    run_edited("broken",
+               "s/a \\* 2/a * unknown/; /^void fill/d; 1i char [16] odd(void) { return 0; }");
     assert_passes("broken.run", "p", "larger note");
     assert_row("broken.run", "p", "s/gcc-O0/quadruple", "stage", "compiled");
     assert_row("broken.run", "p", "s/gcc-O0/fill", "stage", "printed");

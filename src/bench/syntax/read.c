@@ -140,6 +140,66 @@ static enum CXChildVisitResult visit_top(CXCursor cursor, CXCursor parent G_GNUC
     return CXChildVisit_Continue;
 }
 
+static bool in_a_body(const json_t *functions, unsigned offset) {
+    for (size_t i = 0; i < json_array_size(functions); i++) {
+        const json_t *function = json_array_get(functions, i);
+        if (offset > json_integer_value(json_object_get(function, "start")) &&
+            offset < json_integer_value(json_object_get(function, "end")))
+            return true;
+    }
+    return false;
+}
+
+// The offsets of the errors that lie in no function's body, in the order of the text.
+static GArray *outer_errors(const Reading *reading) {
+    GArray *offsets = g_array_new(false, false, sizeof(unsigned));
+    for (unsigned i = 0; i < clang_getNumDiagnostics(reading->source.unit); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(reading->source.unit, i);
+        CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
+        unsigned offset = offset_of(location);
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
+            clang_Location_isFromMainFile(location) && !in_a_body(reading->functions, offset))
+            g_array_append_val(offsets, offset);
+        clang_disposeDiagnostic(diagnostic);
+    }
+    return offsets;
+}
+
+// What the parser gave up on has no cursor, so top-level declarations are told apart by tokens:
+// each ends in `;`, or in the `}` of a `{` that follows `)`.
+static json_t *broken_declarations(const Reading *reading) {
+    CXTranslationUnit unit = reading->source.unit;
+    json_t *broken = json_array();
+    g_autoptr(GArray) errors = outer_errors(reading);
+    CXToken *tokens = NULL;
+    unsigned count = 0, start = 0, error = 0;
+    if (errors->len)
+        clang_tokenize(unit, clang_getCursorExtent(clang_getTranslationUnitCursor(unit)), &tokens,
+                       &count);
+    char before = 0, opener = 0;
+    for (unsigned i = 0, depth = 0; i < count; i++) {
+        unsigned offset = offset_of(clang_getTokenLocation(unit, tokens[i]));
+        if (clang_getTokenKind(tokens[i]) == CXToken_Comment || offset >= reading->source.size)
+            continue;
+        char token = reading->source.text[offset];
+        if (token == '{' && depth++ == 0)
+            opener = before;
+        depth -= token == '}' && depth;
+        before = token;
+        if (depth || (token != ';' && (token != '}' || opener != ')')))
+            continue;
+        unsigned first = error;
+        while (error < errors->len && g_array_index(errors, unsigned, error) <= offset)
+            error++;
+        if (error > first)
+            json_array_append_new(broken,
+                                  json_pack("{s:i,s:i}", "start", start, "end", offset + 1));
+        start = offset + 1;
+    }
+    clang_disposeTokens(unit, tokens, count);
+    return broken;
+}
+
 json_t *assay_syntax_read(const char *text, const char *const *arguments, int count) {
     // The first index sets up LLVM's globals, which is not safe from two threads.
     static GMutex lock;
@@ -150,11 +210,14 @@ json_t *assay_syntax_read(const char *text, const char *const *arguments, int co
     Reading reading = {{NULL, text, file.Length}, json_array(), json_object()};
     reading.source.unit = clang_parseTranslationUnit(index, file.Filename, arguments, count, &file,
                                                      1, CXTranslationUnit_KeepGoing);
+    json_t *broken = NULL;
     if (reading.source.unit) {
         clang_visitChildren(clang_getTranslationUnitCursor(reading.source.unit), visit_top,
                             &reading);
+        broken = broken_declarations(&reading);
         clang_disposeTranslationUnit(reading.source.unit);
     }
     clang_disposeIndex(index);
-    return json_pack("{s:o,s:o}", "functions", reading.functions, "globals", reading.globals);
+    return json_pack("{s:o,s:o,s:o*}", "functions", reading.functions, "globals", reading.globals,
+                     "broken", broken);
 }

@@ -14,7 +14,8 @@ typedef struct {
 } Source;
 
 // The one entry. Gives {"functions": [...], "globals": {name: true}} for what the text itself
-// defines, as far as it parses.
+// defines, as far as it parses; and "broken", the start and end of each top-level declaration with
+// an error.
 json_t *assay_syntax_read(const char *text, const char *const *arguments, int count);
 
 // An array of CXCursor.
