@@ -27,7 +27,7 @@ void lower_names(CTree *tree, const Globals *globals, const Lowered *lowered) {
     VEC_EACH (each, lowered->function.variables) {
         CVariable *variable = *each;
         const char *text =
-            variable->index < lowered->stems.count ? lowered->stems.at[variable->index] : "v";
+            variable->index < lowered->stems.count ? lowered->stems.at[variable->index] : variable->name;
         // A stem ends in no digit and is no other counter's name, so all names differ.
         int length = (int)strlen(text);
         while (length > 1 && g_ascii_isdigit(text[length - 1]))

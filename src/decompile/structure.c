@@ -50,21 +50,26 @@ enum { ROUNDS = 4 };
 
 // A test of several parts is rotated back one part at a time.
 static void restore_loops(Graph *graph) {
+    bool is_stale = run_on_loops(graph, graph_count_loops);
     int round = 0;
-    while (round < ROUNDS && run_on_loops(graph, graph_unrotate))
-        round++;
-    if (round) {
-        run(graph, graph_merge_fetches);
-        graph_liveness(graph);
+    for (; round < ROUNDS && (run_on_loops(graph, graph_unrotate) || is_stale); round++) {
+        run(graph, graph_liveness);
+        is_stale = false;
+        if (!run_on_loops(graph, graph_drop_guards))
+            break;
     }
+    if (run_on_loops(graph, graph_merge_fetches))
+        run(graph, graph_liveness);
+    run_on_loops(graph, graph_lift_tails);
 }
 
 static void simplify(Graph *graph) {
     run(graph, graph_sink_returns);
     for (int i = 0; i < ROUNDS && run(graph, graph_merge_twins); i++)
         run(graph, graph_merge_tails);
+    run(graph, graph_merge_heads);
     run(graph, graph_find_switches);
-    graph_liveness(graph);
+    run(graph, graph_liveness);
     if (graph->has_loops)
         restore_loops(graph);
     run(graph, graph_merge_conditions);

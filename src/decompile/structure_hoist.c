@@ -103,6 +103,20 @@ static Node *find_top(const Nodes *holders, const Node *join, const CExpr *copy)
     return is_default(holders->at[0], join, copy) ? top : NULL;
 }
 
+// The copy was done just before the branch that leads to the node.
+static void drop_repeated(const Graph *graph, Node *node, const CExpr *copy) {
+    for (uint32_t i = 0; node->entries == 1 && node->exit == C_EXIT_GOTO &&
+                         node_is_header(node->next.at[0]) && i < node->steps.count;
+         i++) {
+        if (c_equal(node->steps.at[i].expr, copy)) {
+            node_remove_step(node, i);
+            graph_set_live(graph, node, copy->a->variable);
+        }
+        if (i < node->steps.count && !passes(copy, node->steps.at[i].expr))
+            return;
+    }
+}
+
 static bool hoist(Graph *graph, Nodes *holders, const Node *join, const CExpr *copy) {
     const CVariable *variable = copy->a->variable;
     Node *top = find_top(holders, join, copy);
@@ -122,6 +136,8 @@ static bool hoist(Graph *graph, Nodes *holders, const Node *join, const CExpr *c
     VEC_EACH (node, *holders)
         graph_set_live(graph, *node, variable);
     VEC_PUSH(graph->arena, top->steps, moved);
+    VEC_EACH (next, top->next)
+        drop_repeated(graph, *next, copy);
     return true;
 }
 

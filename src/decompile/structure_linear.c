@@ -22,10 +22,6 @@ static unsigned width_of(const State *state, const Type *type) {
     return type->kind == TYPE_ARRAY ? type_model(state->tree->types).pointer_size : type->size;
 }
 
-static Linear atom(const CExpr *expr) {
-    return (Linear){.count = 1, .terms = {{expr, 1}}};
-}
-
 static bool represented_alike(const Type *a, const Type *b) {
     if (is_address(a) || is_address(b))
         return is_address(a) && is_address(b);
@@ -69,6 +65,20 @@ static void reduce(Linear *linear, unsigned size) {
 bool linear_is_constant(Linear *linear, unsigned size) {
     reduce(linear, size);
     return !linear->count;
+}
+
+bool linear_divide(Linear *linear, int64_t divisor) {
+    Linear quotient = *linear;
+    quotient.constant /= divisor;
+    for (uint32_t i = 0; i < linear->count; i++) {
+        if (linear->terms[i].factor == INT64_MIN || linear->terms[i].factor % divisor)
+            return false;
+        quotient.terms[i].factor /= divisor;
+    }
+    if (linear->constant % divisor)
+        return false;
+    *linear = quotient;
+    return true;
 }
 
 // Adds a multiple of `expr`, converted to `size` bytes.
@@ -116,32 +126,63 @@ static bool expand(const State *state, const CExpr *expr, Linear *sum) {
 
 Linear linear_wrapped(const State *state, const CExpr *expr) {
     Linear sum;
-    return expand(state, expr, &sum) ? sum : atom(expr);
+    return expand(state, expr, &sum) ? sum : linear_atom(expr);
 }
 
-static Bounds plain_bounds(const Linear *linear) {
+// Those of its type, unless it divides or masks by a constant.
+static Bounds bounds_of_atom(const State *state, const CExpr *atom) {
+    Bounds whole = bounds_of_type(atom->type);
+    CKind kind = atom->kind;
+    if ((kind != C_DIVIDE && kind != C_SHIFT_RIGHT && kind != C_BIT_AND) ||
+        atom->b->kind != C_INTEGER || !is_linear_type(atom->a->type))
+        return whole;
+    Int128 constant = c_integer_value(atom->b);
+    if (constant <= 0 || (kind == C_SHIFT_RIGHT && constant >= 8 * (Int128)atom->type->size))
+        return whole;
+    if (kind == C_BIT_AND)
+        return (Bounds){0, constant};
+    Linear operand = linear_exact(state, atom->a);
+    Bounds own = linear_bounds(state, &operand);
+    if (own.low < whole.low || own.high > whole.high)
+        own = whole;
+    return kind == C_DIVIDE ? (Bounds){own.low / constant, own.high / constant}
+                            : (Bounds){own.low >> constant, own.high >> constant};
+}
+
+// Takes each atom by itself.
+static Bounds bounds_of_terms(const State *state, const Linear *linear) {
     Bounds bounds = {linear->constant, linear->constant};
     for (uint32_t i = 0; i < linear->count; i++) {
         int64_t factor = linear->terms[i].factor;
         if (factor != (int32_t)factor)
             return (Bounds){-UNBOUNDED, UNBOUNDED};
-        Bounds own = bounds_of_type(linear->terms[i].atom->type);
+        Bounds own = bounds_of_atom(state, linear->terms[i].atom);
         bounds.low += factor * (factor > 0 ? own.low : own.high);
         bounds.high += factor * (factor > 0 ? own.high : own.low);
     }
     return bounds;
 }
 
+static bool may_share_atoms(const Linear *a, const Linear *b) {
+    for (uint32_t i = 0; i < a->count; i++)
+        for (uint32_t k = 0; k < b->count; k++)
+            if (c_equal(a->terms[i].atom, b->terms[k].atom) || a->terms[i].atom->kind != C_VARIABLE)
+                return true;
+    return false;
+}
+
 Bounds linear_bounds(const State *state, const Linear *linear) {
-    Bounds bounds = plain_bounds(linear);
-    // Atoms are compared with no facts, or that would come back here without end.
+    Bounds bounds = bounds_of_terms(state, linear);
+    // The atoms of facts are judged with no facts, or that would come back here without end.
     State plain = {.tree = state->tree};
-    for (uint32_t i = 0; i < state->fact_count && linear->count; i++) {
+    for (uint32_t i = 0; i < state->fact_count; i++) {
+        if (!may_share_atoms(linear, &state->facts[i]))
+            continue;
         Linear less = *linear, more = *linear;
         if (linear_add(&plain, &less, &state->facts[i], -1))
-            bounds.low = MAX(bounds.low, plain_bounds(&less).low);
+            bounds.low = MAX(bounds.low, bounds_of_terms(&plain, &less).low);
         if (linear_add(&plain, &more, &state->facts[i], 1))
-            bounds.high = MIN(bounds.high, plain_bounds(&more).high);
+            bounds.high = MIN(bounds.high, bounds_of_terms(&plain, &more).high);
     }
     return bounds;
 }
@@ -149,12 +190,12 @@ Bounds linear_bounds(const State *state, const Linear *linear) {
 Linear linear_exact(const State *state, const CExpr *expr) {
     Linear sum;
     if (!expand(state, expr, &sum))
-        return atom(expr);
+        return linear_atom(expr);
     reduce(&sum, width_of(state, expr->type));
     Bounds type = bounds_of_type(expr->type), own = linear_bounds(state, &sum);
     Int128 wraps = (own.low - type.low) & ~(type.high - type.low);
     sum.constant -= wraps;
-    return own.high - wraps <= type.high ? sum : atom(expr);
+    return own.high - wraps <= type.high ? sum : linear_atom(expr);
 }
 
 static bool cancel(const State *state, Linear *a, const Linear *b, unsigned size) {
@@ -175,14 +216,13 @@ static bool operations_equal(const State *state, const CExpr *a, const CExpr *b)
         return false;
     for (uint32_t i = c_operand_count(a); i--;) {
         const CExpr *x = c_operand(a, i), *y = c_operand(b, i);
-        bool is_place =
-            i == 0 && (a->kind == C_ADDRESS || a->kind == C_ASSIGN || a->kind == C_INCREMENT);
-        if (is_place && (x->kind == C_VARIABLE || y->kind == C_VARIABLE)
-                ? !c_equal(x, y)
-                : !values_equal(state, x, y))
-            return false;
-        if (x->type->plain != y->type->plain &&
-            (a->kind != C_CALL || !i || !represented_alike(x->type, y->type)))
+        const Type *callee =
+            a->kind == C_CALL ? type_promote(state->tree->types, a->a->type)->target : NULL;
+        if (callee && i && i <= callee->count) {
+            x = tidy_convert(state->tree, callee->fields[i - 1].type, x);
+            y = tidy_convert(state->tree, callee->fields[i - 1].type, y);
+        }
+        if (x->type->plain != y->type->plain || !values_equal(state, x, y))
             return false;
     }
     return true;
@@ -198,8 +238,8 @@ bool values_equal(const State *state, const CExpr *a, const CExpr *b) {
             return false;
         bool first = expand(state, a, &left), second = expand(state, b, &right);
         if (first || second) {
-            left = first ? left : atom(a);
-            right = second ? right : atom(b);
+            left = first ? left : linear_atom(a);
+            right = second ? right : linear_atom(b);
             return !((a->effects | b->effects) & C_CHANGES) && cancel(state, &left, &right, size);
         }
     }
@@ -248,7 +288,7 @@ static bool read_relation(const State *state, const CExpr *condition, Relation *
     Linear *difference = &relation->difference;
     if (kind >= C_EQUAL) {
         // At the end of its range, equality is an order.
-        Bounds bounds = plain_bounds(difference);
+        Bounds bounds = linear_bounds(state, difference);
         if (!bounds.low)
             kind = kind == C_EQUAL ? C_LESS_EQUAL : C_GREATER;
         else if (!bounds.high)
@@ -266,12 +306,16 @@ bool condition_slack(const State *state, const CExpr *condition, Linear *slack) 
     if (!read_relation(state, condition, &relation) || relation.kind != C_GREATER_EQUAL)
         return false;
     *slack = relation.difference;
-    return plain_bounds(slack).high < UNBOUNDED;
+    return bounds_of_terms(&(State){.tree = state->tree}, slack).high < UNBOUNDED;
 }
 
 int condition_decide(const State *state, const CExpr *condition) {
+    if (state->known && conditions_equal(state, state->known, condition))
+        return 1;
+    if (state->known && conditions_equal(state, c_negate(state->tree, state->known), condition))
+        return 0;
     Relation relation;
-    if (!read_relation(state, condition, &relation))
+    if (condition->effects || !read_relation(state, condition, &relation))
         return -1;
     Bounds bounds = linear_bounds(state, &relation.difference);
     if (relation.kind == C_GREATER_EQUAL)

@@ -51,7 +51,9 @@ static void find_exits(Search *search, const Node *header) {
     for (uint32_t i = 0; i < header->size; i++) {
         const Node *from = search->graph->by_loop[header->place + i];
         VEC_EACH (next, from->next) {
-            if (loop_contains(header, *next))
+            // No `break` reaches past an inner loop, except by way of that loop's follow.
+            if (loop_contains(header, *next) ||
+                (from->loop != header && search->positions[from->loop->order].follow != *next))
                 continue;
             Candidate *candidate = arrive(search, *next, (uint64_t)1 << count++ % 64);
             int rating = from->loop == header ? 1 + rate_exit(header, from) : 0;
@@ -92,13 +94,23 @@ static void explore(Search *search, const Node *header) {
     }
 }
 
-// In eighths of a goto saved.
-static int rate(const Search *search, const Candidate *candidate, const Node *header) {
-    int saved = __builtin_popcountll(candidate->exits) - is_private(candidate, header);
+// In gotos.
+static int count_saved(const Search *search, const Candidate *candidate, const Node *header) {
     if (search->positions[candidate->node->order].tail <= COPY_TOKENS)
-        return candidate->preference + (saved > 0);
-    bool is_rest = is_private(candidate, header) && is_long(search, candidate);
-    return 8 * (saved + is_rest) + candidate->preference;
+        return 0;
+    return __builtin_popcountll(candidate->exits) -
+           (is_private(candidate, header) && !is_long(search, candidate));
+}
+
+static int rate(const Search *search, const Candidate *candidate, const Node *header) {
+    int saved = count_saved(search, candidate, header);
+    // It serves as well as any place to which only it leads.
+    if (candidate->is_explored)
+        for (const Candidate *later = candidate;
+             later < search->candidates.at + search->candidates.count; later++)
+            if (later->exits == candidate->exits)
+                saved = MAX(saved, count_saved(search, later, header));
+    return 8 * saved + candidate->preference + (__builtin_popcountll(candidate->exits) > 1);
 }
 
 static Node *choose_follow(Search *search, const Node *header) {
@@ -166,6 +178,12 @@ Position *graph_positions(Graph *graph) {
     Position *positions = ARENA_NEW(graph->arena, Position, graph->nodes.count);
     Search search = {.graph = graph, .positions = positions};
     measure(graph, positions);
+    for (uint32_t i = graph->nodes.count; i--;) {
+        if (node_is_header(graph->nodes.at[i])) {
+            positions[i].follow = choose_follow(&search, graph->nodes.at[i]);
+            positions[i].latch = find_latch(graph->nodes.at[i], positions[i].follow);
+        }
+    }
     for (uint32_t i = 1; i < graph->nodes.count; i++) {
         Node *node = graph->nodes.at[i], *scope = find_scope(positions, node);
         Position *anchor = &positions[node->dominator->order], *own = &positions[i];
@@ -178,11 +196,8 @@ Position *graph_positions(Graph *graph) {
             VEC_PUSH(graph->arena, anchor->after, node);
         }
         own->scope = own->outer = scope;
-        if (node_is_header(node)) {
+        if (node_is_header(node))
             own->scope = node;
-            own->follow = choose_follow(&search, node);
-            own->latch = find_latch(node, own->follow);
-        }
     }
     return positions;
 }

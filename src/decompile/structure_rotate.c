@@ -1,11 +1,12 @@
-// Undoes loop rotation: the loop is entered at its test, and a guard that did the same goes.
+// Undoes loop rotation. A loop is entered at its test if that is sure to pass the first time. A
+// guard then goes if, whenever it would skip the loop, not skipping it is proved to do the same.
 //
 //     if (n <= 0) return 0;                          s = 0; i = 0;
 //     s = 0; i = 0;                                  while (i < n) { ...; i++; }
 //     do { ...; i++; } while (i < n); return s;      return s;
 #include "decompile/structure_value.h"
 
-enum { MOST_MOVES = 40 };
+enum { MOST_MOVES = 80 };
 
 // A run of the function, before the step `index` of `node`.
 typedef struct {
@@ -31,7 +32,7 @@ static bool move_silently(Cursor *cursor) {
         return true;
     }
     int is_true = node->exit == C_EXIT_GOTO ? 1 : -1;
-    if (node->exit == C_EXIT_BRANCH && !node->value->effects)
+    if (node->exit == C_EXIT_BRANCH && !(node->value->effects & C_CHANGES))
         is_true = condition_decide(&cursor->state, state_value(&cursor->state, node->value));
     if (is_true < 0)
         return false;
@@ -73,6 +74,7 @@ static bool move_together(Cursor *a, Cursor *b) {
     } else if (!evaluate_alike(a, x, b, y)) {
         return false;
     }
+    a->state.known = b->state.known = NULL;
     a->index++;
     b->index++;
     return true;
@@ -81,7 +83,7 @@ static bool move_together(Cursor *a, Cursor *b) {
 // Whether each live variable that `a` has assigned holds the same in `b`.
 static bool agrees(const Graph *graph, const Cursor *a, const Cursor *b) {
     VEC_EACH (assignment, a->state.assignments) {
-        CVariable *variable = graph->function->variables.at[assignment->variable->index];
+        CVariable *variable = assignment->variable;
         if (graph_is_live(graph, a->node, variable) &&
             !values_equal(&a->state, assignment->value,
                           state_value(&b->state, c_variable(graph->tree, variable))))
@@ -96,104 +98,185 @@ static bool is_behind(const Cursor *a, const Cursor *b) {
     return a_waits != b_waits ? b_waits : a->node->order < b->node->order;
 }
 
-static bool run_alike(const Graph *graph, Cursor *a, Cursor *b) {
-    for (int moves = 0; moves < MOST_MOVES; moves++) {
+static bool run_alike(const Graph *graph, Cursor *a, Cursor *b, int *moves);
+
+// Both stand at branches that nothing known decides.
+static bool branch_alike(const Graph *graph, const Cursor *a, const Cursor *b, int *moves) {
+    if ((a->node->value->effects | b->node->value->effects) & C_ASSIGNS)
+        return false;
+    const CExpr *test = state_value(&a->state, a->node->value);
+    for (unsigned turn = 0; turn < 2; turn++) {
+        if (!conditions_equal(&a->state, test,
+                              state_value(&b->state, node_condition(graph, b->node, turn))))
+            continue;
+        for (unsigned side = 0; side < 2; side++) {
+            Cursor x = {a->node->next.at[side], 0, state_copy(&a->state)};
+            Cursor y = {b->node->next.at[side ^ turn], 0, state_copy(&b->state)};
+            state_assume(&x.state, node_condition(graph, a->node, side));
+            state_assume(&y.state, node_condition(graph, b->node, side ^ turn));
+            if (!run_alike(graph, &x, &y, moves))
+                return false;
+        }
+        return true;
+    }
+    return false;
+}
+
+static bool run_alike(const Graph *graph, Cursor *a, Cursor *b, int *moves) {
+    while (--*moves > 0) {
         if (a->node == b->node && !a->index && !b->index && agrees(graph, a, b) &&
             agrees(graph, b, a))
             return true;
         Cursor *first = is_behind(a, b) ? a : b, *second = first == a ? b : a;
         if (move_silently(first) || move_silently(second) || move_together(a, b))
             continue;
-        return !next_step(a) && !next_step(b) && a->node->exit == C_EXIT_RETURN &&
-               b->node->exit == C_EXIT_RETURN &&
-               convert_alike(a, a->node->value, b, b->node->value,
-                             graph->function->symbol->type->target);
+        CExit exit = a->node->exit;
+        if (next_step(a) || next_step(b) || exit != b->node->exit)
+            return false;
+        if (exit == C_EXIT_BRANCH)
+            return branch_alike(graph, a, b, moves);
+        return exit == C_EXIT_RETURN && convert_alike(a, a->node->value, b, b->node->value,
+                                                      graph->function->symbol->type->target);
     }
     return false;
 }
 
-// As state_take, and also learns that a variable equals a constant.
-static void fail_guard(const Graph *graph, State *state, const Rotated *loop) {
-    const CExpr *test = node_condition(graph, loop->guard, !loop->guard_side);
-    state_take(state, loop->guard, !loop->guard_side);
-    if (test->kind == C_EQUAL && test->a->kind == C_VARIABLE && !test->a->effects &&
-        is_linear_type(test->a->type) && test->b->kind == C_INTEGER)
-        state_assign(state, test->a->variable, test->b);
+// Whether the path from `node` comes straight to a loop that was rotated back.
+static bool leads_to_loop(const Node *node) {
+    for (int i = 0; i < 3 && node->exit == C_EXIT_GOTO; i++)
+        node = node->next.at[0];
+    return node->is_unrotated;
 }
 
-// Whether, with no guard, a loop that runs no times would do what the guard's other way does.
-static bool exits_alike(const Graph *graph, const Rotated *loop, const State *at_guard) {
-    Cursor skipped = {loop->guard->next.at[!loop->guard_side], 0, state_copy(at_guard)};
-    fail_guard(graph, &skipped.state, loop);
-    Cursor entered = {loop->latch->next.at[!loop->latch_side], 0, state_copy(&skipped.state)};
-    if (loop->start != loop->guard)
-        state_run_steps(&entered.state, loop->start);
-    return run_alike(graph, &skipped, &entered);
+static bool is_needless(Graph *graph, Node *guard, unsigned side) {
+    const CExpr *skips = node_condition(graph, guard, !side);
+    Cursor skipped = {guard->next.at[!side], 0, state_after(graph, guard)};
+    state_assume(&skipped.state, skips);
+    if (skips->kind == C_EQUAL && skips->a->kind == C_VARIABLE && !skips->a->effects &&
+        is_linear_type(skips->a->type) && skips->b->kind == C_INTEGER)
+        state_assign(&skipped.state, skips->a->variable, skips->b);
+    Cursor entered = {guard->next.at[side], 0, state_copy(&skipped.state)};
+    // Neither run may come back to the guard, whose going would change it.
+    guard->exit = C_EXIT_SWITCH;
+    bool is_alike = run_alike(graph, &skipped, &entered, &(int){MOST_MOVES});
+    guard->exit = C_EXIT_BRANCH;
+    return is_alike;
 }
 
-static uint8_t effects_after_guard(const Rotated *loop) {
-    uint8_t effects = 0;
-    if (loop->start != loop->guard)
-        VEC_EACH (step, loop->start->steps)
-            effects |= tidy_defined(step->expr) ? step->expr->b->effects : step->expr->effects;
-    return effects;
-}
-
-typedef enum { ROTATE_NOT, ROTATE_UNDER_GUARD, ROTATE_WITHOUT_GUARD } Rotation;
-
-static Rotation choose_rotation(const Graph *graph, const Rotated *loop) {
-    const Node *guard = loop->guard;
-    const CExpr *test = node_condition(graph, loop->latch, loop->latch_side);
-    if (guard && (guard->value->effects & C_ASSIGNS))
-        return ROTATE_NOT;
-    State at_guard = state_after(graph, guard ? guard : loop->start),
-          inside = state_copy(&at_guard);
-    if (guard && guard != loop->start)
-        state_run_steps(&inside, loop->start);
-    const CExpr *first_test = state_value(&inside, test);
-    uint8_t effects = effects_after_guard(loop);
-    if (guard && !(test->effects && (effects & C_CHANGES))) {
-        const CExpr *guarding =
-            state_value(&at_guard, node_condition(graph, guard, loop->guard_side));
-        if (conditions_equal(&at_guard, guarding, first_test)) {
-            if (!effects && exits_alike(graph, loop, &at_guard))
-                return ROTATE_WITHOUT_GUARD;
-            return test->effects & C_CHANGES ? ROTATE_NOT : ROTATE_UNDER_GUARD;
+bool graph_drop_guards(Graph *graph) {
+    bool changed = false;
+    for (uint32_t i = graph->nodes.count; i--;) {
+        Node *node = graph->nodes.at[i];
+        for (unsigned side = 0; side < 2 && node->exit == C_EXIT_BRANCH; side++) {
+            Node *next = node->next.at[side];
+            if (next->order > i && !node->is_unrotated && !(node->value->effects & C_CHANGES) &&
+                leads_to_loop(next) && is_needless(graph, node, side)) {
+                node_set_goto(graph, node, next);
+                changed = true;
+            }
         }
     }
-    if (guard) {
-        state_take(&at_guard, guard, loop->guard_side);
-        at_guard.assignments = inside.assignments;
-    }
-    return !test->effects && condition_decide(&at_guard, first_test) == 1 ? ROTATE_UNDER_GUARD
-                                                                          : ROTATE_NOT;
+    return changed;
 }
 
-static void rotate(Graph *graph, const Rotated *loop, bool drops_guard) {
-    Node *test = node_split(graph, loop->latch, loop->latch->steps.count), *guard = loop->guard;
-    graph_update_live(graph, test);
-    test->order = loop->latch->order;
-    // Until the graph is ordered again, `previous` must not be trusted past these.
-    test->entries++;
-    test->next.at[!loop->latch_side]->entries++;
-    loop->start->next.at[loop->start == guard ? loop->guard_side : 0] = test;
-    if (drops_guard) {
-        test->origin = c_join_origins(graph->tree, guard->origin, test->origin);
-        guard->next.at[!loop->guard_side]->entries++;
-        node_set_goto(graph, guard, guard->next.at[loop->guard_side]);
+// A loop with one way in, and one way round that starts at a test:
+//
+//     start: ...; for (;;) { header: ...; latch: ...; if (...) break; tail: ...; }
+typedef struct {
+    Node *start, *header, *latch;
+    Node *tail;          // NULL if the test leads straight to the header
+    unsigned latch_side; // for staying
+} Rotated;
+
+static bool find_rotated(Node *header, Rotated *loop) {
+    if (!loop_is_simple(header))
+        return false;
+    Node *start = header->previous.at[0], *latch = header->previous.at[1], *tail = NULL;
+    if (latch->exit == C_EXIT_GOTO && latch->entries == 1) {
+        tail = latch;
+        latch = tail->previous.at[0];
     }
+    if (latch->exit != C_EXIT_BRANCH || (latch->value->effects & C_ASSIGNS))
+        return false;
+    *loop = (Rotated){start, header, latch, tail, latch->next.at[0] != (tail ? tail : header)};
+    return !loop_contains(header, latch->next.at[!loop->latch_side]);
+}
+
+static bool is_exit_test(const Node *header) {
+    return !header->steps.count && header->exit == C_EXIT_BRANCH &&
+           !(loop_contains(header, header->next.at[0]) &&
+             loop_contains(header, header->next.at[1]));
+}
+
+static bool can_rotate(Graph *graph, const Rotated *loop) {
+    const CExpr *test = node_condition(graph, loop->latch, loop->latch_side);
+    if (loop->header->is_counted)
+        return true;
+    if ((test->effects & C_CHANGES) || (loop->latch == loop->header && !loop->latch->steps.count))
+        return false;
+    State state = state_on_edge(graph, loop->start, loop->header);
+    test = state_value(&state, test);
+    // A loop that starts with a test may end with a `break` that happens not to be taken at first.
+    if (is_exit_test(loop->header) && !test->variables)
+        return false;
+    return condition_decide(&state, test) == 1;
 }
 
 bool graph_unrotate(Graph *graph) {
+    VEC(Rotated) chosen = {0};
+    VEC_EACH (node, graph->nodes) {
+        Rotated loop;
+        if (find_rotated(*node, &loop) && !loop.tail && can_rotate(graph, &loop))
+            VEC_PUSH(graph->arena, chosen, loop);
+    }
+    VEC_EACH (node, graph->nodes) {
+        (*node)->holds[0] = (*node)->holds[1] = NULL;
+        (*node)->is_counted = false;
+    }
+    // From the last, since one loop's latch may start the next.
+    for (uint32_t i = chosen.count; i--;) {
+        const Rotated *loop = &chosen.at[i];
+        Node *test = node_split(graph, loop->latch, loop->latch->steps.count);
+        test->is_unrotated = true;
+        loop->start->next.at[loop->start->next.at[0] != loop->header] = test;
+    }
+    return chosen.count;
+}
+
+// `if (p == end) break; p++;` at the end of a loop gives `while (p++ != end)`.
+static bool lift_tail(Graph *graph, const Rotated *loop) {
+    Node *latch = loop->latch, *tail = loop->tail;
+    const CExpr *test = latch->value;
+    uint32_t embedded = UINT32_MAX;
+    for (uint32_t i = 0; i < tail->steps.count; i++) {
+        const CExpr *step = tail->steps.at[i].expr;
+        if (!is_silent(step) ||
+            graph_is_live(graph, latch->next.at[!loop->latch_side], step->a->variable) ||
+            (embedded < i && !tidy_commute(tail->steps.at[embedded].expr, step)))
+            return false;
+        if (!tidy_mentions(latch->value, step->a->variable))
+            continue;
+        const CExpr *increment = tidy_step(graph->tree, step);
+        if (embedded < i || increment->kind != C_INCREMENT || !c_is_comparison(test->kind) ||
+            !(test = tidy_embed(graph->tree, test, step->a->variable, increment)))
+            return false;
+        embedded = i;
+    }
+    for (uint32_t i = 0; i < tail->steps.count; i++)
+        if (i != embedded)
+            VEC_PUSH(graph->arena, latch->steps, tail->steps.at[i]);
+    latch->value = test;
+    tail->steps.count = 0;
+    return true;
+}
+
+bool graph_lift_tails(Graph *graph) {
     bool changed = false;
     VEC_EACH (node, graph->nodes) {
         Rotated loop;
-        if (!find_rotated(*node, &loop) || (loop.latch == *node && !loop.latch->steps.count))
-            continue;
-        Rotation rotation = choose_rotation(graph, &loop);
-        if (rotation != ROTATE_NOT)
-            rotate(graph, &loop, rotation == ROTATE_WITHOUT_GUARD);
-        changed |= rotation != ROTATE_NOT;
+        if (find_rotated(*node, &loop) && loop.tail && !is_exit_test(*node) &&
+            ((*node)->steps.count > 1 || loop.latch != *node))
+            changed |= lift_tail(graph, &loop);
     }
     return changed;
 }
@@ -240,8 +323,8 @@ bool graph_merge_fetches(Graph *graph) {
     bool changed = false;
     VEC_EACH (each, graph->nodes) {
         Node *node = *each;
-        if (node->entries == 2 && node->exit == C_EXIT_BRANCH && !node->steps.count &&
-            node->previous.at[1]->order > node->order)
+        if (node->is_unrotated && node->entries == 2 && node->exit == C_EXIT_BRANCH &&
+            !node->steps.count && node->previous.at[1]->order > node->order)
             changed |= merge_fetch(graph, node);
     }
     return changed;

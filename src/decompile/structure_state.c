@@ -1,7 +1,10 @@
 // Runs steps symbolically.
 #include "decompile/structure_value.h"
 
-enum { LONGEST_VALUE = 40, LONGEST_PATH = 4, MOST_STEPS = 24 };
+enum { LONGEST_VALUE = 40, LONGEST_PATH = 8, MOST_STEPS = 80 };
+
+// The index of a variable that stands for a value.
+#define UNKNOWN UINT32_MAX
 
 State state_copy(const State *state) {
     State copy = *state;
@@ -18,10 +21,6 @@ static Assignment *find(const State *state, const CVariable *variable) {
     return NULL;
 }
 
-bool state_has_assigned(const State *state, const CVariable *variable) {
-    return find(state, variable) != NULL;
-}
-
 static const CExpr *assigned_value(const void *state, const CExpr *expr) {
     if (!expr->variables)
         return expr;
@@ -35,7 +34,38 @@ const CExpr *state_value(const State *state, const CExpr *expr) {
     return tidy_map(state->tree, expr, assigned_value, state);
 }
 
-void state_assign(State *state, const CVariable *variable, const CExpr *value) {
+typedef struct {
+    const State *state;
+    const uint32_t *stamps;
+    uint32_t stamp;
+    bool *has_failed;
+} Naming;
+
+static bool is_allowed(const Naming *naming, const CVariable *variable) {
+    return !naming->stamps || naming->stamps[variable->index] != naming->stamp;
+}
+
+static const CExpr *name_of(const void *context, const CExpr *value) {
+    const Naming *naming = context;
+    const CVariable *variable = value->kind == C_VARIABLE ? value->variable : NULL;
+    if (!value->variables || (variable && variable->index != UNKNOWN &&
+                              is_allowed(naming, variable) && !find(naming->state, variable)))
+        return value;
+    VEC_EACH (assignment, naming->state->assignments)
+        if (is_allowed(naming, assignment->variable) && c_equal(assignment->value, value))
+            return c_variable(naming->state->tree, assignment->variable);
+    *naming->has_failed |= variable != NULL;
+    return NULL;
+}
+
+const CExpr *state_name(const State *state, const CExpr *value, const uint32_t *stamps,
+                        uint32_t stamp) {
+    bool has_failed = false;
+    value = tidy_map(state->tree, value, name_of, &(Naming){state, stamps, stamp, &has_failed});
+    return has_failed ? NULL : value;
+}
+
+void state_assign(State *state, CVariable *variable, const CExpr *value) {
     Assignment *known = find(state, variable);
     value = tidy_convert(state->tree, variable->type, value);
     if (known)
@@ -46,14 +76,16 @@ void state_assign(State *state, const CVariable *variable, const CExpr *value) {
 
 const CExpr *state_unknown(const State *state, const Type *type) {
     CVariable *variable = ARENA_NEW(state->tree->arena, CVariable, 1);
-    variable->type = type;
+    *variable = (CVariable){.type = type, .index = UNKNOWN};
     return c_variable(state->tree, variable);
 }
 
 static void forget_assigned(State *state, const CExpr *expr) {
+    if (expr->effects & C_WRITES)
+        state->known = NULL;
     if (!(expr->effects & C_ASSIGNS))
         return;
-    const CVariable *variable = tidy_assigned(expr);
+    CVariable *variable = tidy_assigned(expr);
     if (variable)
         state_assign(state, variable, state_unknown(state, variable->type));
     for (uint32_t i = c_operand_count(expr); i--;)
@@ -68,56 +100,90 @@ void state_run(State *state, const CExpr *step) {
         forget_assigned(state, step);
 }
 
-void state_run_steps(State *state, const Node *node) {
-    VEC_EACH (step, node->steps)
-        state_run(state, step->expr);
-}
-
-void state_take(State *state, const Node *node, unsigned side) {
-    forget_assigned(state, node->value);
-    if (node->exit != C_EXIT_BRANCH || node->value->effects || node->value->tokens > LONGEST_VALUE)
+void state_assume(State *state, const CExpr *condition) {
+    forget_assigned(state, condition);
+    if ((condition->effects & C_CHANGES) || condition->tokens > LONGEST_VALUE)
         return;
-    const CExpr *condition = side ? c_negate(state->tree, node->value) : node->value;
     Linear slack;
-    if (!condition_slack(state, state_value(state, condition), &slack))
+    state->known = state_value(state, condition);
+    if (condition->effects || !condition_slack(state, state->known, &slack))
         return;
-    state->fact_count -= state->fact_count == MOST_FACTS;
+    if (state->fact_count == MOST_FACTS)
+        memmove(state->facts, state->facts + 1, --state->fact_count * sizeof slack);
     state->facts[state->fact_count++] = slack;
 }
 
-State state_after(const Graph *graph, const Node *node) {
-    const Node *path[LONGEST_PATH] = {node};
-    uint32_t length = 1, steps = node->steps.count;
-    for (; length < LONGEST_PATH && node->entries == 1 && steps < MOST_STEPS; length++) {
-        node = path[length] = node->previous.at[0];
-        steps += node->steps.count;
+static void take_edge(const Graph *graph, State *state, const Node *from, const Node *to) {
+    if (from->exit == C_EXIT_BRANCH && from->next.at[0] != from->next.at[1])
+        state_assume(state, node_condition(graph, from, from->next.at[0] != to));
+    else if (from->value)
+        forget_assigned(state, from->value);
+}
+
+// One node of the path, and the range of those that may run between the last one and it.
+typedef struct {
+    Node *node;
+    uint32_t first, end;
+} Leg;
+
+// Adds the nodes on paths from `top` to `node`. Returns false if that overspends the budget.
+static bool find_between(Graph *graph, Nodes *between, const Node *top, Node *node, int *budget) {
+    uint32_t mark = ++graph->mark;
+    for (uint32_t i = between->count; node; node = i < between->count ? between->at[i++] : NULL) {
+        VEC_EACH (from, node->previous) {
+            if (*from == top || (*from)->mark == mark)
+                continue;
+            *budget -= 1 + (int)(*from)->steps.count;
+            if (*budget < 0 || *from == graph->entry)
+                return false;
+            (*from)->mark = mark;
+            VEC_PUSH(graph->arena, *between, *from);
+        }
+    }
+    return true;
+}
+
+static void forget_node(State *state, const Node *node) {
+    VEC_EACH (step, node->steps)
+        forget_assigned(state, step->expr);
+    if (node->value)
+        forget_assigned(state, node->value);
+}
+
+State state_after(Graph *graph, Node *node) {
+    Leg path[LONGEST_PATH] = {{node, 0, 0}};
+    Nodes between = {0};
+    uint32_t length = 1;
+    int budget = MOST_STEPS - (int)node->steps.count;
+    for (; length < LONGEST_PATH && node != graph->entry && budget > 0; length++) {
+        Node *top = node->forward == 1 ? node->previous.at[0] : node->dominator;
+        uint32_t first = between.count;
+        if (!find_between(graph, &between, top, node, &budget))
+            break;
+        path[length - 1] = (Leg){node, first, between.count};
+        path[length].node = node = top;
+        budget -= (int)node->steps.count;
     }
     State state = {.tree = graph->tree};
-    while (length--) {
-        node = path[length];
-        for (uint32_t i = 0; i < node->steps.count; i++)
-            if (steps-- <= MOST_STEPS)
-                state_run(&state, node->steps.at[i].expr);
-        if (length && node->value)
-            state_take(&state, node, node->next.at[0] != path[length - 1]);
+    for (uint32_t skipped = MAX(-budget, 0), k = length; k--; skipped = 0) {
+        node = path[k].node;
+        if (k + 1 < length && node->forward == 1 && node->uncut == node->previous.count)
+            take_edge(graph, &state, path[k + 1].node, node);
+        else if (k + 1 < length && path[k + 1].node->value)
+            forget_assigned(&state, path[k + 1].node->value);
+        for (uint32_t i = path[k].first; i < path[k].end; i++)
+            forget_node(&state, between.at[i]);
+        for (int i = 0; i < 2; i++)
+            if (node->holds[i])
+                state_assume(&state, node->holds[i]);
+        for (uint32_t i = skipped; i < node->steps.count; i++)
+            state_run(&state, node->steps.at[i].expr);
     }
     return state;
 }
 
-bool find_rotated(Node *header, Rotated *loop) {
-    if (!node_is_header(header) || header->is_irregular || header->entries != 2)
-        return false;
-    Node *start = header->previous.at[0], *latch = header->previous.at[1];
-    if (latch->exit != C_EXIT_BRANCH || start->exit == C_EXIT_SWITCH ||
-        start->steps.count > 2 * MOST_STEPS)
-        return false;
-    *loop = (Rotated){.start = start, .header = header, .latch = latch};
-    loop->latch_side = latch->next.at[0] != header;
-    Node *guard = start->exit == C_EXIT_GOTO && start->entries == 1 ? start->previous.at[0] : start;
-    if (guard->exit == C_EXIT_BRANCH) {
-        loop->guard = guard;
-        loop->guard_side = guard->next.at[0] != (guard == start ? header : start);
-    }
-    return !loop_contains(header, latch->next.at[!loop->latch_side]) &&
-           !(latch->value->effects & C_ASSIGNS);
+State state_on_edge(Graph *graph, Node *from, const Node *to) {
+    State state = state_after(graph, from);
+    take_edge(graph, &state, from, to);
+    return state;
 }

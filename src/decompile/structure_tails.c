@@ -1,6 +1,9 @@
 // Gives each path its own `return`, and joins again the code that a compiler duplicated.
 #include "decompile/structure.h"
 
+// How many steps another may move past.
+enum { FARTHEST = 4 };
+
 // `v = x; goto end; ... end: return v;` gives `return x;`.
 static bool sink_return(Graph *graph, Node *node) {
     const Node *end = node->exit == C_EXIT_GOTO ? node->next.at[0] : node;
@@ -124,7 +127,7 @@ bool graph_merge_twins(Graph *graph) {
 
 // The index of a step like `expr` that can move to the node's end, or -1.
 static int32_t find_last(const Node *node, const CExpr *expr) {
-    enum { FARTHEST = 4 };
+
     for (uint32_t i = node->steps.count; i-- && i + FARTHEST >= node->steps.count;) {
         if (c_equal(node->steps.at[i].expr, expr))
             return (int32_t)i;
@@ -163,5 +166,47 @@ bool graph_merge_tails(Graph *graph) {
     VEC_EACH (node, graph->nodes)
         while ((*node)->entries > 1 && merge_tail(graph, *node))
             changed = true;
+    return changed;
+}
+
+// The index of a step like `expr` that can move to the node's start, or -1.
+static int32_t find_first(const Node *node, const CExpr *expr) {
+    for (uint32_t i = 0; i < MIN(node->steps.count, FARTHEST); i++) {
+        if (c_equal(node->steps.at[i].expr, expr))
+            return (int32_t)i;
+        if (!tidy_commute(node->steps.at[i].expr, expr))
+            break;
+    }
+    return -1;
+}
+
+// Moves an assignment with which both arms may start to before the branch.
+static bool merge_head(Graph *graph, Node *node) {
+    Node *first = node->next.at[0], *second = node->next.at[1];
+    for (uint32_t i = 0; i < MIN(first->steps.count, FARTHEST); i++) {
+        Step step = first->steps.at[i];
+        if (!tidy_defined(step.expr) || (step.expr->b->effects & C_CHANGES))
+            continue;
+        int32_t index = find_first(second, step.expr);
+        if (index < 0 || find_first(first, step.expr) != (int32_t)i ||
+            !tidy_commute(step.expr, node->value))
+            continue;
+        step.origin = c_join_origins(graph->tree, step.origin, second->steps.at[index].origin);
+        VEC_PUSH(graph->arena, node->steps, step);
+        node_remove_step(first, i);
+        node_remove_step(second, index);
+        return true;
+    }
+    return false;
+}
+
+bool graph_merge_heads(Graph *graph) {
+    bool changed = false;
+    for (uint32_t i = graph->nodes.count; i--;) {
+        Node *node = graph->nodes.at[i];
+        while (node->exit == C_EXIT_BRANCH && node->next.at[0]->entries == 1 &&
+               node->next.at[1]->entries == 1 && merge_head(graph, node))
+            changed = true;
+    }
     return changed;
 }

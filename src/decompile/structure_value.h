@@ -4,7 +4,7 @@
 
 #include "decompile/structure.h"
 
-enum { MOST_ATOMS = 4, MOST_FACTS = 4 };
+enum { MOST_ATOMS = 4, MOST_FACTS = 6 };
 
 // A constant, plus multiples of the values of expressions. A pointer's value is its address.
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 } Bounds;
 
 typedef struct {
-    const CVariable *variable;
+    CVariable *variable;
     const CExpr *value;
 } Assignment;
 
@@ -31,7 +31,12 @@ typedef struct {
     VEC(Assignment) assignments;
     Linear facts[MOST_FACTS]; // none is negative
     uint32_t fact_count;
+    const CExpr *known; // the last condition found true, until memory changes
 } State;
+
+static inline Linear linear_atom(const CExpr *expr) {
+    return (Linear){.count = 1, .terms = {{expr, 1}}};
+}
 
 // structure_linear.c. These take expressions in the terms of the path's start.
 bool is_linear_type(const Type *type);
@@ -43,6 +48,8 @@ Linear linear_exact(const State *state, const CExpr *expr);
 bool linear_add(const State *state, Linear *sum, const Linear *more, int64_t factor);
 // Whether it is a constant modulo the width `size`, which it then is with the least magnitude.
 bool linear_is_constant(Linear *linear, unsigned size);
+// Changes nothing unless every factor and the constant divide evenly.
+bool linear_divide(Linear *linear, int64_t divisor);
 Bounds linear_bounds(const State *state, const Linear *linear);
 // Both must be evaluated with memory in the same state.
 bool values_equal(const State *state, const CExpr *a, const CExpr *b);
@@ -52,34 +59,31 @@ bool condition_slack(const State *state, const CExpr *condition, Linear *slack);
 // 1 or 0, or -1 if it is not known.
 int condition_decide(const State *state, const CExpr *condition);
 
+// structure_write.c. Unless `is_wide`, these compute in the atoms' own types, which may overflow.
+const CExpr *linear_write(CTree *tree, const Linear *linear, bool is_wide);
+const CExpr *linear_write_as(CTree *tree, const Linear *linear, const Type *type, bool is_wide);
+// Gathers like terms in the sums and addresses that mention `variable`.
+const CExpr *linear_shorten(const State *state, const CExpr *expr, const CVariable *variable);
+
 // structure_state.c. These take expressions as they stand at the point in hand.
 State state_copy(const State *state);
 // `expr` must assign no variable.
 const CExpr *state_value(const State *state, const CExpr *expr);
-bool state_has_assigned(const State *state, const CVariable *variable);
-void state_assign(State *state, const CVariable *variable, const CExpr *value);
+// The reverse: an expression that has `value` here, or NULL. It uses no variable whose entry in
+// `stamps`, unless that is NULL, is `stamp`.
+const CExpr *state_name(const State *state, const CExpr *value, const uint32_t *stamps,
+                        uint32_t stamp);
+void state_assign(State *state, CVariable *variable, const CExpr *value);
 // Stands for a value of which nothing is known.
 const CExpr *state_unknown(const State *state, const Type *type);
 void state_run(State *state, const CExpr *step);
-void state_run_steps(State *state, const Node *node);
-// Evaluates a branch's condition, and takes the successor `side`.
-void state_take(State *state, const Node *node, unsigned side);
-// The state after the node's steps, from a few nodes back along the only path to it.
-State state_after(const Graph *graph, const Node *node);
+// Evaluates a condition, and finds it true.
+void state_assume(State *state, const CExpr *condition);
+// The state after the node's steps, from what a few of its dominators do. It needs graph_loops.
+State state_after(Graph *graph, Node *node);
+State state_on_edge(Graph *graph, Node *from, const Node *to);
 
 // Whether it assigns a variable, and can do nothing else and depends on nothing but variables.
 static inline bool is_silent(const CExpr *step) {
     return tidy_defined(step) && !step->b->effects;
 }
-
-// The way into a loop that has one, and its one way round:
-//
-//     guard: if (...) { start: ...; do { header: ...; latch: ... } while (...); }
-typedef struct {
-    Node *guard; // NULL if no branch comes just before
-    Node *start; // the header's predecessor, which may be the guard
-    Node *header, *latch;
-    unsigned guard_side, latch_side; // toward the header
-} Rotated;
-
-bool find_rotated(Node *header, Rotated *loop);

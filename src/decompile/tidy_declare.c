@@ -27,6 +27,7 @@ typedef struct {
     Arena *arena;
     Use *uses; // by variable
     VEC(Landing) landings;
+    VEC(CVariable *) locals; // in the order of their first mentions
     uint32_t position;
 } Survey;
 
@@ -35,8 +36,11 @@ static void note_mentions(Survey *survey, const CExpr *expr) {
         return;
     if (expr->kind == C_VARIABLE) {
         Use *use = &survey->uses[expr->variable->index];
-        if (!use->expr)
+        if (!use->expr) {
             *use = (Use){.expr = expr, .first = survey->position};
+            if (!expr->variable->is_parameter)
+                VEC_PUSH(survey->arena, survey->locals, expr->variable);
+        }
         use->last = survey->position;
     }
     for (uint32_t i = 0, count = c_operand_count(expr); i < count; i++)
@@ -120,7 +124,7 @@ static int compare_uses(const void *left, const void *right) {
     const Use *a = left, *b = right;
     if (a->group != b->group)
         return a->group < b->group ? -1 : 1;
-    return a->expr->variable->index < b->expr->variable->index ? -1 : 1;
+    return a->first < b->first ? -1 : 1;
 }
 
 static void declare_at_top(CTree *tree, CFunction *function, Use *uses, uint32_t count) {
@@ -132,6 +136,7 @@ static void declare_at_top(CTree *tree, CFunction *function, Use *uses, uint32_t
         if (group == types.count)
             VEC_PUSH(tree->arena, types, uses[i].expr->type);
         uses[i].group = group;
+        uses[i].first = i;
     }
     qsort(uses, count, sizeof *uses, compare_uses);
     while (count--) {
@@ -145,16 +150,19 @@ void tidy_declare(CTree *tree, CFunction *function) {
     Use *uses = ARENA_NEW(tree->arena, Use, function->variables.count);
     Survey survey = {.arena = tree->arena, .uses = uses};
     survey_list(&survey, function->body);
-    uint32_t remaining = 0;
-    for (uint32_t i = 0; i < function->variables.count; i++) {
-        const Use *use = &uses[i];
-        if (!use->expr || use->expr->variable->is_parameter)
-            continue;
+    VEC(Use) remaining = {0};
+    while (function->variables.count &&
+           !function->variables.at[function->variables.count - 1]->is_parameter)
+        function->variables.count--;
+    VEC_EACH (variable, survey.locals) {
+        const Use *use = &uses[(*variable)->index];
+        VEC_PUSH(tree->arena, function->variables, *variable);
         if (use->definition && use->last <= use->scope->end &&
             !is_entered(&survey, use->first, use->scope->end))
             use->definition->kind = C_DECLARE;
         else
-            uses[remaining++] = *use;
+            VEC_PUSH(tree->arena, remaining, *use);
     }
-    declare_at_top(tree, function, uses, remaining);
+    if (remaining.count)
+        declare_at_top(tree, function, remaining.at, remaining.count);
 }

@@ -72,12 +72,39 @@ static bool prefers_exit(const CStmt *s, const Shape *arms) {
            !(is_lone_if(s->other) && (s->other->other || s->body));
 }
 
+static CStmt **last_link(CStmt **link, CStmt **before) {
+    for (*before = NULL; (*link)->next; link = &(*link)->next)
+        *before = *link;
+    return link;
+}
+
+// Moves the steps that end both arms to after the `if`. Returns the last statement of the whole.
+static CStmt *merge_endings(CTree *tree, CStmt *s, Shape *arms) {
+    CStmt *last = s;
+    for (int moved = 0; moved < LONG_BODY && s->body && s->other; moved++) {
+        CStmt *kept = arms[0].last, *dropped = arms[1].last;
+        if (kept->kind != C_STEP || dropped->kind != C_STEP || !arms[0].completes ||
+            !arms[1].completes || !c_equal(kept->expr, dropped->expr) ||
+            (s->body == kept && s->other == dropped))
+            break;
+        *last_link(&s->body, &arms[0].last) = NULL;
+        *last_link(&s->other, &arms[1].last) = NULL;
+        kept->origin = c_join_origins(tree, kept->origin, dropped->origin);
+        kept->next = s->next;
+        s->next = kept;
+        last = last == s ? kept : last;
+    }
+    return last;
+}
+
 static Shape shape_if(const Shaper *shaper, CStmt *s, CStmtKind ending) {
     CTree *tree = shaper->tree;
     Shape arms[] = {shape_list(shaper, &s->body, C_STEP), shape_list(shaper, &s->other, C_STEP)};
     Shape whole = {s, 1 + arms[0].size + arms[1].size, arms[0].completes || arms[1].completes,
                    arms[0].continues || arms[1].continues};
-    if (arms[0].completes && arms[1].completes && ending != C_STEP && s->body && s->other) {
+    whole.last = merge_endings(tree, s, arms);
+    if (arms[0].completes && arms[1].completes && ending != C_STEP && whole.last == s && s->body &&
+        s->other) {
         if (arms[0].size > arms[1].size && arms[0].size >= LONG_BODY + 3 * arms[1].size)
             swap_arms(tree, s, arms);
         if (prefers_exit(s, arms)) {

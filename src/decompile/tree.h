@@ -210,6 +210,8 @@ typedef struct {
 } CFunction;
 
 // Turns the blocks into statements as a person would write them, and places the declarations.
+// `variables` is left with those in use, in the order of the text. Any that it made have indices
+// past the others', and names that are only stems.
 void c_structure(CTree *tree, CFunction *function);
 
 typedef struct {

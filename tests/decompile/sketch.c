@@ -99,3 +99,12 @@ void sketch_print_raw(GString *out, const Sketch *sketch, const char *name) {
     }
     g_string_append(out, "}\n");
 }
+
+CText sketch_print(Sketch *sketch) {
+    c_structure(&sketch->tree, &sketch->function);
+    unsigned made = 0;
+    VEC_EACH (variable, sketch->function.variables)
+        if ((*variable)->index >= SKETCH_VARIABLES && made++)
+            (*variable)->name = arena_printf(&sketch->arena, "%s%u", (*variable)->name, made);
+    return c_print_function(&sketch->arena, &sketch->function);
+}

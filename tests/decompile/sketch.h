@@ -28,3 +28,5 @@ void sketch_branch(Sketch *sketch, uint32_t block, const CExpr *test, uint32_t y
 void sketch_return(Sketch *sketch, uint32_t block, const CExpr *value);
 // Prints the blocks as they are, each with a label, as the function `name`.
 void sketch_print_raw(GString *out, const Sketch *sketch, const char *name);
+// Structures the function, and prints it.
+CText sketch_print(Sketch *sketch);

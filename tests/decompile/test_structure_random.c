@@ -143,16 +143,21 @@ static uint32_t rotated_loop(Maker *m, Places places) {
     add_fuel(m, head);
     sketch_goto(s, head,
                 statements(m, (Places){latch, places.next, latch, places.end, places.depth}));
+    uint32_t tail = pick(m, 3) ? latch : new_block(m);
     if (pick(m, 2)) {
         const CExpr *other = variable(m);
-        sketch_step(s, latch, binary(m, C_ASSIGN, other, binary(m, C_ADD, other, number(m, 1))));
+        sketch_step(
+            s, pick(m, 2) ? head : tail,
+            binary(m, C_ASSIGN, other, binary(m, C_ADD, other, number(m, pick(m, 4) ? 1 : -2))));
     }
     sketch_step(
-        s, latch,
+        s, tail,
         binary(m, C_ASSIGN, counter, binary(m, C_ADD, counter, number(m, pick(m, 6) ? 1 : 2))));
-    add_steps(m, latch, !pick(m, 4));
-    sketch_branch(s, latch, binary(m, pick(m, 2) ? C_LESS : C_NOT_EQUAL, counter, end), head,
-                  places.next);
+    add_steps(m, tail, !pick(m, 4));
+    if (tail != latch)
+        sketch_goto(s, tail, head);
+    sketch_branch(s, latch, binary(m, pick(m, 2) ? C_LESS : C_NOT_EQUAL, counter, end),
+                  tail == latch ? head : tail, places.next);
     return guard;
 }
 
@@ -320,8 +325,7 @@ static void random_functions_keep_their_behaviour(void **state) {
         Sketch *sketch = &maker.sketch;
         make_function(&maker, table, i);
         sketch_print_raw(text, sketch, arena_printf(&sketch->arena, "raw%d", i));
-        c_structure(&sketch->tree, &sketch->function);
-        g_string_append(text, c_print_function(&sketch->arena, &sketch->function).text);
+        g_string_append(text, sketch_print(sketch).text);
         g_string_append_printf(calls, "\n|| differ(%d, raw%d, shaped%d)", i, i, i);
         arena_free(&sketch->arena);
     }
