@@ -42,11 +42,12 @@ static void infer_task(void *context, uint32_t index, Arena *scratch, unsigned w
             infer_function(run->result->program, body, &run->classes[worker], scratch);
 }
 
-static DataUse data_use(TypeTable *types, const Mention *mention) {
+static DataUse data_use(TypeTable *types, uint32_t function, const Mention *mention) {
     const Type *type = class_type(types, mention->value ? mention->value : mention->pointer);
     if (!mention->value)
         type = type->kind == TYPE_POINTER && type->target->size ? type->target : NULL;
-    return (DataUse){mention->address, mention->kind, type, mention->extent, mention->partner};
+    return (DataUse){mention->address, mention->kind,    type,
+                     mention->extent,  mention->partner, function};
 }
 
 static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned worker) {
@@ -67,7 +68,7 @@ static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned
         for (uint32_t j = 0; j < MIN(parameters->count, 64); j++)
             result->functions[i].unused_parameters |= (uint64_t)parameters->at[j].unused << j;
         VEC_EACH (mention, run->evidence[i].mentions)
-            VEC_PUSH(scratch, uses, data_use(program->types, mention));
+            VEC_PUSH(scratch, uses, data_use(program->types, i, mention));
     }
     result->globals = globals_new(program, result->symbols, uses.at, uses.count);
 }

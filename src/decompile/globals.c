@@ -73,14 +73,15 @@ static const CExpr *address_of(CTree *tree, const CExpr *a) {
     return decays ? a : c_unary(tree, C_ADDRESS, a);
 }
 
-static const CExpr *offset_from(CTree *tree, const CExpr *a, int64_t offset) {
-    const CExpr *pointer = address_of(tree, a);
+static const CExpr *offset_from(CTree *tree, const CExpr *pointer, int64_t offset) {
     if (!offset)
         return pointer;
-    int64_t step = a->type->kind == TYPE_ARRAY ? (int64_t)a->type->target->size : 0;
+    const Type *target =
+        pointer->type->kind == TYPE_FUNCTION ? pointer->type : pointer->type->target;
+    int64_t step = (int64_t)target->size;
     if (!step || offset % step) {
         const Type *byte = type_char(tree->types);
-        byte = a->type->is_const ? type_const(tree->types, byte) : byte;
+        byte = target->is_const ? type_const(tree->types, byte) : byte;
         pointer = c_cast(tree, type_pointer(tree->types, byte), pointer);
         step = 1;
     }
@@ -89,27 +90,28 @@ static const CExpr *offset_from(CTree *tree, const CExpr *a, int64_t offset) {
                     number(tree, distance, C_ANY_BASE));
 }
 
-static const CExpr *address_in(CTree *tree, const Piece *piece, uint64_t address, bool may_stray) {
-    const CExpr *a = c_symbol(tree, &piece->global.symbol), *outer = NULL, *inner;
-    uint64_t offset = address - piece->global.symbol.address;
+// `address`, spelt from the member that holds `base`.
+static const CExpr *address_in(CTree *tree, const Piece *piece, uint64_t base, uint64_t address,
+                               bool may_stray) {
+    const CExpr *a = c_symbol(tree, &piece->global.symbol), *inner;
+    uint64_t offset = base - piece->global.symbol.address;
     bool is_part = false;
     for (bool first = piece->is_group; first || offset; first = false) {
         if (!(inner = step_in(tree, a, &offset)))
             break;
-        outer = a;
         a = inner;
         is_part |= a->kind == C_MEMBER;
     }
-    if (!may_stray || !is_part)
-        return offset_from(tree, a, (int64_t)offset);
-    // gcc takes `s.array[i]` to stay within that member. Through a pointer, it assumes nothing.
-    if (a->kind == C_INDEX && !offset) {
-        const CExpr *base = c_cast(tree, type_promote(tree->types, outer->type), outer);
-        return c_binary(tree, C_ADD, base, a->b);
+    offset += address - base;
+    if (a->kind == C_INDEX && offset % a->type->size == 0) {
+        offset += (uint64_t)a->b->value * a->type->size;
+        a = a->a;
     }
-    if (a->type->kind == TYPE_ARRAY && !offset)
-        return c_cast(tree, type_promote(tree->types, a->type), a);
-    return offset_from(tree, a, (int64_t)offset);
+    const CExpr *pointer = address_of(tree, a);
+    // gcc takes `s.array[i]` to stay within that member. Through a pointer, it assumes nothing.
+    if (may_stray && is_part && a->type->kind == TYPE_ARRAY)
+        pointer = c_cast(tree, type_promote(tree->types, a->type), a);
+    return offset_from(tree, pointer, (int64_t)offset);
 }
 
 static const CExpr *literal(const Globals *g, CTree *tree, uint64_t address, uint32_t length) {
@@ -131,8 +133,10 @@ const CExpr *globals_address(const Globals *globals, CTree *tree, uint64_t addre
             return c_symbol(tree, &globals->functions[function - globals->program->functions.at]);
         piece = globals_piece(globals, address);
     }
+    uint64_t source = anchor && anchor->is_open ? anchor->source.nearest : 0;
     if (piece)
-        return address_in(tree, piece, address,
+        return address_in(tree, piece,
+                          source >= piece->start && source < piece->end ? source : address, address,
                           kind == USE_INDEXED && !(anchor && anchor->stays_inside));
     const char *text = image_string(globals->image, address);
     if (text && section_has_data(image_section(globals->image, address)))

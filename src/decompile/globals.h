@@ -20,7 +20,8 @@ typedef struct {
     // How many bytes from the address this use can reach, or 0 if unknown. Give it wherever a
     // LibraryReach does: for a string, its length and its NUL.
     uint64_t extent;
-    uint64_t partner; // of a USE_COMPARED: where the other operand was stepped from, or 0
+    uint64_t partner;  // of a USE_COMPARED: where the other operand was stepped from, or 0
+    uint32_t function; // whose use it is
 } DataUse;
 
 typedef struct Globals Globals;

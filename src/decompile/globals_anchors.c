@@ -3,6 +3,13 @@
 
 #include <stdlib.h>
 
+typedef struct {
+    DataUse data;
+    Source source;
+} Use;
+
+typedef VEC(Use) Uses;
+
 static int compare_uses(const void *first, const void *second) {
     const DataUse *a = first, *b = second;
     if (a->address != b->address)
@@ -33,11 +40,14 @@ static const Type *better_type(const Type *a, const Type *b) {
     return strcmp(first->str, second->str) < 0 ? a : b;
 }
 
-static void add_use(Globals *g, const DataUse *use) {
+static void add_use(Globals *g, const DataUse *use, Source source) {
     Anchor *last = g->anchors.count ? &g->anchors.at[g->anchors.count - 1] : NULL;
     if (!last || last->address != use->address || last->kind != use->kind) {
         VEC_PUSH(&g->arena, g->anchors,
-                 (Anchor){.address = use->address, .kind = use->kind, .partner = use->partner});
+                 (Anchor){.address = use->address,
+                          .kind = use->kind,
+                          .partner = use->partner,
+                          .source = source});
         last = &g->anchors.at[g->anchors.count - 1];
     }
     const Type *type = rank(use->type) ? type_unqualified(g->types, use->type) : NULL;
@@ -46,11 +56,11 @@ static void add_use(Globals *g, const DataUse *use) {
         extent = type->size;
     last->is_open |= !extent || use->kind == USE_COMPARED;
     last->partner = MIN(last->partner, use->partner);
+    last->source = (Source){MIN(last->source.nearest, source.nearest),
+                            MIN(last->source.low, source.low), MAX(last->source.high, source.high)};
     last->extent = MAX(last->extent, extent);
     last->type = better_type(last->type, type);
 }
-
-typedef VEC(DataUse) Uses;
 
 static void add_pointers(const Image *image, const ImageSection *section, Arena *arena,
                          Uses *uses) {
@@ -60,7 +70,8 @@ static void add_pointers(const Image *image, const ImageSection *section, Arena 
         if (pointer->address - section->address >= section->size)
             break;
         if (pointer->size == image->pointer_size)
-            VEC_PUSH(arena, *uses, (DataUse){.address = pointer->target, .kind = USE_ESCAPES});
+            VEC_PUSH(arena, *uses,
+                     (Use){.data = {.address = pointer->target, .kind = USE_ESCAPES}});
     }
 }
 
@@ -72,42 +83,89 @@ static bool is_read(const ImageSection *section, const DataUse *uses, size_t cou
     return false;
 }
 
-static void add_code_references(Globals *g, const Function *function) {
-    VEC_EACH (block, function->blocks) {
-        Instruction instruction;
-        for (uint64_t at = block->address; at < block->address + block->size;
-             at += instruction.length) {
-            if (!g->program->arch->decode(g->image, at, &instruction))
-                break;
-            for (unsigned i = 0; i < instruction.reference_count; i++)
-                VEC_PUSH(&g->arena, g->references, instruction.references[i].address);
-        }
-    }
+// The address that an instruction may go on to compute with, or 0.
+static uint64_t taken_address(const Image *image, const Reference *reference) {
+    const ImagePointer *slot =
+        reference->kind == REFERENCE_READ ? image_pointer(image, reference->address, 1) : NULL;
+    if (slot && image_section(image, slot->address)->constant)
+        return slot->target;
+    return reference->kind == REFERENCE_ADDRESS || image->fixed ? reference->address : 0;
 }
 
-static void find_references(Globals *g) {
-    VEC_EACH (function, g->program->functions)
-        add_code_references(g, function);
-    VEC_EACH (anchor, g->anchors)
-        VEC_PUSH(&g->arena, g->references, anchor->address);
-    VEC_EACH (symbol, g->image->symbols)
-        if (symbol->kind == SYMBOL_OBJECT)
-            VEC_PUSH(&g->arena, g->references, symbol->address);
-    SORTED_UNIQUE(g->references);
+// Adds the function's references to the program's, and returns the addresses that it takes.
+static Addresses read_code(Globals *g, const Function *function, Arena *arena) {
+    Addresses taken = {0};
+    VEC_EACH (block, function->blocks) {
+        Instruction instruction;
+        for (uint64_t at = block->address; at < block->address + block->size &&
+                                           g->program->arch->decode(g->image, at, &instruction);
+             at += instruction.length)
+            for (unsigned i = 0; i < instruction.reference_count; i++) {
+                uint64_t address = taken_address(g->image, &instruction.references[i]);
+                VEC_PUSH(&g->arena, g->references, instruction.references[i].address);
+                if (address)
+                    VEC_PUSH(arena, taken, address);
+            }
+    }
+    SORTED_UNIQUE(taken);
+    return taken;
+}
+
+static uint64_t distance(const Image *image, uint64_t from, uint64_t to) {
+    const ImageSymbol *symbol = to > from ? image_symbol_at(image, from) : NULL;
+    return to > from ? to - from - MIN(to - from, symbol ? symbol->size : 0) : from - to;
+}
+
+static Source source_of(const Image *image, const Addresses *taken, uint64_t address) {
+    uint32_t after = FIRST_FROM(*taken, address);
+    uint64_t below = after ? taken->at[after - 1] : 0;
+    uint64_t above = after < taken->count ? taken->at[after] : 0;
+    uint64_t down = below ? distance(image, below, address) : UINT64_MAX;
+    uint64_t up = above ? above - address : UINT64_MAX;
+    if (!up || MIN(down, up) > FARTHEST_SOURCE)
+        return (Source){0};
+    uint64_t nearest = down < up ? below : above;
+    uint32_t first = FIRST_FROM(*taken, address - MIN(address, FARTHEST_SOURCE));
+    uint64_t low = first < taken->count ? taken->at[first] : nearest;
+    uint64_t high = taken->at[SORTED_RANK(*taken, address + FARTHEST_SOURCE) - 1];
+    return (Source){nearest, MIN(low, nearest), high};
+}
+
+static void add_code_use(const Image *image, const Addresses *taken, DataUse use, Arena *arena,
+                         Uses *uses) {
+    Source source = use.kind > USE_STORE ? source_of(image, taken, use.address) : (Source){0};
+    VEC_PUSH(arena, *uses, (Use){use, source});
+    use.address = source.nearest;
+    if (source.nearest && !use.extent && use.kind != USE_COMPARED)
+        VEC_PUSH(arena, *uses, (Use){.data = use});
 }
 
 void globals_find_anchors(Globals *g, const DataUse *uses, size_t count) {
     Arena scratch = {0};
-    Uses all = {arena_copy(&scratch, uses, count * sizeof *uses), count, count};
+    const Program *program = g->program;
+    Addresses *taken = ARENA_NEW(&scratch, Addresses, program->functions.count);
+    for (uint32_t i = 0; i < program->functions.count; i++)
+        taken[i] = read_code(g, &program->functions.at[i], &scratch);
+    Uses all = {0};
+    for (size_t i = 0; i < count; i++)
+        add_code_use(g->image, &taken[uses[i].function], uses[i], &scratch, &all);
     VEC_EACH (section, g->image->sections)
         if (section_has_data(section) &&
             (section->kind != SECTION_LOADER || is_read(section, uses, count)))
             add_pointers(g->image, section, &scratch, &all);
-    qsort(all.at, all.count, sizeof *all.at, compare_uses);
+    if (all.count)
+        qsort(all.at, all.count, sizeof *all.at, compare_uses);
     VEC_EACH (use, all)
-        add_use(g, use);
+        add_use(g, &use->data, use->source);
     arena_free(&scratch);
-    find_references(g);
+
+    VEC_EACH (anchor, g->anchors)
+        if (!anchor->source.nearest)
+            VEC_PUSH(&g->arena, g->references, anchor->address);
+    VEC_EACH (symbol, g->image->symbols)
+        if (symbol->kind == SYMBOL_OBJECT)
+            VEC_PUSH(&g->arena, g->references, symbol->address);
+    SORTED_UNIQUE(g->references);
 }
 
 const Anchor *globals_anchor(const Globals *g, uint64_t address, UseKind kind) {

@@ -279,7 +279,8 @@ static void add_stretch(Layout *l, Fields *fields, uint64_t start, uint64_t end,
 }
 
 static bool is_cut(const Layout *l, const Anchor *anchor) {
-    if (anchor->piece != l->piece || anchor->kind == USE_COMPARED)
+    if (anchor->piece != l->piece || anchor->kind == USE_COMPARED ||
+        (anchor->source.nearest && anchor->is_open))
         return false;
     const ImagePointer *pointer = image_pointer(l->g->image, anchor->address, 1);
     return !pointer || pointer->address == anchor->address;

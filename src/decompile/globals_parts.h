@@ -23,6 +23,12 @@ typedef struct {
     const ImageSection *section;
 } Piece;
 
+// Folding adds constants to the addresses that instructions name, and the sum may lie in another
+// object. It was made from `nearest`, or else from another address in [low, high].
+typedef struct {
+    uint64_t nearest, low, high;
+} Source;
+
 // All uses of one kind at one address. A pointer in data counts as a USE_ESCAPES.
 typedef struct {
     uint64_t address;
@@ -33,6 +39,7 @@ typedef struct {
     uint32_t length;
     uint64_t extent;  // the longest that is known
     uint64_t partner; // 0 unless every use has one
+    Source source;    // `nearest` is 0 unless every use has one
     const Type *type;
     uint64_t home; // an address within the piece that is meant
     Piece *piece;  // NULL for a literal, and for what is not data
@@ -80,6 +87,8 @@ static inline uint32_t first_from(const void *items, uint32_t count, size_t size
                                   uint64_t address) {
     return address ? sorted_rank(items, count, size, address - 1) : 0;
 }
+
+enum { FARTHEST_SOURCE = 2048 };
 
 static inline uint64_t lowest_bit(uint64_t value) {
     return value ? value & -value : (uint64_t)1 << 63;

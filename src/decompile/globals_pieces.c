@@ -187,13 +187,32 @@ static bool reach_linker_symbol(Globals *g, Anchor *anchor, const Region *region
     return true;
 }
 
-// The anchor whose object this one must mean too, or NULL. A loop's end goes with its start, and a
-// base that is in no object goes with its index.
+static const Anchor *pointer_anchor(const Globals *g, uint64_t address, UseKind first) {
+    const Anchor *anchor = globals_anchor(g, address, first);
+    return anchor ? anchor
+                  : globals_anchor(g, address, first == USE_INDEXED ? USE_ESCAPES : USE_INDEXED);
+}
+
+// Where the source is in doubt, an object that can be joined to others leaves room for all.
+static bool follows_source(const Globals *g, const Anchor *anchor) {
+    const Source *source = &anchor->source;
+    if (!source->nearest || !anchor->is_open)
+        return false;
+    const Region *region = globals_region(g, source->nearest);
+    return !region || stands_alone(region) ||
+           (source->low >= region->start && source->high < region->end);
+}
+
+// The anchor whose object this one must mean too, or NULL. A loop's end goes with its start, a sum
+// with its source, and a base that is in no object with its index.
 static const Anchor *leader_of(const Globals *g, const Anchor *anchor) {
     const Anchor *leader = NULL;
     if (anchor->partner) {
-        leader = globals_anchor(g, anchor->partner, USE_ESCAPES);
-        leader = leader ? leader : globals_anchor(g, anchor->partner, USE_INDEXED);
+        leader = pointer_anchor(g, anchor->partner, USE_ESCAPES);
+    } else if (follows_source(g, anchor)) {
+        leader = pointer_anchor(g, anchor->source.nearest,
+                                anchor->kind == USE_INDEXED ? USE_INDEXED : USE_ESCAPES);
+        leader = leader && !leader->source.nearest && leader->is_open ? leader : NULL;
     } else if (anchor->kind == USE_ESCAPES) {
         const Region *region = globals_region(g, anchor->address);
         if (!is_own(region) &&
@@ -201,6 +220,27 @@ static const Anchor *leader_of(const Globals *g, const Anchor *anchor) {
             leader = globals_anchor(g, anchor->address, USE_INDEXED);
     }
     return leader && !leader->is_literal ? leader : NULL;
+}
+
+// clang keeps a table of strings as their distances from the table.
+static void reach_relative(Finder *f, Anchor *anchor, const Region *region) {
+    const Globals *g = f->g;
+    const ImageSection *section = region->section;
+    uint64_t start = anchor->address, end = start + 1, entry;
+    for (uint64_t at = anchor->address; at < region->end && image_read(g->image, at, 4, &entry);
+         at += 4) {
+        uint64_t target = anchor->address + (uint64_t)bits_signed(entry, 4);
+        const char *text =
+            image_section(g->image, target) == section ? image_string(g->image, target) : NULL;
+        if (!text || (target >= anchor->address && target <= at + 4) ||
+            globals_text_length((const uint8_t *)text, strlen(text) + 1) < 0)
+            break;
+        start = MIN(start, target);
+        end = MAX(end, target + strlen(text) + 1);
+    }
+    const Region *first = globals_region(g, start);
+    if (end - start > 1 && !stands_alone(first))
+        reach_bytes(f, anchor, first, start, end);
 }
 
 static bool is_stray(const Anchor *anchor, const Region *region, const ImageSection *section) {
@@ -251,6 +291,9 @@ static void reach(Finder *f, Anchor *anchor) {
             !(program_function_at(g->program, anchor->address) ||
               program_is_label(g->program, anchor->address)))
             reach_indexed(f, anchor, region);
+        if (anchor->home && region && section->constant && anchor->type &&
+            anchor->type->size == 4 && !g->image->fixed)
+            reach_relative(f, anchor, region);
     } else if (reach_linker_symbol(g, anchor, region)) {
         return;
     } else if (region && !anchor->is_open) {
@@ -326,7 +369,8 @@ void globals_find_pieces(Globals *g) {
     }
     VEC_EACH (anchor, g->anchors) {
         Region *region = globals_region(g, anchor->address);
-        if (region && anchor->is_open && !anchor->is_literal && anchor->kind != USE_COMPARED)
+        if (region && anchor->is_open && !anchor->is_literal && anchor->kind != USE_COMPARED &&
+            !leader_of(g, anchor))
             region->is_reached = true;
     }
     VEC_EACH (anchor, g->anchors)

@@ -79,6 +79,9 @@ static int64_t open_literal_length(const Globals *g, const ImageSection *section
         return -1; // the zeros may be part of an array
     if (!is_short || is_char)
         return length;
+    if (!length && !tail && next - section->address < section->size &&
+        text_at(g, section, next) >= SURE_LENGTH - 1)
+        return 0;
     if (!length)
         return start == previous_end && (!tail || start % 2) ? 0 : -1;
     if (!tail || start % 4)

@@ -357,12 +357,40 @@ static uint64_t stepped_from(const IrFunc *f, IrRef ref, bool stepped, unsigned 
     return 0;
 }
 
+// How many bytes a library function reads of a constant string that it is given, or 0.
+static uint64_t text_extent(const Inference *in, const IrNode *call, uint32_t argument,
+                            uint64_t address) {
+    const Site *site = site_of(in->body, call);
+    const LibraryEntry *library = site->raw ? NULL : site->library;
+    const char *text = library ? image_string(in->f->image, address) : NULL;
+    const Type *type = text ? site->prototype.parameters.at[argument].type : NULL;
+    if (!type || type->kind != TYPE_POINTER || type->target->size != 1)
+        return 0;
+    const LibraryReach *reach =
+        argument < site->prototype.named ? &library->reaches[argument] : NULL;
+    bool is_text = reach ? reach->kind == REACH_STRING && (!reach->returned || library->translates)
+                         : library->format == FORMAT_PRINTF;
+    return is_text ? strlen(text) + 1 : 0;
+}
+
+// Whether a loop steps the phi by more than a character.
+static bool strides(const IrFunc *f, IrRef phi) {
+    for (uint32_t i = 0; ir_op(f, phi) == IR_PHI && i < f->nodes[phi].c; i++) {
+        IrPlace next = ir_place(f, ir_list(f, phi)[i]);
+        if (next.base == phi && next.offset > 1)
+            return true;
+    }
+    return false;
+}
+
 // `spans` gives, by node, 1 + its place among the body's addresses.
 static void note_mention(Inference *in, IrRef user, uint32_t operand, const uint32_t *spans) {
     const IrFunc *f = in->f;
     const IrNode *node = &f->nodes[user];
     IrRef ref = ir_operand(f, node, operand);
     Span span = in->body->addresses.at[spans[ref] - 1].span;
+    uint64_t text =
+        node->op == IR_CALL && operand ? text_extent(in, node, operand - 1, f->nodes[ref].imm) : 0;
     if (operand == 0 && (node->op == IR_LOAD || node->op == IR_STORE)) {
         IrRef value = node->op == IR_LOAD ? user : node->b;
         Class *class = class_of(in, value);
@@ -373,10 +401,12 @@ static void note_mention(Inference *in, IrRef user, uint32_t operand, const uint
         add_mention(in, ref, USE_COMPARED, 0, NULL);
         in->evidence.mentions.at[in->evidence.mentions.count - 1].partner =
             operand < 2 ? stepped_from(f, node->in[!operand], false, 6) : 0;
+    } else if (text) {
+        add_mention(in, ref, USE_ESCAPES, text, NULL);
     } else if (node->op != IR_CALL || operand) {
         bool sums = node->op == IR_ADD || node->op == IR_SUB;
         bool bounded = !(span.flags & SPAN_UNBOUNDED) && span.low >= 0;
-        if (sums || span.low < 0 || span.flags & SPAN_BACKWARD)
+        if (sums || span.low < 0 || span.flags & SPAN_BACKWARD || strides(f, user))
             add_mention(in, ref, USE_INDEXED, 0, NULL);
         if (!sums || span.flags & SPAN_ESCAPES)
             add_mention(in, ref, USE_ESCAPES, bounded ? (uint64_t)span.high : 0, NULL);

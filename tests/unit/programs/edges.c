@@ -1,0 +1,77 @@
+// Compilers name addresses that lie outside the objects that these loops mean.
+#include <stdio.h>
+
+#define APART __attribute__((noinline))
+
+struct point {
+    int x, y, z;
+};
+
+static int first[40] = {1, 2, 3, [39] = 4};
+static const short squares[26] = {0, 1, 4, 9, 16, 25, [25] = 625};
+static const char names[3][4] = {"one", "two", "six"};
+static long zeros[33];
+static struct point points[9];
+static int grid[7][5];
+static int last[17] = {5, [16] = 6};
+
+APART static int downwards(void) {
+    int sum = 0;
+    for (int i = 39; i >= 0; i--)
+        sum = sum * 3 % 1000 + first[i]++;
+    return sum;
+}
+
+APART static int by_letter(long c) {
+    return squares[c - 'a'] + last[c - 'a' + 1];
+}
+
+APART static long from_one(long n) {
+    for (long i = 1; i <= n; i++)
+        zeros[i - 1] += i;
+    return zeros[n - 1];
+}
+
+APART static int by_field(void) {
+    int sum = 0;
+    for (int i = 0; i < 9; i++)
+        sum += printf("%d ", points[i].z += i);
+    return sum;
+}
+
+APART static int by_column(int column) {
+    int sum = 0;
+    for (int row = 0; row < 7; row++)
+        sum += printf("%d ", grid[row][4] += row + grid[row][column]);
+    return sum;
+}
+
+APART static int between(const int *start, const int *end) {
+    int sum = 0;
+    while (start != end)
+        sum += *start++;
+    return sum;
+}
+
+APART static const char *colour(long index) {
+    static const char *const colours[] = {"crimson", "green", "navy blue", "ochre"};
+    return colours[index];
+}
+
+int main(int argc, char **argv) {
+    (void)argv;
+    printf("%d\n", downwards());
+    printf("%d %ld\n", by_letter('c' + argc), from_one(32 + argc));
+    printf("%d\n", by_field());
+    printf("%d\n", by_column(argc));
+    printf("%d %d\n", between(last, last + 17), between(first + 1, first + 40));
+    puts("crimson");
+    puts("green");
+    puts("navy blue");
+    puts("ochre");
+    printf("%s %s\n", colour(argc - 1), colour(argc + 2));
+    puts(names[2]);
+    for (int i = 0; i < argc + 2; i++)
+        puts(names[i]);
+    return 0;
+}

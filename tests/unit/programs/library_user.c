@@ -1,0 +1,15 @@
+#include <stdio.h>
+
+extern int limits[4], total;
+extern const char *const greeting;
+int add_limits(void);
+int add_again(void);
+int dotted(long index) __asm__("odd.name");
+
+int main(void) {
+    limits[3] = 1;
+    printf("%d\n", add_limits());
+    printf("%d\n", add_again());
+    printf("%s %d %d\n", greeting, total, dotted(2));
+    return 0;
+}
