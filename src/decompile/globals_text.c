@@ -106,11 +106,13 @@ static int64_t literal_length(const Globals *g, const ImageSection *section, con
 }
 
 // An indexed or compared string needs one address for all its users. So do the strings that share
-// its end, and one whose end is compared.
+// its end, and one whose end is compared. Even a library may hand its argument back, as gettext
+// does.
 static void pin_literals(Globals *g) {
     uint64_t pinned_end = 0;
     VEC_EACH (anchor, g->anchors) {
-        if (!anchor->is_literal || !anchor->is_open)
+        if (!anchor->is_literal ||
+            !(anchor->is_open || globals_anchor(g, anchor->address, USE_COMPARED)))
             continue;
         uint64_t end = anchor->address + anchor->length + 1;
         for (uint32_t i = FIRST_FROM(g->anchors, anchor->address);

@@ -1,5 +1,5 @@
 // What the linker and the loader do for a program's data.
-#include <errno.h>
+#include <libintl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,8 +50,9 @@ int main(int argc, char **argv) {
         printf("%s %zu %g\n", current->name, current->measure(current->name), current->weight);
     counter += argc + getopt(argc, argv, "x") + optind;
     snprintf(scratch, sizeof scratch, "%d", counter);
-    errno = 0;
     printf("%s %d %d\n", scratch, absent ? absent() : -1, environ[0] != NULL);
     printf("%d\n", (int)((size_t)aligned_pointer % 256));
-    return errno;
+    const char *message = "untranslated";
+    printf("%d\n", gettext(message) == message);
+    return 0;
 }
