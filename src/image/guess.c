@@ -104,7 +104,7 @@ static bool holds_pointer(const Image *image, uint64_t address) {
     uint64_t after = word_at(image, address + image->pointer_size);
     if (is_landmark(image, section, value))
         return true;
-    if (ends_text(before, value))
+    if (ends_text(before, value) && !target_section(image, after))
         return false;
     const ImageSection *first = target_section(image, before), *last = target_section(image, after);
     bool in_run = first || last;
