@@ -74,6 +74,14 @@ Form form_divided(Form form, int64_t divisor) {
     return form;
 }
 
+// 1 + the newest fact that still holds and ends in `ref`, or 0.
+static uint32_t newest_fact(Facts *facts, IrRef ref) {
+    Note *note = facts_note(facts, ref);
+    while (note->fact && facts->facts.at[note->fact - 1].until <= facts->now)
+        note->fact = facts->facts.at[note->fact - 1].next;
+    return note->fact;
+}
+
 static IrRef current(Facts *facts, IrRef ref) {
     ref = ir_resolve(facts->f, ref);
     const Note *note = facts_note(facts, ref);
@@ -89,6 +97,17 @@ static bool has_wide_atom(Facts *facts, const Form *form, unsigned size) {
             !facts_note(facts, form->atoms[i].ref)->steps)
             return true;
     return false;
+}
+
+// d * q <= x < d * q + d, for a natural x and its quotient q
+static void learn_quotient(Facts *facts, IrRef q, IrRef dividend, int64_t d, unsigned depth) {
+    Form x = exact(facts, dividend, false, depth), quotient = form_atom(q, false);
+    if (!facts_prove(facts, &x))
+        return;
+    Form left = form_plus(facts, x, &quotient, -d);
+    Form room = form_plus(facts, (Form){.constant = d - 1}, &left, -1);
+    facts_add(facts, &left);
+    facts_add(facts, &room);
 }
 
 static Form congruent(Facts *facts, IrRef ref, unsigned size, unsigned depth) {
@@ -115,6 +134,11 @@ static Form congruent(Facts *facts, IrRef ref, unsigned size, unsigned depth) {
             break;
         part = congruent(facts, node.a, size, depth);
         form = form_plus(facts, (Form){0}, &part, bits_signed(c, size));
+        break;
+    case IR_SDIV:
+        if (fold_constant(f, node.b, &c) && c > 1 && c < LARGEST_FACTOR &&
+            c < bits_sign(node.size) && !newest_fact(facts, ref))
+            learn_quotient(facts, ref, node.a, (int64_t)c, depth);
         break;
     case IR_ZEXT:
     case IR_SEXT:
@@ -167,14 +191,6 @@ static Int128 least_of(const IrFunc *f, Atom atom) {
         return atom.factor > 0 ? 0 : (Int128)ir_maybe_ones(f, atom.ref) * atom.factor;
     Reading reading = {ir_size(f, atom.ref), false};
     return (atom.factor > 0 ? reading_least(reading) : reading_most(reading)) * atom.factor;
-}
-
-// 1 + the newest fact that still holds and ends in `ref`, or 0.
-static uint32_t newest_fact(Facts *facts, IrRef ref) {
-    Note *note = facts_note(facts, ref);
-    while (note->fact && facts->facts.at[note->fact - 1].until <= facts->now)
-        note->fact = facts->facts.at[note->fact - 1].next;
-    return note->fact;
 }
 
 static bool prove(Facts *facts, Form form, int *steps) {

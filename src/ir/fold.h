@@ -86,8 +86,15 @@ IrRef fold_blend(IrFunc *f, IrNode node);
 IrRef fold_float(IrFunc *f, IrNode node);
 // An AND or XOR that clears or flips the sign bit, as FABS or FNEG.
 IrRef fold_float_sign(IrFunc *f, IrNode node);
+
+// fold_convert.c
+IrRef fold_float_of(IrFunc *f, unsigned size, uint64_t integer);
 // `low | high` as an FTOU, where `low` is an FTOS.
 IrRef fold_float_to_unsigned(IrFunc *f, IrRef low, IrRef high);
+// The sum of two doubles as the UTOF whose two words they are.
+IrRef fold_unsigned_to_float(IrFunc *f, IrRef a, IrRef b);
+// A choice as one conversion or rounding.
+IrRef fold_float_choice(IrFunc *f, IrRef condition, IrRef then, IrRef otherwise);
 
 // fold_pieces.c
 IrRef fold_extract(IrFunc *f, IrNode node);

@@ -55,6 +55,9 @@ static IrRef and_constant(IrFunc *f, IrNode node, uint64_t c) {
             return ir_binary(f, IR_AND, a.a, node.b);
         if (!(ir_maybe_ones(f, a.a) & c))
             return ir_binary(f, IR_AND, a.b, node.b);
+        // (x ^ 1) & 1 = ~x & 1
+        if (a.op == IR_XOR && c == 1 && ir_is_const(f, a.b, 1))
+            return ir_binary(f, IR_AND, ir_unary(f, IR_NOT, a.a), node.b);
         return 0;
     case IR_NOT:
         // ~x & 1 = (x & 1) == 0

@@ -58,6 +58,13 @@ static IrRef masked_equals(IrFunc *f, IrNode node, IrRef x, uint64_t mask, uint6
     // (x & bit) == bit is (x & bit) != 0
     if (c == mask && bits_is_power_of_two(mask))
         return ir_binary_const(f, other(node.op), node.a, 0);
+    // x.byte & m is x & m << 8n
+    IrNode piece = ir_node(f, x);
+    if (piece.op == IR_EXTRACT && piece.aux && piece.aux + piece.size <= 4 &&
+        ir_size(f, piece.a) <= 8) {
+        IrRef whole = ir_binary_const(f, IR_AND, piece.a, mask << piece.aux * 8);
+        return ir_binary_const(f, node.op, whole, c << piece.aux * 8);
+    }
     // A positive remainder by a power of two is the low bits of a positive number.
     if (c && c <= low && low < sign >> 1 && bits_is_power_of_two(low + 1))
         return ir_binary_const(f, node.op, fold_divide_by(f, IR_SREM, x, low + 1), c);
@@ -115,6 +122,16 @@ static IrRef equals_constant(IrFunc *f, IrNode node, uint64_t c) {
         if (c > bits_sign(a.size))
             return ir_binary(f, node.op, ir_binary_const(f, IR_ADD, a.a, -c), a.b);
         return ir_binary(f, node.op, a.a, ir_binary_const(f, IR_ADD, a.b, c));
+    case IR_OR:
+        // (x ^ y | z) == 0 is x == y & z == 0, which is how memcmp is spelled in line
+        if (!c && (ir_op(f, fold_strip(f, a.a, IR_ZEXT)) == IR_XOR ||
+                   ir_op(f, fold_strip(f, a.b, IR_ZEXT)) == IR_XOR)) {
+            bool swap = ir_op(f, fold_strip(f, a.a, IR_ZEXT)) != IR_XOR;
+            IrRef first = ir_binary_const(f, node.op, a.in[swap], 0);
+            return ir_binary(f, node.op == IR_EQ ? IR_AND : IR_OR, first,
+                             ir_binary_const(f, node.op, a.in[!swap], 0));
+        }
+        break;
     case IR_XOR:
         if (!c)
             return ir_binary(f, node.op, a.a, a.b);

@@ -30,53 +30,32 @@ static IrRef compare_floats(IrFunc *f, IrNode node) {
     return 0;
 }
 
-static IrRef float_of(IrFunc *f, unsigned size, uint64_t integer) {
-    return ir_convert(f, IR_STOF, size, ir_const(f, 8, integer));
-}
-
-// low | (low < 0 ? ftos(x - 2^63) : 0) = ftou(x), for low = ftos(x). This is the one rule that
-// loses results: those for an x out of range, which the source's own conversion left undefined.
-IrRef fold_float_to_unsigned(IrFunc *f, IrRef low, IrRef high) {
-    IrNode choice = ir_node(f, high), convert = ir_node(f, low);
-    if (choice.op != IR_SELECT || convert.size != 8 || !ir_is_const(f, choice.c, 0) ||
-        choice.a != ir_binary_const(f, IR_SLT, low, 0))
-        return 0;
-    IrRef half = ir_convert(f, IR_UTOF, ir_size(f, convert.a), ir_const(f, 8, bits_sign(8)));
-    IrRef rest = ir_convert(f, IR_FTOS, 8, ir_binary(f, IR_FSUB, convert.a, half));
-    return choice.b == rest ? ir_convert(f, IR_FTOU, 8, convert.a) : 0;
-}
-
-// The 32 bits that `ref` makes exactly into a double, times 2^scale, by putting them under the
-// exponent of 2^(52 + scale) and taking that power away; or 0.
-static IrRef floated_word(IrFunc *f, IrRef ref, unsigned scale) {
-    uint64_t power = (1023ULL + 52 + scale) << 52, c = 0;
-    IrRef x = 0;
-    if (!fold_match(f, ref, IR_FSUB, &x, &c) || c != power ||
-        !ir_is_const(f, ir_extract(f, x, 4, 4), power >> 32))
-        return 0;
-    return ir_extract(f, x, 0, 4);
-}
-
 static IrRef add_floats(IrFunc *f, IrNode node) {
     uint64_t c = 0;
     if (node.a == node.b)
-        return ir_binary(f, IR_FMUL, node.a, float_of(f, node.size, 2));
+        return ir_binary(f, IR_FMUL, node.a, fold_float_of(f, node.size, 2));
     // x + -c = x - c
     if (fold_constant(f, node.b, &c) &&
         ir_is_const(f, ir_fcmp(f, IR_LESS, node.b, ir_const(f, node.size, 0)), 1))
         return ir_binary_const(f, IR_FSUB, node.a, c ^ bits_sign(node.size));
-    // An unsigned integer is the sum of its two words.
-    for (unsigned i = 0; i < 2 && node.size == 8; i++) {
-        IrRef high = floated_word(f, node.in[i], 32);
-        IrRef low = high ? floated_word(f, node.in[!i], 0) : 0;
-        if (low)
-            return ir_convert(f, IR_UTOF, 8, ir_concat(f, high, low));
-    }
-    return 0;
+    return node.size == 8 ? fold_unsigned_to_float(f, node.a, node.b) : 0;
+}
+
+// Whether a person would write `ref` after `other`, and so with no brackets round either.
+static bool goes_second(const IrFunc *f, IrOp op, IrRef ref, IrRef other) {
+    IrOp own = ir_op(f, ref), theirs = ir_op(f, other), inverse = op + 1;
+    if (own == IR_CONST || theirs == IR_CONST)
+        return theirs != IR_CONST;
+    if (own == IR_PHI || theirs == IR_PHI)
+        return own != IR_PHI && op == IR_FADD;
+    return own != op && own != inverse && (theirs == op || theirs == inverse);
 }
 
 static IrRef fold_operation(IrFunc *f, IrNode node) {
     IrNode a = ir_node(f, node.a);
+    // C leaves open which of two NaNs comes out, and compilers swap these freely.
+    if ((node.op == IR_FADD || node.op == IR_FMUL) && goes_second(f, node.op, node.a, node.b))
+        return ir_binary(f, node.op, node.b, node.a);
     switch (node.op) {
     case IR_FCMP: return compare_floats(f, node);
     case IR_FADD: return add_floats(f, node);

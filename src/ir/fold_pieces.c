@@ -210,6 +210,11 @@ static IrRef insert_into_extension(IrFunc *f, IrNode node, IrRef low) {
         return ir_convert(f, IR_ZEXT, node.size, node.b);
     if (node.aux != size)
         return 0;
+    // One chain for all the lanes, so that each can be found.
+    IrNode lanes = ir_node(f, low);
+    if (lanes.op == IR_INSERT && ir_size(f, lanes.b) == ir_size(f, node.b) && node.size <= 8)
+        return ir_insert(f, ir_insert(f, ir_resize(f, lanes.a, node.size), lanes.b, lanes.aux),
+                         node.b, node.aux);
     IrRef both = joined(f, low, node.b);
     if (both)
         return ir_convert(f, IR_ZEXT, node.size, both);

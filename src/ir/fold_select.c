@@ -14,6 +14,7 @@ static IrRef mask_condition(IrFunc *f, IrRef ref) {
         if (!ir_is_const(f, node.b, node.size * 8 - 1))
             return 0;
         return ir_binary_const(f, IR_SLT, node.a, 0);
+    case IR_NEG: return ir_maybe_ones(f, node.a) == 1 ? ir_binary_const(f, IR_NE, node.a, 0) : 0;
     case IR_SEXT: return mask_condition(f, node.a);
     case IR_NOT: {
         IrRef condition = mask_condition(f, node.a);
@@ -52,8 +53,7 @@ static IrRef apply_mask(IrFunc *f, IrOp op, IrRef x, IrRef mask) {
         if (op == IR_SUB && node.op == IR_XOR && (node.a == mask || node.b == mask))
             return negated_if(f, condition, node.a == mask ? node.b : node.a);
         // x - m = x + (m != 0)
-        if (ir_op(f, mask) != IR_SELECT || node.size == 1 ||
-            !(ir_ops[ir_op(f, condition)].properties & IR_BOOLEAN))
+        if (ir_op(f, mask) != IR_SELECT)
             return 0;
         return ir_binary(f, op == IR_SUB ? IR_ADD : IR_SUB, x, ir_resize(f, condition, node.size));
     }
@@ -209,6 +209,8 @@ IrRef fold_select(IrFunc *f, IrNode node) {
     if (fold_is_boolean(f, node.b) && fold_is_boolean(f, node.c))
         return choose_boolean(f, node);
     IrRef simpler = choose_by_test(f, node);
+    if (!simpler)
+        simpler = fold_float_choice(f, node.a, node.b, node.c);
     if (!simpler && node.size <= 8)
         simpler = choose_narrow(f, node);
     return simpler ? simpler : choose_nested(f, node);

@@ -50,6 +50,9 @@ static IrRef shift_arithmetic(IrFunc *f, IrNode node, unsigned count) {
         return fold_shift_by(f, IR_ASHR, x, MIN(c + count, 63));
     if (a.op == IR_SEXT)
         return ir_convert(f, IR_SEXT, node.size, fold_shift_by(f, IR_ASHR, a.a, count));
+    // clang counts in the upper half of a register, to extend the sign by a shift.
+    if (a.op == IR_PHI && node.size == 8 && count == 32)
+        return ir_convert(f, IR_SEXT, 8, ir_extract(f, node.a, 4, 4));
     IrRef quotient = fold_biased_quotient(f, node.a, count);
     return quotient ? quotient : extended_top(f, node, count);
 }

@@ -127,6 +127,16 @@ bool fold_distance(const IrFunc *f, IrRef a, IrRef b, uint64_t *distance) {
     return fold_is_place(x->op) && x->op == y->op && places_are_related(f, x->op, x->imm, y->imm);
 }
 
+// Whether a person would write `ref` after `other`: a longer sum comes first, with no brackets, and
+// what is read first is written first.
+static bool goes_second(const IrFunc *f, IrRef ref, IrRef other) {
+    IrOp own = ir_op(f, ref), theirs = ir_op(f, other);
+    if (own == IR_LOAD && theirs == IR_LOAD)
+        return ref > other;
+    return own != IR_ADD && own != IR_SUB && own != IR_PHI && !fold_is_place(own) &&
+           (theirs == IR_ADD || theirs == IR_SUB) && ir_size(f, ref) < f->pointer_size;
+}
+
 // A plain sum or difference of two values without fixed parts.
 static IrRef fold_terms(IrFunc *f, IrNode node) {
     IrRef x = 0;
@@ -147,7 +157,11 @@ static IrRef fold_terms(IrFunc *f, IrNode node) {
     IrRef simpler = fold_signed_quotient(f, &sum);
     if (!simpler)
         simpler = fold_remainder(f, &sum);
-    return simpler ? simpler : fold_blend(f, node);
+    if (!simpler)
+        simpler = fold_blend(f, node);
+    return simpler || node.op != IR_ADD || !goes_second(f, node.a, node.b)
+               ? simpler
+               : ir_binary(f, IR_ADD, node.b, node.a);
 }
 
 // The sum of the two rests, which may itself turn out to have a fixed part.
@@ -224,6 +238,9 @@ IrRef fold_mul(IrFunc *f, IrNode node) {
         return ir_unary(f, IR_NEG, node.a);
     if (fold_match(f, node.a, IR_MUL, &x, &c))
         return ir_binary_const(f, IR_MUL, x, c * k);
+    // A power of two may be the scale of an index.
+    if (boolean_in(f, node.a) && !bits_is_power_of_two(k))
+        return ir_select(f, boolean_in(f, node.a), node.b, ir_const(f, node.size, 0));
     // (frame >> n) << n = frame & -(1 << n)
     if (fold_match(f, node.a, IR_LSHR, &x, &c) && ir_op(f, x) == IR_FRAME && k == 1ULL << c % 64)
         return ir_binary_const(f, IR_AND, x, -k);

@@ -9,8 +9,7 @@ enum { FARTHEST_NEIGHBOUR = 2 };
 
 typedef struct {
     Facts facts;
-    const uint32_t *uses; // of the first `counted` nodes
-    uint32_t counted;
+    const uint32_t *uses;
     bool changed;
 } Walk;
 
@@ -105,53 +104,6 @@ static IrRef compare_as_ints(Facts *facts, IrNode node) {
     return ir_binary(f, op, a, form_build(f, &sides[1], 4));
 }
 
-// Whether a second mention of `ref` costs no variable.
-static bool is_at_hand(const Walk *walk, IrRef ref) {
-    const IrFunc *f = walk->facts.f;
-    IrRef inner = fold_strip(f, fold_strip(f, ref, IR_SEXT), IR_ZEXT);
-    IrOp op = ir_op(f, inner);
-    return op == IR_PHI || op == IR_PARAM || (inner < walk->counted && walk->uses[inner] > 1) ||
-           (ref < walk->counted && walk->uses[ref] > 1);
-}
-
-// (unsigned)(x - a) <= b - a is a <= x & x <= b
-static IrRef split_range_test(const Walk *walk, IrNode node) {
-    IrFunc *f = walk->facts.f;
-    uint64_t limit = 0, offset = 0;
-    bool outside = fold_constant(f, node.a, &limit);
-    IrRef x = 0;
-    if ((node.op != IR_ULT && node.op != IR_ULE) ||
-        (!outside && !fold_constant(f, node.b, &limit)) ||
-        !fold_match(f, node.in[outside], IR_ADD, &x, &offset) || !is_at_hand(walk, x))
-        return 0;
-    unsigned size = ir_size(f, x);
-    limit -= (node.op == IR_ULT) != outside;
-    Int128 first = bits_signed(-offset, size), last = first + limit;
-    if (last > reading_most((Reading){size, false}) || (size == 1 && first < 0))
-        return 0;
-    IrRef low = ir_const(f, size, first), high = ir_const(f, size, last);
-    IrRef from = limit == 1 ? ir_binary(f, IR_EQ, x, low) : ir_binary(f, IR_SLE, low, x);
-    IrRef to = ir_binary(f, limit == 1 ? IR_EQ : IR_SLE, x, high);
-    IrRef inside = ir_binary(f, limit == 1 ? IR_OR : IR_AND, from, to);
-    return outside ? ir_negate(f, inside) : inside;
-}
-
-// (x & ~bit) == c is x == c | x == c + bit
-static IrRef split_pair_test(const Walk *walk, IrNode node) {
-    IrFunc *f = walk->facts.f;
-    uint64_t c = 0, mask = 0;
-    IrRef x = 0;
-    if (node.op > IR_NE || !fold_constant(f, node.b, &c) ||
-        !fold_match(f, node.a, IR_AND, &x, &mask))
-        return 0;
-    uint64_t bit = ~mask & bits_mask(ir_size(f, x));
-    if (!bits_is_power_of_two(bit) || c & bit || (c | bit) > INT8_MAX || !is_at_hand(walk, x))
-        return 0;
-    IrRef first = ir_binary_const(f, node.op, x, c);
-    return ir_binary(f, node.op == IR_EQ ? IR_OR : IR_AND, first,
-                     ir_binary_const(f, node.op, x, c | bit));
-}
-
 // The processor's mask on a shift's count, where the count is in range anyway.
 static IrRef unmasked_shift(Facts *facts, IrNode node) {
     IrFunc *f = facts->f;
@@ -172,8 +124,7 @@ static bool is_signed_division(Facts *facts, IrNode node) {
 }
 
 // A plainer form of `ref` that is right here, or 0.
-static IrRef improved(Walk *walk, IrRef ref) {
-    Facts *facts = &walk->facts;
+static IrRef improved(Facts *facts, IrRef ref) {
     IrFunc *f = facts->f;
     IrNode node = ir_node(f, ref);
     switch (node.op) {
@@ -196,10 +147,7 @@ static IrRef improved(Walk *walk, IrRef ref) {
     }
     if (node.op < IR_EQ || node.op > IR_SLE || ir_size(f, node.a) > 8)
         return 0;
-    IrRef plainer = compare_as_ints(facts, node);
-    if (!plainer)
-        plainer = split_range_test(walk, node);
-    return plainer ? plainer : split_pair_test(walk, node);
+    return compare_as_ints(facts, node);
 }
 
 static IrRef rewritten(Walk *walk, IrRef ref) {
@@ -219,7 +167,7 @@ static IrRef rewritten(Walk *walk, IrRef ref) {
         node.in[i] = operand;
     }
     f->site = f->sites[ref];
-    IrRef same = differs ? ir_make(f, node) : ref, better = improved(walk, same);
+    IrRef same = differs ? ir_make(f, node) : ref, better = improved(facts, same);
     better = better ? better : same;
     walk->changed |= better != ref;
     Note *note = facts_note(facts, ref);
@@ -289,7 +237,7 @@ bool ir_use_ranges(IrFunc *f) {
         next[index] = *place + 1;
         *place += sizes[index];
     }
-    Walk walk = {.facts = {.f = f}, .uses = ir_count_uses(f), .counted = f->count};
+    Walk walk = {.facts = {.f = f}, .uses = ir_count_uses(f)};
     facts_note(&walk.facts, f->count - 1);
     for (; walk.facts.now < count; walk.facts.now++) {
         walk.facts.until = walk.facts.now + sizes[order[walk.facts.now]];

@@ -3,6 +3,7 @@
 #include "program/analysis.h"
 
 #include "base/pool.h"
+#include "ir/branches.h"
 #include "ir/range.h"
 
 // Bytes of code beyond the selected functions that are read for the sake of their prototypes.
@@ -173,6 +174,8 @@ static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_kn
     if (analysis_tables(f))
         f = opt_simplify(f, OPT_USE_UNDEFINED);
     f = opt_narrow(f);
+    if (ir_undo_branches(f))
+        f = opt_narrow(opt_simplify(f, OPT_USE_UNDEFINED));
     if (ir_use_ranges(f))
         f = opt_copy(f);
     const Span *spans = frame_find_objects(f, &body->frame);

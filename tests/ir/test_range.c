@@ -243,7 +243,6 @@ static void compiled_loops_get_their_counters_back(void **state) {
         {"for (int i = 0; i < n; i++) g(a[i]);", "i < a2; i++"},
         {"for (int i = 1; i < n; i++) g(a[i]);", "int i = 1;"},
         {"for (int i = n - 1; i >= 0; i--) g(a[i]);", "a1[i]"},
-        {"if (n >= 48 && n <= 57) g(*a);", " 57)"},
     };
     for (unsigned i = 0; i < G_N_ELEMENTS(rows); i++) {
         assert_shell(0,

@@ -19,6 +19,14 @@ static IrRef bitwise(IrFunc *f, IrOp op, IrRef a, IrRef b) {
     return op == IR_NOT ? ir_binary(f, IR_AND, ir_unary(f, IR_NOT, a), b) : ir_binary(f, op, a, b);
 }
 
+// On floats, a mask of the sign alone negates or takes the absolute value.
+static IrRef float_bitwise(IrFunc *f, IrOp op, IrRef a, IrRef b) {
+    uint64_t mask = bits_sign(ir_size(f, a)) - (op == IR_AND);
+    if (!ir_is_const(f, a, mask) && !ir_is_const(f, b, mask))
+        return bitwise(f, op, a, b);
+    return ir_unary(f, op == IR_AND ? IR_FABS : IR_FNEG, ir_is_const(f, b, mask) ? a : b);
+}
+
 // Whether a half is a double, or a mask for one: its low bits are then all alike.
 static bool suggests_double(const IrFunc *f, IrRef half) {
     IrNode node = ir_node(f, half);
@@ -207,16 +215,16 @@ static void shift(X86 *x, unsigned size, IrOp op) {
 
 bool x86_lift_packed(X86 *x) {
     switch (x->decoded.form.mnemonic) {
-    case M(ANDPS): x86_lanewise(x, float_lane_size(x), bitwise, IR_AND); break;
+    case M(ANDPS): x86_lanewise(x, float_lane_size(x), float_bitwise, IR_AND); break;
     case M(ORPS): x86_lanewise(x, float_lane_size(x), bitwise, IR_OR); break;
-    case M(XORPS): lanewise_or(x, 0, float_lane_size(x), bitwise, IR_XOR); break;
+    case M(XORPS): lanewise_or(x, 0, float_lane_size(x), float_bitwise, IR_XOR); break;
     case M(ANDNPS): lanewise_or(x, 0, float_lane_size(x), bitwise, IR_NOT); break;
-    case M(PAND):
-    case M(ANDPD): x86_lanewise(x, 8, bitwise, IR_AND); break;
+    case M(ANDPD): x86_lanewise(x, 8, float_bitwise, IR_AND); break;
+    case M(XORPD): lanewise_or(x, 0, 8, float_bitwise, IR_XOR); break;
+    case M(PAND): x86_lanewise(x, 8, bitwise, IR_AND); break;
     case M(POR):
     case M(ORPD): x86_lanewise(x, 8, bitwise, IR_OR); break;
-    case M(PXOR):
-    case M(XORPD): lanewise_or(x, 0, 8, bitwise, IR_XOR); break;
+    case M(PXOR): lanewise_or(x, 0, 8, bitwise, IR_XOR); break;
     case M(PANDN):
     case M(ANDNPD): lanewise_or(x, 0, 8, bitwise, IR_NOT); break;
     case M(PTEST): test(x); break;
