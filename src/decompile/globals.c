@@ -91,27 +91,20 @@ static const CExpr *offset_from(CTree *tree, const CExpr *pointer, int64_t offse
 }
 
 // `address`, spelt from the member that holds `base`.
-static const CExpr *address_in(CTree *tree, const Piece *piece, uint64_t base, uint64_t address,
-                               bool may_stray) {
+static const CExpr *address_in(CTree *tree, const Piece *piece, uint64_t base, uint64_t address) {
     const CExpr *a = c_symbol(tree, &piece->global.symbol), *inner;
     uint64_t offset = base - piece->global.symbol.address;
-    bool is_part = false;
     for (bool first = piece->is_group; first || offset; first = false) {
         if (!(inner = step_in(tree, a, &offset)))
             break;
         a = inner;
-        is_part |= a->kind == C_MEMBER;
     }
     offset += address - base;
     if (a->kind == C_INDEX && offset % a->type->size == 0) {
         offset += (uint64_t)a->b->value * a->type->size;
         a = a->a;
     }
-    const CExpr *pointer = address_of(tree, a);
-    // gcc takes `s.array[i]` to stay within that member. Through a pointer, it assumes nothing.
-    if (may_stray && is_part && a->type->kind == TYPE_ARRAY)
-        pointer = c_cast(tree, type_promote(tree->types, a->type), a);
-    return offset_from(tree, pointer, (int64_t)offset);
+    return offset_from(tree, address_of(tree, a), (int64_t)offset);
 }
 
 static const CExpr *literal(const Globals *g, CTree *tree, uint64_t address, uint32_t length) {
@@ -135,9 +128,8 @@ const CExpr *globals_address(const Globals *globals, CTree *tree, uint64_t addre
     }
     uint64_t source = anchor && anchor->is_open ? anchor->source.nearest : 0;
     if (piece)
-        return address_in(tree, piece,
-                          source >= piece->start && source < piece->end ? source : address, address,
-                          kind == USE_INDEXED && !(anchor && anchor->stays_inside));
+        return address_in(
+            tree, piece, source >= piece->start && source < piece->end ? source : address, address);
     const char *text = image_string(globals->image, address);
     if (text && section_has_data(image_section(globals->image, address)))
         return literal(globals, tree, address, (uint32_t)strlen(text));

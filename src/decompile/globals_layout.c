@@ -474,21 +474,6 @@ static bool needs_alignas(const Piece *piece, const Type *type) {
     return align > type->align && !is_text && (!is_scalar(type) || align > 32);
 }
 
-static void mark_anchors_inside(const Layout *l, const Type *type) {
-    const Globals *g = l->g;
-    const Piece *piece = l->piece;
-    for (uint32_t i = FIRST_FROM(g->anchors, piece->start);
-         piece->is_group && i < g->anchors.count && g->anchors.at[i].address < piece->end; i++) {
-        Anchor *anchor = &g->anchors.at[i];
-        const TypeField *field =
-            globals_field(type, anchor->address - piece->global.symbol.address);
-        uint64_t offset = anchor->address - piece->global.symbol.address - field->offset;
-        anchor->stays_inside = !anchor->is_open && field->type->kind == TYPE_ARRAY &&
-                               is_scalar(field->type->target) &&
-                               offset + anchor->extent <= field->type->size;
-    }
-}
-
 void globals_lay_out(Globals *g, Piece *piece) {
     Layout l = {g, piece, g->image->pointer_size, {0}};
     load_bytes(g, piece);
@@ -499,7 +484,6 @@ void globals_lay_out(Globals *g, Piece *piece) {
     piece->align = needs_alignas(piece, type)
                        ? (uint32_t)MIN(piece->align, lowest_bit(piece->global.symbol.address))
                        : 0;
-    mark_anchors_inside(&l, type);
     piece->global.symbol.type = piece->is_constant ? type_const(g->types, type) : type;
     arena_free(&l.scratch);
 }

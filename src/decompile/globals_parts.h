@@ -33,9 +33,8 @@ typedef struct {
 typedef struct {
     uint64_t address;
     UseKind kind;
-    bool is_open;      // some use has no known extent
-    bool is_literal;   // of `length` bytes before its final NUL
-    bool stays_inside; // it reaches only the member that it points to
+    bool is_open;    // some use has no known extent
+    bool is_literal; // of `length` bytes before its final NUL
     uint32_t length;
     uint64_t extent;  // the longest that is known
     uint64_t partner; // 0 unless every use has one

@@ -156,9 +156,6 @@ static bool descend(Lowering *l, Address *address) {
         return false;
     address->base = pointer_to(l, c_member(l->tree, dereference(l, address->base), field));
     address->rest.offset -= (int64_t)field->offset;
-    // An index may run past the member, which a compiler need not allow for unless it is cast.
-    if (field->type->kind == TYPE_ARRAY && address->rest.count)
-        address->base = c_cast(l->tree, type_pointer(l->types, field->type->target), address->base);
     return true;
 }
 

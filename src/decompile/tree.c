@@ -184,7 +184,16 @@ static const Type *binary_type(CTree *tree, CKind kind, const CExpr *a, const CE
     return type_common(tree->types, a->type, b->type);
 }
 
+// gcc takes `s.array[i]` to stay within that member, but we only guess where members end. Through a
+// pointer, it assumes nothing.
+static const CExpr *subscripted(CTree *tree, const CExpr *a, const CExpr *index) {
+    bool may_stray = a->kind == C_MEMBER && a->type->kind == TYPE_ARRAY &&
+                     (index->kind != C_INTEGER || index->value >= a->type->count);
+    return may_stray ? c_cast(tree, promoted(tree, a), a) : a;
+}
+
 const CExpr *c_binary(CTree *tree, CKind kind, const CExpr *a, const CExpr *b) {
+    a = kind == C_INDEX ? subscripted(tree, a, b) : a;
     return make(tree, kind, binary_type(tree, kind, a, b), a, b);
 }
 
@@ -245,7 +254,7 @@ const CExpr *c_rebuild(CTree *tree, const CExpr *expr, const CExpr *const *opera
     if (expr->kind == C_COMPOUND)
         return c_compound(tree, expr->type, operands, expr->count);
     CExpr *copy = arena_copy(tree->arena, expr, sizeof *expr);
-    copy->a = operands[0];
+    copy->a = expr->kind == C_INDEX ? subscripted(tree, operands[0], operands[1]) : operands[0];
     copy->b = expr->b ? operands[1] : NULL;
     copy->c = expr->c ? operands[2] : NULL;
     return summarised(copy);

@@ -53,6 +53,14 @@ APART static int between(const int *start, const int *end) {
     return sum;
 }
 
+// An address within the array ends its member, so the loop runs past that.
+APART static int across(void) {
+    int sum = between(first + 2, first + 3);
+    for (const int *p = first; p != first + 40; p++)
+        sum += printf("%d", *p);
+    return sum;
+}
+
 APART static const char *colour(long index) {
     static const char *const colours[] = {"crimson", "green", "navy blue", "ochre"};
     return colours[index];
@@ -65,6 +73,7 @@ int main(int argc, char **argv) {
     printf("%d\n", by_field());
     printf("%d\n", by_column(argc));
     printf("%d %d\n", between(last, last + 17), between(first + 1, first + 40));
+    printf("%d\n", across());
     puts("crimson");
     puts("green");
     puts("navy blue");
