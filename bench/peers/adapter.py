@@ -32,15 +32,21 @@ def output_of(*command: str) -> str:
 
 def sections(path: str) -> dict[str, tuple[int, int, int]]:
     """The address, file offset and size of each section, by name."""
-    found = re.findall(r"\] (\.\S+) +\w+ +(\w+) (\w+) (\w+)", output_of("readelf", "-SW", path))
+    found = re.findall(
+        r"\] (\.\S+) +\w+ +(\w+) (\w+) (\w+)", output_of("readelf", "-SW", path)
+    )
     return {name: (int(a, 16), int(b, 16), int(c, 16)) for name, a, b, c in found}
 
 
 def functions(path: str) -> dict[int, str]:
     """Names by address, for the functions that unwind data shows in .text, but for _start."""
     text = output_of("readelf", "-hsW", "--debug-dump=frames", path)
-    entry = [int(digits, 16) for digits in re.findall(r"Entry point address: +(\w+)", text)]
-    symbols = re.findall(r": (\w+) +\w+ FUNC +\w+ +\w+ +\d+ (\w+)(?:@|$)", text, re.MULTILINE)
+    entry = [
+        int(digits, 16) for digits in re.findall(r"Entry point address: +(\w+)", text)
+    ]
+    symbols = re.findall(
+        r": (\w+) +\w+ FUNC +\w+ +\w+ +\d+ (\w+)(?:@|$)", text, re.MULTILINE
+    )
     names = {int(address, 16): name for address, name in symbols}
     start, _, size = sections(path)[".text"]
     starts = sorted(int(digits, 16) for digits in re.findall(r" FDE .* pc=(\w+)", text))
@@ -62,6 +68,8 @@ def print_unit(definitions: list[str], declarations: list[str]) -> None:
     """Prints the functions after their prototypes, so that their order does not matter."""
     print(*declarations, sep="\n")
     for definition in definitions:
-        head = re.sub(r"/\*.*?\*/|//[^\n]*", "", definition, flags=re.DOTALL).partition("{")[0]
+        head = re.sub(r"/\*.*?\*/|//[^\n]*", "", definition, flags=re.DOTALL).partition(
+            "{"
+        )[0]
         print(" ".join(head.split()) + ";")
     print(*definitions, sep="\n")

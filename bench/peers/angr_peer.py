@@ -21,7 +21,9 @@ def main() -> None:
     declarations: dict[str, None] = {}
     for address in adapter.functions(path):
         try:
-            function = graph.functions[address + binary.mapped_base - binary.linked_base]
+            function = graph.functions[
+                address + binary.mapped_base - binary.linked_base
+            ]
             text = project.analyses.Decompiler(function, cfg=graph.model).codegen.text
         except Exception as error:  # One function must not cost the others.
             print(f"{address:#x}: {error!r}", file=sys.stderr)
@@ -29,7 +31,9 @@ def main() -> None:
         # Each function comes with the types and data that it uses, and a file takes each once.
         head = re.search(rf"^\S.*\b{re.escape(function.name)}\(", text, re.MULTILINE)
         start = head.start() if head else 0
-        declarations.update(dict.fromkeys(re.split(r"(?<=;)\n+(?=[^\s}])", text[:start].strip())))
+        declarations.update(
+            dict.fromkeys(re.split(r"(?<=;)\n+(?=[^\s}])", text[:start].strip()))
+        )
         definitions.append(text[start:])
     adapter.print_unit(definitions, list(declarations))
 

@@ -67,19 +67,31 @@ def map_strings(path: str, code: str) -> list[str]:
     address, offset, size = adapter.sections(path).get(".rodata", (0, 0, 0))
     data = Path(path).read_bytes()[offset : offset + size]
     lines = []
-    for start in sorted({int(digits, 16) for digits in re.findall(r"\tlea .*# (\w+)", code)}):
+    for start in sorted(
+        {int(digits, 16) for digits in re.findall(r"\tlea .*# (\w+)", code)}
+    ):
         text = TEXT.match(data, start - address) if start >= address else None
         if text:
-            lines.append(f"map address {BASE + start:#x} char s_{start:x}[{len(text[0])}]")
+            lines.append(
+                f"map address {BASE + start:#x} char s_{start:x}[{len(text[0])}]"
+            )
     return lines
 
 
-def mark_tail_calls(code: str, functions: dict[int, str], stubs: dict[int, str]) -> list[str]:
+def mark_tail_calls(
+    code: str, functions: dict[int, str], stubs: dict[int, str]
+) -> list[str]:
     starts, lines = sorted(functions), []
-    for source, target in re.findall(r"^ *(\w+):\tjmp +([0-9a-f]+) ", code, re.MULTILINE):
+    for source, target in re.findall(
+        r"^ *(\w+):\tjmp +([0-9a-f]+) ", code, re.MULTILINE
+    ):
         place = bisect.bisect(starts, int(source, 16)) - 1
         goal = int(target, 16)
-        if place >= 0 and goal != starts[place] and (goal in functions or goal in stubs):
+        if (
+            place >= 0
+            and goal != starts[place]
+            and (goal in functions or goal in stubs)
+        ):
             lines.append(f"load function {functions[starts[place]]}")
             lines.append(f"override flow {BASE + int(source, 16):#x} callreturn")
     return lines
@@ -90,15 +102,25 @@ def commands(path: str, output: Path) -> list[str]:
     constants = [adapter.sections(path).get(".rodata", (0, 0, 0))]
     code = adapter.output_of("objdump", "-d", "-j.text", "--no-show-raw-insn", path)
     lines = [f"load file {path}", f"adjust vma {BASE:#x}", "option readonly on"]
-    lines += [f"readonly [ram,{BASE + start:#x},{size}]" for start, _, size in constants if size]
+    lines += [
+        f"readonly [ram,{BASE + start:#x},{size}]"
+        for start, _, size in constants
+        if size
+    ]
     lines += map_strings(path, code)
-    lines += [f"map function {BASE + start:#x} {name}" for start, name in functions.items()]
-    lines += [f"map function {BASE + start:#x} {name} nocode" for start, name in stubs.items()]
+    lines += [
+        f"map function {BASE + start:#x} {name}" for start, name in functions.items()
+    ]
+    lines += [
+        f"map function {BASE + start:#x} {name} nocode" for start, name in stubs.items()
+    ]
     lines += mark_tail_calls(code, functions, stubs)
     for prototype, names in PROTOTYPES.items():
         used = [name for name in names.split() if name in stubs.values()]
         lines += [f"parse line extern {prototype.format(name)};" for name in used]
-    lines += [f"option noreturn {name} true" for name in NO_RETURN if name in stubs.values()]
+    lines += [
+        f"option noreturn {name} true" for name in NO_RETURN if name in stubs.values()
+    ]
     return [*lines, f"produce C {output}", "quit"]
 
 
@@ -119,7 +141,9 @@ def main() -> None:
             text=True,
             check=True,
         )
-        definitions = re.findall(r".*?\n}\n", output.read_text(errors="replace"), re.DOTALL)
+        definitions = re.findall(
+            r".*?\n}\n", output.read_text(errors="replace"), re.DOTALL
+        )
     adapter.print_unit(definitions, [])
 
 

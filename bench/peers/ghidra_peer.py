@@ -21,11 +21,20 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "output.c")
         project = [str(headless), folder, "peer", "-import", path, "-deleteProject"]
-        script = ["-scriptPath", str(Path(__file__).parent), "-postScript", "PrintFunctions.java"]
+        script = [
+            "-scriptPath",
+            str(Path(__file__).parent),
+            "-postScript",
+            "PrintFunctions.java",
+        ]
         addresses = Path(folder, "addresses")
-        addresses.write_text("\n".join(f"{address:x}" for address in adapter.functions(path)))
+        addresses.write_text(
+            "\n".join(f"{address:x}" for address in adapter.functions(path))
+        )
         subprocess.run(
-            [*project, *script, str(addresses), str(output)], stdout=sys.stderr, check=True
+            [*project, *script, str(addresses), str(output)],
+            stdout=sys.stderr,
+            check=True,
         )
         adapter.print_unit(output.read_text(errors="replace").split("\f")[:-1], [])
 
