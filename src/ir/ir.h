@@ -144,7 +144,7 @@ static inline uint64_t ir_maybe_ones(const IrFunc *f, IrRef ref) {
 
 // The list of a node with IR_LIST; its length is the node's c. Adding a list moves it.
 static inline IrRef *ir_list(const IrFunc *f, IrRef ref) {
-    return f->lists.at + f->nodes[ref].b;
+    return f->lists.at ? f->lists.at + f->nodes[ref].b : NULL;
 }
 
 static inline const IrIntrinsic *ir_intrinsic_of(const IrNode *node) {
