@@ -113,8 +113,8 @@ static json_t *pick_value(GRand *random, const char *shape, json_int_t low, json
         return json_integer(CLAMP(edges[edge], low, high));
     guint64 bits = (guint64)g_rand_int(random) << 32, span = (guint64)high - (guint64)low;
     bits |= g_rand_int(random);
-    json_int_t value =
-        (json_int_t)((guint64)low + (span == G_MAXUINT64 ? bits : bits % (span + 1)));
+    bits = (guint64)low + (span == G_MAXUINT64 ? bits : bits % (span + 1));
+    json_int_t value = (json_int_t)bits;
     if (g_rand_boolean(random))
         value >>= g_rand_int_range(random, 0, (int)g_bit_storage(span));
     value = CLAMP(value, low, high);

@@ -147,7 +147,7 @@ static bool add_seeds(Manifest *manifest, Unit unit, GError **error) {
     json_int_t count = (json_int_t)get_number(unit.spec, "seeds");
     const char *id = unit.id;
     for (unit.seed = first; unit.seed < first + count; unit.seed++) {
-        if (manifest->units.count > MOST_UNITS)
+        if (count > MOST_UNITS || manifest->units.count > MOST_UNITS)
             return error_set(error, "more than %d binaries; use fewer seeds", MOST_UNITS);
         unit.id = arena_printf(&manifest->arena, "%s/%lld", id, unit.seed);
         uint32_t start = manifest->units.count;
