@@ -4,30 +4,21 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { ALIGNMENT = 16, FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 2 << 20 };
+enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 2 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *previous;
     size_t size;
-    _Alignas(ALIGNMENT) char bytes[];
+    _Alignas(ARENA_ALIGNMENT) char bytes[];
 };
 
-static void add_chunk(Arena *arena, size_t needed) {
+void arena_add_chunk(Arena *arena, size_t needed) {
     size_t size = arena->chunks ? MIN(arena->chunks->size * 2, LARGEST_CHUNK) : FIRST_CHUNK;
     size = MAX(size, needed);
     ArenaChunk *chunk = g_malloc(sizeof *chunk + size);
     chunk->previous = arena->chunks;
     chunk->size = size;
     *arena = (Arena){chunk->bytes, chunk->bytes + size, chunk};
-}
-
-void *arena_alloc(Arena *arena, size_t size) {
-    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (!arena->next || size > (size_t)(arena->end - arena->next))
-        add_chunk(arena, size);
-    void *memory = arena->next;
-    arena->next += size;
-    return memory;
 }
 
 void *arena_zeroed(Arena *arena, size_t size) {

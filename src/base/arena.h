@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
+enum { ARENA_ALIGNMENT = 16 };
+
 typedef struct ArenaChunk ArenaChunk;
 
 // A zeroed Arena is empty and ready for use.
@@ -14,8 +16,17 @@ typedef struct {
     ArenaChunk *chunks;
 } Arena;
 
+void arena_add_chunk(Arena *arena, size_t needed);
+
 // Uninitialised memory, aligned for any type. Like GLib, it aborts when the system has none left.
-void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
+static inline __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t size) {
+    size = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    if (!arena->next || size > (size_t)(arena->end - arena->next))
+        arena_add_chunk(arena, size);
+    void *memory = arena->next;
+    arena->next += size;
+    return memory;
+}
 void *arena_zeroed(Arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 char *arena_printf(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -155,25 +155,34 @@ void ir_dominators(IrFunc *f) {
     }
 }
 
+// Counts one node's operands. Those that the sweep has passed, and that only now prove live, are
+// followed at once.
+static void count_operands(const IrFunc *f, uint32_t *uses, IrRef ref, IrRef swept) {
+    const IrNode *node = &f->nodes[ref];
+    bool lists = ir_ops[node->op].properties & IR_LIST;
+    if (!lists && (node->a > swept) + (node->b > swept) + (node->c > swept) == 0) {
+        uses[node->a]++;
+        uses[node->b]++;
+        uses[node->c]++;
+        return;
+    }
+    for (uint32_t i = 0, count = ir_operand_count(node); i < count; i++) {
+        IrRef operand = ir_operand(f, node, i);
+        if (!uses[operand]++ && operand > swept)
+            count_operands(f, uses, operand, swept);
+    }
+}
+
 uint32_t *ir_count_uses(const IrFunc *f) {
     uint32_t *uses = ARENA_NEW(f->arena, uint32_t, f->count);
-    IrRef *stack = arena_alloc(f->arena, f->count * sizeof *stack);
-    uint32_t depth = 0;
     VEC_EACH (block, f->blocks) {
         VEC_EACH (ref, block->pinned)
-            if (ir_properties(f, &f->nodes[*ref]) & IR_WRITES)
-                uses[stack[depth++] = *ref] = 1;
-        if (block->exit)
-            uses[stack[depth++] = block->exit] = 1;
+            uses[*ref] = (ir_properties(f, &f->nodes[*ref]) & IR_WRITES) != 0;
+        uses[block->exit] = 1;
     }
-    while (depth) {
-        const IrNode *node = &f->nodes[stack[--depth]];
-        for (uint32_t i = 0, count = ir_operand_count(node); i < count; i++) {
-            IrRef operand = ir_operand(f, node, i);
-            if (!uses[operand]++)
-                stack[depth++] = operand;
-        }
-    }
+    for (IrRef ref = f->count - 1; ref; ref--)
+        if (uses[ref])
+            count_operands(f, uses, ref, ref);
     uses[0] = 0;
     return uses;
 }

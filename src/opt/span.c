@@ -10,6 +10,7 @@ typedef struct {
     const Frame *frame;
     Slots *slots;
     Span *spans;
+    bool *due; // by node: its span, or its slot's, has grown since it was last followed
     bool again, widen;
     IrRef user;
 } Walk;
@@ -35,9 +36,11 @@ static bool join(Span *into, Span more, bool widen) {
            old.sizes != into->sizes;
 }
 
-static void flow(Walk *walk, IrRef to, Span span) {
-    if (join(&walk->spans[to], span, walk->widen) && to >= walk->user)
-        walk->again = true;
+static inline void flow(Walk *walk, IrRef to, Span span) {
+    if ((span.flags || span.low < span.high) && join(&walk->spans[to], span, walk->widen)) {
+        walk->due[to] = true;
+        walk->again |= to >= walk->user;
+    }
 }
 
 static Span with(Span span, unsigned flags) {
@@ -108,10 +111,12 @@ static void follow_memory(Walk *walk, IrRef ref, const IrNode *node) {
     Slot *slot = index ? &walk->slots->slots.at[index - 1] : NULL;
     if (!slot)
         flow(walk, node->a, accessed(node->op == IR_LOAD ? node->size : ir_size(walk->f, node->b)));
-    if (node->op == IR_STORE)
-        flow(walk, node->b, slot && !slot->in_memory ? slot->span : escapes);
-    else if (slot && join(&slot->span, walk->spans[ref], walk->widen))
-        walk->again = true;
+    if (node->op == IR_STORE) {
+        walk->due[ref] = slot && !slot->in_memory;
+        flow(walk, node->b, walk->due[ref] ? slot->span : escapes);
+    } else if (slot && join(&slot->span, walk->spans[ref], walk->widen)) {
+        walk->again |= !slot->in_memory;
+    }
 }
 
 static void follow(Walk *walk, IrRef ref) {
@@ -159,15 +164,27 @@ static void follow(Walk *walk, IrRef ref) {
 
 Span *spans_find(const IrFunc *f, const Frame *frame, Slots *slots) {
     enum { EXACT_SWEEPS = 2 };
-    Walk walk = {f, frame, slots, ARENA_NEW(f->arena, Span, f->count), .again = true};
+    Walk walk = {f,
+                 frame,
+                 slots,
+                 ARENA_NEW(f->arena, Span, f->count),
+                 arena_alloc(f->arena, f->count),
+                 .again = true};
+    for (IrRef ref = 0; ref < f->count; ref++)
+        walk.due[ref] = slots->uses[ref] &&
+                        (ir_ops[ir_op(f, ref)].properties & (IR_PINNED | IR_EXIT | IR_BOOLEAN) ||
+                         ir_op(f, ref) == IR_SUB);
     VEC_EACH (slot, slots->slots)
         slot->span = (Span){0};
     for (unsigned sweep = 0; walk.again; sweep++) {
         walk.again = false;
         walk.widen = sweep >= EXACT_SWEEPS;
-        for (walk.user = f->count - 1; walk.user; walk.user--)
-            if (slots->uses[walk.user] && ir_operand_count(&f->nodes[walk.user]))
+        for (walk.user = f->count - 1; walk.user; walk.user--) {
+            if (walk.due[walk.user]) {
+                walk.due[walk.user] = false;
                 follow(&walk, walk.user);
+            }
+        }
     }
     return walk.spans;
 }

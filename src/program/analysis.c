@@ -198,11 +198,29 @@ static void simplify_task(void *context, uint32_t index, Arena *scratch, unsigne
     tick(run, function);
 }
 
-// Whether knowing what the callees do with pointers may free some of the frame.
-static bool passes_frame(const Body *body) {
-    VEC_EACH (pointer, body->pointers)
-        if (pointer->span.flags & SPAN_ESCAPES)
+static bool may_point_to_frame(const IrFunc *f, IrRef ref) {
+    const IrNode *node = &f->nodes[ref];
+    for (uint32_t i = 0; (node->op == IR_PHI || node->op == IR_SELECT || node->op == IR_ADD) &&
+                         i < ir_operand_count(node);
+         i++)
+        if (ir_op(f, ir_operand(f, node, i)) == IR_FRAME)
             return true;
+    return node->op == IR_FRAME;
+}
+
+// Whether knowing what the callees do with pointers may free some of the frame.
+static bool may_free_frame(const Run *run, const Body *body) {
+    const IrFunc *f = body->f;
+    bool escapes = false;
+    VEC_EACH (pointer, body->pointers)
+        escapes |= pointer->span.flags & SPAN_ESCAPES;
+    for (IrRef ref = 1; escapes && ref < f->count; ref++) {
+        const Site *site = ir_op(f, ref) == IR_CALL ? site_of(body, &f->nodes[ref]) : NULL;
+        for (uint32_t i = 0; site && site->callee >= 0 && i < site->prototype.named; i++)
+            if (may_point_to_frame(f, ir_list(f, ref)[i]) &&
+                !(run->spans[site->callee][i].flags & SPAN_ESCAPES))
+                return true;
+    }
     return false;
 }
 
@@ -210,7 +228,7 @@ static void resettle_task(void *context, uint32_t index, Arena *scratch, unsigne
     const Run *run = context;
     uint32_t function = run->analysis->order.at[index];
     const Body *body = &run->analysis->bodies[function];
-    if (body->f && passes_frame(body))
+    if (body->f && may_free_frame(run, body))
         settle(run, function, ir_clone(scratch, body->f), true, &run->analysis->arenas.at[worker]);
 }
 

@@ -1,5 +1,6 @@
 // Lifts one function's blocks straight to SSA. Blocks are taken in reverse postorder, so only a
-// loop's header meets values that are not made yet: it gets a phi for every register, and
+// loop's header meets values that are not made yet: it gets a phi for each register that the
+// function changes, and
 // simplification removes those that choose nothing.
 #include "program/analysis.h"
 
@@ -19,9 +20,10 @@ typedef struct {
     IrFunc *f;
     Lifter lifter;
     Usage usage;
-    BlockState *states; // by IR block: the entry, and then the function's blocks
-    IrRef block_start;  // the first node made in this block
-    RegisterSet tested; // written together with the flags
+    BlockState *states;  // by IR block: the entry, and then the function's blocks
+    IrRef block_start;   // the first node made in this block
+    RegisterSet varying; // written by some instruction, or by calls as results
+    RegisterSet tested;  // written together with the flags
     bool padded;
     bool dynamic; // constant moves of the stack pointer are allocations too
 } Lifting;
@@ -49,6 +51,14 @@ static void enter(Lifting *l) {
     l->arch->enter(&l->lifter);
 }
 
+// Whether going round a loop can give the register another value.
+static bool may_change(const Lifting *l, unsigned reg) {
+    if (l->varying & register_bit(reg))
+        return reg != l->arch->stack_pointer;
+    return l->analysis->convention->clobbered & register_bit(reg) &&
+           ir_op(l->f, l->lifter.registers[reg]) != IR_UNDEF;
+}
+
 static void merge(Lifting *l, uint32_t index) {
     const Indices *predecessors = &l->f->blocks.at[index].predecessors;
     unsigned count = l->arch->register_count;
@@ -74,7 +84,7 @@ static void merge(Lifting *l, uint32_t index) {
     if (predecessors->count > 1) {
         IrRef *phis = l->states[index].phis = ARENA_NEW(l->f->arena, IrRef, count);
         for (unsigned reg = 0; reg < count; reg++)
-            if (!registers[reg] || (loops && reg != l->arch->stack_pointer))
+            if (!registers[reg] || (loops && may_change(l, reg)))
                 registers[reg] = phis[reg] = ir_phi(l->f, index, l->arch->register_sizes[reg]);
     }
     l->states[index].entry_stack = *stack_pointer(l);
@@ -441,6 +451,9 @@ IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena,
                  .function = &analysis->program->functions.at[function],
                  .body = &analysis->bodies[function],
                  .arena = arena};
+    l.varying = l.function->writes;
+    for (unsigned i = 0; i < analysis->result_count; i++)
+        l.varying |= register_bit(analysis->results[i]);
     if (!lift_blocks(&l, scratch))
         return NULL;
     l.dynamic = stack_drifts(&l);

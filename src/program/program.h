@@ -39,6 +39,7 @@ typedef struct {
     const ImageSymbol *symbol; // NULL if it has none
     VEC(CodeBlock) blocks;     // all reachable from the entry, which is first; then by address
     Indices callees, callers;  // direct and tail calls, as sorted indices of functions
+    RegisterSet writes;        // by its own instructions
     RegisterSet clobbers;      // what a call of it may change, its callees included
     const char *failure;       // why its code could not be followed, or NULL
     bool exported, address_taken, no_return;

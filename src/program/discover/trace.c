@@ -80,6 +80,7 @@ static uint32_t add_instruction(Trace *t, uint32_t from, EdgeKind edge, uint64_t
     else
         step->target = instruction->target;
     t->routine->function.clobbers |= instruction->writes;
+    t->routine->function.writes |= instruction->writes;
     for (unsigned i = 0; i < instruction->reference_count; i++)
         VEC_PUSH(t->arena, t->references, instruction->references[i].address);
     return t->steps.count - 1;
@@ -375,7 +376,7 @@ static void trace_once(Trace *t) {
     Function *function = &t->routine->function;
     t->routine->keeps_tables = t->routine->has_bad_bytes = false;
     function->failure = NULL;
-    function->clobbers = 0;
+    function->clobbers = function->writes = 0;
     reserve(t, 1U << g_bit_storage(CLAMP((t->routine->end - function->address) / 4, 15, 4095)));
     Instruction instruction;
     if (t->d->arch->decode(t->d->image, function->address, &instruction)) {
