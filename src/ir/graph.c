@@ -160,15 +160,19 @@ void ir_dominators(IrFunc *f) {
 static void count_operands(const IrFunc *f, uint32_t *uses, IrRef ref, IrRef swept) {
     const IrNode *node = &f->nodes[ref];
     bool lists = ir_ops[node->op].properties & IR_LIST;
-    if (!lists && (node->a > swept) + (node->b > swept) + (node->c > swept) == 0) {
+    if (!lists && MAX(node->a, MAX(node->b, node->c)) <= swept) {
         uses[node->a]++;
         uses[node->b]++;
         uses[node->c]++;
         return;
     }
-    for (uint32_t i = 0, count = ir_operand_count(node); i < count; i++) {
-        IrRef operand = ir_operand(f, node, i);
-        if (!uses[operand]++ && operand > swept)
+    const IrRef *operands = lists ? ir_list(f, ref) : node->in + 1;
+    if (!uses[node->a]++ && node->a > swept)
+        count_operands(f, uses, node->a, swept);
+    for (uint32_t i = 0, count = lists ? node->c : 2; i < count; i++) {
+        IrRef operand = operands[i];
+        uses[operand]++;
+        if (operand > swept && uses[operand] == 1)
             count_operands(f, uses, operand, swept);
     }
 }

@@ -30,7 +30,7 @@ static void keep_only_successor(IrFunc *f, uint32_t index, uint32_t kept) {
 // Where the exit goes when its operand is `value`, or -1 if that is not known.
 static int32_t successor_for(const IrFunc *f, uint32_t index, IrRef value) {
     const IrBlock *block = block_at(f, index);
-    IrNode exit = exit_of(f, index), node = ir_node(f, value);
+    IrNode exit = exit_of(f, index), node = ir_node(f, ir_resolve(f, value));
     if (exit.op == IR_BRANCH)
         return node.op == IR_CONST ? !node.imm : node.op == IR_UNDEF ? 1 : -1;
     if (exit.op != IR_SWITCH || (node.op != IR_CONST && node.op != IR_ADDR))
@@ -243,6 +243,23 @@ static void drop_unreachable(IrFunc *f) {
     for (uint32_t index = 0; index < f->blocks.count; index++)
         if (!reached[index])
             drop(f, index);
+}
+
+void opt_straighten(IrFunc *f) {
+    bool changed = false;
+    for (uint32_t index = 0; index < f->blocks.count; index++)
+        changed |= decide(f, index);
+    if (changed)
+        drop_unreachable(f);
+    for (uint32_t index = 1; index < f->blocks.count; index++) {
+        if (!block_at(f, index)->exit)
+            continue;
+        skip_empty(f, index);
+        if (!block_at(f, index)->predecessors.count)
+            drop(f, index);
+        else
+            absorb(f, index);
+    }
 }
 
 bool opt_flow(IrFunc *f, const uint32_t *uses, OptMode mode) {

@@ -18,6 +18,8 @@ IrFunc *opt_narrow(IrFunc *f);
 
 // The parts of opt_simplify. Each edits in place, and returns whether it changed anything.
 bool opt_flow(IrFunc *f, const uint32_t *uses, OptMode mode);
+// The part of opt_flow that needs no tidy function, and so saves a copy.
+void opt_straighten(IrFunc *f);
 // A SWITCH whose imm is not 0 is still on a jump's target, and is left alone.
 bool opt_switch(IrFunc *f, uint32_t block);
 bool opt_phis(IrFunc *f, OptMode mode);

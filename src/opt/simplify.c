@@ -115,10 +115,12 @@ IrFunc *opt_simplify(IrFunc *f, OptMode mode) {
         uint32_t *uses = ir_count_uses(f);
         sweep(f, uses);
         // The passes that read patterns wait for a tidy function, and for each other's counts.
-        bool changed = opt_phis(f, mode) || round == 0;
-        changed = changed || opt_flag_phis(f, uses) || opt_flow(f, uses, mode);
-        if (!changed)
+        if (opt_phis(f, mode) || round == 0) {
+            sweep(f, uses);
+            opt_straighten(f);
+        } else if (!opt_flag_phis(f, uses) && !opt_flow(f, uses, mode)) {
             break;
+        }
         f = opt_copy(f);
     }
     return f;
