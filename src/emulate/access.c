@@ -90,8 +90,10 @@ static uint64_t unwritten(Machine *m, Side *side, uint64_t address, unsigned siz
         return read_input(m, side, address, size);
     if (address == plan->thread_pointer)
         return address;
-    if (address == plan->thread_pointer + m->cpu->guard)
+    if (address == plan->thread_pointer + m->cpu->guard) {
+        side->guard_slot = MAX(side->guard_slot, 1);
         return repeated(side->environment.poison);
+    }
     const Region *region = region_at(m, address);
     if (!region)
         return 0;
@@ -178,6 +180,8 @@ static void put(Machine *m, uint64_t address, unsigned size, uint64_t value) {
 void machine_store(Machine *m, uint64_t address, unsigned size, uint64_t value) {
     if (!allowed(m, address, size, true))
         return;
+    if (m->side->guard_slot == 1 && in_stack(address))
+        m->side->guard_slot = address;
     if (in_stack(address) && address < m->side->top)
         m->side->deepest = MAX(m->side->deepest, m->side->top - address);
     unsigned first = MIN(size, LINE_SIZE - address % LINE_SIZE);

@@ -65,6 +65,20 @@ static void learn_object(Machine *m, Escape escape) {
     VEC_PUSH(&m->function_arena, m->objects, escape);
 }
 
+// The candidate's object may have padding where the original has the ends of its frame.
+static void trim(const Side *original, Escape *escape, uint64_t address) {
+    uint64_t start = side_escape_start(original, escape);
+    uint64_t end = original->guard_slot > address ? original->guard_slot : original->top;
+    if (address < end)
+        escape->size = MIN(escape->size, end - start);
+    if (start < original->stack_pointer && original->stack_pointer <= address) {
+        uint64_t padding = original->stack_pointer - start;
+        escape->offset += (int64_t)padding;
+        escape->start += padding;
+        escape->size -= padding;
+    }
+}
+
 Escape *compare_escape(Machine *m, uint64_t address) {
     Escape *escape = machine_escape(m, &m->original, address);
     if (escape || m->copy.is_candidate)
@@ -101,8 +115,7 @@ static bool same_stack(Comparer *c, uint64_t a, uint64_t b) {
     // An optimiser may give a variable a place for each copy of its code.
     if (known && known->sized && m->plan->exact)
         return false;
-    if (escape.offset < 0)
-        escape.size = MIN(escape.size, (uint64_t)-escape.offset);
+    trim(c->a, &escape, a);
     VEC_PUSH(&m->arena, m->escapes, escape);
     if (escape.sized)
         learn_object(m, escape);

@@ -78,7 +78,7 @@ static bool say_address(Explainer *e, const Side *side, uint64_t address) {
     const Routine *routine = layout_routine(plan, address);
     const Label *label = layout_label(plan, address);
     const char *text = layout_string(plan, address);
-    if (in_objects(address)) {
+    if (in_objects(address) && ABS((int64_t)(address - object_base(address))) < 1 << 24) {
         say_object(e, object_base(address));
         say_offset(e, (int64_t)(address - object_base(address)));
     } else if (side_allocation(side, address)) {
@@ -207,7 +207,7 @@ static void say_source(Explainer *e, const Cell *cell) {
         }
         if (offset >> 8 & 0xffff)
             SAY(e, " (call %" PRIu64 ")", (offset >> 8 & 0xffff) + 1);
-        SAY(e, ", returns ");
+        SAY(e, offset % 16 ? ", returns at byte %u " : ", returns ", (unsigned)offset % 16);
     } else if (space_of(cell->address) == SPACE_STACK) {
         SAY(e, "[stack");
         say_offset(e, (int32_t)(offset - STACK_KEY));
@@ -224,6 +224,7 @@ static void say_source(Explainer *e, const Cell *cell) {
 
 static void say_given(Explainer *e, bool needs_leftovers) {
     const Input *input = &e->m->supply.input;
+    bool zeros = false;
     if (needs_leftovers)
         SAY(e, "the original uses a register that a prototype leaves out\n");
     if (e->m->copy.overran)
@@ -234,10 +235,15 @@ static void say_given(Explainer *e, bool needs_leftovers) {
         if (!input->cells[i].used || e->shown[i] ||
             input->cells[i].address == e->plan->standard_output)
             continue;
+        zeros |= !input->cells[i].value;
+        if (!input->cells[i].value)
+            continue;
         say_source(e, &input->cells[i]);
         say_cell(e, &input->cells[i], 0);
         SAY(e, "\n");
     }
+    if (zeros)
+        SAY(e, "all else that it reads, or is returned, is 0\n");
 }
 
 static void say_stop(Explainer *e, const Side *side) {

@@ -89,6 +89,7 @@ void frame_return(Machine *m, const Routine *callee, const Frame *results, bool 
     if (extended)
         cpu->set_extended(m->uc, results->extended);
     machine_set(m, cpu->stack_pointer, side->stack_pointer);
+    memory_forget(&side->memory, side->stack_pointer - cpu->return_address, cpu->return_address);
     side->pc = side->block_end = side->link;
     side->stop = STOP_NONE;
 }

@@ -58,7 +58,8 @@ typedef struct {
     uint64_t top, arguments; // the stack pointer at entry, and the bytes above it that may be used
     Frame frame;             // the arguments at STOP_CALL, or the results at STOP_RETURN
     Frame leftovers, leftover_mask; // the last callee's result registers, and the undeclared bits
-    uint64_t deepest;               // the most bytes below `top` at which it has written
+    uint64_t guard_slot; // where it keeps the stack protector's value; 1 once it has read that
+    uint64_t deepest;    // the most bytes below `top` at which it has written
     uint64_t stack_pointer, frame_pointer, link; // at STOP_CALL
     VEC(Allocation) heap;
     Indices changed; // lines of `memory`, outside the stack and the heap
