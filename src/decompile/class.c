@@ -107,11 +107,22 @@ static bool kinds_clash(const Class *a, const Class *b) {
     return a->flags & kinds && b->flags & kinds && !(a->flags & b->flags & kinds);
 }
 
-static bool layouts_agree(const Class *a, const Class *b) {
+// Whether the members could be elements from the start of an array with this stride.
+static bool fits_array(const Class *class, uint32_t stride) {
+    if (class->stride || !class->members.count)
+        return true;
+    const Member *last = &class->members.at[class->members.count - 1];
+    return last->offset <
+           (int64_t)MAX(stride, 2) * (2 * class->members.count + (stride <= WORD ? 2 : 0));
+}
+
+// Above 0 if they have members in common, and below 0 if they conflict.
+static int likeness(const Unifier *unifier, const Class *a, const Class *b) {
     enum { MATCHES_FOR_A_CONFLICT = 4 };
     uint32_t stride = common_divisor(a->stride, b->stride);
-    if (a->stride != stride && b->stride != stride)
-        return false;
+    if ((a->stride != stride && b->stride != stride) ||
+        (stride && unifier->across_functions && !(fits_array(a, stride) && fits_array(b, stride))))
+        return -1;
     bool a_is_model = stride ? a->stride == stride : a->members.count > b->members.count;
     const Class *model = a_is_model ? a : b, *other = a_is_model ? b : a;
     int score = 0;
@@ -127,7 +138,7 @@ static bool layouts_agree(const Class *a, const Class *b) {
                  found->size == member->size)
             score -= MATCHES_FOR_A_CONFLICT;
     }
-    return score >= 0;
+    return score;
 }
 
 static bool agree(const Unifier *unifier, const Class *a, const Class *b) {
@@ -139,11 +150,17 @@ static bool agree(const Unifier *unifier, const Class *a, const Class *b) {
         return false;
     if (a->declared && b->declared)
         return a->declared->plain == b->declared->plain;
-    return layouts_agree(a, b);
+    return likeness(unifier, a, b) >= 0;
+}
+
+bool class_resembles(const Unifier *unifier, const Class *a, const Class *b) {
+    return agree(unifier, a, b) &&
+           (!a->members.count || !b->members.count || likeness(unifier, a, b) > 0);
 }
 
 static void share_evidence(Class *into, const Class *from) {
     into->flags |= from->flags;
+    into->example = into->example ? into->example : from->example;
     into->sign = CLAMP(into->sign + from->sign, -MOST_VOTES, MOST_VOTES);
     into->name = into->name ? into->name : from->name;
     if (!into->declared || (from->declared && from->declared->kind == TYPE_POINTER))
@@ -214,7 +231,7 @@ void class_settle(Unifier *unifier, Class *class) {
 
 static void declare_pointer(Unifier *unifier, Class *class, const Type *type) {
     const Type *target = type_unqualified(unifier->types, type->target);
-    class->flags |= CLASS_POINTER;
+    class->flags |= CLASS_POINTER | (target->kind == TYPE_VOID ? CLASS_GENERIC : 0);
     if (target->kind == TYPE_STRUCT || target->kind == TYPE_FUNCTION) {
         class->declared = type_pointer(unifier->types, target);
     } else if (target->size && target->size <= WORD && target->kind != TYPE_ARRAY) {

@@ -14,7 +14,9 @@ enum {
     CLASS_STEPPED = 1 << 6,  // a loop adds a constant to it
     CLASS_MOVED = 1 << 7,    // a pointer that something is added to
     CLASS_TEXT = 1 << 8,
-    CLASS_FRAME = 1 << 9, // stands for a stack object, whose members stay where they are
+    CLASS_FRAME = 1 << 9,    // stands for a stack object, whose members stay where they are
+    CLASS_GENERIC = 1 << 10, // a library takes or gives it as `void *`
+    CLASS_VARIED = 1 << 11,  // callers pass or expect different things of it
 };
 
 typedef struct Class Class;
@@ -35,6 +37,7 @@ struct Class {
     uint32_t stride;     // of the array that it points into, or 0
     VEC(Member) members; // sorted and disjoint
     Class *result;       // of calling it
+    Class *example;      // of what callers pass or expect
     const Type *declared;
     const Type *type; // of a pointer, once class_fix_type has run
     const char *name;
@@ -62,6 +65,8 @@ static inline Class *class_root(Class *class) {
 
 // Makes two classes one, unless they disagree. Either may be NULL.
 void class_unify(Unifier *unifier, Class *a, Class *b);
+// Whether two roots could be one, and have something in common.
+bool class_resembles(const Unifier *unifier, const Class *a, const Class *b);
 // Where accesses overlap, the narrower is kept.
 void class_access(Unifier *unifier, Class *pointer, Member member);
 // Folds the members into one element of the stride, or finds that there is no such array.

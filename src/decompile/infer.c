@@ -78,6 +78,10 @@ static void note_call(Inference *in, IrRef ref, const IrNode *node) {
         note_location(in, class_of(in, argument), &prototype->parameters.at[i], name);
         if (named)
             add_link(in, argument, site->callee, (int32_t)i);
+        // Where the width of an argument is only a guess, its extension says nothing.
+        if (!named && ir_op(in->f, argument) == IR_ZEXT &&
+            ir_size(in->f, in->f->nodes[argument].a) == 4)
+            mark(in, in->f->nodes[argument].a, 0, 1);
     }
     if (node->size) {
         note_location(in, class_of(in, ref), &prototype->results.at[0], NULL);
@@ -314,7 +318,8 @@ static void derive(Unifier *unifier, Derivation derivation) {
     to->flags |= CLASS_POINTER;
     from->flags |= CLASS_POINTER | CLASS_MOVED;
     // A step in bytes over wider elements says nothing of them.
-    if (to == from && (step > 1 || !derivation.stride || !to->members.count))
+    bool settled = unifier->across_functions && to->members.count;
+    if (to == from && !settled && (step > 1 || !derivation.stride || !to->members.count))
         to->stride = common_divisor(to->stride, step);
     else if (!from->members.count && !from->stride && derivation.stride > 1)
         from->stride = derivation.stride;

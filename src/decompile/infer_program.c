@@ -1,20 +1,17 @@
 // Joins the classes of different functions, and makes the functions' types.
 #include "decompile/infer.h"
 
-enum { ROUNDS = 2, MAIN_PARAMETERS = 3 };
+enum { MAIN_PARAMETERS = 3 };
 
-// A function that shows nothing of what its pointer points to takes or gives any pointer, as
-// allocators do; joining through it would make one struct of them all.
-static void join(Unifier *unifier, Class *value, Class *formal) {
-    value = class_root(value);
-    formal = class_root(formal);
-    if (value == formal || value->size != formal->size)
-        return;
-    bool only_first = formal->members.count == 1 && formal->members.at[0].offset == 0;
-    if (class_has_shape(formal) && !(only_first && value->members.count > 1 && !value->stride)) {
-        class_unify(unifier, formal, value);
-        return;
-    }
+// Whether it is evidently a pointer to one kind of struct or function.
+static bool is_distinct(const Class *root) {
+    if (!class_has_shape(root) || !root->members.count || root->declared)
+        return class_has_shape(root);
+    return root->stride ? root->stride > sizeof(uint64_t)
+                        : root->members.count > 1 || root->members.at[0].offset;
+}
+
+static void share_kind(Class *value, Class *formal) {
     unsigned kinds = CLASS_POINTER | CLASS_NUMBER | CLASS_FLOAT;
     if (!(value->flags & kinds))
         value->flags |= formal->flags & kinds;
@@ -22,16 +19,42 @@ static void join(Unifier *unifier, Class *value, Class *formal) {
         formal->flags |= value->flags & (CLASS_POINTER | CLASS_NUMBER);
     value->sign = value->sign ? value->sign : CLAMP(formal->sign, -1, 1);
     value->name = value->name ? value->name : formal->name;
+    value->flags |= formal->flags & CLASS_GENERIC && !class_has_shape(value) ? CLASS_GENERIC : 0;
 }
 
-static void join_calls(Unifier *unifier, const Evidence *all, const Evidence *evidence) {
+// A function that shows little of what its pointer points to may take or give any pointer, as
+// allocators do, and joining through it would make one struct of them all. So such joins wait
+// until the others are done, and are made only where the callers agree.
+typedef enum { JOIN_DISTINCT, COMPARE_CALLERS, JOIN_AGREED, JOIN_PLAIN } Pass;
+
+static void join(Unifier *unifier, Class *value, Class *formal, Pass pass) {
+    if (value == formal || value->size != formal->size)
+        return;
+    bool distinct = is_distinct(formal);
+    if (pass == COMPARE_CALLERS && !distinct && class_has_shape(value)) {
+        Class *first = formal->example = formal->example ? class_root(formal->example) : value;
+        if (first != value &&
+            (formal->flags & CLASS_GENERIC || !class_resembles(unifier, first, value)))
+            formal->flags |= CLASS_VARIED;
+    }
+    bool agreed = formal->example && !(formal->flags & CLASS_VARIED) && class_has_shape(value);
+    if (distinct || (pass == JOIN_AGREED && agreed) ||
+        (pass == JOIN_PLAIN && class_has_shape(formal) && !is_distinct(value) &&
+         (!(formal->flags & CLASS_VARIED) || formal->flags & CLASS_TEXT)))
+        class_unify(unifier, formal, value);
+    else
+        share_kind(value, formal);
+}
+
+static void join_calls(Unifier *unifier, const Evidence *all, const Evidence *evidence, Pass pass) {
     VEC_EACH (link, evidence->links) {
         const Evidence *callee = &all[link->callee];
         Class *formal = link->parameter < 0 ? callee->result : callee->parameters[link->parameter];
         if (formal)
-            join(unifier, link->value, formal);
+            join(unifier, class_root(link->value), class_root(formal), pass);
     }
-    infer_derive(unifier, evidence);
+    if (pass == JOIN_DISTINCT || pass == JOIN_PLAIN)
+        infer_derive(unifier, evidence);
 }
 
 static void join_data(Unifier *unifier, const Image *image, GHashTable *pointers,
@@ -117,9 +140,11 @@ void infer_program(const Analysis *analysis, Evidence *evidence, Arena *arena) {
             declare_main(&unifier, &analysis->bodies[*function], &evidence[*function]);
     }
     g_hash_table_destroy(pointers);
-    for (unsigned round = 0; round < ROUNDS; round++)
+    static const Pass passes[] = {JOIN_DISTINCT, JOIN_DISTINCT, COMPARE_CALLERS, JOIN_AGREED,
+                                  JOIN_PLAIN};
+    for (unsigned i = 0; i < G_N_ELEMENTS(passes); i++)
         VEC_EACH (function, order)
-            join_calls(&unifier, evidence, &evidence[*function]);
+            join_calls(&unifier, evidence, &evidence[*function], passes[i]);
     Typer typer = {program->types, arena, 0, {0}};
     for (uint32_t i = 0; i < program->functions.count; i++)
         if (analysis->bodies[i].f)

@@ -19,6 +19,9 @@ typedef struct {
     uint8_t sizes; // the sizes of the loads and stores, ORed together
 } Span;
 
+// Returns whether `into` grew. With `widen` it grows unbounded, so that a walk round a cycle ends.
+bool span_join(Span *into, Span more, bool widen);
+
 // What a call does with one of its arguments. `result` is what the caller does with the result.
 typedef Span CallSpan(const void *context, const IrFunc *f, IrRef call, uint32_t argument,
                       Span result);

@@ -17,8 +17,7 @@ typedef struct {
 
 static const Span escapes = {0, 1, SPAN_ESCAPES, 0};
 
-// Where a span grows round a cycle it becomes unbounded, so that the walk ends.
-static bool join(Span *into, Span more, bool widen) {
+bool span_join(Span *into, Span more, bool widen) {
     Span old = *into;
     if (more.low < more.high && old.low == old.high) {
         into->low = more.low;
@@ -37,7 +36,7 @@ static bool join(Span *into, Span more, bool widen) {
 }
 
 static inline void flow(Walk *walk, IrRef to, Span span) {
-    if ((span.flags || span.low < span.high) && join(&walk->spans[to], span, walk->widen)) {
+    if ((span.flags || span.low < span.high) && span_join(&walk->spans[to], span, walk->widen)) {
         walk->due[to] = true;
         walk->again |= to >= walk->user;
     }
@@ -114,7 +113,7 @@ static void follow_memory(Walk *walk, IrRef ref, const IrNode *node) {
     if (node->op == IR_STORE) {
         walk->due[ref] = slot && !slot->in_memory;
         flow(walk, node->b, walk->due[ref] ? slot->span : escapes);
-    } else if (slot && join(&slot->span, walk->spans[ref], walk->widen)) {
+    } else if (slot && span_join(&slot->span, walk->spans[ref], walk->widen)) {
         walk->again |= !slot->in_memory;
     }
 }

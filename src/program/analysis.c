@@ -7,66 +7,14 @@
 #include "ir/range.h"
 
 // Bytes of code beyond the selected functions that are read for the sake of their prototypes.
-enum { CALLEE_BUDGET = 256 << 10, FARTHEST = 1 << 28 };
+enum { CALLEE_BUDGET = 256 << 10 };
 
 typedef struct {
     Analysis *analysis;
     const AnalysisOptions *options;
     Arena *lifted; // by worker; freed once the functions are simplified
-    Span **spans;  // by function: its parameters', as the first simplification found them
+
 } Run;
-
-typedef struct {
-    const Run *run;
-    const Body *body;
-    bool callees_known;
-} Calls;
-
-static Span library_span(const IrFunc *f, IrRef call, const Site *site, uint32_t argument) {
-    const LibraryEntry *library = site->library;
-    const Type *type = site->prototype.parameters.at[argument].type;
-    if (type && type->kind != TYPE_POINTER)
-        return (Span){0};
-    Span text = {0, 1, SPAN_INDEXED, 1}, unknown = {0, 1, SPAN_ESCAPES, 0};
-    if (argument >= site->prototype.named) {
-        if (!type || library->format == FORMAT_NONE || type->target->kind == TYPE_VOID)
-            return unknown;
-        unsigned size = type->target->size;
-        return size == 1                          ? text
-               : size == 4 && type->target->alias ? unknown
-                                                  : (Span){0, (int32_t)size, 0, size};
-    }
-    LibraryReach reach = library->reaches[argument];
-    if (reach.kind != REACH_BYTES)
-        return reach.kind == REACH_STRING ? text : unknown;
-    uint64_t bytes = reach.bytes;
-    for (unsigned i = 0; i < reach.factor_count; i++) {
-        IrNode factor = ir_node(f, ir_list(f, call)[reach.factors[i]]);
-        if (factor.op != IR_CONST || factor.imm > FARTHEST || (bytes *= factor.imm) > FARTHEST)
-            return type && type->target->size == 1 ? text : unknown;
-    }
-    return (Span){0, (int32_t)MAX(bytes, 1), 0,
-                  type && type->target->size <= 8 ? type->target->size : 0};
-}
-
-static Span call_span(const void *context, const IrFunc *f, IrRef call, uint32_t argument,
-                      Span result) {
-    const Calls *calls = context;
-    const Site *site = site_of(calls->body, &f->nodes[call]);
-    if (site->library && !site->raw) {
-        Span span = library_span(f, call, site, argument);
-        bool derives =
-            argument < site->prototype.named && site->library->reaches[argument].returned;
-        if (derives && (result.flags || result.low < result.high)) {
-            span.flags |= result.flags | SPAN_INDEXED;
-            span.sizes |= result.sizes;
-        }
-        return span;
-    }
-    if (calls->callees_known && site->callee >= 0 && argument < site->prototype.named)
-        return calls->run->spans[site->callee][argument];
-    return (Span){0, 1, SPAN_ESCAPES, 0};
-}
 
 static const char *dumped(const Run *run, uint32_t function, AnalysisStep step, const IrFunc *f,
                           Arena *arena) {
@@ -145,12 +93,11 @@ static void find_top(Body *body, const IrFunc *f) {
 static void keep(const Run *run, uint32_t function, IrFunc *f, const Span *spans, Arena *arena) {
     Body *body = &run->analysis->bodies[function];
     const uint32_t *uses = ir_count_uses(f);
-    body->parameter_spans = ARENA_NEW(arena, Span, body->prototype.parameters.count);
+
     body->addresses = body->pointers = (AddressUses){0};
     for (IrRef ref = 1; ref < f->count; ref++) {
         const IrNode *node = &f->nodes[ref];
-        if (uses[ref] && node->op == IR_PARAM)
-            body->parameter_spans[node->imm - 1] = spans[ref];
+
         if (uses[ref] && node->op == IR_ADDR)
             VEC_PUSH(f->arena, body->addresses, (AddressUse){node->imm, spans[ref]});
         if (uses[ref] && node->op == IR_FRAME)
@@ -167,8 +114,8 @@ static void keep(const Run *run, uint32_t function, IrFunc *f, const Span *spans
 
 static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_known, Arena *arena) {
     Body *body = &run->analysis->bodies[function];
-    Calls calls = {run, body, callees_known};
-    body->frame.call_span = call_span;
+    CallContext calls = {run->analysis, body, callees_known};
+    body->frame.call_span = analysis_call_span;
     body->frame.context = &calls;
     f = frame_promote(f, &body->frame);
     if (analysis_tables(f))
@@ -180,6 +127,8 @@ static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_kn
         f = opt_copy(f);
     const Span *spans = frame_find_objects(f, &body->frame);
     body->frame.context = NULL;
+    if (!callees_known)
+        analysis_note_spans(body, f, spans, arena);
     keep(run, function, f, spans, arena);
 }
 
@@ -193,42 +142,15 @@ static void simplify_task(void *context, uint32_t index, Arena *scratch, unsigne
         f = opt_simplify(f, OPT_USE_UNDEFINED);
         find_top(body, f);
         settle(run, function, f, false, &run->analysis->arenas.at[worker]);
-        run->spans[function] = body->parameter_spans;
     }
     tick(run, function);
-}
-
-static bool may_point_to_frame(const IrFunc *f, IrRef ref) {
-    const IrNode *node = &f->nodes[ref];
-    for (uint32_t i = 0; (node->op == IR_PHI || node->op == IR_SELECT || node->op == IR_ADD) &&
-                         i < ir_operand_count(node);
-         i++)
-        if (ir_op(f, ir_operand(f, node, i)) == IR_FRAME)
-            return true;
-    return node->op == IR_FRAME;
-}
-
-// Whether knowing what the callees do with pointers may free some of the frame.
-static bool may_free_frame(const Run *run, const Body *body) {
-    const IrFunc *f = body->f;
-    bool escapes = false;
-    VEC_EACH (pointer, body->pointers)
-        escapes |= pointer->span.flags & SPAN_ESCAPES;
-    for (IrRef ref = 1; escapes && ref < f->count; ref++) {
-        const Site *site = ir_op(f, ref) == IR_CALL ? site_of(body, &f->nodes[ref]) : NULL;
-        for (uint32_t i = 0; site && site->callee >= 0 && i < site->prototype.named; i++)
-            if (may_point_to_frame(f, ir_list(f, ref)[i]) &&
-                !(run->spans[site->callee][i].flags & SPAN_ESCAPES))
-                return true;
-    }
-    return false;
 }
 
 static void resettle_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
     const Run *run = context;
     uint32_t function = run->analysis->order.at[index];
     const Body *body = &run->analysis->bodies[function];
-    if (body->f && may_free_frame(run, body))
+    if (body->f && analysis_may_free_frame(run->analysis, body))
         settle(run, function, ir_clone(scratch, body->f), true, &run->analysis->arenas.at[worker]);
 }
 
@@ -292,13 +214,13 @@ Analysis *analysis_new(const Program *program, const AnalysisOptions *options) {
     analysis->arenas.count = options->jobs;
     choose(analysis, options->selected);
 
-    Run run = {analysis, options, ARENA_NEW(arena, Arena, options->jobs),
-               ARENA_NEW(arena, Span *, program->functions.count)};
+    Run run = {analysis, options, ARENA_NEW(arena, Arena, options->jobs)};
     step(&run, ANALYSIS_LIFT, analysis->order.count, lift_task);
     step(&run, ANALYSIS_PROTOTYPES, 1, prototypes_task);
     step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, simplify_task);
     for (unsigned i = 0; i < options->jobs; i++)
         arena_free(&run.lifted[i]);
+    analysis_spread_spans(analysis);
     step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, resettle_task);
     return analysis;
 }

@@ -60,6 +60,11 @@ typedef struct {
 } AddressUse;
 typedef VEC(AddressUse) AddressUses;
 
+// A parameter that is passed on unchanged.
+typedef struct {
+    uint32_t parameter, callee, argument;
+} Handover;
+
 typedef struct {
     IrFunc *f; // NULL if it failed or was not analysed
     const char *failure, *dump;
@@ -67,6 +72,7 @@ typedef struct {
     Frame frame;
     Prototype prototype;
     Span *parameter_spans;
+    VEC(Handover) handovers;
     AddressUses addresses; // each ADDR node that is used
     AddressUses pointers;  // each FRAME node that is used, with its offset as the address
 
@@ -125,3 +131,16 @@ void analysis_prototypes(Analysis *analysis);
 void analysis_apply(const Analysis *analysis, Body *body, IrFunc *f);
 // Turns jumps through tables into switches on their indexes. Returns whether there were any.
 bool analysis_tables(IrFunc *f);
+
+// reach.c
+typedef struct {
+    const Analysis *analysis;
+    const Body *body;
+    bool callees_known;
+} CallContext;
+CallSpan analysis_call_span;
+void analysis_note_spans(Body *body, const IrFunc *f, const Span *spans, Arena *arena);
+// Completes every function's parameter_spans.
+void analysis_spread_spans(Analysis *analysis);
+// Whether knowing what the callees do with pointers may free some of the frame.
+bool analysis_may_free_frame(const Analysis *analysis, const Body *body);

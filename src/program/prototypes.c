@@ -109,14 +109,20 @@ static Placer resume(const Solver *solver, Prototype *prototype) {
     return placer;
 }
 
-// The constant string that a call passes in this argument register, or NULL.
-static const char *text_in(const Solver *solver, const Body *body, const Site *site, unsigned reg) {
+static IrRef argument_in(const Solver *solver, const Body *body, const Site *site, unsigned reg) {
+    return ir_list(body->f, site->node)[solver_argument_index(solver, reg)];
+}
+
+// The constant string that the value is, or is a translation of; or NULL.
+static const char *text_of(const Solver *solver, const Body *body, IrRef ref) {
     const IrFunc *f = body->f;
-    IrNode node = ir_node(f, ir_list(f, site->node)[solver_argument_index(solver, reg)]);
+    IrNode node = ir_node(f, ref);
     const Site *source = node.op == IR_RESULT ? site_of(body, &f->nodes[node.a]) : NULL;
     if (source && source->library && source->library->translates)
-        return text_in(solver, body, source,
-                       source->prototype.parameters.at[source->library->format_index].reg);
+        return text_of(
+            solver, body,
+            argument_in(solver, body, source,
+                        source->prototype.parameters.at[source->library->format_index].reg));
     return node.op == IR_ADDR ? image_string(f->image, node.imm) : NULL;
 }
 
@@ -125,7 +131,9 @@ static bool add_formatted(const Solver *solver, const Body *body, Site *site) {
     if (!library || library->format == FORMAT_NONE)
         return false;
     unsigned reg = site->prototype.parameters.at[library->format_index].reg;
-    const char *format = reg == ARCH_NO_REGISTER ? NULL : text_in(solver, body, site, reg);
+    const char *format = reg == ARCH_NO_REGISTER
+                             ? NULL
+                             : text_of(solver, body, argument_in(solver, body, site, reg));
     const Type *types[MOST_FORMAT_ARGUMENTS];
     int count = format ? format_arguments(solver->analysis->program->types, library->format, format,
                                           types, MOST_FORMAT_ARGUMENTS)
@@ -144,22 +152,28 @@ static unsigned guessed_size(const IrFunc *f, IrRef value, bool is_float, bool v
     return 8;
 }
 
-// A function of the program's own that takes a format needs no more than that, and what is fresh.
-static void trim_to_format(const Solver *solver, const Body *body, const Site *site, unsigned named,
+// After a format, registers that were not set for this call are no arguments beyond what it takes.
+static void trim_to_format(Solver *solver, uint32_t function, const Site *site, unsigned named,
                            Counts *counts) {
-    const char *format =
-        named ? text_in(solver, body, site, solver->analysis->arguments[named - 1]) : NULL;
-    if (!format)
+    const Body *body = body_of(solver, function);
+    if (!named)
         return;
     unsigned most = named;
-    for (const char *c = format; *c; c++)
-        most += *c == '%' || *c == '*';
-    if (most == named && site->library)
-        return;
+    IrRefs formats = solver_sources(solver, function, ir_list(body->f, site->node)[named - 1]);
+    VEC_EACH (source, formats) {
+        const char *format = text_of(solver, body, *source);
+        if (!format && ir_op(body->f, *source) != IR_PHI)
+            return;
+        unsigned taken = named;
+        for (const char *c = format; c && *c; c++)
+            taken += *c == '%' || *c == '*';
+        most = MAX(most, taken);
+    }
+    // With no conversions it may be no format at all.
     while (
         counts->ints > most &&
         !(site->usage.maybe_fresh & register_bit(solver->analysis->arguments[counts->ints - 1])) &&
-        ir_op(body->f, ir_list(body->f, site->node)[counts->ints - 1]) == IR_PARAM && most > named)
+        ir_op(body->f, ir_list(body->f, site->node)[counts->ints - 1]) != IR_CONST && most > named)
         counts->ints--;
 }
 
@@ -175,7 +189,7 @@ static void add_guessed(Solver *solver, uint32_t function, Site *site) {
     if (counted)
         counts.floats = f->nodes[count].imm;
     if (site->prototype.variadic)
-        trim_to_format(solver, body_of(solver, function), site, placer.used.ints, &counts);
+        trim_to_format(solver, function, site, placer.used.ints, &counts);
     else
         site->prototype.variadic = counted && counts.floats;
     while (placer.used.ints < counts.ints)
