@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { UNSIZED_OBJECT = 1024, MAX_PAIRS = 4096, MAX_COMPARED = 1 << 20 };
+enum { MAX_PAIRS = 4096, MAX_COMPARED = 1 << 20 };
 
 // Two objects that stand for each other, and whose contents are yet to be compared.
 typedef struct {
@@ -25,29 +25,6 @@ static void add_pair(Comparer *c, Pair pair) {
             return;
     if (c->pairs.count < MAX_PAIRS)
         VEC_PUSH(&c->m->arena, c->pairs, pair);
-}
-
-// Finds the candidate's variable at `address`, or else the room up to the next one.
-static Escape find_variable(Comparer *c, uint64_t address) {
-    const Plan *plan = c->m->plan;
-    Escape found = {.start = address, .size = UNSIZED_OBJECT};
-    uint64_t pc = c->b->link, stack = c->b->stack_pointer, frame = c->b->frame_pointer;
-    while (in_stack(frame) && frame >= stack) {
-        const Routine *routine = layout_routine_before(plan, pc - 1);
-        if (!routine || routine->kind != ROUTINE_CANDIDATE)
-            break;
-        SPAN_EACH (slot, plan->slots, routine->slots) {
-            uint64_t start = (slot->from_stack_pointer ? stack : frame) + slot->offset;
-            if (address - start < slot->size)
-                return (Escape){.start = start, .size = slot->size, .sized = true};
-            if (start > address)
-                found.size = MIN(found.size, start - address);
-        }
-        pc = machine_peek(c->m, c->b, frame + 8, 8);
-        stack = frame + 16;
-        frame = machine_peek(c->m, c->b, frame, 8);
-    }
-    return found;
 }
 
 static void add_escape(Comparer *c, const Escape *escape) {
@@ -110,7 +87,7 @@ static bool same_stack(Comparer *c, uint64_t a, uint64_t b) {
                 return true;
         }
     }
-    Escape escape = find_variable(c, b), *known = machine_escape(m, c->b, b);
+    Escape escape = frame_variable(m, c->b, b), *known = machine_escape(m, c->b, b);
     escape.offset = offset - (int64_t)(b - escape.start);
     // An optimiser may give a variable a place for each copy of its code.
     if (known && known->sized && m->plan->exact)

@@ -9,8 +9,8 @@ enum {
     MODEST = 1 << 10,
 };
 
-// An optimiser can replace a loop by a formula, so only a candidate that is slow on small numbers
-// is taken to be endless.
+// An optimiser can replace a loop by a formula, and widen an index that would overflow. So an
+// endless run or a wild index counts only on small numbers.
 static bool is_modest(const Machine *m) {
     const Input *input = &m->supply.input;
     for (const Cell *cell = input->cells; cell < input->cells + input->count; cell++) {
@@ -30,17 +30,19 @@ static uint64_t patience(const Machine *m) {
 // Whether the last run's difference counts.
 static bool is_real(Machine *m, uint64_t steps, bool again) {
     Difference difference;
-    if (m->copy.stop == STOP_TOO_LONG) {
-        if (!m->plan->exact && !is_modest(m))
-            return false;
-        if (again && trial_paired(m, steps, 10 * patience(m), &difference) != OUTCOME_DIFFERENT)
-            return false;
-    }
+    bool endless = m->copy.stop == STOP_TOO_LONG;
+    bool wild = m->copy.stop == STOP_FAULT &&
+                m->copy.fault_address - INPUT_START < HEAP_START - INPUT_START;
+    if ((endless || wild) && !m->plan->exact && !is_modest(m))
+        return false;
+    if (endless && again &&
+        trial_paired(m, steps, 10 * patience(m), &difference) != OUTCOME_DIFFERENT)
+        return false;
     return trial_is_defined(m, steps);
 }
 
 bool counterexample_is_doubtful(const Machine *m) {
-    return m->copy.overran && m->original.deepest <= m->copy.deepest + FRAME_SLACK;
+    return m->copy.undefined && m->original.deepest <= m->copy.deepest + FRAME_SLACK;
 }
 
 bool counterexample_offer(Counterexample *counterexample, Machine *m, uint64_t steps) {

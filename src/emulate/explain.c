@@ -227,8 +227,8 @@ static void say_given(Explainer *e, bool needs_leftovers) {
     bool zeros = false;
     if (needs_leftovers)
         SAY(e, "the original uses a register that a prototype leaves out\n");
-    if (e->m->copy.overran)
-        SAY(e, "the candidate indexes an array out of bounds\n");
+    if (e->m->copy.undefined)
+        SAY(e, "the candidate overruns an array, or does something else that C leaves undefined\n");
     if (input->meddling && e->plan->exact && e->m->sites.count)
         SAY(e, "callees change some of the memory that was read just before the call\n");
     for (uint32_t i = 0; i < input->count; i++) {

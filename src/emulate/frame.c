@@ -2,6 +2,7 @@
 
 // What lies past the declared arguments, for variadic functions and prototypes that are too short.
 enum { VARIADIC_BYTES = 512, SPARE_BYTES = 64 };
+enum { UNSIZED_OBJECT = 1024 };
 
 static void read_registers(const Machine *m, Registers registers, uint64_t *values) {
     for (unsigned i = 0; i < registers.count; i++)
@@ -261,4 +262,26 @@ const Passed *frame_passed(Machine *m, const Side *side) {
         *passed = m->cpu->passed(code, MIN(available, side->block_end - side->block));
     g_hash_table_insert(m->passed, GSIZE_TO_POINTER(side->block), passed);
     return passed;
+}
+
+Escape frame_variable(Machine *m, Side *side, uint64_t address) {
+    const Plan *plan = m->plan;
+    Escape found = {.start = address, .size = UNSIZED_OBJECT};
+    uint64_t pc = side->link, stack = side->stack_pointer, frame = side->frame_pointer;
+    while (in_stack(frame) && frame >= stack) {
+        const Routine *routine = layout_routine_before(plan, pc - 1);
+        if (!routine || routine->kind != ROUTINE_CANDIDATE)
+            break;
+        SPAN_EACH (slot, plan->slots, routine->slots) {
+            uint64_t start = (slot->from_stack_pointer ? stack : frame) + slot->offset;
+            if (address - start < slot->size)
+                return (Escape){.start = start, .size = slot->size, .sized = true};
+            if (start > address)
+                found.size = MIN(found.size, start - address);
+        }
+        pc = machine_peek(m, side, frame + 8, 8);
+        stack = frame + 16;
+        frame = machine_peek(m, side, frame, 8);
+    }
+    return found;
 }

@@ -28,3 +28,6 @@ uint64_t frame_argument_key(const Place *place);
 
 // What the block that made the side's call is seen to pass.
 const Passed *frame_passed(Machine *m, const Side *side);
+// The variable at `address` of a candidate that has stopped at a call, or else the room from there
+// to the next one. Its `offset` is not set.
+Escape frame_variable(Machine *m, Side *side, uint64_t address);

@@ -59,7 +59,7 @@ void machine_feature(Machine *m, uint64_t feature) {
 void machine_compare(Machine *m, uint64_t a, uint64_t b, unsigned size) {
     Trace *trace = &m->trace;
     trace->comparisons[trace->comparison_count++ % TRACE_COMPARISONS] =
-        (Comparison){a, b, size, false};
+        (Comparison){a, b, size, false, m->supply.read_count};
 }
 
 const uint8_t *machine_code(const Machine *m, uint64_t address, size_t *available) {
@@ -92,8 +92,8 @@ static void note_test(Machine *m) {
     if (block->address + block->size != end)
         return;
     uint64_t value = tested->id ? machine_get(m, tested->id) : m->last_read;
-    m->trace.comparisons[m->trace.comparison_count++ % TRACE_COMPARISONS] =
-        (Comparison){value & bits_mask(tested->size), tested->mask, tested->size, true};
+    m->trace.comparisons[m->trace.comparison_count++ % TRACE_COMPARISONS] = (Comparison){
+        value & bits_mask(tested->size), tested->mask, tested->size, true, m->supply.read_count};
 }
 
 static void note_visit(Machine *m, uint64_t address, uint32_t size) {

@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
     Environment environment;
     bool is_candidate;
-    bool overran; // it indexed one of its arrays out of bounds
+    bool undefined; // it overran one of its arrays, or negated the least integer
     uint64_t pc;
     Stop stop;
     const char *reason; // for STOP_FAULT, what it does; for STOP_UNSUPPORTED, the instruction
@@ -85,8 +85,9 @@ typedef struct {
 
 typedef struct {
     uint64_t a, b;
-    uint8_t size; // 0 if a and b are the addresses of strings
-    bool is_mask; // the bits `b` of `a` are compared with zero
+    uint8_t size;   // 0 if a and b are the addresses of strings
+    bool is_mask;   // the bits `b` of `a` are compared with zero
+    uint32_t reads; // how many had been made
 } Comparison;
 
 enum { TRACE_VISITS = 4096, TRACE_COMPARISONS = 2048, TRACE_FEATURES = 1 << 16 };

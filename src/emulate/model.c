@@ -78,7 +78,16 @@ void call_store(Call *call, uint64_t address, unsigned size, uint64_t value) {
     machine_store(call->m, address, size, value);
 }
 
+static void check_bounds(Call *call, uint64_t address, uint64_t size) {
+    Side *side = call->m->side;
+    if (!side->is_candidate || !in_stack(address) || call->m->plan->exact)
+        return;
+    Escape variable = frame_variable(call->m, side, address);
+    side->undefined |= variable.sized && address + size > variable.start + variable.size;
+}
+
 void call_write(Call *call, uint64_t address, const char *bytes, size_t size) {
+    check_bounds(call, address, size);
     for (size_t i = 0; i < size && call_running(call); i++)
         call_store(call, address + i, 1, (uint8_t)bytes[i]);
 }
@@ -88,6 +97,7 @@ void call_copy(Call *call, uint64_t to, uint64_t from, uint64_t size) {
     machine_compare(call->m, size, 0, 8);
     if (size / 64 > side->limit - side->steps)
         machine_stop(call->m, STOP_TOO_LONG, NULL);
+    check_bounds(call, to, size);
     bool backwards = to - from < size;
     for (uint64_t done = 0, part; done < size && call_running(call); done += part) {
         part = size - done >= 8 ? 8 : 1;
@@ -101,6 +111,7 @@ const char *call_string(Call *call, uint64_t address, uint64_t limit) {
     for (char c; text.count < limit && (c = (char)call_byte(call, address + text.count)) &&
                  call_running(call);)
         VEC_PUSH(&call->m->arena, text, c);
+    check_bounds(call, address, MIN(text.count + 1, limit));
     VEC_PUSH(&call->m->arena, text, '\0');
     return text.at;
 }

@@ -63,6 +63,8 @@ static void split_exponent(Call *call) {
 
 static void absolute(Call *call) {
     int64_t value = bits_signed(call_int(call), call->model->variant);
+    call->m->side->undefined |=
+        value < 0 && !((uint64_t)value & (bits_sign(call->model->variant) - 1));
     call->results.ints[0] = value < 0 ? -(uint64_t)value : (uint64_t)value;
 }
 

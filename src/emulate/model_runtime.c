@@ -107,7 +107,7 @@ static void fail(Call *call) {
 }
 
 static void note_overrun(Call *call) {
-    call->m->side->overran = true;
+    call->m->side->undefined = true;
 }
 
 const Model runtime_models[] = {

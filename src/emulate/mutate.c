@@ -132,6 +132,27 @@ static void solve_test(Machine *m, Random *random, const Moment *moment) {
     replace(m, cell, shift, size, wanted);
 }
 
+// Gives a string of `from` characters the length `to`. False if there is none.
+static bool resize_string(Machine *m, Random *random, uint64_t from, uint64_t to) {
+    Input *input = &m->supply.input;
+    Cell end = {0};
+    unsigned count = 0;
+    for (const Cell *cell = input->cells; cell < input->cells + input->count; cell++)
+        if (cell->size == 1 && !cell->value && in_objects(cell->address) &&
+            cell->address - object_base(cell->address) == from && !random_below(random, ++count))
+            end = *cell;
+    if (!count || to > LONGEST_WORD)
+        return false;
+    uint64_t base = object_base(end.address);
+    for (uint64_t i = MIN(from, to); i <= to; i++) {
+        end.address = base + i;
+        end.value = i == to ? 0 : value_character(random, &m->supply.style);
+        end.value = i < to && !end.value ? 'a' : end.value;
+        input_put(input, end);
+    }
+    return true;
+}
+
 static void solve_comparison(Machine *m, Random *random, const Moment *moment) {
     Input *input = &m->supply.input;
     uint64_t from = moment->comparison.a, to = moment->comparison.b;
@@ -154,6 +175,8 @@ static void solve_comparison(Machine *m, Random *random, const Moment *moment) {
         replace(m, cell, shift, size, to);
         return;
     }
+    if (random_percent(random, 70) && resize_string(m, random, from, to))
+        return;
     // The value may be a cell plus something, minus one, or some of a cell's bits.
     cell = recent_cell(input, random, moment);
     uint64_t step = bits_signed(to - from, size);

@@ -8,8 +8,9 @@
 
 enum {
     FIRST_STEPS = 600, // runs are cut short at first, since most long ones are endless
+    RUN_STEPS = 20,    // what starting a run costs, in blocks
     REPAIRS = 10,      // of one input
-    SAMPLES = 8,       // of an input's moments
+    SAMPLES = 12,      // of an input's moments
     COMMON = 4,        // one input in so many
     MAX_CORPUS = 4096,
     MAX_DOUBTS = 40,        // differences that are looked into and come to nothing
@@ -34,7 +35,14 @@ typedef struct {
 } Progress;
 
 typedef struct {
+    uint64_t runs, work;
+    uint64_t explorations; // inputs that follow no lead
+    uint32_t tries;        // of a lead that yields nothing
+} Budget;
+
+typedef struct {
     Machine *m;
+    Budget budget;
     Report *report;
     Random random;
     const Block *blocks;
@@ -48,8 +56,8 @@ typedef struct {
     const char *obstacle; // why the last run was dropped
     const char *unsupported;
     Counterexample counterexample, overrun;
-    uint32_t overruns;               // differences that count only if they are common
-    uint8_t seen[2][TRACE_FEATURES]; // by whether the run finished
+    uint32_t overruns;                // differences that count only if they are common
+    uint16_t seen[2][TRACE_FEATURES]; // by whether the run finished
 } Search;
 
 static bool has_news(Search *s, bool finished) {
@@ -58,10 +66,9 @@ static bool has_news(Search *s, bool finished) {
     for (uint32_t i = 0; i < trace->feature_count; i++) {
         unsigned feature = trace->features[i], hits = trace->hits[feature];
         // How often something happens is news too, but only roughly.
-        unsigned bucket = !finished           ? 1
-                          : hits < 4          ? 1 << (hits - 1)
-                          : s->m->plan->exact ? 4
-                                              : 1 << MIN(g_bit_storage(hits), 7);
+        unsigned most = !finished ? 1 : s->m->plan->exact ? 3 : 12;
+        unsigned bucket =
+            1U << (hits <= most || most < 12 ? MIN(hits, most) - 1 : g_bit_storage(hits) + 7);
         news |= !(s->seen[finished][feature] & bucket);
         s->seen[finished][feature] |= bucket;
     }
@@ -105,14 +112,24 @@ static uint32_t keep_input(Search *s) {
     return s->corpus.count - 1;
 }
 
+// Those of either side's comparisons. The last ones of the original often say why it gave up.
 static void keep_moments(Search *s, Entry *entry) {
     Machine *m = s->m;
     const Trace *trace = &m->trace;
-    entry->moment_count = MIN(trace->visit_count - 1, SAMPLES);
+    uint32_t count = MIN(trace->comparison_count, TRACE_COMPARISONS);
+    entry->moment_count = MIN(trace->visit_count - 1 + count, SAMPLES);
     entry->moments = ARENA_NEW(&m->function_arena, Moment, entry->moment_count);
-    for (uint32_t i = 0; i < entry->moment_count; i++)
-        entry->moments[i] =
-            moment_after(s, &trace->visits[random_below(&s->random, trace->visit_count - 1)]);
+    for (uint32_t i = 0; i < entry->moment_count; i++) {
+        Moment *moment = &entry->moments[i];
+        if (i + 2 <= trace->visit_count && (i < SAMPLES / 3 || !count)) {
+            *moment = moment_after(s, &trace->visits[trace->visit_count - 2 - i]);
+            continue;
+        }
+        const Comparison *comparison = &trace->comparisons[random_below(&s->random, count)];
+        *moment = mutate_moment(m, comparison->reads);
+        moment->comparison = *comparison;
+        moment->compared = true;
+    }
 }
 
 static void learn_characters(Search *s) {
@@ -183,7 +200,7 @@ static void cover(Search *s) {
 static void note_run(Search *s) {
     const Machine *m = s->m;
     s->runs++;
-    s->work += m->original.steps + m->copy.steps;
+    s->work += RUN_STEPS + m->original.steps + m->copy.steps;
     if (m->original.stop == STOP_UNSUPPORTED || m->copy.stop == STOP_UNSUPPORTED)
         s->unsupported = m->original.stop == STOP_UNSUPPORTED ? m->original.reason : m->copy.reason;
     else if (m->original.stop > STOP_RETURN)
@@ -261,9 +278,9 @@ static void load(Search *s, const Entry *entry) {
 }
 
 static uint32_t tries_allowed(const Search *s, uint32_t block) {
-    return open_ways(s, block)
-               ? (s->m->plan->inputs ? UINT32_MAX : 20 + 4 * s->blocks[block].successors.count)
-               : 0;
+    if (!open_ways(s, block))
+        return 0;
+    return s->budget.tries + 4 * s->blocks[block].successors.count;
 }
 
 // Follows one of the least tried leads. False if none is left.
@@ -299,9 +316,13 @@ static void explore(Search *s) {
         load(s, &(Entry){random_next(random), random_percent(random, 40),
                          .cells = m->supply.input.cells + 1});
     } else {
-        const Entry *entry = &s->corpus.at[s->finished.at[random_below(random, s->finished.count)]];
+        // The latest inputs are those that got furthest.
+        uint32_t choices =
+            random_percent(random, 40) ? MIN(s->finished.count, 8) : s->finished.count;
+        const Entry *entry =
+            &s->corpus.at[s->finished.at[s->finished.count - 1 - random_below(random, choices)]];
         load(s, entry);
-        if (entry->moment_count && random_percent(random, 40))
+        if (entry->moment_count && random_percent(random, 50))
             mutate_towards(m, random, &entry->moments[random_below(random, entry->moment_count)]);
         else
             mutate_at_random(m, random);
@@ -344,6 +365,16 @@ static void conclude(Search *s) {
     }
 }
 
+// An exact candidate shares the original's structure, so reaching each branch shows most of its
+// faults. Any other may go wrong anywhere.
+static Budget budget_for(const Plan *plan, uint64_t blocks) {
+    if (plan->inputs)
+        return (Budget){plan->inputs, UINT64_MAX, plan->inputs, MAX(plan->inputs / blocks, 20)};
+    if (plan->exact)
+        return (Budget){300 + 60 * blocks, plan->steps + 8000 * blocks, 32 + 3 * blocks, 30};
+    return (Budget){40000, plan->steps + 800000 + 20000 * blocks, 40000, 150};
+}
+
 void search_function(Machine *m, Task task, Report *report) {
     const Plan *plan = m->plan;
     machine_assign(m, layout_routine(plan, task.original), layout_routine(plan, task.candidate));
@@ -355,18 +386,12 @@ void search_function(Machine *m, Task task, Report *report) {
     s->random.state = random_mix(plan->seed) ^ task.original;
     s->steps = MIN(plan->steps, (plan->exact ? 1 : 8) * FIRST_STEPS + 4 * blocks);
     prepare_blocks(s);
-    // An exact candidate shares the original's structure, so reaching each branch shows most
-    // faults.
-    uint64_t explorations = plan->inputs  ? plan->inputs
-                            : plan->exact ? 24 + 2 * blocks
-                                          : 4000 + 20 * blocks;
-    uint64_t runs = plan->inputs ? plan->inputs : 2 * explorations + 200 + 40 * blocks;
-    uint64_t work = plan->inputs ? UINT64_MAX : runs * (plan->exact ? 100 : 400) + plan->steps;
-    for (uint64_t explored = 0;
-         s->runs < runs && s->work < work && s->doubts < MAX_DOUBTS + report->inputs;) {
+    s->budget = budget_for(plan, blocks);
+    for (uint64_t explored = 0; s->runs < s->budget.runs && s->work < s->budget.work &&
+                                s->doubts < MAX_DOUBTS + report->inputs;) {
         if (report->differing)
-            runs = MIN(runs, s->runs + AFTER_DIFFERENCE);
-        bool explores = explored < explorations || !report->inputs;
+            s->budget.runs = MIN(s->budget.runs, s->runs + AFTER_DIFFERENCE);
+        bool explores = explored < s->budget.explorations || !report->inputs;
         if ((!explores || random_percent(&s->random, plan->exact ? 85 : 30)) && follow_lead(s))
             continue;
         if (!explores)
