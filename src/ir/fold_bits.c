@@ -143,6 +143,27 @@ static IrRef rotation(IrFunc *f, IrRef left, IrRef right) {
     return fold_shift_by(f, IR_ROTL, x, bits - count);
 }
 
+// Whether the node is 8 bytes, and a chain of INSERTs that gives it equal lanes from end to end.
+static bool fills_with_lanes(const IrFunc *f, const IrNode *node) {
+    if (node->op != IR_INSERT || node->size != 8)
+        return false;
+    unsigned lane = ir_size(f, node->b), offset = 8 - lane;
+    for (; offset && node->op == IR_INSERT; offset -= lane, node = &f->nodes[node->a])
+        if (node->aux != offset || ir_size(f, node->b) != lane)
+            return false;
+    return !offset && node->op == IR_ZEXT && ir_size(f, node->a) == lane;
+}
+
+static IrRef lanewise(IrFunc *f, IrNode node, unsigned lane) {
+    IrRef whole = 0;
+    for (unsigned offset = 0; offset < node.size; offset += lane) {
+        IrRef a = ir_extract(f, node.a, offset, lane);
+        IrRef piece = ir_binary(f, node.op, a, node.b ? ir_extract(f, node.b, offset, lane) : 0);
+        whole = offset ? ir_insert(f, whole, piece, offset) : ir_resize(f, piece, node.size);
+    }
+    return whole;
+}
+
 // The operation lane by lane, where the operands are built from the same lanes.
 static IrRef by_lanes(IrFunc *f, IrNode node) {
     IrNode a = ir_node(f, node.a), b = ir_node(f, node.b);
@@ -156,16 +177,12 @@ static IrRef by_lanes(IrFunc *f, IrNode node) {
         IrRef low = ir_extract(f, node.a, 0, size);
         return ir_resize(f, ir_binary(f, IR_AND, low, ir_extract(f, node.b, 0, size)), node.size);
     }
-    // Only the top lane is split off, since the rest then has a size of its own.
-    if (size * 2 != node.size || insert.aux != size || size < 4 ||
-        (other.op != IR_INSERT && other.op != IR_CONST && other.op != IR_ZEXT))
+    // A byte or a word is more often set in a register that holds one number.
+    if (!fills_with_lanes(f, &insert) &&
+        (size != 4 || insert.aux != 4 ||
+         (other.op != IR_INSERT && other.op != IR_CONST && other.op != IR_ZEXT)))
         return 0;
-    IrRef lanes[2];
-    for (unsigned i = 0; i < 2; i++) {
-        IrRef lane = ir_extract(f, node.a, i * size, size);
-        lanes[i] = ir_binary(f, node.op, lane, ir_extract(f, node.b, i * size, size));
-    }
-    return ir_concat(f, lanes[1], lanes[0]);
+    return lanewise(f, node, size);
 }
 
 static IrRef with_values(IrFunc *f, IrNode node) {
@@ -199,6 +216,8 @@ IrRef fold_not(IrFunc *f, IrNode node) {
     IrNode a = ir_node(f, node.a);
     if (a.op == IR_NOT)
         return a.a;
+    if (fills_with_lanes(f, &a))
+        return lanewise(f, node, ir_size(f, a.b));
     // ~x = -1 - x, where x has a constant or a sign to merge that with
     bool merges = a.op == IR_NEG || (a.op == IR_ADD && ir_op(f, a.b) == IR_CONST) ||
                   (a.op == IR_SUB && ir_op(f, a.a) == IR_CONST);

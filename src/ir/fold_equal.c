@@ -159,6 +159,16 @@ static IrRef equals_rounded(IrFunc *f, IrOp op, IrRef x, IrRef rounded) {
     return fold_is_remainder(f, left) ? ir_binary_const(f, op, left, c) : 0;
 }
 
+// x == (c ? x : y) is c | x == y, which vector code has for want of an unsigned comparison
+static IrRef equals_choice(IrFunc *f, IrOp op, IrRef x, IrNode choice) {
+    if (choice.b != x && choice.c != x)
+        return 0;
+    IrRef chosen = choice.b == x ? choice.a : ir_negate(f, choice.a);
+    IrRef equal =
+        ir_binary(f, IR_OR, chosen, ir_binary(f, IR_EQ, x, choice.b == x ? choice.c : choice.b));
+    return op == IR_EQ ? equal : ir_negate(f, equal);
+}
+
 static IrRef equals_value(IrFunc *f, IrNode node) {
     IrNode a = ir_node(f, node.a), b = ir_node(f, node.b);
     uint64_t distance = 0;
@@ -178,8 +188,12 @@ static IrRef equals_value(IrFunc *f, IrNode node) {
         return ir_binary(f, node.op, a.b, y);
     if (a.op == IR_ADD && (y = added_to(f, node.b, a.b)))
         return ir_binary(f, node.op, a.a, y);
-    y = equals_rounded(f, node.op, node.a, node.b);
-    return y ? y : equals_rounded(f, node.op, node.b, node.a);
+    y = 0;
+    for (unsigned i = 0; i < 2 && !y; i++)
+        y = ir_op(f, node.in[i]) == IR_SELECT
+                ? equals_choice(f, node.op, node.in[!i], ir_node(f, node.in[i]))
+                : equals_rounded(f, node.op, node.in[!i], node.in[i]);
+    return y;
 }
 
 IrRef fold_equality(IrFunc *f, IrNode node) {

@@ -15,6 +15,12 @@ static unsigned inserted_bytes(const IrFunc *f, const IrNode *insert) {
     return byte_set(insert->aux, ir_size(f, insert->b));
 }
 
+// A constant that repeats itself is a vector's.
+static bool is_splat(const IrFunc *f, IrRef ref) {
+    const IrNode *node = &f->nodes[ref];
+    return node->op == IR_CONST && node->imm >> 32 && node->imm >> 32 == (uint32_t)node->imm;
+}
+
 // Whether an EXTRACT of these bytes would vanish into the operands, or at least reach a piece.
 static bool yields_piece(const IrFunc *f, IrRef ref, unsigned offset, unsigned size, int depth) {
     const IrNode *node = &f->nodes[ref];
@@ -34,10 +40,13 @@ static bool yields_piece(const IrFunc *f, IrRef ref, unsigned offset, unsigned s
         if (fold_low_bytes_are_zero(f, ref, size))
             return true;
         break;
-    case IR_NOT:
     case IR_AND:
     case IR_OR:
     case IR_XOR:
+        if (is_splat(f, node->b))
+            return true;
+        break;
+    case IR_NOT:
     case IR_SELECT: break;
     default: return false;
     }
@@ -210,6 +219,11 @@ static IrRef insert_into_extension(IrFunc *f, IrNode node, IrRef low) {
         return ir_convert(f, IR_ZEXT, node.size, node.b);
     if (node.aux != size)
         return 0;
+    // Vector code extends a sign by comparing with zero.
+    IrNode fill = ir_node(f, node.b);
+    if (fill.op == IR_SELECT && fill.size == size && size <= 4 && ir_is_const(f, fill.c, 0) &&
+        ir_is_const(f, fill.b, bits_mask(size)) && fill.a == ir_binary_const(f, IR_SLT, low, 0))
+        return ir_resize(f, ir_convert(f, IR_SEXT, 2 * size, low), node.size);
     // One chain for all the lanes, so that each can be found.
     IrNode lanes = ir_node(f, low);
     if (lanes.op == IR_INSERT && ir_size(f, lanes.b) == ir_size(f, node.b) && node.size <= 8)

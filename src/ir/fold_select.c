@@ -174,8 +174,8 @@ static IrRef choose_by_test(IrFunc *f, IrNode node) {
     IrNode test = ir_node(f, node.a);
     switch (test.op) {
     case IR_EQ:
-        if (ir_is_const(f, test.b, 0) && fold_is_boolean(f, test.a))
-            return ir_select(f, test.a, node.c, node.b);
+        if (ir_is_const(f, test.b, 0))
+            return ir_select(f, ir_negate(f, node.a), node.c, node.b);
         // fallthrough
     case IR_NE:
         // x == y ? x : y = y

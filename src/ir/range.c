@@ -141,6 +141,9 @@ static IrRef improved(Facts *facts, IrRef ref) {
     case IR_ASHR:
         if (ir_is_const(f, node.b, 1) && is_tested_natural(facts, node.a))
             return fold_divide_by(f, IR_SDIV, node.a, 2);
+        if (node.op == IR_LSHR && (node.size == 4 || node.size == 8) &&
+            ir_is_const(f, node.b, node.size * 8 - 1))
+            return ir_resize(f, ir_binary_const(f, IR_SLT, node.a, 0), node.size);
         // fallthrough
     case IR_SHL: return unmasked_shift(facts, node);
     default: break;

@@ -25,6 +25,11 @@ static IrRef slice_phi(IrFunc *f, IrRef phi, unsigned offset, unsigned size) {
     return slice;
 }
 
+// A link in a chain of lanes, which must keep one size to be seen as such.
+static bool is_lane(const IrFunc *f, IrNode insert) {
+    return insert.aux && (ir_op(f, insert.a) == IR_INSERT || ir_op(f, insert.a) == IR_ZEXT);
+}
+
 // A value that agrees with `ref` on `bits` and is simpler or narrower, or 0.
 static IrRef for_demand(IrFunc *f, IrRef ref, uint64_t bits) {
     IrNode node = ir_node(f, ref);
@@ -46,7 +51,7 @@ static IrRef for_demand(IrFunc *f, IrRef ref, uint64_t bits) {
     case IR_SHL:
     case IR_INSERT:
         if (node.op == IR_SHL ? node.size > 4 && ir_maybe_ones(f, node.b) > 31
-                              : node.aux + ir_size(f, node.b) > size)
+                              : node.aux + ir_size(f, node.b) > size || is_lane(f, node))
             return 0;
         end = 1;
         break;
@@ -180,9 +185,13 @@ static Pieces *find_pieces(const IrFunc *f, const uint32_t *uses, uint32_t count
 }
 
 static bool has_built_input(const IrFunc *f, IrRef phi) {
-    for (uint32_t i = 0; i < f->nodes[phi].c; i++)
-        if (ir_op(f, ir_list(f, phi)[i]) == IR_INSERT)
+    for (uint32_t i = 0; i < f->nodes[phi].c; i++) {
+        // A step may move the upper lane alone.
+        IrPlace step = ir_place(f, ir_list(f, phi)[i]);
+        if (ir_op(f, ir_list(f, phi)[i]) == IR_INSERT ||
+            (step.base == phi && step.offset && !(uint32_t)step.offset))
             return true;
+    }
     return false;
 }
 
