@@ -129,9 +129,10 @@ static void measure(const Planner *p) {
         for (uint32_t i = 0, count = ir_operand_count(node); i < count; i++) {
             IrRef operand = ir_operand(f, node, i);
             const Facts *of = &p->facts[operand];
-            bool alone = of->uses == 1 && !(p->schedule->marks[operand] & NODE_NAMED);
+            bool alone = of->uses == 1 && !(p->schedule->marks[operand] & NODE_NAMED) &&
+                         node->op != IR_RESULT;
             cost += alone || is_cheap(of, of->uses) ? of->cost : 1;
-            facts->absorbs |= alone && of->absorbs && node->op != IR_RESULT;
+            facts->absorbs |= alone && of->absorbs;
             facts->latest = MAX(facts->latest, of->latest);
         }
         facts->absorbs |= pinned;

@@ -53,6 +53,14 @@ IrRef ir_phi_input(const IrFunc *f, IrRef phi, uint32_t from) {
     return ir_resolve(f, ir_list(f, phi)[indices_find(&block->predecessors, from)]);
 }
 
+IrPlace ir_place_before(const IrFunc *f, IrPlace place, uint32_t block, uint32_t from) {
+    if (ir_op(f, place.base) != IR_PHI || f->nodes[place.base].imm != block)
+        return place;
+    IrPlace before = ir_place(f, ir_phi_input(f, place.base, from));
+    before.offset += place.offset;
+    return before;
+}
+
 void ir_add_predecessor(IrFunc *f, uint32_t to, uint32_t from, uint32_t like) {
     IrBlock *block = &f->blocks.at[to];
     uint32_t model = indices_find(&block->predecessors, like);

@@ -26,6 +26,8 @@ uint32_t indices_find(const Indices *indices, uint32_t value);
 
 // What `phi` holds on arrival from block `from`.
 IrRef ir_phi_input(const IrFunc *f, IrRef phi, uint32_t from);
+// The place as predecessor `from` of `block` knows it.
+IrPlace ir_place_before(const IrFunc *f, IrPlace place, uint32_t block, uint32_t from);
 // Makes `from` a further predecessor of `to`, whose phis get what they get from `like`.
 void ir_add_predecessor(IrFunc *f, uint32_t to, uint32_t from, uint32_t like);
 void ir_remove_predecessor(IrFunc *f, uint32_t to, uint32_t from);

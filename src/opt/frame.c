@@ -162,6 +162,31 @@ static void trim(const Frame *frame, Extent *object, int64_t least) {
     }
 }
 
+// Pointers that are compared or subtracted must lie in one object, though one may be outside it.
+static void tie_compared(Layout *layout, const Span *spans) {
+    const IrFunc *f = layout->f;
+    IrRef *origins = ARENA_NEW(f->arena, IrRef, f->count);
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        if (!layout->slots->uses[ref])
+            continue;
+        IrRef a = origins[node->a], b = ir_ops[node->op].operands == 2 ? origins[node->b] : 0;
+        if (a && b && a != b && (node->op == IR_SUB || ir_ops[node->op].properties & IR_BOOLEAN)) {
+            IrRef upper = (int64_t)f->nodes[a].imm > (int64_t)f->nodes[b].imm ? a : b;
+            VEC_PUSH(
+                f->arena, layout->claims,
+                (Extent){(int64_t)f->nodes[upper == a ? b : a].imm,
+                         (int64_t)f->nodes[upper].imm + (spans[upper].low < spans[upper].high)});
+            continue;
+        }
+        bool derives = node->op == IR_ADD || node->op == IR_SUB || node->op == IR_PHI ||
+                       node->op == IR_SELECT || node->op == IR_CALL;
+        origins[ref] = node->op == IR_FRAME ? ref : 0;
+        for (uint32_t i = 0; derives && !origins[ref] && i < ir_operand_count(node); i++)
+            origins[ref] = origins[ir_operand(f, node, i)];
+    }
+}
+
 static void find_objects(Layout *layout, const Span *spans) {
     const IrFunc *f = layout->f;
     Frame *frame = layout->frame;
@@ -176,6 +201,12 @@ static void find_objects(Layout *layout, const Span *spans) {
     frame->objects = (Extents){0};
     if (!layout->claims.count)
         return;
+    bool compares = false;
+    for (IrRef ref = 1; ref < f->count; ref++)
+        compares |= ir_op(f, ref) == IR_FRAME && spans[ref].flags & SPAN_COMPARED &&
+                    spans[ref].low == spans[ref].high;
+    if (compares)
+        tie_compared(layout, spans);
     qsort(layout->claims.at, layout->claims.count, sizeof(Extent), by_start);
     VEC_EACH (next, layout->claims) {
         Extent *last = frame->objects.count ? &frame->objects.at[frame->objects.count - 1] : NULL;

@@ -51,6 +51,9 @@ const Span *frame_find_objects(const IrFunc *f, Frame *frame);
 // The object that a FRAME node of this offset points into or just past.
 const Extent *frame_object(const Frame *frame, int64_t offset);
 
+// Copies the bytes that `from` and `into` have in common, given where each starts.
+IrRef slots_overlay(IrFunc *f, IrRef into, int64_t into_start, IrRef from, int64_t from_start);
+
 // The rest is shared within this folder.
 
 // Overlapping loads and stores at constant offsets.

@@ -39,5 +39,5 @@ Demand demand_new(Arena *arena, const IrFunc *f, bool across_calls);
 // Returns whether any of the bits are new.
 bool demand_add(Demand *demand, IrRef ref, uint64_t bits);
 
-// STORE's aux for a push that may only be there to align the stack.
-enum { STORE_OPTIONAL = 1 };
+// The aux of a push, which may only be there to align the stack, and of a pop that only frees it.
+enum { STORE_OPTIONAL = 1, LOAD_FREES = 1 };

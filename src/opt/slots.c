@@ -39,7 +39,7 @@ static void describe(const IrFunc *f, Slots *slots) {
         if (!slots->of_node[ref])
             continue;
         Slot *slot = &slots->slots.at[slots->of_node[ref] - 1];
-        slot->loaded |= node->op == IR_LOAD;
+        slot->loaded |= node->op == IR_LOAD && node->aux != LOAD_FREES;
         slot->stored |= node->op == IR_STORE;
         if (!slot->first)
             slot->first = ref;
@@ -138,8 +138,7 @@ static void add_cells(Promotion *promotion, const Slot *slot) {
     }
 }
 
-// Copies the bytes that `from` and `into` have in common.
-static IrRef overlay(IrFunc *f, IrRef into, int64_t into_start, IrRef from, int64_t from_start) {
+IrRef slots_overlay(IrFunc *f, IrRef into, int64_t into_start, IrRef from, int64_t from_start) {
     int64_t start = MAX(into_start, from_start);
     int64_t end = MIN(into_start + ir_size(f, into), from_start + ir_size(f, from));
     while (start < end) {
@@ -163,14 +162,14 @@ static void rewrite(Promotion *promotion, uint32_t slot, Access access) {
         if (cell.start >= access.end || cell.start + cell.size <= access.start)
             continue;
         if (loaded) {
-            loaded =
-                overlay(f, loaded, access.start, read_cell(promotion, f->block, i), cell.start);
+            loaded = slots_overlay(f, loaded, access.start, read_cell(promotion, f->block, i),
+                                   cell.start);
             continue;
         }
         bool covers = access.start <= cell.start && access.end >= cell.start + cell.size;
         IrRef old = covers ? ir_undef(f, cell.size) : read_cell(promotion, f->block, i);
         write_cell(promotion, f->block, i,
-                   overlay(f, old, cell.start, ir_resolve(f, node.b), access.start));
+                   slots_overlay(f, old, cell.start, ir_resolve(f, node.b), access.start));
     }
     if (loaded)
         ir_replace(f, access.ref, loaded);

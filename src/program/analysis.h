@@ -35,6 +35,7 @@ typedef struct {
     RegisterSet fresh;       // written and not since read, on every path
     RegisterSet maybe_fresh; // on some path
     RegisterSet spent;       // evidently finished with, on some path
+    int64_t reserved;        // bytes below an allocation that are for arguments or for another one
     uint16_t pushes;         // words since the last call, from the first push of an argument
 } Usage;
 

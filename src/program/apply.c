@@ -5,6 +5,7 @@ typedef struct {
     const Analysis *analysis;
     Body *body;
     IrFunc *f;
+    IrRefs passed; // stores outside the frame that only pass arguments
 } Apply;
 
 static IrRef in_register(const Apply *a, IrRef node, const uint8_t *registers, Location location) {
@@ -19,26 +20,57 @@ static IrRef in_register(const Apply *a, IrRef node, const uint8_t *registers, L
     return ir_extract(a->f, value, 0, location.size);
 }
 
-// Below an allocation there is no frame to promote, so a pushed word is taken from its store.
-static IrRef on_stack(const Apply *a, IrRef address, unsigned size) {
+// What was last stored at `place` before this position, or 0 if no store tells.
+static IrRef stored_at(Apply *a, IrPlace place, unsigned size, uint32_t index, uint32_t position,
+                       unsigned depth) {
+    enum { MOST_BLOCKS = 6 };
     IrFunc *f = a->f;
-    const IrRefs *pinned = &f->blocks.at[f->block].pinned;
-    for (uint32_t i = pinned->count; ir_op(f, address) != IR_FRAME && i-- > 0;) {
-        IrNode node = ir_node(f, pinned->at[i]);
-        if (node.op == IR_CALL)
-            break;
-        if (node.op == IR_STORE && node.a == address && (size <= 8 || ir_size(f, node.b) == size)) {
-            ir_delete(f, pinned->at[i]);
-            return ir_resize(f, node.b, size);
-        }
+    const IrBlock *block = &f->blocks.at[index];
+    while (position--) {
+        IrRef ref = block->pinned.at[position];
+        IrNode node = ir_node(f, ref);
+        if (node.op == IR_CALL || node.op == IR_COPY || node.op == IR_FILL)
+            return 0;
+        IrPlace at = node.op == IR_STORE ? ir_place(f, node.a) : (IrPlace){0};
+        int64_t end = at.offset + ir_size(f, node.b);
+        if (node.op != IR_STORE || at.space != place.space || at.base != place.base ||
+            at.offset >= place.offset + size || end <= place.offset)
+            continue;
+        // What lies in the allocation itself is the program's own data.
+        if (at.offset < 0 || ir_op(f, at.base) != IR_ALLOCA)
+            VEC_PUSH(f->arena, a->passed, ref);
+        bool covers = at.offset <= place.offset && end >= place.offset + size;
+        IrRef rest = covers ? 0 : stored_at(a, place, size, index, position, depth);
+        return slots_overlay(f, rest ? rest : ir_undef(f, size), place.offset, node.b, at.offset);
     }
-    if (size <= 8 || ir_op(f, address) == IR_FRAME)
-        return ir_load(f, size, address);
-    IrRef low = ir_resize(f, on_stack(a, address, 8), size);
-    return ir_insert(f, low, on_stack(a, ir_binary_const(f, IR_ADD, address, 8), size - 8), 8);
+    IrRefs inputs = {0};
+    bool any = false;
+    VEC_EACH (from, block->predecessors) {
+        IrRef input = *from >= index || depth >= MOST_BLOCKS
+                          ? 0
+                          : stored_at(a, ir_place_before(f, place, index, *from), size, *from,
+                                      f->blocks.at[*from].pinned.count, depth + 1);
+        any |= input != 0;
+        VEC_PUSH(f->arena, inputs, input ? input : ir_undef(f, size));
+    }
+    if (!any)
+        return 0;
+    IrRef phi = ir_phi(f, index, size);
+    memcpy(ir_list(f, phi), inputs.at, inputs.count * sizeof phi);
+    return phi;
 }
 
-static void apply_call(const Apply *a, IrRef old) {
+// Below an allocation there is no frame to promote, so a pushed word is taken from its store.
+static IrRef on_stack(Apply *a, IrRef address, unsigned size) {
+    IrFunc *f = a->f;
+    IrPlace place = ir_place(f, address);
+    if (place.space == IR_FRAME)
+        return ir_load(f, size, address);
+    IrRef value = stored_at(a, place, size, f->block, f->blocks.at[f->block].pinned.count, 0);
+    return value ? value : place.offset < 0 ? ir_undef(f, size) : ir_load(f, size, address);
+}
+
+static void apply_call(Apply *a, IrRef old) {
     IrFunc *f = a->f;
     IrNode node = ir_node(f, old);
     const Site *site = site_of(a->body, &node);
@@ -113,7 +145,7 @@ static void apply_parameters(const Apply *a) {
 }
 
 void analysis_apply(const Analysis *analysis, Body *body, IrFunc *f) {
-    Apply a = {analysis, body, f};
+    Apply a = {analysis, body, f, {0}};
     for (f->block = 0; f->block < f->blocks.count; f->block++) {
         IrBlock *block = &f->blocks.at[f->block];
         IrRefs old = block->pinned;
@@ -125,8 +157,14 @@ void analysis_apply(const Analysis *analysis, Body *body, IrFunc *f) {
                 apply_call(&a, *ref);
             else
                 VEC_PUSH(f->arena, block->pinned, *ref);
+            const IrNode *node = &f->nodes[*ref];
+            if (node->op == IR_STORE && node->aux == STORE_OPTIONAL &&
+                ir_op(f, node->a) != IR_FRAME)
+                VEC_PUSH(f->arena, a.passed, *ref);
         }
         if (ir_op(f, block->exit) == IR_RETURN)
             apply_return(&a, block);
     }
+    VEC_EACH (store, a.passed)
+        ir_delete(f, *store);
 }

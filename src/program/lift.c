@@ -2,40 +2,7 @@
 // loop's header meets values that are not made yet: it gets a phi for each register that the
 // function changes, and
 // simplification removes those that choose nothing.
-#include "program/analysis.h"
-
-typedef struct {
-    IrRef *registers; // at the block's end; NULL until it is lifted
-    IrRef *phis;      // by register
-    IrRef entry_stack;
-    Usage usage;
-} BlockState;
-
-typedef struct {
-    const Analysis *analysis;
-    const Arch *arch;
-    const Function *function;
-    Body *body;
-    Arena *arena;
-    IrFunc *f;
-    Lifter lifter;
-    Usage usage;
-    BlockState *states;  // by IR block: the entry, and then the function's blocks
-    IrRef block_start;   // the first node made in this block
-    RegisterSet varying; // written by some instruction, or by calls as results
-    RegisterSet tested;  // written together with the flags
-    bool padded;
-    bool dynamic; // constant moves of the stack pointer are allocations too
-} Lifting;
-
-static IrRef *stack_pointer(Lifting *l) {
-    return &l->lifter.registers[l->arch->stack_pointer];
-}
-
-static void forget(Usage *usage, RegisterSet registers) {
-    usage->fresh &= ~registers;
-    usage->maybe_fresh &= ~registers;
-}
+#include "program/lifting.h"
 
 static void enter(Lifting *l) {
     IrRef *registers = l->lifter.registers;
@@ -78,6 +45,7 @@ static void merge(Lifting *l, uint32_t index) {
             l->usage.fresh &= state->usage.fresh;
             l->usage.maybe_fresh |= state->usage.maybe_fresh;
             l->usage.spent |= state->usage.spent;
+            l->usage.reserved = MAX(l->usage.reserved, state->usage.reserved);
             l->usage.pushes = MAX(l->usage.pushes, state->usage.pushes);
         }
     }
@@ -176,95 +144,6 @@ static void leave(Lifting *l) {
     l->f->blocks.at[l->f->block].exit = exit;
 }
 
-static bool same_base(IrPlace a, IrPlace b) {
-    return a.space == b.space && a.base == b.base;
-}
-
-// How many bytes the stack pointer's move from `before` allocates, or 0 if it is no allocation.
-static IrRef allocation(Lifting *l, IrRef before) {
-    IrFunc *f = l->f;
-    IrRef after = *stack_pointer(l), extra = 0;
-    IrPlace from = ir_place(f, before), to = ir_place(f, after);
-    if (same_base(from, to)) {
-        bool allocates = from.space != IR_FRAME || (l->dynamic && f->block > 1);
-        return allocates && to.offset < from.offset
-                   ? ir_const(f, f->pointer_size, from.offset - to.offset)
-                   : 0;
-    }
-    if (ir_op(f, after) == IR_AND && ir_op(f, f->nodes[after].b) == IR_CONST) {
-        extra = ir_unary(f, IR_NEG, f->nodes[after].b);
-        to = ir_place(f, f->nodes[after].a);
-    }
-    IrNode node = ir_node(f, to.base);
-    if ((node.op != IR_SUB && node.op != IR_ADD) || !same_base(ir_place(f, node.a), from))
-        return 0;
-    IrRef size = node.op == IR_SUB ? node.b : ir_unary(f, IR_NEG, node.b);
-    size = ir_binary_const(f, IR_ADD, size, from.offset - to.offset - ir_place(f, node.a).offset);
-    return extra ? ir_binary(f, IR_ADD, size, extra) : size;
-}
-
-static void allocate(Lifting *l, IrRef size) {
-    IrFunc *f = l->f;
-    IrRef old = *stack_pointer(l);
-    IrRef made = ir_make(f, (IrNode){.op = IR_ALLOCA, .size = f->pointer_size, .a = size});
-    for (unsigned reg = 0; reg < l->arch->register_count; reg++)
-        if (l->lifter.registers[reg] == old)
-            l->lifter.registers[reg] = made;
-    if (old < l->block_start || ir_op(f, old) == IR_FRAME)
-        return;
-    // The address may have been computed, and stored, before the stack pointer took it.
-    IrRefs *pinned = &f->blocks.at[f->block].pinned;
-    for (uint32_t i = pinned->count - 1; i > 0 && pinned->at[i - 1] > old; i--) {
-        pinned->at[i] = pinned->at[i - 1];
-        pinned->at[i - 1] = made;
-    }
-    ir_replace(f, old, made);
-}
-
-// A push of what a register held on entry either saves it or only moves the stack pointer.
-static void pushed(Lifting *l, IrRef store) {
-    IrFunc *f = l->f;
-    IrNode node = ir_node(f, store);
-    Frame *frame = &l->body->frame;
-    l->usage.pushes +=
-        l->usage.pushes || (ir_op(f, node.b) != IR_PARAM && ir_op(f, node.b) != IR_UNDEF);
-    f->nodes[store].aux = STORE_OPTIONAL;
-    if (ir_op(f, node.b) != IR_UNDEF)
-        return;
-    f->blocks.at[f->block].pinned.count--;
-    bool saves = !(l->lifter.read & l->analysis->convention->clobbered);
-    if (saves && ir_op(f, node.a) == IR_FRAME &&
-        (int64_t)f->nodes[node.a].imm == frame->top - f->pointer_size)
-        frame->top -= f->pointer_size;
-}
-
-// Small code loads a constant by a push and a pop.
-static bool just_pushed(const IrFunc *f, IrRef address) {
-    const IrRefs *pinned = &f->blocks.at[f->block].pinned;
-    IrRef previous = pinned->count > 1 ? pinned->at[pinned->count - 2] : 0;
-    return ir_op(f, previous) == IR_STORE && f->nodes[previous].a == address;
-}
-
-static void stack_moved(Lifting *l, IrRef before, IrRef access) {
-    IrFunc *f = l->f;
-    IrRef after = *stack_pointer(l), size;
-    if (ir_op(f, access) == IR_STORE && f->nodes[access].a == after) {
-        pushed(l, access);
-    } else if (ir_op(f, access) == IR_LOAD && f->nodes[access].a == before &&
-               !just_pushed(f, before)) {
-        // Any other pop into a scratch register only frees the stack.
-        forget(&l->usage, l->lifter.written);
-        l->usage.spent |= l->lifter.written;
-    } else if ((size = allocation(l, before))) {
-        allocate(l, size);
-    } else if (l->usage.pushes && ir_op(f, before) == IR_FRAME && ir_op(f, after) == IR_FRAME) {
-        int64_t room = (int64_t)(f->nodes[before].imm - f->nodes[after].imm) / f->pointer_size;
-        l->usage.pushes = CLAMP(l->usage.pushes + room, 0, MOST_STACK_WORDS);
-    }
-    if (ir_op(f, after) == IR_FRAME)
-        l->body->frame.bottom = MIN(l->body->frame.bottom, (int64_t)f->nodes[after].imm);
-}
-
 static void note_usage(Lifting *l, IrRef effect) {
     const Convention *convention = l->analysis->convention;
     RegisterSet read = l->lifter.read, written = l->lifter.written;
@@ -292,26 +171,48 @@ static void note_usage(Lifting *l, IrRef effect) {
     }
 }
 
+// The last node that has been pinned to this block since it had `count`, or 0.
+static IrRef last_effect(const IrFunc *f, uint32_t count) {
+    const IrRefs *pinned = &f->blocks.at[f->block].pinned;
+    return pinned->count > count ? pinned->at[pinned->count - 1] : 0;
+}
+
+// Lifts the instruction on trial.
+static bool takes_reserved(Lifting *l, uint64_t address) {
+    Lifter before = l->lifter;
+    uint32_t effects = l->f->blocks.at[l->f->block].pinned.count;
+    bool takes =
+        l->arch->lift(&l->lifter, address) && stack_takes_reserved(l, last_effect(l->f, effects));
+    l->f->blocks.at[l->f->block].pinned.count = effects;
+    l->lifter = before;
+    return takes;
+}
+
 static bool lift_instructions(Lifting *l, const CodeBlock *code) {
     IrFunc *f = l->f;
     Lifter *lifter = &l->lifter;
     lifter->operand = 0;
     for (uint64_t address = code->address; address < code->address + code->size;) {
-        uint32_t effects = f->blocks.at[f->block].pinned.count;
-        IrRef stack = *stack_pointer(l);
         f->site = (int32_t)(address - f->address);
-        lifter->read = lifter->written = 0;
-        lifter->operand = 0;
+        if (l->usage.reserved && takes_reserved(l, address))
+            stack_allocate(l, ir_const(f, f->pointer_size, 0));
+        uint32_t effects = f->blocks.at[f->block].pinned.count;
+        IrRef stack = *stack_pointer(l), loaded = f->count - 1;
         unsigned length = l->arch->lift(lifter, address);
+
         if (!length) {
             l->body->failure =
                 arena_printf(l->arena, "unsupported instruction %s at 0x%" G_GINT64_MODIFIER "x",
                              lifter->unsupported ? lifter->unsupported : "bytes", address);
             return false;
         }
-        const IrRefs *pinned = &f->blocks.at[f->block].pinned;
-        IrRef effect = pinned->count > effects ? pinned->at[pinned->count - 1] : 0;
+        IrRef effect = last_effect(f, effects);
         note_usage(l, effect);
+        // A probe of the stack stores what it has just loaded.
+        if (ir_op(f, effect) == IR_STORE && f->nodes[effect].b > loaded &&
+            ir_op(f, f->nodes[effect].b) == IR_LOAD &&
+            f->nodes[f->nodes[effect].b].a == f->nodes[effect].a)
+            f->blocks.at[f->block].pinned.count--;
         if (*stack_pointer(l) != stack)
             stack_moved(l, stack, effect);
         if (lifter->flow == FLOW_CALL)
@@ -323,31 +224,8 @@ static bool lift_instructions(Lifting *l, const CodeBlock *code) {
     return true;
 }
 
-// A loop that only touches each page of a large frame is the same as one move of the stack pointer.
-static bool skip_probe_loop(Lifting *l) {
-    IrFunc *f = l->f;
-    IrBlock *block = &f->blocks.at[f->block];
-    IrNode test = ir_node(f, l->lifter.operand);
-    const BlockState *state = &l->states[f->block];
-    if (block->successors.at[0] != f->block || block->predecessors.count != 2 || test.op != IR_NE ||
-        ir_op(f, state->entry_stack) != IR_FRAME || *stack_pointer(l) == state->entry_stack)
-        return false;
-    uint32_t from = block->predecessors.at[block->predecessors.at[0] == f->block];
-    for (unsigned reg = 0; reg < l->arch->register_count; reg++) {
-        IrRef limit = l->states[from].registers[reg];
-        if ((state->phis[reg] != test.a && state->phis[reg] != test.b) ||
-            ir_op(f, limit) != IR_FRAME)
-            continue;
-        *stack_pointer(l) = l->states[f->block].entry_stack = limit;
-        l->body->frame.bottom = MIN(l->body->frame.bottom, (int64_t)f->nodes[limit].imm);
-        block->pinned.count = 0;
-        return true;
-    }
-    return false;
-}
-
 static void branch(Lifting *l) {
-    IrRef condition = skip_probe_loop(l) ? ir_const(l->f, 1, 0) : l->lifter.operand;
+    IrRef condition = stack_skip_probes(l) ? ir_const(l->f, 1, 0) : l->lifter.operand;
     // What was computed for the sake of its flags has been used.
     forget(&l->usage, l->tested);
     if (ir_op(l->f, condition) == IR_CONST)
@@ -429,20 +307,6 @@ static bool lift_blocks(Lifting *l, Arena *scratch) {
     }
     fill_phis(l);
     return true;
-}
-
-// Whether some loop moves the stack pointer by a constant, which its header assumed it did not.
-static bool stack_drifts(const Lifting *l) {
-    for (uint32_t index = 1; index < l->f->blocks.count; index++) {
-        IrRef entry = l->states[index].entry_stack;
-        VEC_EACH (from, l->f->blocks.at[index].predecessors) {
-            IrRef arriving = l->states[*from].registers[l->arch->stack_pointer];
-            if (*from >= index && arriving != entry && ir_op(l->f, arriving) == IR_FRAME &&
-                ir_op(l->f, entry) == IR_FRAME)
-                return true;
-        }
-    }
-    return false;
 }
 
 IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena, Arena *scratch) {

@@ -273,7 +273,7 @@ static void add_results(const Solver *solver, Prototype *prototype, const uint8_
     bool in_long_double = sizes[4] || sizes[5];
     for (unsigned i = in_long_double ? 4 : 0; i < analysis->result_count; i++) {
         unsigned size = i % 2 == 0 && sizes[i + 1] ? MAX(sizes[i], i < 4 ? 8 : 10) : sizes[i];
-        if (!size || prototype->results.count == 2)
+        if (!size || prototype->results.count == 2 || (i == 1 && sizes[2]))
             continue;
         // Each member of a struct must start its own word to get its own register.
         if (prototype->results.count && !in_long_double)
@@ -286,6 +286,13 @@ static void add_results(const Solver *solver, Prototype *prototype, const uint8_
 static unsigned count_used(const uint8_t *sizes, unsigned count) {
     while (count && !sizes[count - 1])
         count--;
+    return count;
+}
+
+static unsigned count_set(const uint8_t *sizes) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < MOST_RESULT_REGISTERS; i++)
+        count += sizes[i] != 0;
     return count;
 }
 
@@ -322,7 +329,13 @@ static void make_prototype(const Solver *solver, uint32_t function) {
     place_stack(&placer, body->stack_sizes.at, body->stack_sizes.count);
     body->prototype.named = body->prototype.parameters.count;
     body->prototype.variadic = body->variadic;
-    add_results(solver, &body->prototype, facts->results);
+    // C returns at most two registers, and what is used comes before what is guessed.
+    uint8_t *results = facts->results;
+    for (unsigned i = MOST_RESULT_REGISTERS, count = count_set(results); i-- > 0 && count > 2;) {
+        count -= results[i] && !facts->used_results[i];
+        results[i] = facts->used_results[i] ? results[i] : 0;
+    }
+    add_results(solver, &body->prototype, results);
 }
 
 // A call of a variadic function: its named parameters, and then whatever else was found.

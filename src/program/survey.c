@@ -52,24 +52,18 @@ static uint64_t bytes_written(const Survey *s, IrRef ref, IrRef *address) {
     return count.op == IR_CONST ? count.imm * library->reaches[0].bytes : 0;
 }
 
-// Every path to a call sets all of its arguments, so one path back is enough.
-static uint32_t words_stored(const Survey *s, uint32_t block, uint32_t position, IrPlace stack) {
-    enum { MOST_BLOCKS = 8 };
+// Every path to a call sets all of its arguments, so one path back is enough, unless calls with
+// different stack pointers have been merged.
+static uint32_t words_stored(const Survey *s, uint32_t block, uint32_t position, IrPlace stack,
+                             const uint64_t *later, unsigned depth) {
+    enum { MOST_BLOCKS = 8, MOST_MERGED = 16 };
     const IrFunc *f = s->f;
+    const IrBlock *here = &f->blocks.at[block];
     uint64_t stored[MOST_STACK_WORDS / 64] = {0};
-    for (unsigned steps = 0; steps < MOST_BLOCKS;) {
-        const IrBlock *here = &f->blocks.at[block];
-        if (!position) {
-            if (!here->predecessors.count)
-                break;
-            block = UINT32_MAX;
-            VEC_EACH (from, here->predecessors)
-                block = MIN(block, *from);
-            position = f->blocks.at[block].pinned.count;
-            steps++;
-            continue;
-        }
-        IrRef ref = here->pinned.at[--position], address;
+    if (later)
+        memcpy(stored, later, sizeof stored);
+    for (; position; position--) {
+        IrRef ref = here->pinned.at[position - 1], address;
         uint64_t size = bytes_written(s, ref, &address);
         IrPlace place = size ? ir_place(f, address) : (IrPlace){0};
         bool above = size && place.space == stack.space && place.base == stack.base &&
@@ -81,9 +75,19 @@ static uint32_t words_stored(const Survey *s, uint32_t block, uint32_t position,
              above && word < MOST_STACK_WORDS && word * f->pointer_size < start + size; word++)
             bitset_add(stored, word);
     }
-    uint32_t words = 0;
+    uint32_t words = 0, ways = 0;
     while (words < MOST_STACK_WORDS && bitset_has(stored, words))
         words++;
+    bool merged = ir_op(f, stack.base) == IR_PHI && f->nodes[stack.base].imm == block;
+    VEC_EACH (from, here->predecessors) {
+        if (position || *from >= block || depth >= MOST_BLOCKS ||
+            ways++ >= (merged ? MOST_MERGED : 1))
+            continue;
+        uint32_t found =
+            words_stored(s, *from, f->blocks.at[*from].pinned.count,
+                         ir_place_before(f, stack, block, *from), stored, depth + 1 + merged);
+        words = MAX(words, found);
+    }
     return words;
 }
 
@@ -112,7 +116,7 @@ static void find_stack_words(const Survey *s) {
                 continue;
             Site *site = &s->body->sites.at[node.imm];
             IrPlace stack = ir_place(f, ir_list(f, pinned->at[i])[node.c - 1]);
-            site->stored_words = words_stored(s, block, i, stack);
+            site->stored_words = words_stored(s, block, i, stack, NULL, 0);
             // Pushed words may seem to be read, by the pops that free them.
             site->passed_words = MAX(words_passed(s, site, stack),
                                      stack.space == IR_FRAME && site->stored_words && !site->is_tail
