@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+enum { SHORTEST_TEXT = 4 };
 enum { LONGEST_ROW = 32, LARGEST_ALIGNMENT = 1 << 16 }; // a row is measured in pointers
 
 typedef VEC(TypeField) Fields; // until a struct is made of them, offsets are addresses
@@ -250,9 +251,48 @@ static void add_numbers(Layout *l, Fields *fields, uint64_t start, uint64_t end,
     }
 }
 
+// Whether an initialiser of this type can give the bytes at `start`.
+static bool can_spell(const Layout *l, const Type *type, uint64_t start) {
+    uint64_t at = start, end = start + type->size;
+    const ImagePointer *pointer = image_pointer(l->g->image, start, type->size);
+    if (type->kind == TYPE_POINTER)
+        return pointer ? pointer->address == start && pointer->size == type->size
+                       : is_zero(l, start, end);
+    if (type->kind == TYPE_ARRAY)
+        return !pointer && type->target->kind == TYPE_INT && type->target->size <= 8;
+    if (type->kind != TYPE_STRUCT)
+        return !pointer && usable_type(l, type, start, end) == type;
+    for (uint64_t i = 0; i <= type->count; i++) {
+        uint64_t next = i < type->count ? start + type->fields[i].offset : end;
+        if (at < next && (!is_zero(l, at, next) || image_pointer(l->g->image, at, next - at)))
+            return false;
+        if (i < type->count && !can_spell(l, type->fields[i].type, next))
+            return false;
+        at = i < type->count ? next + type->fields[i].type->size : end;
+    }
+    return true;
+}
+
+// Adds as many of a struct that the code uses as fit the bytes, and returns their end.
+static uint64_t add_structs(Layout *l, Fields *fields, uint64_t start, uint64_t end,
+                            const Type *type) {
+    uint64_t at = start;
+    while (start % type->align == 0 && type->size <= end - at && can_spell(l, type, at))
+        at += type->size;
+    // One alone may be a guess at the first few members of a larger row.
+    if (at - start < 2 * type->size && at < end)
+        return start;
+    add_field(l, fields, start, type, (at - start) / type->size);
+    return at;
+}
+
 // Covers [start, end), in which only `start` is anchored.
 static void add_stretch(Layout *l, Fields *fields, uint64_t start, uint64_t end,
                         Evidence evidence) {
+    if (evidence.type && evidence.type->kind == TYPE_STRUCT && pointer_in(l, start, end)) {
+        start = add_structs(l, fields, start, end, evidence.type);
+        evidence.type = NULL;
+    }
     bool may_be_table = evidence.is_array || !evidence.type;
     if (may_be_table && pointer_in(l, start, end) && pointers_are_aligned(l, start, end)) {
         uint64_t stride = find_stride(l, start, end);
@@ -278,9 +318,24 @@ static void add_stretch(Layout *l, Fields *fields, uint64_t start, uint64_t end,
     }
 }
 
+// The linker lets a string share the end of a longer one, which must keep its NUL.
+static bool is_within_text(const Piece *piece, uint64_t address) {
+    uint64_t offset = address - piece->start;
+    if (!piece->is_constant || !offset || offset >= piece->byte_count || !piece->bytes[offset - 1])
+        return false;
+    uint64_t first = offset;
+    while (first && offset - first < SHORTEST_TEXT && g_ascii_isprint(piece->bytes[first - 1]))
+        first--;
+    bool starts_text =
+        first < offset && (!first || !piece->bytes[first - 1] || offset - first == SHORTEST_TEXT);
+    return starts_text && globals_text_length(piece->bytes + first, piece->byte_count - first) >= 2;
+}
+
 static bool is_cut(const Layout *l, const Anchor *anchor) {
     if (anchor->piece != l->piece || anchor->kind == USE_COMPARED ||
         (anchor->source.nearest && anchor->is_open))
+        return false;
+    if (is_within_text(l->piece, anchor->address))
         return false;
     const ImagePointer *pointer = image_pointer(l->g->image, anchor->address, 1);
     return !pointer || pointer->address == anchor->address;

@@ -9,6 +9,7 @@ typedef struct {
     const Piece *piece;
     CTree tree;
     unsigned depth;
+    bool in_array;
 } Printer;
 
 void globals_visit_exported(const Globals *globals, SymbolVisitor *visit, void *context) {
@@ -103,10 +104,12 @@ static void print_scalar(Printer *p, const Type *type, uint64_t address) {
 }
 
 static bool reads_as_text(const uint8_t *bytes, uint64_t count) {
-    uint64_t readable = 0;
-    for (uint64_t i = 0; i < count; i++)
-        readable += g_ascii_isprint(bytes[i]) || g_ascii_isspace(bytes[i]);
-    return readable * 3 >= count * 2;
+    uint64_t readable = 0, zeros = 0;
+    for (uint64_t i = 0; i < count; i++) {
+        readable += g_ascii_isprint(bytes[i]) || bytes[i] == '\n' || bytes[i] == '\t';
+        zeros += !bytes[i];
+    }
+    return readable * 3 >= (count - zeros) * 2 && readable >= zeros;
 }
 
 static void print_text(Printer *p, const uint8_t *bytes, uint64_t count) {
@@ -145,6 +148,8 @@ static void print_elements(Printer *p, const Type *element, uint64_t address, ui
     GString *out = p->out;
     g_autoptr(GString) item = g_string_new(NULL);
     size_t line_start = 0;
+    bool was_in_array = p->in_array;
+    p->in_array = true;
     g_string_append_c(out, '{');
     p->depth++;
     for (uint64_t i = 0; i < count; i++) {
@@ -167,6 +172,7 @@ static void print_elements(Printer *p, const Type *element, uint64_t address, ui
             g_string_append_c(out, ',');
     }
     p->depth--;
+    p->in_array = was_in_array;
     if (is_long)
         new_line(p);
     g_string_append_c(out, '}');
@@ -182,28 +188,31 @@ static void print_array(Printer *p, const Type *type, uint64_t address) {
         print_elements(p, type->target, address, MAX((used + size - 1) / size, 1));
 }
 
-// A row of a table goes on one line, and other structs name the members that are not zero.
+// A row of a table goes on one line. Unless we made its type, members that are not zero are named.
 static void print_struct(Printer *p, const Type *type, uint64_t address) {
-    bool is_row = g_str_has_prefix(type->tag, "row_");
+    bool is_row = p->in_array, is_plain = g_str_has_prefix(type->tag, "row_");
     uint64_t end = value_end(p, address, address + type->size);
+    const char *separator = "";
     g_string_append(p->out, end == address ? "{0" : "{");
     p->depth++;
     for (const TypeField *field = type->fields;
          field != type->fields + type->count && address + field->offset < end; field++) {
         uint64_t start = address + field->offset;
-        if (is_row) {
-            g_string_append(p->out, field->offset ? ", " : "");
-            print_value(p, field->type, start);
-        } else if (value_end(p, start, start + field->type->size) > start) {
+        if (!is_plain && value_end(p, start, start + field->type->size) == start)
+            continue;
+        g_string_append(p->out, separator);
+        if (!is_row && !is_plain)
             new_line(p);
+        if (!is_plain)
             g_string_append_printf(p->out, ".%s = ", field->name);
-            print_value(p, field->type, start);
-            g_string_append_c(p->out, ',');
-        }
+        print_value(p, field->type, start);
+        separator = is_row || is_plain ? ", " : ",";
     }
     p->depth--;
-    if (!is_row && end > address)
+    if (!is_row && !is_plain && end > address) {
+        g_string_append_c(p->out, ',');
         new_line(p);
+    }
     g_string_append_c(p->out, '}');
 }
 
@@ -218,7 +227,7 @@ static void print_value(Printer *p, const Type *type, uint64_t address) {
 
 void globals_print_initialiser(GString *out, const Globals *globals, const Global *object) {
     Arena arena = {0};
-    Printer p = {out, globals, (const Piece *)object, {&arena, globals->types}, 0};
+    Printer p = {out, globals, (const Piece *)object, {&arena, globals->types}, 0, false};
     if (value_end(&p, p.piece->start, p.piece->end) == p.piece->start)
         return;
     g_string_append(out, " = ");

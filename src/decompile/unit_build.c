@@ -3,13 +3,15 @@
 
 enum { LONGEST_WORD = 200 };
 
+static bool is_word_character(char c) {
+    return g_ascii_isalnum(c) || strchr("._+-", c);
+}
+
 void unit_print_word(GString *out, const char *text) {
     if (!g_ascii_isalnum(*text))
         g_string_append_c(out, '_');
-    for (size_t i = 0; text[i] && i < LONGEST_WORD; i++) {
-        bool is_plain = g_ascii_isalnum(text[i]) || strchr("._+-", text[i]);
-        g_string_append_c(out, is_plain ? text[i] : '_');
-    }
+    for (size_t i = 0; text[i] && i < LONGEST_WORD; i++)
+        g_string_append_c(out, is_word_character(text[i]) ? text[i] : '_');
 }
 
 bool unit_is_link_name(const char *name) {
@@ -65,9 +67,22 @@ void unit_print_link_flags(GString *out, const Unit *unit) {
         g_string_append(out, " -rdynamic");
 }
 
+static void print_search_path(GString *out, const char *path) {
+    g_auto(GStrv) folders = g_strsplit(path, ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        bool is_plain = **folder == '/';
+        for (const char *c = *folder; *c; c++)
+            is_plain &= is_word_character(*c) || *c == '/';
+        if (is_plain)
+            g_string_append_printf(out, " -L%s -Wl,-rpath,%s", *folder, *folder);
+    }
+}
+
 // The file's own name for a library works where no development package is installed. libm is always
 // named, since a compiler may call it for what the original did in one instruction.
 void unit_print_libraries(GString *out, const Unit *unit) {
+    if (unit->image->search_path)
+        print_search_path(out, unit->image->search_path);
     VEC_EACH (library, unit->image->libraries) {
         if (g_str_has_prefix(*library, "libc.so.") || g_str_has_prefix(*library, "libm.so.") ||
             g_str_has_prefix(*library, "ld-linux"))

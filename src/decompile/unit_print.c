@@ -235,15 +235,20 @@ void unit_print_objects(GString *out, const Unit *unit, UnitScope scope) {
     VEC_EACH (object, unit->objects) {
         if (!unit_defines_object(unit, *object))
             continue;
+        g_string_truncate(part, 0);
         print_object_head(part, unit, *object,
                           is_exported(*object) || scope == UNIT_SHARED ? "" : "static ");
+        size_t head_length = part->len;
         globals_print_initialiser(part, unit->decompilation->globals, *object);
+        // A static declaration with no value is a definition too.
+        if (part->len == head_length && scope == UNIT_ALONE && !is_exported(*object) &&
+            g_hash_table_contains(unit->early_objects, (*object)->symbol.name))
+            continue;
         bool is_long = memchr(part->str, '\n', part->len) != NULL;
         g_string_append(out, is_long || was_long ? "\n" : "");
         g_string_append_len(out, part->str, (gssize)part->len);
         g_string_append(out, ";\n");
         print_aliases(out, unit, (*object)->origin, (*object)->symbol.name);
-        g_string_truncate(part, 0);
         was_long = is_long;
     }
 }

@@ -157,6 +157,8 @@ static void read_dynamic(ElfLoader *loader) {
     VEC_EACH (item, loader->dynamic) {
         if (item->d_tag == DT_NEEDED)
             VEC_PUSH(&image->arena, image->libraries, elf_string(strings, item->d_un.d_val));
+        else if (item->d_tag == DT_RUNPATH || item->d_tag == DT_RPATH)
+            image->search_path = elf_string(strings, item->d_un.d_val);
         else if (item->d_tag == DT_SONAME)
             image->soname = elf_string(strings, item->d_un.d_val);
     }

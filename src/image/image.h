@@ -72,7 +72,8 @@ typedef struct Image {
     Addresses constructors, destructors; // in the order of their lists
     VEC(const char *) libraries;         // needed at run time
     const char *soname;
-    ImageIndex *index; // private to this folder
+    const char *search_path; // for its libraries: folders between colons, or NULL
+    ImageIndex *index;       // private to this folder
     Arena arena;
 } Image;
 
