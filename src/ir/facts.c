@@ -110,6 +110,21 @@ static void learn_quotient(Facts *facts, IrRef q, IrRef dividend, int64_t d, uns
     facts_add(facts, &room);
 }
 
+// A maximum is at least both of its operands, and a minimum at most.
+static void learn_extreme(Facts *facts, IrRef ref, unsigned depth) {
+    IrNode choice = ir_node(facts->f, ref), test = ir_node(facts->f, choice.a);
+    bool is_least = choice.b == test.a && choice.c == test.b;
+    if ((test.op != IR_SLT && test.op != IR_SLE) ||
+        (!is_least && (choice.b != test.b || choice.c != test.a)))
+        return;
+    for (unsigned i = 0; i < 2; i++) {
+        Form operand = exact(facts, test.in[i], false, depth);
+        Form above = form_plus(facts, form_atom(ref, false), &operand, -1);
+        above = form_plus(facts, (Form){0}, &above, is_least ? -1 : 1);
+        facts_add(facts, &above);
+    }
+}
+
 static Form congruent(Facts *facts, IrRef ref, unsigned size, unsigned depth) {
     const IrFunc *f = facts->f;
     ref = current(facts, ref);
@@ -135,6 +150,10 @@ static Form congruent(Facts *facts, IrRef ref, unsigned size, unsigned depth) {
         part = congruent(facts, node.a, size, depth);
         form = form_plus(facts, (Form){0}, &part, bits_signed(c, size));
         break;
+    case IR_SELECT:
+        if (!newest_fact(facts, ref))
+            learn_extreme(facts, ref, depth);
+        break;
     case IR_SDIV:
         if (fold_constant(f, node.b, &c) && c > 1 && c < LARGEST_FACTOR &&
             c < bits_sign(node.size) && !newest_fact(facts, ref))
@@ -156,6 +175,23 @@ static Form congruent(Facts *facts, IrRef ref, unsigned size, unsigned depth) {
     return form.failed ? form_atom(ref, false) : form;
 }
 
+// A test of n - 1, which may wrap, says nothing of n. But n agrees with (n - 1) + 1.
+static bool use_stand_in(Facts *facts, Form *form, unsigned size) {
+    for (unsigned i = 0; i < form->count; i++) {
+        Atom atom = form->atoms[i];
+        IrRef sum = facts_note(facts, atom.ref)->stand_in, x = 0;
+        uint64_t c = 0;
+        if (!fold_match(facts->f, sum, IR_ADD, &x, &c) || ir_size(facts->f, x) != size ||
+            !newest_fact(facts, sum))
+            continue;
+        add_atom(facts, form, atom, -atom.factor);
+        add_atom(facts, form, (Atom){.ref = sum}, atom.factor);
+        form->constant -= (Int128)bits_signed(c, size) * atom.factor;
+        return true;
+    }
+    return false;
+}
+
 static Form exact(Facts *facts, IrRef ref, bool is_unsigned, unsigned depth) {
     ref = current(facts, ref);
     Reading reading = {ir_size(facts->f, ref), is_unsigned};
@@ -163,6 +199,8 @@ static Form exact(Facts *facts, IrRef ref, bool is_unsigned, unsigned depth) {
         return (Form){.constant = facts->f->nodes[ref].imm};
     Form form = congruent(facts, ref, reading.size, depth);
     if (facts_fit(facts, &form, reading))
+        return form;
+    if (use_stand_in(facts, &form, reading.size) && facts_fit(facts, &form, reading))
         return form;
     return form_atom(ref, is_unsigned && !fold_is_natural(facts->f, ref));
 }
@@ -232,6 +270,10 @@ void facts_add(Facts *facts, const Form *form) {
     IrRef last = form->atoms[form->count - 1].ref;
     VEC_PUSH(facts->f->arena, facts->facts, (Fact){*form, facts->until, newest_fact(facts, last)});
     facts_note(facts, last)->fact = facts->facts.count;
+    IrRef x = 0;
+    uint64_t c = 0;
+    if (!form->atoms[form->count - 1].is_unsigned && fold_match(facts->f, last, IR_ADD, &x, &c))
+        facts_note(facts, x)->stand_in = last;
 }
 
 // b - a

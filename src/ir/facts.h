@@ -34,8 +34,10 @@ typedef struct {
     IrRef latest;    // the last phi or pinned node that it is computed from
     IrRef rewritten; // the same value, while `now` is below `until`
     uint32_t until;
-    uint32_t fact; // 1 + the newest fact whose last atom this is
-    bool steps;    // a phi that each turn of its loop moves by a constant
+    uint32_t fact;        // 1 + the newest fact whose last atom this is
+    IrRef stand_in;       // itself plus a constant, which has been tested
+    bool may_be_negative; // a phi, on some edge that has been seen
+    bool steps;           // a phi that each turn of its loop moves by a constant
 } Note;
 
 typedef struct {

@@ -93,6 +93,12 @@ static IrRef set_or_flip_constant(IrFunc *f, IrNode node, uint64_t c) {
     uint64_t ones = ir_maybe_ones(f, node.a);
     if (c == 0)
         return node.a;
+    // b * k | c = b ? k | c : c
+    IrRef scaled = fold_strip(f, node.a, IR_ZEXT), b = 0;
+    uint64_t k = 0;
+    if (fold_match(f, scaled, IR_MUL, &b, &k) &&
+        fold_is_comparison(ir_op(f, b = fold_strip(f, b, IR_ZEXT))))
+        return ir_select(f, b, ir_const(f, node.size, apply(node.op, k, c)), node.b);
     if (node.op == IR_OR)
         return !(ones & ~c)              ? node.b
                : is_offset(f, node.a, c) ? ir_binary(f, IR_ADD, node.a, node.b)

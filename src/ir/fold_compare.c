@@ -62,6 +62,12 @@ static IrRef fold_bound(IrFunc *f, Bound bound) {
     IrRef divisible = bound.is_signed ? 0 : fold_divisibility(f, bound.x, c);
     if (divisible)
         return bound.above ? ir_negate(f, divisible) : divisible;
+    // x + c lies in a short run at the top exactly where x + c - limit - 1 lies in one at the
+    // bottom
+    uint64_t others = bits_mask(x.size) - c;
+    if (!bound.is_signed && x.op == IR_ADD && ir_op(f, x.b) == IR_CONST && others < c >> 2)
+        return fold_bound(f, (Bound){ir_binary_const(f, IR_ADD, bound.x, others), others - 1, false,
+                                     !bound.above});
     return spell_bound(f, bound);
 }
 

@@ -204,10 +204,40 @@ static void learn_from_entry(Facts *facts, uint32_t index) {
     facts_assume(facts, f->nodes[before->exit].a, before->successors.at[0] == index);
 }
 
+// The edge's own test is as good as a fact, where that is of the value and a constant.
+static bool arrives_natural(Facts *facts, IrRef value, uint32_t from, uint32_t to) {
+    const IrFunc *f = facts->f;
+    const IrBlock *block = &f->blocks.at[from];
+    IrNode test = ir_node(f, ir_op(f, block->exit) == IR_BRANCH ? f->nodes[block->exit].a : 0);
+    bool holds = block->successors.at[0] == to;
+    IrRef bound = test.in[!holds];
+    if ((test.op == IR_SLT || test.op == IR_SLE) && test.in[holds] == value &&
+        fold_is_natural(f, bound))
+        return true;
+    return is_natural(facts, value);
+}
+
+// A phi is natural if it is so on each edge in. An edge back, not yet seen, must show it by its
+// bits.
+static void learn_natural_phi(Facts *facts, IrRef phi, const IrBlock *block, uint32_t index) {
+    const IrFunc *f = facts->f;
+    if (ir_size(f, phi) != 4 || facts_note(facts, phi)->may_be_negative)
+        return;
+    for (uint32_t i = 0; i < block->predecessors.count; i++) {
+        IrRef input = ir_list(f, phi)[i];
+        if (block->predecessors.at[i] >= index && input != phi && !fold_is_natural(f, input))
+            return;
+    }
+    Form value = form_atom(phi, false);
+    facts_add(facts, &value);
+}
+
 static void visit(Walk *walk, uint32_t index) {
     IrFunc *f = walk->facts.f;
     const IrBlock *block = &f->blocks.at[index];
     learn_from_entry(&walk->facts, index);
+    VEC_EACH (phi, block->phis)
+        learn_natural_phi(&walk->facts, *phi, block, index);
     if (block->phis.count)
         walk->changed |= range_loop(&walk->facts, index, walk->uses);
     VEC_EACH (ref, block->pinned)
@@ -221,6 +251,10 @@ static void visit(Walk *walk, uint32_t index) {
                 continue;
             IrRef input = rewritten(walk, ir_list(f, *phi)[edge]);
             ir_list(f, *phi)[edge] = input;
+            if (*to > index && ir_size(f, input) == 4 &&
+                !facts_note(&walk->facts, *phi)->may_be_negative &&
+                !arrives_natural(&walk->facts, input, index, *to))
+                facts_note(&walk->facts, *phi)->may_be_negative = true;
         }
     }
 }

@@ -12,6 +12,7 @@ enum {
     LONGEST_CLIMB = 32, // in dominators, from a latch
     MOST_INDEXINGS = 5, // past this many uses, a pointer reads better than an index
     LARGEST_STEP = 4096,
+    TALLY_STEPS = 16,
 };
 
 // A phi that is `start + step * turn`.
@@ -250,10 +251,11 @@ static bool choose_reading(const Loop *loop, Counter *counter) {
     return false;
 }
 
-// Whether it is made of constants and narrow integers, as no pointer is.
+// Whether it is made of constants, counters and narrow integers, as no pointer is.
 static bool is_number(Facts *facts, const Form *form) {
     for (unsigned i = 0; i < form->count; i++)
-        if (ir_size(facts->f, form->atoms[i].ref) > 4)
+        if (ir_size(facts->f, form->atoms[i].ref) > 4 &&
+            !facts_note(facts, form->atoms[i].ref)->steps)
             return false;
     return true;
 }
@@ -318,6 +320,42 @@ static void learn_range(const Loop *loop, const Counter *counter) {
     Form left = form_plus(facts, loop->last, &turn, -1);
     facts_add(facts, &turn);
     facts_add(facts, &left);
+}
+
+// Whether `ref` is `tally`, one more than that, or 0.
+static bool keeps_tally(const Loop *loop, IrRef ref, IrRef tally, int *steps) {
+    const IrFunc *f = loop->facts->f;
+    const IrNode *node = &f->nodes[ref];
+    if (ref == tally || ir_is_const(f, ref, 0) ||
+        (node->op == IR_ADD && node->a == tally && ir_is_const(f, node->b, 1)))
+        return true;
+    if (node->op != IR_SELECT && (node->op != IR_PHI || node->imm <= loop->header))
+        return false;
+    for (uint32_t i = node->op == IR_SELECT; i < ir_operand_count(node); i++)
+        if (--*steps < 0 || !keeps_tally(loop, ir_operand(f, node, i), tally, steps))
+            return false;
+    return true;
+}
+
+// What counts some of the turns, from 0, is no more than their number.
+static void learn_tally(const Loop *loop, IrRef phi) {
+    Facts *facts = loop->facts;
+    const IrFunc *f = facts->f;
+    const Indices *predecessors = &f->blocks.at[loop->header].predecessors;
+    int steps = TALLY_STEPS;
+    if (ir_size(f, phi) != 4 || facts_note(facts, phi)->steps)
+        return;
+    for (uint32_t i = 0; i < predecessors->count; i++) {
+        IrRef input = ir_list(f, phi)[i];
+        if (predecessors->at[i] < loop->header ? !ir_is_const(f, input, 0)
+                                               : !keeps_tally(loop, input, phi, &steps))
+            return;
+    }
+    Form value = form_atom(phi, false), left = form_plus(facts, loop->last, &value, -1);
+    if (facts_fit(facts, &loop->last, AS_INT)) {
+        facts_add(facts, &value);
+        facts_add(facts, &left);
+    }
 }
 
 static void rewrite_test(const Loop *loop, const Counter *counter, Test test) {
@@ -404,7 +442,11 @@ bool range_loop(Facts *facts, uint32_t header, const uint32_t *uses) {
     VEC_EACH (phi, phis)
         find_stepper(&loop, *phi, uses);
     Counter counter = {0};
-    if (!loop.stepper_count || !count_turns(&loop) || !choose_counter(&loop, &counter))
+    if (!loop.stepper_count || !count_turns(&loop))
+        return false;
+    VEC_EACH (phi, phis)
+        learn_tally(&loop, *phi);
+    if (!choose_counter(&loop, &counter))
         return false;
     f->site = f->sites[loop.first];
     bool as_written = is_as_written(&loop, &counter);

@@ -41,6 +41,10 @@ static IrRef value(const Maker *m, unsigned size, unsigned depth) {
     IrRef a = value(m, size, depth - 1);
     if (kind < 9)
         return ir_binary(f, IR_ADD, a, small(m, size));
+    if (kind == 10 && below(m, 2)) {
+        IrRef b = value(m, size, 0), less = ir_binary(f, IR_ULT + below(m, 4), a, b);
+        return below(m, 2) ? ir_select(f, less, a, b) : ir_select(f, less, b, a);
+    }
     if (kind < 11)
         return ir_binary(f, IR_ADD + below(m, 2), a, value(m, size, depth - 1));
     return ir_binary_const(f, scalings[below(m, G_N_ELEMENTS(scalings))], a, 1 + below(m, 4));
@@ -89,21 +93,26 @@ static void add_region(Maker m, unsigned depth);
 static void add_loop(Maker m, uint32_t after, unsigned depth) {
     static const int steps[] = {1, 1, 1, -1, -1, 4, -4, 2};
     IrFunc *f = m.f;
-    IrRef starts[2], phis[2], nexts[2];
+    IrRef starts[3], phis[3], nexts[3];
     int step = steps[below(&m, 8)];
     unsigned size = 4 << below(&m, 2), tested = below(&m, 4) ? size : 4;
     starts[0] = value(&m, size, below(&m, 3));
     starts[1] = value(&m, 4 << below(&m, 2), 1);
+    starts[2] = below(&m, 2) ? ir_const(f, 4, 0) : value(&m, 4, 1);
     IrRef end = value(&m, tested, 2);
     if (below(&m, 2))
         end = ir_binary(f, IR_ADD, ir_resize(f, starts[0], tested),
                         ir_binary_const(f, IR_MUL, end, step));
     uint32_t header = ir_add_block(f, 0);
     go_to(f, header);
-    for (unsigned i = 0; i < 2; i++) {
+    for (unsigned i = 0; i < 3; i++) {
         m.values[m.count++] = phis[i] = ir_phi(f, header, ir_size(f, starts[i]));
         nexts[i] = ir_binary_const(f, IR_ADD, phis[i], i ? steps[below(&m, 8)] : step);
     }
+    // The third moves in some turns only, or shrinks.
+    IrRef moved = ir_binary_const(f, IR_ADD, phis[2], below(&m, 4) ? 1 : step);
+    nexts[2] = below(&m, 3) ? ir_select(f, condition(&m), moved, phis[2])
+                            : ir_binary_const(f, IR_UDIV + below(&m, 2), phis[2], 2);
     IrRef moving = resized(&m, below(&m, 3) ? nexts[0] : phis[0], below(&m, 16) ? tested : 4);
     IrRef goes_on = comparison(&m, below(&m, 2) ? IR_NE : IR_EQ + below(&m, 6),
                                resized(&m, moving, tested), end);
@@ -123,7 +132,7 @@ static void add_loop(Maker m, uint32_t after, unsigned depth) {
     branch(&m, goes_on, header, last);
     f->block = last;
     observe(&m);
-    for (unsigned i = 0; i < 2; i++) {
+    for (unsigned i = 0; i < 3; i++) {
         IrRef inputs[] = {starts[i], nexts[i], nexts[i]};
         uint32_t count = f->blocks.at[header].predecessors.count;
         IrRef model = ir_add(f, ir_node(f, phis[i]), inputs, count);
@@ -138,6 +147,12 @@ static void add_region(Maker m, unsigned depth) {
     observe(&m);
     add_loop(m, after, below(&m, 2) * depth);
     go_to(m.f, after);
+    IrRef merged = ir_phi(m.f, after, 4);
+    for (uint32_t i = 0; i < m.f->nodes[merged].c; i++) {
+        IrRef input = value(&m, 4, 1);
+        ir_list(m.f, merged)[i] = input;
+    }
+    m.values[m.count++] = merged;
     observe(&m);
 }
 
