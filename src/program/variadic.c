@@ -4,6 +4,8 @@
 // its own on entry, and the saved registers come from there.
 #include "program/analysis.h"
 
+enum { COUNTER_SIZE = 4 };
+
 typedef struct {
     const Convention *convention;
     IrFunc *f;
@@ -86,6 +88,32 @@ static void find_saves(Variadic *v) {
     }
 }
 
+// The constant that a va_list's counter at this offset is first given, or -1.
+static int64_t first_count(const Variadic *v, uint32_t start, int offset) {
+    const IrFunc *f = v->f;
+    const IrBlock *block = &f->blocks.at[v->starts.at[start]];
+    for (int skipped = 0; skipped <= offset; skipped += COUNTER_SIZE) {
+        IrRef store = store_near(f, block, v->starts.at[start + 1],
+                                 offset - skipped - v->convention->va_list.registers_field);
+        IrNode value = ir_node(f, f->nodes[store].b);
+        if (store && value.op == IR_CONST && value.size > skipped)
+            return (uint32_t)(value.imm >> skipped * 8);
+    }
+    return -1;
+}
+
+// Where the named parameters take every register of a class, none is saved.
+static void find_full_classes(Variadic *v) {
+    const Convention *convention = v->convention;
+    int64_t int_bytes = (int64_t)convention->int_arguments.count * v->f->pointer_size;
+    if (v->ints < 0 && first_count(v, 0, 0) == int_bytes)
+        v->ints = convention->int_arguments.count;
+    if (v->floats < 0 &&
+        first_count(v, 0, COUNTER_SIZE) == int_bytes + (int64_t)convention->float_arguments.count *
+                                                           convention->va_list.float_stride)
+        v->floats = convention->float_arguments.count;
+}
+
 // Whether the area is only saved to and handed to va_lists that start at its first register.
 static bool is_plain(const Variadic *v) {
     const IrFunc *f = v->f;
@@ -95,14 +123,13 @@ static bool is_plain(const Variadic *v) {
         if (f->nodes[*save].a != v->saved && v->uses[f->nodes[*save].a] != 1)
             return false;
     }
-    for (uint32_t i = 0; i < v->starts.count; i += 2) {
-        IrRef counter = store_near(f, &f->blocks.at[v->starts.at[i]], v->starts.at[i + 1],
-                                   -v->convention->va_list.registers_field);
-        IrNode value = ir_node(f, f->nodes[counter].b);
-        if (!counter || value.op != IR_CONST ||
-            (int)(uint32_t)value.imm != v->ints * f->pointer_size)
+    const Convention *convention = v->convention;
+    int64_t float_start = (int64_t)convention->int_arguments.count * f->pointer_size +
+                          (int64_t)v->floats * convention->va_list.float_stride;
+    for (uint32_t i = 0; i < v->starts.count; i += 2)
+        if (first_count(v, i, 0) != (int64_t)v->ints * f->pointer_size ||
+            (v->floats >= 0 && first_count(v, i, COUNTER_SIZE) != float_start))
             return false;
-    }
     return v->uses[v->saved] == starts + own_saves && v->uses[v->stack] == starts;
 }
 
@@ -115,7 +142,7 @@ static void use_va_start(Variadic *v) {
     int field = v->convention->va_list.registers_field;
     for (uint32_t i = 0; i < v->starts.count; i += 2) {
         IrRef start = v->starts.at[i + 1];
-        for (int offset = 0; offset < field; offset += 4) {
+        for (int offset = 0; offset < field; offset += COUNTER_SIZE) {
             IrRef store = store_near(f, &f->blocks.at[v->starts.at[i]], start, offset - field);
             if (store)
                 ir_delete(f, store);
@@ -176,7 +203,8 @@ IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f) {
         return f;
     v.uses = ir_count_uses(f);
     find_saves(&v);
-    if (!v.saves.count)
+    find_full_classes(&v);
+    if (v.ints < 0 && v.floats < 0)
         return f;
     body->variadic = true;
     body->named_ints = (int8_t)v.ints;
