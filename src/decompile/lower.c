@@ -259,5 +259,8 @@ Lowered lower_function(CTree *tree, const LowerInput *input) {
     lower_frame(l);
     for (uint32_t index = 0; index < f->blocks.count; index++)
         VEC_PUSH(tree->arena, l->out.function.blocks, lower_block(l, index));
+    // They are for loops, which never include the entry.
+    VEC_EACH (step, l->first_steps)
+        VEC_PUSH(tree->arena, l->out.function.blocks.at[0].steps, *step);
     return l->out;
 }

@@ -38,8 +38,9 @@ typedef struct {
     const IrFunc *f;
     Schedule schedule;
     Lowered out;
-    CVariable **variables; // by web
-    CVariable **objects;   // by object of the frame
+    CVariable **variables;  // by web
+    CVariable **objects;    // by object of the frame
+    VEC(CStep) first_steps; // for the entry block
     Point point;
     IrRef defining; // is printed as its expression, though it has a variable
 } Lowering;
@@ -99,6 +100,7 @@ const CExpr *lower_object(Lowering *l, IrRef address, const Type *type, bool any
 
 // lower_frame.c
 void lower_frame(Lowering *l);
+const CExpr *lower_allocation(Lowering *l, IrRef ref);
 
 // lower_call.c: calls, and the effects that print as calls.
 const CExpr *lower_call(Lowering *l, IrRef ref);

@@ -206,8 +206,6 @@ const CExpr *lower_effect(Lowering *l, IrRef ref) {
     case IR_FENCE: return call_builtin(l, "__sync_synchronize", NULL, type_void(l->types), NULL, 0);
     case IR_THREAD:
         return call_builtin(l, "__builtin_thread_pointer", NULL, any_pointer(l), NULL, 0);
-    default:
-        return call_builtin(l, "__builtin_alloca", NULL, any_pointer(l),
-                            (const CExpr *[]){lower_bits(l, node->a).expr}, 1);
+    default: return lower_allocation(l, ref);
     }
 }

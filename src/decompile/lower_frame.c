@@ -126,3 +126,42 @@ void lower_frame(Lowering *l) {
             variable->align = l->f->frame_alignment;
     }
 }
+
+static bool is_in_loop(const IrFunc *f, uint32_t block) {
+    bool *seen = ARENA_NEW(f->arena, bool, f->blocks.count);
+    Indices stack = {0};
+    VEC_PUSH(f->arena, stack, block);
+    while (stack.count) {
+        const IrBlock *next = &f->blocks.at[stack.at[--stack.count]];
+        VEC_EACH (to, next->successors) {
+            if (!seen[*to])
+                VEC_PUSH(f->arena, stack, *to);
+            seen[*to] = true;
+        }
+    }
+    return seen[block];
+}
+
+// Nothing frees what alloca gives, so an array that a loop declares uses its room again.
+const CExpr *lower_allocation(Lowering *l, IrRef ref) {
+    const IrNode *node = &l->f->nodes[ref];
+    const Type *pointer = type_pointer(l->types, type_void(l->types));
+    const CExpr *arguments[3] = {lower_bits(l, node->a).expr};
+    if (!node->aux || !is_in_loop(l->f, l->point.block))
+        return call_builtin(l, "__builtin_alloca", NULL, pointer, arguments, 1);
+    for (unsigned i = 1; i < 3; i++) {
+        const Type *type = i == 1 ? pointer : lower_int(l, node->size, false);
+        CVariable *variable = lower_new_variable(l, type, i == 1 ? "room" : "capacity");
+        variable->in_memory = true;
+        arguments[i] = c_variable(l->tree, variable);
+        const CExpr *clear =
+            c_binary(l->tree, C_ASSIGN, arguments[i], c_integer(l->tree, type, 0, C_ANY_BASE));
+        VEC_PUSH(l->tree->arena, l->first_steps, (CStep){clear, l->f->address});
+    }
+    return call_builtin(l, "alloca_again",
+                        "#define alloca_again(size, room, capacity) \\\n"
+                        "    ({ unsigned long size_ = (size); \\\n"
+                        "       size_ > capacity ? room = __builtin_alloca(capacity = size_ + "
+                        "size_ / 4) : room; })\n",
+                        pointer, arguments, 3);
+}

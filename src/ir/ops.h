@@ -95,7 +95,7 @@ enum {
     X(ATOMIC,  "atomic",  2, IR_EFFECT) /* *a = *a (op aux) b, or b if NONE; gives the old *a */ \
     X(CAS,     "cas",     3, IR_EFFECT) /* if *a == b then *a = c; gives the old *a */ \
     X(FENCE,   "fence",   0, IR_EFFECT) \
-    X(ALLOCA,  "alloca",  1, IR_PINNED) /* a fresh bytes of stack */ \
+    X(ALLOCA,  "alloca",  1, IR_PINNED) /* a bytes of stack; if aux, the last ones from here are free */ \
     X(VA_START, "va_start", 1, IR_PINNED | IR_WRITES) /* fills the va_list of aux bytes at a */ \
     X(INTRINSIC, "intrinsic", 0, IR_PINNED | IR_LIST) /* see IrIntrinsic */ \
     X(CALL,    "call",    1, IR_EFFECT | IR_LIST) /* of address a; imm is the maker's to use */ \

@@ -49,6 +49,7 @@ typedef struct {
     const LibraryEntry *library;
     // Words that were stored just above the stack pointer, and those that can only be arguments.
     uint16_t stored_words, passed_words;
+    uint64_t stored_mask; // the lowest words that were stored, with any gaps
     bool is_call, is_tail;
     bool padded; // a return that follows a no-op, as unoptimised void functions have
     bool raw;    // the library's declaration has structs, so the locations are only its pieces

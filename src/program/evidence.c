@@ -224,7 +224,7 @@ static Counts offered(Solver *solver, uint32_t function) {
     for (uint32_t i = 0; i < MIN(facts->callers.count, ENOUGH_CALLERS); i++) {
         Caller caller = facts->callers.at[i];
         const Site *site = &solver->analysis->bodies[caller.caller].sites.at[caller.site];
-        Counts set = solver_guess_arguments(solver, caller.caller, site);
+        Counts set = solver_guess_arguments(solver, caller.caller, site, (Counts){0});
         least = (Counts){MIN(least.ints, set.ints), MIN(least.floats, set.floats)};
     }
     return facts->offered = least;
@@ -249,9 +249,9 @@ static bool is_set(Solver *solver, uint32_t function, const Site *site, unsigned
 }
 
 static unsigned count_set(Solver *solver, uint32_t function, const Site *site, unsigned first,
-                          unsigned total) {
+                          unsigned named, unsigned total) {
     unsigned count = total;
-    while (count &&
+    while (count > named &&
            !(site->usage.fresh & register_bit(solver->analysis->arguments[first + count - 1])))
         count--;
     while (count < total && is_set(solver, function, site, first + count))
@@ -285,10 +285,10 @@ IrRefs solver_sources(Solver *solver, uint32_t function, IrRef ref) {
     return *sources;
 }
 
-Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *site) {
+Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *site, Counts named) {
     const IrFunc *f = solver->analysis->bodies[function].f;
-    Counts counts = {count_set(solver, function, site, 0, solver->ints),
-                     count_set(solver, function, site, solver->ints, solver->floats)};
+    Counts counts = {count_set(solver, function, site, 0, named.ints, solver->ints),
+                     count_set(solver, function, site, solver->ints, named.floats, solver->floats)};
     if (counts.ints && ir_list(f, site->node)[counts.ints - 1] == f->nodes[site->node].a &&
         ir_op(f, f->nodes[site->node].a) != IR_PARAM)
         counts.ints--;

@@ -279,6 +279,7 @@ static bool lift_blocks(Lifting *l, Arena *scratch) {
     l->body->sites.count = 0;
     l->body->frame = (Frame){.red_zone = l->analysis->convention->red_zone};
     l->usage = (Usage){0};
+    l->allocations = (IrRefs){0};
     ir_add_block(f, function->address);
     VEC_EACH (code, function->blocks)
         ir_add_block(f, code->address);
@@ -297,6 +298,7 @@ static bool lift_blocks(Lifting *l, Arena *scratch) {
         f->site = (int32_t)(code->address - f->address);
         l->block_start = f->count;
         l->tested = 0;
+        l->states[f->block].turn = i;
         merge(l, f->block);
         l->padded = f->blocks.at[f->block].predecessors.count == 1 && l->padded &&
                     f->blocks.at[f->block].predecessors.at[0] == order.at[i - 1];
@@ -306,6 +308,8 @@ static bool lift_blocks(Lifting *l, Arena *scratch) {
         save(l);
     }
     fill_phis(l);
+    if (l->allocations.count)
+        stack_find_scopes(l);
     return true;
 }
 

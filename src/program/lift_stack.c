@@ -35,6 +35,7 @@ void stack_allocate(Lifting *l, IrRef size) {
     size = ir_binary_const(f, IR_ADD, size, l->usage.reserved);
     l->usage.reserved = 0;
     IrRef made = ir_make(f, (IrNode){.op = IR_ALLOCA, .size = f->pointer_size, .a = size});
+    VEC_PUSH(f->arena, l->allocations, made);
     for (unsigned reg = 0; reg < l->arch->register_count; reg++)
         if (l->lifter.registers[reg] == old)
             l->lifter.registers[reg] = made;
@@ -132,13 +133,29 @@ bool stack_skip_probes(Lifting *l) {
     return false;
 }
 
+void stack_find_scopes(const Lifting *l) {
+    IrFunc *f = l->f;
+    bool grows = false;
+    for (uint32_t index = 1; index < f->blocks.count; index++) {
+        VEC_EACH (from, f->blocks.at[index].predecessors) {
+            IrRef arriving = ir_resolve(f, l->states[*from].registers[l->arch->stack_pointer]);
+            IrOp base = ir_op(f, ir_place(f, arriving).base);
+            grows |= l->states[*from].turn >= l->states[index].turn &&
+                     arriving != l->states[index].entry_stack &&
+                     (base == IR_ALLOCA || base == IR_PHI);
+        }
+    }
+    VEC_EACH (allocation, l->allocations)
+        f->nodes[*allocation].aux = !grows;
+}
+
 bool stack_drifts(const Lifting *l) {
     for (uint32_t index = 1; index < l->f->blocks.count; index++) {
         IrRef entry = l->states[index].entry_stack;
         VEC_EACH (from, l->f->blocks.at[index].predecessors) {
             IrRef arriving = l->states[*from].registers[l->arch->stack_pointer];
-            if (*from >= index && arriving != entry && ir_op(l->f, arriving) == IR_FRAME &&
-                ir_op(l->f, entry) == IR_FRAME)
+            if (l->states[*from].turn >= l->states[index].turn && arriving != entry &&
+                ir_op(l->f, arriving) == IR_FRAME && ir_op(l->f, entry) == IR_FRAME)
                 return true;
         }
     }

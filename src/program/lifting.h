@@ -7,6 +7,7 @@ typedef struct {
     IrRef *registers; // at the block's end; NULL until it is lifted
     IrRef *phis;      // by register
     IrRef entry_stack;
+    uint32_t turn; // in the order of lifting
     Usage usage;
 } BlockState;
 
@@ -23,6 +24,7 @@ typedef struct {
     IrRef block_start;   // the first node made in this block
     RegisterSet varying; // written by some instruction, or by calls as results
     RegisterSet tested;  // written together with the flags
+    IrRefs allocations;
     bool padded;
     bool dynamic; // constant moves of the stack pointer are allocations too
 } Lifting;
@@ -45,5 +47,7 @@ bool stack_takes_reserved(const Lifting *l, IrRef access);
 void stack_allocate(Lifting *l, IrRef size);
 // A loop that only touches each page of a large frame is the same as one move of the stack pointer.
 bool stack_skip_probes(Lifting *l);
+// Marks the allocations that every loop frees before it goes round.
+void stack_find_scopes(const Lifting *l);
 // Whether some loop moves the stack pointer by a constant, which its header assumed it did not.
 bool stack_drifts(const Lifting *l);

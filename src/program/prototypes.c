@@ -181,7 +181,7 @@ static void trim_to_format(Solver *solver, uint32_t function, const Site *site, 
 static void add_guessed(Solver *solver, uint32_t function, Site *site) {
     const IrFunc *f = body_of(solver, function)->f;
     Placer placer = resume(solver, &site->prototype);
-    Counts counts = solver_guess_arguments(solver, function, site);
+    Counts counts = solver_guess_arguments(solver, function, site, placer.used);
     IrRef count = ir_list(f, site->node)[solver->analysis->argument_count];
     count = ir_op(f, count) == IR_INSERT && !f->nodes[count].aux ? f->nodes[count].b : count;
     bool counted = ir_op(f, count) == IR_CONST && f->nodes[count].imm <= solver->floats &&
@@ -198,8 +198,13 @@ static void add_guessed(Solver *solver, uint32_t function, Site *site) {
         IrRef value = ir_list(f, site->node)[solver->ints + placer.used.floats];
         place_register(&placer, true, guessed_size(f, value, true, site->prototype.variadic));
     }
-    uint32_t words = site->passed_words - MIN(site->passed_words, placer.stack_bytes / 8);
-    if (words > 1 || counts.ints == solver->ints || counts.floats == solver->floats)
+    // Named words that the callee ignores may not have been stored.
+    uint32_t named = placer.stack_bytes / 8, end = named;
+    bool full = placer.used.ints == solver->ints || placer.used.floats == solver->floats;
+    while (named && full && end < 64 && site->stored_mask >> end & 1)
+        end++;
+    uint32_t words = MAX(end, site->passed_words) - named;
+    if (words > 1 || full)
         place_stack(&placer, NULL, words);
 }
 
@@ -227,6 +232,7 @@ static void add_named(const Solver *solver, const Body *callee, Site *site) {
         place_register(&placer, true, 0);
     place_stack(&placer, callee->stack_sizes.at, callee->stack_sizes.count);
     site->prototype.named = site->prototype.parameters.count;
+    site->prototype.packed = 0;
     site->prototype.variadic = true;
 }
 

@@ -66,7 +66,7 @@ void solver_propagate(Solver *solver);
 // evidence.c: guesses for where demand can't decide.
 void solver_find_yields(Solver *solver);
 // The arguments that a call of an unknown function may have.
-Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *site);
+Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *site, Counts named);
 
 // Whether nothing suggests that this PARAM or RESULT holds a value.
 bool solver_is_leftover(Solver *solver, uint32_t function, const IrNode *node);

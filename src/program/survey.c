@@ -7,6 +7,7 @@ typedef struct {
     Body *body;
     IrFunc *f;
     Slots slots;
+    Site *site;  // whose stack words are being counted
     bool *taken; // by FRAME node: it is used other than to load, store or copy
 } Survey;
 
@@ -78,6 +79,7 @@ static uint32_t words_stored(const Survey *s, uint32_t block, uint32_t position,
     uint32_t words = 0, ways = 0;
     while (words < MOST_STACK_WORDS && bitset_has(stored, words))
         words++;
+    s->site->stored_mask |= stored[0];
     bool merged = ir_op(f, stack.base) == IR_PHI && f->nodes[stack.base].imm == block;
     VEC_EACH (from, here->predecessors) {
         if (position || *from >= block || depth >= MOST_BLOCKS ||
@@ -106,7 +108,7 @@ static uint32_t words_passed(const Survey *s, const Site *site, IrPlace stack) {
     return MAX(end - stack.offset, 0) / f->pointer_size;
 }
 
-static void find_stack_words(const Survey *s) {
+static void find_stack_words(Survey *s) {
     const IrFunc *f = s->f;
     for (uint32_t block = 0; block < f->blocks.count; block++) {
         const IrRefs *pinned = &f->blocks.at[block].pinned;
@@ -114,7 +116,7 @@ static void find_stack_words(const Survey *s) {
             IrNode node = ir_node(f, pinned->at[i]);
             if (node.op != IR_CALL)
                 continue;
-            Site *site = &s->body->sites.at[node.imm];
+            Site *site = s->site = &s->body->sites.at[node.imm];
             IrPlace stack = ir_place(f, ir_list(f, pinned->at[i])[node.c - 1]);
             site->stored_words = words_stored(s, block, i, stack, NULL, 0);
             // Pushed words may seem to be read, by the pops that free them.
@@ -131,7 +133,8 @@ static void note_operands(Survey *s, IrRef ref) {
     const IrNode *node = &f->nodes[ref];
     IrRef filled = 0;
     uint32_t count = ir_operand_count(node);
-    if (node->op == IR_RETURN || node->op == IR_LOAD)
+    // An insertion only overwrites the low bytes of a register that was used to fill arguments.
+    if (node->op == IR_RETURN || node->op == IR_LOAD || (node->op == IR_INSERT && !node->aux))
         return;
     if (node->op == IR_CALL)
         count -= 2; // the float count and the stack pointer
@@ -196,7 +199,7 @@ static void note_node(Survey *s, IrRef ref) {
 }
 
 void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena) {
-    Survey s = {analysis, body, f, slots_find(f), ARENA_NEW(f->arena, bool, f->count)};
+    Survey s = {analysis, body, f, slots_find(f), NULL, ARENA_NEW(f->arena, bool, f->count)};
     for (IrRef ref = 1; ref < f->count; ref++) {
         if (s.slots.uses[ref]) {
             note_node(&s, ref);

@@ -114,13 +114,23 @@ static void find_full_classes(Variadic *v) {
         v->floats = convention->float_arguments.count;
 }
 
+// Whether the code also computes with the register that this store saves.
+static bool is_read(const Variadic *v, IrRef save) {
+    const IrFunc *f = v->f;
+    for (IrRef ref = 1; ref < f->count; ref++)
+        for (unsigned i = 0; v->uses[ref] && ref != save && i < ir_ops[ir_op(f, ref)].operands; i++)
+            if (f->nodes[ref].in[i] == f->nodes[save].b)
+                return true;
+    return false;
+}
+
 // Whether the area is only saved to and handed to va_lists that start at its first register.
 static bool is_plain(const Variadic *v) {
     const IrFunc *f = v->f;
     uint32_t starts = v->starts.count / 2, own_saves = 0;
     VEC_EACH (save, v->saves) {
         own_saves += f->nodes[*save].a == v->saved;
-        if (f->nodes[*save].a != v->saved && v->uses[f->nodes[*save].a] != 1)
+        if ((f->nodes[*save].a != v->saved && v->uses[f->nodes[*save].a] != 1) || is_read(v, *save))
             return false;
     }
     const Convention *convention = v->convention;
@@ -211,6 +221,9 @@ IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f) {
     body->named_floats = (int8_t)v.floats;
     uint32_t words = (offset_of(f, v.stack) - v.convention->return_address) / f->pointer_size;
     body->named_words = MIN(words, MOST_STACK_WORDS);
+    // With integer registers to spare, a short run of named words can only be floats.
+    if (words && words <= 2 && v.floats < 0 && v.ints < v.convention->int_arguments.count)
+        body->named_floats = (int8_t)v.convention->float_arguments.count;
     // Registers that are left holding these addresses at a call are no use of them.
     for (IrRef ref = 1; ref < f->count; ref++)
         for (uint32_t i = 0;
