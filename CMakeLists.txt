@@ -64,6 +64,12 @@ endif()
 # What `assay bench` finds beside the command. libclang is in a module, loaded only when needed.
 add_executable(assay-launch src/bench/launch/main.c)
 add_dependencies(assay assay-launch)
+# It starts once for each command that a benchmark runs, so it skips the loader where it can.
+include(CheckLinkerFlag)
+check_linker_flag(C -static HAS_STATIC_LIBC)
+if(HAS_STATIC_LIBC AND NOT ASSAY_SANITIZE AND NOT ASSAY_FUZZ)
+  target_link_options(assay-launch PRIVATE -static)
+endif()
 file(GLOB llvm_homes /usr/lib/llvm-*)
 find_path(LIBCLANG_INCLUDE clang-c/Index.h HINTS ${llvm_homes} PATH_SUFFIXES include)
 find_library(LIBCLANG clang HINTS ${LIBCLANG_INCLUDE}/../lib)

@@ -126,7 +126,9 @@ void store_copy(Store *store, const char *digest, const char *path) {
     const char *data = store_get(store, &arena, digest, &size);
     GError *fault = NULL;
     int mode = g_str_has_prefix(data, "\177ELF") || g_str_has_prefix(data, "#!") ? 0777 : 0666;
-    if (!file_write(path, data, size, mode, &fault))
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0777);
+    if (!g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, mode, &fault))
         store_fail(store, fault);
     arena_free(&arena);
 }
