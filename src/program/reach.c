@@ -42,6 +42,9 @@ Span analysis_call_span(const void *context, const IrFunc *f, IrRef call, uint32
     const CallContext *calls = context;
     const Site *site = site_of(calls->body, &f->nodes[call]);
     if (site->library && !site->raw) {
+        const Type *type = site->prototype.parameters.at[argument].type;
+        if (type && type->twin == TWIN_VA_LIST)
+            return (Span){0, calls->analysis->convention->va_list.size, 0, 0};
         Span span = library_span(f, call, site, argument);
         bool derives =
             argument < site->prototype.named && site->library->reaches[argument].returned;

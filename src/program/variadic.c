@@ -204,6 +204,21 @@ static bool assume_floats(const Convention *convention, IrFunc *f) {
     return changed;
 }
 
+// Registers that are left holding the two addresses at a call or a return are no use of them.
+static void discount_leftovers(const Variadic *v) {
+    const IrFunc *f = v->f;
+    Demand demand = demand_new(f->arena, f, false);
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        IrOp op = ir_op(f, ref);
+        if (!v->uses[ref] || !(ir_ops[op].properties & IR_LIST) ||
+            (op == IR_PHI && demand.bits[ref]))
+            continue;
+        for (uint32_t i = 0; i < f->nodes[ref].c; i++)
+            if (ir_list(f, ref)[i] == v->saved || ir_list(f, ref)[i] == v->stack)
+                v->uses[ir_list(f, ref)[i]]--;
+    }
+}
+
 IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f) {
     if (assume_floats(analysis->convention, f))
         f = opt_simplify(f, OPT_KEEP_UNDEFINED);
@@ -224,20 +239,11 @@ IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f) {
     // With integer registers to spare, a short run of named words can only be floats.
     if (words && words <= 2 && v.floats < 0 && v.ints < v.convention->int_arguments.count)
         body->named_floats = (int8_t)v.convention->float_arguments.count;
-    // Registers that are left holding these addresses at a call are no use of them.
-    for (IrRef ref = 1; ref < f->count; ref++)
-        for (uint32_t i = 0;
-             v.uses[ref] && ir_ops[ir_op(f, ref)].properties & IR_LIST && i < f->nodes[ref].c; i++)
-            if (ir_op(f, ref) != IR_PHI &&
-                (ir_list(f, ref)[i] == v.saved || ir_list(f, ref)[i] == v.stack))
-                v.uses[ir_list(f, ref)[i]]--;
+    discount_leftovers(&v);
     if (is_plain(&v)) {
         use_va_start(&v);
-        IrRef undefined = ir_undef(f, f->pointer_size);
-        for (IrRef ref = 1; ref < f->count; ref++)
-            for (uint32_t i = 0; ir_op(f, ref) == IR_CALL && i <= analysis->argument_count; i++)
-                if (ir_list(f, ref)[i] == v.saved || ir_list(f, ref)[i] == v.stack)
-                    ir_list(f, ref)[i] = undefined;
+        ir_replace(f, v.saved, ir_undef(f, f->pointer_size));
+        ir_replace(f, v.stack, ir_undef(f, f->pointer_size));
     } else {
         use_own_list(&v, &body->frame);
         body->reads_saved = true;
