@@ -207,11 +207,23 @@ static bool assume_floats(const Convention *convention, IrFunc *f) {
 // Registers that are left holding the two addresses at a call or a return are no use of them.
 static void discount_leftovers(const Variadic *v) {
     const IrFunc *f = v->f;
-    Demand demand = demand_new(f->arena, f, false);
+    bool *computed_with = ARENA_NEW(f->arena, bool, f->count);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (IrRef ref = f->count; --ref;) {
+            const IrNode *node = &f->nodes[ref];
+            uint32_t count =
+                computed_with[ref] && node->op == IR_PHI ? node->c : ir_ops[node->op].operands;
+            for (uint32_t i = 0; v->uses[ref] && i < count; i++) {
+                changed |= !computed_with[ir_operand(f, node, i)];
+                computed_with[ir_operand(f, node, i)] = true;
+            }
+        }
+    }
     for (IrRef ref = 1; ref < f->count; ref++) {
         IrOp op = ir_op(f, ref);
         if (!v->uses[ref] || !(ir_ops[op].properties & IR_LIST) ||
-            (op == IR_PHI && demand.bits[ref]))
+            (op == IR_PHI && computed_with[ref]))
             continue;
         for (uint32_t i = 0; i < f->nodes[ref].c; i++)
             if (ir_list(f, ref)[i] == v->saved || ir_list(f, ref)[i] == v->stack)
