@@ -38,7 +38,8 @@ static bool defines_standard_function(const Unit *unit) {
 }
 
 void unit_print_compile_flags(GString *out, const Unit *unit) {
-    g_string_append(out, " -fwrapv -fno-strict-aliasing -ffp-contract=off");
+    g_string_append(
+        out, " -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-delete-null-pointer-checks");
     if (defines_standard_function(unit))
         g_string_append(out, " -fno-builtin");
     if (unit->image->kind == IMAGE_LIBRARY)

@@ -62,12 +62,14 @@ static bool mentions_float(const Type *type, unsigned depth) {
     return type->kind == TYPE_FLOAT || (type->target && mentions_float(type->target, depth));
 }
 
-// Of the three options, clang has a pragma for only one.
+// What we take for a pointer may be a number, so adding to it or passing it says nothing of whether
+// it is null. clang has a pragma for only one of these options.
 static void print_dialect(GString *out, const Unit *unit) {
     bool has_floats = false;
     VEC_EACH (type, unit->types)
         has_floats = has_floats || mentions_float(*type, 1);
-    g_string_append(out, "#pragma GCC optimize(\"wrapv,no-strict-aliasing,fp-contract=off\")\n");
+    g_string_append(out, "#pragma GCC optimize(\"wrapv,no-strict-aliasing,fp-contract=off,"
+                         "no-delete-null-pointer-checks\")\n");
     if (has_floats)
         g_string_append(out, "#pragma STDC FP_CONTRACT OFF\n");
 }

@@ -150,6 +150,7 @@ static void marks_give_reach_and_format(void **state) {
     assert_int_equal(entry->reaches[0].factor_count, 2);
     assert_int_equal(entry->reaches[3].kind, REACH_UNKNOWN);
     assert_int_equal(find("stat")->reaches[1].bytes, 144);
+    assert_int_equal(find("vprintf")->reaches[1].bytes, 24);
     assert_int_equal(find("pipe")->reaches[0].bytes, 8);
     assert_int_equal(find("getopt_long")->reaches[3].kind, REACH_UNKNOWN);
     assert_true(find("strtol")->reaches[0].returned);

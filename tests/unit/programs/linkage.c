@@ -1,5 +1,6 @@
 // What the linker and the loader do for a program's data.
 #include <libintl.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,12 +41,30 @@ __attribute__((destructor)) static void last(void) {
     printf("last %d\n", counter);
 }
 
+static int format_copy(char *buffer, const char *format, va_list args) {
+    va_list copy;
+    va_copy(copy, args);
+    int length = vsnprintf(buffer, 20, format, copy);
+    va_end(copy);
+    return length;
+}
+
+static void print_twice(const char *format, ...) {
+    char buffer[20];
+    va_list args;
+    va_start(args, format);
+    for (int i = 0; i < 2 && format_copy(buffer, format, args); i++)
+        puts(buffer);
+    va_end(args);
+}
+
 static void leaving(void) {
     fputs("leaving\n", stdout);
 }
 
 int main(int argc, char **argv) {
     atexit(leaving);
+    print_twice("%d %s", argc, "copied");
     for (int i = 0; i < 3; i++, current = current->next)
         printf("%s %zu %g\n", current->name, current->measure(current->name), current->weight);
     counter += argc + getopt(argc, argv, "x") + optind;
