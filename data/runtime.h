@@ -33,7 +33,7 @@ void __cxa_finalize(void *module);
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                       void *module);
 void __gmon_start__(void);
-int *__errno_location(void);
+int *__errno_location(void) __attribute__((const));
 int *__h_errno_location(void);
 void *__tls_get_addr(void *descriptor);
 unsigned long getauxval(unsigned long type);

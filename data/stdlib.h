@@ -72,9 +72,9 @@ char *fcvt(double value, int digits, int *point, int *sign);
 long a64l(const char *s);
 char *l64a(long value);
 
-int abs(int value);
-long labs(long value);
-long long llabs(long long value);
+int abs(int value) __attribute__((const));
+long labs(long value) __attribute__((const));
+long long llabs(long long value) __attribute__((const));
 intmax_t imaxabs(intmax_t value);
 div_t div(int dividend, int divisor);
 ldiv_t ldiv(long dividend, long divisor);

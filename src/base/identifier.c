@@ -11,7 +11,7 @@ static const char *const reserved[] = {
     "__const", "__float128", "__inline", "__int128", "__int128_t", "__linux", "__restrict",
     "__signed", "__thread", "__typeof", "__uint128_t", "__unix", "__volatile", "alignas", "alignof",
     "asm", "auto", "bool", "break", "case", "char", "const", "constexpr", "continue", "default",
-    "do", "double", "else", "enum", "extern", "false", "float", "for", "goto", "i386", "if",
+    "do", "double", "else", "enum", "errno", "extern", "false", "float", "for", "goto", "i386", "if",
     "inline", "int", "int16_t", "int32_t", "int64_t", "int8_t", "intmax_t", "intptr_t", "linux",
     "long", "max_align_t", "nullptr", "offsetof", "ptrdiff_t", "register", "restrict", "return",
     "short", "signed", "size_t", "sizeof", "static", "static_assert", "struct", "switch",

@@ -106,8 +106,9 @@ static void print_task(void *context, uint32_t index, Arena *scratch, unsigned w
     lowered.function.is_static = result->whole && !function->exported && !function->is_main;
     lowered.function.no_return = function->no_return;
     c_structure(&tree, &lowered.function);
+    Idioms idioms = idiom_rewrite(&tree, result->globals, &lowered.function, body->frame.frozen);
     double start = now();
-    lower_names(&tree, result->globals, &lowered);
+    lower_names(&idioms, &lowered);
     done->c = c_print_function(arena, &lowered.function);
     done->intrinsics = lowered.intrinsics;
     run->printing[worker] += now() - start;

@@ -5,6 +5,7 @@
 // An operation that depends on more asks for an exact value.
 #pragma once
 
+#include "decompile/idiom.h"
 #include "decompile/infer.h"
 #include "decompile/schedule.h"
 
@@ -25,7 +26,7 @@ typedef struct {
 
 Lowered lower_function(CTree *tree, const LowerInput *input);
 // Names the variables that structuring has left.
-void lower_names(CTree *tree, const Globals *globals, const Lowered *lowered);
+void lower_names(const Idioms *idioms, const Lowered *lowered);
 
 // The rest is shared by the lower_*.c files.
 
@@ -106,6 +107,20 @@ const CExpr *lower_allocation(Lowering *l, IrRef ref);
 const CExpr *lower_call(Lowering *l, IrRef ref);
 const CExpr *lower_effect(Lowering *l, IrRef ref);
 
+// lower_library.c
+// Calls the library's function, or the compiler's if the program has taken its name.
+const CExpr *call_library(Lowering *l, const char *name, const Type *result,
+                          const CExpr *const *arguments, unsigned count);
+// The node's `call`, or the plainer form that it stands for.
+const CExpr *call_plainly(Lowering *l, IrRef ref, const CExpr *call);
+// An intrinsic of program/idioms.h.
+const CExpr *call_idiom(Lowering *l, IrRef ref);
+const CExpr *call_copy(Lowering *l, const IrNode *node);
+const CExpr *call_fill(Lowering *l, const IrNode *node);
+const CExpr *call_va_start(Lowering *l, const IrNode *node);
+// va_list if that object of the frame is one, and else `type`.
+const Type *call_list_type(const Lowering *l, uint32_t object, const Type *type);
+
 // lower_helpers.c
 // Calls a function of the compiler's, or of ours if it has a definition.
 const CExpr *call_builtin(Lowering *l, const char *name, const char *definition, const Type *result,
@@ -118,6 +133,10 @@ const CExpr *call_float_function(Lowering *l, const IrNode *node);
 
 static inline const Type *lower_int(const Lowering *l, unsigned size, bool is_signed) {
     return type_int(l->types, size > 8 ? 16 : size, is_signed);
+}
+
+static inline const Type *lower_any_pointer(const Lowering *l) {
+    return type_pointer(l->types, type_void(l->types));
 }
 
 static inline bool is_pointer_type(const Type *type) {

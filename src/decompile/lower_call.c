@@ -11,9 +11,33 @@ typedef struct {
     Arguments arguments;
 } Call;
 
+// Where the words lie, if this statement loads them all from one place; or 0.
+static IrRef loaded_from(const Lowering *l, const IrRef *words, const Type *array) {
+    const IrFunc *f = l->f;
+    for (uint64_t i = 0; i < array->count; i++) {
+        if (lower_op(l, words[i]) != IR_LOAD)
+            return 0;
+        IrPlace first = ir_place(f, f->nodes[words[0]].a),
+                place = ir_place(f, f->nodes[words[i]].a);
+        // In the frame or the image, each word may be an object of its own.
+        if (place.space != IR_NONE || first.space != IR_NONE || place.base != first.base ||
+            (uint64_t)place.offset - first.offset != i * array->target->size)
+            return 0;
+    }
+    return f->nodes[words[0]].a;
+}
+
 static void add_words(Call *call, const Type *type) {
     Lowering *l = call->l;
     const Type *array = type->fields[0].type;
+    IrRef address = loaded_from(l, call->values + call->next, array);
+    if (address) {
+        const Type *pointer = type_pointer(l->types, type);
+        const CExpr *whole = c_cast(l->tree, pointer, lower_as(l, address, pointer));
+        VEC_PUSH(l->tree->arena, call->arguments, c_unary(l->tree, C_DEREFERENCE, whole));
+        call->next += array->count;
+        return;
+    }
     const CExpr **words = ARENA_NEW(l->tree->arena, const CExpr *, array->count);
     for (uint64_t i = 0; i < array->count; i++)
         words[i] = lower_as(l, call->values[call->next++], array->target);
@@ -90,66 +114,7 @@ const CExpr *lower_call(Lowering *l, IrRef ref) {
     while (call.next < node->c)
         add_undeclared(&call);
     const CExpr *expr = declared ? callee.expr : undeclared_callee(&call, callee, function);
-    return c_call(l->tree, expr, call.arguments.at, call.arguments.count);
-}
-
-static const Type *any_pointer(const Lowering *l) {
-    return type_pointer(l->types, type_void(l->types));
-}
-
-static const CExpr *byte_count(Lowering *l, IrRef count, unsigned element) {
-    const IrNode *node = &l->f->nodes[count];
-    if (node->op == IR_CONST)
-        return value_constant(l, node->imm * element, node->size, false, C_ANY_BASE).expr;
-    Value value = lower_bits(l, count);
-    if (element > 1)
-        value = value_modular(l, C_MULTIPLY, value,
-                              value_constant(l, element, node->size, false, C_ANY_BASE));
-    return value.expr;
-}
-
-static const CExpr *copy(Lowering *l, const IrNode *node) {
-    const CExpr *arguments[3] = {lower_as(l, node->a, any_pointer(l))};
-    arguments[1] =
-        lower_as(l, node->b, type_pointer(l->types, type_const(l->types, type_void(l->types))));
-    arguments[2] = byte_count(l, node->c, node->aux);
-    // Only code that means to repeat a pattern copies bytes onto their own tail.
-    if (ir_op(l->f, node->c) == IR_CONST || node->aux > 1)
-        return call_builtin(l, "__builtin_memmove", NULL, any_pointer(l), arguments, 3);
-    return call_builtin(
-        l, "copy_upward",
-        "static void copy_upward(void *to, const void *from, unsigned long count) {\n"
-        "    for (unsigned long i = 0; i < count; i++)\n"
-        "        ((char *)to)[i] = ((const char *)from)[i];\n"
-        "}\n",
-        type_void(l->types), arguments, 3);
-}
-
-static const char *spelled(Lowering *l, const Type *type) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    type_print(text, type, NULL);
-    return arena_printf(l->tree->arena, "%s", text->str);
-}
-
-static const CExpr *fill(Lowering *l, const IrNode *node) {
-    Arena *arena = l->tree->arena;
-    unsigned size = ir_size(l->f, node->b);
-    bool bytes = size == 1 || ir_is_const(l->f, node->b, 0);
-    const CExpr *arguments[3] = {lower_as(l, node->a, any_pointer(l))};
-    arguments[1] = lower_bits(l, node->b).expr;
-    arguments[2] = byte_count(l, node->c, bytes ? size : 1);
-    if (bytes)
-        return call_builtin(l, "__builtin_memset", NULL, any_pointer(l), arguments, 3);
-    const char *name = arena_printf(arena, "fill%u", size * 8),
-               *type = spelled(l, lower_int(l, size, true));
-    return call_builtin(l, name,
-                        arena_printf(arena,
-                                     "static void %s(void *to, %s value, unsigned long count) {\n"
-                                     "    while (count--)\n"
-                                     "        ((%s *)to)[count] = value;\n"
-                                     "}\n",
-                                     name, type, type),
-                        type_void(l->types), arguments, 3);
+    return call_plainly(l, ref, c_call(l->tree, expr, call.arguments.at, call.arguments.count));
 }
 
 static const CExpr *atomic(Lowering *l, const IrNode *node) {
@@ -167,23 +132,12 @@ static const CExpr *atomic(Lowering *l, const IrNode *node) {
     return call_builtin(l, name, NULL, type, arguments, 3);
 }
 
-static const CExpr *start_arguments(Lowering *l, const IrNode *node) {
-    const CFunction *function = &l->out.function;
-    const CExpr *arguments[] = {
-        lower_as(l, node->a, any_pointer(l)),
-        c_variable(l->tree, function->variables.at[function->symbol->type->count - 1])};
-    return call_builtin(l, "va_start_at",
-                        "#define va_start_at(list, last) "
-                        "__builtin_va_start(*(__builtin_va_list *)(list), last)\n",
-                        type_void(l->types), arguments, 2);
-}
-
 static const CExpr *intrinsic(Lowering *l, IrRef ref, const IrNode *node) {
     const IrIntrinsic *intrinsic = ir_intrinsic_of(node);
     const CExpr **arguments = ARENA_NEW(l->tree->arena, const CExpr *, node->c);
     for (uint32_t i = 0; i < node->c; i++) {
         IrRef operand = ir_list(l->f, ref)[i];
-        arguments[i] = intrinsic->pointers >> i & 1 ? lower_as(l, operand, any_pointer(l))
+        arguments[i] = intrinsic->pointers >> i & 1 ? lower_as(l, operand, lower_any_pointer(l))
                        : intrinsic->floats >> i & 1 ? lower_float(l, operand)
                                                     : lower_bits(l, operand).expr;
     }
@@ -197,15 +151,16 @@ static const CExpr *intrinsic(Lowering *l, IrRef ref, const IrNode *node) {
 const CExpr *lower_effect(Lowering *l, IrRef ref) {
     const IrNode *node = &l->f->nodes[ref];
     switch (node->op) {
-    case IR_COPY: return copy(l, node);
-    case IR_FILL: return fill(l, node);
+    case IR_COPY: return call_copy(l, node);
+    case IR_FILL: return call_fill(l, node);
     case IR_ATOMIC:
     case IR_CAS: return atomic(l, node);
-    case IR_VA_START: return start_arguments(l, node);
-    case IR_INTRINSIC: return intrinsic(l, ref, node);
+    case IR_VA_START: return call_va_start(l, node);
+    case IR_INTRINSIC:
+        return ir_intrinsic_of(node)->definition ? intrinsic(l, ref, node) : call_idiom(l, ref);
     case IR_FENCE: return call_builtin(l, "__sync_synchronize", NULL, type_void(l->types), NULL, 0);
     case IR_THREAD:
-        return call_builtin(l, "__builtin_thread_pointer", NULL, any_pointer(l), NULL, 0);
+        return call_builtin(l, "__builtin_thread_pointer", NULL, lower_any_pointer(l), NULL, 0);
     default: return lower_allocation(l, ref);
     }
 }

@@ -116,6 +116,7 @@ void lower_frame(Lowering *l) {
         const Type *type = element
                                ? repeated(l, element, (size + element->size - 1) / element->size)
                                : struct_of(l, &pieces[i], i, size);
+        type = call_list_type(l, i, type);
         const char *stem = type->kind == TYPE_STRUCT  ? "local"
                            : type->kind != TYPE_ARRAY ? "v"
                            : type->target->size == 1  ? "buffer"

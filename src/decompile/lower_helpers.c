@@ -36,18 +36,45 @@ const CExpr *call_bit_cast(Lowering *l, const CExpr *a, unsigned size, bool to_f
                         to_float ? type_float(l->types, size) : lower_int(l, size, false), &a, 1);
 }
 
+// A rotation only looks at the low bits of its count.
+static IrRef plain_count(const Lowering *l, IrRef ref, unsigned bits) {
+    for (;; ref = l->f->nodes[ref].a) {
+        const IrNode *node = &l->f->nodes[ref], *mask = &l->f->nodes[node->b];
+        IrOp op = lower_op(l, ref);
+        if (op != IR_ZEXT &&
+            !(op == IR_AND && mask->op == IR_CONST && mask->imm % bits == bits - 1))
+            return ref;
+    }
+}
+
+// What the count is the negative of, or 0.
+static IrRef negated_count(const Lowering *l, IrRef ref, unsigned bits) {
+    ref = plain_count(l, ref, bits);
+    const IrNode *node = &l->f->nodes[ref];
+    if (lower_op(l, ref) == IR_SUB && ir_is_const(l->f, node->a, bits))
+        return node->b;
+    return lower_op(l, ref) == IR_NEG ? node->a : 0;
+}
+
 static const CExpr *rotation(Lowering *l, const IrNode *node) {
     Arena *arena = l->tree->arena;
     unsigned bits = node->size * 8;
-    const char *name = arena_printf(arena, "rotate_left%u", bits),
+    const IrNode *count = &l->f->nodes[node->b];
+    bool constant = count->op == IR_CONST;
+    IrRef opposite = negated_count(l, node->b, bits);
+    bool right = constant ? count->imm % bits > bits / 2 : opposite;
+    const char *name = arena_printf(arena, "rotate_%s%u", right ? "right" : "left", bits),
                *type = unsigned_name(node->size);
     const char *definition = arena_printf(arena,
                                           "static %s %s(%s x, unsigned count) {\n"
-                                          "    return x << (count & %u) | x >> (-count & %u);\n"
+                                          "    return x %s (count & %u) | x %s (-count & %u);\n"
                                           "}\n",
-                                          type, name, type, bits - 1, bits - 1);
+                                          type, name, type, right ? ">>" : "<<", bits - 1,
+                                          right ? "<<" : ">>", bits - 1);
     const CExpr *arguments[2] = {lower_bits(l, node->a).expr};
-    arguments[1] = lower_bits(l, node->b).expr;
+    arguments[1] = right && constant
+                       ? value_constant(l, -count->imm % bits, 4, true, C_ANY_BASE).expr
+                       : lower_bits(l, plain_count(l, right ? opposite : node->b, bits)).expr;
     return call_builtin(l, name, definition, lower_int(l, node->size, false), arguments, 2);
 }
 
@@ -88,9 +115,9 @@ const CExpr *call_float_function(Lowering *l, const IrNode *node) {
     unsigned count = ir_ops[node->op].operands;
     for (unsigned i = 0; i < count; i++)
         arguments[i] = lower_float(l, node->in[i]);
-    name = arena_printf(l->tree->arena, "__builtin_%s%s", name,
+    name = arena_printf(l->tree->arena, "%s%s", name,
                         node->size == 4   ? "f"
                         : node->size == 8 ? ""
                                           : "l");
-    return call_builtin(l, name, NULL, type_float(l->types, node->size), arguments, count);
+    return call_library(l, name, type_float(l->types, node->size), arguments, count);
 }

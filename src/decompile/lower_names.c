@@ -2,6 +2,7 @@
 #include "decompile/lower.h"
 
 #include "base/identifier.h"
+#include "decompile/tidy.h"
 
 typedef struct {
     const char *stem;
@@ -9,40 +10,203 @@ typedef struct {
     unsigned count;
 } Stem;
 
+typedef struct {
+    const Idioms *idioms;
+    VEC(Stem) stems;
+    bool *is_local; // by variable: a counter that its loop declares
+} Namer;
+
+static const char *const counters[] = {"i", "j", "k"};
+
+static bool is_among(const char *name, const char *list) {
+    size_t length = strlen(name);
+    for (const char *at = list; (at = strstr(at + 1, name));)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
+}
+
+static bool is_text(const Type *type) {
+    return type->kind == TYPE_POINTER && type->target->kind == TYPE_INT &&
+           type->target->size == 1 && type->target->is_signed;
+}
+
+// The usual names for the library's own structs.
+static const char *by_type(const Type *type) {
+    static const char *const names[][2] = {{"stat", "st"},
+                                           {"stat64", "st"},
+                                           {"timespec", "ts"},
+                                           {"timeval", "tv"},
+                                           {"tm", "tm"},
+                                           {"dirent", "entry"},
+                                           {"dirent64", "entry"},
+                                           {"sigaction", "action"},
+                                           {"_IO_FILE", "stream"},
+                                           {"passwd", "user"},
+                                           {"__va_list_tag", "args"}};
+    type = type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY ? type->target : type;
+    for (unsigned i = 0; type->tag && i < G_N_ELEMENTS(names); i++)
+        if (type->tag[0] == names[i][0][0] && strcmp(type->tag, names[i][0]) == 0)
+            return names[i][1];
+    return NULL;
+}
+
+static const char *number_by_roles(const CVariable *variable, unsigned roles) {
+    unsigned changes =
+        roles & (ROLE_COMPUTED | ROLE_COUNTS | ROLE_SUMS | ROLE_MULTIPLIES | ROLE_TESTED);
+    if (variable->is_parameter)
+        return roles & ROLE_BOUNDS ? "n" : NULL;
+    if (changes == ROLE_COUNTS && roles & ROLE_SET && variable->type->kind == TYPE_INT)
+        return roles & (ROLE_DRIVES | ROLE_SET_WIDE | ROLE_SUBSCRIPT)   ? "i"
+               : (roles & (ROLE_PLACES | ROLE_RETURNED)) == ROLE_PLACES ? "pos"
+                                                                        : "count";
+    if ((changes & ~ROLE_COUNTS) == ROLE_SUMS && roles & ROLE_SET &&
+        !(roles & (ROLE_DRIVES | ROLE_SUBSCRIPT)))
+        return "sum";
+    if (changes == ROLE_MULTIPLIES && roles & ROLE_SET)
+        return "product";
+    bool is_flag = !(changes & ~ROLE_TESTED) && roles & (ROLE_SET | ROLE_TESTED) &&
+                   !(roles & ROLE_SET_WIDE) && type_is_integer(variable->type) &&
+                   !variable->in_memory;
+    return roles & ROLE_RETURNED ? "result" : is_flag ? "flag" : NULL;
+}
+
+static const char *pointer_by_roles(const CVariable *variable, unsigned roles) {
+    const Type *type = variable->type;
+    if (!variable->is_parameter)
+        return roles & ROLE_RETURNED ? "result" : NULL;
+    if (is_text(type))
+        return "s";
+    if (type->target->kind == TYPE_STRUCT)
+        return NULL;
+    return roles & ROLE_INDEXED                             ? "array"
+           : roles & ROLE_WRITTEN && !(roles & ROLE_COUNTS) ? "out"
+                                                            : NULL;
+}
+
+// `given` is from lowering: a letter for the kind of value, or a library parameter's name.
+static const char *stem_of(const Namer *namer, const CVariable *variable, const char *given) {
+    const VariableUse *use = &namer->idioms->uses[variable->index];
+    const Type *type = variable->type;
+    const char *stem = by_type(type);
+    bool is_pointer = type->kind == TYPE_POINTER;
+    if (stem || type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT)
+        return stem ? stem : given;
+    if (!given[1] && strchr("ijk", given[0])) {
+        stem = use->roles & ROLE_DRIVES ? NULL : number_by_roles(variable, use->roles);
+        return stem && strcmp(stem, "result") != 0 ? stem : "i";
+    }
+    bool is_vague =
+        !given[1] || is_among(given, " block data dest src buffer value next size count ");
+    if (use->stem && (is_vague || !is_pointer))
+        return use->stem;
+    if (!is_vague)
+        return given;
+    // What is copied or freed is passed as bytes, which says nothing of it.
+    bool suits = given[1] ? !is_pointer || (type->target->size <= 1 && strcmp(given, "block") != 0)
+                          : !strchr("abpv", given[0]) && (!is_pointer || is_text(type));
+    if (suits && variable->is_parameter)
+        return given;
+    stem =
+        is_pointer ? pointer_by_roles(variable, use->roles) : number_by_roles(variable, use->roles);
+    if (stem || suits)
+        return stem ? stem : given;
+    if (use->meaning == &idiom_characters && type->kind == TYPE_INT)
+        return "c";
+    return variable->is_parameter ? "a" : is_pointer ? "p" : "v";
+}
+
 static const char *candidate(Arena *arena, Stem *stem, const CVariable *variable) {
-    static const char *const counters[] = {"i", "j", "k"};
     unsigned number = ++stem->count;
     bool letter = stem->length == 1;
     if (letter && stem->stem[0] == 'i' && number <= G_N_ELEMENTS(counters))
         return counters[number - 1];
     if (letter && stem->stem[0] == 'a' && variable->is_parameter)
         number = stem->count = MAX(number, variable->index + 1);
+    char *name = arena_zeroed(arena, stem->length + sizeof "4294967295"),
+         *end = name + stem->length;
+    memcpy(name, stem->stem, stem->length);
     if (number == 1 && !(letter && strchr("apv", stem->stem[0])))
-        return arena_printf(arena, "%.*s", stem->length, stem->stem);
-    return arena_printf(arena, "%.*s%u", stem->length, stem->stem, number);
+        return name;
+    for (unsigned rest = number; rest; rest /= 10)
+        end++;
+    for (; number; number /= 10)
+        *--end = (char)('0' + number % 10);
+    return name;
 }
 
-void lower_names(CTree *tree, const Globals *globals, const Lowered *lowered) {
-    VEC(Stem) stems = {0};
-    VEC_EACH (each, lowered->function.variables) {
-        CVariable *variable = *each;
-        const char *text =
-            variable->index < lowered->stems.count ? lowered->stems.at[variable->index] : variable->name;
-        // A stem ends in no digit and is no other counter's name, so all names differ.
-        int length = (int)strlen(text);
-        while (length > 1 && g_ascii_isdigit(text[length - 1]))
-            length--;
-        if (length == 1 && (text[0] == 'j' || text[0] == 'k'))
-            text = "i";
-        uint32_t i = 0;
-        while (i < stems.count &&
-               (stems.at[i].length != length || memcmp(stems.at[i].stem, text, length) != 0))
-            i++;
-        if (i == stems.count)
-            VEC_PUSH(tree->arena, stems, (Stem){text, length, 0});
-        do
-            variable->name = candidate(tree->arena, &stems.at[i], variable);
-        while (globals_has_name(globals, variable->name) ||
-               (length > 1 && !identifier_is_valid(variable->name)));
+static bool is_taken(const Idioms *idioms, const char *name) {
+    VEC_EACH (borrowed, idioms->borrowed)
+        if (strcmp(*borrowed, name) == 0)
+            return true;
+    return globals_has_name(idioms->globals, name);
+}
+
+// A stem ends in no digit and is no other counter's name, so all names differ.
+static Stem *find_stem(Namer *namer, const char *text) {
+    int length = (int)strlen(text);
+    while (length > 1 && g_ascii_isdigit(text[length - 1]))
+        length--;
+    if (length == 1 && (text[0] == 'j' || text[0] == 'k'))
+        text = "i";
+    VEC_EACH (stem, namer->stems)
+        if (stem->length == length && memcmp(stem->stem, text, length) == 0)
+            return stem;
+    VEC_PUSH(namer->idioms->tree->arena, namer->stems, (Stem){text, length, 0});
+    return &namer->stems.at[namer->stems.count - 1];
+}
+
+static void give_name(const Idioms *idioms, Stem *stem, CVariable *variable) {
+    do
+        variable->name = candidate(idioms->tree->arena, stem, variable);
+    while (is_taken(idioms, variable->name) ||
+           (stem->length > 1 && !identifier_is_valid(variable->name)));
+}
+
+static CVariable *declared_counter(const CStmt *s) {
+    CVariable *variable = s->kind == C_FOR && s->other && s->other->kind == C_DECLARE
+                              ? tidy_defined(s->other->expr)
+                              : NULL;
+    bool steps =
+        variable && s->step && s->step->op != C_ASSIGN && tidy_assigned(s->step) == variable;
+    return steps && variable->type->kind == TYPE_INT ? variable : NULL;
+}
+
+static void find_counters(const Namer *namer, const CStmt *list) {
+    for (const CStmt *s = list; s; s = s->next) {
+        if (declared_counter(s))
+            namer->is_local[declared_counter(s)->index] = true;
+        if (s->body)
+            find_counters(namer, s->body);
+        if (s->other)
+            find_counters(namer, s->other);
     }
+}
+
+// Loops that follow each other share their counters' names.
+static void name_counters(const Namer *namer, const CStmt *list, Stem outer) {
+    for (const CStmt *s = list; s; s = s->next) {
+        Stem inner = outer;
+        if (declared_counter(s))
+            give_name(namer->idioms, &inner, declared_counter(s));
+        if (s->body)
+            name_counters(namer, s->body, inner);
+        if (s->other)
+            name_counters(namer, s->other, outer);
+    }
+}
+
+void lower_names(const Idioms *idioms, const Lowered *lowered) {
+    const CFunction *function = &lowered->function;
+    Namer namer = {idioms, .is_local = ARENA_NEW(idioms->tree->arena, bool, idioms->use_count)};
+    find_counters(&namer, function->body);
+    VEC_EACH (each, function->variables) {
+        CVariable *variable = *each;
+        const char *given = variable->index < lowered->stems.count
+                                ? lowered->stems.at[variable->index]
+                                : variable->name;
+        if (!namer.is_local[variable->index])
+            give_name(idioms, find_stem(&namer, stem_of(&namer, variable, given)), variable);
+    }
+    name_counters(&namer, function->body, *find_stem(&namer, "i"));
 }

@@ -53,8 +53,7 @@ static char *copy_text(Arena *arena, const char *text) {
     return text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
 }
 
-void print_symbol(Printer *p, const CSymbol *symbol) {
-    print_text(p, symbol->name);
+static void note_symbol(Printer *p, const CSymbol *symbol) {
     if (!p->text || g_hash_table_contains(p->symbols, symbol->name))
         return;
     CSymbol *copy = arena_copy(p->arena, symbol, sizeof *symbol);
@@ -63,6 +62,18 @@ void print_symbol(Printer *p, const CSymbol *symbol) {
     copy->definition = copy_text(p->arena, symbol->definition);
     g_hash_table_add(p->symbols, name);
     VEC_PUSH(p->arena, p->text->symbols, copy);
+    copy->needs = NULL;
+    if (symbol->needs)
+        note_symbol(p, symbol->needs);
+}
+
+void print_symbol(Printer *p, const CSymbol *symbol) {
+    if (symbol->kind == C_TYPE_NAME) {
+        print_type(p, symbol->type, NULL);
+        return;
+    }
+    print_text(p, symbol->name);
+    note_symbol(p, symbol);
 }
 
 // `a += 1` prints as `++a`.
@@ -241,9 +252,12 @@ static void print_bare(Printer *p, const CExpr *expr) {
         print_text(p, ")");
         break;
     case C_COMPOUND:
-        print_text(p, "(");
-        print_type(p, expr->type, NULL);
-        print_text(p, "){");
+        if (expr->type->kind != TYPE_ARRAY) {
+            print_text(p, "(");
+            print_type(p, expr->type, NULL);
+            print_text(p, ")");
+        }
+        print_text(p, "{");
         print_items(p, expr, expr->count);
         print_text(p, "}");
         break;

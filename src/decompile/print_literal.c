@@ -92,7 +92,7 @@ static bool is_long_long(Printer *p, const Type *type) {
 }
 
 static void print_macro(Printer *p, const char *name, const Type *type, const char *header) {
-    print_symbol(p, &(CSymbol){C_BUILTIN, name, type, 0, header});
+    print_symbol(p, &(CSymbol){C_BUILTIN, name, type, .definition = header});
 }
 
 // The least value of a signed type has no literal, and the greatest reads better by name.

@@ -277,7 +277,7 @@ static void order_block(const Planner *p, uint32_t block, const IrRefs *named,
 
 static unsigned effects(const IrFunc *f, IrRef ref) {
     unsigned properties = ir_properties(f, &f->nodes[ref]);
-    if (!(properties & IR_PINNED))
+    if (!(properties & IR_PINNED) || (ir_op(f, ref) == IR_CALL && !(properties & IR_READS)))
         return 0;
     return properties & IR_WRITES || ir_op(f, ref) == IR_ALLOCA ? IR_WRITES : IR_READS;
 }

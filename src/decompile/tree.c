@@ -21,7 +21,9 @@ static uint8_t own_effects(const CExpr *expr) {
     switch (expr->kind) {
     case C_DEREFERENCE:
     case C_INDEX: return C_READS | C_TRAPS;
-    case C_CALL: return C_READS | C_WRITES | C_TRAPS;
+    case C_CALL:
+        return (C_READS | C_WRITES | C_TRAPS) &
+               ~(expr->a->kind == C_SYMBOL ? expr->a->symbol->lacks : 0);
     case C_DIVIDE:
     case C_REMAINDER: return C_TRAPS;
     case C_ASSIGN:
@@ -305,7 +307,7 @@ bool c_equal(const CExpr *a, const CExpr *b) {
     case C_FLOAT: return a->value == b->value;
     case C_STRING: return memcmp(a->text, b->text, a->count) == 0;
     case C_VARIABLE: return a->variable == b->variable;
-    case C_SYMBOL: return a->symbol == b->symbol;
+    case C_SYMBOL: return a->symbol == b->symbol || strcmp(a->symbol->name, b->symbol->name) == 0;
     case C_MEMBER: return a->field == b->field && c_equal(a->a, b->a);
     default: break;
     }

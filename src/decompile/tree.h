@@ -10,16 +10,20 @@ typedef enum {
     C_FUNCTION, // of this program
     C_IMPORT,   // a function or object of another
     C_GLOBAL,
-    C_HELPER,  // ours, defined by `definition`
-    C_BUILTIN, // the compiler's, or from the freestanding header that `definition` names
+    C_HELPER,    // ours, defined by `definition`
+    C_BUILTIN,   // the compiler's, or from the freestanding header that `definition` names
+    C_CONSTANT,  // a name for the int that `definition` spells
+    C_TYPE_NAME, // the type itself, as a macro's argument
 } CSymbolKind;
 
-typedef struct {
+typedef struct CSymbol {
     CSymbolKind kind;
     const char *name;
     const Type *type;
     uint64_t address;
     const char *definition;
+    const struct CSymbol *needs; // what the definition uses, or NULL
+    uint8_t lacks;               // the effects that calling it does not have
 } CSymbol;
 
 typedef struct {
@@ -69,7 +73,7 @@ typedef enum {
     C_INDEX,    // a[b]
     C_MEMBER,   // a.field, printed as p->field when a is *p
     C_CALL,     // a(items)
-    C_COMPOUND, // (type){items}
+    C_COMPOUND, // (type){items}; of an array, only an initialiser's {items}
 } CKind;
 
 // How a person would write an integer. C_ANY_BASE leaves it to the printer.

@@ -41,7 +41,7 @@ static void use_symbol(void *context, const CSymbol *symbol) {
     if (!g_hash_table_add(unit->seen, (void *)symbol->name))
         return;
     const Global *global = globals_named(unit->decompilation->globals, symbol->name);
-    if (symbol->kind == C_HELPER) {
+    if (symbol->kind == C_HELPER || symbol->kind == C_CONSTANT) {
         VEC_PUSH(&unit->arena, unit->helpers, symbol);
     } else if (symbol->kind == C_GLOBAL) {
         VEC_PUSH(&unit->arena, unit->objects, global);

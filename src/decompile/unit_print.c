@@ -74,6 +74,19 @@ static void print_dialect(GString *out, const Unit *unit) {
         g_string_append(out, "#pragma STDC FP_CONTRACT OFF\n");
 }
 
+static void print_constants(GString *out, const Unit *unit) {
+    VEC_EACH (helper, unit->helpers)
+        if ((*helper)->kind == C_CONSTANT)
+            g_string_append_printf(out, "%s    %s = %s,\n", out->len ? "" : "enum {\n",
+                                   (*helper)->name, (*helper)->definition);
+    g_string_append(out, out->len ? "};\n" : "");
+}
+
+static bool is_macro(const CSymbol *helper) {
+    return g_str_has_prefix(helper->definition, "#define") &&
+           g_str_has_suffix(helper->definition, "\n");
+}
+
 void unit_print_preamble(GString *out, const Unit *unit) {
     g_autoptr(GString) part = g_string_new(NULL);
     print_dialect(out, unit);
@@ -87,7 +100,15 @@ void unit_print_preamble(GString *out, const Unit *unit) {
     VEC_EACH (import, unit->imports)
         print_import(part, unit, *import);
     add_paragraph(out, part);
+    print_constants(part, unit);
+    add_paragraph(out, part);
+    VEC_EACH (helper, unit->helpers)
+        if (is_macro(*helper))
+            g_string_append(part, (*helper)->definition);
+    add_paragraph(out, part);
     VEC_EACH (helper, unit->helpers) {
+        if ((*helper)->kind == C_CONSTANT || is_macro(*helper))
+            continue;
         g_string_append(part, (*helper)->definition);
         if (!g_str_has_suffix(part->str, "\n"))
             g_string_append_c(part, '\n');

@@ -35,7 +35,7 @@ typedef struct {
 // unsigned integers of the operands' sizes, except where the masks say otherwise.
 typedef struct {
     const char *name;
-    const char *definition;   // C text that defines `name` and needs no header
+    const char *definition;   // C text that defines `name` and needs no header; or NULL
     uint16_t properties;      // of IR_READS, IR_WRITES and IR_FLOAT_OUT
     uint8_t pointers, floats; // bit i: parameter i is a `void *`, or a float
 } IrIntrinsic;
@@ -155,11 +155,14 @@ static inline bool ir_is_division(IrOp op) {
     return op >= IR_UDIV && op <= IR_SREM;
 }
 
-// The operation's properties, with those of this intrinsic, or IR_PINNED if it may trap.
+// The operation's properties, with this intrinsic's, less those in a call's aux, or
+// IR_PINNED if it may trap.
 static inline unsigned ir_properties(const IrFunc *f, const IrNode *node) {
     unsigned properties = ir_ops[node->op].properties;
     if (node->op == IR_INTRINSIC)
         return properties | ir_intrinsic_of(node)->properties;
+    if (node->op == IR_CALL)
+        return properties & ~node->aux;
     if (ir_is_division(node->op)) {
         const IrNode *b = &f->nodes[node->b];
         if (b->op != IR_CONST || b->imm == 0 || b->imm == bits_mask(b->size))

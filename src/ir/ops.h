@@ -97,7 +97,7 @@ enum {
     X(FENCE,   "fence",   0, IR_EFFECT) \
     X(ALLOCA,  "alloca",  1, IR_PINNED) /* a bytes of stack; if aux, the last ones from here are free */ \
     X(VA_START, "va_start", 1, IR_PINNED | IR_WRITES) /* fills the va_list of aux bytes at a */ \
-    X(INTRINSIC, "intrinsic", 0, IR_PINNED | IR_LIST) /* see IrIntrinsic */ \
+    X(INTRINSIC, "intrinsic", 0, IR_PINNED | IR_LIST) /* aux: bytes at operand 0, or 0 */ \
     X(CALL,    "call",    1, IR_EFFECT | IR_LIST) /* of address a; imm is the maker's to use */ \
     X(GOTO,    "goto",    0, IR_EXIT) \
     X(BRANCH,  "branch",  1, IR_EXIT) /* to successor 0 if boolean a, else to successor 1 */ \

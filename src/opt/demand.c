@@ -59,7 +59,7 @@ bool demand_add(Demand *demand, IrRef ref, uint64_t bits) {
     while (demand->pending.count) {
         IrRef next = demand->pending.at[--demand->pending.count];
         const IrNode *node = &f->nodes[next];
-        if (node->op == IR_CALL)
+        if (node->op == IR_CALL && !node->aux)
             continue;
         for (uint32_t i = 0, count = ir_operand_count(node); i < count; i++)
             mark(demand, ir_operand(f, node, i), needed(f, node, i, demand->bits[next]));

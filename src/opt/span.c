@@ -142,6 +142,11 @@ static void follow(Walk *walk, IrRef ref) {
         flow(walk, node->b, escapes);
         return;
     case IR_VA_START: flow(walk, node->a, (Span){0, node->aux, 0, 0}); return;
+    case IR_INTRINSIC:
+        if (!node->aux)
+            break;
+        flow(walk, ir_list(f, ref)[0], (Span){0, node->aux, 0, 0});
+        return;
     case IR_CALL:
         flow(walk, node->a, escapes);
         for (uint32_t i = 0; i < node->c; i++)

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "ir/branches.h"
 #include "ir/range.h"
+#include "program/idioms.h"
 
 // Bytes of code beyond the selected functions that are read for the sake of their prototypes.
 enum { CALLEE_BUDGET = 256 << 10 };
@@ -120,7 +121,7 @@ static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_kn
     f = frame_promote(f, &body->frame);
     if (analysis_tables(f))
         f = opt_simplify(f, OPT_USE_UNDEFINED);
-    f = opt_narrow(f);
+    f = idioms_va_arg(run->analysis->convention, idioms_library(body, opt_narrow(f)));
     if (ir_undo_branches(f))
         f = opt_narrow(opt_simplify(f, OPT_USE_UNDEFINED));
     if (ir_use_ranges(f))
@@ -146,12 +147,26 @@ static void simplify_task(void *context, uint32_t index, Arena *scratch, unsigne
     tick(run, function);
 }
 
+// This comes last, since a run of stores would hold in memory what may yet leave it.
+static void join_runs(const Run *run, uint32_t function, Arena *scratch, Arena *arena) {
+    Body *body = &run->analysis->bodies[function];
+    IrFunc *f = ir_clone(scratch, body->f);
+    if (!idioms_runs(body, f))
+        return;
+    f = opt_copy(f);
+    body->frame.context = &(CallContext){run->analysis, body, true};
+    keep(run, function, f, frame_find_objects(f, &body->frame), arena);
+    body->frame.context = NULL;
+}
+
 static void resettle_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
     const Run *run = context;
     uint32_t function = run->analysis->order.at[index];
     const Body *body = &run->analysis->bodies[function];
     if (body->f && analysis_may_free_frame(run->analysis, body))
         settle(run, function, ir_clone(scratch, body->f), true, &run->analysis->arenas.at[worker]);
+    if (body->f)
+        join_runs(run, function, scratch, &run->analysis->arenas.at[worker]);
 }
 
 static int by_size(const void *left, const void *right, void *context) {

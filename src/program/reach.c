@@ -2,6 +2,8 @@
 // in the callee and in those that it hands the pointer on to.
 #include "program/analysis.h"
 
+#include "program/idioms.h"
+
 enum { FARTHEST = 1 << 28 };
 
 // These are followed once every function's own uses are known.
@@ -54,6 +56,8 @@ Span analysis_call_span(const void *context, const IrFunc *f, IrRef call, uint32
         }
         return span;
     }
+    if (calls->body->variadic && idioms_is_list(calls->body, f, ir_list(f, call)[argument]))
+        return (Span){0, calls->analysis->convention->va_list.size, 0, 0};
     if (is_handed_on(f, site, call, argument))
         return (Span){0};
     if (calls->callees_known && site->callee >= 0 && argument < site->prototype.named)

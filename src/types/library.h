@@ -25,7 +25,8 @@ typedef struct {
     const char *name;
     const Type *type;
     bool no_return, returns_twice;
-    bool translates; // it returns its `format_index` argument, or a translation of that
+    bool is_pure, is_const; // it has no effect; and it reads no memory either
+    bool translates;        // it returns its `format_index` argument, or a translation of that
     FormatKind format;
     uint8_t format_index;        // the parameter that holds the format, from 0
     const LibraryReach *reaches; // one for each parameter of a function

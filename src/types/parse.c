@@ -94,6 +94,8 @@ static bool read_attribute(Parser *p) {
     if (!p->depth) {
         entry->no_return |= g_strstr_len(start, p->at - start, "noreturn") != NULL;
         entry->returns_twice |= g_strstr_len(start, p->at - start, "returns_twice") != NULL;
+        entry->is_const |= g_strstr_len(start, p->at - start, "(const)") != NULL;
+        entry->is_pure |= entry->is_const || g_strstr_len(start, p->at - start, "(pure)");
     }
     return closed;
 }
@@ -376,7 +378,8 @@ static bool find_reach(const Parser *p, const Type *function, unsigned index, Li
     if (!marks->has_span && holds_text(p->table, target)) {
         reach->kind = target->is_const ? REACH_STRING : REACH_UNKNOWN;
     } else if (marks->has_span || target->size > 1) {
-        uint64_t bytes = MAX(target->size, 1) * marks->count;
+        uint64_t unit = type->twin == TWIN_VA_LIST ? p->table->va_list_type->size : target->size;
+        uint64_t bytes = MAX(unit, 1) * marks->count;
         if (bytes > MAX_SIZE)
             return false;
         reach->kind = REACH_BYTES;

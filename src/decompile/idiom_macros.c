@@ -1,0 +1,168 @@
+// The usual macros, and the plain calls that headers and compilers turn into others.
+#include "decompile/idiom.h"
+
+#include "decompile/tidy.h"
+
+enum { DECIMAL = 10, MESSAGES_CATEGORY = 5 };
+
+static const Type *giving(const Idioms *idioms, const Type *result) {
+    return type_function(idioms->tree->types, result, NULL, 0, true);
+}
+
+static const CExpr *call_or(Idioms *idioms, const CExpr *callee, const CExpr *const *arguments,
+                            unsigned count, const CExpr *otherwise) {
+    if (!callee)
+        return otherwise;
+    idiom_borrow(idioms, callee);
+    return c_call(idioms->tree, callee, arguments, count);
+}
+
+static const CExpr *expansion_of(Idioms *idioms, const CExpr *expr, const char *name,
+                                 const char *definition, const CExpr *const *arguments,
+                                 unsigned count) {
+    const CExpr *macro = idiom_macro(idioms->tree, idioms->globals, name,
+                                     giving(idioms, expr->type), definition, NULL);
+    return call_or(idioms, macro, arguments, count, expr);
+}
+
+static bool is_negation(const CExpr *negated, const CExpr *of) {
+    if (negated->kind == C_NEGATE)
+        return c_equal(negated->a, of);
+    return negated->kind == C_SUBTRACT && of->kind == C_SUBTRACT && c_equal(negated->a, of->b) &&
+           c_equal(negated->b, of->a);
+}
+
+// A macro, since the library's abs is not defined for the least integer.
+static const CExpr *absolute(Idioms *idioms, const CExpr *expr, const CExpr *x) {
+    return expansion_of(idioms, expr, "ABS", "#define ABS(x) ((x) < 0 ? -(x) : (x))\n", &x, 1);
+}
+
+static bool is_signed_integer(const Idioms *idioms, const CExpr *expr) {
+    const Type *type = type_promote(idioms->tree->types, expr->type);
+    return type->kind == TYPE_INT && type->is_signed;
+}
+
+// `less` < `more`, or <= if not `strict`, chooses `then`.
+typedef struct {
+    const CExpr *less, *more, *then, *otherwise;
+    bool strict;
+} Choice;
+
+static const CExpr *absolute_in(const Idioms *idioms, const Choice *c) {
+    if (!is_signed_integer(idioms, c->less) || !is_signed_integer(idioms, c->more))
+        return NULL;
+    bool opposite = is_negation(c->then, c->otherwise) || is_negation(c->otherwise, c->then);
+    const CExpr *positive = c->then->kind == C_NEGATE ? c->otherwise : c->then;
+    if (opposite && c_is_integer(c->more, 0) && c_equal(c->less, c->otherwise))
+        return positive;
+    if (opposite && (c_is_integer(c->less, 0) || c_equal(c->less, c->otherwise)) &&
+        c_equal(c->more, c->then))
+        return positive;
+    return NULL;
+}
+
+const CExpr *idiom_choice(Idioms *idioms, const CExpr *expr) {
+    const CExpr *test = expr->a;
+    if (test->kind < C_LESS || test->kind > C_GREATER_EQUAL || expr->effects & C_CHANGES)
+        return expr;
+    bool rises = test->kind <= C_LESS_EQUAL;
+    Choice c = {rises ? test->a : test->b, rises ? test->b : test->a, expr->b, expr->c,
+                test->kind == C_LESS || test->kind == C_GREATER};
+    const CExpr *x = absolute_in(idioms, &c);
+    if (x)
+        return absolute(idioms, expr, x);
+    bool least = c_equal(c.less, c.then) && c_equal(c.more, c.otherwise);
+    if (!least && !(c_equal(c.more, c.then) && c_equal(c.less, c.otherwise)))
+        return expr;
+    // Floats that are unordered, or zeros of two signs, show which operand came first.
+    bool exact = expr->type->kind == TYPE_FLOAT;
+    if (exact && !c.strict)
+        return expr;
+    bool swaps = !exact && c.then->kind == C_INTEGER;
+    const CExpr *arguments[] = {swaps ? c.otherwise : c.then, swaps ? c.then : c.otherwise};
+    return expansion_of(idioms, expr, least ? "MIN" : "MAX",
+                        least ? "#define MIN(a, b) ((a) < (b) ? (a) : (b))\n"
+                              : "#define MAX(a, b) ((a) > (b) ? (a) : (b))\n",
+                        arguments, 2);
+}
+
+static const CExpr *plainly(Idioms *idioms, const CExpr *call, const char *name,
+                            const CExpr *const *arguments, unsigned count) {
+    return call_or(idioms, idiom_library(idioms->tree, idioms->globals, name), arguments, count,
+                   call);
+}
+
+static bool is_zero(const CExpr *expr) {
+    return c_is_integer(idiom_uncast(expr), 0);
+}
+
+static bool is_stream(const CExpr *expr, const char *name) {
+    return expr->kind == C_SYMBOL && expr->symbol->kind == C_IMPORT &&
+           strcmp(expr->symbol->name, name) == 0;
+}
+
+// Whether it writes the whole of a literal, and no NUL.
+static bool writes_literal(const CExpr *call) {
+    const CExpr *text = call->items[0];
+    const CExpr *size = call->items[1], *count = call->items[2];
+    return text->kind == C_STRING && !memchr(text->text, 0, text->count) && (c_is_integer(size, 1) || c_is_integer(count, 1)) &&
+           c_is_integer(c_is_integer(size, 1) ? count : size, text->count);
+}
+
+// `s + strlen(s)` gives s.
+static const CExpr *end_of(const CExpr *expr) {
+    bool ends = expr->kind == C_ADD && strcmp(idiom_callee(expr->b), "strlen") == 0 &&
+                c_equal(expr->a, expr->b->items[0]) && !(expr->effects & C_CHANGES);
+    return ends && expr->a->type->target->size == 1 ? expr->a : NULL;
+}
+
+static const CExpr *translation(Idioms *idioms, const CExpr *call) {
+    const CExpr *macro =
+        idiom_macro(idioms->tree, idioms->globals, "gettext", giving(idioms, call->type),
+                    "#define gettext(message) dcgettext(0, message, 5)\n", "dcgettext");
+    return call_or(idioms, macro, &call->items[1], 1, call);
+}
+
+const CExpr *idiom_call(Idioms *idioms, const CExpr *call, const Type *wanted) {
+    const char *name = idiom_callee(call);
+    if (!*name || call->count != call->a->type->count)
+        return call;
+    const CExpr *const *items = call->items;
+    bool unused = wanted && wanted->kind == TYPE_VOID;
+    bool narrowed = wanted && wanted->kind == TYPE_INT && wanted->size <= 4;
+    if (strcmp(name, "strtol") == 0 && is_zero(items[1]) && c_is_integer(items[2], DECIMAL))
+        return plainly(idioms, call, narrowed || unused ? "atoi" : "atol", items, 1);
+    if (strcmp(name, "strtod") == 0 && is_zero(items[1]))
+        return plainly(idioms, call, "atof", items, 1);
+    if (strcmp(name, "putc") == 0 && is_stream(items[1], "stdout"))
+        return plainly(idioms, call, "putchar", items, 1);
+    if (strcmp(name, "fwrite") == 0 && unused && writes_literal(call))
+        return plainly(idioms, call, "fputs", (const CExpr *[]){items[0], items[3]}, 2);
+    if (strcmp(name, "strcpy") == 0 && unused && end_of(items[0]))
+        return plainly(idioms, call, "strcat", (const CExpr *[]){end_of(items[0]), items[1]}, 2);
+    if (strcmp(name, "dcgettext") == 0 && is_zero(items[0]) &&
+        c_is_integer(items[2], MESSAGES_CATEGORY))
+        return translation(idioms, call);
+    return call;
+}
+
+// The message is part of what the program does, so ours takes it as arguments.
+void idiom_assertion(Idioms *idioms, CStmt *test) {
+    const CStmt *body = test->body;
+    if (!body || body->next || test->other || body->kind != C_STEP ||
+        strcmp(idiom_callee(body->expr), "__assert_fail") != 0 || body->expr->count != 4)
+        return;
+    CTree *tree = idioms->tree;
+    const CExpr *const *items = body->expr->items;
+    const CExpr *arguments[] = {tidy_condition(tree, c_negate(tree, test->expr)), items[0],
+                                items[1], items[2], items[3]};
+    const CExpr *macro =
+        idiom_macro(tree, idioms->globals, "assert", giving(idioms, type_void(tree->types)),
+                    "#define assert(test, ...) ((test) ? (void)0 : __assert_fail(__VA_ARGS__))\n",
+                    "__assert_fail");
+    if (macro)
+        *test = (CStmt){.kind = C_STEP,
+                        .next = test->next,
+                        .expr = call_or(idioms, macro, arguments, G_N_ELEMENTS(arguments), NULL),
+                        .origin = c_join_origins(tree, test->origin, body->origin)};
+}

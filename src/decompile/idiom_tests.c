@@ -1,0 +1,199 @@
+// Tests that compilers pack into one operation, spelt out again:
+//
+//     (unsigned char)(c - 48) < 10          c >= '0' && c <= '9'
+//     (unsigned)m < 12 && 2640 >> m & 1     m == 4 || m == 6 || m == 9 || m == 11
+//     (c & ~0x20) == 'E'                    c == 'E' || c == 'e'
+#include "decompile/idiom.h"
+
+#include "decompile/tidy.h"
+
+// In tokens: the longest subject that is worth repeating, and the most for all its repeats.
+enum { LONGEST_SUBJECT = 9, LONGEST_SET = 48, SET_BITS = 64 };
+
+// The subject is one of `count` numbers from `low`; of a set, one whose bit is in `members`.
+typedef struct {
+    const CExpr *subject;
+    Int128 low;
+    uint64_t count, members;
+    bool is_set, negated;
+    bool wraps;    // a set's shift is masked, so it means nothing outside its numbers
+    bool is_plain; // a range from zero
+} Test;
+
+static Int128 least_of(const Type *type) {
+    return type->is_signed ? -(Int128)bits_sign(type->size) : 0;
+}
+
+static Int128 greatest_of(const Type *type) {
+    return bits_mask(type->size) >> type->is_signed;
+}
+
+static bool is_number(const CExpr *expr) {
+    return expr->type->kind == TYPE_INT && expr->type->size <= 8;
+}
+
+// Finds the subject for which `expr`, in the bytes of its type, is the distance from `low`.
+static bool read_distance(CTree *tree, const CExpr *expr, Test *test) {
+    if (!is_number(expr))
+        return false;
+    unsigned size = expr->type->size;
+    while (expr->kind == C_CAST && is_number(expr->a) && expr->type->size >= size &&
+           (expr->a->kind == C_ADD || expr->a->kind == C_SUBTRACT || expr->a->type->size == size) &&
+           MAX(expr->a->type->size, 4) >= size)
+        expr = expr->a;
+    uint64_t bias = 0;
+    if ((expr->kind == C_ADD || expr->kind == C_SUBTRACT) && expr->b->kind == C_INTEGER &&
+        is_number(expr->a)) {
+        bias = expr->kind == C_ADD ? -c_integer_value(expr->b) : c_integer_value(expr->b);
+        expr = expr->a;
+    }
+    if (expr->type->size > size)
+        expr = c_cast(tree, type_int(tree->types, size, size > 1), expr);
+    const Type *type = expr->type;
+    test->subject = expr;
+    test->is_plain = !bias;
+    test->low = type->is_signed || type->size < size ? bits_signed(bias, size)
+                                                     : (Int128)(bias & bits_mask(size));
+    return test->low >= least_of(type);
+}
+
+static bool read_range(CTree *tree, const CExpr *expr, Test *test) {
+    if (expr->kind < C_LESS || expr->kind > C_GREATER_EQUAL || expr->b->kind != C_INTEGER ||
+        expr->a->type->is_signed || c_integer_value(expr->b) <= 0 || expr->b->value >= INT32_MAX)
+        return false;
+    *test =
+        (Test){.count = expr->b->value + (expr->kind == C_LESS_EQUAL || expr->kind == C_GREATER),
+               .negated = expr->kind >= C_GREATER};
+    return read_distance(tree, expr->a, test) &&
+           test->low + test->count - 1 <= greatest_of(test->subject->type);
+}
+
+// `members >> n & 1`, or `1 << n & members`.
+static bool read_set(CTree *tree, const CExpr *expr, bool as_truth, Test *test) {
+    *test = (Test){.is_set = true, .negated = expr->kind == C_NOT};
+    expr = test->negated ? expr->a : expr;
+    const CExpr *shift = expr->a;
+    if (expr->kind != C_BIT_AND || expr->b->kind != C_INTEGER ||
+        (shift->kind != C_SHIFT_LEFT && shift->kind != C_SHIFT_RIGHT) ||
+        shift->a->kind != C_INTEGER || shift->type->size > 8 ||
+        expr->type->size != shift->type->size)
+        return false;
+    bool left = shift->kind == C_SHIFT_LEFT;
+    if (!c_is_integer(left ? shift->a : expr->b, 1) || (left && !as_truth && !test->negated))
+        return false;
+    test->count = shift->type->size * 8;
+    test->members =
+        (uint64_t)c_integer_value(left ? expr->b : shift->a) & bits_mask(shift->type->size);
+    const CExpr *amount = shift->b;
+    test->wraps = amount->kind == C_BIT_AND && c_is_integer(amount->b, test->count - 1);
+    return read_distance(tree, test->wraps ? amount->a : amount, test);
+}
+
+// `(x & ~bit) == n`, or `(x | bit) == n`: x is one of two numbers that are not negative.
+static bool read_pair(const CExpr *expr, Test *test) {
+    bool with_zero = expr->kind == C_NOT || expr->kind == C_BIT_AND;
+    if (!with_zero &&
+        ((expr->kind != C_EQUAL && expr->kind != C_NOT_EQUAL) || expr->b->kind != C_INTEGER))
+        return false;
+    const CExpr *masked = expr->kind == C_BIT_AND ? expr : expr->a, *subject = masked->a;
+    if ((masked->kind != C_BIT_AND && masked->kind != C_BIT_OR) || !is_number(subject) ||
+        (with_zero && (subject->type->size > 1 || subject->kind == C_MEMBER)))
+        return false;
+    bool inverted = masked->b->kind == C_COMPLEMENT, sets = masked->kind == C_BIT_OR;
+    const CExpr *mask = inverted ? masked->b->a : masked->b;
+    if (mask->kind != C_INTEGER ||
+        (!mask->type->is_signed && mask->type->size < subject->type->size))
+        return false;
+    uint64_t bit = (uint64_t)c_integer_value(mask) ^ (inverted == sets ? UINT64_MAX : 0);
+    bit &= sets ? UINT64_MAX : bits_mask(subject->type->size);
+    Int128 number = with_zero ? 0 : c_integer_value(expr->b);
+    if (!bits_is_power_of_two(bit) || bit >= SET_BITS || number < 0 ||
+        (bool)(number & bit) != sets || (number | bit) > greatest_of(subject->type))
+        return false;
+    *test = (Test){subject,        number & ~(Int128)bit,
+                   SET_BITS,       1 | (uint64_t)1 << bit,
+                   .is_set = true, .negated = expr->kind == C_NOT_EQUAL || expr->kind == C_BIT_AND};
+    return true;
+}
+
+// What stands for the subject once it has been evaluated; or NULL.
+static const CExpr *repeated(const CExpr *subject) {
+    const CExpr *again = subject->kind == C_ASSIGN && tidy_assigned(subject) ? subject->a : subject;
+    return again->effects & C_CHANGES || again->tokens > LONGEST_SUBJECT ? NULL : again;
+}
+
+static const CExpr *compared(CTree *tree, const CExpr **subject, CKind kind, Int128 number) {
+    const CExpr *a = *subject;
+    const Type *type = number == (int32_t)number ? type_int(tree->types, 4, true) : a->type;
+    bool is_text = a->type->size == 1 && number >= ' ' && number <= '~';
+    *subject = repeated(a);
+    return c_binary(tree, kind, a,
+                    c_integer(tree, type, number, is_text ? C_CHARACTER : C_ANY_BASE));
+}
+
+static const CExpr *between(CTree *tree, const CExpr **subject, Int128 low, Int128 high) {
+    const Type *type = (*subject)->type;
+    if (low == high || low == least_of(type))
+        return compared(tree, subject, low == high ? C_EQUAL : C_LESS_EQUAL, high);
+    const CExpr *above = compared(tree, subject, C_GREATER_EQUAL, low);
+    return high == greatest_of(type)
+               ? above
+               : c_binary(tree, C_AND, above, compared(tree, subject, C_LESS_EQUAL, high));
+}
+
+static const CExpr *spelt(CTree *tree, const Test *test) {
+    enum { LEAST_RANGE = 4 };
+    const CExpr *subject = test->subject, *again = repeated(subject), *whole = NULL;
+    if (!again || test->wraps)
+        return NULL;
+    if (!test->is_set)
+        whole = between(tree, &subject, test->low, test->low + test->count - 1);
+    for (unsigned i = 0; test->is_set && i < test->count; i++) {
+        unsigned length = 0;
+        while (i + length < test->count && test->members >> (i + length) & 1)
+            length++;
+        if (!length)
+            continue;
+        Int128 low = test->low + i;
+        i += length < LEAST_RANGE ? 0 : length - 1;
+        if (test->low + i > greatest_of(again->type))
+            return NULL;
+        const CExpr *term = between(tree, &subject, low, test->low + i);
+        whole = whole ? c_binary(tree, C_OR, whole, term) : term;
+    }
+    if (!whole || (test->is_set && whole->tokens > LONGEST_SET))
+        return NULL;
+    return tidy_value(tree, test->negated ? c_negate(tree, whole) : whole);
+}
+
+// A set comes after the test that its shift is in range, which it makes needless.
+static const CExpr *guarded_set(CTree *tree, const CExpr *expr) {
+    const CExpr *before = expr->a->kind == expr->kind ? expr->a->a : NULL;
+    Test set, guard;
+    if (!read_set(tree, expr->b, true, &set) ||
+        !read_range(tree, before ? expr->a->b : expr->a, &guard))
+        return NULL;
+    const CExpr *again = repeated(guard.subject);
+    bool alike = again && (c_equal(again, set.subject) ||
+                           (set.subject->kind == C_CAST && c_equal(again, set.subject->a) &&
+                            guard.low >= 0 && guard.low + guard.count <= INT8_MAX + 1));
+    if (!alike || guard.negated != (expr->kind == C_OR) || guard.low < set.low ||
+        guard.low + guard.count > set.low + set.count)
+        return NULL;
+    guard.is_set = true;
+    guard.members =
+        (set.negated == guard.negated ? set.members : ~set.members) >> (guard.low - set.low);
+    const CExpr *whole = spelt(tree, &guard);
+    return whole && before ? c_binary(tree, expr->kind, before, whole) : whole;
+}
+
+const CExpr *idiom_test(Idioms *idioms, const CExpr *expr, bool as_truth) {
+    CTree *tree = idioms->tree;
+    Test test;
+    if (expr->kind == C_AND || expr->kind == C_OR)
+        return guarded_set(tree, expr);
+    bool found = (read_range(tree, expr, &test) && !test.is_plain) ||
+                 (read_set(tree, expr, as_truth, &test) && (as_truth || expr->type->size == 4)) ||
+                 ((as_truth || expr->kind != C_BIT_AND) && read_pair(expr, &test));
+    return found ? spelt(tree, &test) : NULL;
+}

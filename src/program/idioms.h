@@ -1,0 +1,34 @@
+// What the C library's headers and the compiler expand in line, turned back into the call that the
+// source made. A function that may not be among the file's imports becomes an intrinsic with no
+// definition, which means the library's function of that name.
+#pragma once
+
+#include "program/analysis.h"
+
+// va_arg(list), for any integer or pointer, and for a double.
+extern const IrIntrinsic idiom_next_word, idiom_next_double;
+// Writes `aux` bytes of text at its first operand. The others are constants of 8 bytes each.
+extern const IrIntrinsic idiom_text;
+
+// Marks the calls that have no effect, and finds errno and the uses of <ctype.h>'s tables.
+IrFunc *idioms_library(const Body *body, IrFunc *f);
+IrFunc *idioms_va_arg(const Convention *convention, IrFunc *f);
+// Whether `ref` is a FRAME that is used as a va_list.
+bool idioms_is_list(const Body *body, const IrFunc *f, IrRef ref);
+// Joins runs of stores into fills, copies and texts, each within one of the frame's objects if it
+// is there. Returns whether there were any, and leaves the function to be tidied.
+bool idioms_runs(const Body *body, IrFunc *f);
+// Part of idioms_runs: gives fills and copies that align themselves their plain bounds.
+bool idioms_unalign(IrFunc *f);
+// Whether the `size` bytes at one address evidently lie apart from those at the other.
+bool idioms_apart(const Body *body, const IrFunc *f, IrRef a, IrRef b, uint64_t size);
+
+static inline bool idioms_is(const IrNode *node, const IrIntrinsic *intrinsic) {
+    return node->op == IR_INTRINSIC && ir_intrinsic_of(node) == intrinsic;
+}
+
+// The name of the library's function that the node calls, or "".
+static inline const char *idioms_callee(const Body *body, const IrNode *node) {
+    const LibraryEntry *library = node->op == IR_CALL ? site_of(body, node)->library : NULL;
+    return library ? library->name : "";
+}
