@@ -105,7 +105,8 @@ static bool is_stream(const CExpr *expr, const char *name) {
 static bool writes_literal(const CExpr *call) {
     const CExpr *text = call->items[0];
     const CExpr *size = call->items[1], *count = call->items[2];
-    return text->kind == C_STRING && !memchr(text->text, 0, text->count) && (c_is_integer(size, 1) || c_is_integer(count, 1)) &&
+    return text->kind == C_STRING && !memchr(text->text, 0, text->count) &&
+           (c_is_integer(size, 1) || c_is_integer(count, 1)) &&
            c_is_integer(c_is_integer(size, 1) ? count : size, text->count);
 }
 

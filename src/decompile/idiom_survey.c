@@ -50,8 +50,7 @@ static void note_value(const Idioms *idioms, VariableUse *use, const CExpr *targ
     }
     use->roles |= c_is_boolean(value) ? ROLE_TESTED : ROLE_COMPUTED;
     const Meaning *meaning = idiom_meaning(idioms, value);
-    if (meaning != &idiom_characters || plain->kind == C_CALL || plain->type->is_signed)
-        mean(use, meaning);
+    mean(use, meaning);
     const FunctionMeanings *function = idiom_function_meanings(idiom_callee(plain));
     if (function)
         suggest(use, function->result_name, BY_RESULT);
@@ -110,6 +109,8 @@ static void note(Idioms *idioms, const CExpr *expr, bool is_assigned) {
         add_role(idioms, expr->b, is_assigned ? ROLE_PLACES : ROLE_SUBSCRIPT);
         if (expr->b->variables)
             add_role(idioms, expr->a, ROLE_INDEXED);
+        if (expr->b->kind == C_ADD && expr->b->b->kind == C_INTEGER && !is_assigned)
+            add_role(idioms, expr->b->a, ROLE_SUBSCRIPT);
         break;
     case C_EQUAL:
     case C_NOT_EQUAL:

@@ -2,7 +2,6 @@
 #include "decompile/lower.h"
 
 #include "base/identifier.h"
-#include "decompile/tidy.h"
 
 typedef struct {
     const char *stem;
@@ -13,7 +12,7 @@ typedef struct {
 typedef struct {
     const Idioms *idioms;
     VEC(Stem) stems;
-    bool *is_local; // by variable: a counter that its loop declares
+    bool *is_counter; // by variable
 } Namer;
 
 static const char *const counters[] = {"i", "j", "k"};
@@ -163,50 +162,41 @@ static void give_name(const Idioms *idioms, Stem *stem, CVariable *variable) {
            (stem->length > 1 && !identifier_is_valid(variable->name)));
 }
 
-static CVariable *declared_counter(const CStmt *s) {
-    CVariable *variable = s->kind == C_FOR && s->other && s->other->kind == C_DECLARE
-                              ? tidy_defined(s->other->expr)
-                              : NULL;
-    bool steps =
-        variable && s->step && s->step->op != C_ASSIGN && tidy_assigned(s->step) == variable;
-    return steps && variable->type->kind == TYPE_INT ? variable : NULL;
+static void name_counter(const Namer *namer, const CStmt *s, Stem *visible) {
+    if (!s || s->kind != C_DECLARE)
+        return;
+    CVariable *variable = (s->expr->kind == C_ASSIGN ? s->expr->a : s->expr)->variable;
+    if (namer->is_counter[variable->index])
+        give_name(namer->idioms, visible, variable);
 }
 
-static void find_counters(const Namer *namer, const CStmt *list) {
+// Counters in separate scopes share their names.
+static void name_counters(const Namer *namer, const CStmt *list, Stem visible) {
     for (const CStmt *s = list; s; s = s->next) {
-        if (declared_counter(s))
-            namer->is_local[declared_counter(s)->index] = true;
-        if (s->body)
-            find_counters(namer, s->body);
-        if (s->other)
-            find_counters(namer, s->other);
-    }
-}
-
-// Loops that follow each other share their counters' names.
-static void name_counters(const Namer *namer, const CStmt *list, Stem outer) {
-    for (const CStmt *s = list; s; s = s->next) {
-        Stem inner = outer;
-        if (declared_counter(s))
-            give_name(namer->idioms, &inner, declared_counter(s));
+        name_counter(namer, s, &visible);
+        Stem inner = visible;
+        if (s->kind == C_FOR)
+            name_counter(namer, s->other, &inner);
+        else if (s->other)
+            name_counters(namer, s->other, visible);
         if (s->body)
             name_counters(namer, s->body, inner);
-        if (s->other)
-            name_counters(namer, s->other, outer);
     }
 }
 
 void lower_names(const Idioms *idioms, const Lowered *lowered) {
     const CFunction *function = &lowered->function;
-    Namer namer = {idioms, .is_local = ARENA_NEW(idioms->tree->arena, bool, idioms->use_count)};
-    find_counters(&namer, function->body);
+    Namer namer = {idioms, .is_counter = ARENA_NEW(idioms->tree->arena, bool, idioms->use_count)};
     VEC_EACH (each, function->variables) {
         CVariable *variable = *each;
         const char *given = variable->index < lowered->stems.count
                                 ? lowered->stems.at[variable->index]
                                 : variable->name;
-        if (!namer.is_local[variable->index])
-            give_name(idioms, find_stem(&namer, stem_of(&namer, variable, given)), variable);
+        Stem *stem = find_stem(&namer, stem_of(&namer, variable, given));
+        namer.is_counter[variable->index] =
+            stem->length == 1 && stem->stem[0] == 'i' && !variable->is_parameter;
+        if (!namer.is_counter[variable->index])
+            give_name(idioms, stem, variable);
     }
     name_counters(&namer, function->body, *find_stem(&namer, "i"));
 }

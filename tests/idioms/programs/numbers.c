@@ -3,7 +3,7 @@
 
 // shows: '0'
 // shows: '9'
-// hides: unsigned
+// hides: 48
 SAMPLE int is_digit(const char *s) {
     char c = *s;
     if (c >= '0' && c <= '9')
