@@ -66,6 +66,9 @@ IrRef fold_divisibility(IrFunc *f, IrRef value, uint64_t limit);
 IrRef fold_unsigned_quotient(IrFunc *f, IrNode node);
 // The sum with a correction for a negative dividend turned into a signed division or remainder.
 IrRef fold_signed_quotient(IrFunc *f, const Sum *sum);
+// `sum * factor`, where the sum would be a signed quotient but for a logical shift whose high bits
+// the factor drops.
+IrRef fold_scaled_quotient(IrFunc *f, IrNode sum, uint64_t factor);
 // `biased >> count`, signed, as a division by a power of two.
 IrRef fold_biased_quotient(IrFunc *f, IrRef biased, unsigned count);
 

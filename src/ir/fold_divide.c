@@ -174,7 +174,7 @@ IrRef fold_divisibility(IrFunc *f, IrRef value, uint64_t limit) {
     factor = (negated ? -factor : factor) & mask;
     unsigned n = -turn % (size * 8ULL);
     uint64_t odd = inverse(factor) & mask, d = odd << n;
-    if (odd >= factor || odd > mask >> 1 >> n)
+    if (odd > factor || odd > mask >> 1 >> n)
         return 0;
     // The offset holds any constant that was added to x, times the factor.
     uint64_t most = (mask >> 1) / d, small = mask >> size * 4;

@@ -300,6 +300,23 @@ IrRef fold_signed_quotient(IrFunc *f, const Sum *sum) {
     return simpler;
 }
 
+IrRef fold_scaled_quotient(IrFunc *f, IrNode sum, uint64_t factor) {
+    unsigned kept = sum.size * 8 - __builtin_ctzll(factor);
+    for (unsigned i = 0; i < 2; i++) {
+        IrRef product = 0, source = 0;
+        uint64_t count = 0;
+        if (!fold_match(f, fold_strip(f, sum.in[i], IR_EXTRACT), IR_LSHR, &product, &count) ||
+            kept + count > ir_size(f, product) * 8ULL ||
+            sign_fill(f, sum.in[!i], SIGN_DEPTH, &source) != 1)
+            continue;
+        IrRef shifted = ir_resize(f, fold_shift_by(f, IR_ASHR, product, count), sum.size);
+        IrRef quotient = ir_binary(f, IR_ADD, shifted, sum.in[!i]);
+        if (fold_is_quotient(f, quotient))
+            return ir_binary_const(f, IR_MUL, quotient, factor);
+    }
+    return 0;
+}
+
 // The x for which `biased` is `x < 0 ? x + bias : x`, or 0.
 static IrRef without_bias(IrFunc *f, IrRef biased, uint64_t bias) {
     IrNode node = ir_node(f, biased);

@@ -244,9 +244,11 @@ IrRef fold_mul(IrFunc *f, IrNode node) {
     // (frame >> n) << n = frame & -(1 << n)
     if (fold_match(f, node.a, IR_LSHR, &x, &c) && ir_op(f, x) == IR_FRAME && k == 1ULL << c % 64)
         return ir_binary_const(f, IR_AND, x, -k);
-    // (x - y) * -c = (y - x) * c
     IrNode a = ir_node(f, node.a);
+    if (a.op == IR_ADD && !(k & 1) && (x = fold_scaled_quotient(f, a, k)))
+        return x;
     Parts parts = parts_of(f, node.a);
+    // (x - y) * -c = (y - x) * c
     if (parts.rest == node.a && a.op == IR_SUB && k > bits_sign(node.size))
         return ir_binary_const(f, IR_MUL, ir_binary(f, IR_SUB, a.b, a.a), -k);
     if (parts.space || parts.rest == node.a)

@@ -143,7 +143,8 @@ static void add_divisions(Samples *all, unsigned size, bool is_signed, int64_t d
 static void divisions_by_constants_come_back(void **state) {
     (void)state;
     static const int64_t divisors[] = {
-        2, 3, 4, 6, 7, 10, 14, 16, 19, 100, 256, 1000, 86400, 1000000007, 0xdeadbeefcafe, -4, -7};
+        2,  3, 4, 6, 7, 10, 12, 14, 16, 19, 100, 127, 256, 1000, 86400, 1000000007, 0xdeadbeefcafe,
+        -4, -7};
     Samples all = {0};
     for (unsigned size = 1; size <= 8; size *= 2) {
         for (unsigned i = 0; i < G_N_ELEMENTS(divisors); i++) {
