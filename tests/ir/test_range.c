@@ -1,6 +1,7 @@
 // Random guarded loops do the same before and after ir_use_ranges, above all at the limits of
 // their types; and compiled loops get their counters back.
 #include "expression.h"
+#include "ir/facts.h"
 #include "ir/range.h"
 #include "opt/opt.h"
 
@@ -95,7 +96,7 @@ static void add_loop(Maker m, uint32_t after, unsigned depth) {
     IrFunc *f = m.f;
     IrRef starts[3], phis[3], nexts[3];
     int step = steps[below(&m, 8)];
-    unsigned size = 4 << below(&m, 2), tested = below(&m, 4) ? size : 4;
+    unsigned size = 4 << below(&m, 2), tested = below(&m, 3) ? size : 12 - size;
     starts[0] = value(&m, size, below(&m, 3));
     starts[1] = value(&m, 4 << below(&m, 2), 1);
     starts[2] = below(&m, 2) ? ir_const(f, 4, 0) : value(&m, 4, 1);
@@ -252,6 +253,42 @@ static void random_loops_do_the_same(void **state) {
     g_rand_free(m.random);
 }
 
+// Both values are below 8, so every pair can be tried.
+static void what_is_proved_holds(void **state) {
+    (void)state;
+    enum { FACTS = 3 };
+    Maker m = {.random = expression_random()};
+    Arena arena = {0};
+    unsigned proved = 0;
+    for (unsigned round = 0; round < PROGRAMS; round++, arena_reset(&arena)) {
+        Facts facts = {.f = expression_function(&arena, NULL), .until = 1};
+        uint64_t allowed = UINT64_MAX;
+        for (unsigned i = 0; i <= FACTS; i++) {
+            int factors[] = {(int)below(&m, 7) - 3, (int)below(&m, 7) - 3};
+            Form form = {.constant = (int)below(&m, 25) - 10};
+            for (unsigned j = 0; j < 2; j++) {
+                Form atom = form_atom(
+                    ir_binary_const(facts.f, IR_AND, expression_variable(facts.f, j, 4), 7), false);
+                form = form_plus(&facts, form, &atom, factors[j]);
+            }
+            uint64_t holds = 0;
+            for (int pair = 0; pair < 64; pair++)
+                holds |=
+                    (uint64_t)(pair / 8 * factors[0] + pair % 8 * factors[1] + form.constant >= 0)
+                    << pair;
+            if (facts_prove(&facts, &form)) {
+                assert_int_equal(allowed & ~holds, 0);
+                proved += holds != UINT64_MAX;
+            }
+            facts_add(&facts, &form);
+            allowed &= holds;
+        }
+    }
+    assert_in_range(proved, PROGRAMS / 4, PROGRAMS * FACTS);
+    arena_free(&arena);
+    g_rand_free(m.random);
+}
+
 static void compiled_loops_get_their_counters_back(void **state) {
     (void)state;
     static const char *const rows[][2] = {
@@ -271,6 +308,7 @@ static void compiled_loops_get_their_counters_back(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_loops_do_the_same),
+        cmocka_unit_test(what_is_proved_holds),
         cmocka_unit_test(compiled_loops_get_their_counters_back),
     };
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
