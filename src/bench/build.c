@@ -56,7 +56,8 @@ Words job_build_command(const Job *job, const char *const *arguments) {
 // Assay is held to the errors that it promises to avoid; peers are not.
 Words job_rebuild_command(const Job *job, const Tool *tool, const char *const *arguments) {
     Words command = job_compiler(job, LIST(job->unit->level ? job->unit->level : "-O0", "-fwrapv",
-                                           "-fno-strict-aliasing", "-ffp-contract=off"));
+                                           "-fno-strict-aliasing", "-ffp-contract=off",
+                                           "-fno-delete-null-pointer-checks"));
     if (tool->program)
         words_add(job->arena, &command,
                   LIST("-Werror=implicit-function-declaration", "-Werror=int-conversion",
