@@ -23,7 +23,7 @@ add_compile_definitions(_GNU_SOURCE ASSAY_VERSION="${PROJECT_VERSION}")
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET glib-2.0 libelf libdw jansson)
+pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET glib-2.0 libelf libdw zlib jansson)
 find_library(ZYDIS Zydis REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
@@ -80,6 +80,10 @@ if(LIBCLANG_INCLUDE AND LIBCLANG)
   target_include_directories(assay-syntax SYSTEM PRIVATE ${LIBCLANG_INCLUDE})
   target_link_libraries(assay-syntax PRIVATE PkgConfig::DEPS ${LIBCLANG})
   add_dependencies(assay assay-syntax)
+  # --types loads it too.
+  file(REAL_PATH ${LIBCLANG} libclang_file)
+  set_source_files_properties(src/program/known/header.c PROPERTIES
+    COMPILE_DEFINITIONS ASSAY_LIBCLANG="${libclang_file}" INCLUDE_DIRECTORIES ${LIBCLANG_INCLUDE})
 endif()
 file(GLOB bench_support CONFIGURE_DEPENDS bench/support/*.[ch] bench/peers/*.py bench/peers/*.java)
 foreach(path ${bench_support})

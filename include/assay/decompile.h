@@ -17,12 +17,13 @@ extern "C" {
 
 typedef struct AssayDecompilation AssayDecompilation;
 
-typedef enum { ASSAY_DUMP_NONE, ASSAY_DUMP_LIFT, ASSAY_DUMP_SIMPLIFY } AssayDump;
+// The IR after a stage, or notes that name each function and variable as the C does.
+typedef enum { ASSAY_DUMP_NONE, ASSAY_DUMP_LIFT, ASSAY_DUMP_SIMPLIFY, ASSAY_DUMP_NOTES } AssayDump;
 
 // Zeroed options decompile the whole file.
 typedef struct {
     AssaySelection selection;
-    AssayDump dump; // keep the IR after this stage; the text form then shows it in place of the C
+    AssayDump dump; // the text form shows this in place of the C
     bool timing;    // put the time of each stage in the JSON form
     AssayProgress *progress;
     void *context;
@@ -42,7 +43,7 @@ typedef struct {
     double seconds;
 } AssayStageTime;
 
-// ASSAY_PARTIAL if some functions failed; the result holds the rest.
+// ASSAY_PARTIAL if some functions failed or some hints were not applied; the result holds the rest.
 AssayStatus assay_decompile(AssayFile *file, const AssayDecompileOptions *options,
                             AssayDecompilation **result, AssayError *error);
 // NULL is ignored.

@@ -14,6 +14,10 @@ struct AssayFile {
 // The file's functions, discovered on first use.
 const Program *api_program(AssayFile *file);
 
+// The same, with what its debug data and the user's hints say.
+const Program *api_known_program(AssayFile *file);
+bool api_has_hint_problems(const AssayFile *file);
+
 // Reads 0xADDRESS.
 bool api_parse_address(const char *text, uint64_t *address);
 // The function that `name` means: its name in the output, a symbol, or 0xADDRESS of any of its

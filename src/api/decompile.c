@@ -2,7 +2,8 @@
 
 static const Stage dump_stages[] = {[ASSAY_DUMP_NONE] = STAGE_DECODE,
                                     [ASSAY_DUMP_LIFT] = STAGE_LIFT,
-                                    [ASSAY_DUMP_SIMPLIFY] = STAGE_SIMPLIFY};
+                                    [ASSAY_DUMP_SIMPLIFY] = STAGE_SIMPLIFY,
+                                    [ASSAY_DUMP_NOTES] = STAGE_PRINT};
 
 static void record_times(AssayDecompilation *result) {
     result->times[TIME_LOAD] = (AssayStageTime){"load", result->file->load_seconds};
@@ -16,9 +17,9 @@ AssayStatus assay_decompile(AssayFile *file, const AssayDecompileOptions *option
                             AssayDecompilation **result, AssayError *error) {
     g_autofree bool *selected = NULL;
     *result = NULL;
+    const Program *program = api_known_program(file);
     if (api_select(file, options->selection, &selected, error))
         return ASSAY_ERROR;
-    const Program *program = api_program(file);
     Decompilation *decompilation =
         decompile(program, &(DecompileOptions){.jobs = file->jobs,
                                                .selected = selected,
@@ -31,7 +32,7 @@ AssayStatus assay_decompile(AssayFile *file, const AssayDecompileOptions *option
                                  .dump = options->dump != ASSAY_DUMP_NONE,
                                  .timing = options->timing};
     record_times(made);
-    AssayStatus status = ASSAY_OK;
+    AssayStatus status = api_has_hint_problems(file) ? ASSAY_PARTIAL : ASSAY_OK;
     for (uint32_t i = 0; i < program->functions.count; i++) {
         if (!decompilation->functions[i].selected)
             continue;

@@ -90,6 +90,8 @@ typedef struct {
     uint8_t register_count, stack_pointer, flags;
     const char *const *register_names;
     const uint8_t *register_sizes;
+    const uint8_t *dwarf_registers; // ours, by DWARF's number
+    uint8_t dwarf_register_count;
     const Convention *convention;
 
     // False if the bytes at `address` are no instruction.

@@ -43,7 +43,7 @@ bool identifier_is_valid(const char *text) {
     return *text && !g_ascii_isdigit(*text) && !belongs_to_compiler(text) && !is_reserved(text);
 }
 
-static const char *made_valid(Arena *arena, const char *text) {
+const char *identifier_made_valid(Arena *arena, const char *text) {
     char *name = arena_copy(arena, text, strlen(text) + 1);
     for (char *c = name; *c; c++)
         if (!g_ascii_isalnum(*c))
@@ -67,7 +67,7 @@ bool identifiers_reserve(Identifiers *set, const char *name) {
 }
 
 const char *identifiers_add(Identifiers *set, const char *text) {
-    const char *stem = made_valid(set->arena, text);
+    const char *stem = identifier_made_valid(set->arena, text);
     if (identifiers_reserve(set, stem))
         return stem;
     unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(set->taken, stem));

@@ -1,6 +1,8 @@
 // The options that commands share.
 #include "cli/cli.h"
 
+#include "assay/notes.h"
+
 #include <sys/stat.h>
 
 enum { MAX_JOBS = 1024 };
@@ -49,6 +51,10 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
          "Only this function; may be repeated", "NAME|0xADDR"},
         {"addresses-file", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->address_files,
          "Only the functions at these hexadecimal addresses, one a line", "FILE"},
+        {"types", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->headers,
+         "Use a header's types and declarations; may be repeated", "FILE.h"},
+        {"notes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->notes,
+         "Use these names, types and comments; may be repeated", "FILE"},
         {0},
     };
     const GOptionEntry formatting[] = {
@@ -176,7 +182,9 @@ AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments
                   cli_read_count("jobs", typed.jobs, MAX_JOBS, &arguments->jobs) ||
                   read_selection(&typed, &arguments->selection) ||
                   protect_inputs(arguments->output, arguments->operands) ||
-                  protect_inputs(arguments->output, typed.address_files);
+                  protect_inputs(arguments->output, typed.address_files) ||
+                  protect_inputs(arguments->output, arguments->headers) ||
+                  protect_inputs(arguments->output, arguments->notes);
     g_free(typed.jobs);
     g_free(typed.format);
     g_strfreev(typed.functions);
@@ -193,6 +201,15 @@ void cli_arguments_clear(CliArguments *arguments) {
     g_strfreev(arguments->operands);
     g_strfreev((char **)arguments->selection.functions);
     g_free(arguments->output);
+    g_strfreev(arguments->headers);
+    g_strfreev(arguments->notes);
+}
+
+void cli_report_hints(AssayFile *file, CliArguments *arguments) {
+    for (char *problem; (problem = assay_take_hint_problem(file)); free(problem)) {
+        cli_note("%s", problem);
+        arguments->has_hint_problems = true;
+    }
 }
 
 AssayStatus cli_start(const CliUsage *usage, int argc, char **argv, CliArguments *arguments,
@@ -202,5 +219,12 @@ AssayStatus cli_start(const CliUsage *usage, int argc, char **argv, CliArguments
         return ASSAY_ERROR;
     if (assay_open(arguments->operands[0], arguments->jobs, file, &error))
         return cli_fail("%s", error.message);
+    for (char **path = arguments->headers; path && *path; path++)
+        if (assay_add_types(*file, *path, &error))
+            return cli_fail("%s", error.message);
+    for (char **path = arguments->notes; path && *path; path++)
+        if (assay_add_notes(*file, *path, &error))
+            return cli_fail("%s", error.message);
+    cli_report_hints(*file, arguments);
     return ASSAY_OK;
 }

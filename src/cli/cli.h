@@ -24,7 +24,7 @@ typedef struct {
     const char *summary;
     const char *example; // whole command lines, each indented by two spaces
     unsigned formats;    // CLI_FORMAT bits besides text; any adds --format
-    bool selects;        // adds --function and --addresses-file
+    bool selects;        // adds --function, --addresses-file, --types and --notes
     // Its own, or NULL. Take strings as G_OPTION_ARG_FILENAME, which no locale can refuse.
     const GOptionEntry *options;
 } CliUsage;
@@ -37,6 +37,8 @@ typedef struct {
     char *output; // NULL for standard output
     bool colour;  // the result is text for a terminal that wants colour
     AssaySelection selection;
+    char **headers, **notes;
+    bool has_hint_problems;
 } CliArguments;
 
 // Reports bad usage, and returns ASSAY_ERROR for it. --help prints and exits.
@@ -47,6 +49,8 @@ AssayStatus cli_read_count(const char *option, const char *text, unsigned most, 
 // cli_parse, then opens the first operand and reports any error.
 AssayStatus cli_start(const CliUsage *usage, int argc, char **argv, CliArguments *arguments,
                       AssayFile **file);
+// Prints the hints that were not applied, and have not been printed.
+void cli_report_hints(AssayFile *file, CliArguments *arguments);
 
 // For `g_auto(CliArguments) arguments = {0};` and `g_autoptr(AssayFile) file = NULL;`.
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CliArguments, cli_arguments_clear)

@@ -15,8 +15,10 @@ static AssayStatus read_dump(const char *stage, AssayDump *dump) {
         *dump = ASSAY_DUMP_LIFT;
     else if (g_str_equal(stage, "simplify"))
         *dump = ASSAY_DUMP_SIMPLIFY;
+    else if (g_str_equal(stage, "notes"))
+        *dump = ASSAY_DUMP_NOTES;
     else
-        return cli_fail("--dump takes lift or simplify, not '%s'", stage);
+        return cli_fail("--dump takes lift, simplify or notes, not '%s'", stage);
     return ASSAY_OK;
 }
 
@@ -94,8 +96,8 @@ AssayStatus cli_decompile(int argc, char **argv) {
         CLI_EFFORT_OPTIONS(effort),
         {"project", 0, 0, G_OPTION_ARG_FILENAME, &project,
          "Write sources and a Makefile to a new folder", "DIR"},
-        {"dump", 0, 0, G_OPTION_ARG_FILENAME, &dump, "Print the IR after a stage, in place of C",
-         "lift|simplify"},
+        {"dump", 0, 0, G_OPTION_ARG_FILENAME, &dump,
+         "Print the IR after a stage, or notes to edit, in place of C", "lift|simplify|notes"},
         {"stats", 0, 0, G_OPTION_ARG_NONE, &stats, "Report the time of each stage", NULL},
         {0},
     };
@@ -147,6 +149,8 @@ AssayStatus cli_decompile(int argc, char **argv) {
         status = cli_write(&arguments, text, status);
     }
     report_failures(arguments.operands[0], result);
+    cli_report_hints(file, &arguments);
+    status = status == ASSAY_OK && arguments.has_hint_problems ? ASSAY_PARTIAL : status;
     if (stats)
         report_stats(result, start);
     return status;

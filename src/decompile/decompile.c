@@ -3,6 +3,7 @@
 #include "decompile/decompile.h"
 
 #include "base/pool.h"
+#include "decompile/known.h"
 #include "decompile/lower.h"
 
 const char *const stage_names[STAGE_COUNT] = {
@@ -37,9 +38,11 @@ static void infer_task(void *context, uint32_t index, Arena *scratch, unsigned w
     const Run *run = context;
     uint32_t function = run->analysis->order.at[index];
     const Body *body = &run->analysis->bodies[function];
-    if (body->f)
-        run->evidence[function] =
-            infer_function(run->result->program, body, &run->classes[worker], scratch);
+    if (!body->f)
+        return;
+    run->evidence[function] =
+        infer_function(run->result->program, body, &run->classes[worker], scratch);
+    known_infer(run->analysis, function, &run->evidence[function], &run->classes[worker], scratch);
 }
 
 static DataUse data_use(TypeTable *types, uint32_t function, const Mention *mention) {
@@ -56,7 +59,8 @@ static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned
     Decompilation *result = run->result;
     const Program *program = result->program;
     infer_program(run->analysis, run->evidence, &run->classes[worker]);
-    VEC(DataUse) uses = {0};
+    DataUses uses = {0};
+    known_add_uses(program, &uses, scratch);
     for (uint32_t i = 0; i < program->functions.count; i++) {
         const Function *function = &program->functions.at[i];
         result->symbols[i] =
@@ -95,9 +99,10 @@ static void print_task(void *context, uint32_t index, Arena *scratch, unsigned w
         return;
     }
     CTree tree = {scratch, result->program->types};
-    Lowered lowered =
-        lower_function(&tree, &(LowerInput){run->analysis, result->globals, result->symbols,
-                                            &run->evidence[number], number});
+    LowerInput input = {run->analysis,          result->globals, result->symbols,
+                        &run->evidence[number], number,          run->options->dump == STAGE_PRINT};
+    known_pin(run->analysis, number, &run->evidence[number], scratch);
+    Lowered lowered = lower_function(&tree, &input);
     if (lowered.failure) {
         done->failure = lowered.failure;
         done->failed_stage = STAGE_SIMPLIFY;
@@ -109,6 +114,9 @@ static void print_task(void *context, uint32_t index, Arena *scratch, unsigned w
     Idioms idioms = idiom_rewrite(&tree, result->globals, &lowered.function, body->frame.frozen);
     double start = now();
     lower_names(&idioms, &lowered);
+    known_finish(&tree, &input, &lowered.function);
+    if (input.lists_notes)
+        done->dump = known_list_notes(arena, &lowered);
     done->c = c_print_function(arena, &lowered.function);
     done->intrinsics = lowered.intrinsics;
     run->printing[worker] += now() - start;

@@ -19,7 +19,8 @@ extern const char *const stage_names[STAGE_COUNT];
 typedef struct {
     unsigned jobs;
     const bool *selected; // by function; NULL selects all but the runtime's
-    Stage dump;           // STAGE_LIFT or STAGE_SIMPLIFY keeps the IR's text; STAGE_DECODE, none
+    // STAGE_LIFT or STAGE_SIMPLIFY keeps the IR's text; STAGE_PRINT, notes; STAGE_DECODE, nothing.
+    Stage dump;
     void (*progress)(void *context, uint32_t done, uint32_t total); // from any thread; may be NULL
     void *context;
 } DecompileOptions;

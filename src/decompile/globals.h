@@ -58,6 +58,8 @@ void globals_visit_exported(const Globals *globals, SymbolVisitor *visit, void *
 // For a C_GLOBAL: calls `visit` for what each pointer in it names.
 void globals_visit_pointers(const Globals *globals, const Global *object, SymbolVisitor *visit,
                             void *context);
+// For a C_GLOBAL: appends the user's comments on it, as whole lines.
+void globals_print_comments(GString *out, const Globals *globals, const Global *object);
 // For a C_GLOBAL: appends its declaration, with no storage class and no semicolon.
 void globals_print_declaration(GString *out, const Global *object);
 // For a C_GLOBAL: appends ` = ` and its value, unless that is all zeros.

@@ -78,11 +78,11 @@ static bool is_scalar(const Type *type) {
 }
 
 // Not every NaN or x87 bit pattern can be written as a constant.
-static bool is_writable_float(const Layout *l, uint64_t address, unsigned size) {
-    uint64_t low = globals_read(l->piece, address, MIN(size, 8));
+bool globals_is_writable_float(const Piece *piece, uint64_t address, unsigned size) {
+    uint64_t low = globals_read(piece, address, MIN(size, 8));
     if (size <= 8)
         return (low & ~bits_sign(size)) <= (size == 4 ? 0x7f800000 : 0x7ff0000000000000);
-    uint64_t high = globals_read(l->piece, address + 8, size - 8), exponent = high & 0x7fff;
+    uint64_t high = globals_read(piece, address + 8, size - 8), exponent = high & 0x7fff;
     return high <= 0xffff && exponent != 0x7fff && low >> 63 == (exponent != 0);
 }
 
@@ -97,7 +97,7 @@ static const Type *usable_type(const Layout *l, const Type *type, uint64_t start
     bool usable = type->kind != TYPE_BOOL && (type->kind != TYPE_INT || type->size <= 8);
     for (uint64_t at = start; type->kind == TYPE_FLOAT && at < initialised_end(l, end) && usable;
          at += type->size)
-        usable = is_writable_float(l, at, type->size);
+        usable = globals_is_writable_float(l->piece, at, type->size);
     if (usable && fits)
         return type;
     unsigned size = MIN(MIN(type->size, 8), lowest_bit(start));
@@ -442,11 +442,37 @@ static void add_members(Layout *l, Fields *fields, uint64_t start, uint64_t end,
 }
 
 static const Type *symbol_type(Layout *l, uint64_t start, uint64_t end) {
+    const Type *known = globals_known_type(l->g, l->piece, start, end, true);
+    if (known)
+        return known;
     Fields fields = {0};
     add_members(l, &fields, start, end, true);
     if (fields.count == 1)
         return fields.at[0].type;
     return make_struct(l, "object", &fields, start, end - start, false);
+}
+
+static const char *member_name(Identifiers *names, const char *name) {
+    bool may_clash = g_str_has_prefix(name, "at_") || g_str_has_prefix(name, "pad_");
+    return may_clash ? NULL : identifiers_add(names, name);
+}
+
+// Covers [start, end), which has no symbols. A member starts wherever a note names one.
+static void add_unnamed(Layout *l, Fields *fields, Identifiers *names, uint64_t start,
+                        uint64_t end) {
+    while (start < end) {
+        const char *name = globals_known_name(l->g, start, NULL);
+        const Type *type = globals_known_type(l->g, l->piece, start, end, false);
+        uint64_t stop = type ? start + type->size : globals_next_known(l->g, start + 1, end);
+        uint32_t first = fields->count;
+        if (type)
+            add_field(l, fields, start, type, 1);
+        else
+            add_members(l, fields, start, stop, false);
+        if (name)
+            fields->at[first].name = member_name(names, name);
+        start = stop;
+    }
 }
 
 static void add_regions(Layout *l, Fields *fields) {
@@ -459,19 +485,16 @@ static void add_regions(Layout *l, Fields *fields) {
             break;
         if (region->kind != REGION_SYMBOL && region->kind != REGION_FILLER)
             continue;
-        if (at < region->start)
-            add_members(l, fields, at, region->start, false);
+        add_unnamed(l, fields, &names, at, region->start);
         at = region->start;
         if (region->kind == REGION_FILLER)
             continue;
-        const char *name = region->symbol->name;
-        bool may_clash = g_str_has_prefix(name, "at_") || g_str_has_prefix(name, "pad_");
+        const char *name = globals_known_name(g, at, region->symbol->name);
         add_field(l, fields, at, symbol_type(l, at, region->end), 1);
-        fields->at[fields->count - 1].name = may_clash ? NULL : identifiers_add(&names, name);
+        fields->at[fields->count - 1].name = member_name(&names, name);
         at = region->end;
     }
-    if (at < end)
-        add_members(l, fields, at, end, false);
+    add_unnamed(l, fields, &names, at, end);
     identifiers_free(&names);
 }
 

@@ -56,6 +56,7 @@ static const char *source_name(const Globals *g, const char *name) {
 }
 
 void globals_name_imports(Globals *g) {
+    globals_reserve_typedefs(g);
     for (uint32_t i = 0; i < g->program->functions.count; i++)
         identifiers_reserve(&g->names, g->functions[i].name);
     VEC_EACH (symbol, g->image->symbols) {
@@ -78,6 +79,7 @@ static void name_piece(Globals *g, Piece *piece) {
         name = arena_printf(&g->arena, "g_%s", section + (*section == '.'));
     else
         name = arena_printf(&g->arena, "g_%" PRIx64, piece->start);
+    name = piece->is_group ? name : globals_known_name(g, piece->start, name);
     add_name(g, piece, identifiers_add(&g->names, name));
 }
 

@@ -128,6 +128,17 @@ void globals_lay_out(Globals *g, Piece *piece);
 // Up to 8 bytes of the piece as an unsigned integer.
 uint64_t globals_read(const Piece *piece, uint64_t address, unsigned size);
 
+bool globals_is_writable_float(const Piece *piece, uint64_t address, unsigned size);
+
+// globals_known.c: what debug data and the user say.
+const char *globals_known_name(const Globals *g, uint64_t address, const char *otherwise);
+// The type of the object at `start`, if it can stand for those bytes and ends by `end`; else NULL.
+const Type *globals_known_type(const Globals *g, const Piece *piece, uint64_t start, uint64_t end,
+                               bool is_symbol);
+// The first address in [start, end) that has a name, or `end`.
+uint64_t globals_next_known(const Globals *g, uint64_t start, uint64_t end);
+void globals_reserve_typedefs(Globals *g);
+
 // globals_names.c
 void globals_name_imports(Globals *g);
 void globals_name_pieces(Globals *g);

@@ -28,8 +28,11 @@ typedef struct {
     uint64_t partner;       // as in DataUse
 } Mention;
 
+typedef struct KnownValue KnownValue;
+
 typedef struct {
-    Class **nodes; // NULL where a node is dead, a constant, or only part of an address
+    const KnownValue *known; // by node, or NULL; see known.h
+    Class **nodes;           // NULL where a node is dead, a constant, or only part of an address
     Class **parameters;
     Class *result;   // NULL unless there is exactly one
     Class **objects; // by object of the frame

@@ -1,5 +1,6 @@
 // Joins the classes of different functions, and makes the functions' types.
 #include "decompile/infer.h"
+#include "decompile/known.h"
 
 enum { MAIN_PARAMETERS = 3 };
 
@@ -178,8 +179,11 @@ const Type *words_type(TypeTable *types, uint32_t count, Arena *scratch) {
 }
 
 // The class's type, if C passes that in this place.
-static const Type *passed_type(TypeTable *types, const Location *location, Class *class) {
-    const Type *type = class_type(types, class);
+static const Type *passed_type(const Analysis *analysis, uint32_t function,
+                               const Location *location, Class *class) {
+    TypeTable *types = analysis->program->types;
+    const Type *type = known_passed_type(analysis, function, location, class);
+    type = type ? type : class_type(types, class);
     return (type->kind == TYPE_FLOAT) == location->is_float ? type : location_type(types, location);
 }
 
@@ -193,13 +197,14 @@ const Type *infer_signature(const Analysis *analysis, uint32_t function, const E
     uint32_t count = prototype->parameters.count - prototype->packed;
     TypeField *fields = ARENA_NEW(scratch, TypeField, count + 1);
     for (uint32_t i = 0; i < count; i++)
-        fields[i].type =
-            is_main ? main_parameter(types, i)
-                    : passed_type(types, &prototype->parameters.at[i], evidence->parameters[i]);
+        fields[i].type = is_main ? main_parameter(types, i)
+                                 : passed_type(analysis, function, &prototype->parameters.at[i],
+                                               evidence->parameters[i]);
     if (prototype->packed)
         fields[count++].type = words_type(types, prototype->packed, scratch);
-    const Type *result = evidence->result && !is_main
-                             ? passed_type(types, prototype->results.at, evidence->result)
-                             : results_type(types, &prototype->results, scratch);
+    const Type *result =
+        evidence->result && !is_main
+            ? passed_type(analysis, function, prototype->results.at, evidence->result)
+            : results_type(types, &prototype->results, scratch);
     return type_function(types, result, fields, count, prototype->variadic);
 }

@@ -1,6 +1,7 @@
 // Variables, statements and blocks.
 #include "decompile/lower.h"
 
+#include "decompile/known.h"
 #include "decompile/tidy.h"
 
 static const Type *function_type(const Lowering *l) {
@@ -94,6 +95,12 @@ static const CExpr *store(Lowering *l, const IrNode *node) {
     Uint128 bits;
     bool constant = ir_constant_value(l->f, node->b, &bits);
     const CExpr *target = lower_object(l, node->a, lower_type(l, node->b), constant);
+    // The source may have cast the const of a declared pointer away.
+    if (target->type->is_const) {
+        const Type *pointer = type_pointer(l->types, type_unqualified(l->types, target->type));
+        target = c_unary(l->tree, C_DEREFERENCE,
+                         c_cast(l->tree, pointer, c_unary(l->tree, C_ADDRESS, target)));
+    }
     const CExpr *value = lower_as(l, node->b, target->type);
     if (ir_op(l->f, node->b) == IR_CONST && target->type->plain == type_char(l->types))
         value = value_constant(l, bits, 1, true, lower_style(l, node->b, node->b)).expr;
@@ -257,10 +264,14 @@ Lowered lower_function(CTree *tree, const LowerInput *input) {
     l->schedule = schedule_new(f, shareable, l);
     l->variables = ARENA_NEW(tree->arena, CVariable *, f->count);
     lower_frame(l);
+    known_frame(l);
     for (uint32_t index = 0; index < f->blocks.count; index++)
         VEC_PUSH(tree->arena, l->out.function.blocks, lower_block(l, index));
     // They are for loops, which never include the entry.
     VEC_EACH (step, l->first_steps)
         VEC_PUSH(tree->arena, l->out.function.blocks.at[0].steps, *step);
+    known_variables(l, input->analysis->program->known);
+    if (input->lists_notes)
+        known_find_addresses(l);
     return l->out;
 }

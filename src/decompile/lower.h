@@ -15,6 +15,7 @@ typedef struct {
     const CSymbol *symbols; // by function
     const Evidence *evidence;
     uint32_t function;
+    bool lists_notes;
 } LowerInput;
 
 typedef struct {
@@ -22,6 +23,8 @@ typedef struct {
     const char *failure;
     uint32_t intrinsics;
     VEC(const char *) stems; // by variable: what its name should start with
+    const char **addresses;  // by variable, if `lists_notes`: how a note on it starts, or NULL
+    uint32_t address_count;
 } Lowered;
 
 Lowered lower_function(CTree *tree, const LowerInput *input);

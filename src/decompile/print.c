@@ -219,9 +219,18 @@ static void print_label(Page *page, const CLabel *label) {
     print_number(&page->printer, label->number, 10);
 }
 
+static void print_comment(Page *page, const char *lines, unsigned depth) {
+    for (const char *end; lines && (end = strchr(lines, '\n')); lines = end + 1) {
+        new_line(page, depth);
+        put(page, "// ");
+        print_bytes(&page->printer, lines, end - lines);
+    }
+}
+
 // Returns the last statement that it printed.
 static const CStmt *print_statement(Page *page, const CStmt *s) {
     Printer *p = &page->printer;
+    print_comment(page, s->comment, page->depth);
     new_line(page, page->depth - (s->kind == C_LABEL));
     if (s->kind != C_DO)
         note_origin(page, s->origin);
@@ -302,6 +311,7 @@ CText c_print_function(Arena *arena, const CFunction *function) {
     put(&page, text.prototype);
     new_line(&page, 0);
     put(&page, "{");
+    print_comment(&page, function->comment, 1);
     print_indented(&page, function->body);
     put(&page, "\n}\n");
     text.text = take_text(&page.printer);

@@ -45,6 +45,7 @@ struct CStmt {
         CLabel *label;
     };
     const COrigin *origin;
+    const char *comment; // lines to print before it, each ending in a newline; or NULL
 };
 
 static inline CStmt *c_statement(CTree *tree, CStmtKind kind, const CExpr *expr,

@@ -29,8 +29,9 @@ typedef struct CSymbol {
 typedef struct {
     const char *name;
     const Type *type;
-    uint32_t index; // in its function's variables
-    uint32_t align; // when it needs more than its type's
+    const char *given; // the name that debug data or the user gives it, as hostile text; or NULL
+    uint32_t index;    // in its function's variables
+    uint32_t align;    // when it needs more than its type's
     bool is_parameter, is_volatile;
     // Its address is taken, so stores and calls may change it. Set before c_variable is called.
     bool in_memory;
@@ -211,6 +212,7 @@ typedef struct {
     VEC(CVariable *) variables; // the parameters first, in order
     VEC(CBlock) blocks;         // block 0 is the entry; blocks may be empty
     CStmt *body;                // set by c_structure
+    const char *comment;        // as a statement's
 } CFunction;
 
 // Turns the blocks into statements as a person would write them, and places the declarations.

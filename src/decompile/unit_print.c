@@ -259,6 +259,7 @@ void unit_print_objects(GString *out, const Unit *unit, UnitScope scope) {
         if (!unit_defines_object(unit, *object))
             continue;
         g_string_truncate(part, 0);
+        globals_print_comments(part, unit->decompilation->globals, *object);
         print_object_head(part, unit, *object,
                           is_exported(*object) || scope == UNIT_SHARED ? "" : "static ");
         size_t head_length = part->len;

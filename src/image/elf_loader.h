@@ -69,6 +69,9 @@ uint64_t elf_reserve(ElfLoader *loader, uint64_t size, uint64_t align);
 // Adds a section, unless it is empty.
 void elf_add_section(ElfLoader *loader, ImageSection section);
 
+// elf_debug.c: notes where the DWARF is, and returns that file if it is a separate one.
+GBytes *elf_find_debug(ElfLoader *loader);
+
 // elf_symbols.c
 void elf_read_symbols(ElfLoader *loader);
 

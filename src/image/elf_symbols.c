@@ -176,9 +176,26 @@ static void read_dynamic_symbols(ElfLoader *loader) {
     read_table(loader, &table);
 }
 
+// The symbols that `strip` moved to a debug file, whose sections are numbered as the image's are.
+static void read_debug_symbols(ElfLoader *loader, GBytes *file) {
+    ElfLoader debug = {0};
+    debug.bytes = g_bytes_get_data(file, &debug.size);
+    debug.elf = elf_memory((char *)debug.bytes, debug.size);
+    GElf_Shdr header;
+    for (Elf_Scn *scn = NULL; (scn = elf_nextscn(debug.elf, scn));)
+        if (gelf_getshdr(scn, &header) && header.sh_type == SHT_SYMTAB)
+            read_table(loader, &(Table){.symbols = elf_getdata(scn, NULL),
+                                        .strings = elf_section_strings(&debug, header.sh_link)});
+    elf_end(debug.elf);
+}
+
 static void read_static_symbols(ElfLoader *loader) {
     const ElfSection *symbols = section_of_type(loader, SHT_SYMTAB);
     const ElfSection *indices = section_of_type(loader, SHT_SYMTAB_SHNDX);
+    GBytes *separate = elf_find_debug(loader);
+    loader->image->has_debug_data = loader->image->index->debug;
+    if (!symbols && separate)
+        read_debug_symbols(loader, separate);
     if (!symbols)
         return;
     read_table(loader, &(Table){

@@ -61,6 +61,7 @@ typedef struct Image {
     uint8_t pointer_size;
     bool fixed;          // linked for one address, so pointers have no relocations and are guessed
     bool is_static;      // an executable that holds its own C library
+    bool has_debug_data; // its own, or in a file that was found for it
     uint64_t entry;      // 0 if there is none
     uint64_t init, fini; // what the loader calls before and after the lists below, or 0
     uint64_t thread_pointer; // where the thread register points, given SECTION_THREAD's address

@@ -11,10 +11,13 @@ typedef struct {
 
 struct ImageIndex {
     GBytes *file;
-    uint64_t thread_start; // of SECTION_THREAD, or where it would be
-    GHashTable *names;     // to the best ImageSymbol of each
-    VEC(Extent) extents;   // sorted, and no two overlap
-    VEC(ImageRange) rooms; // sorted: the part of SECTION_IMPORTS that each import has
+    GBytes *debug; // the file that holds its DWARF, which may be itself; or NULL
+    const char *debug_path;
+    Addresses section_addresses; // by the file's own index, if it holds DWARF
+    uint64_t thread_start;       // of SECTION_THREAD, or where it would be
+    GHashTable *names;           // to the best ImageSymbol of each
+    VEC(Extent) extents;         // sorted, and no two overlap
+    VEC(ImageRange) rooms;       // sorted: the part of SECTION_IMPORTS that each import has
 };
 
 // How many of a sorted array's items lie at or below `address`. Each item starts with its address.

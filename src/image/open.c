@@ -74,6 +74,7 @@ void image_close(Image *image) {
         return;
     g_clear_pointer(&image->index->names, g_hash_table_unref);
     g_bytes_unref(image->index->file);
+    g_bytes_unref(image->index->debug);
     arena_free(&image->arena);
     g_free(image);
 }

@@ -243,12 +243,13 @@ static Span *lay_out(Layout *layout) {
         layout->changed = false;
         layout->claims.count = 0;
         spans = spans_find(f, layout->frame, layout->slots);
+        const Span *fitted = frame_confine(f, layout->frame, layout->slots, spans);
         if (layout->frame->frozen)
             claim(layout, layout->frame->bottom,
                   MAX(layout->frame->top, layout->frame->bottom + 1));
         for (IrRef ref = 1; ref < f->count; ref++)
             if (ir_op(f, ref) == IR_FRAME && (spans[ref].flags || spans[ref].low < spans[ref].high))
-                claim_pointer(layout, ref, spans[ref]);
+                claim_pointer(layout, ref, fitted[ref]);
     } while (layout->changed);
     return spans;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opt/opt.h"
+#include "types/type.h"
 
 enum {
     SPAN_INDEXED = 1 << 0,  // steps or indexes upward by an unknown amount
@@ -31,14 +32,26 @@ typedef struct {
 } Extent;
 typedef VEC(Extent) Extents;
 
+// A variable that debug data or the user puts in the frame.
+typedef struct {
+    int64_t start, end;
+    const char *name;
+    const Type *type; // may be NULL
+    const struct KnownVariable *origin;
+    bool is_certain; // the compiler gave its extent
+    bool is_shared;  // something that is not declared may have its place at other times
+} FrameVariable;
+
 // Offsets are from the stack pointer at entry.
 typedef struct {
-    int64_t bottom, top; // of the locals, which lie below the saved registers
-    uint8_t red_zone;    // how far below `bottom` there may be more
-    Extent arguments;    // those passed on the stack
-    bool frozen;         // a call may return twice, so every slot stays in memory
-    Extents variables;   // the slots that have become variables
-    Extents objects;     // what stays in memory: sorted and disjoint
+    int64_t bottom, top;         // of the locals, which lie below the saved registers
+    uint8_t red_zone;            // how far below `bottom` there may be more
+    Extent arguments;            // those passed on the stack
+    bool frozen;                 // a call may return twice, so every slot stays in memory
+    Extents variables;           // the slots that have become variables
+    Extents objects;             // what stays in memory: sorted and disjoint
+    VEC(FrameVariable) declared; // sorted; they may overlap
+    bool is_optimised;           // as far as their debug data shows
     CallSpan *call_span;
     const void *context;
 } Frame;
@@ -79,5 +92,8 @@ typedef struct {
 Slots slots_find(const IrFunc *f);
 // A pointer that is stored in a slot is followed to the slot's loads, unless that is in memory.
 Span *spans_find(const IrFunc *f, const Frame *frame, Slots *slots);
+// The spans, with those of FRAME nodes fitted to the declared variables.
+const Span *frame_confine(const IrFunc *f, const Frame *frame, const Slots *slots,
+                          const Span *spans);
 // Rewrites the accesses of the slots that are not in memory, and leaves the function to be tidied.
 void slots_promote(IrFunc *f, const Slots *slots);

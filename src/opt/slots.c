@@ -196,6 +196,7 @@ void slots_promote(IrFunc *f, const Slots *slots) {
     }
     while (promotion.open.count) {
         OpenPhi open = promotion.open.at[--promotion.open.count];
+        f->site = f->sites[open.phi];
         const Indices *predecessors = &f->blocks.at[f->nodes[open.phi].imm].predecessors;
         for (uint32_t i = 0; i < predecessors->count; i++) {
             IrRef value = read_cell(&promotion, predecessors->at[i], open.cell);

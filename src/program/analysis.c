@@ -6,6 +6,7 @@
 #include "ir/branches.h"
 #include "ir/range.h"
 #include "program/idioms.h"
+#include "program/known/body.h"
 
 // Bytes of code beyond the selected functions that are read for the sake of their prototypes.
 enum { CALLEE_BUDGET = 256 << 10 };
@@ -49,11 +50,14 @@ static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned wo
     Body *body = &analysis->bodies[function];
     Arena *arena = &analysis->arenas.at[worker];
     body->failure = analysis->program->functions.at[function].failure;
+    body->known = known_body_new(analysis->program, function, arena);
     IrFunc *f = body->failure ? NULL : analysis_lift(analysis, function, scratch, scratch);
     if (f) {
         body->sites.at = arena_copy(arena, body->sites.at, body->sites.count * sizeof(Site));
         f = analysis_variadic(analysis, body, opt_simplify(f, OPT_KEEP_UNDEFINED));
         check(f);
+        if (body->known)
+            known_find_places(analysis, body, f, arena);
         analysis_survey(analysis, body, f, arena);
         body->dump = dumped(run, function, ANALYSIS_LIFT, f, arena);
         body->demand = demand_new(scratch, f, false);

@@ -18,6 +18,7 @@ typedef struct {
     bool unused;      // it only holds a place for later ones
     uint32_t offset;  // from the first stack argument
     const Type *type; // where a declaration or a format gives it
+    const char *name; // where a declaration of the program's own function gives it
 } Location;
 typedef VEC(Location) Locations;
 
@@ -67,11 +68,14 @@ typedef struct {
     uint32_t parameter, callee, argument;
 } Handover;
 
+typedef struct KnownBody KnownBody;
+
 typedef struct {
     IrFunc *f; // NULL if it failed or was not analysed
     const char *failure, *dump;
     VEC(Site) sites;
     Frame frame;
+    KnownBody *known; // NULL unless debug data or the user says something of it
     Prototype prototype;
     Span *parameter_spans;
     VEC(Handover) handovers;

@@ -133,6 +133,9 @@ static void apply_parameters(const Apply *a) {
             a->body->frame.arguments.end = first + at.offset + at.size;
         } else {
             values[at.reg] = ir_make(f, node);
+            // Callers extend a declared char or short, and clang relies on that.
+            if (at.type && at.type->is_signed && at.size < 4)
+                values[at.reg] = ir_convert(f, IR_SEXT, 4, values[at.reg]);
         }
     }
     for (IrRef ref = 1; ref < count; ref++) {

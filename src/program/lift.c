@@ -2,6 +2,7 @@
 // loop's header meets values that are not made yet: it gets a phi for each register that the
 // function changes, and
 // simplification removes those that choose nothing.
+#include "program/known/body.h"
 #include "program/lifting.h"
 
 static void enter(Lifting *l) {
@@ -198,6 +199,8 @@ static bool lift_instructions(Lifting *l, const CodeBlock *code) {
             stack_allocate(l, ir_const(f, f->pointer_size, 0));
         uint32_t effects = f->blocks.at[f->block].pinned.count;
         IrRef stack = *stack_pointer(l), loaded = f->count - 1;
+        if (l->body->known)
+            known_watch(l->body->known, lifter, l->arch->register_count, address);
         unsigned length = l->arch->lift(lifter, address);
 
         if (!length) {

@@ -2,10 +2,12 @@
 #include "program/program.h"
 
 #include "base/sorted.h"
+#include "program/known/known.h"
 
 void program_free(Program *program) {
     if (!program)
         return;
+    known_free(program->known);
     type_table_free(program->types);
     VEC_EACH (arena, program->worker_arenas)
         arena_free(arena);

@@ -55,10 +55,13 @@ typedef struct {
     uint64_t address, target;
 } Stub;
 
+typedef struct Known Known;
+
 typedef struct {
     const Image *image;
     const Arch *arch;
     TypeTable *types;
+    Known *known;            // from debug data and the user, or NULL; see known/known.h
     VEC(Function) functions; // sorted by address; stubs are not among them
     VEC(ByteRange) tables;   // sorted: the jump tables whose every use is a switch
     VEC(Stub) stubs;         // sorted

@@ -1,6 +1,7 @@
 // Solves every prototype at once: seeds the demand that needs.c spreads, and reads the prototypes
 // off it. A register is a parameter if some bit of it is demanded, and a result if some caller
 // demands it.
+#include "program/known/body.h"
 #include "program/solver.h"
 
 // What a function with no visible caller is taken to get, when it takes its stack arguments'
@@ -400,6 +401,7 @@ void analysis_prototypes(Analysis *analysis) {
     }
     solve_stack(solver);
     solver_find_yields(solver);
+    known_replace_guesses(solver);
     VEC_EACH (function, lifted) {
         solver_enqueue(solver, *function);
         seed_calls(solver, *function);
@@ -409,8 +411,10 @@ void analysis_prototypes(Analysis *analysis) {
     VEC_EACH (function, lifted)
         seed_results(solver, *function, false);
     solver_propagate(solver);
+    known_check_prototypes(solver);
     VEC_EACH (function, lifted)
         make_prototype(solver, *function);
+    known_apply_prototypes(solver);
     VEC_EACH (function, lifted)
         finish_sites(solver, body_of(solver, *function));
     arena_free(&scratch);

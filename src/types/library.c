@@ -139,6 +139,13 @@ const Type *library_type(TypeTable *table, const char *name) {
     return type;
 }
 
+const Type *library_struct(TypeTable *table, const char *tag) {
+    g_rec_mutex_lock(&table->lock);
+    const LibraryEntry *entry = parse_named(table, SPACE_TAGS, tag);
+    g_rec_mutex_unlock(&table->lock);
+    return entry ? entry->type : NULL;
+}
+
 uint32_t library_count(void) {
     return get_index()->objects.count;
 }

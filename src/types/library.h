@@ -36,6 +36,8 @@ typedef struct {
 const LibraryEntry *library_find(TypeTable *table, const char *name);
 // A typedef by name (`size_t`, `FILE`, `va_list`), or NULL.
 const Type *library_type(TypeTable *table, const char *name);
+// The struct with this tag, if the declarations give its members; else NULL.
+const Type *library_struct(TypeTable *table, const char *tag);
 
 // How many functions and objects there are, and the name of each.
 uint32_t library_count(void);

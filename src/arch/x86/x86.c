@@ -13,6 +13,13 @@ static const char *const names[X86_REGISTER_COUNT] = {
     HALVES(8), HALVES(9), HALVES(10), HALVES(11), HALVES(12), HALVES(13), HALVES(14), HALVES(15),
     "flags", EIGHT("st"), "fcw", "fsw", "df", EIGHT("mm"),
 };
+
+#define FOUR_XMM(first) X86_XMM(first), X86_XMM(first + 1), X86_XMM(first + 2), X86_XMM(first + 3)
+static const uint8_t dwarf_registers[] = {
+    X86_RAX, X86_RDX, X86_RCX, X86_RBX, X86_RSI, X86_RDI, X86_RBP, X86_RSP,
+    8, 9, 10, 11, 12, 13, 14, 15, ARCH_NO_REGISTER,
+    FOUR_XMM(0), FOUR_XMM(4), FOUR_XMM(8), FOUR_XMM(12),
+};
 // clang-format on
 
 static const uint8_t sizes[X86_REGISTER_COUNT] = {
@@ -53,6 +60,8 @@ const Arch x86_64_arch = {
     .flags = X86_FLAGS,
     .register_names = names,
     .register_sizes = sizes,
+    .dwarf_registers = dwarf_registers,
+    .dwarf_register_count = sizeof dwarf_registers,
     .convention = &system_v,
     .decode = x86_decode,
     .format = x86_format,

@@ -1,6 +1,7 @@
 // Makes the program's functions from the routines: the call graph, clobbers and names.
 #include "base/identifier.h"
 #include "program/discover/discovery.h"
+#include "program/known/known.h"
 
 #include <inttypes.h>
 
@@ -50,11 +51,13 @@ static void give_names(Program *program) {
         if (function->is_main || function->exported)
             function->name =
                 identifiers_add(&names, function->is_main ? "main" : function->symbol->name);
+    const char **guesses = known_guess_names(program, &program->arena);
     VEC_EACH (function, program->functions) {
+        const char *guess = guesses[function - program->functions.at];
         char fallback[sizeof "fn_" + 16];
         if (!function->name && (!function->symbol || !*function->symbol->name)) {
             g_snprintf(fallback, sizeof fallback, "fn_%" PRIx64, function->address);
-            function->name = identifiers_add(&names, fallback);
+            function->name = identifiers_add(&names, guess ? guess : fallback);
         } else if (!function->name) {
             function->name = identifiers_add(&names, function->symbol->name);
         }

@@ -1,0 +1,50 @@
+#include "assay/notes.h"
+
+#include "api/api.h"
+#include "program/known/known.h"
+
+typedef bool Parse(Known *known, const char *path, const char *bytes, size_t size, GError **error);
+
+static AssayStatus add(AssayFile *file, const char *path, Parse *parse, AssayError *error) {
+    g_autofree char *bytes = NULL;
+    GError *cause = NULL;
+    size_t size;
+    if (!g_file_get_contents(path, &bytes, &size, &cause))
+        return api_fail_with(error, cause);
+    api_program(file);
+    known_start(file->program, true);
+    return parse(file->program->known, path, bytes, size, &cause) ? ASSAY_OK
+                                                                  : api_fail_with(error, cause);
+}
+
+AssayStatus assay_add_types(AssayFile *file, const char *path, AssayError *error) {
+    return add(file, path, known_parse_header, error);
+}
+
+AssayStatus assay_add_notes(AssayFile *file, const char *path, AssayError *error) {
+    return add(file, path, known_parse_notes, error);
+}
+
+char *assay_take_hint_problem(AssayFile *file) {
+    Known *known = file->program ? file->program->known : NULL;
+    const KnownProblem *problem = known ? known_take_problem(known) : NULL;
+    if (!problem)
+        return NULL;
+    g_autofree char *line =
+        g_strdup_printf("%s:%u: %s", problem->source.path, problem->source.line, problem->text);
+    return assay_printable(line);
+}
+
+const Program *api_known_program(AssayFile *file) {
+    api_program(file);
+    double start = api_now();
+    known_start(file->program, false);
+    if (file->program->known)
+        known_settle(file->program->known);
+    file->load_seconds += api_now() - start;
+    return file->program;
+}
+
+bool api_has_hint_problems(const AssayFile *file) {
+    return file->program->known && file->program->known->problems.count;
+}

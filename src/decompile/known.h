@@ -1,0 +1,44 @@
+// Known names and types, carried from the table to the values, variables and text of a function.
+// Each call does nothing for a function of which nothing is known.
+#pragma once
+
+#include "decompile/lower.h"
+#include "program/known/body.h"
+
+typedef VEC(DataUse) DataUses;
+
+struct KnownValue {
+    const Type *type;
+    const char *name;
+    const KnownVariable *variable; // that gave the name
+};
+
+// known_types.c
+// Finds what each node is, and tells its class, so that the types spread through the program.
+void known_infer(const Analysis *analysis, uint32_t function, Evidence *evidence, Arena *arena,
+                 Arena *scratch);
+// Once classes have their types: gives each node of known type a class of its own.
+void known_pin(const Analysis *analysis, uint32_t function, Evidence *evidence, Arena *arena);
+// The declared type of a parameter or result, or NULL.
+const Type *known_passed_type(const Analysis *analysis, uint32_t function, const Location *location,
+                              Class *class);
+// Whether notes can name this node. They count such nodes of an instruction from its last.
+bool known_is_value(const IrFunc *f, const uint32_t *uses, IrRef ref);
+
+// A use of each object that the user gave a type, so that its bytes stay together.
+void known_add_uses(const Program *program, DataUses *uses, Arena *arena);
+
+// known_variables.c
+// Names and types the frame's objects. It follows lower_frame.
+void known_frame(Lowering *l);
+// Sets `given` in each variable that has a known name.
+void known_variables(Lowering *l, Known *table);
+
+// known_text.c: follows lower_names. Puts the given names in place, and the comments.
+void known_finish(CTree *tree, const LowerInput *input, CFunction *function);
+
+// known_notes.c
+// Sets the lowered function's `addresses`.
+void known_find_addresses(Lowering *l);
+// Notes that give the function and its variables the names that they now have.
+const char *known_list_notes(Arena *arena, const Lowered *lowered);

@@ -1,0 +1,190 @@
+// Gives C variables the names of the known variables that they hold, and objects their types.
+#include "decompile/known.h"
+
+typedef VEC(const FrameVariable *) Contents;
+typedef VEC(TypeField) Fields;
+
+static bool overlaps(const FrameVariable *a, const FrameVariable *b) {
+    return a->start < b->end && b->start < a->end;
+}
+
+// Of two that want the same bytes: the user's latest word, or else the larger.
+static bool is_better(const FrameVariable *a, const FrameVariable *b) {
+    if (a->origin->source.path || b->origin->source.path)
+        return a->origin > b->origin;
+    if (a->end - a->start != b->end - b->start)
+        return a->end - a->start > b->end - b->start;
+    return a->origin->inlined < b->origin->inlined;
+}
+
+// The variables that start in the object and end before `limit`, sorted and disjoint.
+static Contents contents_of(const Lowering *l, const Extent *object, int64_t limit) {
+    Contents contents = {0};
+    VEC_EACH (variable, l->body->frame.declared) {
+        if (variable->start < object->start || variable->start >= object->end ||
+            variable->end > limit)
+            continue;
+        const FrameVariable **last = contents.count ? &contents.at[contents.count - 1] : NULL;
+        if (!last || !overlaps(*last, variable))
+            VEC_PUSH(l->tree->arena, contents, variable);
+        else if (is_better(variable, *last))
+            *last = variable;
+    }
+    return contents;
+}
+
+// Covers [start, end) with what inference made of those bytes.
+static void add_inferred(const Lowering *l, Fields *fields, const Type *inferred, uint64_t start,
+                         uint64_t end) {
+    Arena *arena = l->tree->arena;
+    for (uint64_t i = 0; inferred->kind == TYPE_STRUCT && i < inferred->count; i++) {
+        const TypeField *field = &inferred->fields[i];
+        if (field->offset >= start && field->offset + field->type->size <= end)
+            VEC_PUSH(arena, *fields, *field);
+    }
+    const Type *element = inferred->kind == TYPE_ARRAY ? inferred->target : NULL;
+    if (element && start % element->size == 0 && start + element->size <= end)
+        VEC_PUSH(arena, *fields,
+                 (TypeField){arena_printf(arena, "field_%x", (unsigned)start),
+                             type_array(l->types, element, (end - start) / element->size), start});
+}
+
+static bool has_fields(const Type *type, const Fields *fields) {
+    for (uint32_t i = 0; type->count == fields->count && i < fields->count; i++)
+        if (type->fields[i].type != fields->at[i].type ||
+            type->fields[i].offset != fields->at[i].offset ||
+            !g_str_equal(type->fields[i].name, fields->at[i].name))
+            return false;
+    return type->count == fields->count;
+}
+
+// Variables that must stay side by side become the members of one struct.
+static const Type *struct_of(const Lowering *l, const Contents *contents, uint32_t index) {
+    Arena *arena = l->tree->arena;
+    const Extent *object = &l->body->frame.objects.at[index];
+    const Type *inferred = l->objects[index]->type;
+    Identifiers names = identifiers_new(arena);
+    Fields fields = {0};
+    uint64_t end = 0, align = 1;
+    for (uint32_t i = 0; i < contents->count; i++) {
+        const FrameVariable *variable = contents->at[i];
+        uint64_t offset = variable->start - object->start;
+        int64_t next = i + 1 < contents->count ? contents->at[i + 1]->start : object->end;
+        const Type *type = variable->type;
+        if (!type || !type->size)
+            type = type_array(l->types, type_char(l->types), next - variable->start);
+        bool may_clash =
+            g_str_has_prefix(variable->name, "field_") || g_str_has_prefix(variable->name, "pad_");
+        add_inferred(l, &fields, inferred, end, offset);
+        VEC_PUSH(
+            arena, fields,
+            (TypeField){identifiers_add(&names, arena_printf(arena, "%s%s", may_clash ? "own_" : "",
+                                                             variable->name)),
+                        type_unqualified(l->types, type), offset});
+        end = offset + type->size;
+    }
+    identifiers_free(&names);
+    add_inferred(l, &fields, inferred, end, inferred->size);
+    VEC_EACH (field, fields)
+        align = MAX(align, field->type->align);
+    uint64_t size = (MAX(end, inferred->size) + align - 1) / align * align;
+    // An earlier run, with other notes, may have given the tag another layout.
+    const char *tag =
+        arena_printf(arena, "frame_%" G_GINT64_MODIFIER "x_%u_named", l->f->address, index + 1);
+    for (;; tag = arena_printf(arena, "%s_", tag)) {
+        const Type *type = type_struct(l->types, tag);
+        type_define(l->types, type, fields.at, fields.count, size);
+        if (has_fields(type, &fields) && type->size == size)
+            return type;
+    }
+}
+
+void known_frame(Lowering *l) {
+    const Frame *frame = &l->body->frame;
+    for (uint32_t i = 0; frame->declared.count && i < frame->objects.count; i++) {
+        const Extent *object = &frame->objects.at[i];
+        Contents contents =
+            contents_of(l, object, i + 1 < frame->objects.count ? object[1].start : INT64_MAX);
+        if (!contents.count)
+            continue;
+        CVariable *variable = l->objects[i];
+        const FrameVariable *first = contents.at[0];
+        bool has_type = first->type && first->type->size;
+        if (contents.count == 1 && first->start == object->start &&
+            (!has_type || first->end >= object->end)) {
+            variable->type = has_type ? type_unqualified(l->types, first->type) : variable->type;
+            variable->given = first->name;
+        } else {
+            variable->type = struct_of(l, &contents, i);
+            variable->given = "local";
+        }
+    }
+}
+
+typedef struct {
+    const KnownValue *value;
+    uint32_t votes;
+} Candidate;
+typedef VEC(Candidate) Candidates;
+
+static void vote(Arena *arena, Candidates *candidates, const KnownValue *value, bool is_phi) {
+    enum { PHI_VOTES = 2, NOTE_VOTES = 1 << 20 };
+    uint32_t i = 0;
+    while (i < candidates->count && candidates->at[i].value->variable != value->variable)
+        i++;
+    if (i == candidates->count)
+        VEC_PUSH(arena, *candidates, (Candidate){value, 0});
+    if (value->variable->source.path)
+        candidates->at[i].votes = NOTE_VOTES + value->variable->source.line;
+    else
+        candidates->at[i].votes += (is_phi ? PHI_VOTES : 1) * (value->variable->inlined ? 1 : 2);
+}
+
+// A note on the frame that names neither an object nor a value.
+static void report_unused(const Lowering *l, Known *table) {
+    const Frame *frame = &l->body->frame;
+    VEC_EACH (variable, frame->declared) {
+        bool is_used = !variable->origin->source.path;
+        const Extents *lists[] = {&frame->objects, &frame->variables};
+        for (unsigned i = 0; i < 2; i++)
+            VEC_EACH (extent, *lists[i])
+                is_used |= extent->start < variable->end && variable->start < extent->end;
+        if (!is_used)
+            known_refuse(table, variable->origin->source,
+                         "not applied: the function keeps nothing there; `--dump notes` lists its "
+                         "variables");
+    }
+}
+
+void known_variables(Lowering *l, Known *table) {
+    const KnownValue *values = l->evidence->known;
+    if (!values || !l->body->known)
+        return;
+    const IrFunc *f = l->body->f;
+    const CFunction *function = &l->out.function;
+    Candidates *candidates = ARENA_NEW(l->tree->arena, Candidates, function->variables.count);
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const CVariable *variable = l->variables[l->schedule.webs[ref]];
+        // Where a value is widened only as it is used, the narrow one has the variable.
+        if (!variable && (ir_op(f, ref) == IR_ZEXT || ir_op(f, ref) == IR_SEXT) &&
+            !values[f->nodes[ref].a].name)
+            variable = l->variables[l->schedule.webs[f->nodes[ref].a]];
+        if (variable && values[ref].name)
+            vote(l->tree->arena, &candidates[variable->index], &values[ref],
+                 ir_op(f, ref) == IR_PHI);
+    }
+    const Prototype *prototype = &l->body->prototype;
+    VEC_EACH (each, function->variables) {
+        CVariable *variable = *each;
+        uint32_t most = 0;
+        VEC_EACH (candidate, candidates[variable->index]) {
+            if (candidate->votes > most && !variable->is_parameter)
+                variable->given = candidate->value->name;
+            most = MAX(most, candidate->votes);
+        }
+        if (variable->is_parameter &&
+            variable->index < prototype->parameters.count - prototype->packed)
+            variable->given = prototype->parameters.at[variable->index].name;
+    }
+    report_unused(l, table);
+}

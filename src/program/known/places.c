@@ -1,0 +1,256 @@
+// Finds which values and which parts of the frame a function's known variables are.
+#include "program/known/body.h"
+
+#include "base/sorted.h"
+
+// A place in memory starts to hold its variable only after the store, and a little after at that.
+enum { STORE_SLACK = 16, DEEPEST_PHI = 3, FARTHEST = 1 << 28 };
+
+typedef struct {
+    uint64_t key; // its offset in the frame, made unsigned
+    IrRef ref;
+} Access;
+
+typedef struct {
+    const Analysis *analysis;
+    Body *body;
+    KnownBody *known;
+    const IrFunc *f;
+    Arena *scratch;
+    VEC(Access) accesses; // sorted
+    int64_t bases[ARCH_MAX_REGISTERS];
+    RegisterSet tried, found; // of `bases`
+    const KnownVariable *variable;
+} Finder;
+
+KnownBody *known_body_new(const Program *program, uint32_t function, Arena *arena) {
+    const KnownFunction *facts = known_function(program, function);
+    if (!facts || (!facts->type && !facts->variables.count))
+        return NULL;
+    KnownBody *known = ARENA_NEW(arena, KnownBody, 1);
+    known->facts = facts;
+    return known;
+}
+
+void known_watch(KnownBody *known, const Lifter *lifter, unsigned register_count,
+                 uint64_t address) {
+    Arena *arena = lifter->f->arena;
+    if (known->lifted != lifter->f)
+        known->snapshots.count = 0;
+    known->lifted = lifter->f;
+    VEC_PUSH(
+        arena, known->snapshots,
+        (Snapshot){address, arena_copy(arena, lifter->registers, register_count * sizeof(IrRef))});
+}
+
+const char *known_part(const KnownVariable *variable, uint32_t part, unsigned size,
+                       const Type **type, Arena *arena) {
+    const char *name = variable->name;
+    *type = known_scalar_at(variable->type, part, size);
+    if (!*type)
+        return part ? arena_printf(arena, "%s_%u", name, part) : name;
+    uint64_t offset = part;
+    for (const Type *outer = variable->type; !known_value_size(outer);) {
+        const char *member = NULL;
+        uint64_t before = offset;
+        outer = known_step_in(outer, &offset, &member);
+        name = member ? arena_printf(arena, "%s_%s", name, member)
+                      : arena_printf(arena, "%s_%u", name, (unsigned)(before / outer->size));
+    }
+    return name;
+}
+
+static void add_argument(Finder *finder, uint8_t reg, uint32_t offset, uint32_t part) {
+    VEC_EACH (seen, finder->known->arguments)
+        if ((seen->reg == reg && seen->offset == offset) ||
+            (seen->variable == finder->variable && seen->part == part))
+            return;
+    VEC_PUSH(finder->scratch, finder->known->arguments,
+             (KnownArgument){reg, offset, finder->variable, part});
+}
+
+static void add_label(Finder *finder, const IrFunc *f, IrRef ref, uint32_t part, bool is_read) {
+    IrOp op = ir_op(f, ref);
+    KnownLabel label = {f->address + f->sites[ref], finder->variable, part,
+                        op == IR_RESULT ? IR_CALL : op, is_read};
+    VEC_PUSH(finder->scratch, finder->known->labels, label);
+}
+
+// Labels a value, and those that it only widens or cuts.
+static void label(Finder *finder, const IrFunc *f, IrRef ref, uint32_t part, unsigned depth) {
+    uint64_t wanted = MIN(finder->variable->size - part, 8);
+    for (;;) {
+        ref = ir_resolve(f, ref);
+        const IrNode *node = &f->nodes[ref];
+        if (node->op == IR_PARAM && finder->variable->parameter >= 0 && !depth)
+            add_argument(finder, node->aux, 0, part);
+        if (!ir_operand_count(node))
+            return;
+        add_label(finder, f, ref, part, false);
+        // The phis of a block share an address, so each is told by its inputs.
+        for (uint32_t i = 0; node->op == IR_PHI && depth < DEEPEST_PHI && i < MIN(node->c, 4); i++)
+            if (finder->known->facts->is_optimised)
+                label(finder, f, ir_list(f, ref)[i], part, depth + 1);
+        bool widens = node->op == IR_ZEXT || node->op == IR_SEXT;
+        if ((widens && ir_size(f, node->a) >= wanted) || (node->op == IR_EXTRACT && !node->aux))
+            ref = node->a;
+        else if (node->op == IR_INSERT && !node->aux && ir_size(f, node->b) >= wanted)
+            ref = node->b;
+        else
+            return;
+    }
+}
+
+static uint32_t first_snapshot(const Finder *finder, uint64_t address) {
+    return address ? SORTED_RANK(finder->known->snapshots, address - 1) : 0;
+}
+
+static void follow_register(Finder *finder, const KnownPlace *place) {
+    const KnownBody *known = finder->known;
+    IrRef last = 0;
+    for (uint32_t i = first_snapshot(finder, place->start);
+         i < known->snapshots.count && known->snapshots.at[i].address < place->end; i++) {
+        IrRef value = ir_resolve(known->lifted, known->snapshots.at[i].registers[place->reg]);
+        if (value != last)
+            label(finder, known->lifted, value, place->part, 0);
+        last = value;
+    }
+}
+
+static bool frame_value(const Finder *finder, const Snapshot *snapshot, unsigned reg,
+                        int64_t *value) {
+    const IrFunc *f = finder->known->lifted;
+    const IrNode *node = &f->nodes[ir_resolve(f, snapshot->registers[reg])];
+    *value = (int64_t)node->imm;
+    return node->op == IR_FRAME;
+}
+
+// What the register holds for most of the function, leaving out the code that saves registers.
+static bool usual_value(Finder *finder, unsigned reg) {
+    Addresses values = {0};
+    int64_t value, top = finder->body->frame.top;
+    bool moves = reg == finder->analysis->program->arch->stack_pointer;
+    VEC_EACH (snapshot, finder->known->snapshots)
+        if (frame_value(finder, snapshot, reg, &value) && (!moves || value < top))
+            VEC_PUSH(finder->scratch, values, (uint64_t)value);
+    SORTED_SORT(values);
+    finder->bases[reg] = top;
+    for (uint32_t i = 0, run = 0, longest = 0; i < values.count; i++) {
+        run = i && values.at[i] == values.at[i - 1] ? run + 1 : 1;
+        finder->bases[reg] = run > longest ? (int64_t)values.at[i] : finder->bases[reg];
+        longest = MAX(longest, run);
+    }
+    return values.count || moves;
+}
+
+static bool frame_offset(Finder *finder, const KnownPlace *place, int64_t *offset) {
+    const KnownBody *known = finder->known;
+    *offset = 0;
+    if (place->kind == PLACE_RELATIVE) {
+        uint32_t i = first_snapshot(finder, place->start);
+        if (i == known->snapshots.count ||
+            !frame_value(finder, &known->snapshots.at[i], place->reg, offset))
+            return false;
+    } else if (place->kind == PLACE_BASED) {
+        RegisterSet bit = register_bit(place->reg);
+        if (!(finder->tried & bit) && usual_value(finder, place->reg))
+            finder->found |= bit;
+        finder->tried |= bit;
+        if (!(finder->found & bit))
+            return false;
+        *offset = finder->bases[place->reg];
+    }
+    *offset = (int64_t)((uint64_t)*offset + place->offset);
+    return *offset > -FARTHEST && *offset < FARTHEST && finder->variable->size < FARTHEST;
+}
+
+static uint64_t key_of(int64_t offset) {
+    return (uint64_t)offset ^ bits_sign(8);
+}
+
+static void follow_memory(Finder *finder, const KnownPlace *place, int64_t start) {
+    const KnownVariable *variable = finder->variable;
+    const IrFunc *f = finder->f;
+    int64_t end = start + (int64_t)MAX(variable->size, 1);
+    int64_t first_argument = finder->analysis->convention->return_address;
+    if (variable->parameter >= 0 && start >= first_argument)
+        add_argument(finder, ARCH_NO_REGISTER, start - first_argument, 0);
+    VEC_PUSH(
+        finder->scratch, finder->body->frame.declared,
+        (FrameVariable){.start = start,
+                        .end = end,
+                        .name = variable->name,
+                        .type = variable->type,
+                        .origin = variable,
+                        .is_certain = !variable->source.path && variable->size,
+                        .is_shared = variable->is_scoped || finder->known->facts->is_optimised});
+    for (uint32_t i = SORTED_RANK(finder->accesses, key_of(start) - 1);
+         i < finder->accesses.count && finder->accesses.at[i].key < key_of(end); i++) {
+        IrRef ref = finder->accesses.at[i].ref;
+        uint64_t address = f->address + f->sites[ref];
+        uint32_t part = finder->accesses.at[i].key - key_of(start);
+        if (address + STORE_SLACK < place->start || address >= place->end)
+            continue;
+        if (ir_op(f, ref) == IR_STORE)
+            label(finder, f, f->nodes[ref].b, part, 0);
+        else
+            add_label(finder, f, ref, part, true);
+    }
+}
+
+static void find_accesses(Finder *finder) {
+    const IrFunc *f = finder->f;
+    VEC_EACH (block, f->blocks)
+        VEC_EACH (ref, block->pinned) {
+            const IrNode *node = &f->nodes[*ref];
+            if ((node->op == IR_LOAD || node->op == IR_STORE) && ir_op(f, node->a) == IR_FRAME)
+                VEC_PUSH(finder->scratch, finder->accesses,
+                         (Access){key_of((int64_t)f->nodes[node->a].imm), *ref});
+        }
+    SORTED_SORT(finder->accesses);
+}
+
+// Larger first, then in the order of the table.
+static int by_start(const void *left, const void *right) {
+    const FrameVariable *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    if (a->end != b->end)
+        return a->end > b->end ? -1 : 1;
+    return (a->origin > b->origin) - (a->origin < b->origin);
+}
+
+#define KEEP(arena, vec)                                                                           \
+    ((vec).at = arena_copy(arena, (vec).at, (vec).count * sizeof *(vec).at),                       \
+     (vec).capacity = (vec).count)
+
+void known_find_places(const Analysis *analysis, Body *body, const IrFunc *f, Arena *arena) {
+    KnownBody *known = body->known;
+    Finder finder = {
+        .analysis = analysis, .body = body, .known = known, .f = f, .scratch = f->arena};
+    SORTED_SORT(known->snapshots);
+    find_accesses(&finder);
+    VEC_EACH (variable, known->facts->variables) {
+        finder.variable = variable;
+        VEC_EACH (place, variable->places) {
+            int64_t offset;
+            if (place->kind == PLACE_REGISTER)
+                follow_register(&finder, place);
+            else if (place->kind <= PLACE_RELATIVE && frame_offset(&finder, place, &offset))
+                follow_memory(&finder, place, offset);
+        }
+    }
+    Frame *frame = &body->frame;
+    frame->is_optimised = known->facts->is_optimised;
+    if (frame->declared.count)
+        qsort(frame->declared.at, frame->declared.count, sizeof(FrameVariable), by_start);
+    uint32_t kept = 0;
+    VEC_EACH (each, frame->declared)
+        if (!kept || by_start(each, &frame->declared.at[kept - 1]))
+            frame->declared.at[kept++] = *each;
+    frame->declared.count = kept;
+    SORTED_SORT(known->labels);
+    KEEP(arena, frame->declared);
+    KEEP(arena, known->labels);
+    KEEP(arena, known->arguments);
+}

@@ -1,0 +1,273 @@
+// Gives functions their declared prototypes.
+//
+// Prototypes are solved as if nothing were declared. A declaration replaces the result only if it
+// has every argument and result that the code needs. Otherwise its names, and those of its types
+// that fit, go to the locations that were found.
+#include "program/known/body.h"
+
+enum { WORD = 8 };
+
+#define EACH_KNOWN(function, solver)                                                               \
+    VEC_EACH (function, (solver)->analysis->order)                                                 \
+        if (body_of(solver, *function)->f && body_of(solver, *function)->known)
+
+static Body *body_of(const Solver *solver, uint32_t function) {
+    return &solver->analysis->bodies[function];
+}
+
+static const Function *code_of(const Solver *solver, uint32_t function) {
+    return &solver->analysis->program->functions.at[function];
+}
+
+static bool same_place(const Location *location, unsigned reg, uint32_t offset) {
+    return location->reg == reg && (reg != ARCH_NO_REGISTER || location->offset == offset);
+}
+
+static const Location *find_place(const Locations *locations, const Location *wanted) {
+    VEC_EACH (location, *locations)
+        if (same_place(location, wanted->reg, wanted->offset))
+            return location;
+    return NULL;
+}
+
+// Returns whether each parameter and the result have one location.
+static bool place(const Solver *solver, const Type *type, Prototype *prototype) {
+    Arena *arena = &solver->analysis->arena;
+    Placer placer = {solver->analysis->convention, arena, prototype, {0}, 0};
+    bool plain = type->target->kind == TYPE_VOID || place_result(&placer, type->target);
+    if (prototype->parameters.count) {
+        prototype->parameters.at[0].name = "result";
+        prototype->parameters.at[0].type = prototype->results.at[0].type =
+            type_pointer(solver->analysis->program->types, type->target);
+    }
+    for (uint64_t i = 0; i < type->count; i++) {
+        const TypeField *field = &type->fields[i];
+        uint32_t first = prototype->parameters.count;
+        if (field->type->size > (uint64_t)MOST_STACK_WORDS * WORD)
+            return false;
+        plain &= place_parameter(&placer, field->type) && field->type->size;
+        KnownVariable whole = {.name = field->name ? field->name : "a", .type = field->type};
+        for (uint32_t j = first; j < prototype->parameters.count; j++) {
+            Location *piece = &prototype->parameters.at[j];
+            const char *name =
+                known_part(&whole, (j - first) * WORD, piece->size, &piece->type, arena);
+            piece->name = field->name ? name : NULL;
+        }
+    }
+    prototype->named = prototype->parameters.count;
+    prototype->variadic = type->is_variadic;
+    return plain;
+}
+
+// Compilers drop and split the parameters of functions that only they call, and keep the source's
+// declaration in the debug data.
+static void compare_with_arguments(const Solver *solver, uint32_t function, KnownBody *known) {
+    const Function *code = code_of(solver, function);
+    const Locations *declared = &known->declared.parameters;
+    known->is_placed &= !code->symbol || !strchr(code->symbol->name, '.');
+    VEC_EACH (argument, known->arguments) {
+        uint32_t number = argument->variable->parameter;
+        known->is_placed &= number < declared->count &&
+                            same_place(&declared->at[number], argument->reg, argument->offset);
+    }
+    known->is_certain =
+        known->is_placed && (code->exported || known->arguments.count == declared->count);
+}
+
+static unsigned result_index(const Solver *solver, unsigned reg) {
+    unsigned index = 0;
+    while (solver->analysis->results[index] != reg)
+        index++;
+    return index;
+}
+
+void known_replace_guesses(Solver *solver) {
+    EACH_KNOWN (function, solver) {
+        KnownBody *known = body_of(solver, *function)->known;
+        Facts *facts = &solver->facts[*function];
+        const Type *type = known->facts->type;
+        known->is_placed = type && place(solver, type, &known->declared);
+        if (type && !known->facts->source.path)
+            compare_with_arguments(solver, *function, known);
+        if (!known->is_certain)
+            continue;
+        memset(facts->yields, 0, sizeof facts->yields);
+        VEC_EACH (result, known->declared.results)
+            facts->yields[result_index(solver, result->reg)] = result->size;
+        facts->offered_known = !type->is_variadic;
+        facts->offered = (Counts){0};
+        VEC_EACH (parameter, known->declared.parameters)
+            if (parameter->reg != ARCH_NO_REGISTER)
+                ++*(parameter->is_float ? &facts->offered.floats : &facts->offered.ints);
+    }
+}
+
+static void refuse(const Solver *solver, uint32_t function, const char *need) {
+    known_refuse(
+        solver->analysis->program->known, body_of(solver, function)->known->facts->source,
+        "this prototype would change behaviour, as %s %s; only the parts that fit are applied",
+        code_of(solver, function)->name, need);
+}
+
+// `used` is the part of `size` that is no guess. Reports a need that `declared` does not meet.
+static bool covers(const Solver *solver, uint32_t function, bool is_result, unsigned reg,
+                   unsigned size, unsigned used) {
+    const KnownBody *known = body_of(solver, function)->known;
+    const Location *declared =
+        find_place(is_result ? &known->declared.results : &known->declared.parameters,
+                   &(Location){.reg = reg});
+    unsigned given = declared ? declared->size : 0;
+    // Code moves whole registers about, whatever they hold.
+    bool has_spare_bits = declared && !declared->is_float && (!is_result || given >= 4);
+    if (size <= given || (known->is_certain && (used <= given || has_spare_bits)))
+        return true;
+    const char *verb = used > given ? is_result ? "returns" : "reads"
+                       : is_result  ? "may return"
+                                    : "may pass on";
+    size = used > given ? used : size;
+    refuse(solver, function,
+           arena_printf(solver->scratch, "%s %u byte%s in %s", verb, size, size > 1 ? "s" : "",
+                        solver->analysis->program->arch->register_names[reg]));
+    return false;
+}
+
+static bool covers_results(const Solver *solver, uint32_t function) {
+    const Facts *facts = &solver->facts[function];
+    for (unsigned i = 0; i < solver->analysis->result_count; i++)
+        if (!covers(solver, function, true, solver->analysis->results[i], facts->results[i],
+                    facts->used_results[i]))
+            return false;
+    return true;
+}
+
+static bool covers_parameters(const Solver *solver, uint32_t function) {
+    const Facts *facts = &solver->facts[function];
+    const Body *body = body_of(solver, function);
+    for (unsigned i = 0; i < solver->analysis->argument_count; i++)
+        if (!covers(solver, function, false, solver->analysis->arguments[i], facts->parameters[i],
+                    facts->used_parameters[i]))
+            return false;
+    if (body->variadic && !body->known->declared.variadic) {
+        refuse(solver, function, "takes a variable number of arguments");
+        return false;
+    }
+    uint32_t word = 0;
+    VEC_EACH (location, body->known->declared.parameters) {
+        if (location->reg != ARCH_NO_REGISTER)
+            continue;
+        word = location->offset / WORD;
+        if (word >= body->stack_sizes.count)
+            return false;
+        if (body->stack_sizes.at[word] > location->size && !body->known->is_certain)
+            break;
+        word += (location->size + WORD - 1) / WORD;
+    }
+    if (word < body->stack_sizes.count)
+        refuse(solver, function, "reads more of the stack");
+    return word == body->stack_sizes.count;
+}
+
+void known_check_prototypes(Solver *solver) {
+    EACH_KNOWN (function, solver) {
+        KnownBody *known = body_of(solver, *function)->known;
+        bool is_hint = known->facts->source.path;
+        known->fits = (known->is_placed || is_hint) && covers_results(solver, *function);
+        VEC_EACH (result, known->declared.results)
+            if (known->fits && known->is_placed)
+                solver_demand_result(solver, *function, result_index(solver, result->reg),
+                                     result->size, false);
+    }
+    solver_propagate(solver);
+    EACH_KNOWN (function, solver) {
+        Body *body = body_of(solver, *function);
+        KnownBody *known = body->known;
+        known->fits = known->fits && covers_parameters(solver, *function) && known->is_placed &&
+                      !known->declared.variadic && !code_of(solver, *function)->is_main;
+    }
+}
+
+// A location may grow to its type, since the code ignores the further bytes.
+static bool give_type(Location *location, const Type *type) {
+    unsigned size = type ? known_value_size(type) : 0;
+    if (!size || location->is_float != (type->kind == TYPE_FLOAT) ||
+        (size < location->size && !location->unused) || (size > 8 && size != location->size))
+        return false;
+    location->size = size;
+    location->type = type;
+    return true;
+}
+
+static void apply_by_location(const Solver *solver, uint32_t function) {
+    Body *body = body_of(solver, function);
+    const KnownBody *known = body->known;
+    Prototype *prototype = &body->prototype;
+    bool is_main = code_of(solver, function)->is_main;
+    bool is_declared = known->is_placed || known->facts->source.path;
+    for (uint32_t i = 0; i < prototype->parameters.count - prototype->packed; i++) {
+        Location *location = &prototype->parameters.at[i];
+        const Location *declared =
+            is_declared ? find_place(&known->declared.parameters, location) : NULL;
+        const Type *type = declared ? declared->type : NULL;
+        location->name = declared ? declared->name : NULL;
+        VEC_EACH (argument, known->arguments) {
+            if (location->name || !same_place(location, argument->reg, argument->offset))
+                continue;
+            location->name = known_part(argument->variable, argument->part, location->size, &type,
+                                        &solver->analysis->arena);
+            type = type || argument->part ? type : argument->variable->type;
+        }
+        if (!is_main)
+            give_type(location, type);
+    }
+    const Location *result = known->declared.results.at;
+    if (!is_main && prototype->results.count == 1 && known->declared.results.count == 1 &&
+        result->reg == prototype->results.at->reg)
+        give_type(prototype->results.at, result->type);
+}
+
+static void apply_whole(const Solver *solver, uint32_t function) {
+    Body *body = body_of(solver, function);
+    const KnownBody *known = body->known;
+    // A compiler that optimises need not compute an argument that it knows to be ignored.
+    VEC_EACH (location, known->declared.parameters)
+        location->unused =
+            location->reg != ARCH_NO_REGISTER &&
+            (!known->is_certain || known->facts->is_optimised) &&
+            !solver->facts[function].parameters[solver_argument_index(solver, location->reg)];
+    body->prototype = known->declared;
+}
+
+static void apply_notes(const Solver *solver, uint32_t function) {
+    Known *table = solver->analysis->program->known;
+    const Body *body = body_of(solver, function);
+    const Function *code = code_of(solver, function);
+    uint32_t count = body->prototype.parameters.count - body->prototype.packed;
+    VEC_EACH (variable, body->known->facts->variables) {
+        const KnownPlace *place = variable->places.at;
+        if (place->kind != PLACE_PARAMETER)
+            continue;
+        if (place->offset >= count) {
+            known_refuse(table, variable->source, "not applied: %s has %u parameter%s", code->name,
+                         count, count == 1 ? "" : "s");
+            continue;
+        }
+        Location *location = &body->prototype.parameters.at[place->offset];
+        location->name = variable->name;
+        if (variable->type && (code->is_main || !give_type(location, variable->type)))
+            known_refuse(table, variable->source,
+                         "this type would change behaviour, as %s takes %s of %u bytes there; only "
+                         "the name is applied",
+                         code->name, location->is_float ? "a float" : "an integer or pointer",
+                         location->size);
+    }
+}
+
+void known_apply_prototypes(Solver *solver) {
+    EACH_KNOWN (function, solver) {
+        if (body_of(solver, *function)->known->fits)
+            apply_whole(solver, *function);
+        else
+            apply_by_location(solver, *function);
+        apply_notes(solver, *function);
+    }
+}

@@ -1,0 +1,394 @@
+// A struct gets its tag at once and its members later, unless something holds it by value. That
+// keeps chains of pointers off the call stack, and lets a struct lead back to itself.
+#include "program/known/shape.h"
+
+#include <inttypes.h>
+
+// Weight is about the number of words in a type's spelling. Only damaged files reach the limits.
+enum { DEEPEST = 200, HEAVIEST = 2000, MOST_STEPS = 1 << 18, MOST_PARAMETERS = 127 };
+static const uint64_t LARGEST = (uint64_t)1 << 40;
+
+typedef struct {
+    const Type *type;
+    uint32_t weight;
+} Made;
+
+// A struct that has no members yet.
+struct ShapeJob {
+    const Type *type;
+    Shape shape;
+};
+
+typedef struct {
+    VEC(TypeField) fields;
+    Identifiers names;
+    const char *tag;
+    uint64_t end, limit;
+} Members;
+
+static Made make(ShapeReader *r, ShapeHandle handle, const char *hint);
+static void complete(ShapeReader *r, const Type *type);
+
+static TypeTable *types_of(const ShapeReader *r) {
+    return r->known->program->types;
+}
+
+// Looks through typedefs and qualifiers.
+static Shape bare_shape(ShapeReader *r, ShapeHandle handle) {
+    for (unsigned steps = 0; handle.id && steps < DEEPEST; steps++) {
+        Shape shape = r->describe(r, handle);
+        if (shape.kind != SHAPE_TYPEDEF && shape.kind != SHAPE_CONST && shape.kind != SHAPE_SAME)
+            return shape;
+        handle = shape.target;
+    }
+    return (Shape){0};
+}
+
+static bool is_record(const Shape *shape) {
+    return shape->kind == SHAPE_STRUCT || shape->kind == SHAPE_UNION;
+}
+
+// The type of something that holds its value, or NULL.
+static const Type *make_whole(ShapeReader *r, ShapeHandle handle, const char *hint) {
+    const Type *type = make(r, handle, hint).type;
+    if (type)
+        complete(r, type);
+    return type && (type->size || type->kind == TYPE_ARRAY) ? type : NULL;
+}
+
+static void add_field(ShapeReader *r, Members *m, const char *name, const Type *type, uint64_t at) {
+    if (!type || at < m->end || at > m->limit || type->size > m->limit - at ||
+        (!type->size && !m->fields.count))
+        return;
+    // An array of no length is allowed only last.
+    if (m->fields.count && !m->fields.at[m->fields.count - 1].type->size)
+        m->fields.count--;
+    if (g_str_has_prefix(name, "pad_") && !name[4 + strspn(name + 4, "0123456789abcdef")])
+        name = arena_printf(&r->arena, "%s_", name);
+    name = identifiers_add(&m->names, name);
+    VEC_PUSH(&r->arena, m->fields, (TypeField){name, type_unqualified(types_of(r), type), at});
+    m->end = at + type->size;
+}
+
+// Adds the bit-fields from `first` that share bytes, as one member. Returns the last of them.
+static const ShapePart *add_bits(ShapeReader *r, Members *m, const ShapePart *first,
+                                 const ShapePart *limit, uint64_t base) {
+    const ShapePart *last = first;
+    uint64_t start = first->position / 8, end = (first->position + first->bits + 7) / 8;
+    while (last + 1 < limit && last[1].bits && last[1].position < end * 8 &&
+           last[1].position > last->position) {
+        last++;
+        end = (last->position + last->bits + 7) / 8;
+    }
+    uint64_t room = last + 1 < limit ? last[1].position / 8 : m->limit - base, size = 1;
+    while (size < end - start && size <= 8)
+        size *= 2;
+    const Type *type = type_int(types_of(r), size, false);
+    if (size > 8 || (base + start) % size || start + size > room)
+        type = type_array(types_of(r), type_int(types_of(r), 1, false), MIN(end - start, LARGEST));
+    const char *name = first->name ? first->name : "bits";
+    if (last != first && last->name)
+        name =
+            arena_printf(&r->arena, last == first + 1 ? "%s_and_%s" : "%s_to_%s", name, last->name);
+    add_field(r, m, name, type, base + start);
+    return last;
+}
+
+// The member that stands for a union: the largest, and of those a pointer or else the first.
+static const ShapePart *widest(ShapeReader *r, const Shape *shape) {
+    const ShapePart *best = shape->parts.at;
+    uint64_t best_rank = 0;
+    VEC_EACH (part, shape->parts) {
+        Shape inner = bare_shape(r, part->type);
+        const Type *type = is_record(&inner) ? NULL : make_whole(r, part->type, part->name);
+        uint64_t rank = 2 * (type ? type->size : inner.size) + (inner.kind == SHAPE_POINTER);
+        if (rank > best_rank) {
+            best = part;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static void add_members(ShapeReader *r, Members *m, const Shape *shape, uint64_t base) {
+    if (!shape->parts.count || r->depth >= DEEPEST || base > m->limit)
+        return;
+    r->depth++;
+    const ShapePart *part = shape->kind == SHAPE_UNION ? widest(r, shape) : shape->parts.at;
+    const ShapePart *limit = part + (shape->kind == SHAPE_UNION ? 1 : shape->parts.count);
+    for (; part < limit && r->steps++ < MOST_STEPS; part++) {
+        uint64_t at = base + part->position / 8;
+        if (part->bits) {
+            part = add_bits(r, m, part, limit, base);
+        } else if (part->name) {
+            const char *hint = arena_printf(&r->arena, "%.64s_%s", m->tag, part->name);
+            add_field(r, m, part->name, make_whole(r, part->type, hint), at);
+        } else {
+            Shape inner = bare_shape(r, part->type);
+            if (is_record(&inner))
+                add_members(r, m, &inner, at);
+        }
+    }
+    r->depth--;
+}
+
+static void complete(ShapeReader *r, const Type *type) {
+    ShapeJob *job = type->kind == TYPE_STRUCT ? g_hash_table_lookup(r->waiting, type->plain) : NULL;
+    if (!job)
+        return;
+    g_hash_table_remove(r->waiting, type->plain);
+    Members m = {.names = identifiers_new(&r->arena), .tag = type->tag, .limit = job->shape.size};
+    add_members(r, &m, &job->shape, 0);
+    if (!m.fields.count)
+        add_field(r, &m, "bytes", type_array(types_of(r), type_char(types_of(r)), m.limit), 0);
+    // Padding can't follow an array of no length.
+    const TypeField *last = &m.fields.at[m.fields.count - 1];
+    if (!last->type->size &&
+        (last->offset + last->type->align - 1) / last->type->align * last->type->align < m.limit)
+        m.fields.count--;
+    type_define(types_of(r), job->type, m.fields.at, m.fields.count, m.limit);
+    identifiers_free(&m.names);
+}
+
+// Gives the shape to an opaque struct, unless another has been given.
+static bool claim(ShapeReader *r, const Type *type, const Shape *shape) {
+    if (type->fields || !g_hash_table_add(r->known->claimed, (void *)type->plain))
+        return false;
+    ShapeJob *job = ARENA_NEW(&r->arena, ShapeJob, 1);
+    *job = (ShapeJob){type->plain, *shape};
+    g_hash_table_insert(r->waiting, (void *)type->plain, job);
+    VEC_PUSH(&r->arena, r->jobs, job);
+    return true;
+}
+
+static bool has_layout(const Shape *shape) {
+    return !shape->is_opaque && shape->size && shape->size < LARGEST;
+}
+
+// A tag that is neither a library's nor like those that inference makes up.
+static const Type *new_struct(ShapeReader *r, const char *name) {
+    static GRegex *made_up;
+    if (g_once_init_enter(&made_up))
+        g_once_init_leave(
+            &made_up,
+            g_regex_new("^(words\\d+$|row_|pair_[if]\\d|frame_[0-9a-f]+_\\d)", 0, 0, NULL));
+    if (g_regex_match(made_up, name, 0, NULL))
+        name = arena_printf(&r->arena, "own_%s", name);
+    for (;;) {
+        const char *tag = identifiers_add(&r->known->tag_names, name);
+        if (!library_struct(types_of(r), tag) && !type_struct(types_of(r), tag)->fields)
+            return type_struct(types_of(r), tag);
+    }
+}
+
+static const Type *struct_tagged(ShapeReader *r, const char *name) {
+    const Type *type = g_hash_table_lookup(r->known->tags, name);
+    if (!type) {
+        type = library_struct(types_of(r), name);
+        type = type ? type : new_struct(r, name);
+        g_hash_table_insert(r->known->tags, (void *)known_copy(r->known, name), (void *)type);
+    }
+    return type;
+}
+
+// Each unit of DWARF repeats the structs that it uses, and one tag may mean several.
+static const Type *make_record(ShapeReader *r, const Shape *shape, const char *hint) {
+    const char *name = shape->name ? shape->name : hint ? hint : "unnamed";
+    if (g_str_equal(name, "__va_list_tag"))
+        return NULL;
+    if (!has_layout(shape))
+        return struct_tagged(r, name);
+    const Type *type = library_struct(types_of(r), name);
+    if (type && type->size == shape->size)
+        return type;
+    uint64_t hash = shape->kind;
+    VEC_EACH (part, shape->parts)
+        hash = hash * 1000003 + part->position * 31 + (part->name ? g_str_hash(part->name) : 0);
+    const char *key = arena_printf(&r->arena, "%s %" PRIx64 " %" PRIx64, name, shape->size, hash);
+    if ((type = g_hash_table_lookup(r->known->layouts, key)))
+        return type;
+    type = struct_tagged(r, name);
+    while (!claim(r, type, shape))
+        type = new_struct(r, name);
+    g_hash_table_insert(r->known->layouts, (void *)known_copy(r->known, key), (void *)type);
+    return type;
+}
+
+// The library's typedef of this name, if it stands for the same thing.
+static const Type *library_twin(ShapeReader *r, const char *name, ShapeHandle target) {
+    const Type *type = library_type(types_of(r), name);
+    if (!type)
+        return NULL;
+    Shape shape = bare_shape(r, target);
+    if (type->kind == TYPE_STRUCT && is_record(&shape)) {
+        bool is_same = !has_layout(&shape) || claim(r, type, &shape) || !type->fields ||
+                       type->size == shape.size;
+        return is_same ? type : NULL;
+    }
+    bool is_same = type->kind == TYPE_POINTER
+                       ? shape.kind == SHAPE_POINTER
+                       : type->kind == TYPE_INT && shape.kind == SHAPE_INT &&
+                             type->size == shape.size && type->is_signed == shape.is_signed;
+    return is_same ? type : NULL;
+}
+
+// Whether this is what <stdint.h> calls the type.
+static bool is_standard(const char *name, const Type *type) {
+    char sized[sizeof "uint128_t"];
+    g_snprintf(sized, sizeof sized, "%sint%u_t", type->is_signed ? "" : "u",
+               (unsigned)type->size * 8);
+    return type->kind == TYPE_INT && !type->is_const &&
+           (g_str_equal(name, sized) || (g_str_equal(name, "uintptr_t") && type->size == 8));
+}
+
+static const Type *make_alias(ShapeReader *r, const char *name, const Type *target) {
+    Known *known = r->known;
+    bool standard = is_standard(name, target);
+    target = standard ? target->plain : target;
+    const char *key = arena_printf(&r->arena, "%s %p", name, (const void *)target);
+    const Type *type = g_hash_table_lookup(known->aliases, key);
+    if (type)
+        return type;
+    type = known_alias(known, name, target, standard);
+    g_hash_table_insert(known->aliases, (void *)known_copy(known, key), (void *)type);
+    return type;
+}
+
+static Made make_typedef(ShapeReader *r, const Shape *shape) {
+    // A C library's private names, such as __off_t, are given as its public ones or not at all.
+    bool is_private = g_str_has_prefix(shape->name, "__");
+    Made made = {library_twin(r, shape->name + (is_private ? 2 : 0), shape->target), 1};
+    if (!made.type) {
+        made = make(r, shape->target, shape->name);
+        if (made.type && !is_private && g_strcmp0(made.type->alias, shape->name) != 0)
+            made.type = make_alias(r, shape->name, made.type);
+    }
+    if (made.type)
+        g_hash_table_insert(r->known->typedefs, (void *)known_copy(r->known, shape->name),
+                            (void *)made.type);
+    return made;
+}
+
+static Made make_array(ShapeReader *r, const Shape *shape, const char *hint) {
+    Made made = make(r, shape->target, hint);
+    if (made.type)
+        complete(r, made.type);
+    for (uint32_t i = shape->parts.count; made.type && i-- > 0; made.weight++) {
+        uint64_t count = shape->parts.at[i].position, size = made.type->size;
+        made.type = size && count < LARGEST / size && made.weight < HEAVIEST
+                        ? type_array(types_of(r), made.type, count)
+                        : NULL;
+    }
+    return made;
+}
+
+static Made make_function(ShapeReader *r, const Shape *shape, bool with_names) {
+    TypeTable *types = types_of(r);
+    Made made = make(r, shape->target, NULL);
+    if (!made.type || made.type->kind == TYPE_ARRAY || made.type->kind == TYPE_FUNCTION ||
+        shape->parts.count > MOST_PARAMETERS)
+        return (Made){0};
+    TypeField *fields = ARENA_NEW(&r->arena, TypeField, shape->parts.count);
+    for (uint32_t i = 0; i < shape->parts.count; i++) {
+        const ShapePart *part = &shape->parts.at[i];
+        Made parameter = make(r, part->type, part->name);
+        // A header's parameter may still be an array, even a va_list.
+        const Type *type = parameter.type;
+        if (!type && bare_shape(r, part->type).kind == SHAPE_ARRAY)
+            type = type_pointer(types, type_void(types));
+        if (!type || type->kind == TYPE_VOID)
+            return (Made){0};
+        if (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION)
+            type = type_promote(types, type);
+        fields[i] = (TypeField){with_names ? part->name : NULL, type_unqualified(types, type), 0};
+        made.weight += parameter.weight;
+    }
+    made.type = type_function(types, type_unqualified(types, made.type), fields, shape->parts.count,
+                              shape->is_variadic);
+    return made;
+}
+
+static const Type *make_scalar(ShapeReader *r, const Shape *shape) {
+    uint64_t size = shape->size;
+    if (size > 16 || !bits_is_power_of_two(size) || (shape->kind == SHAPE_FLOAT && size < 4))
+        return NULL;
+    if (shape->kind == SHAPE_BOOL && size == 1)
+        return r->known->boolean;
+    return shape->kind == SHAPE_FLOAT ? type_float(types_of(r), size)
+                                      : type_int(types_of(r), size, shape->is_signed);
+}
+
+static Made make_anew(ShapeReader *r, const Shape *shape, const char *hint) {
+    TypeTable *types = types_of(r);
+    Made made = {0};
+    switch (shape->kind) {
+    case SHAPE_BOOL:
+    case SHAPE_INT:
+    case SHAPE_FLOAT: made.type = make_scalar(r, shape); break;
+    case SHAPE_ENUM:
+        made.type = make_scalar(r, shape);
+        if (made.type && shape->name)
+            made.type = make_alias(r, shape->name, made.type);
+        break;
+    case SHAPE_SAME: return make(r, shape->target, hint);
+    case SHAPE_CONST:
+        made = make(r, shape->target, hint);
+        made.type = made.type ? type_const(types, made.type) : NULL;
+        break;
+    case SHAPE_POINTER:
+        made = make(r, shape->target, hint);
+        made.type = type_pointer(types, made.type ? made.type : type_void(types));
+        break;
+    case SHAPE_ARRAY: return make_array(r, shape, hint);
+    case SHAPE_FUNCTION: return make_function(r, shape, false);
+    case SHAPE_TYPEDEF: return shape->name ? make_typedef(r, shape) : make(r, shape->target, hint);
+    case SHAPE_STRUCT:
+    case SHAPE_UNION: made.type = make_record(r, shape, hint); break;
+    case SHAPE_UNKNOWN: break;
+    }
+    return made;
+}
+
+// `hint` names a struct that has no tag.
+static Made make(ShapeReader *r, ShapeHandle handle, const char *hint) {
+    if (!handle.id)
+        return (Made){type_void(types_of(r)), 1};
+    const Made *cached = g_hash_table_lookup(r->made, handle.id);
+    if (cached || r->depth >= DEEPEST || r->steps++ >= MOST_STEPS)
+        return cached ? *cached : (Made){0};
+    r->depth++;
+    Shape shape = r->describe(r, handle);
+    Made made = make_anew(r, &shape, hint);
+    r->depth--;
+    made = ++made.weight < HEAVIEST ? made : (Made){0};
+    g_hash_table_insert(r->made, (void *)handle.id, arena_copy(&r->arena, &made, sizeof made));
+    return made;
+}
+
+static const Type *finished(ShapeReader *r, const Type *type) {
+    while (r->jobs.count) {
+        r->steps = 0;
+        complete(r, r->jobs.at[--r->jobs.count]->type);
+    }
+    r->steps = 0;
+    return type;
+}
+
+const Type *shape_type(ShapeReader *reader, ShapeHandle handle) {
+    return finished(reader, make(reader, handle, NULL).type);
+}
+
+const Type *shape_function(ShapeReader *reader, const Shape *shape) {
+    return finished(reader, make_function(reader, shape, true).type);
+}
+
+void shape_reader_start(ShapeReader *reader) {
+    reader->made = g_hash_table_new(NULL, NULL);
+    reader->waiting = g_hash_table_new(NULL, NULL);
+}
+
+void shape_reader_end(ShapeReader *reader) {
+    g_hash_table_destroy(reader->made);
+    g_hash_table_destroy(reader->waiting);
+    arena_free(&reader->arena);
+}
