@@ -14,7 +14,7 @@ Escape *machine_escape(const Machine *m, const Side *side, uint64_t address) {
     Escape *best = NULL;
     VEC_EACH (escape, m->escapes)
         if (address - side_escape_start(side, escape) < escape->size &&
-            (!best || escape->sized || !best->sized))
+            (!best || escape->filled_at > best->filled_at || !best->sized))
             best = escape;
     return best;
 }
@@ -22,6 +22,8 @@ Escape *machine_escape(const Machine *m, const Side *side, uint64_t address) {
 // How far from an input's pointer other people's C may go. Its types are trusted, so an index that
 // goes further is a wild one.
 enum { OBJECT_BEFORE = 1 << 10, OBJECT_REACH = 1 << 24 };
+
+#define NEAR_STACK (UINT64_C(1) << 36)
 
 static const Region *region_at(Machine *m, uint64_t address) {
     if (m->region && address - m->region->address < m->region->size)
@@ -75,9 +77,8 @@ static uint64_t unwritten_stack(Machine *m, Side *side, uint64_t address, unsign
         offset = escape->offset + (int64_t)(address - side_escape_start(side, escape));
     if (offset < (escape || !side->is_candidate ? m->lowest_escape : 0))
         return repeated(side->environment.poison);
-    uint64_t fills = escape ? escape->fills : 0;
-    return read_input(m, side, space_address(SPACE_STACK, (fills << 32) + STACK_KEY + offset),
-                      size);
+    uint64_t fill = escape ? escape->fill : 0;
+    return read_input(m, side, space_address(SPACE_STACK, (fill << 32) + STACK_KEY + offset), size);
 }
 
 static uint64_t unwritten(Machine *m, Side *side, uint64_t address, unsigned size) {
@@ -138,10 +139,34 @@ uint64_t machine_peek(Machine *m, Side *side, uint64_t address, unsigned size) {
     return fetch(m, side, address, size);
 }
 
+// Unoptimised code reaches a scalar of its own by its fixed place in the frame. Reaching it, or the
+// room between variables, through a pointer is the overrun of some array.
+static bool is_stray(Machine *m, const Side *side, uint64_t address) {
+    uint64_t frame = machine_get(m, m->cpu->frame_pointer),
+             stack = machine_get(m, m->cpu->stack_pointer);
+    size_t available;
+    const uint8_t *code = machine_code(m, side->block, &available);
+    if (!code || !in_stack(frame) || address >= frame || address - (stack - 8) < 16 ||
+        layout_routine_before(m->plan, side->block) != m->candidate ||
+        machine_escape(m, side, address))
+        return false;
+    SPAN_EACH (slot, m->plan->slots, m->candidate->slots)
+        if (slot->from_stack_pointer ||
+            (slot->is_aggregate && address - (frame + slot->offset) < slot->size))
+            return false;
+    uint64_t word = (address - stack) / 8;
+    if (word < PASSED_WORDS && m->cpu->passed(code, side->block_end - side->block).stack[word])
+        return false;
+    return !m->cpu->names_local(code, side->block_end - side->block, (int64_t)(address - frame));
+}
+
 static bool allowed(Machine *m, uint64_t address, unsigned size, bool writing) {
     if (m->side->stop > STOP_RETURN)
         return false;
     const char *reason = objection(m, m->side, address, size, writing);
+    if (m->strict && m->side->is_candidate && in_stack(address) && !m->side->undefined)
+        m->side->undefined = is_stray(m, m->side, address);
+    m->side->smashed |= reason && address - STACK_START + NEAR_STACK < 2 * NEAR_STACK;
     if (reason) {
         m->side->fault_address = address;
         machine_stop(m, STOP_FAULT, reason);

@@ -42,17 +42,25 @@ static void learn_object(Machine *m, Escape escape) {
     VEC_PUSH(&m->function_arena, m->objects, escape);
 }
 
-// The candidate's object may have padding where the original has the ends of its frame.
-static void trim(const Side *original, Escape *escape, uint64_t address) {
-    uint64_t start = side_escape_start(original, escape);
-    uint64_t end = original->guard_slot > address ? original->guard_slot : original->top;
+// An object counts from the pointer on. The candidate's may be padded, or longer than it need be,
+// where the original has other things.
+static void trim(Machine *m, Escape *escape, uint64_t address) {
+    const Side *original = &m->original;
+    uint64_t before = address - side_escape_start(original, escape);
+    uint64_t end = original->guard_slot >= address ? original->guard_slot : original->top;
+    escape->offset += (int64_t)before;
+    escape->start += before;
+    escape->size -= before;
     if (address < end)
-        escape->size = MIN(escape->size, end - start);
-    if (start < original->stack_pointer && original->stack_pointer <= address) {
-        uint64_t padding = original->stack_pointer - start;
-        escape->offset += (int64_t)padding;
-        escape->start += padding;
-        escape->size -= padding;
+        escape->size = MIN(escape->size, end - address);
+    VEC_EACH (other, m->escapes) {
+        int64_t gap = other->offset - escape->offset;
+        if (other->start - escape->start == (uint64_t)gap || !m->plan->exact)
+            continue;
+        if (gap > 0)
+            escape->size = MIN(escape->size, (uint64_t)gap);
+        else if (gap < 0)
+            other->size = MIN(other->size, (uint64_t)-gap);
     }
 }
 
@@ -87,12 +95,15 @@ static bool same_stack(Comparer *c, uint64_t a, uint64_t b) {
                 return true;
         }
     }
-    Escape escape = frame_variable(m, c->b, b), *known = machine_escape(m, c->b, b);
+    Escape escape = frame_variable(m, c->b, b);
     escape.offset = offset - (int64_t)(b - escape.start);
-    // An optimiser may give a variable a place for each copy of its code.
-    if (known && known->sized && m->plan->exact)
-        return false;
-    trim(c->a, &escape, a);
+    // Only an optimiser gives a variable several places, one for each copy of its code.
+    VEC_EACH (other, m->escapes)
+        if (m->plan->exact && other->sized && escape.sized &&
+            other->start - escape.start < escape.size &&
+            other->start - other->offset != escape.start - escape.offset)
+            return false;
+    trim(m, &escape, a);
     VEC_PUSH(&m->arena, m->escapes, escape);
     if (escape.sized)
         learn_object(m, escape);
@@ -311,15 +322,21 @@ static unsigned find_arguments(Machine *m, const Signature *signature, Argument 
         arguments[count++] = (Argument){{BANK_FLOAT, 8 * i, .parameter = i + 1},
                                         passed_size(a->floats[i], b->floats[i])};
     for (unsigned i = signature->stack_size / 8; b->ints[last] && i < PASSED_WORDS && b->stack[i];
-         i++)
+         i++) {
+        uint64_t written = memory_present(&m->original.memory, m->original.frame.stack + 8 * i);
+        unsigned size = (written & 0xff) == 0xf ? 4 : 8;
         arguments[count++] =
-            (Argument){{BANK_STACK, 8 * i, .parameter = last + 2 + i}, b->stack[i]};
+            (Argument){{BANK_STACK, 8 * i, .parameter = last + 2 + i}, MIN(size, b->stack[i])};
+    }
     return count;
 }
 
 unsigned compare_arguments(Machine *m, const Routine *callee, Argument *arguments) {
     const Plan *plan = m->plan;
-    const Signature *signature = callee ? &callee->signature : &(const Signature){0};
+    // An input may put a function where the program would never have one of its type.
+    bool is_direct =
+        callee && !frame_passed(m, m->copy.is_candidate ? &m->copy : &m->original)->is_computed;
+    const Signature *signature = is_direct ? &callee->signature : &(const Signature){0};
     unsigned count = 0;
     SPAN_EACH (place, plan->places, signature->parameters)
         if (count < MAX_ARGUMENTS / 2 && !place->unused)
@@ -341,9 +358,15 @@ static bool same_call(Comparer *c) {
 
 static bool same_results(Comparer *c) {
     const Plan *plan = c->m->plan;
-    SPAN_EACH (place, plan->places, c->m->candidate->signature.results)
+    Span results = c->m->candidate->signature.results;
+    SPAN_EACH (place, plan->places, results) {
+        // A second result register may be a guess, which some paths leave as they found it.
+        if (plan->exact && place != plan->places.at + results.first && place->offset % 8 == 0 &&
+            frame_is_left_by_caller(c->m, frame_get(c->m, c->a, place, 0, 8)))
+            continue;
         if (!same_place(c, place, plan->shapes.at[place->shape].size, DIFFERENCE_RESULT))
             return false;
+    }
     return true;
 }
 

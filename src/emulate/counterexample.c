@@ -41,7 +41,10 @@ static bool is_real(Machine *m, uint64_t steps, bool again) {
     return trial_is_defined(m, steps);
 }
 
-bool counterexample_is_doubtful(const Machine *m) {
+bool counterexample_is_doubtful(Machine *m, uint64_t steps) {
+    if (m->plan->exact)
+        return trial_overruns(m, steps);
+    // An original with a much larger frame may well have room for what the candidate has not.
     return m->copy.undefined && m->original.deepest <= m->copy.deepest + FRAME_SLACK;
 }
 
@@ -73,7 +76,8 @@ static bool accept(Shrinker *s) {
         trial_paired(m, s->best->steps, s->endless ? patience(m) : s->best->steps, &difference);
     s->runs++;
     s->work += m->original.steps + m->copy.steps;
-    if (outcome != OUTCOME_DIFFERENT || (counterexample_is_doubtful(m) && !s->doubtful) ||
+    if (outcome != OUTCOME_DIFFERENT ||
+        (!s->doubtful && counterexample_is_doubtful(m, s->best->steps)) ||
         (m->copy.stop == STOP_TOO_LONG && !s->endless))
         return false;
     Input *input = &m->supply.input;
@@ -120,7 +124,7 @@ void counterexample_explain(Counterexample *counterexample, Machine *m, Report *
     input_copy(input, &counterexample->input);
     trial_paired(m, counterexample->steps, patience(m), &difference);
     Shrinker s = {counterexample, m, .endless = m->copy.stop == STOP_TOO_LONG,
-                  .doubtful = counterexample_is_doubtful(m)};
+                  .doubtful = counterexample->doubtful};
     accept(&s);
     if (counterexample->input.meddling) {
         input_copy(input, &counterexample->input);
@@ -133,5 +137,6 @@ void counterexample_explain(Counterexample *counterexample, Machine *m, Report *
     bool needs_leftovers = trial_needs_leftovers(m, counterexample->steps);
     input_copy(input, &counterexample->input);
     trial_paired(m, counterexample->steps, patience(m), &difference);
+    m->copy.undefined |= counterexample->doubtful;
     explain_difference(m, &difference, needs_leftovers, report);
 }

@@ -24,6 +24,7 @@ typedef struct {
 // How many bytes of each argument register, and each word of the stack, a caller is seen to set.
 typedef struct {
     uint8_t ints[FRAME_REGISTERS], floats[FRAME_REGISTERS], stack[PASSED_WORDS];
+    bool is_computed; // the callee's address is
 } Passed;
 
 // What a branch tests against zero: `mask` of a register, or of the value last read if `id` is 0.
@@ -81,6 +82,8 @@ typedef struct {
     void (*step)(Machine *m, const uint8_t *code, size_t available);
     // The registers that straight-line code sets and leaves unread, before its last instruction.
     Passed (*passed)(const uint8_t *code, size_t size);
+    // Whether straight-line code names the byte at `offset` from the frame pointer.
+    bool (*names_local)(const uint8_t *code, size_t size, int64_t offset);
     // What the branch that ends some straight-line code tests. Unicorn reports only subtractions.
     Tested (*tested)(const uint8_t *code, size_t size);
 } Cpu;

@@ -114,6 +114,14 @@ static Frame leftovers(const Machine *m, uint64_t key) {
     return frame;
 }
 
+bool frame_is_left_by_caller(const Machine *m, uint64_t value) {
+    Frame frame = leftovers(m, 0);
+    for (unsigned i = 0; i < FRAME_REGISTERS; i++)
+        if (value && (frame.ints[i] == value || frame.floats[i] == value))
+            return true;
+    return false;
+}
+
 static void put(Machine *m, Frame *frame, const Place *place, const void *bytes, unsigned size) {
     if (place->bank != BANK_STACK) {
         memcpy(bank_bytes(frame, place->bank) + place->offset, bytes, size);

@@ -23,6 +23,8 @@ void frame_return(Machine *m, const Routine *callee, const Frame *results, bool 
 void frame_enter(Machine *m, uint64_t address);
 // Returns to the selected side what the input says that the call with this key answers.
 void frame_answer(Machine *m, const Routine *callee, uint64_t key);
+// Whether `value` is what the caller left in a register that the prototype leaves out.
+bool frame_is_left_by_caller(const Machine *m, uint64_t value);
 // The address among the inputs of an argument.
 uint64_t frame_argument_key(const Place *place);
 

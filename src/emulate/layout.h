@@ -17,7 +17,7 @@
 // Inputs that are not in memory have addresses too, where no code can reach them.
 typedef enum { SPACE_MEMORY, SPACE_ARGUMENTS, SPACE_CALLS, SPACE_STACK } Space;
 
-// In SPACE_STACK this stands for the stack pointer at entry, and the high half counts fills.
+// In SPACE_STACK this stands for the stack pointer at entry, and the high half names a fill.
 enum { STACK_KEY = 1 << 30 };
 
 // In SPACE_CALLS, what a call answers.

@@ -31,9 +31,9 @@ typedef struct {
 typedef struct {
     int64_t offset;
     uint64_t size;
-    uint64_t start; // where the candidate keeps it, or 0
-    uint32_t fills; // how often a callee has written all over it
-    bool sized;     // else `size` is a guess
+    uint64_t start;           // where the candidate keeps it, or 0
+    uint32_t fill, filled_at; // names what a callee last wrote all over it, and at which step
+    bool sized;               // else `size` is a guess
 } Escape;
 
 // What a correct program cannot depend on.
@@ -47,6 +47,7 @@ typedef struct {
     Environment environment;
     bool is_candidate;
     bool undefined; // it overran one of its arrays, or negated the least integer
+    bool smashed;   // it stopped because it had overrun its frame
     uint64_t pc;
     Stop stop;
     const char *reason; // for STOP_FAULT, what it does; for STOP_UNSUPPORTED, the instruction
@@ -120,7 +121,7 @@ struct Machine {
     } reading;                    // the load that Unicorn is making, perhaps in pieces
     uint8_t numbers[CPU_SCRATCH]; // the plan's number for each scratch register
     uint64_t last_read;
-    bool strict; // the stack below the red zone is out of bounds, which is slow to check
+    bool strict; // uses of the stack are checked closely, which is slow
     const Routine *routine, *candidate;
     const Model **models; // for each of the plan's routines
     GHashTable *passed;   // by the address of a block

@@ -102,6 +102,7 @@ static void thread_address(Call *call) {
 }
 
 static void fail(Call *call) {
+    call->m->side->smashed = !call->model->variant;
     machine_stop(call->m, STOP_FAULT,
                  call->model->variant ? "fails an assertion" : "overflows a buffer");
 }

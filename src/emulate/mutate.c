@@ -21,12 +21,19 @@ static ShapeKind kind_of(const Machine *m, const Cell *cell) {
     return m->plan->shapes.at[cell->shape].kind;
 }
 
+// Each side has its own stack, heap and string literals, so no input may point into them.
+static bool is_relative(const Plan *plan, uint64_t value) {
+    const char *text = layout_string(plan, value);
+    return in_stack(value) || in_heap(value) || layout_is_own(plan, value) ||
+           (text && g_ascii_isprint(*text));
+}
+
 // Keeps within what the cell's type allows.
 static void assign(const Machine *m, Cell *cell, uint64_t value) {
     ShapeKind kind = kind_of(m, cell);
-    // An input that pointed into the stack or the heap would mean something else to each side.
+
     if ((kind != SHAPE_POINTER || m->plan->exact) &&
-        (cell->size < 8 || (!in_stack(value) && !in_heap(value) && !layout_is_own(m->plan, value))))
+        (cell->size < 8 || !is_relative(m->plan, value)))
         cell->value = kind == SHAPE_BOOL ? value & 1 : value & bits_mask(cell->size);
 }
 
@@ -294,21 +301,22 @@ static bool is_followed(Machine *m, const Cell *pointer) {
 }
 
 // Finds the large number that was taken for a count or an index. `clue` may be close to it.
-static bool repair_number(Machine *m, Random *random, const Moment *moment,
-                          const Comparison *clue) {
+static bool repair_number(Machine *m, Random *random, uint32_t reads, const Comparison *clue) {
     Input *input = &m->supply.input;
     Cell *found = NULL;
     unsigned total = 0;
-    for (unsigned rank = 0; rank < moment->count + input->count; rank++) {
-        Cell *cell = cell_at(input, moment, rank);
+    for (uint32_t rank = 0; rank < MIN(reads, 256); rank++) {
+        // The latest reads, and the first, which are the arguments.
+        uint32_t read = rank < 240 ? reads - 1 - rank : rank - 240;
+        Cell *cell = &input->cells[m->supply.reads[read % INPUT_READS]];
         ShapeKind kind = kind_of(m, cell);
         if (!cell->used || cell->value < LARGE || kind == SHAPE_FLOAT ||
             (kind == SHAPE_POINTER && !m->plan->exact) || is_followed(m, cell))
             continue;
         bool matches = is_near(cell->value, clue->a) || is_near(cell->value, clue->b);
-        unsigned weight = matches && cell->value > 2 * NEAR ? 100
-                          : rank < MIN(moment->count, 6)    ? 6
-                                                            : 1;
+        unsigned weight = matches && cell->value > 2 * NEAR                        ? 100
+                          : rank < 6 || space_of(cell->address) == SPACE_ARGUMENTS ? 6
+                                                                                   : 1;
         if (random_below(random, total += weight) < weight)
             found = cell;
     }
@@ -317,6 +325,14 @@ static bool repair_number(Machine *m, Random *random, const Moment *moment,
         found->value = random_below(random, 6);
     }
     return found;
+}
+
+// How many reads had been made when the last block of the run was first left.
+static uint32_t reads_before_loop(const Trace *trace) {
+    for (uint32_t i = 0; i + 1 < trace->visit_count; i++)
+        if (trace->visits[i].address == trace->visits[trace->visit_count - 1].address)
+            return trace->visits[i + 1].reads;
+    return trace->visit_count ? trace->visits[trace->visit_count - 1].reads : 0;
 }
 
 bool mutate_repair(Machine *m, Random *random) {
@@ -331,7 +347,8 @@ bool mutate_repair(Machine *m, Random *random) {
     Comparison clue = {0};
     if (!fault && trace->comparison_count)
         clue = trace->comparisons[(trace->comparison_count - 1) % TRACE_COMPARISONS];
-    if (random_percent(random, 80) && repair_number(m, random, &moment, &clue))
+    if (random_percent(random, 80) &&
+        repair_number(m, random, fault ? m->supply.read_count : reads_before_loop(trace), &clue))
         return true;
     input->meddling |= !fault;
     twiddle(m, random, recent_cell(input, random, &moment));

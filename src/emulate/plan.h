@@ -98,6 +98,7 @@ typedef struct {
 typedef struct {
     int32_t offset;
     uint32_t size;
+    bool is_aggregate;
     bool from_stack_pointer; // else from the frame pointer
 } Slot;
 

@@ -10,8 +10,11 @@ enum {
     FIRST_STEPS = 600, // runs are cut short at first, since most long ones are endless
     RUN_STEPS = 20,    // what starting a run costs, in blocks
     REPAIRS = 10,      // of one input
-    SAMPLES = 12,      // of an input's moments
-    COMMON = 4,        // one input in so many
+    TRIES_A_BLOCK = 10,
+    MAX_PRIZE = 100,
+    EARLIER = 6,  // branches before a lead's own that it keeps
+    SAMPLES = 12, // of an input's moments
+    COMMON = 4,   // one input in so many
     MAX_CORPUS = 4096,
     MAX_DOUBTS = 40,        // differences that are looked into and come to nothing
     AFTER_DIFFERENCE = 100, // inputs that are tried to learn how common a difference is
@@ -27,11 +30,14 @@ typedef struct {
 } Entry;
 
 typedef struct {
-    bool covered;  // by a run that finished and was compared
-    bool has_lead; // the rest is about the branch that ends the block
-    bool finished; // the lead's run did
-    uint32_t entry, tries;
+    bool covered;     // by a run that finished and was compared
+    bool has_lead;    // the rest is about the branch that ends the block
+    bool finished;    // the lead's run did
+    uint32_t counted; // by which of the search's counts it was last seen
+    uint32_t entry, tries, worth;
     Moment moment;
+    uint32_t earlier_count;
+    Moment earlier[EARLIER];
 } Progress;
 
 typedef struct {
@@ -51,10 +57,11 @@ typedef struct {
     VEC(Entry) corpus;
     Indices finished; // entries whose runs did
     uint64_t steps;   // the present limit of a run
-    uint64_t runs, work;
-    uint32_t doubts;
+    uint64_t runs, work, long_work;
+    uint32_t doubts, counts;
     const char *obstacle; // why the last run was dropped
     const char *unsupported;
+    bool smashed; // the original overran its frame on some input
     Counterexample counterexample, overrun;
     uint32_t overruns;                // differences that count only if they are common
     uint16_t seen[2][TRACE_FEATURES]; // by whether the run finished
@@ -166,6 +173,10 @@ static void take_leads(Search *s, bool finished, uint32_t entry) {
         progress->finished = finished;
         progress->entry = entry;
         progress->moment = moment_after(s, visit);
+        progress->earlier_count = MIN(visit - trace->visits, EARLIER);
+        for (uint32_t i = 0; i < progress->earlier_count; i++)
+            progress->earlier[i] = moment_after(
+                s, visit - 1 - random_below(&s->random, MIN(visit - trace->visits, 2 << i)));
         progress->moment.is_switch = s->blocks[block].successors.count > 2;
     }
 }
@@ -200,6 +211,7 @@ static void cover(Search *s) {
 static void note_run(Search *s) {
     const Machine *m = s->m;
     s->runs++;
+    s->smashed |= m->original.smashed;
     s->work += RUN_STEPS + m->original.steps + m->copy.steps;
     if (m->original.stop == STOP_UNSUPPORTED || m->copy.stop == STOP_UNSUPPORTED)
         s->unsupported = m->original.stop == STOP_UNSUPPORTED ? m->original.reason : m->copy.reason;
@@ -209,7 +221,7 @@ static void note_run(Search *s) {
 
 static void judge_difference(Search *s) {
     Machine *m = s->m;
-    bool doubtful = counterexample_is_doubtful(m);
+    bool doubtful = counterexample_is_doubtful(m, s->steps);
     if (!counterexample_offer(doubtful ? &s->overrun : &s->counterexample, m, s->steps)) {
         s->doubts++;
         s->obstacle = "depends on values that it has not set";
@@ -237,7 +249,8 @@ static bool try_input(Search *s, bool paired) {
             return finished;
     }
     Difference difference;
-    Outcome outcome = trial_paired(m, s->steps, s->steps, &difference);
+    uint64_t patience = m->plan->exact ? m->plan->steps : s->steps;
+    Outcome outcome = trial_paired(m, s->steps, patience, &difference);
     note_run(s);
     if (outcome == OUTCOME_DIFFERENT) {
         judge_difference(s);
@@ -250,23 +263,54 @@ static bool try_input(Search *s, bool paired) {
     return outcome == OUTCOME_SAME;
 }
 
+// Turns a branch of the loop in which the last run was stuck, in one of its first rounds; or one of
+// the branches that led to its fault.
+static bool turn_aside(Search *s) {
+    const Trace *trace = &s->m->trace;
+    if (trace->visit_count < 2)
+        return false;
+    bool stuck = s->m->original.stop == STOP_TOO_LONG;
+    const Visit *late =
+        &trace->visits[trace->visit_count - 2 -
+                       random_below(&s->random, MIN(trace->visit_count - 1, stuck ? 12 : 3))];
+    const Visit *visit = stuck ? trace->visits : late;
+    while (visit < late && (visit->address != late->address || random_percent(&s->random, 30)))
+        visit++;
+    Moment moment = moment_after(s, visit);
+    mutate_towards(s->m, &s->random, &moment);
+    return true;
+}
+
+// A loop may be long whatever the input, so a share of the work goes on longer runs.
+static bool try_longer(Search *s, bool paired) {
+    Machine *m = s->m;
+    uint64_t steps = s->steps, work = s->work;
+    if (steps == m->plan->steps || s->long_work * 4 > s->work + s->budget.work / 8)
+        return false;
+    bool is_first = !s->finished.count, finished;
+    do {
+        s->steps = MIN(s->steps * 16, m->plan->steps);
+        finished = try_input(s, paired);
+    } while (!finished && m->original.stop == STOP_TOO_LONG && s->steps < m->plan->steps &&
+             random_percent(&s->random, 50));
+    s->long_work += s->work - work;
+    s->steps = finished && is_first ? CLAMP(m->original.steps * 3, steps, m->plan->steps) : steps;
+    return finished;
+}
+
 static void try_with_repairs(Search *s, bool paired) {
     Machine *m = s->m;
-    uint64_t steps = s->steps;
     input_drop_unused(&m->supply.input);
     for (unsigned i = 0; !try_input(s, paired) && i < REPAIRS; i++) {
+        bool stuck = m->original.stop == STOP_TOO_LONG;
         if (!reaches_more(s) && (i || !random_percent(&s->random, 30)))
-            break;
-        // A loop may be long whatever the input.
-        if (m->original.stop == STOP_TOO_LONG && i >= 3 && s->steps < m->plan->steps &&
-            random_percent(&s->random, s->finished.count ? 10 : 50))
-            s->steps = MIN(s->steps * 16, m->plan->steps);
-        else if (!mutate_repair(m, &s->random))
-            break;
+            return;
+        if (stuck && i == REPAIRS / 2 && try_longer(s, paired))
+            return;
+        if (!(random_percent(&s->random, stuck ? 35 : 8) && turn_aside(s)) &&
+            !mutate_repair(m, &s->random))
+            return;
     }
-    if (s->steps > steps && m->original.stop <= STOP_RETURN)
-        steps = MAX(steps, MIN(m->original.steps * 2, m->plan->steps));
-    s->steps = steps;
 }
 
 static void load(Search *s, const Entry *entry) {
@@ -277,10 +321,29 @@ static void load(Search *s, const Entry *entry) {
     memcpy(input->cells, entry->cells, entry->count * sizeof(Cell));
 }
 
-static uint32_t tries_allowed(const Search *s, uint32_t block) {
+// Counts, up to `limit`, the blocks that are not covered and lie straight behind this one.
+static uint32_t count_behind(Search *s, uint32_t block, uint32_t limit) {
+    uint32_t count = 0;
+    SPAN_EACH (successor, s->m->plan->successors, s->blocks[block].successors) {
+        Progress *next = &s->progress[*successor];
+        if (count == limit || next->covered || next->counted == s->counts)
+            continue;
+        next->counted = s->counts;
+        count += 1 + count_behind(s, *successor, limit - count - 1);
+    }
+    return count;
+}
+
+// A lead is worth as many tries as it has to gain.
+static bool is_spent(Search *s, uint32_t block) {
+    Progress *progress = &s->progress[block];
     if (!open_ways(s, block))
-        return 0;
-    return s->budget.tries + 4 * s->blocks[block].successors.count;
+        return true;
+    if (progress->tries < progress->worth)
+        return false;
+    s->counts++;
+    progress->worth = s->budget.tries + TRIES_A_BLOCK * count_behind(s, block, MAX_PRIZE);
+    return progress->tries >= progress->worth;
 }
 
 // Follows one of the least tried leads. False if none is left.
@@ -289,7 +352,7 @@ static bool follow_lead(Search *s) {
     Progress *best = NULL;
     VEC_EACH (block, s->leads) {
         Progress *progress = &s->progress[*block];
-        if (progress->tries >= tries_allowed(s, *block))
+        if (is_spent(s, *block))
             continue;
         s->leads.at[kept++] = *block;
         if (!best || progress->tries <= best->tries)
@@ -302,7 +365,14 @@ static bool follow_lead(Search *s) {
     load(s, &s->corpus.at[best->entry]);
     if (best->tries++ > 3 && random_percent(&s->random, 30))
         s->m->supply.input.seed = random_next(&s->random);
-    mutate_towards(s->m, &s->random, &best->moment);
+    // What the branch tests may have been decided by an earlier one.
+    if (best->tries > 12 && best->earlier_count && random_percent(&s->random, 50))
+        mutate_towards(s->m, &s->random,
+                       &best->earlier[random_below(&s->random, best->earlier_count)]);
+    else if (best->tries > 12 && random_percent(&s->random, 30))
+        mutate_at_random(s->m, &s->random);
+    else
+        mutate_towards(s->m, &s->random, &best->moment);
     try_with_repairs(s, !s->m->plan->exact);
     if (s->report->blocks_reached > reached)
         best->tries = 0;
@@ -346,8 +416,11 @@ static void prepare_blocks(Search *s) {
 
 static void conclude(Search *s) {
     Report *report = s->report;
-    if (!report->differing && s->overruns * COMMON > report->inputs) {
+    // An original that never overran its own frame checks its indices, so it stayed within bounds.
+    bool guarded = s->m->plan->exact && !s->smashed;
+    if (!report->differing && s->overruns && (guarded || s->overruns * COMMON > report->inputs)) {
         s->counterexample = s->overrun;
+        s->counterexample.doubtful = true;
         report->differing = s->overruns;
         report->inputs += s->overruns;
     }
@@ -371,7 +444,7 @@ static Budget budget_for(const Plan *plan, uint64_t blocks) {
     if (plan->inputs)
         return (Budget){plan->inputs, UINT64_MAX, plan->inputs, MAX(plan->inputs / blocks, 20)};
     if (plan->exact)
-        return (Budget){300 + 60 * blocks, plan->steps + 8000 * blocks, 32 + 3 * blocks, 30};
+        return (Budget){300 + 60 * blocks, plan->steps + 10000 * blocks, 32 + 3 * blocks, 20};
     return (Budget){40000, plan->steps + 800000 + 20000 * blocks, 40000, 150};
 }
 

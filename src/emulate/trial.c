@@ -30,6 +30,7 @@ static void check_return(Machine *m) {
     bool intact = machine_get(m, cpu->stack_pointer) == side->top + cpu->return_address;
     for (unsigned i = 0; i < cpu->preserved.count; i++)
         intact &= machine_get(m, cpu->preserved.at[i].id) == repeated(side->environment.poison);
+    side->smashed = !intact;
     if (!intact)
         machine_stop(m, STOP_FAULT, "does not restore its caller's registers");
 }
@@ -64,7 +65,7 @@ static uint64_t next_key(Machine *m) {
 
 // The callee writes all over each object on the stack that it is given: what is read there next
 // comes from the input.
-static void fill_objects(Trial *trial, const Routine *callee) {
+static void fill_objects(Trial *trial, const Routine *callee, uint64_t key) {
     Machine *m = trial->m;
     const Plan *plan = m->plan;
     Argument arguments[MAX_ARGUMENTS];
@@ -80,7 +81,8 @@ static void fill_objects(Trial *trial, const Routine *callee) {
             plan->shapes.at[argument->place.shape].is_const)
             continue;
         m->lowest_escape = MIN(m->lowest_escape, escape->offset);
-        escape->fills++;
+        escape->fill = random_mix(key) >> 40;
+        escape->filled_at = m->original.steps;
         memory_forget(&m->original.memory, side_escape_start(&m->original, escape), escape->size);
         if (trial->other)
             memory_forget(&trial->other->memory, side_escape_start(trial->other, escape),
@@ -147,7 +149,7 @@ static Outcome run(Trial *trial, Environment environment, uint64_t steps, Differ
         if (original->stop == STOP_RETURN || !comes_back(m, callee) || original->steps > steps / 2)
             return OUTCOME_SAME;
         key = next_key(m);
-        fill_objects(trial, callee);
+        fill_objects(trial, callee, key);
         trial->first_read = first_read;
         trial->last_read = last_read;
         answer(trial, original, callee, key);
@@ -163,6 +165,14 @@ Outcome trial_paired(Machine *m, uint64_t steps, uint64_t patience, Difference *
     machine_begin(m);
     m->copy.is_candidate = true;
     return run(&(Trial){.m = m, .other = &m->copy, .patience = patience}, usual, steps, difference);
+}
+
+bool trial_overruns(Machine *m, uint64_t steps) {
+    Difference difference;
+    machine_begin(m);
+    m->strict = m->copy.is_candidate = true;
+    run(&(Trial){.m = m, .other = &m->copy, .patience = steps}, usual, steps, &difference);
+    return m->copy.undefined;
 }
 
 static bool matches_itself(Machine *m, uint64_t steps, Environment environment) {

@@ -16,6 +16,8 @@ typedef enum {
 Outcome trial_alone(Machine *m, uint64_t steps);
 // `patience` limits the candidate's blocks, beyond those that the original's own work allows it.
 Outcome trial_paired(Machine *m, uint64_t steps, uint64_t patience, Difference *difference);
+// Whether an exact candidate goes outside one of its arrays.
+bool trial_overruns(Machine *m, uint64_t steps);
 // Whether the original finishes, and does the same whatever is in memory that has no value and
 // wherever the stack is. If not, the input is outside its contract.
 bool trial_is_defined(Machine *m, uint64_t steps);

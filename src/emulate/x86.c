@@ -345,6 +345,10 @@ static Passed passed(const uint8_t *code, size_t size) {
                 unpass(&result, operand->mem.index);
             }
         }
+        const ZydisDecodedOperand *target = &decoded.operands[0];
+        result.is_computed =
+            target->type == ZYDIS_OPERAND_TYPE_REGISTER ||
+            (target->type == ZYDIS_OPERAND_TYPE_MEMORY && target->mem.base != ZYDIS_REGISTER_RIP);
         pass_on_stack(&result, &decoded, &copy);
         const ZydisAccessedFlags *flags = decoded.head.cpu_flags;
         if (flags && flags->tested && flags_from)
@@ -357,6 +361,21 @@ static Passed passed(const uint8_t *code, size_t size) {
             flags_from = entry;
     }
     return result;
+}
+
+static bool names_local(const uint8_t *code, size_t size, int64_t offset) {
+    Decoded decoded;
+    for (size_t at = 0; at < size && decode(code + at, size - at, &decoded.head, decoded.operands);
+         at += decoded.head.length) {
+        for (unsigned i = 0; i < decoded.head.operand_count; i++) {
+            const ZydisDecodedOperand *operand = &decoded.operands[i];
+            if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && !operand->mem.index &&
+                operand->mem.base == ZYDIS_REGISTER_RBP &&
+                (uint64_t)(offset - operand->mem.disp.value) < operand->size / 8U)
+                return true;
+        }
+    }
+    return false;
 }
 
 static Tested tested(const uint8_t *code, size_t size) {
@@ -411,5 +430,6 @@ const Cpu cpu_x86_64 = {
     .screen = screen,
     .step = step,
     .passed = passed,
+    .names_local = names_local,
     .tested = tested,
 };

@@ -147,6 +147,11 @@ static const Dwarf_Op *only_operation(Dwarf_Die *die, unsigned name) {
     return found && count == 1 ? operations : NULL;
 }
 
+static bool is_aggregate(Dwarf_Die type) {
+    int tag = dwarf_peel_type(&type, &type) ? 0 : dwarf_tag(&type);
+    return tag == DW_TAG_array_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
 static void read_slots(Reader *r, Dwarf_Die *scope, unsigned frame_register) {
     Builder *b = r->b;
     Dwarf_Die child, type;
@@ -161,7 +166,8 @@ static void read_slots(Reader *r, Dwarf_Die *scope, unsigned frame_register) {
             place->atom == DW_OP_fbreg ? frame_register : place->atom - (unsigned)DW_OP_breg0;
         if (base == b->target->frame_pointer || base == b->target->stack_pointer)
             VEC_PUSH(&b->arena, b->plan.slots,
-                     (Slot){(int32_t)place->number, size, base == b->target->stack_pointer});
+                     (Slot){(int32_t)place->number, size, is_aggregate(type),
+                            base == b->target->stack_pointer});
     }
 }
 

@@ -198,7 +198,8 @@ static bool place_sections(Linker *l, GError **error) {
 static uint64_t symbol_address(Linker *l, Symbol *symbol, const Section *from) {
     Builder *b = l->b;
     const Section *section = symbol->section;
-    if (section && section != from && section->original && b->unit->exact)
+    bool is_label = section == from && GELF_ST_TYPE(symbol->entry.st_info) != STT_FUNC;
+    if (section && !is_label && section->original && b->unit->exact)
         return section->original + b->plan.bias + symbol->entry.st_value;
     if (section)
         return section->address + symbol->entry.st_value;
