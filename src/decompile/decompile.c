@@ -110,6 +110,7 @@ static void print_task(void *context, uint32_t index, Arena *scratch, unsigned w
     }
     lowered.function.is_static = result->whole && !function->exported && !function->is_main;
     lowered.function.no_return = function->no_return;
+    lowered.function.is_unoptimised = body->f->keeps_blocks;
     c_structure(&tree, &lowered.function);
     Idioms idioms = idiom_rewrite(&tree, result->globals, &lowered.function, body->frame.frozen);
     double start = now();

@@ -17,8 +17,11 @@ static void read_block(Graph *graph, Node *nodes, uint32_t index) {
     node->fallback = block->fallback;
     VEC_EACH (step, block->steps)
         VEC_PUSH(graph->arena, node->steps, (Step){step->expr, origin_at(graph, step->address)});
-    VEC_EACH (successor, block->successors)
+    VEC_EACH (successor, block->successors) {
         VEC_PUSH(graph->arena, node->next, &nodes[*successor]);
+        nodes[*successor].is_edge |=
+            *successor != index && graph->function->blocks.at[*successor].address == block->address;
+    }
     VEC_EACH (label, block->cases)
         VEC_PUSH(graph->arena, node->cases, *label);
 }
@@ -50,27 +53,31 @@ enum { ROUNDS = 4 };
 
 // A test of several parts is rotated back one part at a time.
 static void restore_loops(Graph *graph) {
-    bool is_stale = run_on_loops(graph, graph_count_loops);
-    int round = 0;
-    for (; round < ROUNDS && (run_on_loops(graph, graph_unrotate) || is_stale); round++) {
+    bool is_stale = run_on_loops(graph, graph_lift_tails) && run(graph, graph_merge_twins);
+    if (is_stale)
+        run(graph, graph_merge_tails);
+    bool again = true;
+    for (int round = 0; round < ROUNDS && again && run_on_loops(graph, graph_unrotate); round++) {
         run(graph, graph_liveness);
+        again = run_on_loops(graph, graph_drop_guards);
         is_stale = false;
-        if (!run_on_loops(graph, graph_drop_guards))
-            break;
     }
-    if (run_on_loops(graph, graph_merge_fetches))
+    if (run_on_loops(graph, graph_merge_fetches) || is_stale)
         run(graph, graph_liveness);
-    run_on_loops(graph, graph_lift_tails);
+    run_on_loops(graph, graph_embed_tails);
+    run_on_loops(graph, graph_sink_steps);
 }
 
 static void simplify(Graph *graph) {
+    bool is_optimised = !graph->function->is_unoptimised;
     run(graph, graph_sink_returns);
-    for (int i = 0; i < ROUNDS && run(graph, graph_merge_twins); i++)
+    for (int i = 0; is_optimised && i < ROUNDS && run(graph, graph_merge_twins); i++)
         run(graph, graph_merge_tails);
-    run(graph, graph_merge_heads);
+    if (is_optimised)
+        run(graph, graph_merge_heads);
     run(graph, graph_find_switches);
     run(graph, graph_liveness);
-    if (graph->has_loops)
+    if (is_optimised && graph->has_loops)
         restore_loops(graph);
     run(graph, graph_merge_conditions);
     if (run_on_loops(graph, graph_hoist_copies))

@@ -19,6 +19,7 @@ typedef VEC(Node *) Nodes;
 struct Node {
     CLabel label; // first, so that a label leads back to its node
     uint64_t address;
+    bool is_edge; // made for an edge, and not by the compiler
     VEC(Step) steps;
     CExit exit;
     int32_t fallback;
@@ -39,9 +40,6 @@ struct Node {
     uint32_t place, size;    // a header's loop is this range of the graph's `by_loop`
     bool is_irregular;       // a header whose loop has cut edges
 
-    // Set by graph_count_loops for graph_unrotate: a header's bounds on its counter.
-    const CExpr *holds[2];
-    bool is_counted;
     bool is_unrotated; // the test of a loop, which now starts it
 
     uint64_t *live; // the variables whose values on entry may be read
@@ -59,7 +57,7 @@ typedef struct {
     Node **by_loop;
     bool has_loops, has_cuts;
     uint32_t mark;
-    uint32_t live_words, live_count;
+    uint32_t live_words;
     uint32_t *live_bits; // each variable's place in the `live` sets
 } Graph;
 
@@ -76,6 +74,11 @@ static inline bool loop_is_simple(const Node *node) {
     return node_is_header(node) && !node->is_irregular && node->entries == 2 &&
            node->previous.at[0]->exit != C_EXIT_SWITCH &&
            node->previous.at[1]->exit != C_EXIT_SWITCH;
+}
+
+// Whether its steps may join those of other nodes. In unoptimised code only copies on edges do.
+static inline bool node_is_movable(const Graph *graph, const Node *node) {
+    return !graph->function->is_unoptimised || node->is_edge;
 }
 
 // Whether the node only decides where to go, for one predecessor.
@@ -96,8 +99,6 @@ void node_remove_step(Node *node, uint32_t index);
 void node_absorb(Graph *graph, Node *node);
 // Moves the exit, and the steps from `first` on, to a new node.
 Node *node_split(Graph *graph, Node *node, uint32_t first);
-// Puts an empty node on an edge. What graph_loops found stays true, but no loop lists the node.
-Node *node_split_edge(Graph *graph, Node *from, uint32_t side);
 uint32_t node_tokens(const Node *node);
 // Whether the two are one, or do the same and go to the same place.
 bool node_same(const Node *a, const Node *b);
@@ -113,6 +114,9 @@ bool graph_liveness(Graph *graph);
 bool graph_is_live(const Graph *graph, const Node *node, const CVariable *variable);
 bool graph_is_live_after(const Graph *graph, const Node *node, const CVariable *variable);
 void graph_set_live(const Graph *graph, Node *node, const CVariable *variable);
+// Works out a node's set again from its successors'.
+void graph_update_live(Graph *graph, Node *node);
+
 // The passes. Each takes an ordered graph, and returns whether it must be ordered again.
 bool graph_sink_returns(Graph *graph);
 bool graph_merge_twins(Graph *graph);
@@ -124,10 +128,12 @@ bool graph_find_switches(Graph *graph);
 bool graph_merge_conditions(Graph *graph);
 // These need loops too.
 bool graph_hoist_copies(Graph *graph);
-bool graph_count_loops(Graph *graph);
+
 bool graph_unrotate(Graph *graph);
 bool graph_drop_guards(Graph *graph);
 bool graph_lift_tails(Graph *graph);
+bool graph_embed_tails(Graph *graph);
+bool graph_sink_steps(Graph *graph);
 
 // Where a node stands among the statements.
 typedef struct {

@@ -12,14 +12,18 @@ static void release(Node *node) {
     }
 }
 
+static bool is_shared(const Graph *graph, const Node *a, const Node *b) {
+    return a == b || (node_is_movable(graph, a) && node_is_movable(graph, b) && node_same(a, b));
+}
+
 // `if (a) { if (b) goto X; } goto Y;` gives `if (a && b) goto X; goto Y;`.
 static bool merge_test(Graph *graph, Node *node, unsigned side) {
     Node *inner = node->next.at[side], *shared = node->next.at[!side];
     if (!node_is_test(inner) || inner == node ||
         node->value->tokens + inner->value->tokens > LONGEST_CONDITION)
         return false;
-    unsigned own = node_same(inner->next.at[1], shared) ? 0 : 1;
-    if (own && !node_same(inner->next.at[0], shared))
+    unsigned own = is_shared(graph, inner->next.at[1], shared) ? 0 : 1;
+    if (own && !is_shared(graph, inner->next.at[0], shared))
         return false;
     node->value = c_binary(graph->tree, C_AND, node_condition(graph, node, side),
                            node_condition(graph, inner, own));

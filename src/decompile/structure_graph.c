@@ -52,20 +52,6 @@ Node *node_split(Graph *graph, Node *node, uint32_t first) {
     return rest;
 }
 
-Node *node_split_edge(Graph *graph, Node *from, uint32_t side) {
-    Node *edge = graph_add(graph, from->address), *target = from->next.at[side];
-    edge->entries = edge->uncut = edge->forward = 1;
-    edge->dominator = from;
-    edge->order = from->order;
-    edge->place = target->dominator == from && node_is_header(target) ? from->place : target->place;
-    edge->live = target->live;
-    VEC_PUSH(graph->arena, edge->previous, from);
-    VEC_EACH (previous, target->previous)
-        *previous = *previous == from ? edge : *previous;
-    node_set_goto(graph, edge, target);
-    return from->next.at[side] = edge;
-}
-
 uint32_t node_tokens(const Node *node) {
     uint32_t tokens = node->exit == C_EXIT_GOTO ? 0 : 2 + 5 * node->cases.count;
     VEC_EACH (step, node->steps)

@@ -180,7 +180,8 @@ bool graph_hoist_copies(Graph *graph) {
             continue;
         copies.count = 0;
         VEC_EACH (from, join->previous)
-            if (*from != graph->entry && (!node_is_header(join) || loop_contains(join, *from)))
+            if (*from != graph->entry && (node_is_movable(graph, *from) || (*from)->entries > 1) &&
+                (!node_is_header(join) || loop_contains(join, *from)))
                 gather(graph, *from, &copies);
         changed |= hoist_into(graph, join, &copies, &holders);
     }

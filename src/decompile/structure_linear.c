@@ -4,6 +4,19 @@
 // Wider than any value, and far from overflow.
 #define UNBOUNDED ((Int128)1 << 110)
 
+typedef struct {
+    Int128 low, high; // both included
+} Bounds;
+
+// The value, modulo the width of its type.
+static Linear linear_wrapped(const State *state, const CExpr *expr);
+static Linear linear_exact(const State *state, const CExpr *expr);
+static Bounds linear_bounds(const State *state, const Linear *linear);
+
+static Linear linear_atom(const CExpr *expr) {
+    return (Linear){.count = 1, .terms = {{expr, 1}}};
+}
+
 static bool is_address(const Type *type) {
     return type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY;
 }
@@ -12,7 +25,7 @@ bool is_linear_type(const Type *type) {
     return is_address(type) || (type->kind == TYPE_INT && type->size <= 8);
 }
 
-Bounds bounds_of_type(const Type *type) {
+static Bounds bounds_of_type(const Type *type) {
     unsigned size = type->kind == TYPE_ARRAY ? 8 : type->size;
     Int128 low = type->kind == TYPE_INT && type->is_signed ? -(Int128)bits_sign(size) : 0;
     return (Bounds){low, low + bits_mask(size)};
@@ -30,7 +43,8 @@ static bool represented_alike(const Type *a, const Type *b) {
                : a->plain == b->plain;
 }
 
-bool linear_add(const State *state, Linear *sum, const Linear *more, int64_t factor) {
+// Returns false if there are too many atoms.
+static bool linear_add(const State *state, Linear *sum, const Linear *more, int64_t factor) {
     // Past 128 bits it wraps, which no width of 64 can tell.
     sum->constant = (Int128)((Uint128)sum->constant + (Uint128)more->constant * (Uint128)factor);
     for (uint32_t i = 0; i < more->count; i++) {
@@ -60,25 +74,6 @@ static void reduce(Linear *linear, unsigned size) {
         if (!linear->terms[i].factor)
             linear->terms[i] = linear->terms[--linear->count];
     }
-}
-
-bool linear_is_constant(Linear *linear, unsigned size) {
-    reduce(linear, size);
-    return !linear->count;
-}
-
-bool linear_divide(Linear *linear, int64_t divisor) {
-    Linear quotient = *linear;
-    quotient.constant /= divisor;
-    for (uint32_t i = 0; i < linear->count; i++) {
-        if (linear->terms[i].factor == INT64_MIN || linear->terms[i].factor % divisor)
-            return false;
-        quotient.terms[i].factor /= divisor;
-    }
-    if (linear->constant % divisor)
-        return false;
-    *linear = quotient;
-    return true;
 }
 
 // Adds a multiple of `expr`, converted to `size` bytes.
@@ -124,7 +119,7 @@ static bool expand(const State *state, const CExpr *expr, Linear *sum) {
     }
 }
 
-Linear linear_wrapped(const State *state, const CExpr *expr) {
+static Linear linear_wrapped(const State *state, const CExpr *expr) {
     Linear sum;
     return expand(state, expr, &sum) ? sum : linear_atom(expr);
 }
@@ -171,7 +166,7 @@ static bool may_share_atoms(const Linear *a, const Linear *b) {
     return false;
 }
 
-Bounds linear_bounds(const State *state, const Linear *linear) {
+static Bounds linear_bounds(const State *state, const Linear *linear) {
     Bounds bounds = bounds_of_terms(state, linear);
     // The atoms of facts are judged with no facts, or that would come back here without end.
     State plain = {.tree = state->tree};
@@ -187,7 +182,7 @@ Bounds linear_bounds(const State *state, const Linear *linear) {
     return bounds;
 }
 
-Linear linear_exact(const State *state, const CExpr *expr) {
+static Linear linear_exact(const State *state, const CExpr *expr) {
     Linear sum;
     if (!expand(state, expr, &sum))
         return linear_atom(expr);
@@ -199,7 +194,10 @@ Linear linear_exact(const State *state, const CExpr *expr) {
 }
 
 static bool cancel(const State *state, Linear *a, const Linear *b, unsigned size) {
-    return linear_add(state, a, b, -1) && linear_is_constant(a, size) && !a->constant;
+    if (!linear_add(state, a, b, -1))
+        return false;
+    reduce(a, size);
+    return !a->count && !a->constant;
 }
 
 static bool address_of(const State *state, const CExpr *load, Linear *sum, unsigned size) {

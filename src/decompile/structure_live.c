@@ -11,8 +11,7 @@ static bool is_tracked(const Graph *graph, const CVariable *variable) {
 }
 
 bool graph_is_live(const Graph *graph, const Node *node, const CVariable *variable) {
-    if (variable->index >= graph->live_count)
-        return true;
+
     uint32_t bit = graph->live_bits[variable->index];
     return is_tracked(graph, variable) ? bitset_has(node->live, bit) : bit != LOCAL;
 }
@@ -93,8 +92,7 @@ static void set_reads(Graph *graph, Node *node, const CExpr *expr) {
         set_reads(graph, node, c_operand(expr, i));
 }
 
-// Works out a node's set again from its successors'.
-static void update_live(Graph *graph, Node *node) {
+void graph_update_live(Graph *graph, Node *node) {
     uint64_t *set = arena_alloc(graph->arena, graph->live_words * sizeof *set);
     find_passing(graph, node, set);
     node->live = set;
@@ -135,7 +133,7 @@ static void drop_dead_steps(const Graph *graph, Node *node) {
 }
 
 bool graph_liveness(Graph *graph) {
-    uint32_t variables = graph->live_count = graph->function->variables.count;
+    uint32_t variables = graph->function->variables.count;
     graph->live_bits = arena_alloc(graph->arena, variables * sizeof *graph->live_bits);
     memset(graph->live_bits, 0xff, variables * sizeof *graph->live_bits);
     Survey survey = {.graph = graph, .assigned = ARENA_NEW(graph->arena, uint32_t, variables)};
@@ -172,7 +170,7 @@ bool graph_liveness(Graph *graph) {
         uint32_t count = node->steps.count;
         drop_dead_steps(graph, node);
         if (node->steps.count < count)
-            update_live(graph, node);
+            graph_update_live(graph, node);
         has_emptied |= count && !node->steps.count;
     }
     return has_emptied;

@@ -210,8 +210,7 @@ static bool is_exit_test(const Node *header) {
 
 static bool can_rotate(Graph *graph, const Rotated *loop) {
     const CExpr *test = node_condition(graph, loop->latch, loop->latch_side);
-    if (loop->header->is_counted)
-        return true;
+
     if ((test->effects & C_CHANGES) || (loop->latch == loop->header && !loop->latch->steps.count))
         return false;
     State state = state_on_edge(graph, loop->start, loop->header);
@@ -229,10 +228,6 @@ bool graph_unrotate(Graph *graph) {
         if (find_rotated(*node, &loop) && !loop.tail && can_rotate(graph, &loop))
             VEC_PUSH(graph->arena, chosen, loop);
     }
-    VEC_EACH (node, graph->nodes) {
-        (*node)->holds[0] = (*node)->holds[1] = NULL;
-        (*node)->is_counted = false;
-    }
     // From the last, since one loop's latch may start the next.
     for (uint32_t i = chosen.count; i--;) {
         const Rotated *loop = &chosen.at[i];
@@ -243,24 +238,44 @@ bool graph_unrotate(Graph *graph) {
     return chosen.count;
 }
 
-// `if (p == end) break; p++;` at the end of a loop gives `while (p++ != end)`.
-static bool lift_tail(Graph *graph, const Rotated *loop) {
-    Node *latch = loop->latch, *tail = loop->tail;
+static const CExpr *name_result(const void *context, const CExpr *expr) {
+    const CExpr *step = context;
+    return c_equal(expr, step->b) && type_compatible(expr->type, step->type) ? step->a : NULL;
+}
+
+// The test as it must read with `step` before it instead of after it, or NULL.
+static const CExpr *test_after(CTree *tree, const CExpr *test, const CExpr *step) {
+    const CVariable *variable = step->a->variable;
+    uint32_t mentions = tidy_mentions(test, variable);
+    if (!mentions)
+        return test;
+    if (mentions > 1 || tidy_mentions(step->b, variable) != 1 || step->b->kind == C_VARIABLE)
+        return NULL;
+    const CExpr *named = tidy_map(tree, test, name_result, step);
+    return named == test ? NULL : named;
+}
+
+// Moves the steps after a loop's last test to before it. `if (i + 1 >= n) break; i++;` gives
+// `i++; if (i >= n) break;`. If `embeds`, `if (p == end) break; p++;` gives `p++ == end`.
+static bool lift_tail(Graph *graph, Node *latch, unsigned side, bool embeds) {
+    Node *tail = latch->next.at[side];
     const CExpr *test = latch->value;
     uint32_t embedded = UINT32_MAX;
     for (uint32_t i = 0; i < tail->steps.count; i++) {
         const CExpr *step = tail->steps.at[i].expr;
-        if (!is_silent(step) ||
-            graph_is_live(graph, latch->next.at[!loop->latch_side], step->a->variable) ||
+        if (!is_silent(step) || graph_is_live(graph, latch->next.at[!side], step->a->variable) ||
             (embedded < i && !tidy_commute(tail->steps.at[embedded].expr, step)))
             return false;
-        if (!tidy_mentions(latch->value, step->a->variable))
-            continue;
-        const CExpr *increment = tidy_step(graph->tree, step);
-        if (embedded < i || increment->kind != C_INCREMENT || !c_is_comparison(test->kind) ||
-            !(test = tidy_embed(graph->tree, test, step->a->variable, increment)))
+        const CExpr *after = test_after(graph->tree, test, step);
+        if (!after && embeds && embedded > i && c_is_comparison(test->kind)) {
+            const CExpr *increment = tidy_step(graph->tree, step);
+            if (increment->kind == C_INCREMENT)
+                after = tidy_embed(graph->tree, test, step->a->variable, increment);
+            embedded = i;
+        }
+        if (!after)
             return false;
-        embedded = i;
+        test = after;
     }
     for (uint32_t i = 0; i < tail->steps.count; i++)
         if (i != embedded)
@@ -270,13 +285,61 @@ static bool lift_tail(Graph *graph, const Rotated *loop) {
     return true;
 }
 
+static bool lift_tails(Graph *graph, bool embeds) {
+    bool changed = false;
+    VEC_EACH (each, graph->nodes) {
+        const Node *tail = *each, *header = tail->loop;
+        if (!header || tail->exit != C_EXIT_GOTO || tail->next.at[0] != header ||
+            tail->entries != 1 || !tail->steps.count)
+            continue;
+        Node *latch = tail->previous.at[0];
+        unsigned side = latch->next.at[0] != tail;
+        if (latch->exit != C_EXIT_BRANCH || loop_contains(header, latch->next.at[!side]) ||
+            (latch->value->effects & C_ASSIGNS) ||
+            (latch == header && latch->steps.count <= embeds))
+            continue;
+        // A loop that starts with its test is better left to end with its step.
+        if (!is_exit_test(header) ||
+            (!embeds && tidy_disturbs(tail->steps.at[tail->steps.count - 1].expr, latch->value)))
+            changed |= lift_tail(graph, latch, side, embeds);
+    }
+    return changed;
+}
+
 bool graph_lift_tails(Graph *graph) {
+    return lift_tails(graph, false);
+}
+
+bool graph_embed_tails(Graph *graph) {
+    return lift_tails(graph, true);
+}
+
+// The reverse, in a loop that starts with its test: `i++; if (c) return;` gives
+// `if (c) return; i++;`, where the step can join the heading.
+static bool sink_step(Graph *graph, const Rotated *loop) {
+    Node *latch = loop->latch;
+    Step step = latch->steps.at[latch->steps.count - 1];
+    if (!is_silent(step.expr) || !tidy_mentions(loop->header->value, step.expr->a->variable) ||
+        !tidy_mentions(step.expr->b, step.expr->a->variable) ||
+        !tidy_commute(step.expr, latch->value) ||
+        graph_is_live(graph, latch->next.at[!loop->latch_side], step.expr->a->variable))
+        return false;
+    Node *tail = graph_add(graph, latch->address);
+    VEC_PUSH(graph->arena, tail->steps, step);
+    latch->steps.count--;
+    node_set_goto(graph, tail, loop->header);
+    graph_update_live(graph, tail);
+    latch->next.at[loop->latch_side] = tail;
+    return true;
+}
+
+bool graph_sink_steps(Graph *graph) {
     bool changed = false;
     VEC_EACH (node, graph->nodes) {
         Rotated loop;
-        if (find_rotated(*node, &loop) && loop.tail && !is_exit_test(*node) &&
-            ((*node)->steps.count > 1 || loop.latch != *node))
-            changed |= lift_tail(graph, &loop);
+        if (find_rotated(*node, &loop) && !loop.tail && loop.latch->steps.count &&
+            is_exit_test(*node))
+            changed |= sink_step(graph, &loop);
     }
     return changed;
 }

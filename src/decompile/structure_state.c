@@ -3,9 +3,6 @@
 
 enum { LONGEST_VALUE = 40, LONGEST_PATH = 8, MOST_STEPS = 80 };
 
-// The index of a variable that stands for a value.
-#define UNKNOWN UINT32_MAX
-
 State state_copy(const State *state) {
     State copy = *state;
     memset(&copy.assignments, 0, sizeof copy.assignments);
@@ -34,37 +31,6 @@ const CExpr *state_value(const State *state, const CExpr *expr) {
     return tidy_map(state->tree, expr, assigned_value, state);
 }
 
-typedef struct {
-    const State *state;
-    const uint32_t *stamps;
-    uint32_t stamp;
-    bool *has_failed;
-} Naming;
-
-static bool is_allowed(const Naming *naming, const CVariable *variable) {
-    return !naming->stamps || naming->stamps[variable->index] != naming->stamp;
-}
-
-static const CExpr *name_of(const void *context, const CExpr *value) {
-    const Naming *naming = context;
-    const CVariable *variable = value->kind == C_VARIABLE ? value->variable : NULL;
-    if (!value->variables || (variable && variable->index != UNKNOWN &&
-                              is_allowed(naming, variable) && !find(naming->state, variable)))
-        return value;
-    VEC_EACH (assignment, naming->state->assignments)
-        if (is_allowed(naming, assignment->variable) && c_equal(assignment->value, value))
-            return c_variable(naming->state->tree, assignment->variable);
-    *naming->has_failed |= variable != NULL;
-    return NULL;
-}
-
-const CExpr *state_name(const State *state, const CExpr *value, const uint32_t *stamps,
-                        uint32_t stamp) {
-    bool has_failed = false;
-    value = tidy_map(state->tree, value, name_of, &(Naming){state, stamps, stamp, &has_failed});
-    return has_failed ? NULL : value;
-}
-
 void state_assign(State *state, CVariable *variable, const CExpr *value) {
     Assignment *known = find(state, variable);
     value = tidy_convert(state->tree, variable->type, value);
@@ -76,7 +42,7 @@ void state_assign(State *state, CVariable *variable, const CExpr *value) {
 
 const CExpr *state_unknown(const State *state, const Type *type) {
     CVariable *variable = ARENA_NEW(state->tree->arena, CVariable, 1);
-    *variable = (CVariable){.type = type, .index = UNKNOWN};
+    variable->type = type;
     return c_variable(state->tree, variable);
 }
 
@@ -173,9 +139,6 @@ State state_after(Graph *graph, Node *node) {
             forget_assigned(&state, path[k + 1].node->value);
         for (uint32_t i = path[k].first; i < path[k].end; i++)
             forget_node(&state, between.at[i]);
-        for (int i = 0; i < 2; i++)
-            if (node->holds[i])
-                state_assume(&state, node->holds[i]);
         for (uint32_t i = skipped; i < node->steps.count; i++)
             state_run(&state, node->steps.at[i].expr);
     }

@@ -14,7 +14,7 @@ static bool sink_return(Graph *graph, Node *node) {
     const CVariable *variable = tidy_defined(last.expr);
     const CExpr *returned = end->value->kind == C_CAST ? end->value->a : end->value;
     if (!variable || returned->kind != C_VARIABLE || returned->variable != variable ||
-        (end != node && tidy_mentions(last.expr->b, variable)))
+        (end != node && !graph->function->is_unoptimised && tidy_mentions(last.expr->b, variable)))
         return false;
     node->value =
         tidy_substitute(graph->tree, graph->function->symbol->type->target, end->value, last.expr);

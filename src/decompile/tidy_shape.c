@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     CTree *tree;
     const Type *result;
+    bool is_unoptimised;
 } Shaper;
 
 // `ending` is the statement that does what falling out of the list does, or C_STEP for none.
@@ -102,7 +103,7 @@ static Shape shape_if(const Shaper *shaper, CStmt *s, CStmtKind ending) {
     Shape arms[] = {shape_list(shaper, &s->body, C_STEP), shape_list(shaper, &s->other, C_STEP)};
     Shape whole = {s, 1 + arms[0].size + arms[1].size, arms[0].completes || arms[1].completes,
                    arms[0].continues || arms[1].continues};
-    whole.last = merge_endings(tree, s, arms);
+    whole.last = shaper->is_unoptimised ? s : merge_endings(tree, s, arms);
     if (arms[0].completes && arms[1].completes && ending != C_STEP && whole.last == s && s->body &&
         s->other) {
         if (arms[0].size > arms[1].size && arms[0].size >= LONG_BODY + 3 * arms[1].size)
@@ -213,6 +214,9 @@ static void merge_returns(const Shaper *shaper, CStmt *s) {
     if (s->other || !first || first->kind != C_RETURN || !first->expr || !second ||
         second->kind != C_RETURN || second->next || !second->expr)
         return;
+    // Without optimisation, `return a < b` takes no branch.
+    if (shaper->is_unoptimised && s->expr->kind != C_AND && s->expr->kind != C_OR)
+        return;
     const CExpr *choice =
         tidy_choice(shaper->tree, shaper->result, s->expr, first->expr, second->expr);
     if (!choice ||
@@ -267,6 +271,6 @@ static Shape shape_list(const Shaper *shaper, CStmt **link, CStmtKind ending) {
 }
 
 void tidy_shape(CTree *tree, CFunction *function) {
-    Shaper shaper = {tree, function->symbol->type->target};
+    Shaper shaper = {tree, function->symbol->type->target, function->is_unoptimised};
     shape_list(&shaper, &function->body, shaper.result->kind == TYPE_VOID ? C_RETURN : C_STEP);
 }

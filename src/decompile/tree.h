@@ -209,6 +209,7 @@ typedef struct CStmt CStmt;
 typedef struct {
     const CSymbol *symbol;
     bool is_static, no_return;
+    bool is_unoptimised;        // so its blocks are those of the source, and stay apart
     VEC(CVariable *) variables; // the parameters first, in order
     VEC(CBlock) blocks;         // block 0 is the entry; blocks may be empty
     CStmt *body;                // set by c_structure
@@ -216,8 +217,7 @@ typedef struct {
 } CFunction;
 
 // Turns the blocks into statements as a person would write them, and places the declarations.
-// `variables` is left with those in use, in the order of the text. Any that it made have indices
-// past the others', and names that are only stems.
+// `variables` is left with those in use, in the order of the text.
 void c_structure(CTree *tree, CFunction *function);
 
 typedef struct {

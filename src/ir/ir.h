@@ -65,6 +65,8 @@ typedef struct {
     // The most that the code rounds a FRAME down to, if that is more. Folding supposes that
     // `frame_bias` is aligned so too, which the frame's objects must honour.
     uint32_t frame_alignment;
+    // Unoptimised code still has the source's blocks and flags, and reads best if they are kept.
+    bool keeps_blocks, keeps_flags;
     uint64_t address;
     IrNode *nodes;
     int32_t *sites;  // by node: the instruction that made it, as an offset from `address`

@@ -93,7 +93,7 @@ static bool skip_empty(IrFunc *f, uint32_t index) {
     if (!is_bare(block) || exit_of(f, index).op != IR_GOTO)
         return false;
     uint32_t to = block->successors.at[0];
-    if (block->predecessors.count > 1 && block_at(f, to)->phis.count)
+    if ((block->predecessors.count > 1 || f->keeps_blocks) && block_at(f, to)->phis.count)
         return false;
     bool changed = false;
     for (uint32_t i = block->predecessors.count; i-- > 0;)
@@ -262,11 +262,24 @@ void opt_straighten(IrFunc *f) {
     }
 }
 
+// Optimised code tests values that it has kept in registers.
+bool opt_is_unoptimised(const IrFunc *f) {
+    uint32_t branches = 0, reloading = 0;
+    VEC_EACH (block, f->blocks) {
+        bool branches_here = block->successors.count == 2, reloads = false;
+        VEC_EACH (ref, block->pinned)
+            reloads |= ir_op(f, *ref) == IR_LOAD && ir_op(f, f->nodes[*ref].a) == IR_FRAME;
+        branches += branches_here && block->pinned.count;
+        reloading += branches_here && reloads;
+    }
+    return 4 * reloading > 3 * branches;
+}
+
 bool opt_flow(IrFunc *f, const uint32_t *uses, OptMode mode) {
     bool changed = false;
     for (uint32_t index = 0; index < f->blocks.count; index++) {
         changed |= decide(f, index);
-        if (mode == OPT_USE_UNDEFINED)
+        if (mode == OPT_USE_UNDEFINED && !f->keeps_flags)
             changed |= thread(f, index, uses);
     }
     if (changed)
@@ -276,7 +289,7 @@ bool opt_flow(IrFunc *f, const uint32_t *uses, OptMode mode) {
             continue;
         changed |= join_float_tests(f, index);
         changed |= skip_empty(f, index);
-        if (mode == OPT_USE_UNDEFINED)
+        if (mode == OPT_USE_UNDEFINED && !f->keeps_blocks)
             changed |= select_literals(f, index);
         if (!block_at(f, index)->predecessors.count)
             drop(f, index);

@@ -72,6 +72,8 @@ IrFunc *opt_copy(IrFunc *f) {
     for (IrRef ref = 0; ref < f->count; ref++)
         live += uses[ref] != 0;
     IrFunc *to = ir_new(f->arena, f->image, f->address, live + live / 8);
+    to->keeps_blocks = f->keeps_blocks;
+    to->keeps_flags = f->keeps_flags;
     to->frame_bias = f->frame_bias;
     to->frame_alignment = f->frame_alignment;
     Copy copy = {f, to, ARENA_NEW(f->arena, IrRef, f->count),

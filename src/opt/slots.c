@@ -204,4 +204,5 @@ void slots_promote(IrFunc *f, const Slots *slots) {
         }
     }
     g_hash_table_destroy(promotion.values);
+    f->keeps_flags = f->keeps_blocks;
 }

@@ -54,7 +54,9 @@ static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned wo
     IrFunc *f = body->failure ? NULL : analysis_lift(analysis, function, scratch, scratch);
     if (f) {
         body->sites.at = arena_copy(arena, body->sites.at, body->sites.count * sizeof(Site));
+        f->keeps_blocks = true;
         f = analysis_variadic(analysis, body, opt_simplify(f, OPT_KEEP_UNDEFINED));
+        f->keeps_blocks = opt_is_unoptimised(f);
         check(f);
         if (body->known)
             known_find_places(analysis, body, f, arena);

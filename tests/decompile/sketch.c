@@ -102,9 +102,5 @@ void sketch_print_raw(GString *out, const Sketch *sketch, const char *name) {
 
 CText sketch_print(Sketch *sketch) {
     c_structure(&sketch->tree, &sketch->function);
-    unsigned made = 0;
-    VEC_EACH (variable, sketch->function.variables)
-        if ((*variable)->index >= SKETCH_VARIABLES && made++)
-            (*variable)->name = arena_printf(&sketch->arena, "%s%u", (*variable)->name, made);
     return c_print_function(&sketch->arena, &sketch->function);
 }

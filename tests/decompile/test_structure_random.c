@@ -277,6 +277,7 @@ static void make_function(Maker *m, TypeTable *table, int index) {
     g_autofree char *name = g_strdup_printf("shaped%d", index);
     Sketch *s = &m->sketch;
     sketch_start(s, table, name, types);
+    s->function.is_unoptimised = index % 7 == 0;
     m->blocks = 0;
     m->last_step = m->last_test = NULL;
     uint32_t entry = new_block(m), end = new_block(m);
