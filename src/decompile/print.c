@@ -267,9 +267,11 @@ static const CStmt *print_statement(Page *page, const CStmt *s) {
 }
 
 static void print_list(Page *page, const CStmt *list) {
+    bool opens = page->depth == 1;
     for (const CStmt *s = list; s; s = s->next) {
         s = print_statement(page, s);
-        if (is_bare_declaration(s) && s->next && !is_bare_declaration(s->next))
+        opens &= is_bare_declaration(s);
+        if (opens && s->next && !is_bare_declaration(s->next))
             new_line(page, 0);
     }
 }

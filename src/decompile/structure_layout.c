@@ -28,7 +28,9 @@ typedef struct {
 
 typedef struct {
     Region region; // all that the node dominates and that stands with it
-    CStmt *jump;   // the first in the text of those to the node
+    // Of the forward jumps to it, the best one to replace: the last, and in no deeper loop.
+    CStmt *jump;
+    bool is_level;
     uint32_t tally;
     bool is_placed;
 } Plan;
@@ -80,12 +82,18 @@ static void append(Region *region, const Region *more) {
     enclose(region, more, 0);
 }
 
+// `scope` is that of the jump. Nodes are laid out from the last, and so are their jumps.
 static void add_jump(Layout *layout, Region *region, const Node *scope, Node *target) {
     CStmt *jump = add(layout, region, C_GOTO, NULL, NULL);
+    Plan *plan = plan_of(layout, target);
+    bool is_level = position_of(layout, target)->outer == scope;
     jump->label = &target->label;
-    plan_of(layout, target)->jump = jump;
+    if (plan->region.first && (!plan->jump || (is_level && !plan->is_level))) {
+        plan->jump = jump;
+        plan->is_level = is_level;
+    }
     // Control cannot fall out of a loop.
-    if (target == scope || position_of(layout, target)->outer == scope) {
+    if (is_level || target == scope) {
         End *end = arena_alloc(layout->graph->arena, sizeof *end);
         *end = (End){jump, NULL};
         add_ends(region, end, end);
@@ -253,7 +261,8 @@ static bool fuse(Layout *layout, Region *region, const Node *join) {
     }
     outer->expr = c_binary(tree, C_AND, outer->expr, test);
     outer->body = inner->body;
-    plan_of(layout, join)->jump = outer->other;
+    if (plan_of(layout, join)->jump == inner->other)
+        plan_of(layout, join)->jump = outer->other;
     for (End **link = &region->ends; *link;) {
         if ((*link)->jump == inner->other) {
             *link = (*link)->next;

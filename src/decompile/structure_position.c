@@ -55,6 +55,9 @@ static void find_exits(Search *search, const Node *header) {
             if (loop_contains(header, *next) ||
                 (from->loop != header && search->positions[from->loop->order].follow != *next))
                 continue;
+            if (from->exit == C_EXIT_SWITCH &&
+                search->positions[(*next)->order].dominated <= LONGEST_EXIT)
+                continue;
             Candidate *candidate = arrive(search, *next, (uint64_t)1 << count++ % 64);
             int rating = from->loop == header ? 1 + rate_exit(header, from) : 0;
             candidate->preference = MAX(candidate->preference, rating);

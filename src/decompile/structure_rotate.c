@@ -285,6 +285,12 @@ static bool lift_tail(Graph *graph, Node *latch, unsigned side, bool embeds) {
     return true;
 }
 
+// Whether the node's steps, if any, would fit in its test.
+static bool only_tests(const Node *node) {
+    return !node->steps.count ||
+           (node->steps.count == 1 && tidy_disturbs(node->steps.at[0].expr, node->value));
+}
+
 static bool lift_tails(Graph *graph, bool embeds) {
     bool changed = false;
     VEC_EACH (each, graph->nodes) {
@@ -295,8 +301,7 @@ static bool lift_tails(Graph *graph, bool embeds) {
         Node *latch = tail->previous.at[0];
         unsigned side = latch->next.at[0] != tail;
         if (latch->exit != C_EXIT_BRANCH || loop_contains(header, latch->next.at[!side]) ||
-            (latch->value->effects & C_ASSIGNS) ||
-            (latch == header && latch->steps.count <= embeds))
+            (latch->value->effects & C_ASSIGNS) || (latch == header && only_tests(latch)))
             continue;
         // A loop that starts with its test is better left to end with its step.
         if (!is_exit_test(header) ||

@@ -4,6 +4,8 @@
 // How many steps another may move past.
 enum { FARTHEST = 4 };
 
+enum { LONGEST_RETURN = 5 }; // tokens
+
 // `v = x; goto end; ... end: return v;` gives `return x;`.
 static bool sink_return(Graph *graph, Node *node) {
     const Node *end = node->exit == C_EXIT_GOTO ? node->next.at[0] : node;
@@ -12,8 +14,9 @@ static bool sink_return(Graph *graph, Node *node) {
         return false;
     Step last = node->steps.at[node->steps.count - 1];
     const CVariable *variable = tidy_defined(last.expr);
-    const CExpr *returned = end->value->kind == C_CAST ? end->value->a : end->value;
-    if (!variable || returned->kind != C_VARIABLE || returned->variable != variable ||
+    if (!variable || end->value->tokens > LONGEST_RETURN || end->value->effects ||
+        tidy_mentions(end->value, variable) != 1 ||
+        !tidy_embed(graph->tree, end->value, variable, last.expr->b) ||
         (end != node && !graph->function->is_unoptimised && tidy_mentions(last.expr->b, variable)))
         return false;
     node->value =
@@ -77,7 +80,7 @@ static bool branch_alike(const Graph *graph, const Node *a, const Node *b) {
     for (unsigned side = 0; side < 2; side++)
         if (node_same(a->next.at[0], b->next.at[side]) &&
             node_same(a->next.at[1], b->next.at[!side]) &&
-            c_equal(a->value, node_condition(graph, b, side)))
+            tidy_same_test(a->value, node_condition(graph, b, side)))
             return true;
     return false;
 }

@@ -77,6 +77,16 @@ static void take_step(CTree *tree, CStmt *loop, const Recent *before) {
     }
 }
 
+// `n > i` gives `i < n`.
+static void face_counter(CTree *tree, CStmt *loop) {
+    const CExpr *test = loop->expr, *step = loop->step;
+    if (!test || !c_is_comparison(test->kind) || (test->a->effects & C_ASSIGNS))
+        return;
+    if ((test->b->effects & C_ASSIGNS) ||
+        (step && tidy_disturbs(step, test->b) && !tidy_disturbs(step, test->a)))
+        loop->expr = c_binary(tree, tidy_mirror(test->kind), test->b, test->a);
+}
+
 static bool is_increment(const CStmt *s) {
     return s && s->kind == C_STEP && s->expr->kind == C_INCREMENT && tidy_assigned(s->expr);
 }
@@ -133,6 +143,8 @@ void tidy_statements(CTree *tree, CStmt **list) {
         CStmt *s = *link;
         if (s->kind == C_FOR)
             take_step(tree, s, &recent);
+        if (s->kind == C_FOR || s->kind == C_DO)
+            face_counter(tree, s);
         tidy_parts(tree, s);
         if (s->body)
             tidy_statements(tree, &s->body);

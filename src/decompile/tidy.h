@@ -34,6 +34,8 @@ const CExpr *tidy_embed_step(CTree *tree, const CExpr *step, const CExpr *expr);
 const CExpr *tidy_sequence(CTree *tree, const CExpr *step, const CExpr *expr);
 // An expression of `type` with the value that assigning `expr` to that type gives.
 const CExpr *tidy_convert(CTree *tree, const Type *type, const CExpr *expr);
+// The reverse: `expr` less any cast that assigning it to `type` implies.
+const CExpr *tidy_converted(const Type *type, const CExpr *expr);
 // `expr` with the value that `step` assigns for its variable. `type`, unless it is NULL, is what
 // the result is converted to.
 const CExpr *tidy_substitute(CTree *tree, const Type *type, const CExpr *expr, const CExpr *step);
@@ -43,6 +45,8 @@ const CExpr *tidy_choice(CTree *tree, const Type *type, const CExpr *test, const
 
 // The comparison that holds with the operands exchanged.
 CKind tidy_mirror(CKind comparison);
+// Whether they are equal, either way round.
+bool tidy_same_test(const CExpr *a, const CExpr *b);
 // The shortest form of an expression of which only the truth matters.
 const CExpr *tidy_condition(CTree *tree, const CExpr *expr);
 // The same for one whose value matters, and one whose value does not.

@@ -221,6 +221,11 @@ CKind tidy_mirror(CKind comparison) {
     }
 }
 
+bool tidy_same_test(const CExpr *a, const CExpr *b) {
+    return c_equal(a, b) || (c_is_comparison(a->kind) && tidy_mirror(a->kind) == b->kind &&
+                             c_equal(a->a, b->b) && c_equal(a->b, b->a));
+}
+
 // Whether `if (expr)` is a natural way to test it for zero, of which no compiler warns.
 static bool reads_as_truth(const CExpr *expr) {
     TypeKind type = expr->type->kind;
@@ -267,8 +272,7 @@ static const CExpr *compound_assignment(CTree *tree, const CExpr *expr) {
         return expr;
     const CExpr *operand = value->b;
     if (!c_equal(target, value->a)) {
-        // The order of floating operands decides which NaN comes out.
-        if (!is_commutative(op) || value->type->kind == TYPE_FLOAT || !c_equal(target, value->b))
+        if (!is_commutative(op) || !c_equal(target, value->b))
             return expr;
         operand = value->a;
     }
@@ -292,6 +296,59 @@ static const CExpr *tidy_comparison(CTree *tree, const CExpr *expr) {
     return is_arithmetic ? expr : c_unary(tree, C_NOT, a);
 }
 
+static bool is_arithmetic(const Type *type) {
+    return type_is_integer(type) || type->kind == TYPE_FLOAT;
+}
+
+static bool is_conversion(const CExpr *expr) {
+    return expr->kind == C_CAST && is_arithmetic(expr->type) && is_arithmetic(expr->a->type);
+}
+
+const CExpr *tidy_converted(const Type *type, const CExpr *expr) {
+    return is_conversion(expr) && expr->type->plain == type->plain ? expr->a : expr;
+}
+
+// Drops the cast on `operand` if meeting `other` converts it so anyway.
+static const CExpr *without_implied_cast(CTree *tree, const CExpr *operand, const CExpr *other) {
+    if (!is_conversion(operand) || !is_arithmetic(other->type))
+        return operand;
+    const Type *common = type_common(tree->types, operand->a->type, other->type);
+    // Compilers warn of a comparison across signs, and a reader should see it too.
+    bool changes_sign =
+        common->kind == TYPE_INT && !common->is_signed && operand->a->type->is_signed;
+    return common == operand->type->plain && !changes_sign ? operand->a : operand;
+}
+
+static const CExpr *tidy_binary(CTree *tree, const CExpr *expr) {
+    const CExpr *a = expr->a, *b = expr->b;
+    if (expr->kind == C_BIT_AND && c_is_integer(b, 1) &&
+        expr->type == type_promote(tree->types, a->type) &&
+        (c_is_boolean(a) || c_is_integer(a, 0) || c_is_integer(a, 1)))
+        return a;
+    if (c_is_integer(b, 1) && a->type->kind == TYPE_BOOL &&
+        (expr->kind == C_EQUAL || expr->kind == C_NOT_EQUAL))
+        return expr->kind == C_EQUAL ? a : c_unary(tree, C_NOT, a);
+    b = without_implied_cast(tree, b, a);
+    a = without_implied_cast(tree, a, b);
+    if (a != expr->a || b != expr->b)
+        expr = c_rebuild(tree, expr, (const CExpr *[]){a, b});
+    return c_is_comparison(expr->kind) ? tidy_comparison(tree, expr) : expr;
+}
+
+// The type that the operand is converted to as if by assignment, or NULL.
+static const Type *wanted_type(const CExpr *expr, uint32_t index) {
+    if (expr->kind != C_CALL || !index || expr->a->kind != C_SYMBOL)
+        return NULL;
+    const Type *callee = expr->a->type;
+    if (callee->kind != TYPE_FUNCTION || index > callee->count)
+        return NULL;
+    // Some of the compiler's functions take any type.
+    const CExpr *item = expr->items[index - 1];
+    bool widens = item->kind == C_CAST && item->a->type->kind == TYPE_FLOAT &&
+                  item->type->kind == TYPE_FLOAT && item->type->size > item->a->type->size;
+    return expr->a->symbol->kind != C_BUILTIN || widens ? callee->fields[index - 1].type : NULL;
+}
+
 const CExpr *tidy_value(CTree *tree, const CExpr *expr) {
     CKind kind = expr->kind;
     if (kind < C_CAST)
@@ -305,11 +362,12 @@ const CExpr *tidy_value(CTree *tree, const CExpr *expr) {
             operand = tidy_condition(tree, operand);
         else
             operand = (kind == C_COMMA && i == 0 ? tidy_step : tidy_value)(tree, operand);
-        set_operand(tree, expr, &operands, i, operand);
+        const Type *wanted = operand->kind == C_CAST ? wanted_type(expr, i) : NULL;
+        set_operand(tree, expr, &operands, i, wanted ? tidy_converted(wanted, operand) : operand);
     }
     expr = operands ? c_rebuild(tree, expr, operands) : expr;
-    if (c_is_comparison(kind))
-        return tidy_comparison(tree, expr);
+    if (kind >= C_MULTIPLY && kind <= C_BIT_OR && kind != C_SHIFT_LEFT && kind != C_SHIFT_RIGHT)
+        return tidy_binary(tree, expr);
     return expr->op == C_ASSIGN ? compound_assignment(tree, expr) : expr;
 }
 

@@ -123,7 +123,10 @@ static Shape shape_if(const Shaper *shaper, CStmt *s, CStmtKind ending) {
         s->other = NULL;
         whole.last = arms[1].last;
     } else if (s->other) {
-        if (is_lone_if(s->body) && !is_lone_if(s->other) && s->body->other)
+        bool is_negative = s->expr->kind == C_NOT_EQUAL && !c_is_integer(s->expr->b, 0);
+        if (!is_lone_if(s->other) &&
+            (is_lone_if(s->body) ? s->body->other || !shaper->is_unoptimised
+                                 : is_negative && !shaper->is_unoptimised))
             swap_arms(tree, s, arms);
         chain_else(s->other, arms[1].size);
     }
@@ -227,6 +230,34 @@ static void merge_returns(const Shaper *shaper, CStmt *s) {
         .kind = C_RETURN, .expr = choice, .origin = c_join_origins(shaper->tree, s->origin, arms)};
 }
 
+// Turns `v = c ? x : v;`, as a conditional move gives, into `if (c) v = x;`.
+static void split_move(CTree *tree, CStmt *s) {
+    const CExpr *target = s->expr->a, *choice = s->expr->b;
+    if (!tidy_defined(s->expr) || choice->kind != C_CONDITIONAL)
+        return;
+    bool keeps_first = c_equal(choice->b, target);
+    const CExpr *value = keeps_first ? choice->c : choice->b;
+    if (!(keeps_first || c_equal(choice->c, target)) ||
+        choice->type->plain != type_promote(tree->types, target->type)->plain)
+        return;
+    s->kind = C_IF;
+    s->expr = keeps_first ? c_negate(tree, choice->a) : choice->a;
+    s->body = c_statement(tree, C_STEP, c_binary(tree, C_ASSIGN, target, value), s->origin);
+}
+
+// Joins to `s`, which split_move made, the moves after it that have the same condition.
+static void join_moves(CTree *tree, CStmt *s) {
+    for (CStmt *last = s->body; s->next && s->next->kind == C_STEP; last = last->next) {
+        CStmt next = *s->next;
+        split_move(tree, &next);
+        if (next.kind != C_IF || !tidy_same_test(s->expr, next.expr) ||
+            (s->expr->effects & C_CHANGES) || !tidy_commute(last->expr, s->expr))
+            return;
+        last->next = next.body;
+        s->next = next.next;
+    }
+}
+
 // Whether the statement prints as nothing.
 static bool is_needless(const CStmt *s, CStmtKind ending) {
     if (s->kind == C_IF)
@@ -245,6 +276,11 @@ static Shape shape_list(const Shaper *shaper, CStmt **link, CStmtKind ending) {
             list.completes &= s->kind != C_STOP;
             *link = s->next;
             continue;
+        }
+        if (s->kind == C_STEP && !shaper->is_unoptimised) {
+            split_move(shaper->tree, s);
+            if (s->kind == C_IF)
+                join_moves(shaper->tree, s);
         }
         Shape own = {s, 1, !is_exit(s), s->kind == C_CONTINUE};
         if (s->kind == C_IF) {

@@ -97,6 +97,13 @@ static void add_steps(Maker *m, uint32_t block, int most) {
         sketch_step(&m->sketch, block, m->last_step = step(m));
 }
 
+// Gives a variable a value on each of two paths, so that its old value may be dead.
+static void assign_both(Maker *m, uint32_t first, uint32_t second) {
+    const CExpr *target = variable(m);
+    sketch_step(&m->sketch, first, binary(m, C_ASSIGN, target, value(m, 1)));
+    sketch_step(&m->sketch, second, binary(m, C_ASSIGN, target, value(m, 1)));
+}
+
 // Every cycle passes one of these, which ends the call when it has run long enough.
 static void add_fuel(Maker *m, uint32_t block) {
     CTree *tree = &m->sketch.tree;
@@ -230,20 +237,28 @@ static uint32_t jump(Maker *m, Places places) {
 
 // Each of these returns the first block of what it makes.
 static uint32_t statement(Maker *m, Places places) {
-    int kind = places.depth-- > 0 && m->blocks < 60 ? pick(m, 12) : 0;
+    int kind = places.depth-- > 0 && m->blocks < 60 ? pick(m, 13) : 0;
     if (kind < 3) {
         uint32_t block = new_block(m);
         add_steps(m, block, 2);
         sketch_goto(&m->sketch, block, places.next);
         return block;
     }
-    if (kind < 8) {
-        uint32_t yes = kind < 5 ? jump(m, places) : statements(m, places);
+    if (kind == 3) {
+        uint32_t yes = new_block(m), no = new_block(m);
+        assign_both(m, yes, no);
+        add_steps(m, yes, 1);
+        sketch_goto(&m->sketch, yes, places.next);
+        sketch_goto(&m->sketch, no, places.next);
+        return condition(m, yes, no, 1);
+    }
+    if (kind < 9) {
+        uint32_t yes = kind < 6 ? jump(m, places) : statements(m, places);
         return condition(m, yes, pick(m, 2) ? places.next : statements(m, places), 2);
     }
-    if (kind == 8)
+    if (kind == 9)
         return selection(m, places);
-    return kind == 9 ? plain_loop(m, places) : rotated_loop(m, places);
+    return kind == 10 ? plain_loop(m, places) : rotated_loop(m, places);
 }
 
 static uint32_t statements(Maker *m, Places places) {
@@ -334,9 +349,9 @@ static void random_functions_keep_their_behaviour(void **state) {
     assert_true(g_file_set_contents("both.c", text->str, -1, NULL));
     if (seed)
         assert_shell(0, "cp both.c " BUILD_DIR);
-    assert_shell(0,
-                 "clang -std=gnu11 -fwrapv -Wno-everything -Werror=parentheses -Werror=return-type "
-                 "both.c -o both && timeout 60 ./both");
+    assert_shell(0, "clang -std=gnu11 -fwrapv -ftrivial-auto-var-init=pattern -Wno-everything "
+                    "-Werror=parentheses -Werror=return-type "
+                    "both.c -o both && timeout 60 ./both");
     type_table_free(table);
     g_rand_free(maker.random);
 }
