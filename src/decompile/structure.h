@@ -38,6 +38,7 @@ struct Node {
     Node *loop;              // the header of the innermost loop; a header's is itself
     Node *outer;             // a header's enclosing loop
     uint32_t place, size;    // a header's loop is this range of the graph's `by_loop`
+    uint32_t depth;          // of loops
     bool is_irregular;       // a header whose loop has cut edges
 
     bool is_unrotated; // the test of a loop, which now starts it

@@ -253,6 +253,19 @@ Node *graph_common_dominator(Node *a, Node *b) {
     return a;
 }
 
+// Loops nested deeper than anyone writes them are left as gotos, which keeps later passes linear.
+static void limit_depth(Node *node) {
+    enum { DEEPEST = 40 };
+    Node **around = node_is_header(node) ? &node->outer : &node->loop;
+    if (*around && !node_is_header(*around))
+        *around = (*around)->loop;
+    node->depth = (*around ? (*around)->depth : 0) + node_is_header(node);
+    if (node->depth > DEEPEST) {
+        node->loop = node->outer;
+        node->size = 1;
+    }
+}
+
 void graph_loops(Graph *graph) {
     if (graph->by_loop)
         return;
@@ -275,6 +288,7 @@ void graph_loops(Graph *graph) {
     graph->by_loop = arena_alloc(graph->arena, graph->nodes.count * sizeof *graph->by_loop);
     uint32_t outside = 0;
     VEC_EACH (each, graph->nodes) {
+        limit_depth(*each);
         Node *node = *each, *around = node_is_header(node) ? node->outer : node->loop;
         uint32_t *vacant = around ? &around->index : &outside;
         node->place = *vacant;
