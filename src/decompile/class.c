@@ -36,6 +36,16 @@ static void defer(Unifier *unifier, Class *a, Class *b) {
         VEC_PUSH(unifier->arena, unifier->pending, (ClassPair){a, b});
 }
 
+static bool covers(const Member *wide, const Member *narrow) {
+    return narrow->offset >= wide->offset &&
+           narrow->offset + narrow->size <= wide->offset + wide->size;
+}
+
+// Compilers copy and fill several fields at once, and test one byte of a word of flags.
+static bool is_computed_with(const Member *member) {
+    return member->loaded && !member->indexed && class_root(member->value)->flags & CLASS_KINDS;
+}
+
 static void add_member(Unifier *unifier, Class *class, Member member) {
     Member *old = overlapping(class, member.offset, member.size);
     if (!old) {
@@ -48,10 +58,17 @@ static void add_member(Unifier *unifier, Class *class, Member member) {
         old->loaded |= member.loaded;
         old->indexed |= member.indexed;
         defer(unifier, old->value, member.value);
-    } else if (member.size < old->size && member.offset >= old->offset &&
-               member.offset + member.size <= old->offset + old->size &&
-               !(class_root(old->value)->flags & (CLASS_POINTER | CLASS_FLOAT))) {
+    } else if (covers(old, &member) && !is_computed_with(old)) {
         *old = member;
+    } else if (covers(&member, old) && is_computed_with(&member) && !class->stride) {
+        Member *end = class->members.at + class->members.count, *next = old;
+        while (next != end && covers(&member, next))
+            next++;
+        if (next != end && next->offset < member.offset + member.size)
+            return;
+        *old = member;
+        memmove(old + 1, next, (end - next) * sizeof *old);
+        class->members.count -= next - old - 1;
     }
 }
 
@@ -103,8 +120,7 @@ static void settle(Unifier *unifier, Class *class) {
 }
 
 static bool kinds_clash(const Class *a, const Class *b) {
-    unsigned kinds = CLASS_POINTER | CLASS_NUMBER | CLASS_FLOAT;
-    return a->flags & kinds && b->flags & kinds && !(a->flags & b->flags & kinds);
+    return a->flags & CLASS_KINDS && b->flags & CLASS_KINDS && !(a->flags & b->flags & CLASS_KINDS);
 }
 
 // Whether the members could be elements from the start of an array with this stride.
@@ -142,7 +158,7 @@ static int likeness(const Unifier *unifier, const Class *a, const Class *b) {
 }
 
 static bool agree(const Unifier *unifier, const Class *a, const Class *b) {
-    if (a->size != b->size || (unifier->across_functions && kinds_clash(a, b)))
+    if (a->size != b->size || kinds_clash(a, b))
         return false;
     if (!class_has_shape(a) || !class_has_shape(b))
         return true;
@@ -170,8 +186,8 @@ static void share_evidence(Class *into, const Class *from) {
 static void merge(Unifier *unifier, Class *a, Class *b) {
     if (unifier->across_functions && !((a->flags | b->flags) & CLASS_POINTER) &&
         (a->size != WORD || (a->flags | b->flags) & (CLASS_NUMBER | CLASS_FLOAT))) {
-        a->flags |= b->flags & (CLASS_NUMBER | CLASS_FLOAT);
-        b->flags |= a->flags & (CLASS_NUMBER | CLASS_FLOAT);
+        class_mark(a, b->flags & CLASS_KINDS);
+        class_mark(b, a->flags & CLASS_KINDS);
         a->sign = CLAMP(a->sign + CLAMP(b->sign, -TEXT_VOTES, TEXT_VOTES), -MOST_VOTES, MOST_VOTES);
         return;
     }
@@ -218,7 +234,7 @@ void class_unify(Unifier *unifier, Class *a, Class *b) {
 
 void class_access(Unifier *unifier, Class *pointer, Member member) {
     pointer = find(pointer);
-    pointer->flags |= CLASS_POINTER;
+    class_mark(pointer, CLASS_POINTER);
     class_root(member.value)->flags |= CLASS_WIDE;
     add_member(unifier, pointer, member);
     drain(unifier);
@@ -231,7 +247,7 @@ void class_settle(Unifier *unifier, Class *class) {
 
 static void declare_pointer(Unifier *unifier, Class *class, const Type *type) {
     const Type *target = type_unqualified(unifier->types, type->target);
-    class->flags |= CLASS_POINTER | (target->kind == TYPE_VOID ? CLASS_GENERIC : 0);
+    class_mark(class, CLASS_POINTER | (target->kind == TYPE_VOID ? CLASS_GENERIC : 0));
     if (target->kind == TYPE_STRUCT || target->kind == TYPE_FUNCTION) {
         class->declared = type_pointer(unifier->types, target);
     } else if (target->size && target->size <= WORD && target->kind != TYPE_ARRAY) {
@@ -252,9 +268,9 @@ void class_declare(Unifier *unifier, Class *class, const Type *type) {
     if (type->kind == TYPE_POINTER) {
         declare_pointer(unifier, class, type);
     } else if (type->kind == TYPE_FLOAT) {
-        class->flags |= CLASS_FLOAT;
+        class_mark(class, CLASS_FLOAT);
     } else {
-        class->flags |= CLASS_NUMBER;
+        class_mark(class, CLASS_NUMBER);
         class->sign += type->is_signed ? LIBRARY_VOTES : -LIBRARY_VOTES;
         if (type->alias && !class->declared)
             class->declared = type_unqualified(unifier->types, type);

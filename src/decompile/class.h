@@ -14,9 +14,11 @@ enum {
     CLASS_STEPPED = 1 << 6,  // a loop adds a constant to it
     CLASS_MOVED = 1 << 7,    // a pointer that something is added to
     CLASS_TEXT = 1 << 8,
-    CLASS_FRAME = 1 << 9,    // stands for a stack object, whose members stay where they are
-    CLASS_GENERIC = 1 << 10, // a library takes or gives it as `void *`
-    CLASS_VARIED = 1 << 11,  // callers pass or expect different things of it
+    CLASS_FRAME = 1 << 9,     // stands for a stack object, whose members stay where they are
+    CLASS_GENERIC = 1 << 10,  // a library takes or gives it as `void *`
+    CLASS_VARIED = 1 << 11,   // callers pass or expect different things of it
+    CLASS_COMPUTED = 1 << 12, // added to, ordered, or given a constant other than 0
+    CLASS_KINDS = CLASS_POINTER | CLASS_NUMBER | CLASS_FLOAT, // a class has at most one
 };
 
 typedef struct Class Class;
@@ -63,11 +65,20 @@ static inline Class *class_root(Class *class) {
     return class;
 }
 
+// Adds flags. Of two kinds, a pointer beats a float, and a float a number.
+static inline void class_mark(Class *root, unsigned flags) {
+    flags |= root->flags;
+    flags &= flags & CLASS_POINTER ? ~(CLASS_FLOAT | CLASS_NUMBER)
+             : flags & CLASS_FLOAT ? ~CLASS_NUMBER
+                                   : ~0;
+    root->flags = flags;
+}
+
 // Makes two classes one, unless they disagree. Either may be NULL.
 void class_unify(Unifier *unifier, Class *a, Class *b);
 // Whether two roots could be one, and have something in common.
 bool class_resembles(const Unifier *unifier, const Class *a, const Class *b);
-// Where accesses overlap, the narrower is kept.
+// Where accesses overlap, the narrower is kept, unless the wider is computed with.
 void class_access(Unifier *unifier, Class *pointer, Member member);
 // Folds the members into one element of the stride, or finds that there is no such array.
 void class_settle(Unifier *unifier, Class *class);

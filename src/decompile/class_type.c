@@ -5,8 +5,7 @@
 enum { DEEPEST_POINTER = 3 };
 
 static bool is_pointer(const Class *root) {
-    return root->flags & CLASS_POINTER && root->size == sizeof(uint64_t) &&
-           (class_has_shape(root) || !(root->flags & CLASS_NUMBER));
+    return root->flags & CLASS_POINTER && root->size == sizeof(uint64_t);
 }
 
 const Type *class_type(TypeTable *types, Class *class) {
@@ -14,8 +13,7 @@ const Type *class_type(TypeTable *types, Class *class) {
     if (root->type)
         return root->type;
     unsigned size = root->size;
-    bool is_float =
-        root->flags & CLASS_FLOAT && (size == 4 || size == 8) && !(root->flags & CLASS_NUMBER);
+    bool is_float = root->flags & CLASS_FLOAT && (size == 4 || size == 8);
     if (is_float || size == 10)
         return type_float(types, size);
     if (size == 1 && !(root->flags & CLASS_WIDE))
@@ -45,7 +43,7 @@ static const Member *element_of(const Class *root) {
             return NULL;
     }
     bool dense = (uint32_t)(MAX(last->offset, 0) / first->size) < 2 * root->members.count;
-    return dense && (root->stride || !is_pointer(class_root(first->value))) ? first : NULL;
+    return dense && (root->stride || first->size < sizeof(int)) ? first : NULL;
 }
 
 static bool leads_far(const Class *root) {

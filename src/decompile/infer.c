@@ -33,7 +33,7 @@ static unsigned flags_of(const Inference *in, IrRef ref) {
 static void mark(Inference *in, IrRef ref, unsigned flags, int sign) {
     Class *class = class_of(in, ref);
     if (class) {
-        class->flags |= flags;
+        class_mark(class, flags);
         class->sign += sign;
     }
 }
@@ -47,7 +47,8 @@ static void unify(Inference *in, IrRef a, IrRef b) {
 static void flows_into(Inference *in, Class *class, IrRef ref) {
     const IrNode *node = &in->f->nodes[ref];
     if (node->op == IR_CONST)
-        class_root(class)->flags |= CLASS_CONSTANT | (node->imm > 1 ? CLASS_WIDE : 0);
+        class_root(class)->flags |=
+            CLASS_CONSTANT | (node->imm > 1 ? CLASS_WIDE : 0) | (node->imm ? CLASS_COMPUTED : 0);
     class_unify(&in->unifier, class, class_of(in, ref));
 }
 
@@ -57,12 +58,17 @@ static void note_location(Inference *in, Class *class, const Location *location,
     if (location->type)
         class_declare(&in->unifier, class, location->type);
     class = class_root(class);
-    class->flags |= location->is_float ? CLASS_FLOAT : 0;
+    class_mark(class, location->is_float ? CLASS_FLOAT : 0);
     class->name = class->name ? class->name : name;
 }
 
 static void add_link(Inference *in, IrRef ref, int32_t callee, int32_t parameter) {
     Class *value = class_of(in, ref);
+    const IrNode *node = &in->f->nodes[ref];
+    if (callee >= 0 && node->op == IR_CONST && node->imm && node->size == in->f->pointer_size) {
+        value = class_new(in->unifier.arena, node->size);
+        value->flags = CLASS_COMPUTED;
+    }
     if (value && callee >= 0)
         VEC_PUSH(in->unifier.arena, in->evidence.links, (Link){value, callee, parameter});
 }
@@ -90,7 +96,7 @@ static void note_call(Inference *in, IrRef ref, const IrNode *node) {
     Class *callee = site->target ? NULL : class_of(in, node->a);
     if (!callee)
         return;
-    callee->flags |= CLASS_POINTER | CLASS_CODE;
+    class_mark(callee, CLASS_POINTER | CLASS_CODE);
     if (callee->result)
         class_unify(&in->unifier, callee->result, class_of(in, ref));
     else
@@ -144,6 +150,12 @@ static void note_node(Inference *in, IrRef ref) {
     if (node->size == 1 && node->op != IR_PHI && node->op != IR_SELECT &&
         (ir_maybe_ones(f, ref) > 1 || node->op == IR_PARAM))
         mark(in, ref, CLASS_WIDE, 0);
+    if (is_word && (node->op == IR_ADD || node->op == IR_SUB))
+        mark(in, ref, CLASS_COMPUTED, 0);
+    bool computes = !(properties & (IR_PINNED | IR_EXIT)) && node->op != IR_SELECT &&
+                    node->op != IR_EQ && node->op != IR_NE;
+    for (unsigned i = 0; computes && i < ir_ops[node->op].operands; i++)
+        mark(in, node->in[i], CLASS_COMPUTED, 0);
     switch (node->op) {
     case IR_PARAM:
         class_unify(&in->unifier, in->evidence.parameters[node->imm - 1], class_of(in, ref));
@@ -265,7 +277,7 @@ static bool note_access(Inference *in, IrRef ref, bool guess) {
         if (!(flags_of(in, sum.terms[i].ref) & CLASS_POINTER))
             mark(in, sum.terms[i].ref, CLASS_NUMBER, 0);
     Class *pointer = class_of(in, base);
-    pointer->flags |= CLASS_POINTER;
+    class_mark(pointer, CLASS_POINTER);
     if (magnitude(sum.offset) >= FARTHEST_MEMBER || stride >= FARTHEST_MEMBER)
         return true;
     if (ir_op(f, base) == IR_FRAME && !stride) {
@@ -304,6 +316,15 @@ static void note_sum(Inference *in, IrRef ref) {
                  (Derivation){class_of(in, ref), class_of(in, base), stride, (int32_t)sum.offset});
 }
 
+// `to` is the address of a member.
+static void add_pointed_member(Unifier *unifier, Class *from, const Class *to, int32_t offset) {
+    Member member = to->members.at[0];
+    member.offset = offset;
+    member.indexed = false;
+    if (!from->declared)
+        class_access(unifier, from, member);
+}
+
 static void derive(Unifier *unifier, Derivation derivation) {
     Class *to = class_root(derivation.to), *from = class_root(derivation.from);
     uint32_t step = common_divisor(derivation.stride, magnitude(derivation.offset));
@@ -312,8 +333,7 @@ static void derive(Unifier *unifier, Derivation derivation) {
             class_unify(unifier, to, from);
         return;
     }
-    if ((to->flags & (CLASS_POINTER | CLASS_NUMBER)) == CLASS_NUMBER ||
-        (from->flags & (CLASS_POINTER | CLASS_NUMBER)) == CLASS_NUMBER)
+    if ((to->flags | from->flags) & (CLASS_NUMBER | CLASS_FLOAT))
         return;
     to->flags |= CLASS_POINTER;
     from->flags |= CLASS_POINTER | CLASS_MOVED;
@@ -332,6 +352,9 @@ static void derive(Unifier *unifier, Derivation derivation) {
     if (array->stride && (step % array->stride == 0 ||
                           (step % element == 0 && array->members.count * element == array->stride)))
         class_unify(unifier, from, to);
+    else if (!derivation.stride && derivation.offset > 0 && !from->stride && to != from &&
+             to->members.count == 1 && !to->members.at[0].offset && !(from->flags & CLASS_FRAME))
+        add_pointed_member(unifier, from, to, derivation.offset);
 }
 
 void infer_derive(Unifier *unifier, const Evidence *evidence) {

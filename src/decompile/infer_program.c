@@ -13,10 +13,10 @@ static bool is_distinct(const Class *root) {
 }
 
 static void share_kind(Class *value, Class *formal) {
-    unsigned kinds = CLASS_POINTER | CLASS_NUMBER | CLASS_FLOAT;
-    if (!(value->flags & kinds))
-        value->flags |= formal->flags & kinds;
-    if (!(formal->flags & kinds))
+    if (!(value->flags & CLASS_KINDS))
+        value->flags |= formal->flags & CLASS_KINDS;
+    formal->flags |= value->flags & CLASS_COMPUTED;
+    if (!(formal->flags & CLASS_KINDS))
         formal->flags |= value->flags & (CLASS_POINTER | CLASS_NUMBER);
     value->sign = value->sign ? value->sign : CLAMP(formal->sign, -1, 1);
     value->name = value->name ? value->name : formal->name;
@@ -117,6 +117,17 @@ static void declare_main(Unifier *unifier, const Body *body, const Evidence *evi
     }
 }
 
+// A word that a function is given and only hands on is far more often a pointer than a number.
+static void guess_pointers(const Body *body, const Evidence *evidence) {
+    for (uint32_t i = 0; i < body->prototype.parameters.count; i++) {
+        Class *root = class_root(evidence->parameters[i]);
+        if (root->size == body->f->pointer_size &&
+            !(root->flags & (CLASS_KINDS | CLASS_COMPUTED)) &&
+            !body->prototype.parameters.at[i].unused)
+            root->flags |= CLASS_POINTER;
+    }
+}
+
 static void fix_types(Typer *typer, const Body *body, const Evidence *evidence) {
     for (uint32_t i = 0; i < body->prototype.parameters.count; i++)
         class_fix_type(typer, evidence->parameters[i]);
@@ -146,6 +157,8 @@ void infer_program(const Analysis *analysis, Evidence *evidence, Arena *arena) {
     for (unsigned i = 0; i < G_N_ELEMENTS(passes); i++)
         VEC_EACH (function, order)
             join_calls(&unifier, evidence, &evidence[*function], passes[i]);
+    VEC_EACH (function, order)
+        guess_pointers(&analysis->bodies[*function], &evidence[*function]);
     Typer typer = {program->types, arena, 0, {0}};
     for (uint32_t i = 0; i < program->functions.count; i++)
         if (analysis->bodies[i].f)

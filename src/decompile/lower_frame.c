@@ -24,6 +24,21 @@ static int by_offset(const void *left, const void *right) {
                                   : b->runs - a->runs;
 }
 
+// Whether the piece's struct fits in the object, and has a field for each access within it.
+static bool explains(const Piece *piece, const Piece *end, Extent object) {
+    const Type *type = piece->type;
+    const TypeField *field = type->fields, *last = field + type->count;
+    for (const Piece *next = piece + 1;
+         next != end && next->offset < piece->offset + (int64_t)type->size; next++) {
+        uint64_t offset = next->offset - piece->offset;
+        while (field != last && field->offset + field->type->size <= offset)
+            field++;
+        if (!next->runs && (field == last || field->offset > offset))
+            return false;
+    }
+    return piece->offset + (int64_t)type->size <= object.end - object.start;
+}
+
 // By object, in order of offset.
 static Pieces *find_pieces(const Lowering *l) {
     const IrFunc *f = l->f;
@@ -46,6 +61,10 @@ static Pieces *find_pieces(const Lowering *l) {
                      (Piece){member->offset, class_type(l->types, member->value), false});
         if (pieces[i].count)
             qsort(pieces[i].at, pieces[i].count, sizeof(Piece), by_offset);
+        VEC_EACH (piece, pieces[i])
+            if (piece->type && piece->type->kind == TYPE_STRUCT &&
+                !explains(piece, piece_end, frame->objects.at[i]))
+                piece->type = NULL;
     }
     return pieces;
 }

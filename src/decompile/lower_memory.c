@@ -159,6 +159,12 @@ static bool descend(Lowering *l, Address *address) {
     return true;
 }
 
+// A struct's size is often a guess, so only a near multiple of it is taken for another element.
+static bool is_neighbour(int64_t offset, const Type *type) {
+    enum { NEAREST = 3 };
+    return offset % (int64_t)type->size == 0 && magnitude(offset) <= NEAREST * type->size;
+}
+
 // A pointer to the address, to `wanted` or to a scalar if the types lead there.
 static const CExpr *locate(Lowering *l, Address address, const Type *wanted) {
     Sum *rest = &address.rest;
@@ -169,7 +175,8 @@ static const CExpr *locate(Lowering *l, Address address, const Type *wanted) {
         if (arrived && (suits || !is_aggregate(target) || !target->size))
             return address.base;
         if (!arrived && scales_fit(rest, target->size) &&
-            (rest->offset % (int64_t)target->size == 0 || (rest->count && is_aggregate(target)))) {
+            (is_aggregate(target) ? rest->count || is_neighbour(rest->offset, target)
+                                  : rest->offset % (int64_t)target->size == 0)) {
             advance(l, &address);
         } else if (!is_aggregate(target) || !target->size ||
                    (arrived && is_aggregate(wanted) && wanted->size >= target->size) ||

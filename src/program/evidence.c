@@ -237,6 +237,16 @@ static bool is_offered(Solver *solver, uint32_t function, unsigned index) {
     return index < solver->ints ? index < given.ints : index - solver->ints < given.floats;
 }
 
+// Unoptimised code computes no value twice over, so a register that matches an earlier one only
+// carried it there.
+static bool is_scratch(const IrFunc *f, const Site *site, unsigned index) {
+    const IrRef *values = ir_list(f, site->node);
+    for (unsigned i = 0; i < index; i++)
+        if (values[i] == values[index] && ir_op(f, values[i]) != IR_CONST)
+            return true;
+    return false;
+}
+
 static bool is_set(Solver *solver, uint32_t function, const Site *site, unsigned index) {
     unsigned reg = solver->analysis->arguments[index];
     bool is_float = index >= solver->ints;
@@ -244,6 +254,9 @@ static bool is_set(Solver *solver, uint32_t function, const Site *site, unsigned
         return false;
     Trace trace = start_trace(solver, function, reg, is_float);
     follow(&trace, ir_list(trace.body->f, site->node)[index]);
+    if (trace.body->unoptimised &&
+        (trace.origin.unchanged || is_scratch(trace.body->f, site, index)))
+        return false;
     return !trace.origin.undefined &&
            (!trace.origin.unchanged || is_offered(solver, function, index));
 }

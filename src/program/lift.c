@@ -216,6 +216,11 @@ static bool lift_instructions(Lifting *l, const CodeBlock *code) {
             ir_op(f, f->nodes[effect].b) == IR_LOAD &&
             f->nodes[f->nodes[effect].b].a == f->nodes[effect].a)
             f->blocks.at[f->block].pinned.count--;
+        l->body->has_frame_pointer |=
+            f->block == 1 && lifter->read == register_bit(l->arch->stack_pointer) && !effect &&
+            lifter->written &&
+            !(lifter->written & (lifter->read | l->analysis->convention->clobbered)) &&
+            l->body->frame.bottom == -f->pointer_size;
         if (*stack_pointer(l) != stack)
             stack_moved(l, stack, effect);
         if (lifter->flow == FLOW_CALL)

@@ -198,6 +198,25 @@ static void note_node(Survey *s, IrRef ref) {
         body->spilled_at[index] = f->sites[ref];
 }
 
+static bool is_unoptimised(const Survey *s) {
+    const IrFunc *f = s->f;
+    bool spills = false;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        for (unsigned i = 0;
+             s->slots.uses[ref] && node->op != IR_EXTRACT && i < ir_ops[node->op].operands; i++) {
+            IrRef operand =
+                ir_op(f, node->in[i]) == IR_EXTRACT ? f->nodes[node->in[i]].a : node->in[i];
+            if (ir_op(f, operand) != IR_PARAM || node->op == IR_ZEXT || node->op == IR_INSERT)
+                continue;
+            if (node->op != IR_STORE || !s->slots.of_node[ref])
+                return false;
+            spills |= s->slots.slots.at[s->slots.of_node[ref] - 1].loaded;
+        }
+    }
+    return spills && s->body->has_frame_pointer;
+}
+
 void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena) {
     Survey s = {analysis, body, f, slots_find(f), NULL, ARENA_NEW(f->arena, bool, f->count)};
     for (IrRef ref = 1; ref < f->count; ref++) {
@@ -214,6 +233,7 @@ void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *are
             s.slots.of_node[ref] && s.slots.slots.at[s.slots.of_node[ref] - 1].loaded &&
             (int64_t)f->nodes[f->nodes[ref].a].imm != body->frame.top - f->pointer_size)
             f->nodes[ref].aux = 0;
+    body->unoptimised = is_unoptimised(&s);
     find_stack_words(&s);
     find_stack_parameters(&s, arena);
 }
