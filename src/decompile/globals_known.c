@@ -33,11 +33,27 @@ static bool is_blank(const Globals *g, const Piece *piece, uint64_t start, uint6
     return start >= end || !image_pointer(g->image, start, end - start);
 }
 
+static bool can_spell(const Globals *g, const Piece *piece, const Type *type, uint64_t address);
+
+const TypeField *globals_union_member(const Globals *g, const Piece *piece, const Type *type,
+                                      uint64_t address) {
+    // A pointer that holds a number is the last choice.
+    for (unsigned any = image_pointer(g->image, address, type->size) != NULL; any < 2; any++)
+        for (const TypeField *field = type->fields; field < type->fields + type->count; field++)
+            if ((any || field->type->kind != TYPE_POINTER) && !field->type->is_union &&
+                is_blank(g, piece, address + field->type->size, address + type->size) &&
+                can_spell(g, piece, field->type, address))
+                return field;
+    return NULL;
+}
+
 // Whether an initialiser of this type can give the bytes at `address`.
 static bool can_spell(const Globals *g, const Piece *piece, const Type *type, uint64_t address) {
     uint64_t end = address + type->size;
     if (is_blank(g, piece, address, end))
         return true;
+    if (type->is_union)
+        return globals_union_member(g, piece, type, address);
     if (type->kind == TYPE_ARRAY) {
         for (; address < end; address += type->target->size)
             if (!can_spell(g, piece, type->target, address))
@@ -103,4 +119,9 @@ void globals_reserve_typedefs(Globals *g) {
     g_hash_table_iter_init(&each, g->program->known->alias_names);
     while (g_hash_table_iter_next(&each, &name, NULL))
         identifiers_reserve(&g->names, name);
+}
+
+const Type *globals_known_import(const Globals *g, const ImageSymbol *symbol) {
+    const KnownDeclaration *declaration = known_import(g->program, symbol);
+    return declaration ? declaration->type : NULL;
 }

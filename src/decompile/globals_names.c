@@ -29,6 +29,8 @@ static const Type *import_type(Globals *g, const ImageSymbol *symbol) {
     bool is_function = entry && entry->type->kind == TYPE_FUNCTION;
     if (entry && symbol->kind != (is_function ? SYMBOL_OBJECT : SYMBOL_FUNCTION))
         return entry->type;
+    if (globals_known_import(g, symbol))
+        return globals_known_import(g, symbol);
     const Anchor *access = globals_anchor(g, symbol->address, USE_LOAD);
     access = access ? access : globals_anchor(g, symbol->address, USE_STORE);
     const Anchor *indexed = globals_anchor(g, symbol->address, USE_INDEXED);

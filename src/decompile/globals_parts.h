@@ -137,6 +137,11 @@ const Type *globals_known_type(const Globals *g, const Piece *piece, uint64_t st
                                bool is_symbol);
 // The first address in [start, end) that has a name, or `end`.
 uint64_t globals_next_known(const Globals *g, uint64_t start, uint64_t end);
+// The first member that can give all of a union's bytes, or NULL.
+const TypeField *globals_union_member(const Globals *g, const Piece *piece, const Type *type,
+                                      uint64_t address);
+// The type that the user's header gives an import, or NULL.
+const Type *globals_known_import(const Globals *g, const ImageSymbol *symbol);
 void globals_reserve_typedefs(Globals *g);
 
 // globals_names.c

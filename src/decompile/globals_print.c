@@ -200,6 +200,8 @@ static void print_struct(Printer *p, const Type *type, uint64_t address) {
         uint64_t start = address + field->offset;
         if (!is_plain && value_end(p, start, start + field->type->size) == start)
             continue;
+        if (type->is_union && field != globals_union_member(p->g, p->piece, type, address))
+            continue;
         g_string_append(p->out, separator);
         if (!is_row && !is_plain)
             new_line(p);

@@ -34,6 +34,22 @@ void known_frame(Lowering *l);
 // Sets `given` in each variable that has a known name.
 void known_variables(Lowering *l, Known *table);
 
+// Whether a phi is another variable than the parameter that it starts from.
+bool known_are_apart(const Lowering *l, IrRef phi, IrRef input);
+
+// known_calls.c
+// Whether the call is one of this function type. If so, `order` has the place in the call's list of
+// each argument.
+bool known_match_call(const Body *body, const IrFunc *f, IrRef call, const Type *function,
+                      uint32_t *order);
+// The call through the callee's own type, or NULL if it must be cast. `function` may be NULL.
+const CExpr *known_call(Lowering *l, IrRef call, const CExpr *callee, const Type *function);
+// Reports a header's prototype that this call shows to be wrong.
+void known_check_import(const Program *program, const Site *site);
+
+// known_enums.c: names the numbers that meet a value of an enum's type.
+void known_name_constants(CTree *tree, const Known *known, CFunction *function);
+
 // known_text.c: follows lower_names. Puts the given names in place, and the comments.
 void known_finish(CTree *tree, const LowerInput *input, CFunction *function);
 

@@ -12,8 +12,8 @@ typedef struct {
 } Naming;
 
 static void take_symbols(Naming *n, const CExpr *expr) {
-    if (expr && expr->kind == C_SYMBOL)
-        g_hash_table_add(n->taken, (void *)expr->symbol->name);
+    for (const CSymbol *s = expr && expr->kind == C_SYMBOL ? expr->symbol : NULL; s; s = s->needs)
+        g_hash_table_add(n->taken, (void *)s->name);
     for (uint32_t i = 0; expr && i < c_operand_count(expr); i++)
         take_symbols(n, c_operand(expr, i));
 }
@@ -40,9 +40,7 @@ static const char *take_name(Naming *n, const char *text) {
 }
 
 static void declare(Naming *n, CVariable *variable) {
-    if (!variable->given)
-        return;
-    variable->name = take_name(n, variable->given);
+    variable->name = take_name(n, variable->given ? variable->given : variable->name);
     VEC_PUSH(n->arena, n->in_sight, variable->name);
 }
 
@@ -77,11 +75,8 @@ static void give_names(Arena *arena, const Program *program, CFunction *function
     take_all_symbols(&n, function->body);
     VEC_EACH (each, function->variables) {
         CVariable *variable = *each;
-        if (variable->given)
-            continue;
-        if (g_hash_table_contains(given, variable->name))
+        if (!variable->given && g_hash_table_contains(given, variable->name))
             variable->name = arena_printf(arena, "other_%s", variable->name);
-        variable->name = take_name(&n, variable->name);
     }
     VEC_EACH (variable, function->variables)
         if ((*variable)->is_parameter)
@@ -138,6 +133,8 @@ static void place_comments(Arena *arena, const KnownFunction *known, CFunction *
 void known_finish(CTree *tree, const LowerInput *input, CFunction *function) {
     const Program *program = input->analysis->program;
     const KnownFunction *known = known_function(program, input->function);
+    if (known)
+        known_name_constants(tree, program->known, function);
     if (known)
         give_names(tree->arena, program, function);
     if (known && known->comments.count)

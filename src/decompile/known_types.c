@@ -143,11 +143,8 @@ static Spot spot_of(const Typing *t, IrRef address, const Type **pointer) {
         } else if (type->target->size) {
             const Type *target = type->target;
             int64_t size = (int64_t)target->size;
-            bool is_open =
-                target->kind == TYPE_STRUCT && !target->fields[target->count - 1].type->size;
-            spot = (Spot){
-                target, is_open && sum.offset > 0 ? sum.offset : (sum.offset % size + size) % size,
-                0};
+            bool is_open = known_is_in_tail(target, sum.offset);
+            spot = (Spot){target, is_open ? sum.offset : (sum.offset % size + size) % size, 0};
             *pointer = type;
         }
         for (unsigned j = 0; j < sum.count; j++)
@@ -191,6 +188,17 @@ static bool is_telling(const Type *type) {
     return type && (type->kind != TYPE_POINTER || type->target->kind != TYPE_VOID);
 }
 
+// The declared type of what a call reaches through a pointer or a header's import, or NULL.
+static const Type *callee_type(const Typing *t, const IrNode *call) {
+    const Program *program = t->table->program;
+    uint64_t target = site_of(t->body, call)->target;
+    const KnownDeclaration *import =
+        target ? known_import(program, image_symbol_at(program->image, target)) : NULL;
+    const Type *type = import ? import->type : target ? NULL : t->values[call->a].type;
+    type = type && type->kind == TYPE_POINTER ? type->target : type;
+    return type && type->kind == TYPE_FUNCTION ? type : NULL;
+}
+
 static const Type *derived_type(const Typing *t, IrRef ref) {
     const IrNode *node = &t->f->nodes[ref];
     if (node->op == IR_LOAD)
@@ -202,10 +210,9 @@ static const Type *derived_type(const Typing *t, IrRef ref) {
     if (node->op != IR_CALL)
         return NULL;
     const Site *site = site_of(t->body, node);
-    const Type *callee = t->values[node->a].type;
-    if (!site->target && callee && callee->kind == TYPE_POINTER &&
-        callee->target->kind == TYPE_FUNCTION)
-        return callee->target->target;
+    const Type *callee = callee_type(t, node);
+    if (callee)
+        return callee->target;
     return site->callee >= 0 ? site->prototype.results.at->type : NULL;
 }
 
@@ -250,6 +257,26 @@ static void derive(Typing *t) {
             offer(t, node->b, loaded_type(t, node->a, ir_size(t->f, node->b)));
     }
     spread(t);
+}
+
+// Tells the arguments of such calls what they are, as a library's declarations do.
+static void declare_arguments(const Typing *t, IrRef call, const Evidence *evidence,
+                              Unifier *unifier) {
+    const IrNode *node = &t->f->nodes[call];
+    const Type *function = callee_type(t, node);
+    uint32_t *order = function ? ARENA_NEW(t->f->arena, uint32_t, node->c) : NULL;
+    known_check_import(t->table->program, site_of(t->body, node));
+    if (!function || !known_match_call(t->body, t->f, call, function, order))
+        return;
+    for (uint64_t i = 0; i < function->count; i++) {
+        const TypeField *parameter = &function->fields[i];
+        Class *class = evidence->nodes[ir_list(t->f, call)[order[i]]];
+        if (!class || class_root(class)->size != parameter->type->size)
+            continue;
+        class_declare(unifier, class, parameter->type);
+        if (!class_root(class)->name && parameter->name && identifier_is_valid(parameter->name))
+            class_root(class)->name = parameter->name;
+    }
 }
 
 static void name_values(Typing *t) {
@@ -298,6 +325,8 @@ void known_infer(const Analysis *analysis, uint32_t function, Evidence *evidence
         const Type *type = t.values[ref].type;
         if (type && evidence->nodes[ref] && type != t.table->boolean)
             class_declare(&unifier, evidence->nodes[ref], type);
+        if (t.uses[ref] && ir_op(f, ref) == IR_CALL)
+            declare_arguments(&t, ref, evidence, &unifier);
     }
     evidence->known = t.values;
 }

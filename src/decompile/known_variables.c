@@ -49,6 +49,18 @@ static void add_inferred(const Lowering *l, Fields *fields, const Type *inferred
                              type_array(l->types, element, (end - start) / element->size), start});
 }
 
+// For a variable whose type is not known, and which has at most `size` bytes.
+static const Type *inferred_at(const Lowering *l, const Type *inferred, uint64_t offset,
+                               uint64_t size) {
+    for (uint64_t i = 0; inferred->kind == TYPE_STRUCT && i < inferred->count; i++)
+        if (inferred->fields[i].offset == offset && inferred->fields[i].type->size <= size)
+            return inferred->fields[i].type;
+    const Type *element = inferred->kind == TYPE_ARRAY ? inferred->target : NULL;
+    if (!element || offset % element->size || size < element->size)
+        element = type_char(l->types);
+    return type_array(l->types, element, size / element->size);
+}
+
 static bool has_fields(const Type *type, const Fields *fields) {
     for (uint32_t i = 0; type->count == fields->count && i < fields->count; i++)
         if (type->fields[i].type != fields->at[i].type ||
@@ -69,10 +81,13 @@ static const Type *struct_of(const Lowering *l, const Contents *contents, uint32
     for (uint32_t i = 0; i < contents->count; i++) {
         const FrameVariable *variable = contents->at[i];
         uint64_t offset = variable->start - object->start;
-        int64_t next = i + 1 < contents->count ? contents->at[i + 1]->start : object->end;
         const Type *type = variable->type;
-        if (!type || !type->size)
-            type = type_array(l->types, type_char(l->types), next - variable->start);
+        if (!type || !type->size) {
+            int64_t next = i + 1 < contents->count ? contents->at[i + 1]->start : object->end;
+            type = inferred_at(l, inferred, offset,
+                               variable->origin->size ? variable->end - variable->start
+                                                      : next - variable->start);
+        }
         bool may_clash =
             g_str_has_prefix(variable->name, "field_") || g_str_has_prefix(variable->name, "pad_");
         add_inferred(l, &fields, inferred, end, offset);
@@ -108,6 +123,7 @@ void known_frame(Lowering *l) {
         if (!contents.count)
             continue;
         CVariable *variable = l->objects[i];
+        uint32_t align = variable->type->kind == TYPE_STRUCT ? 0 : variable->type->align;
         const FrameVariable *first = contents.at[0];
         bool has_type = first->type && first->type->size;
         if (contents.count == 1 && first->start == object->start &&
@@ -118,6 +134,9 @@ void known_frame(Lowering *l) {
             variable->type = struct_of(l, &contents, i);
             variable->given = "local";
         }
+        // A hint must not take away alignment that a callee may need.
+        if (first->origin->source.path && !variable->align && variable->type->align < align)
+            variable->align = align;
     }
 }
 
@@ -156,6 +175,12 @@ static void report_unused(const Lowering *l, Known *table) {
     }
 }
 
+bool known_are_apart(const Lowering *l, IrRef phi, IrRef input) {
+    const KnownVariable *variable = l->evidence->known ? l->evidence->known[phi].variable : NULL;
+    return variable && ir_op(l->f, input) == IR_PARAM && variable->parameter < 0 &&
+           !variable->inlined;
+}
+
 void known_variables(Lowering *l, Known *table) {
     const KnownValue *values = l->evidence->known;
     if (!values || !l->body->known)
@@ -169,6 +194,12 @@ void known_variables(Lowering *l, Known *table) {
         if (!variable && (ir_op(f, ref) == IR_ZEXT || ir_op(f, ref) == IR_SEXT) &&
             !values[f->nodes[ref].a].name)
             variable = l->variables[l->schedule.webs[f->nodes[ref].a]];
+        const KnownVariable *source = values[ref].variable;
+        if (source && source->places.at->kind == PLACE_RESULT &&
+            (!variable || variable->is_parameter))
+            known_refuse(table, source->source,
+                         "not applied: that value has no variable of its own; `--dump notes` lists "
+                         "those that do");
         if (variable && values[ref].name)
             vote(l->tree->arena, &candidates[variable->index], &values[ref],
                  ir_op(f, ref) == IR_PHI);

@@ -242,7 +242,7 @@ static CBlock lower_block(Lowering *l, uint32_t index) {
 
 static bool shareable(const void *context, IrRef a, IrRef b) {
     const Lowering *l = context;
-    return lower_type(l, a) == lower_type(l, b) && !is_packed(l, b);
+    return lower_type(l, a) == lower_type(l, b) && !is_packed(l, b) && !known_are_apart(l, a, b);
 }
 
 Lowered lower_function(CTree *tree, const LowerInput *input) {

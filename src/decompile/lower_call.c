@@ -1,4 +1,5 @@
 // Calls, and the effects that print as calls.
+#include "decompile/known.h"
 #include "decompile/lower.h"
 
 typedef VEC(const CExpr *) Arguments;
@@ -109,6 +110,10 @@ const CExpr *lower_call(Lowering *l, IrRef ref) {
     function = function->kind == TYPE_POINTER ? function->target : function;
     function = function->kind == TYPE_FUNCTION ? function : NULL;
     bool declared = function && (site->callee >= 0 || (site->library && !site->raw));
+    const CExpr *typed =
+        declared || site->library ? NULL : known_call(l, ref, callee.expr, function);
+    if (typed)
+        return typed;
     for (uint64_t i = 0; declared && i < function->count; i++)
         add_declared(&call, function->fields[i].type);
     while (call.next < node->c)

@@ -2,6 +2,7 @@
 #include "decompile/lower.h"
 
 #include "decompile/sum.h"
+#include "program/known/known.h"
 
 typedef struct {
     const CExpr *base; // a pointer or an array
@@ -140,7 +141,7 @@ static const CExpr *dereference(Lowering *l, const CExpr *pointer) {
 }
 
 // Steps into the member or the array that the base points to, if the offset lies in one.
-static bool descend(Lowering *l, Address *address) {
+static bool descend(Lowering *l, Address *address, const Type *wanted) {
     const Type *target = target_of(address->base);
     int64_t offset = address->rest.offset;
     if (target->kind == TYPE_ARRAY) {
@@ -152,7 +153,8 @@ static bool descend(Lowering *l, Address *address) {
         return false;
     for (uint64_t count = target->count; count > 1; count -= count / 2)
         field += field[count / 2].offset <= (uint64_t)offset ? count / 2 : 0;
-    if (offset - field->offset >= field->type->size)
+    field = target->is_union ? known_union_member(target, offset, wanted) : field;
+    if (field->type->size && offset - field->offset >= field->type->size)
         return false;
     address->base = pointer_to(l, c_member(l->tree, dereference(l, address->base), field));
     address->rest.offset -= (int64_t)field->offset;
@@ -174,13 +176,14 @@ static const CExpr *locate(Lowering *l, Address address, const Type *wanted) {
         bool suits = !wanted || !wanted->size || wanted->plain == target->plain;
         if (arrived && (suits || !is_aggregate(target) || !target->size))
             return address.base;
-        if (!arrived && scales_fit(rest, target->size) &&
+        if (!arrived && !known_is_in_tail(target, rest->offset) && scales_fit(rest, target->size) &&
             (is_aggregate(target) ? rest->count || is_neighbour(rest->offset, target)
                                   : rest->offset % (int64_t)target->size == 0)) {
             advance(l, &address);
         } else if (!is_aggregate(target) || !target->size ||
-                   (arrived && is_aggregate(wanted) && wanted->size >= target->size) ||
-                   !descend(l, &address)) {
+                   (arrived && is_aggregate(wanted) &&
+                    wanted->size >= target->size + target->is_union) ||
+                   !descend(l, &address, wanted)) {
             break;
         }
     }

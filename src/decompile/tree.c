@@ -186,10 +186,18 @@ static const Type *binary_type(CTree *tree, CKind kind, const CExpr *a, const CE
     return type_common(tree->types, a->type, b->type);
 }
 
+// An array of no length, or of one, that ends a struct is made to be run past.
+static bool is_flexible(const CExpr *member) {
+    const Type *outer = member->a->type;
+    return member->type->count <= 1 && member->a->kind == C_DEREFERENCE && !outer->is_union &&
+           outer->count > 1 && member->field == outer->fields + outer->count - 1 &&
+           member->field[-1].type->kind != TYPE_ARRAY;
+}
+
 // gcc takes `s.array[i]` to stay within that member, but we only guess where members end. Through a
 // pointer, it assumes nothing.
 static const CExpr *subscripted(CTree *tree, const CExpr *a, const CExpr *index) {
-    bool may_stray = a->kind == C_MEMBER && a->type->kind == TYPE_ARRAY &&
+    bool may_stray = a->kind == C_MEMBER && a->type->kind == TYPE_ARRAY && !is_flexible(a) &&
                      (index->kind != C_INTEGER || index->value >= a->type->count);
     return may_stray ? c_cast(tree, promoted(tree, a), a) : a;
 }

@@ -175,6 +175,9 @@ static bool open_shared(const Image *image, ImageDebug *debug) {
         file =
             try_file(g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(home, name, NULL),
                      &wanted, &found);
+    // A package of debug files may have been unpacked somewhere else.
+    for (char **folder = folders; !file && *folder && strstr(name, "/.dwz/"); folder++)
+        file = try_file(g_build_filename(*folder, strstr(name, "/.dwz/"), NULL), &wanted, &found);
     if (!file || !open_dwarf(image, file, &debug->shared))
         return false;
     dwarf_setalt(debug->main.dwarf, debug->shared.dwarf);

@@ -29,6 +29,10 @@ static const char *base_name(const Type *type) {
     }
 }
 
+static const char *keyword(const Type *type) {
+    return type->is_union ? "union " : "struct ";
+}
+
 static bool is_derived(const Type *type) {
     return type->target && !type->alias;
 }
@@ -48,7 +52,7 @@ static void print_before(GString *out, const Type *type) {
         if (type->is_const && !(type->named && type->named->is_const))
             g_string_append(out, "const ");
         if (type->kind == TYPE_STRUCT && !type->alias)
-            g_string_append(out, "struct ");
+            g_string_append(out, keyword(type));
         g_string_append(out, base_name(type));
         return;
     }
@@ -151,7 +155,7 @@ static void declare(Definitions *d, const Type *type, bool in_parameters) {
             g_ptr_array_add(d->pending, (gpointer)plain);
         // A tag first seen among parameters would be a new type, known only there.
         if (in_parameters && g_hash_table_add(d->declared, (gpointer)plain))
-            g_string_append_printf(d->typedefs, "struct %s;\n", type->tag);
+            g_string_append_printf(d->typedefs, "%s%s;\n", keyword(type), type->tag);
     } else if (type->target) {
         declare(d, type->target, in_parameters);
         if (type->kind == TYPE_ARRAY && type->target->kind == TYPE_STRUCT)
@@ -176,16 +180,17 @@ static void define_struct(Definitions *d, const Type *type) {
             define_struct(d, type->fields[i].type->plain);
     }
     GString *out = d->structs;
-    g_string_append_printf(out, "\nstruct %s {\n", type->tag);
+    g_string_append_printf(out, "\n%s%s {\n", keyword(type), type->tag);
     uint64_t end = 0;
     for (const TypeField *field = type->fields; field != type->fields + type->count; field++) {
         print_padding(out, end, field->offset, type->is_packed ? 1 : field->type->align);
         g_string_append(out, "    ");
         type_print(out, field->type, field->name);
         g_string_append(out, ";\n");
-        end = field->offset + field->type->size;
+        end = MAX(end, field->offset + field->type->size);
     }
-    print_padding(out, end, type->size, type->align);
+    bool is_short = (end + type->align - 1) / type->align * type->align < type->size;
+    print_padding(out, type->is_union && is_short ? 0 : end, type->size, type->align);
     g_string_append(out, type->is_packed ? "} __attribute__((packed));\n" : "};\n");
     g_hash_table_add(d->declared, (gpointer)type);
 }
@@ -203,7 +208,7 @@ void type_print_definitions(GString *out, const Type *const *types, unsigned cou
     for (guint i = 0; i < pending->len; i++) {
         const Type *type = pending->pdata[i];
         if (!type->fields && g_hash_table_add(declared, (gpointer)type))
-            g_string_append_printf(typedefs, "struct %s;\n", type->tag);
+            g_string_append_printf(typedefs, "%s%s;\n", keyword(type), type->tag);
         define_struct(&d, type);
     }
     if (typedefs->len && out->len && !g_str_has_suffix(out->str, "\n\n"))

@@ -286,6 +286,10 @@ const Type *type_struct(TypeTable *table, const char *tag) {
     return intern(table, (Type){.kind = TYPE_STRUCT, .align = 1, .tag = tag});
 }
 
+const Type *type_union(TypeTable *table, const char *tag) {
+    return intern(table, (Type){.kind = TYPE_STRUCT, .is_union = true, .align = 1, .tag = tag});
+}
+
 void type_define(TypeTable *table, const Type *type, const TypeField *fields, unsigned count,
                  uint64_t size) {
     uint32_t align = 1;

@@ -40,6 +40,7 @@ struct Type {
     TypeTwin twin;
     bool is_signed, is_const, is_variadic; // an array is const if its elements are
     bool is_packed;                        // a struct with a field or a size out of alignment
+    bool is_union;                         // a struct whose fields all start at 0
     uint32_t align;
     uint64_t size;      // 0 for void, functions and opaque structs
     uint64_t count;     // of an array's elements, a struct's fields or a function's parameters
@@ -84,8 +85,10 @@ const Type *type_function(TypeTable *table, const Type *result, const TypeField 
                           unsigned count, bool is_variadic);
 // The struct with this tag; it is opaque until type_define gives it fields.
 const Type *type_struct(TypeTable *table, const char *tag);
-// Fields are sorted by offset and do not overlap. Printing adds any padding that they imply.
-// Defining a struct again changes nothing.
+// The same for a union. Whichever of the two first has a tag keeps it.
+const Type *type_union(TypeTable *table, const char *tag);
+// A struct's fields are sorted by offset and do not overlap. Printing adds any padding that they
+// imply. Defining a struct again changes nothing.
 void type_define(TypeTable *table, const Type *type, const TypeField *fields, unsigned count,
                  uint64_t size);
 

@@ -36,11 +36,16 @@ static void describe_base(Dwarf_Die *die, Shape *shape) {
         shape->kind = SHAPE_INT;
 }
 
-static bool enum_is_signed(Dwarf_Die *die) {
+static void describe_enum(ShapeReader *reader, Dwarf_Die *die, Shape *shape) {
     Dwarf_Die base;
-    if (die_follow(die, DW_AT_type, &base) && dwarf_peel_type(&base, &base) == 0)
-        die = &base;
-    return number(die, DW_AT_encoding, DW_ATE_signed) == DW_ATE_signed;
+    bool has_base = die_follow(die, DW_AT_type, &base) && dwarf_peel_type(&base, &base) == 0;
+    shape->is_signed =
+        number(has_base ? &base : die, DW_AT_encoding, DW_ATE_signed) == DW_ATE_signed;
+    DIE_EACH (child, die)
+        if (dwarf_tag(&child) == DW_TAG_enumerator)
+            VEC_PUSH(&reader->arena, shape->parts,
+                     (ShapePart){.name = dwarf_diename(&child),
+                                 .position = number(&child, DW_AT_const_value, INT64_MAX)});
 }
 
 // In bits. Before DWARF 4 an offset is an expression, and a bit-field counts from its unit's top.
@@ -128,7 +133,7 @@ Shape die_describe(ShapeReader *reader, ShapeHandle handle) {
     if (tag == DW_TAG_base_type)
         describe_base(&die, &shape);
     else if (shape.kind == SHAPE_ENUM)
-        shape.is_signed = enum_is_signed(&die);
+        describe_enum(reader, &die, &shape);
     else if (shape.kind == SHAPE_ARRAY)
         describe_dimensions(reader, &die, &shape);
     else if (shape.kind == SHAPE_STRUCT || shape.kind == SHAPE_UNION)

@@ -67,6 +67,16 @@ static enum CXVisitorResult add_member(CXCursor field, CXClientData data) {
     return CXVisit_Continue;
 }
 
+static enum CXChildVisitResult add_enumerator(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    const Visit *visit = data;
+    if (cursor.kind == CXCursor_EnumConstantDecl)
+        VEC_PUSH(&visit->reader->arena, visit->shape->parts,
+                 (ShapePart){.name = name_of(visit->reader, cursor),
+                             .position = CLANG(getEnumConstantDeclValue)(cursor)});
+    return CXChildVisit_Continue;
+}
+
 static Shape function_shape(ShapeReader *r, CXType type) {
     Shape shape = {.kind = SHAPE_FUNCTION,
                    .is_variadic = CLANG(isFunctionTypeVariadic)(type),
@@ -91,6 +101,7 @@ static void describe_declared(ShapeReader *r, CXType type, Shape *shape) {
         shape->kind = SHAPE_ENUM;
         shape->is_signed =
             is_signed(CLANG(getCanonicalType)(CLANG(getEnumDeclIntegerType)(cursor)));
+        CLANG(visitChildren)(cursor, add_enumerator, &(Visit){r, shape});
     } else {
         shape->kind = cursor.kind == CXCursor_UnionDecl ? SHAPE_UNION : SHAPE_STRUCT;
         CLANG(Type_visitFields)(type, add_member, &(Visit){r, shape});

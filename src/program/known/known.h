@@ -72,6 +72,12 @@ typedef struct {
 } KnownDeclaration;
 
 typedef struct {
+    const char *name; // a C identifier that nothing else has
+    int32_t value;
+} KnownConstant;
+typedef VEC(KnownConstant) KnownEnum;
+
+typedef struct {
     KnownSource source;
     const char *text;
     bool is_taken;
@@ -83,6 +89,7 @@ struct Known {
     VEC(KnownObject) objects;  // sorted by known_settle
     GHashTable *object_places; // from address to 1 + index
     GHashTable *declarations;  // from name to KnownDeclaration
+    GHashTable *enums;         // from the name of an enum's typedef to its KnownEnum
     // Memory may hold other values than 0 and 1, so a declared `bool` is this typedef of a byte
     // until a value is shown to be one of those.
     const Type *boolean;
@@ -94,7 +101,7 @@ struct Known {
     GHashTable *layouts;  // from a struct's tag, size and members, to its Type
     GHashTable *claimed;  // the structs that a layout has
     Identifiers tag_names;
-    GHashTable *alias_names; // a set
+    GHashTable *alias_names; // a set, which has the enumerators too
 
     GMutex lock; // guards `problems`, and the arena once threads run
     VEC(KnownProblem) problems;
@@ -120,18 +127,28 @@ static inline const KnownFunction *known_function(const Program *program, uint32
 }
 // The last object that starts at or before `address`, if it starts there or its type reaches it.
 const KnownObject *known_object_over(const Known *known, uint64_t address);
-// Whether the C may define a type of this name, which a variable must then not hide.
+// A header's declaration of an import that is no known library's; NULL if there is none, or if it
+// passes structs, or if it is of data whose size differs. `symbol` may be NULL.
+const KnownDeclaration *known_import(const Program *program, const ImageSymbol *symbol);
+// Whether the C may define a type or an enumerator of this name, which a variable must then not
+// hide.
 bool known_is_typedef(const Known *known, const char *name);
 // Reports that a hint is not applied. It does nothing for debug data.
 void known_refuse(Known *known, KnownSource source, const char *format, ...) G_GNUC_PRINTF(3, 4);
 // The first problem, by file and line, that has not been taken; or NULL.
 const KnownProblem *known_take_problem(Known *known);
 
+// members.c
 // The member or element of `type` that holds the byte at `*offset`, which becomes an offset into
-// it; or NULL. `*name` is set for a member.
+// it; or NULL. `*name` is set for a member. Of a union's members, only one may hold the byte.
 const Type *known_step_in(const Type *type, uint64_t *offset, const char **name);
-// The scalar of `size` bytes at `offset` in `type`, or NULL.
+// The scalar of `size` bytes at `offset` in `type`; NULL if there is none, or if members of a union
+// disagree on it.
 const Type *known_scalar_at(const Type *type, uint64_t offset, unsigned size);
+// The member of a union in which the bytes at `offset` are most like `wanted`, which may be NULL.
+const TypeField *known_union_member(const Type *type, uint64_t offset, const Type *wanted);
+// Whether the type is a struct that ends in an array of no length, and `offset` lies in that.
+bool known_is_in_tail(const Type *type, int64_t offset);
 
 // The bytes of a value of this type in the IR, or 0 if it is no scalar.
 static inline unsigned known_value_size(const Type *type) {
@@ -148,6 +165,8 @@ const char **known_guess_names(const Program *program, Arena *arena);
 
 void known_read_debug(Known *known);
 KnownObject *known_object(Known *known, uint64_t address);
+// The identifier most like `text` that neither the program nor the C library has.
+const char *known_new_name(Known *known, const char *text);
 // `name` is used as it is if `exact`, and else made valid and unique.
 const Type *known_alias(Known *known, const char *name, const Type *target, bool exact);
 void known_rename(Known *known, Function *function, const char *name);

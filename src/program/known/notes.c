@@ -64,6 +64,7 @@ static void need_struct(TypeTable *table, const char *tag) {
 // In the words that our parser and our types have.
 static const char *plain_c(Note *note) {
     const char *const changes[][2] = {{"union", "struct"},
+                                      {"enum", ""},
                                       {"static", ""},
                                       {"inline", ""},
                                       {"bool", note->known->boolean->alias},

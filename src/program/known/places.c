@@ -50,7 +50,7 @@ const char *known_part(const KnownVariable *variable, uint32_t part, unsigned si
     if (!*type)
         return part ? arena_printf(arena, "%s_%u", name, part) : name;
     uint64_t offset = part;
-    for (const Type *outer = variable->type; !known_value_size(outer);) {
+    for (const Type *outer = variable->type; !known_value_size(outer) && !outer->is_union;) {
         const char *member = NULL;
         uint64_t before = offset;
         outer = known_step_in(outer, &offset, &member);

@@ -59,12 +59,16 @@ static bool place(const Solver *solver, const Type *type, Prototype *prototype) 
     return plain;
 }
 
+static bool is_clone(const Function *code) {
+    return code->symbol && strchr(code->symbol->name, '.');
+}
+
 // Compilers drop and split the parameters of functions that only they call, and keep the source's
 // declaration in the debug data.
 static void compare_with_arguments(const Solver *solver, uint32_t function, KnownBody *known) {
     const Function *code = code_of(solver, function);
     const Locations *declared = &known->declared.parameters;
-    known->is_placed &= !code->symbol || !strchr(code->symbol->name, '.');
+    known->is_placed &= !is_clone(code);
     VEC_EACH (argument, known->arguments) {
         uint32_t number = argument->variable->parameter;
         known->is_placed &= number < declared->count &&
@@ -143,6 +147,9 @@ static bool covers_results(const Solver *solver, uint32_t function) {
 static bool covers_parameters(const Solver *solver, uint32_t function) {
     const Facts *facts = &solver->facts[function];
     const Body *body = body_of(solver, function);
+    // C's `()` says nothing of them.
+    if (body->known->declared.variadic && !body->known->declared.named)
+        return false;
     for (unsigned i = 0; i < solver->analysis->argument_count; i++)
         if (!covers(solver, function, false, solver->analysis->arguments[i], facts->parameters[i],
                     facts->used_parameters[i]))
@@ -207,6 +214,10 @@ static void apply_by_location(const Solver *solver, uint32_t function) {
         Location *location = &prototype->parameters.at[i];
         const Location *declared =
             is_declared ? find_place(&known->declared.parameters, location) : NULL;
+        // Room for a large result comes before the parameters, whatever became of them.
+        if (!i && known->declared.results.count && known->facts->type->target->size > 2 * WORD &&
+            !is_clone(code_of(solver, function)))
+            declared = find_place(&known->declared.parameters, location);
         const Type *type = declared ? declared->type : NULL;
         location->name = declared ? declared->name : NULL;
         VEC_EACH (argument, known->arguments) {

@@ -24,6 +24,7 @@ typedef struct {
     Identifiers names;
     const char *tag;
     uint64_t end, limit;
+    bool is_union;
 } Members;
 
 static Made make(ShapeReader *r, ShapeHandle handle, const char *hint);
@@ -58,7 +59,7 @@ static const Type *make_whole(ShapeReader *r, ShapeHandle handle, const char *hi
 
 static void add_field(ShapeReader *r, Members *m, const char *name, const Type *type, uint64_t at) {
     if (!type || at < m->end || at > m->limit || type->size > m->limit - at ||
-        (!type->size && !m->fields.count))
+        (!type->size && (!m->fields.count || m->is_union)))
         return;
     // An array of no length is allowed only last.
     if (m->fields.count && !m->fields.at[m->fields.count - 1].type->size)
@@ -67,7 +68,7 @@ static void add_field(ShapeReader *r, Members *m, const char *name, const Type *
         name = arena_printf(&r->arena, "%s_", name);
     name = identifiers_add(&m->names, name);
     VEC_PUSH(&r->arena, m->fields, (TypeField){name, type_unqualified(types_of(r), type), at});
-    m->end = at + type->size;
+    m->end = m->is_union ? 0 : at + type->size;
 }
 
 // Adds the bit-fields from `first` that share bytes, as one member. Returns the last of them.
@@ -80,7 +81,8 @@ static const ShapePart *add_bits(ShapeReader *r, Members *m, const ShapePart *fi
         last++;
         end = (last->position + last->bits + 7) / 8;
     }
-    uint64_t room = last + 1 < limit ? last[1].position / 8 : m->limit - base, size = 1;
+    uint64_t room = last + 1 < limit && !m->is_union ? last[1].position / 8 : m->limit - base,
+             size = 1;
     while (size < end - start && size <= 8)
         size *= 2;
     const Type *type = type_int(types_of(r), size, false);
@@ -94,39 +96,24 @@ static const ShapePart *add_bits(ShapeReader *r, Members *m, const ShapePart *fi
     return last;
 }
 
-// The member that stands for a union: the largest, and of those a pointer or else the first.
-static const ShapePart *widest(ShapeReader *r, const Shape *shape) {
-    const ShapePart *best = shape->parts.at;
-    uint64_t best_rank = 0;
-    VEC_EACH (part, shape->parts) {
-        Shape inner = bare_shape(r, part->type);
-        const Type *type = is_record(&inner) ? NULL : make_whole(r, part->type, part->name);
-        uint64_t rank = 2 * (type ? type->size : inner.size) + (inner.kind == SHAPE_POINTER);
-        if (rank > best_rank) {
-            best = part;
-            best_rank = rank;
-        }
-    }
-    return best;
-}
-
 static void add_members(ShapeReader *r, Members *m, const Shape *shape, uint64_t base) {
     if (!shape->parts.count || r->depth >= DEEPEST || base > m->limit)
         return;
     r->depth++;
-    const ShapePart *part = shape->kind == SHAPE_UNION ? widest(r, shape) : shape->parts.at;
-    const ShapePart *limit = part + (shape->kind == SHAPE_UNION ? 1 : shape->parts.count);
-    for (; part < limit && r->steps++ < MOST_STEPS; part++) {
+    const ShapePart *limit = shape->parts.at + shape->parts.count;
+    for (const ShapePart *part = shape->parts.at; part < limit && r->steps++ < MOST_STEPS; part++) {
         uint64_t at = base + part->position / 8;
-        if (part->bits) {
+        Shape inner = part->name || part->bits ? (Shape){0} : bare_shape(r, part->type);
+        if (m->is_union && at) {
+            continue;
+        } else if (part->bits) {
             part = add_bits(r, m, part, limit, base);
-        } else if (part->name) {
-            const char *hint = arena_printf(&r->arena, "%.64s_%s", m->tag, part->name);
-            add_field(r, m, part->name, make_whole(r, part->type, hint), at);
+        } else if (inner.kind == SHAPE_STRUCT && !m->is_union) {
+            add_members(r, m, &inner, at);
         } else {
-            Shape inner = bare_shape(r, part->type);
-            if (is_record(&inner))
-                add_members(r, m, &inner, at);
+            const char *name = part->name ? part->name : inner.kind == SHAPE_UNION ? "u" : "s";
+            const char *hint = arena_printf(&r->arena, "%.64s_%s", m->tag, name);
+            add_field(r, m, name, make_whole(r, part->type, hint), at);
         }
     }
     r->depth--;
@@ -138,9 +125,14 @@ static void complete(ShapeReader *r, const Type *type) {
         return;
     g_hash_table_remove(r->waiting, type->plain);
     Members m = {.names = identifiers_new(&r->arena), .tag = type->tag, .limit = job->shape.size};
-    add_members(r, &m, &job->shape, 0);
-    if (!m.fields.count)
-        add_field(r, &m, "bytes", type_array(types_of(r), type_char(types_of(r)), m.limit), 0);
+    m.is_union = type->is_union;
+    // A library's opaque struct may prove to be a union.
+    if (m.is_union == (job->shape.kind == SHAPE_UNION))
+        add_members(r, &m, &job->shape, 0);
+    if (!m.fields.count) {
+        const Type *word = type_int(types_of(r), MIN(m.limit & -m.limit, 8), true);
+        add_field(r, &m, "words", type_array(types_of(r), word, m.limit / word->size), 0);
+    }
     // Padding can't follow an array of no length.
     const TypeField *last = &m.fields.at[m.fields.count - 1];
     if (!last->type->size &&
@@ -166,7 +158,7 @@ static bool has_layout(const Shape *shape) {
 }
 
 // A tag that is neither a library's nor like those that inference makes up.
-static const Type *new_struct(ShapeReader *r, const char *name) {
+static const Type *new_struct(ShapeReader *r, const char *name, bool is_union) {
     static GRegex *made_up;
     if (g_once_init_enter(&made_up))
         g_once_init_leave(
@@ -176,16 +168,18 @@ static const Type *new_struct(ShapeReader *r, const char *name) {
         name = arena_printf(&r->arena, "own_%s", name);
     for (;;) {
         const char *tag = identifiers_add(&r->known->tag_names, name);
-        if (!library_struct(types_of(r), tag) && !type_struct(types_of(r), tag)->fields)
-            return type_struct(types_of(r), tag);
+        const Type *type = library_struct(types_of(r), tag);
+        type = type ? type : (is_union ? type_union : type_struct)(types_of(r), tag);
+        if (!type->fields && type->is_union == is_union)
+            return type;
     }
 }
 
-static const Type *struct_tagged(ShapeReader *r, const char *name) {
+static const Type *struct_tagged(ShapeReader *r, const char *name, bool is_union) {
     const Type *type = g_hash_table_lookup(r->known->tags, name);
     if (!type) {
         type = library_struct(types_of(r), name);
-        type = type ? type : new_struct(r, name);
+        type = type ? type : new_struct(r, name, is_union);
         g_hash_table_insert(r->known->tags, (void *)known_copy(r->known, name), (void *)type);
     }
     return type;
@@ -194,10 +188,11 @@ static const Type *struct_tagged(ShapeReader *r, const char *name) {
 // Each unit of DWARF repeats the structs that it uses, and one tag may mean several.
 static const Type *make_record(ShapeReader *r, const Shape *shape, const char *hint) {
     const char *name = shape->name ? shape->name : hint ? hint : "unnamed";
+    bool is_union = shape->kind == SHAPE_UNION;
     if (g_str_equal(name, "__va_list_tag"))
         return NULL;
     if (!has_layout(shape))
-        return struct_tagged(r, name);
+        return struct_tagged(r, name, is_union);
     const Type *type = library_struct(types_of(r), name);
     if (type && type->size == shape->size)
         return type;
@@ -207,9 +202,9 @@ static const Type *make_record(ShapeReader *r, const Shape *shape, const char *h
     const char *key = arena_printf(&r->arena, "%s %" PRIx64 " %" PRIx64, name, shape->size, hash);
     if ((type = g_hash_table_lookup(r->known->layouts, key)))
         return type;
-    type = struct_tagged(r, name);
-    while (!claim(r, type, shape))
-        type = new_struct(r, name);
+    type = struct_tagged(r, name, is_union);
+    while (type->is_union != is_union || !claim(r, type, shape))
+        type = new_struct(r, name, is_union);
     g_hash_table_insert(r->known->layouts, (void *)known_copy(r->known, key), (void *)type);
     return type;
 }
@@ -318,6 +313,27 @@ static const Type *make_scalar(ShapeReader *r, const Shape *shape) {
                                       : type_int(types_of(r), size, shape->is_signed);
 }
 
+static const Type *make_enum(ShapeReader *r, const Shape *shape, const char *name) {
+    Known *known = r->known;
+    const Type *type = make_scalar(r, shape);
+    if (!type || !name)
+        return type;
+    type = make_alias(r, name, type);
+    if (g_hash_table_contains(known->enums, type->alias))
+        return type;
+    KnownEnum *values = ARENA_NEW(&known->arena, KnownEnum, 1);
+    g_hash_table_insert(known->enums, (void *)type->alias, values);
+    VEC_EACH (part, shape->parts) {
+        int64_t value = (int64_t)part->position;
+        if (!part->name || value != (int32_t)value || value == INT32_MIN)
+            continue;
+        const char *own = known_new_name(known, part->name);
+        g_hash_table_add(known->alias_names, (void *)own);
+        VEC_PUSH(&known->arena, *values, (KnownConstant){own, (int32_t)value});
+    }
+    return type;
+}
+
 static Made make_anew(ShapeReader *r, const Shape *shape, const char *hint) {
     TypeTable *types = types_of(r);
     Made made = {0};
@@ -325,11 +341,7 @@ static Made make_anew(ShapeReader *r, const Shape *shape, const char *hint) {
     case SHAPE_BOOL:
     case SHAPE_INT:
     case SHAPE_FLOAT: made.type = make_scalar(r, shape); break;
-    case SHAPE_ENUM:
-        made.type = make_scalar(r, shape);
-        if (made.type && shape->name)
-            made.type = make_alias(r, shape->name, made.type);
-        break;
+    case SHAPE_ENUM: made.type = make_enum(r, shape, shape->name ? shape->name : hint); break;
     case SHAPE_SAME: return make(r, shape->target, hint);
     case SHAPE_CONST:
         made = make(r, shape->target, hint);

@@ -1,8 +1,8 @@
 // From another reader's types (DWARF's or libclang's) to ours.
 //
 // What our types can't say becomes something with the same layout: an enum is a typedef of its
-// integer, a union is a struct of its largest member, a run of bit-fields is one member, and
-// `volatile` is dropped.
+// integer, a run of bit-fields is one member, an anonymous union gets a name, and `volatile` is
+// dropped.
 #pragma once
 
 #include "program/known/known.h"
@@ -29,11 +29,11 @@ typedef enum {
     SHAPE_UNION,
 } ShapeKind;
 
-// A member, a parameter, or one of an array's dimensions.
+// A member, a parameter, an enumerator, or one of an array's dimensions.
 typedef struct {
     const char *name;
     ShapeHandle type;
-    uint64_t position; // a member's offset in bits, or a dimension's length
+    uint64_t position; // a member's offset in bits, an enumerator's value, or a dimension's length
     uint32_t bits;     // of a bit-field
 } ShapePart;
 

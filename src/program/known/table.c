@@ -10,7 +10,8 @@ static Known *known_new(Program *program) {
     known->object_places = g_hash_table_new(NULL, NULL);
     known->claimed = g_hash_table_new(NULL, NULL);
     GHashTable **by_name[] = {&known->declarations, &known->typedefs, &known->aliases,
-                              &known->tags,         &known->layouts,  &known->alias_names};
+                              &known->tags,         &known->layouts,  &known->alias_names,
+                              &known->enums};
     for (size_t i = 0; i < G_N_ELEMENTS(by_name); i++)
         *by_name[i] = g_hash_table_new(g_str_hash, g_str_equal);
     known->names = identifiers_new(&known->arena);
@@ -39,9 +40,9 @@ void known_start(Program *program, bool always) {
 void known_free(Known *known) {
     if (!known)
         return;
-    GHashTable *tables[] = {known->object_places, known->claimed,    known->declarations,
-                            known->typedefs,      known->aliases,    known->tags,
-                            known->layouts,       known->alias_names};
+    GHashTable *tables[] = {known->object_places, known->claimed,     known->declarations,
+                            known->typedefs,      known->aliases,     known->tags,
+                            known->layouts,       known->alias_names, known->enums};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_destroy(tables[i]);
     identifiers_free(&known->names);
@@ -61,12 +62,18 @@ KnownObject *known_object(Known *known, uint64_t address) {
     return &known->objects.at[known->objects.count - 1];
 }
 
-const Type *known_alias(Known *known, const char *name, const Type *target, bool exact) {
+const char *known_new_name(Known *known, const char *text) {
     TypeTable *types = known->program->types;
-    const char *alias = name;
-    while (!exact && (alias == name || library_type(types, alias) || library_find(types, alias)))
-        alias = identifiers_add(&known->names, name);
-    const Type *type = type_alias(types, alias, target);
+    for (;;) {
+        const char *name = identifiers_add(&known->names, text);
+        if (!library_type(types, name) && !library_find(types, name))
+            return name;
+    }
+}
+
+const Type *known_alias(Known *known, const char *name, const Type *target, bool exact) {
+    const Type *type =
+        type_alias(known->program->types, exact ? name : known_new_name(known, name), target);
     g_hash_table_add(known->alias_names, (void *)type->alias);
     g_hash_table_insert(known->typedefs, (void *)type->alias, (void *)type);
     return type;
@@ -134,6 +141,22 @@ const KnownObject *known_object_over(const Known *known, uint64_t address) {
                : NULL;
 }
 
+const KnownDeclaration *known_import(const Program *program, const ImageSymbol *symbol) {
+    const KnownDeclaration *found =
+        program->known && symbol && symbol->imported
+            ? g_hash_table_lookup(program->known->declarations, symbol->name)
+            : NULL;
+    if (!found || library_find(program->types, symbol->name))
+        return NULL;
+    const Type *type = found->type;
+    if (type->kind != TYPE_FUNCTION)
+        return symbol->size && symbol->size == type->size ? found : NULL;
+    bool is_plain = symbol->kind != SYMBOL_OBJECT && type->target->kind != TYPE_STRUCT;
+    for (uint64_t i = 0; i < type->count; i++)
+        is_plain &= type->fields[i].type->kind != TYPE_STRUCT;
+    return is_plain ? found : NULL;
+}
+
 void known_refuse(Known *known, KnownSource source, const char *format, ...) {
     if (!source.path)
         return;
@@ -174,29 +197,4 @@ const KnownProblem *known_take_problem(Known *known) {
         }
     }
     return NULL;
-}
-
-const Type *known_step_in(const Type *type, uint64_t *offset, const char **name) {
-    if (type->kind == TYPE_ARRAY && type->target->size && (*offset < type->size || !type->count)) {
-        *offset %= type->target->size;
-        return type->target;
-    }
-    for (uint64_t i = type->kind == TYPE_STRUCT ? type->count : 0; i-- > 0;) {
-        const TypeField *field = &type->fields[i];
-        if (field->offset > *offset)
-            continue;
-        if (field->type->size && *offset - field->offset >= field->type->size)
-            break;
-        *offset -= field->offset;
-        *name = field->name;
-        return field->type;
-    }
-    return NULL;
-}
-
-const Type *known_scalar_at(const Type *type, uint64_t offset, unsigned size) {
-    const char *name;
-    while (type && !known_value_size(type))
-        type = known_step_in(type, &offset, &name);
-    return type && !offset && known_value_size(type) == size ? type : NULL;
 }
