@@ -147,11 +147,10 @@ static int likeness(const Unifier *unifier, const Class *a, const Class *b) {
         const Member *found = overlapping(model, offset, member->size);
         if (!found)
             score -= stride && member->size > stride ? MATCHES_FOR_A_CONFLICT : 0;
-        else if (found->offset == offset && found->size == member->size &&
-                 !kinds_clash(class_root(found->value), class_root(member->value)))
-            score++;
-        else if ((found->size > member->size ? found : member)->loaded ||
-                 found->size == member->size)
+        else if (found->offset == offset && found->size == member->size) // perhaps a union
+            score += kinds_clash(class_root(found->value), class_root(member->value)) ? -1 : 1;
+        else if (found->size == member->size ||
+                 (found->size > member->size ? found : member)->loaded)
             score -= MATCHES_FOR_A_CONFLICT;
     }
     return score;
