@@ -41,13 +41,18 @@ static const CExpr *rewrite(Idioms *idioms, const CExpr *expr, Context context) 
     const CExpr *test = kind == C_NOT || (kind >= C_LESS && kind <= C_OR)
                             ? idiom_test(idioms, expr, context.as_truth)
                             : NULL;
+    if (!test && (kind == C_EQUAL || kind == C_NOT_EQUAL))
+        test = idiom_file_test(idioms, expr);
     if (test)
         return rewrite(idioms, test, context);
     expr = with_operands(idioms, expr);
     switch (kind) {
     case C_CALL: return idiom_name_arguments(idioms, idiom_call(idioms, expr, context.type));
     case C_CONDITIONAL: return idiom_choice(idioms, expr);
-    case C_CAST: return expr->a->type == expr->type && expr->a->kind == C_CALL ? expr->a : expr;
+    case C_CAST:
+        return expr->a->type == expr->type && expr->a->kind == C_CALL
+                   ? expr->a
+                   : idiom_name_handler(idioms, expr);
     default: return kind >= C_ADD && kind <= C_ASSIGN ? idiom_name_operands(idioms, expr) : expr;
     }
 }
@@ -75,13 +80,15 @@ static void rewrite_list(Idioms *idioms, CStmt *list) {
     }
 }
 
-Idioms idiom_rewrite(CTree *tree, const Globals *globals, CFunction *function, bool returns_twice) {
-    Idioms idioms = {.tree = tree, .globals = globals, .function = function};
+Idioms idiom_rewrite(CTree *tree, const Globals *globals, const Body *body, CFunction *function) {
+    Idioms idioms = {
+        .tree = tree, .globals = globals, .image = body->f->image, .function = function};
     VEC_EACH (variable, function->variables)
         idioms.use_count = MAX(idioms.use_count, (*variable)->index + 1);
     idioms.uses = ARENA_NEW(tree->arena, VariableUse, idioms.use_count);
     idiom_survey(&idioms);
-    if (!returns_twice)
+    // Where a call may return twice, no statement is sure to run only once.
+    if (!body->frame.frozen)
         idiom_initialisers(&idioms);
     rewrite_list(&idioms, function->body);
     return idioms;

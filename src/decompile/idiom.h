@@ -5,6 +5,7 @@
 
 #include "decompile/globals.h"
 #include "decompile/statement.h"
+#include "program/analysis.h"
 
 // What kind of number a value is: a character, or one of a library's sets of constants.
 typedef struct Meaning Meaning;
@@ -31,20 +32,22 @@ typedef struct {
     const Meaning *meaning;
     const char *stem; // from the strongest evidence so far
     uint8_t strength;
+    uint8_t computations; // how often it is assigned other than a constant
+    const char *extreme;  // "min" or "max", if some assignment makes it that
     uint16_t roles;
 } VariableUse;
 
 typedef struct {
     CTree *tree;
     const Globals *globals;
+    const Image *image;
     CFunction *function;
     VariableUse *uses; // by variable
     uint32_t use_count;
     VEC(const char *) borrowed; // the names that it uses and the program does not have
 } Idioms;
 
-// `returns_twice` says that a call may, so that no statement is sure to run only once.
-Idioms idiom_rewrite(CTree *tree, const Globals *globals, CFunction *function, bool returns_twice);
+Idioms idiom_rewrite(CTree *tree, const Globals *globals, const Body *body, CFunction *function);
 
 // idiom_symbols.c. These give NULL if the program has something else of that name.
 const CExpr *idiom_library(CTree *tree, const Globals *globals, const char *name);
@@ -61,9 +64,10 @@ void idiom_survey(Idioms *idioms);
 // idiom_constants.c
 extern const Meaning idiom_characters;
 const Meaning *idiom_meaning(const Idioms *idioms, const CExpr *expr);
-// These two name the constants among the operands, or spell them as characters.
+// These name the constants among the operands, or spell them as characters.
 const CExpr *idiom_name_arguments(Idioms *idioms, const CExpr *call);
 const CExpr *idiom_name_operands(Idioms *idioms, const CExpr *expr);
+const CExpr *idiom_name_handler(Idioms *idioms, const CExpr *cast);
 void idiom_name_cases(Idioms *idioms, CStmt *choice);
 
 // idiom_tests.c: a test of a range or a set, spelt out; or NULL. `as_truth` says that any value
@@ -73,6 +77,8 @@ const CExpr *idiom_test(Idioms *idioms, const CExpr *expr, bool as_truth);
 // idiom_macros.c. The first two give their argument if it is no such thing.
 const CExpr *idiom_choice(Idioms *idioms, const CExpr *conditional);
 const CExpr *idiom_call(Idioms *idioms, const CExpr *call, const Type *wanted);
+// NULL if the test of equality is not one.
+const CExpr *idiom_file_test(Idioms *idioms, const CExpr *expr);
 void idiom_assertion(Idioms *idioms, CStmt *test);
 
 // idiom_initialisers.c

@@ -151,6 +151,15 @@ static const CExpr *assignment(Idioms *idioms, const CExpr *expr, const Meaning 
     return with_right(idioms, expr, with_names(idioms, value, meaning, false));
 }
 
+const CExpr *idiom_name_handler(Idioms *idioms, const CExpr *cast) {
+    const char *alias = cast->type->alias;
+    const CExpr *macro = alias && c_is_integer(cast->a, 1) && strcmp(alias, "sighandler_t") == 0
+                             ? idiom_macro(idioms->tree, idioms->globals, "SIG_IGN", cast->type,
+                                           "#define SIG_IGN ((sighandler_t)1)\n", NULL)
+                             : NULL;
+    return macro ? macro : cast;
+}
+
 const CExpr *idiom_name_operands(Idioms *idioms, const CExpr *expr) {
     const CExpr *a = expr->a, *b = expr->b;
     CKind kind = expr->kind;

@@ -11,10 +11,13 @@ enum { MOST_ARRAYS = 32, MOST_ITEMS = 256, LARGEST_ARRAY = 1 << 16 };
 
 typedef struct {
     CTree *tree;
+    const Globals *globals;
+    const Image *image;
     const CVariable *array;
     const Type *element;
     uint8_t *bytes;
     const CExpr **addresses; // by element
+    bool *computed;          // by element: a statement that stays has set it
     uint64_t covered;        // in bytes, which may count twice
     VEC(CStmt **) links;     // to the statements that it stands for
 } Filling;
@@ -68,12 +71,18 @@ static bool put(Filling *filling, int64_t offset, const void *bytes, uint64_t co
     if (!size || size > LARGEST_ARRAY || offset + size > filling->array->type->size)
         return false;
     for (uint64_t i = offset / unit; i <= (offset + size - 1) / unit; i++)
-        if (filling->addresses[i])
+        if (filling->addresses[i] || filling->computed[i])
             return false;
     memset(filling->bytes + offset, 0, size);
     memcpy(filling->bytes + offset, bytes, MIN(count, size));
     filling->covered += size;
     return true;
+}
+
+static void put_address(Filling *filling, int64_t offset, const CExpr *value) {
+    const Type *element = filling->element;
+    filling->addresses[offset / element->size] =
+        type_assignable(element, value->type) ? value : c_cast(filling->tree, element, value);
 }
 
 static bool take_store(Filling *filling, const CExpr *step) {
@@ -93,8 +102,39 @@ static bool take_store(Filling *filling, const CExpr *step) {
         offset % (int64_t)type->size || !is_fixed_address(value) ||
         !put(filling, offset, "", 0, type->size))
         return false;
-    filling->addresses[offset / type->size] =
-        type_assignable(element, value->type) ? value : c_cast(filling->tree, element, value);
+    put_address(filling, offset, value);
+    return true;
+}
+
+// Compilers keep a long initialiser as a constant object with no name.
+static bool take_constant(Filling *filling, int64_t offset, const CExpr *from, uint64_t size) {
+    from = idiom_uncast(from);
+    from = from->kind == C_ADDRESS ? from->a : from->type->kind == TYPE_ARRAY ? from : NULL;
+    if (!from || from->kind != C_SYMBOL || from->symbol->kind != C_GLOBAL ||
+        !from->type->is_const || globals_named(filling->globals, from->symbol->name)->origin ||
+        size > from->type->size)
+        return false;
+    size_t available = 0;
+    uint64_t address = from->symbol->address, unit = filling->element->size;
+    const uint8_t *bytes = image_bytes(filling->image, address, &available);
+    if (available < size || offset % (int64_t)unit || size % unit)
+        return false;
+    if (filling->element->kind != TYPE_POINTER)
+        return !image_pointer(filling->image, address, size) &&
+               put(filling, offset, bytes, size, size);
+    const CExpr *texts[MOST_ITEMS];
+    for (uint64_t i = 0; i < size / unit; i++) {
+        const ImagePointer *pointer = image_pointer(filling->image, address + i * unit, unit);
+        if (i == MOST_ITEMS || !pointer || pointer->address != address + i * unit)
+            return false;
+        texts[i] = globals_address(filling->globals, filling->tree, pointer->target, USE_ESCAPES);
+        if (idiom_uncast(texts[i])->kind != C_STRING)
+            return false;
+    }
+    if (!put(filling, offset, "", 0, size))
+        return false;
+    for (uint64_t i = 0; i < size / unit; i++)
+        put_address(filling, offset + (int64_t)(i * unit), texts[i]);
     return true;
 }
 
@@ -113,8 +153,22 @@ static bool take_call(Filling *filling, const CExpr *call) {
     if (is_text && (strcmp(name, "strncpy") == 0 ||
                     (strcmp(name, "memcpy") == 0 && size->value <= from->count + 1)))
         return put(filling, offset, from->text, from->count, size->value);
+    if (strcmp(name, "memcpy") == 0)
+        return take_constant(filling, offset, from, size->value);
     return c_is_integer(from, 0) && strcmp(name, "memset") == 0 &&
            put(filling, offset, "", 0, size->value);
+}
+
+// Whether the step only sets a known place, to a value that has nothing to do with the array.
+static bool pass_store(const Filling *filling, const CExpr *step) {
+    int64_t offset = 0;
+    uint64_t size = step->type->size, unit = filling->element->size;
+    if (step->op != C_ASSIGN || tidy_mentions(step->b, filling->array) ||
+        !find_object(filling, step->a, &offset) || offset + size > filling->array->type->size)
+        return false;
+    for (uint64_t i = offset / unit; i * unit < offset + size; i++)
+        filling->computed[i] = true;
+    return true;
 }
 
 static bool mentions(const CStmt *s, const CVariable *variable) {
@@ -126,16 +180,18 @@ static bool mentions(const CStmt *s, const CVariable *variable) {
 static void gather(Filling *filling, CStmt **link) {
     Arena *arena = filling->tree->arena;
     filling->bytes = ARENA_NEW(arena, uint8_t, filling->array->type->size);
+    filling->computed = ARENA_NEW(arena, bool, filling->array->type->count);
     filling->addresses = ARENA_NEW(arena, const CExpr *, filling->array->type->count);
     for (; (*link)->next && ((*link)->kind == C_STEP || (*link)->kind == C_DECLARE);
          link = &(*link)->next) {
         const CExpr *step = (*link)->expr;
         if (!mentions(*link, filling->array))
             continue;
-        if (step->op == C_ASSIGN ? !take_store(filling, step)
-                                 : step->kind != C_CALL || !take_call(filling, step))
+        if (step->op == C_ASSIGN ? take_store(filling, step)
+                                 : step->kind == C_CALL && take_call(filling, step))
+            VEC_PUSH(arena, filling->links, link);
+        else if (!pass_store(filling, step))
             return;
-        VEC_PUSH(arena, filling->links, link);
     }
 }
 
@@ -191,7 +247,11 @@ static const CExpr *initialiser(const Filling *filling) {
 static void initialise(Idioms *idioms, CStmt *declaration) {
     enum { SMALL = 64 };
     const CVariable *array = declaration->expr->variable;
-    Filling filling = {.tree = idioms->tree, .array = array, .element = array->type->target};
+    Filling filling = {.tree = idioms->tree,
+                       .globals = idioms->globals,
+                       .image = idioms->image,
+                       .array = array,
+                       .element = array->type->target};
     search(&filling, &idioms->function->body, false);
     // A large buffer of which little is set would be cleared for nothing.
     bool pays = filling.links.count && filling.covered > filling.element->size &&

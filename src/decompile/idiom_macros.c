@@ -3,6 +3,8 @@
 
 #include "decompile/tidy.h"
 
+#include <sys/stat.h>
+
 enum { DECIMAL = 10, MESSAGES_CATEGORY = 5 };
 
 static const Type *giving(const Idioms *idioms, const Type *result) {
@@ -124,6 +126,47 @@ static const CExpr *translation(Idioms *idioms, const CExpr *call) {
     return call_or(idioms, macro, &call->items[1], 1, call);
 }
 
+static const CExpr *longest_character(Idioms *idioms, const CExpr *call) {
+    const CExpr *macro =
+        idiom_macro(idioms->tree, idioms->globals, "MB_CUR_MAX", call->type,
+                    "#define MB_CUR_MAX __ctype_get_mb_cur_max()\n", idiom_callee(call));
+    return macro ? macro : call;
+}
+
+static bool handles_files(const Idioms *idioms) {
+    static const char *const names[] = {"stat",   "fstat",   "lstat",   "fstatat", "statx",
+                                        "stat64", "fstat64", "__xstat", "__fxstat"};
+    for (unsigned i = 0; i < G_N_ELEMENTS(names); i++)
+        if (globals_has_name(idioms->globals, names[i]))
+            return true;
+    return false;
+}
+
+// `(mode & S_IFMT) == S_IFDIR` gives S_ISDIR(mode).
+const CExpr *idiom_file_test(Idioms *idioms, const CExpr *expr) {
+    static const struct {
+        unsigned type;
+        const char *name;
+    } tests[] = {{S_IFDIR, "S_ISDIR"},  {S_IFREG, "S_ISREG"}, {S_IFLNK, "S_ISLNK"},
+                 {S_IFCHR, "S_ISCHR"},  {S_IFBLK, "S_ISBLK"}, {S_IFIFO, "S_ISFIFO"},
+                 {S_IFSOCK, "S_ISSOCK"}};
+    const CExpr *masked = expr->a;
+    if (masked->kind != C_BIT_AND || !c_is_integer(masked->b, S_IFMT) || !handles_files(idioms))
+        return NULL;
+    for (unsigned i = 0; i < G_N_ELEMENTS(tests); i++) {
+        if (!c_is_integer(expr->b, tests[i].type))
+            continue;
+        const char *definition =
+            arena_printf(idioms->tree->arena, "#define %s(mode) (((mode) & %#o) == %#o)\n",
+                         tests[i].name, S_IFMT, tests[i].type);
+        const CExpr *test = expansion_of(idioms, expr, tests[i].name, definition, &masked->a, 1);
+        return test == expr            ? NULL
+               : expr->kind == C_EQUAL ? test
+                                       : c_unary(idioms->tree, C_NOT, test);
+    }
+    return NULL;
+}
+
 const CExpr *idiom_call(Idioms *idioms, const CExpr *call, const Type *wanted) {
     const char *name = idiom_callee(call);
     if (!*name || call->count != call->a->type->count)
@@ -133,6 +176,8 @@ const CExpr *idiom_call(Idioms *idioms, const CExpr *call, const Type *wanted) {
     bool narrowed = wanted && wanted->kind == TYPE_INT && wanted->size <= 4;
     if (strcmp(name, "strtol") == 0 && is_zero(items[1]) && c_is_integer(items[2], DECIMAL))
         return plainly(idioms, call, narrowed || unused ? "atoi" : "atol", items, 1);
+    if (strcmp(name, "__ctype_get_mb_cur_max") == 0)
+        return longest_character(idioms, call);
     if (strcmp(name, "strtod") == 0 && is_zero(items[1]))
         return plainly(idioms, call, "atof", items, 1);
     if (strcmp(name, "putc") == 0 && is_stream(items[1], "stdout"))

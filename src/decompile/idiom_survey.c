@@ -4,7 +4,7 @@
 #include "decompile/tidy.h"
 
 // How good a reason for a name is.
-enum { BY_LOAD = 1, BY_RESULT, BY_PATTERN };
+enum { BY_LOAD = 1, BY_PARAMETER, BY_RESULT, BY_PATTERN };
 
 static VariableUse *use_of(const Idioms *idioms, const CExpr *expr) {
     expr = idiom_uncast(expr);
@@ -31,14 +31,16 @@ static void mean(VariableUse *use, const Meaning *meaning) {
         use->meaning = meaning;
 }
 
-// Whether `value` is chosen over `target` by comparing the two, and if so for being larger.
-static const char *extreme(const CExpr *test, const CExpr *target, const CExpr *value) {
+// `value` replaces `target` if `test` holds.
+static void note_extreme(VariableUse *use, const CExpr *test, const CExpr *target,
+                         const CExpr *value) {
     if (test->kind < C_LESS || test->kind > C_GREATER_EQUAL)
-        return NULL;
+        return;
     bool rises = test->kind <= C_LESS_EQUAL;
     if (c_equal(test->a, target) && c_equal(test->b, value))
-        return rises ? "max" : "min";
-    return c_equal(test->b, target) && c_equal(test->a, value) ? rises ? "min" : "max" : NULL;
+        use->extreme = rises ? "max" : "min";
+    else if (c_equal(test->b, target) && c_equal(test->a, value))
+        use->extreme = rises ? "min" : "max";
 }
 
 static void note_value(const Idioms *idioms, VariableUse *use, const CExpr *target,
@@ -48,6 +50,7 @@ static void note_value(const Idioms *idioms, VariableUse *use, const CExpr *targ
         use->roles |= ROLE_SET | (plain->value > 1 ? ROLE_SET_WIDE : 0);
         return;
     }
+    use->computations += use->computations < UINT8_MAX;
     use->roles |= c_is_boolean(value) ? ROLE_TESTED : ROLE_COMPUTED;
     const Meaning *meaning = idiom_meaning(idioms, value);
     mean(use, meaning);
@@ -62,7 +65,7 @@ static void note_value(const Idioms *idioms, VariableUse *use, const CExpr *targ
         suggest(use, plain->field->name, BY_LOAD);
     else if (plain->kind == C_CONDITIONAL && c_equal(plain->c, target) &&
              plain->b->kind != C_INTEGER)
-        suggest(use, extreme(plain->a, target, plain->b), BY_PATTERN);
+        note_extreme(use, plain->a, target, plain->b);
 }
 
 static void note_assignment(const Idioms *idioms, const CExpr *expr) {
@@ -86,8 +89,17 @@ static void note_assignment(const Idioms *idioms, const CExpr *expr) {
             expr->op == C_MULTIPLY && expr->b->kind != C_INTEGER ? ROLE_MULTIPLIES : ROLE_COMPUTED;
 }
 
+static bool is_telling(const char *parameter) {
+    return parameter && parameter[1] && strcmp(parameter, "block") != 0;
+}
+
 static void note_call(const Idioms *idioms, const CExpr *call) {
-    const FunctionMeanings *function = idiom_function_meanings(idiom_callee(call));
+    const char *name = idiom_callee(call);
+    const Type *type = call->a->type;
+    for (uint32_t i = 0; *name && i < MIN(call->count, type->count); i++)
+        if (call->items[i]->kind == C_VARIABLE && is_telling(type->fields[i].name))
+            suggest(use_of(idioms, call->items[i]), type->fields[i].name, BY_PARAMETER);
+    const FunctionMeanings *function = idiom_function_meanings(name);
     for (uint32_t i = 0; function && i < MIN(call->count, MOST_NAMED_ARGUMENTS); i++) {
         const Meaning *meaning = function->parameters[i];
         // A variable that may be 1 or 2 is seldom meant as a standard stream.
@@ -145,8 +157,7 @@ static void note_if(const Idioms *idioms, const CStmt *s) {
     for (const CStmt *step = s->body; step && step->kind == C_STEP; step = step->next)
         if (tidy_defined(step->expr) && step->expr->b->kind != C_INTEGER &&
             step->expr->type->kind != TYPE_POINTER)
-            suggest(use_of(idioms, step->expr), extreme(s->expr, step->expr->a, step->expr->b),
-                    BY_PATTERN);
+            note_extreme(use_of(idioms, step->expr), s->expr, step->expr->a, step->expr->b);
 }
 
 static bool assigns(const CStmt *s) {

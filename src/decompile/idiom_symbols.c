@@ -30,9 +30,9 @@ const CExpr *idiom_macro(CTree *tree, const Globals *globals, const char *name, 
 }
 
 const char *idiom_callee(const CExpr *call) {
-    bool is_import =
-        call->kind == C_CALL && call->a->kind == C_SYMBOL && call->a->symbol->kind == C_IMPORT;
-    return is_import ? call->a->symbol->name : "";
+    const CSymbol *symbol =
+        call->kind == C_CALL && call->a->kind == C_SYMBOL ? call->a->symbol : NULL;
+    return symbol && (symbol->kind == C_IMPORT || symbol->needs) ? symbol->name : "";
 }
 
 void idiom_borrow(Idioms *idioms, const CExpr *symbol) {

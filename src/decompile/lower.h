@@ -91,6 +91,8 @@ Value value_add_constant(Lowering *l, Value a, int64_t constant);
 Value lower_operation(Lowering *l, IrRef ref);
 Value lower_select(Lowering *l, IrRef ref, const Type *type);
 const CExpr *lower_comparison(Lowering *l, IrRef ref);
+// The node as a test for overflow, or NULL.
+const CExpr *lower_overflow(Lowering *l, const IrNode *node);
 // A constant that is compared with `other` or stored like it.
 CStyle lower_style(const Lowering *l, IrRef constant, IrRef other);
 
@@ -128,6 +130,9 @@ const Type *call_list_type(const Lowering *l, uint32_t object, const Type *type)
 // Calls a function of the compiler's, or of ours if it has a definition.
 const CExpr *call_builtin(Lowering *l, const char *name, const char *definition, const Type *result,
                           const CExpr *const *arguments, unsigned count);
+// The same, for one that only computes.
+const CExpr *call_pure(Lowering *l, const char *name, const char *definition, const Type *result,
+                       const CExpr *const *arguments, unsigned count);
 const CExpr *call_bit_cast(Lowering *l, const CExpr *a, unsigned size, bool to_float);
 // ROTL, BSWAP, POPCNT, CLZ or CTZ.
 const CExpr *call_bit_function(Lowering *l, const IrNode *node);

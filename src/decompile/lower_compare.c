@@ -35,10 +35,11 @@ static const CExpr *compare_floats(Lowering *l, const IrNode *node) {
     case IR_LESS | IR_EQUAL: test = compare(l, C_LESS_EQUAL, a, b); break;
     case IR_GREATER | IR_EQUAL: test = compare(l, C_GREATER_EQUAL, a, b); break;
     case IR_LESS | IR_GREATER:
-        test = call_builtin(l, "__builtin_islessgreater", NULL, truth, operands, 2);
+        test = call_pure(l, "__builtin_islessgreater", NULL, truth, operands, 2);
         break;
     case IR_LESS | IR_EQUAL | IR_GREATER:
-        test = call_builtin(l, "__builtin_isunordered", NULL, truth, operands, 2);
+        test = node->a == node->b ? call_pure(l, "__builtin_isnan", NULL, truth, operands, 1)
+                                  : call_pure(l, "__builtin_isunordered", NULL, truth, operands, 2);
         negated = !negated;
         break;
     default: return c_integer(l->tree, truth, negated, C_ANY_BASE);
@@ -79,6 +80,66 @@ static Value operand(Lowering *l, IrRef ref, IrRef other) {
 
 static bool is_whole(const Lowering *l, Value a, Value b) {
     return type_common(l->types, a.expr->type, b.expr->type)->size == a.size;
+}
+
+static const CExpr *overflow(Lowering *l, const char *name, IrRef a, IrRef b, bool is_signed) {
+    const Type *type = lower_int(l, ir_size(l->f, a), is_signed);
+    const CExpr *zero = c_integer(l->tree, type, 0, C_ANY_BASE);
+    const CExpr *arguments[3] = {lower_exact(l, a, is_signed).expr};
+    arguments[1] = lower_exact(l, b, is_signed).expr;
+    arguments[2] = c_unary(l->tree, C_ADDRESS, c_compound(l->tree, type, &zero, 1));
+    // gcc takes no truth values here.
+    for (unsigned i = 0; i < 2; i++)
+        if (arguments[i]->type->kind == TYPE_BOOL)
+            arguments[i] = c_cast(l->tree, type, arguments[i]);
+    return call_pure(l, name, NULL, type_bool(l->types), arguments, 3);
+}
+
+static bool combines(const IrFunc *f, IrRef ref, IrOp op, IrRef a, IrRef b) {
+    const IrNode *node = &f->nodes[ref];
+    return node->op == op &&
+           ((node->a == a && node->b == b) || (op != IR_SUB && node->a == b && node->b == a));
+}
+
+// The high half of the product is not what extending the low half gives.
+static const CExpr *product_overflow(Lowering *l, IrRef high, IrRef other) {
+    const IrFunc *f = l->f;
+    const IrNode *product = &f->nodes[high], *sign = &f->nodes[other];
+    bool is_signed = lower_op(l, high) == IR_SMULH;
+    bool matches = is_signed ? lower_op(l, other) == IR_ASHR &&
+                                   ir_is_const(f, sign->b, sign->size * 8 - 1) &&
+                                   combines(f, sign->a, IR_MUL, product->a, product->b)
+                             : lower_op(l, high) == IR_UMULH && ir_is_const(f, other, 0);
+    return matches ? overflow(l, "__builtin_mul_overflow", product->a, product->b, is_signed)
+                   : NULL;
+}
+
+// `(a + b < a) != (b < 0)`, or `(a < b) != (a - b < 0)`.
+static const CExpr *sum_overflow(Lowering *l, IrRef first, IrRef second) {
+    const IrFunc *f = l->f;
+    const IrNode *order = &f->nodes[first], *sign = &f->nodes[second];
+    if (lower_op(l, first) != IR_SLT || lower_op(l, second) != IR_SLT ||
+        !ir_is_const(f, sign->b, 0))
+        return NULL;
+    if (combines(f, order->a, IR_ADD, order->b, sign->a))
+        return overflow(l, "__builtin_add_overflow", order->b, sign->a, true);
+    return combines(f, sign->a, IR_SUB, order->a, order->b)
+               ? overflow(l, "__builtin_sub_overflow", order->a, order->b, true)
+               : NULL;
+}
+
+const CExpr *lower_overflow(Lowering *l, const IrNode *node) {
+    if (node->op != IR_EQ && node->op != IR_NE && (node->op != IR_XOR || node->size != 1))
+        return NULL;
+    const CExpr *test = NULL;
+    for (unsigned i = 0; !test && i < 2; i++) {
+        IrOp op = ir_op(l->f, node->in[i]);
+        if (op == IR_SLT)
+            test = sum_overflow(l, node->in[i], node->in[!i]);
+        else if ((op == IR_UMULH || op == IR_SMULH) && node->op != IR_XOR)
+            test = product_overflow(l, node->in[i], node->in[!i]);
+    }
+    return test && node->op == IR_EQ ? c_unary(l->tree, C_NOT, test) : test;
 }
 
 const CExpr *lower_comparison(Lowering *l, IrRef ref) {

@@ -2,13 +2,26 @@
 // ours, which are printed once in each file that uses them.
 #include "decompile/lower.h"
 
-const CExpr *call_builtin(Lowering *l, const char *name, const char *definition, const Type *result,
-                          const CExpr *const *arguments, unsigned count) {
+static CSymbol *new_symbol(Lowering *l, const char *name, const char *definition,
+                           const Type *result) {
     CSymbol *symbol = ARENA_NEW(l->tree->arena, CSymbol, 1);
     *symbol = (CSymbol){.kind = definition ? C_HELPER : C_BUILTIN,
                         .name = name,
                         .type = type_function(l->types, result, NULL, 0, true),
                         .definition = definition};
+    return symbol;
+}
+
+const CExpr *call_builtin(Lowering *l, const char *name, const char *definition, const Type *result,
+                          const CExpr *const *arguments, unsigned count) {
+    return c_call(l->tree, c_symbol(l->tree, new_symbol(l, name, definition, result)), arguments,
+                  count);
+}
+
+const CExpr *call_pure(Lowering *l, const char *name, const char *definition, const Type *result,
+                       const CExpr *const *arguments, unsigned count) {
+    CSymbol *symbol = new_symbol(l, name, definition, result);
+    symbol->lacks = C_READS | C_WRITES | C_TRAPS;
     return c_call(l->tree, c_symbol(l->tree, symbol), arguments, count);
 }
 
@@ -32,8 +45,8 @@ const CExpr *call_bit_cast(Lowering *l, const CExpr *a, unsigned size, bool to_f
                                           "    return (union { %s from; %s to; }){x}.to;\n"
                                           "}\n",
                                           to, name, from, from, to);
-    return call_builtin(l, name, definition,
-                        to_float ? type_float(l->types, size) : lower_int(l, size, false), &a, 1);
+    return call_pure(l, name, definition,
+                     to_float ? type_float(l->types, size) : lower_int(l, size, false), &a, 1);
 }
 
 // A rotation only looks at the low bits of its count.
@@ -75,7 +88,7 @@ static const CExpr *rotation(Lowering *l, const IrNode *node) {
     arguments[1] = right && constant
                        ? value_constant(l, -count->imm % bits, 4, true, C_ANY_BASE).expr
                        : lower_bits(l, plain_count(l, right ? opposite : node->b, bits)).expr;
-    return call_builtin(l, name, definition, lower_int(l, node->size, false), arguments, 2);
+    return call_pure(l, name, definition, lower_int(l, node->size, false), arguments, 2);
 }
 
 const CExpr *call_bit_function(Lowering *l, const IrNode *node) {
@@ -87,11 +100,11 @@ const CExpr *call_bit_function(Lowering *l, const IrNode *node) {
     bool converts = node->op != IR_POPCNT || node->size >= 4;
     const CExpr *a = converts ? lower_bits(l, node->a).expr : lower_exact(l, node->a, false).expr;
     if (node->op == IR_BSWAP)
-        return call_builtin(l, arena_printf(arena, "__builtin_bswap%u", bits), NULL,
-                            lower_int(l, node->size, false), &a, 1);
+        return call_pure(l, arena_printf(arena, "__builtin_bswap%u", bits), NULL,
+                         lower_int(l, node->size, false), &a, 1);
     if (node->op == IR_POPCNT)
-        return call_builtin(l, bits > 32 ? "__builtin_popcountll" : "__builtin_popcount", NULL,
-                            count, &a, 1);
+        return call_pure(l, bits > 32 ? "__builtin_popcountll" : "__builtin_popcount", NULL, count,
+                         &a, 1);
     bool leading = node->op == IR_CLZ;
     const char *name = arena_printf(arena, "%s_zeros%u", leading ? "leading" : "trailing", bits);
     const char *excess = leading && bits < 64 ? arena_printf(arena, " - %u", 64 - bits) : "";
@@ -101,7 +114,7 @@ const CExpr *call_bit_function(Lowering *l, const IrNode *node) {
                      "    return x ? __builtin_%sll(x)%s : %u;\n"
                      "}\n",
                      name, unsigned_name(node->size), leading ? "clz" : "ctz", excess, bits);
-    return call_builtin(l, name, definition, count, &a, 1);
+    return call_pure(l, name, definition, count, &a, 1);
 }
 
 const CExpr *call_float_function(Lowering *l, const IrNode *node) {

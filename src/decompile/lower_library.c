@@ -97,6 +97,8 @@ static const CExpr *text(Lowering *l, IrRef ref, const IrNode *node) {
 
 const CExpr *call_idiom(Lowering *l, IrRef ref) {
     const IrNode *node = &l->f->nodes[ref];
+    if (idioms_is(node, &idiom_wide))
+        return value_wide(l, lower_bits(l, ir_list(l->f, ref)[0])).expr;
     if (idioms_is(node, &idiom_text))
         return text(l, ref, node);
     if (idioms_is(node, &idiom_next_word) || idioms_is(node, &idiom_next_double))
@@ -225,6 +227,32 @@ static bool cannot_fail(const Lowering *l, const Fortified *check, const IrRef *
     return most <= f->nodes[room].imm;
 }
 
+// A call of the library's own function would not be the same to a check, which sees calls.
+static const CExpr *inline_stream_function(Lowering *l, const CExpr *call) {
+    bool writes = call->count == 2;
+    const char *name = writes ? "putc_unlocked" : "getc_unlocked";
+    while (globals_has_name(l->globals, name))
+        name = arena_printf(l->tree->arena, "%s_", name);
+    const char *definition = arena_printf(
+        l->tree->arena,
+        writes ? "static int %s(unsigned char c, FILE *stream) {\n"
+                 "    unsigned char **next = (unsigned char **)stream + 5, *end = next[1];\n"
+                 "    return *next < end ? *(*next)++ = c : __overflow(stream, c);\n"
+                 "}\n"
+               : "static int %s(FILE *stream) {\n"
+                 "    unsigned char **next = (unsigned char **)stream + 1, *end = next[1];\n"
+                 "    return *next < end ? *(*next)++ : __uflow(stream);\n"
+                 "}\n",
+        name);
+    const CExpr *callee =
+        idiom_macro(l->tree, l->globals, name, type_function(l->types, call->type, NULL, 0, true),
+                    definition, idiom_callee(call));
+    const CExpr *arguments[] = {call->items[writes], call->items[0]};
+    if (!callee)
+        l->out.failure = "it has its own function with a name of the library's";
+    return callee ? c_call(l->tree, callee, arguments, call->count) : call;
+}
+
 const CExpr *call_plainly(Lowering *l, IrRef ref, const CExpr *call) {
     const IrNode *node = &l->f->nodes[ref];
     const char *name = idiom_callee(call);
@@ -234,6 +262,8 @@ const CExpr *call_plainly(Lowering *l, IrRef ref, const CExpr *call) {
                              : NULL;
     if (error)
         return c_unary(l->tree, C_ADDRESS, error);
+    if (site_of(l->body, node)->tries_buffer)
+        return inline_stream_function(l, call);
     const CExpr *callee = node->aux ? idiom_library(l->tree, l->globals, name) : NULL;
     if (callee)
         return c_call(l->tree, callee, call->items, call->count);

@@ -95,21 +95,27 @@ static const char *stem_of(const Namer *namer, const CVariable *variable, const 
         stem = use->roles & ROLE_DRIVES ? NULL : number_by_roles(variable, use->roles);
         return stem && strcmp(stem, "result") != 0 ? stem : "i";
     }
+    if (use->extreme && use->computations <= 2 && !variable->is_parameter &&
+        !(use->roles & (ROLE_COUNTS | ROLE_SUMS)))
+        return use->extreme;
+    // Such a name spreads to all that is computed or copied from one argument.
     bool is_vague =
-        !given[1] || is_among(given, " block data dest src buffer value next size count ");
-    if (use->stem && (is_vague || !is_pointer))
-        return use->stem;
-    if (!is_vague)
+        !given[1] ||
+        is_among(given, " block data dest src buffer value next size count argc number ");
+    if (!is_vague && (is_pointer || !use->stem))
         return given;
-    // What is copied or freed is passed as bytes, which says nothing of it.
-    bool suits = given[1] ? !is_pointer || (type->target->size <= 1 && strcmp(given, "block") != 0)
-                          : !strchr("abpv", given[0]) && (!is_pointer || is_text(type));
-    if (suits && variable->is_parameter)
+    bool is_own = variable->is_parameter && (!is_pointer || type->target->size <= 1) && given[1] &&
+                  strcmp(given, "block") != 0;
+    if (is_own)
         return given;
     stem =
         is_pointer ? pointer_by_roles(variable, use->roles) : number_by_roles(variable, use->roles);
-    if (stem || suits)
-        return stem ? stem : given;
+    // What is copied is passed as bytes, which says nothing of a struct.
+    if (use->stem && !(is_pointer && type->target->kind == TYPE_STRUCT &&
+                       is_among(use->stem, " dest src data buffer ")))
+        return use->stem;
+    if (stem)
+        return stem;
     if (use->meaning == &idiom_characters && type->kind == TYPE_INT)
         return "c";
     return variable->is_parameter ? "a" : is_pointer ? "p" : "v";

@@ -210,6 +210,9 @@ static Value result(Lowering *l, const IrNode *node) {
 Value lower_operation(Lowering *l, IrRef ref) {
     const IrNode *node = &l->f->nodes[ref];
     unsigned properties = ir_ops[node->op].properties;
+    const CExpr *overflow = lower_overflow(l, node);
+    if (overflow)
+        return value_of(overflow, 1, AS_EITHER);
     if (properties & IR_BOOLEAN && node->op != IR_TEST)
         return value_of(lower_comparison(l, ref), 1, AS_EITHER);
     if (properties & IR_FLOATING)

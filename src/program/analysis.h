@@ -52,8 +52,9 @@ typedef struct {
     uint16_t stored_words, passed_words;
     uint64_t stored_mask; // the lowest words that were stored, with any gaps
     bool is_call, is_tail;
-    bool padded; // a return that follows a no-op, as unoptimised void functions have
-    bool raw;    // the library's declaration has structs, so the locations are only its pieces
+    bool tries_buffer; // it stands for all of the inline getc or putc that it is part of
+    bool padded;       // a return that follows a no-op, as unoptimised void functions have
+    bool raw; // the library's declaration has structs, so the locations are only its pieces
     Prototype prototype;
 } Site;
 

@@ -9,9 +9,13 @@
 extern const IrIntrinsic idiom_next_word, idiom_next_double;
 // Writes `aux` bytes of text at its first operand. The others are constants of 8 bytes each.
 extern const IrIntrinsic idiom_text;
+// Its operand, a number of 128 bits.
+extern const IrIntrinsic idiom_wide;
 
 // Marks the calls that have no effect, and finds errno and the uses of <ctype.h>'s tables.
 IrFunc *idioms_library(const Body *body, IrFunc *f);
+IrFunc *idioms_streams(Body *body, IrFunc *f);
+IrFunc *idioms_wide(IrFunc *f);
 IrFunc *idioms_va_arg(const Convention *convention, IrFunc *f);
 // Whether `ref` is a FRAME that is used as a va_list.
 bool idioms_is_list(const Body *body, const IrFunc *f, IrRef ref);
@@ -22,6 +26,16 @@ bool idioms_runs(const Body *body, IrFunc *f);
 bool idioms_unalign(IrFunc *f);
 // Whether the `size` bytes at one address evidently lie apart from those at the other.
 bool idioms_apart(const Body *body, const IrFunc *f, IrRef a, IrRef b, uint64_t size);
+
+// Pins an intrinsic of one operand at this position of the current block.
+static inline IrRef idioms_insert(IrFunc *f, uint32_t position, const IrIntrinsic *intrinsic,
+                                  unsigned size, IrRef operand) {
+    IrRef ref = ir_intrinsic(f, intrinsic, size, &operand, 1);
+    IrRefs *pinned = &f->blocks.at[f->block].pinned;
+    memmove(pinned->at + position + 1, pinned->at + position,
+            (pinned->count - 1 - position) * sizeof ref);
+    return pinned->at[position] = ref;
+}
 
 static inline bool idioms_is(const IrNode *node, const IrIntrinsic *intrinsic) {
     return node->op == IR_INTRINSIC && ir_intrinsic_of(node) == intrinsic;

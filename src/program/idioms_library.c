@@ -207,11 +207,9 @@ static IrRef call_instead(const Library *s, const IrIntrinsic *function, IrRef l
                       : ir_binary_const(f, IR_ASHR, lookup.scaled, lookup.shift);
     index = ir_binary_const(f, IR_ADD, ir_resize(f, index, 4), lookup.offset >> lookup.shift);
     f->block = block_for(s, value, load);
-    IrBlock *block = &f->blocks.at[f->block];
+    const IrBlock *block = &f->blocks.at[f->block];
     uint32_t position = f->block == s->blocks[load] ? position_after(block, load) : 0;
-    IrRef call = ir_intrinsic(f, function, 4, &index, 1), *place = block->pinned.at + position;
-    memmove(place + 1, place, (block->pinned.count - 1 - position) * sizeof *place);
-    return *place = call;
+    return idioms_insert(f, position, function, 4, index);
 }
 
 // The load that a bit of `ref` comes from, or 0. Updates the bit's number, and whether it is

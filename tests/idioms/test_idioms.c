@@ -5,7 +5,7 @@
 //     // hides at gcc -O2: __ctype
 #include "shell.h"
 
-static const char *const builds[] = {"gcc -O0", "gcc -O2 -D_FORTIFY_SOURCE=2",
+static const char *const builds[] = {"gcc -O0", "clang -O0", "gcc -O2 -D_FORTIFY_SOURCE=2",
                                      "clang -O2 -D_FORTIFY_SOURCE=2"};
 
 static char *first_match(const char *pattern, const char *text) {
@@ -38,24 +38,85 @@ static unsigned check_text(const char *source, const char *output, const char *b
     return faults;
 }
 
+// Leaves the C in `shell_out`.
+static void rebuild(const char *path, unsigned build) {
+    assert_shell(0,
+                 "%s -w -fwrapv -rdynamic %s -o original -lm && strip original && ./original "
+                 ">expected && \"$ASSAY\" decompile original -o rebuilt.c",
+                 builds[build], path);
+    assert_shell(0,
+                 "%s -fwrapv -fno-strict-aliasing -Werror=implicit-function-declaration "
+                 "-Werror=int-conversion -Werror=incompatible-pointer-types rebuilt.c -o rebuilt "
+                 "-lm && ./rebuilt | cmp expected - && cat rebuilt.c",
+                 build % 3 ? "gcc -O1" : "clang -O2");
+}
+
 static void check_program(const char *name) {
+    g_autofree char *path = g_strdup_printf("\"$TESTS/idioms/programs/%s.c\"", name);
     unsigned faults = 0;
-    assert_shell(0, "cat \"$TESTS/idioms/programs/%s.c\"", name);
+    assert_shell(0, "cat %s", path);
     g_autofree char *source = g_strdup(shell_out);
     for (unsigned i = 0; i < G_N_ELEMENTS(builds); i++) {
-        assert_shell(
-            0,
-            "%s -w -fwrapv -rdynamic \"$TESTS/idioms/programs/%s.c\" -o original -lm && strip "
-            "original && ./original >expected && \"$ASSAY\" decompile original | tee rebuilt.c",
-            builds[i], name);
+        rebuild(path, i);
         faults += check_text(source, shell_out, builds[i]);
-        assert_shell(0,
-                     "%s -fwrapv -fno-strict-aliasing -Werror=implicit-function-declaration "
-                     "-Werror=int-conversion -Werror=incompatible-pointer-types rebuilt.c -o "
-                     "rebuilt -lm && ./rebuilt | cmp expected -",
-                     i % 2 ? "clang -O2" : "gcc -O2");
     }
     assert_int_equal(faults, 0);
+}
+
+static void add_random_test(GString *out, GRand *random, int base) {
+    static const char *const casts[] = {"unsigned char", "unsigned short", "unsigned",
+                                        "unsigned long"};
+    const char *cast = casts[g_rand_int_range(random, 0, G_N_ELEMENTS(casts))];
+    int low = base + g_rand_int_range(random, 0, 40), count = g_rand_int_range(random, 1, 40);
+    int bit = 1 << g_rand_int_range(random, 0, 8);
+    switch (g_rand_int_range(random, 0, 6)) {
+    case 0: g_string_append_printf(out, "(%s)(x - %d) < %d", cast, low, count); break;
+    case 1: g_string_append_printf(out, "(x & ~%d) == %d", bit, low & ~bit); break;
+    case 2: g_string_append_printf(out, "(x | %d) != %d", bit, low | bit); break;
+    case 3:
+        g_string_append_printf(out, "(%s)(x - %d) < %d && %uUL >> (x - %d & 63) & 1", cast, low,
+                               count, g_rand_int(random) & g_rand_int(random) & 0x1043, low);
+        break;
+    case 4:
+        g_string_append_printf(out, "(x < %d ? -x : x) %% 7 > (x > %d ? x : %d) %% 5", count % 2,
+                               low, low);
+        break;
+    default:
+        g_string_append_printf(out, "x == %d || x == %d || x == %d || x == %d", low, low + count,
+                               base + 3, base + 50);
+    }
+}
+
+// Ranges and sets of each type, near the places where numbers wrap.
+static void random_tests(void **state) {
+    (void)state;
+    enum { COUNT = 150 };
+    static const char *const types[] = {"char", "unsigned char", "short", "unsigned short",
+                                        "int",  "unsigned",      "long"};
+    static const int bases[] = {-150, -30, 0, 60, 100, 230, 32740};
+    const char *seed = g_getenv("ASSAY_TEST_SEED");
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed ? g_str_hash(seed) : 1);
+    g_autoptr(GString) text =
+        g_string_new("int printf(const char *, ...);\nunsigned hash;\n"
+                     "__attribute__((noinline)) void hit(int n) { hash = hash * 31 + n; }\n");
+    for (unsigned i = 0; i < COUNT; i++) {
+        g_string_append_printf(text,
+                               "__attribute__((noinline)) void f%u(const void *p) { %s x = *(const "
+                               "__typeof__(x) *)p; if (%s(",
+                               i, types[g_rand_int_range(random, 0, G_N_ELEMENTS(types))],
+                               i % 2 ? "!" : "");
+        add_random_test(text, random, bases[g_rand_int_range(random, 0, G_N_ELEMENTS(bases))]);
+        g_string_append_printf(text, ")) hit(%u); }\n", i);
+    }
+    g_string_append(text, "void all(long x) {\n");
+    for (unsigned i = 0; i < COUNT; i++)
+        g_string_append_printf(text, "f%u(&x);\n", i);
+    g_string_append(text, "printf(\"%x\\n\", hash); }\n"
+                          "int main(void) { for (long x = -300; x < 400; x++) all(x), all(x + "
+                          "0x8000), all(x + 0x80000000), all(x + 0x100000000); }\n");
+    assert_true(g_file_set_contents("random.c", text->str, -1, NULL));
+    for (unsigned i = 1; i < G_N_ELEMENTS(builds); i++)
+        rebuild("random.c", i);
 }
 
 static void library(void **state) {
@@ -91,6 +152,7 @@ static void names_taken(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(library), cmocka_unit_test(numbers),
-                                       cmocka_unit_test(memory), cmocka_unit_test(names_taken)};
+                                       cmocka_unit_test(memory), cmocka_unit_test(names_taken),
+                                       cmocka_unit_test(random_tests)};
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }

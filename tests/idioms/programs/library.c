@@ -37,12 +37,11 @@ SAMPLE int odd_flags(const char *path) {
     return (open(path, O_RDONLY) >= 0) + (open(path, 0100000100, 0600) >= 0);
 }
 
-// shows: & S_IFMT
-// shows: == S_IFDIR
-// shows: signal(SIGINT,
+// shows at gcc: S_ISDIR(
+// shows: signal(SIGINT, SIG_IGN)
 SAMPLE int is_folder(const char *path) {
     struct stat info;
-    signal(SIGINT, SIG_DFL);
+    signal(SIGINT, SIG_IGN);
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
@@ -189,6 +188,19 @@ SAMPLE size_t length_before(char *s) {
     return length + strlen(s);
 }
 
+// shows: getc_unlocked(
+// shows: putc_unlocked('[',
+// shows: MB_CUR_MAX
+// hides: flow(
+SAMPLE int echo(FILE *in) {
+    int count = MB_CUR_MAX;
+    putc_unlocked('[', stdout);
+    putc_unlocked(' ', stdout);
+    for (int c; (c = getc_unlocked(in)) != EOF; count++)
+        putc_unlocked(c, stdout);
+    return count;
+}
+
 int main(void) {
     char word[] = "word";
     SHOW(file_size("no/such/file"));
@@ -202,6 +214,7 @@ int main(void) {
     for (int c = -128; c < 256; c++)
         SHOW(class_bit(c) + upper(c) * 3 + two_classes(c));
     SHOW(upper(1000));
+    SHOW(echo(fmemopen("ech\xff", 4, "r")));
     SHOW(checked(3));
     SHOW(twice("%d %s %g\n", 1, "two", 3.5));
     SHOW(take_all("idsiiiiiddddddddds", 1, 2.5, "x", 2, 3, 4, 5, 6, 1., 2., 3., 4., 5., 6., 7., 8.,

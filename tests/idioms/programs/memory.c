@@ -83,14 +83,14 @@ SAMPLE void on_stack(int i) {
     puts(phrase);
 }
 
-// shows at gcc: = {31, 28, 31, 30, 31, 30};
+// shows: = {31, 28, 31, 30, 31, 30};
 SAMPLE int days(int month) {
     int table[] = {31, 28, 31, 30, 31, 30};
     table[month / 2]++;
     return table[month];
 }
 
-// shows at gcc: = {"zero", "one", "two"};
+// shows at -O0: = {"zero", "one", "two"};
 SAMPLE int spell(int i) {
     const char *names[] = {"zero", "one", "two"};
     return puts(names[i]);

@@ -111,6 +111,29 @@ SAMPLE void digit_to_letter(char *s) {
     s[1] = (s[0] - '0') * s[1] + 'a';
 }
 
+// shows at -O2: __builtin_mul_overflow(
+// shows at -O2: __builtin_add_overflow(
+// shows at -O2: __builtin_sub_overflow(
+SAMPLE void overflows(long a, long b) {
+    long r;
+    unsigned long u;
+    SHOW(__builtin_mul_overflow(a, b, &r));
+    SHOW(__builtin_mul_overflow((unsigned long)a, (unsigned long)b, &u));
+    SHOW(__builtin_add_overflow(a, b, &r));
+    SHOW(__builtin_sub_overflow(a, b, &r));
+}
+
+// shows at -O2: __int128 v
+// hides at -O2: < v
+SAMPLE unsigned long wide_sum(unsigned long *r, const unsigned long *a, unsigned long carry) {
+    typedef unsigned __int128 Wide;
+    Wide low = (Wide)a[0] * a[1] + (Wide)a[2] * a[3] + carry;
+    Wide high = (Wide)a[1] * a[2] + (unsigned long)(low >> 51);
+    r[0] = low & 0x7ffffffffffff;
+    r[1] = high;
+    return high >> 64;
+}
+
 int main(void) {
     static const int edges[] = {INT_MIN,      INT_MIN + 15, INT_MIN + 16,
                                 INT_MAX - 16, INT_MAX - 15, INT_MAX};
@@ -128,6 +151,14 @@ int main(void) {
     }
     for (int i = 0; i < 16; i++)
         printf("%g\n", larger(reals[i / 4], reals[i % 4]));
+    static const long longs[] = {0, -1, 3, LONG_MIN, LONG_MAX, 0x123456789, -0x7654321987654321, 2};
+    for (int i = 0; i < 64; i++) {
+        long a = longs[i / 8], b = longs[i % 8];
+        unsigned long r[2];
+        overflows(a, b);
+        SHOW(wide_sum(r, (const unsigned long[]){a, b, ~a, b + 5}, a));
+        SHOW(r[0] ^ r[1]);
+    }
     int top;
     SHOW(named((const int[]){3, -1, 8}, 3, &top));
     SHOW(top);
