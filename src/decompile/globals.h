@@ -32,6 +32,9 @@ Globals *globals_new(const Program *program, const CSymbol *functions, const Dat
                      size_t count);
 void globals_free(Globals *globals);
 
+// Whether a string's bytes are readable text.
+bool globals_is_text(const char *string);
+
 // Any thread may call these three.
 // A pointer to `address`, of whatever pointer type is natural: `&count`, `table + 2`, "text", or a
 // function's or import's name. An import with no known prototype has the type `long ()`, which is

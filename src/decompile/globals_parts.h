@@ -35,6 +35,7 @@ typedef struct {
     UseKind kind;
     bool is_open;    // some use has no known extent
     bool is_literal; // of `length` bytes before its final NUL
+    bool is_pinned;  // it would be a literal, but its users need one address
     uint32_t length;
     uint64_t extent;  // the longest that is known
     uint64_t partner; // 0 unless every use has one

@@ -213,6 +213,9 @@ static const Anchor *leader_of(const Globals *g, const Anchor *anchor) {
         leader = pointer_anchor(g, anchor->source.nearest,
                                 anchor->kind == USE_INDEXED ? USE_INDEXED : USE_ESCAPES);
         leader = leader && !leader->source.nearest && leader->is_open ? leader : NULL;
+    } else if (anchor->kind == USE_COMPARED) {
+        leader = globals_anchor(g, anchor->address, USE_ESCAPES);
+        leader = leader && leader->is_pinned ? leader : NULL;
     } else if (anchor->kind == USE_ESCAPES) {
         const Region *region = globals_region(g, anchor->address);
         if (!is_own(region) &&
@@ -232,8 +235,7 @@ static void reach_relative(Finder *f, Anchor *anchor, const Region *region) {
         uint64_t target = anchor->address + (uint64_t)bits_signed(entry, 4);
         const char *text =
             image_section(g->image, target) == section ? image_string(g->image, target) : NULL;
-        if (!text || (target >= anchor->address && target <= at + 4) ||
-            globals_text_length((const uint8_t *)text, strlen(text) + 1) < 0)
+        if (!text || (target >= anchor->address && target <= at + 4) || !globals_is_text(text))
             break;
         start = MIN(start, target);
         end = MAX(end, target + strlen(text) + 1);

@@ -25,6 +25,10 @@ int64_t globals_text_length(const uint8_t *bytes, size_t available) {
     return valid ? (int64_t)length : -1;
 }
 
+bool globals_is_text(const char *string) {
+    return globals_text_length((const uint8_t *)string, strlen(string) + 1) >= 0;
+}
+
 bool globals_are_zeros(const ImageSection *section, uint64_t start, uint64_t end) {
     for (uint64_t at = start; section->bytes && at < end; at++)
         if (section->bytes[at - section->address])
@@ -121,7 +125,13 @@ static void pin_literals(Globals *g) {
             if (other->kind == USE_COMPARED || (other->kind == USE_INDEXED && other->address < end))
                 pinned_end = end;
         }
-        anchor->is_literal = anchor->address >= pinned_end;
+        if (anchor->address >= pinned_end)
+            continue;
+        anchor->is_literal = anchor->is_open = false;
+        anchor->is_pinned = true;
+        anchor->type = type_char(g->types);
+        // The overlap joins it to what follows, in case a comparison means both.
+        anchor->extent = anchor->length + 1 + (globals_anchor(g, end, USE_COMPARED) != NULL);
     }
 }
 

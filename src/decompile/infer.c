@@ -434,7 +434,11 @@ static void note_mention(Inference *in, IrRef user, uint32_t operand, const uint
     } else if (node->op != IR_CALL || operand) {
         bool sums = node->op == IR_ADD || node->op == IR_SUB;
         bool bounded = !(span.flags & SPAN_UNBOUNDED) && span.low >= 0;
-        if (sums || span.low < 0 || span.flags & SPAN_BACKWARD || strides(f, user))
+        // Code that steps back from a string's start has first stepped forward.
+        const char *string = image_string(f->image, f->nodes[ref].imm);
+        bool backward = (span.low < 0 || span.flags & SPAN_BACKWARD) &&
+                        !(string && globals_is_text(string) && (*string || span.sizes <= 1));
+        if (sums || backward || strides(f, user))
             add_mention(in, ref, USE_INDEXED, 0, NULL);
         if (!sums || span.flags & SPAN_ESCAPES)
             add_mention(in, ref, USE_ESCAPES, bounded ? (uint64_t)span.high : 0, NULL);
