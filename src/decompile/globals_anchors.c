@@ -51,6 +51,9 @@ static void add_use(Globals *g, const DataUse *use, Source source) {
         last = &g->anchors.at[g->anchors.count - 1];
     }
     const Type *type = rank(use->type) ? type_unqualified(g->types, use->type) : NULL;
+    // A pointer's type is a guess, and an object of that type would be aligned.
+    if (type && use->kind == USE_ESCAPES && use->address % type->align)
+        type = NULL;
     uint64_t extent = MIN(use->extent, (uint64_t)1 << 40);
     if (!extent && type && use->kind <= USE_STORE)
         extent = type->size;

@@ -64,13 +64,18 @@ static int64_t length_with_tail(const Globals *g, const ImageSection *section, u
     return length >= 0 && start + (uint64_t)length + 1 < end ? length + 1 : length;
 }
 
+static bool starts_text(const Globals *g, const ImageSection *section, uint64_t address) {
+    return address - section->address < section->size && text_at(g, section, address) > 0;
+}
+
 // `previous_end` is one past the NUL of the literal before.
 static int64_t open_literal_length(const Globals *g, const ImageSection *section,
                                    const Anchor *anchor, int64_t length, uint64_t previous_end) {
     uint64_t start = anchor->address, end = start + (uint64_t)length + 1;
     uint64_t next = next_reference(g, section, end), tail = next - end;
     bool is_short = length < SURE_LENGTH, is_char = anchor->type && anchor->type->size == 1;
-    if (is_short && anchor->type && !is_char)
+    bool is_packed = start <= previous_end && !tail && starts_text(g, section, next);
+    if (is_short && anchor->type && !is_char && !is_packed)
         return -1;
     if (start < previous_end) // the linker merged it with the end of a longer one
         return length;
@@ -122,7 +127,8 @@ static void pin_literals(Globals *g) {
         for (uint32_t i = FIRST_FROM(g->anchors, anchor->address);
              i < g->anchors.count && g->anchors.at[i].address <= end && pinned_end < end; i++) {
             const Anchor *other = &g->anchors.at[i];
-            if (other->kind == USE_COMPARED || (other->kind == USE_INDEXED && other->address < end))
+            if (other->kind == USE_COMPARED ||
+                (other->kind == USE_INDEXED && other->address == anchor->address))
                 pinned_end = end;
         }
         if (anchor->address >= pinned_end)
