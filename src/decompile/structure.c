@@ -50,7 +50,6 @@ static bool run_on_loops(Graph *graph, bool (*pass)(Graph *)) {
 }
 
 enum { ROUNDS = 4 };
-
 // A test of several parts is rotated back one part at a time.
 static void restore_loops(Graph *graph) {
     bool is_stale = run_on_loops(graph, graph_lift_tails) && run(graph, graph_merge_twins);
@@ -82,6 +81,9 @@ static void simplify(Graph *graph) {
     run(graph, graph_merge_conditions);
     if (run_on_loops(graph, graph_hoist_copies))
         run(graph, graph_merge_conditions);
+    for (int i = 0; is_optimised && i < ROUNDS && graph->has_cuts; i++)
+        if (!run_on_loops(graph, graph_copy_entrances))
+            break;
 }
 
 void c_structure(CTree *tree, CFunction *function) {
@@ -92,6 +94,6 @@ void c_structure(CTree *tree, CFunction *function) {
     function->body = graph_layout(&graph, positions);
     graph_resolve_jumps(&graph, positions, &function->body);
     tidy_shape(tree, function);
-    tidy_statements(tree, &function->body);
+    tidy_statements(tree, function->symbol->type->target, &function->body);
     tidy_declare(tree, function);
 }

@@ -5,8 +5,9 @@
 
 #include "decompile/tidy.h"
 
-// Code of up to this many tokens is repeated if that saves a goto.
-enum { COPY_TOKENS = 30 };
+// Code is repeated if that saves a goto: up to the first number of tokens, and as many more as
+// the copies can share of the second.
+enum { COPY_TOKENS = 30, SHARED_TOKENS = 50 };
 
 typedef struct {
     const CExpr *expr;
@@ -82,6 +83,14 @@ static inline bool node_is_movable(const Graph *graph, const Node *node) {
     return !graph->function->is_unoptimised || node->is_edge;
 }
 
+// How many tokens may be repeated to save a goto to the node. The gotos of unoptimised code are the
+// source's own, but for those to its one `return`.
+static inline uint32_t node_copy_limit(const Graph *graph, const Node *node) {
+    return graph->function->is_unoptimised
+               ? 3
+               : COPY_TOKENS + SHARED_TOKENS / MAX(node->entries - 1, 1U);
+}
+
 // Whether the node only decides where to go, for one predecessor.
 static inline bool node_is_test(const Node *node) {
     return node->exit == C_EXIT_BRANCH && !node->steps.count && node->entries == 1;
@@ -129,6 +138,7 @@ bool graph_find_switches(Graph *graph);
 bool graph_merge_conditions(Graph *graph);
 // These need loops too.
 bool graph_hoist_copies(Graph *graph);
+bool graph_copy_entrances(Graph *graph);
 
 bool graph_unrotate(Graph *graph);
 bool graph_drop_guards(Graph *graph);
@@ -144,7 +154,8 @@ typedef struct {
     Node *latch;        // for a header, where `continue` may lead instead of to the header
     Nodes inside;       // the nodes that it dominates directly, within its scope
     Nodes after;        // for a header, those that come after its loop statement
-    uint32_t tail;      // the tokens of all that may run from here on, or more than COPY_TOKENS
+    uint32_t tail;      // the tokens of all that may run from here on, if that is few
+    bool is_copied;     // which it is
     uint32_t dominated; // the tokens of all that it dominates
 } Position;
 

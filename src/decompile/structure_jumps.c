@@ -141,7 +141,7 @@ static bool resolve_switch(const Context *outer, CStmt *s, const CLabel *next) {
 // Returns whether the jump at `link` is still there.
 static bool resolve_jump(const Context *context, CStmt **link, const CLabel *next) {
     CStmt *s = *link, *rest = s->next;
-    int budget = COPY_TOKENS;
+    int budget = (int)node_copy_limit(context->graph, (Node *)s->label);
     if (s->label == next) {
         *link = rest;
         return false;

@@ -10,6 +10,9 @@ enum {
     DEEPEST = 60 * LEVEL,
     MOST_ENDS = 200,
     LONGEST_COMMA = 24, // tokens of steps that may go into a condition
+                        // Costs are in tokens.
+    GOTO_COST = 80,
+    SLIGHT = 6,
 };
 
 // A jump after which nothing of its region would run anyway.
@@ -124,7 +127,9 @@ static Region follow_edge(Layout *layout, const Node *from, Node *to) {
 }
 
 static bool is_lone_if(const Region *region) {
-    return region->first == region->last && region->first->kind == C_IF;
+    const CStmt *first = region->first;
+    return first->kind == C_IF && first->other &&
+           (!first->next || (first->next == region->last && first->next->kind == C_GOTO));
 }
 
 // The arm to put under an `if` with no `else`, or -1 if it is best to have both.
@@ -159,11 +164,12 @@ static void add_branch(Layout *layout, Region *region, const Node *node) {
     }
 }
 
-// Whether a jump from `scope` to the node needs no goto wherever it stands.
-static bool is_free(const Layout *layout, const Node *scope, const Node *node) {
-    return position_of(layout, node)->tail <= COPY_TOKENS || node == scope ||
-           (scope && position_of(layout, scope)->latch == node) ||
-           (node->dominator->exit == C_EXIT_SWITCH && node->entries > 3);
+// What a jump from `scope` to the node costs, in tokens, where control cannot just fall there.
+static uint32_t jump_cost(const Layout *layout, const Node *scope, const Node *node) {
+    if (node == scope || (scope && position_of(layout, scope)->latch == node) ||
+        (node->dominator->exit == C_EXIT_SWITCH && node->entries > 3))
+        return 2;
+    return position_of(layout, node)->is_copied ? position_of(layout, node)->tail : GOTO_COST;
 }
 
 static void clear_tallies(const Layout *layout, const End *ends) {
@@ -171,19 +177,20 @@ static void clear_tallies(const Layout *layout, const End *ends) {
         plan_of(layout, target_of(end))->tally = 0;
 }
 
-// Adds the ends to their targets' tallies, and returns the highest of a target that needs gotos.
+// Adds the ends' costs to their targets' tallies, and returns the highest but that of `join`.
 static uint32_t tally(const Layout *layout, const End *ends, const Node *join) {
     uint32_t most = 0, count = 0;
     for (const End *end = ends; end && count++ < MOST_ENDS; end = end->next) {
         const Node *target = target_of(end);
-        uint32_t total = ++plan_of(layout, target)->tally;
-        if (target != join && !is_free(layout, position_of(layout, join)->outer, target))
+        uint32_t total = plan_of(layout, target)->tally +=
+            jump_cost(layout, position_of(layout, join)->outer, target);
+        if (target != join)
             most = MAX(most, total);
     }
     return most;
 }
 
-// How many more gotos there would be with `join` after the region than in it.
+// How much more the other jumps would cost with `join` after the region than in it.
 static uint32_t count_loss(const Layout *layout, const Region *region, const Node *join) {
     const End *own = plan_of(layout, join)->region.ends;
     clear_tallies(layout, own);
@@ -286,15 +293,15 @@ static bool is_better_nested(Layout *layout, Region *region, const Node *join) {
     if (region->depth + own->depth > DEEPEST ||
         (scope && position_of(layout, scope)->latch == join))
         return false;
-    bool is_small = own->tokens <= COPY_TOKENS;
+    bool is_small = own->tokens <= node_copy_limit(layout->graph, join);
+    uint32_t loss = count_loss(layout, region, join), each = is_small ? own->tokens : GOTO_COST;
     if (!falling)
-        return is_small || !own->ends || count_loss(layout, region, join);
-    uint32_t loss = count_loss(layout, region, join);
-    while (loss && falling > 1 && own->tokens > COPY_TOKENS / 4 && fuse(layout, region, join))
+        return is_small || !own->ends || loss > SLIGHT;
+    while (loss > SLIGHT && falling > 1 && each > SLIGHT && fuse(layout, region, join)) {
         falling--;
-    if (falling == 1 && count > 1)
-        return true;
-    return is_small ? loss > 0 : loss > falling - 1;
+        count--;
+    }
+    return falling == 1 ? count > 1 : loss > SLIGHT && loss > (falling - 1) * each;
 }
 
 static void attach(Layout *layout, Region *region, const Nodes *joins) {
@@ -317,7 +324,7 @@ static uint32_t rate_follow(const Layout *layout, const Node *node, const Node *
     bool is_default = node->fallback >= 0 && node->next.at[node->fallback] == target;
     uint32_t jumps = is_own ? target->forward - is_case : plan_of(layout, target)->tally + is_case;
     uint32_t saved = jumps - (is_own && jumps);
-    bool is_spare = target == position->scope || position_of(layout, target)->tail <= COPY_TOKENS ||
+    bool is_spare = target == position->scope || position_of(layout, target)->is_copied ||
                     (position->scope && position_of(layout, position->scope)->latch == target);
     if (!saved)
         return is_default ? 1 + jumps : 0;
@@ -455,6 +462,25 @@ static Region make_loop(Layout *layout, const Node *header, Region body) {
     return region;
 }
 
+// Where every path through a region ends in the same jump, one jump after it serves them all.
+static void gather_ends(Layout *layout, Region *region, const Node *scope) {
+    if (!region->ends || !region->ends->next)
+        return;
+    Node *target = target_of(region->ends);
+    Plan *plan = plan_of(layout, target);
+    bool holds_best = false;
+    uint32_t count = 0;
+    for (const End *end = region->ends; end; end = end->next) {
+        if (target_of(end) != target || ++count > MOST_ENDS)
+            return;
+        holds_best |= end->jump == plan->jump;
+    }
+    if (holds_best)
+        plan->jump = NULL;
+    region->ends = NULL;
+    add_jump(layout, region, scope, target);
+}
+
 static Region lay_out(Layout *layout, const Node *node) {
     Region region = {0};
     VEC_EACH (step, node->steps)
@@ -475,6 +501,7 @@ static Region lay_out(Layout *layout, const Node *node) {
         region = make_loop(layout, node, region);
         attach(layout, &region, &position_of(layout, node)->after);
     }
+    gather_ends(layout, &region, position_of(layout, node)->outer);
     return region;
 }
 

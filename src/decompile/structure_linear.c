@@ -158,26 +158,26 @@ static Bounds bounds_of_terms(const State *state, const Linear *linear) {
     return bounds;
 }
 
-static bool may_share_atoms(const Linear *a, const Linear *b) {
-    for (uint32_t i = 0; i < a->count; i++)
-        for (uint32_t k = 0; k < b->count; k++)
-            if (c_equal(a->terms[i].atom, b->terms[k].atom) || a->terms[i].atom->kind != C_VARIABLE)
-                return true;
-    return false;
-}
+static const Linear *slack_of(const State *state, uint32_t index);
 
 static Bounds linear_bounds(const State *state, const Linear *linear) {
     Bounds bounds = bounds_of_terms(state, linear);
+    uint32_t variables = 0;
+    for (uint32_t i = 0; i < linear->count; i++)
+        variables |= linear->terms[i].atom->variables;
     // The atoms of facts are judged with no facts, or that would come back here without end.
-    State plain = {.tree = state->tree};
+    const State plain = {.tree = state->tree};
     for (uint32_t i = 0; i < state->fact_count; i++) {
-        if (!may_share_atoms(linear, &state->facts[i]))
+        const Linear *slack =
+            state->facts[i]->condition->variables & variables ? slack_of(state, i) : NULL;
+        if (!slack)
             continue;
         Linear less = *linear, more = *linear;
-        if (linear_add(&plain, &less, &state->facts[i], -1))
-            bounds.low = MAX(bounds.low, bounds_of_terms(&plain, &less).low);
-        if (linear_add(&plain, &more, &state->facts[i], 1))
-            bounds.high = MIN(bounds.high, bounds_of_terms(&plain, &more).high);
+        Int128 low =
+            linear_add(&plain, &less, slack, -1) ? bounds_of_terms(&plain, &less).low : bounds.low;
+        Int128 high =
+            linear_add(&plain, &more, slack, 1) ? bounds_of_terms(&plain, &more).high : bounds.high;
+        bounds = (Bounds){MAX(bounds.low, low), MIN(bounds.high, high)};
     }
     return bounds;
 }
@@ -299,18 +299,31 @@ static bool read_relation(const State *state, const CExpr *condition, Relation *
     return true;
 }
 
-bool condition_slack(const State *state, const CExpr *condition, Linear *slack) {
-    Relation relation;
-    if (!read_relation(state, condition, &relation) || relation.kind != C_GREATER_EQUAL)
-        return false;
-    *slack = relation.difference;
-    return bounds_of_terms(&(State){.tree = state->tree}, slack).high < UNBOUNDED;
+// A sum that a fact shows not to be negative, or NULL.
+static const Linear *slack_of(const State *state, uint32_t index) {
+    Fact *fact = state->facts[index];
+    if (!fact->is_read) {
+        State before = *state;
+        Relation relation;
+        before.fact_count = index;
+        fact->is_read = true;
+        fact->has_slack =
+            read_relation(&before, fact->condition, &relation) && relation.kind == C_GREATER_EQUAL;
+        if (fact->has_slack) {
+            Int128 most = bounds_of_terms(&(State){.tree = state->tree}, &relation.difference).high;
+            fact->has_slack = most >= 0 && most < UNBOUNDED;
+            fact->slack = relation.difference;
+        }
+    }
+    return fact->has_slack ? &fact->slack : NULL;
 }
 
 int condition_decide(const State *state, const CExpr *condition) {
-    if (state->known && conditions_equal(state, state->known, condition))
+    bool may_be_known =
+        state->known && (state->known->variables & condition->variables || !condition->variables);
+    if (may_be_known && conditions_equal(state, state->known, condition))
         return 1;
-    if (state->known && conditions_equal(state, c_negate(state->tree, state->known), condition))
+    if (may_be_known && conditions_equal(state, c_negate(state->tree, state->known), condition))
         return 0;
     Relation relation;
     if (condition->effects || !read_relation(state, condition, &relation))

@@ -4,7 +4,8 @@
 
 enum {
     MOST_EXPLORED = 48,
-    LONGEST_EXIT = 150, // tokens of an exit path that still reads well inside the loop
+    ENDLESS = 1000,     // tokens
+    LONGEST_EXIT = 200, // tokens of an exit path that still reads well inside the loop
     LONGEST_LATCH = 24,
 };
 
@@ -99,7 +100,7 @@ static void explore(Search *search, const Node *header) {
 
 // In gotos.
 static int count_saved(const Search *search, const Candidate *candidate, const Node *header) {
-    if (search->positions[candidate->node->order].tail <= COPY_TOKENS)
+    if (search->positions[candidate->node->order].is_copied)
         return 0;
     return __builtin_popcountll(candidate->exits) -
            (is_private(candidate, header) && !is_long(search, candidate));
@@ -147,9 +148,9 @@ static void measure(const Graph *graph, Position *positions) {
         const Node *node = graph->nodes.at[i];
         uint32_t tokens = node_tokens(node), tail = tokens;
         VEC_EACH (next, node->next)
-            tail += (*next)->order > i ? positions[(*next)->order].tail : COPY_TOKENS + 1;
-        positions[i].tail =
-            node->exit == C_EXIT_SWITCH ? COPY_TOKENS + 1 : MIN(tail, COPY_TOKENS + 1);
+            tail += (*next)->order > i ? positions[(*next)->order].tail : ENDLESS;
+        positions[i].tail = node->exit == C_EXIT_SWITCH ? ENDLESS : MIN(tail, ENDLESS);
+        positions[i].is_copied = positions[i].tail <= node_copy_limit(graph, node);
         positions[i].dominated += tokens;
         if (i)
             positions[node->dominator->order].dominated += positions[i].dominated;

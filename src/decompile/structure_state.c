@@ -70,13 +70,14 @@ void state_assume(State *state, const CExpr *condition) {
     forget_assigned(state, condition);
     if ((condition->effects & C_CHANGES) || condition->tokens > LONGEST_VALUE)
         return;
-    Linear slack;
     state->known = state_value(state, condition);
-    if (condition->effects || !condition_slack(state, state->known, &slack))
+    if (condition->effects || !c_is_comparison(condition->kind))
         return;
     if (state->fact_count == MOST_FACTS)
-        memmove(state->facts, state->facts + 1, --state->fact_count * sizeof slack);
-    state->facts[state->fact_count++] = slack;
+        memmove(state->facts, state->facts + 1, --state->fact_count * sizeof *state->facts);
+    Fact *fact = state->facts[state->fact_count++] = arena_alloc(state->tree->arena, sizeof *fact);
+    fact->condition = state->known;
+    fact->is_read = false;
 }
 
 static void take_edge(const Graph *graph, State *state, const Node *from, const Node *to) {

@@ -213,3 +213,36 @@ bool graph_merge_heads(Graph *graph) {
     }
     return changed;
 }
+
+// Whether the node is small, and all its edges lead to its loop's header or out of the loop.
+static bool is_last_in_pass(const Node *node) {
+    VEC_EACH (next, node->next)
+        if (*next != node->loop && loop_contains(node->loop, *next))
+            return false;
+    return node->exit != C_EXIT_SWITCH && node_tokens(node) <= COPY_TOKENS;
+}
+
+// A way into the last node of a loop gets its own copy of that, and so comes in at the header.
+bool graph_copy_entrances(Graph *graph) {
+    bool changed = false;
+    VEC_EACH (each, graph->nodes) {
+        const Node *node = *each;
+        if (node->uncut == node->previous.count || !node->loop || node_is_header(node) ||
+            !is_last_in_pass(node))
+            continue;
+        Node *copy = graph_add(graph, node->address);
+        copy->exit = node->exit;
+        copy->value = node->value;
+        copy->origin = node->origin;
+        copy->live = node->live;
+        VEC_EACH (step, node->steps)
+            VEC_PUSH(graph->arena, copy->steps, *step);
+        VEC_EACH (next, node->next)
+            VEC_PUSH(graph->arena, copy->next, *next);
+        for (uint32_t i = node->uncut; i < node->previous.count; i++)
+            VEC_EACH (next, node->previous.at[i]->next)
+                *next = *next == node ? copy : *next;
+        changed = true;
+    }
+    return changed;
+}

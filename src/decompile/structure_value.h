@@ -21,11 +21,18 @@ typedef struct {
     const CExpr *value;
 } Assignment;
 
+// A condition that was found true. Few are ever needed, so each is read when it first is.
+typedef struct {
+    const CExpr *condition;
+    bool is_read, has_slack;
+    Linear slack; // which is not negative
+} Fact;
+
 // What is known at a point on the path, in terms of the values that variables had at its start.
 typedef struct {
     CTree *tree;
     VEC(Assignment) assignments;
-    Linear facts[MOST_FACTS]; // none is negative
+    Fact *facts[MOST_FACTS];
     uint32_t fact_count;
     const CExpr *known; // the last condition found true, until memory changes
 } State;
@@ -35,8 +42,6 @@ bool is_linear_type(const Type *type);
 // Both must be evaluated with memory in the same state.
 bool values_equal(const State *state, const CExpr *a, const CExpr *b);
 bool conditions_equal(const State *state, const CExpr *a, const CExpr *b);
-// Finds a sum that is not negative exactly when the condition holds.
-bool condition_slack(const State *state, const CExpr *condition, Linear *slack);
 // 1 or 0, or -1 if it is not known.
 int condition_decide(const State *state, const CExpr *condition);
 

@@ -68,7 +68,9 @@ static void take_step(CTree *tree, CStmt *loop, const Recent *before) {
         remember(&last, link);
     // A loop that does nothing else reads better as `while (p[n]) n++;`.
     if (last.count == 1 && !loop->body->next &&
-        !(before->count && tidy_disturbs((*before->links[0])->expr, loop->body->expr)))
+        !(before->count && tidy_defined((*before->links[0])->expr) &&
+          is_start((*before->links[0])->expr) &&
+          tidy_disturbs((*before->links[0])->expr, loop->body->expr)))
         return;
     CStmt *step = take_assignment(&last, loop->expr, is_counting);
     if (step) {
@@ -124,6 +126,24 @@ static void fold_increments(CTree *tree, CStmt *list) {
     }
 }
 
+static bool is_definition(const CExpr *step) {
+    return tidy_defined(step);
+}
+
+// `v = 0; unlock(); return v;` gives `unlock(); return 0;`. Returns the link to the statement.
+static CStmt **take_result(CTree *tree, const Type *result, CStmt **link, const Recent *recent) {
+    CStmt *s = *link;
+    const CStmt *last = recent->count ? *recent->links[0] : NULL;
+    const CStmt *step = s->expr && s->expr->kind == C_VARIABLE
+                            ? take_assignment(recent, s->expr, is_definition)
+                            : NULL;
+    if (!step)
+        return link;
+    s->expr = tidy_substitute(tree, result, s->expr, step->expr);
+    s->origin = c_join_origins(tree, step->origin, s->origin);
+    return step == last ? recent->links[0] : link;
+}
+
 static void tidy_parts(CTree *tree, CStmt *s) {
     if (s->kind == C_FOR && s->step)
         s->step = tidy_step(tree, s->step);
@@ -137,19 +157,21 @@ static void tidy_parts(CTree *tree, CStmt *s) {
         s->expr = tidy_condition(tree, s->expr);
 }
 
-void tidy_statements(CTree *tree, CStmt **list) {
+void tidy_statements(CTree *tree, const Type *result, CStmt **list) {
     Recent recent = {0};
     for (CStmt **link = list; *link; link = &(*link)->next) {
         CStmt *s = *link;
+        if (s->kind == C_RETURN)
+            link = take_result(tree, result, link, &recent);
         if (s->kind == C_FOR)
             take_step(tree, s, &recent);
         if (s->kind == C_FOR || s->kind == C_DO)
             face_counter(tree, s);
         tidy_parts(tree, s);
         if (s->body)
-            tidy_statements(tree, &s->body);
+            tidy_statements(tree, result, &s->body);
         if (s->other)
-            tidy_statements(tree, &s->other);
+            tidy_statements(tree, result, &s->other);
         if (s->kind == C_FOR && s->step) {
             const CExpr *counter = tidy_assigned(s->step) ? s->step->a : s->step;
             s->other = take_assignment(&recent, counter, is_start);

@@ -56,6 +56,6 @@ const CExpr *tidy_step(CTree *tree, const CExpr *expr);
 // Drops unused labels and needless `else`s, and gives loops their conditions.
 void tidy_shape(CTree *tree, CFunction *function);
 // Gives loops their headings and expressions their short forms.
-void tidy_statements(CTree *tree, CStmt **list);
+void tidy_statements(CTree *tree, const Type *result, CStmt **list);
 // Declares each variable that the body uses, and numbers the labels.
 void tidy_declare(CTree *tree, CFunction *function);
