@@ -34,6 +34,10 @@ static IrRef add_floats(IrFunc *f, IrNode node) {
     uint64_t c = 0;
     if (node.a == node.b)
         return ir_binary(f, IR_FMUL, node.a, fold_float_of(f, node.size, 2));
+    // x + -y * z = x - y * z
+    IrNode b = ir_node(f, node.b);
+    if (b.op == IR_FMUL && ir_op(f, b.a) == IR_FNEG)
+        return ir_binary(f, IR_FSUB, node.a, ir_binary(f, IR_FMUL, f->nodes[b.a].a, b.b));
     // x + -c = x - c
     if (fold_constant(f, node.b, &c) &&
         ir_is_const(f, ir_fcmp(f, IR_LESS, node.b, ir_const(f, node.size, 0)), 1))

@@ -133,6 +133,8 @@ static bool goes_second(const IrFunc *f, IrRef ref, IrRef other) {
     IrOp own = ir_op(f, ref), theirs = ir_op(f, other);
     if (own == IR_LOAD && theirs == IR_LOAD)
         return ref > other;
+    if (own == IR_PARAM && theirs == IR_PARAM)
+        return f->nodes[ref].imm > f->nodes[other].imm;
     return own != IR_ADD && own != IR_SUB && own != IR_PHI && !fold_is_place(own) &&
            (theirs == IR_ADD || theirs == IR_SUB) && ir_size(f, ref) < f->pointer_size;
 }

@@ -6,6 +6,7 @@
 
 // A larger constant beside an index is more likely the offset of a member.
 enum { FARTHEST_NEIGHBOUR = 2 };
+enum { LARGEST_WEB = 16 };
 
 typedef struct {
     Facts facts;
@@ -123,6 +124,27 @@ static bool is_signed_division(Facts *facts, IrNode node) {
            is_natural(facts, node.b);
 }
 
+// Whether `ref` only ever holds 0 or 1, as all that flows into it through a few phis and choices
+// does.
+static bool is_flag(const IrFunc *f, IrRef ref) {
+    IrRef web[LARGEST_WEB] = {ref};
+    for (unsigned count = 1, at = 0; at < count; at++) {
+        const IrNode *node = &f->nodes[web[at]];
+        if (node->op != IR_PHI && node->op != IR_SELECT)
+            return false;
+        for (uint32_t i = node->op == IR_SELECT; i < ir_operand_count(node); i++) {
+            IrRef input = ir_operand(f, node, i);
+            if (ir_maybe_ones(f, input) <= 1 ||
+                indices_find(&(Indices){web, count, count}, input) < count)
+                continue;
+            if (count == LARGEST_WEB)
+                return false;
+            web[count++] = input;
+        }
+    }
+    return true;
+}
+
 // A plainer form of `ref` that is right here, or 0.
 static IrRef improved(Facts *facts, IrRef ref) {
     IrFunc *f = facts->f;
@@ -130,6 +152,7 @@ static IrRef improved(Facts *facts, IrRef ref) {
     switch (node.op) {
     case IR_ZEXT:
         return is_tested_natural(facts, node.a) ? ir_convert(f, IR_SEXT, node.size, node.a) : 0;
+    case IR_AND: return ir_is_const(f, node.b, 1) && is_flag(f, node.a) ? node.a : 0;
     case IR_ADD:
     case IR_SUB: return node.size == 8 && has_widened_int(f, ref, 3) ? gather_ints(facts, ref) : 0;
     case IR_UDIV:

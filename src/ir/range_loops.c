@@ -33,15 +33,19 @@ typedef struct {
 } Test;
 
 typedef struct {
+    uint32_t from, to;
+} Edge;
+
+typedef struct {
     Facts *facts;
     uint32_t header;
     IrRef first; // whatever is computed from earlier nodes alone is the same in every turn
-    unsigned stepper_count, latch_count;
+    unsigned stepper_count, latch_count, back_edges;
     Stepper steppers[MOST_STEPPERS];
-    uint32_t latches[MOST_LATCHES];
-    Test tests[MOST_LATCHES]; // the one that ends the loop, for each latch
-    Form last;                // no turn is later than this, counting from 0
-    bool is_exact;            // and the test fails in just that turn
+    Edge latches[MOST_LATCHES]; // each turn but the last takes one of these
+    Test tests[MOST_LATCHES];   // the one that ends the loop, for each latch
+    Form last;                  // no turn is later than this, counting from 0
+    bool is_exact;              // and the test fails in just that turn
 } Loop;
 
 typedef struct {
@@ -52,17 +56,40 @@ typedef struct {
     IrRef phi;
 } Counter;
 
+static bool add_latch(Loop *loop, uint32_t from, uint32_t to) {
+    if (loop->latch_count == MOST_LATCHES)
+        return false;
+    loop->latches[loop->latch_count++] = (Edge){from, to};
+    return true;
+}
+
+// Whether the block does nothing but gather a few branches, which may each be a copy of the test.
+static bool gathers_tests(const IrFunc *f, uint32_t index) {
+    const IrBlock *block = &f->blocks.at[index];
+    if (ir_op(f, block->exit) != IR_GOTO || block->predecessors.count > MOST_LATCHES / 2)
+        return false;
+    VEC_EACH (from, block->predecessors)
+        if (*from >= index || ir_op(f, f->blocks.at[*from].exit) != IR_BRANCH)
+            return false;
+    return true;
+}
+
 static bool find_latches(Loop *loop) {
     const IrFunc *f = loop->facts->f;
+    bool fits = true;
     VEC_EACH (from, f->blocks.at[loop->header].predecessors) {
         if (*from < loop->header)
             continue;
-        if (loop->latch_count == MOST_LATCHES ||
-            ir_common_dominator(f, *from, loop->header) != loop->header)
+        if (!fits || ir_common_dominator(f, *from, loop->header) != loop->header)
             return false;
-        loop->latches[loop->latch_count++] = *from;
+        loop->back_edges++;
+        if (gathers_tests(f, *from))
+            VEC_EACH (before, f->blocks.at[*from].predecessors)
+                fits &= add_latch(loop, *before, *from);
+        else
+            fits = add_latch(loop, *from, loop->header);
     }
-    return loop->latch_count;
+    return fits && loop->latch_count;
 }
 
 static void find_stepper(Loop *loop, IrRef phi, const uint32_t *uses) {
@@ -82,7 +109,7 @@ static void find_stepper(Loop *loop, IrRef phi, const uint32_t *uses) {
     if (!fold_match(f, inputs[1], IR_ADD, &base, &step) || base != phi ||
         ((step + LARGEST_STEP) & bits_mask(size)) > 2 * LARGEST_STEP)
         return;
-    int others = (int)(uses[phi] + uses[inputs[1]] - 1 - loop->latch_count);
+    int others = (int)(uses[phi] + uses[inputs[1]] - 1 - loop->back_edges);
     loop->steppers[loop->stepper_count++] =
         (Stepper){phi, inputs[0], bits_signed(step, size), others, false};
     facts_note(loop->facts, phi)->steps = true;
@@ -106,10 +133,11 @@ static unsigned add_test(const IrFunc *f, uint32_t from, uint32_t to, Test *test
     return 1;
 }
 
-// The comparisons that hold whenever `latch` goes back to the header, the last first.
-static unsigned tests_before(const Loop *loop, uint32_t latch, Test *tests) {
+// The comparisons that hold whenever the edge is taken, the last first.
+static unsigned tests_before(const Loop *loop, Edge edge, Test *tests) {
     const IrFunc *f = loop->facts->f;
-    unsigned count = add_test(f, latch, loop->header, tests);
+    uint32_t latch = edge.from;
+    unsigned count = add_test(f, latch, edge.to, tests);
     for (unsigned i = 0; i < LONGEST_CLIMB && latch != loop->header && count < MOST_TESTS; i++) {
         const IrBlock *block = &f->blocks.at[latch];
         unsigned entries = 0;
@@ -361,7 +389,7 @@ static void learn_tally(const Loop *loop, IrRef phi) {
 static void rewrite_test(const Loop *loop, const Counter *counter, Test test) {
     IrFunc *f = loop->facts->f;
     Form after = end_of(loop, counter, 1);
-    bool is_last = test.block != loop->header || loop->latches[0] == loop->header;
+    bool is_last = test.block != loop->header || loop->latches[0].from == loop->latches[0].to;
     int more = (is_last || (after.count && !after.constant)) && stays_within(loop, counter, 1);
     Form end = end_of(loop, counter, more);
     // i < n + 1 is i <= n
