@@ -59,7 +59,7 @@ void machine_feature(Machine *m, uint64_t feature) {
 void machine_compare(Machine *m, uint64_t a, uint64_t b, unsigned size) {
     Trace *trace = &m->trace;
     trace->comparisons[trace->comparison_count++ % TRACE_COMPARISONS] =
-        (Comparison){a, b, size, false, m->supply.read_count};
+        (Comparison){a, b, size, false, m->supply.read_count, 0};
 }
 
 const uint8_t *machine_code(const Machine *m, uint64_t address, size_t *available) {
@@ -74,7 +74,9 @@ static void on_compare(uc_engine *uc, uint64_t address, uint64_t a, uint64_t b, 
                        void *context) {
     (void)uc;
     unsigned size = bits / 8;
+    Trace *trace = &((Machine *)context)->trace;
     machine_compare(context, a & bits_mask(size), b & bits_mask(size), size);
+    trace->comparisons[(trace->comparison_count - 1) % TRACE_COMPARISONS].site = address;
     // An input that lands on a boundary is worth keeping, whichever way the branch goes.
     int64_t distance = bits_signed(a - b, size);
     if (distance >= -1 && distance <= 1)
@@ -93,7 +95,7 @@ static void note_test(Machine *m) {
         return;
     uint64_t value = tested->id ? machine_get(m, tested->id) : m->last_read;
     m->trace.comparisons[m->trace.comparison_count++ % TRACE_COMPARISONS] = (Comparison){
-        value & bits_mask(tested->size), tested->mask, tested->size, true, m->supply.read_count};
+        value & bits_mask(tested->size), tested->mask, tested->size, true, m->supply.read_count, 0};
 }
 
 static void note_visit(Machine *m, uint64_t address, uint32_t size) {

@@ -89,6 +89,7 @@ typedef struct {
     uint8_t size;   // 0 if a and b are the addresses of strings
     bool is_mask;   // the bits `b` of `a` are compared with zero
     uint32_t reads; // how many had been made
+    uint64_t site;  // the instruction, if it is a subtraction
 } Comparison;
 
 enum { TRACE_VISITS = 4096, TRACE_COMPARISONS = 2048, TRACE_FEATURES = 1 << 16 };

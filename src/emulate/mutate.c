@@ -160,17 +160,44 @@ static bool resize_string(Machine *m, Random *random, uint64_t from, uint64_t to
     return true;
 }
 
+// Writes `to` over digits that read as `from`, keeping their length if it can. Text with no digits
+// reads as 0. False if there is no such text.
+static bool rewrite_number(Input *input, Random *random, uint64_t from, uint64_t to) {
+    Cell first = {0};
+    unsigned count = 0, length = 0;
+    for (const Cell *cell = input->cells; cell < input->cells + MIN(input->count, 4 * LONGEST_WORD);
+         cell++) {
+        uint64_t value = 0;
+        unsigned digits = 0;
+        if (cell->size != 1 || !cell->value || !in_objects(cell->address))
+            continue;
+        for (const Cell *next = cell;
+             next && digits < 9 && next->size == 1 && g_ascii_isdigit(next->value);
+             next = input_find(input, cell->address + ++digits))
+            value = value * 10 + next->value - '0';
+        if (value == from && !random_below(random, ++count))
+            first = *cell, length = digits;
+    }
+    char text[24];
+    g_snprintf(text, sizeof text, "%0*d", (int)length, (int)to);
+    for (const char *c = text; count && *c; c++, first.address++) {
+        first.value = (uint8_t)*c;
+        input_put(input, first);
+    }
+    return count;
+}
+
 static void solve_comparison(Machine *m, Random *random, const Moment *moment) {
     Input *input = &m->supply.input;
     uint64_t from = moment->comparison.a, to = moment->comparison.b;
     unsigned size = moment->comparison.size, shift = 0;
     if (moment->is_switch) {
         to = random_below(random, MIN(to, 1024) + 1);
-    } else if (random_percent(random, 30)) {
+    } else if (!moment->is_aim && random_percent(random, 30)) {
         from = moment->comparison.b;
         to = moment->comparison.a;
     }
-    if (!moment->is_switch && (from == to || random_percent(random, 40)))
+    if (!moment->is_switch && !moment->is_aim && (from == to || random_percent(random, 40)))
         to += random_percent(random, 50) ? 1 : -1;
     Cell *cell =
         random_percent(random, 80) ? find_value(input, random, moment, from, size, &shift) : NULL;
@@ -182,7 +209,10 @@ static void solve_comparison(Machine *m, Random *random, const Moment *moment) {
         replace(m, cell, shift, size, to);
         return;
     }
-    if (random_percent(random, 70) && resize_string(m, random, from, to))
+    if (random_percent(random, 60) && resize_string(m, random, from, to))
+        return;
+    if (size >= 4 && random_percent(random, m->plan->exact ? 20 : 80) &&
+        rewrite_number(input, random, from, to))
         return;
     // The value may be a cell plus something, minus one, or some of a cell's bits.
     cell = recent_cell(input, random, moment);
@@ -225,7 +255,7 @@ void mutate_towards(Machine *m, Random *random, const Moment *moment) {
     Input *input = &m->supply.input;
     if (!input->count)
         return;
-    if (!moment->compared || random_percent(random, 15))
+    if (!moment->compared || (!moment->is_aim && random_percent(random, 15)))
         twiddle(m, random, recent_cell(input, random, moment));
     else if (!moment->comparison.size)
         solve_strings(m, random, &moment->comparison);

@@ -10,6 +10,7 @@ typedef struct {
     Comparison comparison;
     bool compared;
     bool is_switch; // any value up to the comparison's bound may lead somewhere new
+    bool is_aim;    // the comparison's second value is just what the first should become
     uint8_t count;
     uint16_t cells[RECENT_CELLS]; // the latest first
 } Moment;

@@ -1,6 +1,6 @@
 // Inputs that do something new are kept, and changed to make more. Each branch that has a way not
 // yet taken also keeps a lead: an input that reaches it, and what was read and compared just
-// before.
+// before. Each comparison is likewise tried on and around its boundary.
 #include "emulate/search.h"
 
 #include "emulate/counterexample.h"
@@ -40,10 +40,21 @@ typedef struct {
     Moment earlier[EARLIER];
 } Progress;
 
+// A comparison in either side's code.
+typedef struct {
+    uint8_t met; // a bit for each of the distances -1, 0 and 1 that it has seen
+    uint32_t entry, tries;
+    Moment moment;
+} Boundary;
+
+enum { ALL_MET = 7 };
+
 typedef struct {
     uint64_t runs, work;
     uint64_t explorations; // inputs that follow no lead
     uint32_t tries;        // of a lead that yields nothing
+    uint32_t boundary_tries;
+    uint64_t spare; // work for further inputs, once all that is done
 } Budget;
 
 typedef struct {
@@ -54,6 +65,8 @@ typedef struct {
     const Block *blocks;
     Progress *progress; // for each of them
     Indices leads;
+    GHashTable *boundaries; // by site
+    VEC(Boundary *) open_boundaries;
     VEC(Entry) corpus;
     Indices finished; // entries whose runs did
     uint64_t steps;   // the present limit of a run
@@ -73,9 +86,8 @@ static bool has_news(Search *s, bool finished) {
     for (uint32_t i = 0; i < trace->feature_count; i++) {
         unsigned feature = trace->features[i], hits = trace->hits[feature];
         // How often something happens is news too, but only roughly.
-        unsigned most = !finished ? 1 : s->m->plan->exact ? 3 : 12;
-        unsigned bucket =
-            1U << (hits <= most || most < 12 ? MIN(hits, most) - 1 : g_bit_storage(hits) + 7);
+        unsigned level = hits <= 12 ? hits - 1 : MIN(g_bit_storage(hits) + 8, 15);
+        unsigned bucket = 1U << MIN(level, !finished ? 0 : s->m->plan->exact ? 2 : 15);
         news |= !(s->seen[finished][feature] & bucket);
         s->seen[finished][feature] |= bucket;
     }
@@ -99,7 +111,7 @@ static Moment moment_after(Search *s, const Visit *visit) {
     if (!moment.compared)
         return moment;
     // The result of comparing strings is tested straight after.
-    if (index > 1 && index > visit->comparisons - 1 && index - 1 <= visit->comparisons &&
+    if (index > 1 && index - 1 == visit->comparisons &&
         !trace->comparisons[(index - 2) % TRACE_COMPARISONS].size)
         index--;
     moment.comparison = trace->comparisons[(index - 1) % TRACE_COMPARISONS];
@@ -181,6 +193,32 @@ static void take_leads(Search *s, bool finished, uint32_t entry) {
     }
 }
 
+static void take_boundaries(Search *s, uint32_t entry) {
+    Machine *m = s->m;
+    const Trace *trace = &m->trace;
+    for (uint32_t i = 0; i < MIN(trace->comparison_count, TRACE_COMPARISONS); i++) {
+        const Comparison *comparison = &trace->comparisons[i];
+        if (!comparison->site ||
+            (comparison->size == 8 && comparison->b >= INPUT_START && (int64_t)comparison->b > 0))
+            continue;
+        Boundary *boundary = g_hash_table_lookup(s->boundaries, GSIZE_TO_POINTER(comparison->site));
+        bool is_new = !boundary;
+        if (is_new) {
+            boundary = ARENA_NEW(&m->function_arena, Boundary, 1);
+            g_hash_table_insert(s->boundaries, GSIZE_TO_POINTER(comparison->site), boundary);
+            VEC_PUSH(&m->function_arena, s->open_boundaries, boundary);
+        }
+        uint64_t distance = bits_signed(comparison->a - comparison->b, comparison->size);
+        boundary->met |= distance + 1 < 3 ? 1 << (distance + 1) : 0;
+        if (boundary->met == ALL_MET || (!is_new && !random_percent(&s->random, 20)))
+            continue;
+        boundary->entry = entry;
+        boundary->moment = mutate_moment(m, comparison->reads);
+        boundary->moment.comparison = *comparison;
+        boundary->moment.compared = boundary->moment.is_aim = true;
+    }
+}
+
 static void keep(Search *s, bool finished) {
     if (s->corpus.count == MAX_CORPUS || !s->m->trace.visit_count)
         return;
@@ -188,6 +226,7 @@ static void keep(Search *s, bool finished) {
     if (finished) {
         keep_moments(s, &s->corpus.at[entry]);
         VEC_PUSH(&s->m->function_arena, s->finished, entry);
+        take_boundaries(s, entry);
     }
     take_leads(s, finished, entry);
     learn_characters(s);
@@ -379,12 +418,37 @@ static bool follow_lead(Search *s) {
     return true;
 }
 
+// Aims at one of the values around a boundary. False if none is left to try.
+static bool probe_boundary(Search *s) {
+    while (s->open_boundaries.count) {
+        Boundary **open =
+            &s->open_boundaries.at[random_below(&s->random, s->open_boundaries.count)];
+        Boundary *boundary = *open;
+        if (boundary->met == ALL_MET || boundary->tries++ == s->budget.boundary_tries) {
+            *open = s->open_boundaries.at[--s->open_boundaries.count];
+            continue;
+        }
+        unsigned distance = boundary->tries % 3;
+        while (boundary->met >> distance & 1)
+            distance = (distance + 1) % 3;
+        Moment moment = boundary->moment;
+        moment.comparison.b =
+            (moment.comparison.b + distance - 1) & bits_mask(moment.comparison.size);
+        load(s, &s->corpus.at[boundary->entry]);
+        mutate_towards(s->m, &s->random, &moment);
+        try_with_repairs(s, !s->m->plan->exact);
+        return true;
+    }
+    return false;
+}
+
 static void explore(Search *s) {
     Machine *m = s->m;
     Random *random = &s->random;
-    if (!s->finished.count || random_percent(random, 30)) {
-        load(s, &(Entry){random_next(random), random_percent(random, 40),
-                         .cells = m->supply.input.cells + 1});
+    if (!s->finished.count || random_percent(random, 35)) {
+        m->supply.input.seed = random_next(random);
+        m->supply.input.meddling = random_percent(random, 40);
+        m->supply.input.count = 0;
     } else {
         // The latest inputs are those that got furthest.
         uint32_t choices =
@@ -397,8 +461,7 @@ static void explore(Search *s) {
         else
             mutate_at_random(m, random);
     }
-    try_with_repairs(s, !m->plan->exact || m->plan->inputs || s->report->inputs < 16 ||
-                            random_percent(random, 25));
+    try_with_repairs(s, true);
 }
 
 static void prepare_blocks(Search *s) {
@@ -439,13 +502,51 @@ static void conclude(Search *s) {
 }
 
 // An exact candidate shares the original's structure, so reaching each branch shows most of its
-// faults. Any other may go wrong anywhere.
+// faults, and a large file gets little more. Any other candidate may go wrong anywhere.
 static Budget budget_for(const Plan *plan, uint64_t blocks) {
     if (plan->inputs)
-        return (Budget){plan->inputs, UINT64_MAX, plan->inputs, MAX(plan->inputs / blocks, 20)};
+        return (Budget){.runs = plan->inputs,
+                        .work = UINT64_MAX,
+                        .explorations = plan->inputs,
+                        .tries = MAX(plan->inputs / blocks, 20),
+                        .boundary_tries = MAX(plan->inputs / blocks, 6)};
     if (plan->exact)
-        return (Budget){300 + 60 * blocks, plan->steps + 10000 * blocks, 32 + 3 * blocks, 20};
-    return (Budget){40000, plan->steps + 800000 + 20000 * blocks, 40000, 150};
+        return (Budget){.runs = 20000 + 60 * blocks,
+                        .work = plan->steps + 10000 * blocks,
+                        .explorations = 32 + blocks,
+                        .tries = 20,
+                        .boundary_tries = 3,
+                        .spare = MIN(400000, 16000000 / (plan->blocks.count / 16 + 1))};
+    return (Budget){.runs = 40000,
+                    .work = plan->steps + 800000 + 20000 * blocks,
+                    .explorations = 40000,
+                    .tries = 150,
+                    .boundary_tries = 60};
+}
+
+static bool goes_on(const Search *s) {
+    return s->runs < s->budget.runs && s->work < s->budget.work + s->budget.spare &&
+           s->doubts < MAX_DOUBTS + s->report->inputs;
+}
+
+static void search(Search *s) {
+    unsigned directed = s->m->plan->exact ? 80 : 25; // percent
+    for (uint64_t explored = 0, spent = 0; goes_on(s);) {
+        if (s->report->differing)
+            s->budget.runs = MIN(s->budget.runs, s->runs + AFTER_DIFFERENCE);
+        bool is_due = explored < s->budget.explorations || !s->report->inputs;
+        bool explores = is_due || spent < s->budget.spare;
+        if ((!explores || random_percent(&s->random, directed)) && follow_lead(s))
+            continue;
+        if ((!explores || random_percent(&s->random, directed)) && probe_boundary(s))
+            continue;
+        if (!explores)
+            return;
+        uint64_t work = s->work;
+        explore(s);
+        explored++;
+        spent += is_due ? 0 : s->work - work;
+    }
 }
 
 void search_function(Machine *m, Task task, Report *report) {
@@ -458,19 +559,10 @@ void search_function(Machine *m, Task task, Report *report) {
     s->report = report;
     s->random.state = random_mix(plan->seed) ^ task.original;
     s->steps = MIN(plan->steps, (plan->exact ? 1 : 8) * FIRST_STEPS + 4 * blocks);
-    prepare_blocks(s);
     s->budget = budget_for(plan, blocks);
-    for (uint64_t explored = 0; s->runs < s->budget.runs && s->work < s->budget.work &&
-                                s->doubts < MAX_DOUBTS + report->inputs;) {
-        if (report->differing)
-            s->budget.runs = MIN(s->budget.runs, s->runs + AFTER_DIFFERENCE);
-        bool explores = explored < s->budget.explorations || !report->inputs;
-        if ((!explores || random_percent(&s->random, plan->exact ? 85 : 30)) && follow_lead(s))
-            continue;
-        if (!explores)
-            break;
-        explore(s);
-        explored++;
-    }
+    s->boundaries = g_hash_table_new(NULL, NULL);
+    prepare_blocks(s);
+    search(s);
     conclude(s);
+    g_hash_table_unref(s->boundaries);
 }
