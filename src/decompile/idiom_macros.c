@@ -98,20 +98,6 @@ static bool is_zero(const CExpr *expr) {
     return c_is_integer(idiom_uncast(expr), 0);
 }
 
-static bool is_stream(const CExpr *expr, const char *name) {
-    return expr->kind == C_SYMBOL && expr->symbol->kind == C_IMPORT &&
-           strcmp(expr->symbol->name, name) == 0;
-}
-
-// Whether it writes the whole of a literal, and no NUL.
-static bool writes_literal(const CExpr *call) {
-    const CExpr *text = call->items[0];
-    const CExpr *size = call->items[1], *count = call->items[2];
-    return text->kind == C_STRING && !memchr(text->text, 0, text->count) &&
-           (c_is_integer(size, 1) || c_is_integer(count, 1)) &&
-           c_is_integer(c_is_integer(size, 1) ? count : size, text->count);
-}
-
 // `s + strlen(s)` gives s.
 static const CExpr *end_of(const CExpr *expr) {
     bool ends = expr->kind == C_ADD && strcmp(idiom_callee(expr->b), "strlen") == 0 &&
@@ -180,10 +166,6 @@ const CExpr *idiom_call(Idioms *idioms, const CExpr *call, const Type *wanted) {
         return longest_character(idioms, call);
     if (strcmp(name, "strtod") == 0 && is_zero(items[1]))
         return plainly(idioms, call, "atof", items, 1);
-    if (strcmp(name, "putc") == 0 && is_stream(items[1], "stdout"))
-        return plainly(idioms, call, "putchar", items, 1);
-    if (strcmp(name, "fwrite") == 0 && unused && writes_literal(call))
-        return plainly(idioms, call, "fputs", (const CExpr *[]){items[0], items[3]}, 2);
     if (strcmp(name, "strcpy") == 0 && unused && end_of(items[0]))
         return plainly(idioms, call, "strcat", (const CExpr *[]){end_of(items[0]), items[1]}, 2);
     if (strcmp(name, "dcgettext") == 0 && is_zero(items[0]) &&

@@ -162,10 +162,8 @@ SAMPLE int needed_checks(const char *format, const char *s) {
 // shows: gettext("hello
 // hides: strtol
 // shows at -O0: atoi(
-// shows: fputs("two words
 // hides: dcgettext
 SAMPLE int wrappers(const char *s) {
-    fputs("two words\n", stdout);
     return printf(gettext("hello %d\n"), atoi(s));
 }
 
