@@ -112,7 +112,8 @@ static void print_task(void *context, uint32_t index, Arena *scratch, unsigned w
     lowered.function.no_return = function->no_return;
     lowered.function.is_unoptimised = body->f->keeps_blocks;
     c_structure(&tree, &lowered.function);
-    Idioms idioms = idiom_rewrite(&tree, result->globals, body, &lowered.function);
+    Idioms idioms = idiom_rewrite(&tree, result->program, result->globals, &lowered.function,
+                                  body->frame.frozen);
     double start = now();
     lower_names(&idioms, &lowered);
     known_finish(&tree, &input, &lowered.function);

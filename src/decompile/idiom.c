@@ -48,6 +48,8 @@ static const CExpr *rewrite(Idioms *idioms, const CExpr *expr, Context context) 
     expr = with_operands(idioms, expr);
     switch (kind) {
     case C_CALL: return idiom_name_arguments(idioms, idiom_call(idioms, expr, context.type));
+    case C_AND:
+    case C_OR: idiom_note_letters(idioms, expr); return expr;
     case C_CONDITIONAL: return idiom_choice(idioms, expr);
     case C_CAST:
         return expr->a->type == expr->type && expr->a->kind == C_CALL
@@ -80,16 +82,17 @@ static void rewrite_list(Idioms *idioms, CStmt *list) {
     }
 }
 
-Idioms idiom_rewrite(CTree *tree, const Globals *globals, const Body *body, CFunction *function) {
-    Idioms idioms = {
-        .tree = tree, .globals = globals, .image = body->f->image, .function = function};
+Idioms idiom_rewrite(CTree *tree, const Program *program, const Globals *globals,
+                     CFunction *function, bool returns_twice) {
+    Idioms idioms = {.tree = tree, .program = program, .globals = globals, .function = function};
     VEC_EACH (variable, function->variables)
         idioms.use_count = MAX(idioms.use_count, (*variable)->index + 1);
     idioms.uses = ARENA_NEW(tree->arena, VariableUse, idioms.use_count);
     idiom_survey(&idioms);
-    // Where a call may return twice, no statement is sure to run only once.
-    if (!body->frame.frozen)
-        idiom_initialisers(&idioms);
     rewrite_list(&idioms, function->body);
+    if (idioms.has_learnt)
+        rewrite_list(&idioms, function->body);
+    if (!returns_twice)
+        idiom_initialisers(&idioms);
     return idioms;
 }

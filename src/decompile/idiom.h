@@ -5,7 +5,6 @@
 
 #include "decompile/globals.h"
 #include "decompile/statement.h"
-#include "program/analysis.h"
 
 // What kind of number a value is: a character, or one of a library's sets of constants.
 typedef struct Meaning Meaning;
@@ -40,14 +39,17 @@ typedef struct {
 typedef struct {
     CTree *tree;
     const Globals *globals;
-    const Image *image;
+    const Program *program;
     CFunction *function;
     VariableUse *uses; // by variable
     uint32_t use_count;
+    bool has_learnt;            // a variable has been given a meaning since the survey
     VEC(const char *) borrowed; // the names that it uses and the program does not have
 } Idioms;
 
-Idioms idiom_rewrite(CTree *tree, const Globals *globals, const Body *body, CFunction *function);
+// `returns_twice` says that a call may, so that no statement is sure to run only once.
+Idioms idiom_rewrite(CTree *tree, const Program *program, const Globals *globals,
+                     CFunction *function, bool returns_twice);
 
 // idiom_symbols.c. These give NULL if the program has something else of that name.
 const CExpr *idiom_library(CTree *tree, const Globals *globals, const char *name);
@@ -69,6 +71,8 @@ const CExpr *idiom_name_arguments(Idioms *idioms, const CExpr *call);
 const CExpr *idiom_name_operands(Idioms *idioms, const CExpr *expr);
 const CExpr *idiom_name_handler(Idioms *idioms, const CExpr *cast);
 void idiom_name_cases(Idioms *idioms, CStmt *choice);
+// A variable that is tested for a range of letters or digits holds characters.
+void idiom_note_letters(Idioms *idioms, const CExpr *range);
 
 // idiom_tests.c: a test of a range or a set, spelt out; or NULL. `as_truth` says that any value
 // other than 0 will do for true.

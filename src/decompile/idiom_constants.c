@@ -1,6 +1,8 @@
 // Spells a number as what it means: a library's constant, a character or a file's mode.
 #include "decompile/idiom_meanings.h"
 
+#include "program/known/known.h"
+
 #include <sys/stat.h>
 
 const Meaning *idiom_meaning(const Idioms *idioms, const CExpr *expr) {
@@ -32,7 +34,9 @@ const Meaning *idiom_meaning(const Idioms *idioms, const CExpr *expr) {
 
 static const CExpr *symbol_of(Idioms *idioms, const Meaning *meaning, const Constant *constant) {
     CTree *tree = idioms->tree;
-    if (globals_has_name(idioms->globals, constant->name))
+    const Known *known = idioms->program->known;
+    if (globals_has_name(idioms->globals, constant->name) ||
+        (known && known_is_typedef(known, constant->name)))
         return NULL;
     CSymbol *symbol = ARENA_NEW(tree->arena, CSymbol, 1);
     *symbol = (CSymbol){
@@ -149,6 +153,23 @@ static const CExpr *assignment(Idioms *idioms, const CExpr *expr, const Meaning 
         (meaning == &idiom_characters && value->kind == C_INTEGER && value->value < ' '))
         return expr;
     return with_right(idioms, expr, with_names(idioms, value, meaning, false));
+}
+
+void idiom_note_letters(Idioms *idioms, const CExpr *range) {
+    static const char ranges[][2] = {{'0', '9'}, {'a', 'z'}, {'A', 'Z'}, {'a', 'f'}, {'A', 'F'}};
+    const CExpr *first = range->a->kind == range->kind ? range->a->b : range->a, *second = range->b;
+    if (!c_is_comparison(first->kind) || !c_is_comparison(second->kind) ||
+        first->b->style == C_CHARACTER)
+        return;
+    const CExpr *subject = idiom_uncast(second->a);
+    for (unsigned i = 0; subject->kind == C_VARIABLE && i < G_N_ELEMENTS(ranges); i++) {
+        VariableUse *use = &idioms->uses[subject->variable->index];
+        if (!use->meaning && c_is_integer(first->b, ranges[i][0]) &&
+            c_is_integer(second->b, ranges[i][1])) {
+            use->meaning = &idiom_characters;
+            idioms->has_learnt = true;
+        }
+    }
 }
 
 const CExpr *idiom_name_handler(Idioms *idioms, const CExpr *cast) {

@@ -1,4 +1,4 @@
-// An array whose first use is to be filled with constants gets them where it is declared:
+// An array or struct whose first use is to be filled with constants gets them where it is declared:
 //
 //     int days[3];  *(long *)days = 0x1c0000001f;  days[2] = 31;        int days[3] = {31, 28, 31};
 //
@@ -7,167 +7,165 @@
 
 #include "decompile/tidy.h"
 
-enum { MOST_ARRAYS = 32, MOST_ITEMS = 256, LARGEST_ARRAY = 1 << 16 };
+enum { WORD = 8, MOST_OBJECTS = 32, MOST_ITEMS = 256, LARGEST_OBJECT = 1 << 16 };
 
 typedef struct {
-    CTree *tree;
-    const Globals *globals;
-    const Image *image;
-    const CVariable *array;
-    const Type *element;
-    uint8_t *bytes;
-    const CExpr **addresses; // by element
-    bool *computed;          // by element: a statement that stays has set it
+    const Idioms *idioms;
+    const CVariable *variable;
+    uint8_t *bytes;          // an address counts as a byte of 1
+    const CExpr **addresses; // by word
+    bool *held;              // by byte: it has an address, or a statement that stays has set it
     uint64_t covered;        // in bytes, which may count twice
     VEC(CStmt **) links;     // to the statements that it stands for
+    unsigned items;
+    bool fails;
 } Filling;
 
-static bool find_object(const Filling *filling, const CExpr *object, int64_t *offset);
+// A variable or a global, and an offset into it. The root is NULL if that is not evident.
+typedef struct {
+    const CExpr *root;
+    uint64_t offset;
+} Place;
 
-static bool find_step(const CExpr *pointer, const CExpr *count, int64_t *offset) {
-    if (count->kind != C_INTEGER || count->value > LARGEST_ARRAY)
-        return false;
-    *offset += (int64_t)(count->value * pointer->type->target->size);
-    return true;
+static Place place_of(const CExpr *object);
+
+static Place stepped(Place place, const CExpr *pointer, const CExpr *count) {
+    if (!place.root || count->kind != C_INTEGER || count->value > LARGEST_OBJECT)
+        return (Place){0};
+    return (Place){place.root, place.offset + count->value * pointer->type->target->size};
 }
 
-// Adds where in the array the pointer points; false if that is not evident.
-static bool find_pointer(const Filling *filling, const CExpr *pointer, int64_t *offset) {
-    if (pointer->type->kind != TYPE_POINTER && pointer->type->kind != TYPE_ARRAY)
-        return false;
+static Place target_of(const CExpr *pointer) {
+    if (pointer->type->kind != TYPE_POINTER)
+        return pointer->type->kind == TYPE_ARRAY ? place_of(pointer) : (Place){0};
     switch (pointer->kind) {
-    case C_VARIABLE: return pointer->variable == filling->array;
-    case C_CAST: return find_pointer(filling, pointer->a, offset);
-    case C_ADDRESS: return find_object(filling, pointer->a, offset);
-    case C_ADD:
-        return find_pointer(filling, pointer->a, offset) &&
-               find_step(pointer->a, pointer->b, offset);
-    default: return false;
+    case C_CAST: return target_of(pointer->a);
+    case C_ADDRESS: return place_of(pointer->a);
+    case C_ADD: return stepped(target_of(pointer->a), pointer->a, pointer->b);
+    default: return (Place){0};
     }
 }
 
-static bool find_object(const Filling *filling, const CExpr *object, int64_t *offset) {
-    if (object->kind == C_VARIABLE)
-        return object->variable == filling->array;
-    return (object->kind == C_DEREFERENCE || object->kind == C_INDEX) &&
-           find_pointer(filling, object->a, offset) &&
-           (object->kind == C_DEREFERENCE || find_step(object->a, object->b, offset));
+static Place place_of(const CExpr *object) {
+    Place place = {0};
+    switch (object->kind) {
+    case C_VARIABLE:
+    case C_SYMBOL: return (Place){object, 0};
+    case C_DEREFERENCE: return target_of(object->a);
+    case C_INDEX: return stepped(target_of(object->a), object->a, object->b);
+    case C_MEMBER:
+        place = place_of(object->a);
+        return (Place){place.root, place.offset + object->field->offset};
+    default: return place;
+    }
+}
+
+static bool lies_within(const Filling *filling, Place place, uint64_t size) {
+    return place.root && place.root->kind == C_VARIABLE &&
+           place.root->variable == filling->variable && size <= LARGEST_OBJECT &&
+           place.offset + size <= filling->variable->type->size;
 }
 
 static bool is_fixed_address(const CExpr *expr) {
-    expr = idiom_uncast(expr);
-    if (expr->kind == C_ADD)
-        return expr->b->kind == C_INTEGER && is_fixed_address(expr->a);
-    if (expr->kind == C_SYMBOL)
-        return expr->type->kind == TYPE_ARRAY || expr->type->kind == TYPE_FUNCTION;
-    return expr->kind == C_STRING ||
-           (expr->kind == C_ADDRESS && !expr->effects && !expr->variables);
+    const CExpr *plain = idiom_uncast(expr), *root = target_of(expr).root;
+    if (plain->kind == C_STRING || (plain->kind == C_SYMBOL && plain->type->kind == TYPE_FUNCTION))
+        return true;
+    return root && root->kind == C_SYMBOL && root->symbol->address;
 }
 
 // Writes `count` bytes and then zeros, up to `size`.
-static bool put(Filling *filling, int64_t offset, const void *bytes, uint64_t count,
-                uint64_t size) {
-    uint64_t unit = filling->element->size;
-    if (!size || size > LARGEST_ARRAY || offset + size > filling->array->type->size)
+static bool put(Filling *filling, Place place, const void *bytes, uint64_t count, uint64_t size) {
+    if (!lies_within(filling, place, size) || memchr(filling->held + place.offset, true, size))
         return false;
-    for (uint64_t i = offset / unit; i <= (offset + size - 1) / unit; i++)
-        if (filling->addresses[i] || filling->computed[i])
-            return false;
-    memset(filling->bytes + offset, 0, size);
-    memcpy(filling->bytes + offset, bytes, MIN(count, size));
+    memset(filling->bytes + place.offset, 0, size);
+    memcpy(filling->bytes + place.offset, bytes, MIN(count, size));
     filling->covered += size;
     return true;
 }
 
-static void put_address(Filling *filling, int64_t offset, const CExpr *value) {
-    const Type *element = filling->element;
-    filling->addresses[offset / element->size] =
-        type_assignable(element, value->type) ? value : c_cast(filling->tree, element, value);
+static void put_address(Filling *filling, uint64_t offset, const CExpr *value) {
+    filling->addresses[offset / WORD] = value;
+    memset(filling->bytes + offset, 1, WORD);
+    memset(filling->held + offset, true, WORD);
 }
 
 static bool take_store(Filling *filling, const CExpr *step) {
     const CExpr *value = step->b;
-    const Type *type = step->a->type, *element = filling->element;
-    int64_t offset = 0;
-    if (!find_object(filling, step->a, &offset) || type->size > sizeof(uint64_t))
+    const Type *type = step->a->type;
+    Place place = place_of(step->a);
+    if (type->size > WORD)
         return false;
     if (value->kind == C_INTEGER ? type->kind == TYPE_INT || type->kind == TYPE_POINTER
                                  : value->kind == C_FLOAT && value->type->plain == type->plain) {
         uint64_t bits =
             GUINT64_TO_LE(value->kind == C_FLOAT ? value->value : (Uint128)c_integer_value(value));
-        return (element->kind != TYPE_POINTER || !bits) &&
-               put(filling, offset, &bits, type->size, type->size);
+        return put(filling, place, &bits, type->size, type->size);
     }
-    if (type->kind != TYPE_POINTER || element->kind != TYPE_POINTER ||
-        offset % (int64_t)type->size || !is_fixed_address(value) ||
-        !put(filling, offset, "", 0, type->size))
+    if (type->kind != TYPE_POINTER || type->size != WORD || place.offset % WORD ||
+        !is_fixed_address(value) || !put(filling, place, "", 0, WORD))
         return false;
-    put_address(filling, offset, value);
+    put_address(filling, place.offset, value);
     return true;
 }
 
-// Compilers keep a long initialiser as a constant object with no name.
-static bool take_constant(Filling *filling, int64_t offset, const CExpr *from, uint64_t size) {
-    from = idiom_uncast(from);
-    from = from->kind == C_ADDRESS ? from->a : from->type->kind == TYPE_ARRAY ? from : NULL;
-    if (!from || from->kind != C_SYMBOL || from->symbol->kind != C_GLOBAL ||
-        !from->type->is_const || globals_named(filling->globals, from->symbol->name)->origin ||
-        size > from->type->size)
+// Compilers keep a long initialiser as constant data with no name. Its pointers must be to strings.
+static bool take_constant(Filling *filling, Place place, Place from, uint64_t size) {
+    const Idioms *idioms = filling->idioms;
+    const Image *image = idioms->program->image;
+    const CSymbol *symbol = from.root && from.root->kind == C_SYMBOL ? from.root->symbol : NULL;
+    if (!symbol || symbol->kind != C_GLOBAL || !symbol->type->is_const ||
+        globals_named(idioms->globals, symbol->name)->origin)
         return false;
     size_t available = 0;
-    uint64_t address = from->symbol->address, unit = filling->element->size;
-    const uint8_t *bytes = image_bytes(filling->image, address, &available);
-    if (available < size || offset % (int64_t)unit || size % unit)
+    uint64_t start = symbol->address + from.offset;
+    const uint8_t *bytes = image_bytes(image, start, &available);
+    if (!size || available < size || size > (uint64_t)MOST_ITEMS * WORD)
         return false;
-    if (filling->element->kind != TYPE_POINTER)
-        return !image_pointer(filling->image, address, size) &&
-               put(filling, offset, bytes, size, size);
-    const CExpr *texts[MOST_ITEMS];
-    for (uint64_t i = 0; i < size / unit; i++) {
-        const ImagePointer *pointer = image_pointer(filling->image, address + i * unit, unit);
-        if (i == MOST_ITEMS || !pointer || pointer->address != address + i * unit)
-            return false;
-        texts[i] = globals_address(filling->globals, filling->tree, pointer->target, USE_ESCAPES);
-        if (idiom_uncast(texts[i])->kind != C_STRING)
+    const CExpr *texts[MOST_ITEMS] = {0};
+    for (uint64_t at = 0; at < size; at += WORD) {
+        const ImagePointer *pointer = image_pointer(image, start + at, MIN(WORD, size - at));
+        if (!pointer)
+            continue;
+        texts[at / WORD] =
+            globals_address(idioms->globals, idioms->tree, pointer->target, USE_ESCAPES);
+        if (pointer->address != start + at || at + WORD > size || place.offset % WORD ||
+            idiom_uncast(texts[at / WORD])->kind != C_STRING)
             return false;
     }
-    if (!put(filling, offset, "", 0, size))
+    if (!put(filling, place, bytes, size, size))
         return false;
-    for (uint64_t i = 0; i < size / unit; i++)
-        put_address(filling, offset + (int64_t)(i * unit), texts[i]);
+    for (uint64_t at = 0; at < size; at += WORD)
+        if (texts[at / WORD])
+            put_address(filling, place.offset + at, texts[at / WORD]);
     return true;
 }
 
 static bool take_call(Filling *filling, const CExpr *call) {
     const char *name = idiom_callee(call);
-    int64_t offset = 0;
-    if (call->count < 2 || !find_pointer(filling, call->items[0], &offset))
+    if (call->count < 2)
         return false;
+    Place place = target_of(call->items[0]);
     const CExpr *from = call->items[1], *size = call->items[call->count - 1];
-    bool is_text = from->kind == C_STRING && filling->element->kind != TYPE_POINTER &&
-                   !memchr(from->text, 0, from->count);
+    bool is_text = from->kind == C_STRING && !memchr(from->text, 0, from->count);
+    bool copies = strcmp(name, "memcpy") == 0;
     if (is_text && strcmp(name, "strcpy") == 0)
-        return put(filling, offset, from->text, from->count, from->count + 1);
+        return put(filling, place, from->text, from->count, from->count + 1);
     if (size->kind != C_INTEGER)
         return false;
-    if (is_text && (strcmp(name, "strncpy") == 0 ||
-                    (strcmp(name, "memcpy") == 0 && size->value <= from->count + 1)))
-        return put(filling, offset, from->text, from->count, size->value);
-    if (strcmp(name, "memcpy") == 0)
-        return take_constant(filling, offset, from, size->value);
+    if (is_text && (strcmp(name, "strncpy") == 0 || (copies && size->value <= from->count + 1)))
+        return put(filling, place, from->text, from->count, size->value);
+    if (copies)
+        return take_constant(filling, place, target_of(from), size->value);
     return c_is_integer(from, 0) && strcmp(name, "memset") == 0 &&
-           put(filling, offset, "", 0, size->value);
+           put(filling, place, "", 0, size->value);
 }
 
-// Whether the step only sets a known place, to a value that has nothing to do with the array.
+// Whether the step only sets a known place, to a value that has nothing to do with the variable.
 static bool pass_store(const Filling *filling, const CExpr *step) {
-    int64_t offset = 0;
-    uint64_t size = step->type->size, unit = filling->element->size;
-    if (step->op != C_ASSIGN || tidy_mentions(step->b, filling->array) ||
-        !find_object(filling, step->a, &offset) || offset + size > filling->array->type->size)
+    Place place = step->op == C_ASSIGN ? place_of(step->a) : (Place){0};
+    if (!lies_within(filling, place, step->type->size) || tidy_mentions(step->b, filling->variable))
         return false;
-    for (uint64_t i = offset / unit; i * unit < offset + size; i++)
-        filling->computed[i] = true;
+    memset(filling->held + place.offset, true, step->type->size);
     return true;
 }
 
@@ -178,14 +176,14 @@ static bool mentions(const CStmt *s, const CVariable *variable) {
 
 // Takes the stores that come before any other use, while only plain statements lie between them.
 static void gather(Filling *filling, CStmt **link) {
-    Arena *arena = filling->tree->arena;
-    filling->bytes = ARENA_NEW(arena, uint8_t, filling->array->type->size);
-    filling->computed = ARENA_NEW(arena, bool, filling->array->type->count);
-    filling->addresses = ARENA_NEW(arena, const CExpr *, filling->array->type->count);
+    Arena *arena = filling->idioms->tree->arena;
+    filling->bytes = ARENA_NEW(arena, uint8_t, filling->variable->type->size);
+    filling->held = ARENA_NEW(arena, bool, filling->variable->type->size);
+    filling->addresses = ARENA_NEW(arena, const CExpr *, filling->variable->type->size / WORD + 1);
     for (; (*link)->next && ((*link)->kind == C_STEP || (*link)->kind == C_DECLARE);
          link = &(*link)->next) {
         const CExpr *step = (*link)->expr;
-        if (!mentions(*link, filling->array))
+        if (!mentions(*link, filling->variable))
             continue;
         if (step->op == C_ASSIGN ? take_store(filling, step)
                                  : step->kind == C_CALL && take_call(filling, step))
@@ -201,7 +199,7 @@ static bool search(Filling *filling, CStmt **link, bool in_loop) {
         CStmt *s = *link;
         if (s->kind == C_DECLARE && s->expr->kind == C_VARIABLE)
             continue;
-        if (s->kind == C_LABEL || mentions(s, filling->array)) {
+        if (s->kind == C_LABEL || mentions(s, filling->variable)) {
             if (s->kind == C_STEP && !in_loop)
                 gather(filling, link);
             return false;
@@ -213,51 +211,73 @@ static bool search(Filling *filling, CStmt **link, bool in_loop) {
     return true;
 }
 
-static const CExpr *item(const Filling *filling, uint64_t index) {
-    const Type *type = filling->element;
-    uint64_t bits = 0;
-    memcpy(&bits, filling->bytes + index * type->size, type->size);
-    if (filling->addresses[index])
-        return filling->addresses[index];
-    return type->kind == TYPE_FLOAT
-               ? c_float(filling->tree, type, GUINT64_FROM_LE(bits))
-               : c_integer(filling->tree, type, GUINT64_FROM_LE(bits), C_ANY_BASE);
+// The number of bytes up to the last that is not zero.
+static uint64_t length_of(const uint8_t *bytes, uint64_t size) {
+    while (size && !bytes[size - 1])
+        size--;
+    return size;
 }
 
-// NULL if it would be too long.
-static const CExpr *initialiser(const Filling *filling) {
-    const Type *type = filling->array->type;
-    uint64_t length = type->size, unit = filling->element->size, text = 0;
-    while (length && !filling->bytes[length - 1] && !filling->addresses[(length - 1) / unit])
-        length--;
-    while (text < length &&
-           (g_ascii_isprint(filling->bytes[text]) || g_ascii_isspace(filling->bytes[text])))
-        text++;
-    if (unit == 1 && text == length && length && length < type->size)
-        return c_string(filling->tree, (const char *)filling->bytes, length);
-    uint64_t count = MAX((length + unit - 1) / unit, 1);
-    if (count > MOST_ITEMS)
-        return NULL;
-    const CExpr *items[MOST_ITEMS];
-    for (uint64_t i = 0; i < count; i++)
-        items[i] = item(filling, i);
-    return c_compound(filling->tree, type, items, count);
+static const CExpr *scalar(Filling *filling, const Type *type, uint64_t offset) {
+    CTree *tree = filling->idioms->tree;
+    const CExpr *address = filling->addresses[offset / WORD];
+    uint64_t bits = 0;
+    memcpy(&bits, filling->bytes + offset, MIN(type->size, WORD));
+    bits = GUINT64_FROM_LE(bits);
+    if (address && type->kind == TYPE_POINTER && offset % WORD == 0)
+        return type_assignable(type, address->type) ? address : c_cast(tree, type, address);
+    filling->fails |= address || offset % WORD + type->size > WORD ||
+                      (bits && type->kind == TYPE_POINTER) || (bits > 1 && type->kind == TYPE_BOOL);
+    return type->kind == TYPE_FLOAT ? c_float(tree, type, bits)
+                                    : c_integer(tree, type, bits, C_ANY_BASE);
+}
+
+static bool is_string(const uint8_t *bytes, uint64_t length, const Type *type) {
+    bool is_text = type->kind == TYPE_ARRAY && type->target->kind == TYPE_INT &&
+                   type->target->size == 1 && length && length < type->size;
+    for (uint64_t i = 0; is_text && i < length; i++)
+        is_text = g_ascii_isprint(bytes[i]) || g_ascii_isspace(bytes[i]);
+    return is_text;
+}
+
+static const CExpr *initialiser(Filling *filling, const Type *type, uint64_t offset) {
+    CTree *tree = filling->idioms->tree;
+    if (type->kind != TYPE_ARRAY && type->kind != TYPE_STRUCT)
+        return scalar(filling, type, offset);
+    const uint8_t *bytes = filling->bytes + offset;
+    uint64_t length = length_of(bytes, type->size), end = 0;
+    if (is_string(bytes, length, type))
+        return c_string(tree, (const char *)bytes, length);
+    const CExpr *zero = c_integer(tree, type_int(tree->types, 4, true), 0, C_ANY_BASE);
+    VEC(const CExpr *) items = {0};
+    for (uint64_t i = 0; i < type->count && end < length && !filling->fails; i++) {
+        bool is_array = type->kind == TYPE_ARRAY;
+        TypeField part =
+            is_array ? (TypeField){NULL, type->target, i * type->target->size} : type->fields[i];
+        filling->fails |= type->is_union || length_of(bytes + end, part.offset - end) ||
+                          ++filling->items > MOST_ITEMS;
+        end = part.offset + part.type->size;
+        bool is_shown = is_array || length_of(bytes + part.offset, part.type->size);
+        VEC_PUSH(tree->arena, items,
+                 is_shown ? initialiser(filling, part.type, offset + part.offset) : zero);
+    }
+    filling->fails |= end < length;
+    return c_initialiser(tree, type, items.count ? items.at : &zero, MAX(items.count, 1));
 }
 
 static void initialise(Idioms *idioms, CStmt *declaration) {
     enum { SMALL = 64 };
-    const CVariable *array = declaration->expr->variable;
-    Filling filling = {.tree = idioms->tree,
-                       .globals = idioms->globals,
-                       .image = idioms->image,
-                       .array = array,
-                       .element = array->type->target};
+    Filling filling = {.idioms = idioms, .variable = declaration->expr->variable};
+    const Type *type = filling.variable->type;
     search(&filling, &idioms->function->body, false);
-    // A large buffer of which little is set would be cleared for nothing.
-    bool pays = filling.links.count && filling.covered > filling.element->size &&
-                (filling.covered * 2 >= array->type->size || array->type->size <= SMALL);
-    const CExpr *value = pays ? initialiser(&filling) : NULL;
-    if (!value)
+    // One store is shorter as it is, and a large buffer would be cleared for nothing.
+    if (!filling.links.count ||
+        (filling.links.count == 1 && (*filling.links.at[0])->expr->kind != C_CALL &&
+         filling.covered * 2 < type->size) ||
+        (filling.covered * 2 < type->size && type->size > SMALL))
+        return;
+    const CExpr *value = initialiser(&filling, type, 0);
+    if (filling.fails)
         return;
     declaration->expr = c_binary(idioms->tree, C_ASSIGN, declaration->expr, value);
     while (filling.links.count) {
@@ -269,14 +289,12 @@ static void initialise(Idioms *idioms, CStmt *declaration) {
 
 void idiom_initialisers(Idioms *idioms) {
     unsigned count = 0;
-    for (CStmt *s = idioms->function->body; s && s->kind == C_DECLARE && count < MOST_ARRAYS;
+    for (CStmt *s = idioms->function->body; s && s->kind == C_DECLARE && count < MOST_OBJECTS;
          s = s->next) {
         const Type *type = s->expr->type;
-        if (s->expr->kind != C_VARIABLE || type->kind != TYPE_ARRAY || type->size > LARGEST_ARRAY)
-            continue;
-        TypeKind kind = type->target->kind;
-        if (type->target->size <= 8 &&
-            (kind == TYPE_INT || kind == TYPE_FLOAT || kind == TYPE_POINTER)) {
+        bool is_aggregate = type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT;
+        if (s->expr->kind == C_VARIABLE && is_aggregate && s->expr->variable->in_memory &&
+            type->size <= LARGEST_OBJECT) {
             initialise(idioms, s);
             count++;
         }

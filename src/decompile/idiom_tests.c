@@ -70,8 +70,10 @@ static bool read_range(CTree *tree, const CExpr *expr, Test *test) {
 
 // `members >> n & 1`, or `1 << n & members`.
 static bool read_set(CTree *tree, const CExpr *expr, bool as_truth, Test *test) {
+    bool is_compared = expr->kind == C_NOT_EQUAL && c_is_integer(expr->b, 0);
     *test = (Test){.is_set = true, .negated = expr->kind == C_NOT};
-    expr = test->negated ? expr->a : expr;
+    expr = test->negated || is_compared ? expr->a : expr;
+    as_truth |= is_compared;
     const CExpr *shift = expr->a;
     if (expr->kind != C_BIT_AND || expr->b->kind != C_INTEGER ||
         (shift->kind != C_SHIFT_LEFT && shift->kind != C_SHIFT_RIGHT) ||
@@ -141,6 +143,27 @@ static const CExpr *between(CTree *tree, const CExpr **subject, Int128 low, Int1
                : c_binary(tree, C_AND, above, compared(tree, subject, C_LESS_EQUAL, high));
 }
 
+// A range of letters with the bit of their case cleared or set is two ranges.
+static void unfold_case(Test *test) {
+    enum { CASE = 'a' - 'A' };
+    const CExpr *folded = test->subject->kind == C_CAST ? test->subject->a : test->subject;
+    Int128 first = test->low & ~(Int128)CASE;
+    if (test->is_set || first < 'A' || first + test->count - 1 > 'Z' ||
+        folded->kind != (test->low & CASE ? C_BIT_OR : C_BIT_AND) || !is_number(folded->a) ||
+        folded->a->type->size > test->subject->type->size)
+        return;
+    const CExpr *mask = folded->b;
+    bool folds = folded->kind == C_BIT_OR ? c_is_integer(mask, CASE)
+                 : mask->kind == C_COMPLEMENT
+                     ? c_is_integer(mask->a, CASE) && mask->type->is_signed
+                     : c_is_integer(mask, UINT8_MAX - CASE) && folded->a->type->size == 1;
+    uint64_t letters = ((uint64_t)1 << test->count) - 1;
+    if (folds)
+        *test = (Test){folded->a,          first,
+                       CASE + test->count, letters | letters << CASE,
+                       .is_set = true,     .negated = test->negated};
+}
+
 static const CExpr *spelt(CTree *tree, const Test *test) {
     enum { LEAST_RANGE = 4 };
     const CExpr *subject = test->subject, *again = repeated(subject), *whole = NULL;
@@ -166,24 +189,54 @@ static const CExpr *spelt(CTree *tree, const Test *test) {
     return tidy_value(tree, test->negated ? c_negate(tree, whole) : whole);
 }
 
+// Whether the set, which is tested second, is of the guard's subject.
+static bool shares_subject(const Test *guard, const Test *set) {
+    const CExpr *again = repeated(guard->subject), *other = set->subject;
+    if (!again || c_equal(again, other))
+        return again;
+    // A narrower view of a small number changes nothing, and a masked shift sees only its low bits.
+    bool is_small = guard->low >= 0 && guard->low + guard->count <= INT8_MAX + 1;
+    return is_small && ((other->kind == C_CAST && c_equal(again, other->a)) ||
+                        (set->wraps && again->kind == C_CAST && c_equal(again->a, other)));
+}
+
 // A set comes after the test that its shift is in range, which it makes needless.
-static const CExpr *guarded_set(CTree *tree, const CExpr *expr) {
-    const CExpr *before = expr->a->kind == expr->kind ? expr->a->a : NULL;
+static const CExpr *guarded_set(CTree *tree, const CExpr *guarding, const CExpr *guarded,
+                                bool negated) {
     Test set, guard;
-    if (!read_set(tree, expr->b, true, &set) ||
-        !read_range(tree, before ? expr->a->b : expr->a, &guard))
-        return NULL;
-    const CExpr *again = repeated(guard.subject);
-    bool alike = again && (c_equal(again, set.subject) ||
-                           (set.subject->kind == C_CAST && c_equal(again, set.subject->a) &&
-                            guard.low >= 0 && guard.low + guard.count <= INT8_MAX + 1));
-    if (!alike || guard.negated != (expr->kind == C_OR) || guard.low < set.low ||
+    if (!read_set(tree, guarded, true, &set) || !read_range(tree, guarding, &guard) ||
+        !shares_subject(&guard, &set) || guard.negated != negated || guard.low < set.low ||
         guard.low + guard.count > set.low + set.count)
         return NULL;
     guard.is_set = true;
-    guard.members =
-        (set.negated == guard.negated ? set.members : ~set.members) >> (guard.low - set.low);
-    const CExpr *whole = spelt(tree, &guard);
+    guard.members = (set.negated == negated ? set.members : ~set.members) >> (guard.low - set.low);
+    return spelt(tree, &guard);
+}
+
+// Two ranges are tested as the one that spans both, less the gap between them.
+static const CExpr *range_with_gap(CTree *tree, const CExpr *first, const CExpr *second,
+                                   bool negated) {
+    Test tests[2];
+    if (!read_range(tree, first, &tests[0]) || !read_range(tree, second, &tests[1]) ||
+        tests[0].negated == tests[1].negated || !shares_subject(&tests[0], &tests[1]) ||
+        tests[0].subject->type != tests[1].subject->type)
+        return NULL;
+    Test span = tests[tests[0].negated != negated], gap = tests[tests[0].negated == negated];
+    if (span.count > SET_BITS || gap.low <= span.low ||
+        gap.low + gap.count >= span.low + span.count)
+        return NULL;
+    span.subject = tests[0].subject;
+    span.is_set = true;
+    span.members = ~((((uint64_t)1 << gap.count) - 1) << (gap.low - span.low));
+    return spelt(tree, &span);
+}
+
+// The last two parts of a chain of && or ||, as one.
+static const CExpr *joined(CTree *tree, const CExpr *expr) {
+    const CExpr *before = expr->a->kind == expr->kind ? expr->a->a : NULL;
+    const CExpr *first = before ? expr->a->b : expr->a;
+    const CExpr *whole = guarded_set(tree, first, expr->b, expr->kind == C_OR);
+    whole = whole ? whole : range_with_gap(tree, first, expr->b, expr->kind == C_OR);
     return whole && before ? c_binary(tree, expr->kind, before, whole) : whole;
 }
 
@@ -191,9 +244,11 @@ const CExpr *idiom_test(Idioms *idioms, const CExpr *expr, bool as_truth) {
     CTree *tree = idioms->tree;
     Test test;
     if (expr->kind == C_AND || expr->kind == C_OR)
-        return guarded_set(tree, expr);
+        return joined(tree, expr);
     bool found = (read_range(tree, expr, &test) && !test.is_plain) ||
                  (read_set(tree, expr, as_truth, &test) && (as_truth || expr->type->size == 4)) ||
                  ((as_truth || expr->kind != C_BIT_AND) && read_pair(expr, &test));
+    if (found)
+        unfold_case(&test);
     return found ? spelt(tree, &test) : NULL;
 }

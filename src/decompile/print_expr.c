@@ -200,6 +200,21 @@ static void print_items(Printer *p, const CExpr *expr, uint64_t converted) {
     }
 }
 
+static void print_initialiser(Printer *p, const CExpr *expr) {
+    bool is_struct = expr->type->kind == TYPE_STRUCT, is_first = true;
+    print_text(p, "{");
+    for (uint32_t i = 0; i < expr->count; i++) {
+        if (is_struct && c_is_integer(expr->items[i], 0))
+            continue;
+        print_text(p, is_first ? "" : ", ");
+        if (is_struct)
+            g_string_append_printf(p->out, ".%s = ", expr->type->fields[i].name);
+        print_converted(p, expr->items[i], BINDS_ASSIGN);
+        is_first = false;
+    }
+    print_text(p, is_first ? "0}" : "}");
+}
+
 static void print_member(Printer *p, const CExpr *expr) {
     bool is_arrow = expr->a->kind == C_DEREFERENCE;
     print_note_type(p, expr->a->type);
@@ -252,12 +267,13 @@ static void print_bare(Printer *p, const CExpr *expr) {
         print_text(p, ")");
         break;
     case C_COMPOUND:
-        if (expr->type->kind != TYPE_ARRAY) {
-            print_text(p, "(");
-            print_type(p, expr->type, NULL);
-            print_text(p, ")");
+        if (expr->style == C_INITIALISER) {
+            print_initialiser(p, expr);
+            break;
         }
-        print_text(p, "{");
+        print_text(p, "(");
+        print_type(p, expr->type, NULL);
+        print_text(p, "){");
         print_items(p, expr, expr->count);
         print_text(p, "}");
         break;

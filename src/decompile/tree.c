@@ -258,11 +258,19 @@ const CExpr *c_compound(CTree *tree, const Type *type, const CExpr *const *items
     return with_items(tree, make(tree, C_COMPOUND, type, NULL, NULL), items, count);
 }
 
+const CExpr *c_initialiser(CTree *tree, const Type *type, const CExpr *const *items,
+                           uint32_t count) {
+    CExpr *expr = make(tree, C_COMPOUND, type, NULL, NULL);
+    expr->style = C_INITIALISER;
+    return with_items(tree, expr, items, count);
+}
+
 const CExpr *c_rebuild(CTree *tree, const CExpr *expr, const CExpr *const *operands) {
     if (expr->kind == C_CALL)
         return c_call(tree, operands[0], operands + 1, expr->count);
     if (expr->kind == C_COMPOUND)
-        return c_compound(tree, expr->type, operands, expr->count);
+        return (expr->style == C_INITIALISER ? c_initialiser : c_compound)(tree, expr->type,
+                                                                           operands, expr->count);
     CExpr *copy = arena_copy(tree->arena, expr, sizeof *expr);
     copy->a = expr->kind == C_INDEX ? subscripted(tree, operands[0], operands[1]) : operands[0];
     copy->b = expr->b ? operands[1] : NULL;

@@ -74,11 +74,11 @@ typedef enum {
     C_INDEX,    // a[b]
     C_MEMBER,   // a.field, printed as p->field when a is *p
     C_CALL,     // a(items)
-    C_COMPOUND, // (type){items}; of an array, only an initialiser's {items}
+    C_COMPOUND, // (type){items}
 } CKind;
 
 // How a person would write an integer. C_ANY_BASE leaves it to the printer.
-typedef enum { C_ANY_BASE, C_HEX, C_OCTAL, C_CHARACTER } CStyle;
+typedef enum { C_ANY_BASE, C_HEX, C_OCTAL, C_CHARACTER, C_INITIALISER } CStyle;
 
 // What evaluating an expression may do.
 enum {
@@ -136,6 +136,9 @@ const CExpr *c_member(CTree *tree, const CExpr *a, const TypeField *field);
 // Both copy `items`.
 const CExpr *c_call(CTree *tree, const CExpr *callee, const CExpr *const *items, uint32_t count);
 const CExpr *c_compound(CTree *tree, const Type *type, const CExpr *const *items, uint32_t count);
+// The braces of a declaration. Of a struct, the members that are not 0 are printed by name.
+const CExpr *c_initialiser(CTree *tree, const Type *type, const CExpr *const *items,
+                           uint32_t count);
 // The opposite of a condition, exact for NaN too.
 const CExpr *c_negate(CTree *tree, const CExpr *condition);
 bool c_equal(const CExpr *a, const CExpr *b);

@@ -354,6 +354,43 @@ static void find_runs(Window *w) {
         join_runs(w);
 }
 
+// The size of the elements of the frame's array that holds this offset, or 0.
+static unsigned element_at(const Body *body, int64_t offset) {
+    const AddressUse *nearest = NULL;
+    VEC_EACH (pointer, body->pointers) {
+        int64_t start = (int64_t)pointer->address;
+        if (pointer->span.flags & SPAN_UNBOUNDED && start <= offset &&
+            (!nearest || start > (int64_t)nearest->address))
+            nearest = pointer;
+    }
+    bool holds = nearest && frame_object(&body->frame, (int64_t)nearest->address) ==
+                                frame_object(&body->frame, offset);
+    return holds ? nearest->span.sizes : 0;
+}
+
+// An array of ints is given its constants two at a time.
+static bool split_constants(const Body *body, IrFunc *f) {
+    enum { INT = 4, MOST_POINTERS = 512 };
+    IrRefs *pinned = &f->blocks.at[f->block].pinned, old = *pinned;
+    bool splits = false;
+    for (uint32_t i = 0; i < old.count && body->pointers.count < MOST_POINTERS; i++) {
+        IrNode node = ir_node(f, old.at[i]);
+        bool is_pair = node.op == IR_STORE && ir_op(f, node.a) == IR_FRAME &&
+                       ir_op(f, node.b) == IR_CONST && ir_size(f, node.b) == WORD &&
+                       f->nodes[node.b].imm > UINT32_MAX &&
+                       element_at(body, (int64_t)f->nodes[node.a].imm) == INT;
+        if (is_pair && !splits)
+            *pinned = (IrRefs){arena_copy(f->arena, old.at, i * sizeof *old.at), i, i};
+        splits |= is_pair;
+        f->site = f->sites[old.at[i]];
+        for (unsigned at = 0; is_pair && at < WORD; at += INT)
+            ir_store(f, ir_binary_const(f, IR_ADD, node.a, at), ir_extract(f, node.b, at, INT));
+        if (splits && !is_pair)
+            VEC_PUSH(f->arena, *pinned, old.at[i]);
+    }
+    return splits;
+}
+
 bool idioms_runs(const Body *body, IrFunc *f) {
     Write writes[LONGEST_WINDOW];
     bool aligned = idioms_unalign(f);
@@ -372,5 +409,7 @@ bool idioms_runs(const Body *body, IrFunc *f) {
             }
         }
     }
+    for (f->block = 0; body->pointers.count && f->block < f->blocks.count; f->block++)
+        w.changed |= split_constants(body, f);
     return w.changed || aligned;
 }

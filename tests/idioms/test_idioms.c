@@ -69,7 +69,7 @@ static void add_random_test(GString *out, GRand *random, int base) {
     const char *cast = casts[g_rand_int_range(random, 0, G_N_ELEMENTS(casts))];
     int low = base + g_rand_int_range(random, 0, 40), count = g_rand_int_range(random, 1, 40);
     int bit = 1 << g_rand_int_range(random, 0, 8);
-    switch (g_rand_int_range(random, 0, 6)) {
+    switch (g_rand_int_range(random, 0, 8)) {
     case 0: g_string_append_printf(out, "(%s)(x - %d) < %d", cast, low, count); break;
     case 1: g_string_append_printf(out, "(x & ~%d) == %d", bit, low & ~bit); break;
     case 2: g_string_append_printf(out, "(x | %d) != %d", bit, low | bit); break;
@@ -80,6 +80,14 @@ static void add_random_test(GString *out, GRand *random, int base) {
     case 4:
         g_string_append_printf(out, "(x < %d ? -x : x) %% 7 > (x > %d ? x : %d) %% 5", count % 2,
                                low, low);
+        break;
+    case 5:
+        g_string_append_printf(out, "(%s)((x %s 32) - %d) < %d", cast, bit > 8 ? "& ~" : "|",
+                               64 + (low & 32) + count % 4, count);
+        break;
+    case 6:
+        g_string_append_printf(out, "(x >= %d && x <= %d) || (x >= %d && x <= %d)", low,
+                               low + count / 2, low + 25, low + 25 + count);
         break;
     default:
         g_string_append_printf(out, "x == %d || x == %d || x == %d || x == %d", low, low + count,

@@ -96,6 +96,16 @@ SAMPLE int spell(int i) {
     return puts(names[i]);
 }
 
+// shows at gcc: {1000, 900, 500, 400, 100}
+// shows at gcc: {"m", "cm", "d", "cd", "c"}
+SAMPLE void two_tables(int n) {
+    const char *names[] = {"m", "cm", "d", "cd", "c"};
+    int values[] = {1000, 900, 500, 400, 100};
+    values[n % 5]--;
+    for (int i = 0; i <= n; i++)
+        printf("%s %d\n", names[i], values[i]);
+}
+
 // shows: = {0};
 SAMPLE int histogram(const char *s) {
     int counts[16] = {0};
@@ -148,6 +158,7 @@ int main(void) {
     TRY(SHOW(passes((Small *)area)));
     for (int i = 0; i < 3; i++) {
         on_stack(i);
+        two_tables(i + 2);
         SHOW(days(i * 2) + spell(i) + in_loop(i + 5));
     }
     SHOW(histogram("banana"));

@@ -46,6 +46,14 @@ SAMPLE int is_yes(const char *s) {
     return *s == 'y' || *s == 'Y';
 }
 
+// shows: 'a'
+// shows: 'Z'
+// shows: '_'
+// hides: 0x20
+SAMPLE int starts_name(int c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+
 // Nothing bounds the shift, so every 64th number is a member too.
 // hides: ||
 SAMPLE int unguarded(int x) {
@@ -144,6 +152,7 @@ int main(void) {
         SHOW(is_digit(s));
         SHOW(short_month(x));
         SHOW(vowels(s));
+        SHOW(starts_name(x));
         digit_to_letter(s);
         printf("%d %d %d %d %d %d %d\n", in_range(x), wrapping(x), is_yes(s), unguarded(x),
                clamp(x, -3, 9), distance(x), s[1]);
