@@ -230,6 +230,12 @@ static void print_decimal(Printer *p, long double value, unsigned size) {
         g_string_append_printf(p->out, "e%d", exponent);
         return;
     }
+    // Zeros would stand for the last digits of a large integer such as 2^63.
+    if (exponent >= count && value < 0x1p64L) {
+        print_number(p, (uint64_t)value, 10);
+        print_text(p, ".0");
+        return;
+    }
     for (int i = MIN(exponent, 0); i < MAX(count, exponent + 2); i++) {
         print_bytes(p, i < 0 || i >= count ? "0" : &text[i + (i > 0)], 1);
         if (i == exponent)

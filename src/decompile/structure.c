@@ -26,11 +26,35 @@ static void read_block(Graph *graph, Node *nodes, uint32_t index) {
         VEC_PUSH(graph->arena, node->cases, *label);
 }
 
+// Unoptimised code reaches its one `return` from a block for each that the source has, unless the
+// source has just that one. This gives those blocks theirs.
+static void split_returns(Graph *graph, Node *nodes, uint32_t count) {
+    uint32_t is_shared = ++graph->mark;
+    for (Node *node = nodes; node < nodes + count; node++)
+        VEC_EACH (next, node->next)
+            if (node->exit != C_EXIT_GOTO || node->is_edge)
+                (*next)->mark = is_shared;
+    for (Node *node = nodes; node < nodes + count; node++) {
+        const Node *end = node->exit == C_EXIT_GOTO ? node->next.at[0] : NULL;
+        if (end && end->exit == C_EXIT_RETURN && end->value && end->mark != is_shared &&
+            !end->steps.count && end->value->variables && !end->value->effects &&
+            end->value->tokens <= LONGEST_RETURN) {
+            node->exit = C_EXIT_RETURN;
+            node->value = end->value;
+            node->origin = end->origin;
+            node->next.count = 0;
+            node->mark = is_shared;
+        }
+    }
+}
+
 static Graph read_function(CTree *tree, CFunction *function) {
     Graph graph = {.tree = tree, .arena = tree->arena, .function = function};
     Node *nodes = ARENA_NEW(tree->arena, Node, function->blocks.count);
     for (uint32_t i = 0; i < function->blocks.count; i++)
         read_block(&graph, nodes, i);
+    if (function->is_unoptimised)
+        split_returns(&graph, nodes, function->blocks.count);
     graph.entry = graph_add(&graph, nodes->address);
     node_set_goto(&graph, graph.entry, nodes);
     graph_order(&graph);

@@ -9,6 +9,9 @@
 // the copies can share of the second.
 enum { COPY_TOKENS = 30, SHARED_TOKENS = 50 };
 
+// The tokens of a returned value that is repeated in any case.
+enum { LONGEST_RETURN = 5 };
+
 typedef struct {
     const CExpr *expr;
     const COrigin *origin;

@@ -35,6 +35,29 @@ static bool merge_test(Graph *graph, Node *node, unsigned side) {
     return true;
 }
 
+// `if (a) { if (b) goto X; } else if (c) goto X; goto Y;` gives `if (a ? b : c) goto X; goto Y;`.
+static bool merge_alternatives(Graph *graph, Node *node) {
+    Node *first = node->next.at[0], *second = node->next.at[1];
+    if (!node_is_test(first) || !node_is_test(second) || first == node || second == node)
+        return false;
+    unsigned side = first->next.at[0] != second->next.at[0];
+    const CExpr *a = first->value, *b = node_condition(graph, second, side);
+    if (first->next.at[0] != second->next.at[side] || first->next.at[1] != second->next.at[!side] ||
+        !c_is_boolean(a) || !c_is_boolean(b) || a->kind == C_CONDITIONAL ||
+        b->kind == C_CONDITIONAL || node->value->tokens + a->tokens + b->tokens > LONGEST_INLINED)
+        return false;
+    CTree *tree = graph->tree;
+    node->value = c_conditional(tree, node->value, a, b);
+    node->origin =
+        c_join_origins(tree, node->origin, c_join_origins(tree, first->origin, second->origin));
+    first->entries = second->entries = 0;
+    for (int i = 0; i < 2; i++) {
+        node->next.at[i] = first->next.at[i];
+        node->next.at[i]->entries--;
+    }
+    return true;
+}
+
 static const CExpr *sole_assignment(const Node *node) {
     if (node->entries != 1 || node->exit != C_EXIT_GOTO || node->steps.count != 1)
         return NULL;
@@ -93,7 +116,8 @@ static bool merge_choice(Graph *graph, Node *node) {
 
 static bool merge(Graph *graph, Node *node) {
     return node->exit == C_EXIT_BRANCH && node->next.at[0] != node->next.at[1] &&
-           (merge_test(graph, node, 0) || merge_test(graph, node, 1) || merge_choice(graph, node));
+           (merge_test(graph, node, 0) || merge_test(graph, node, 1) ||
+            merge_alternatives(graph, node) || merge_choice(graph, node));
 }
 
 bool graph_merge_conditions(Graph *graph) {

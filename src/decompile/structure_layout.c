@@ -133,7 +133,7 @@ static bool is_lone_if(const Region *region) {
 }
 
 // The arm to put under an `if` with no `else`, or -1 if it is best to have both.
-static int choose_guard(const Region *arms) {
+static int choose_guard(const Layout *layout, const Node *scope, const Region *arms) {
     if (MAX(arms[0].depth, arms[1].depth) >= DEEPEST_IF)
         return arms[1].depth < arms[0].depth;
     if (arms[0].ends && arms[1].ends)
@@ -142,7 +142,16 @@ static int choose_guard(const Region *arms) {
         return arms[0].ends != NULL;
     if (arms[0].first->kind == C_GOTO || arms[1].first->kind == C_GOTO)
         return arms[0].first->kind != C_GOTO;
-    return arms[1].tokens + 8 < arms[0].tokens;
+    // A function with no result may just end.
+    for (int i = 0; i < 2 && !scope; i++)
+        if (arms[i].first->kind == C_RETURN && !arms[i].first->expr)
+            return !i;
+    // A failure, from which nothing comes back, is not the main path.
+    bool stops[] = {arms[0].last->kind == C_STOP, arms[1].last->kind == C_STOP};
+    if (stops[0] != stops[1] && arms[stops[1]].tokens < arms[stops[0]].tokens + 2 * COPY_TOKENS)
+        return stops[1];
+    return arms[1].tokens + (layout->graph->function->is_unoptimised ? 2 * COPY_TOKENS : SLIGHT) <
+           arms[0].tokens;
 }
 
 static void add_branch(Layout *layout, Region *region, const Node *node) {
@@ -150,7 +159,7 @@ static void add_branch(Layout *layout, Region *region, const Node *node) {
     Region arms[2];
     arms[1] = follow_edge(layout, node, node->next.at[!side]);
     arms[0] = follow_edge(layout, node, node->next.at[side]);
-    int guard = choose_guard(arms);
+    int guard = choose_guard(layout, position_of(layout, node)->scope, arms);
     unsigned first = guard < 0 ? is_lone_if(&arms[0]) && arms[0].depth > arms[1].depth : guard;
     CStmt *test =
         add(layout, region, C_IF, node_condition(layout->graph, node, side ^ first), node->origin);

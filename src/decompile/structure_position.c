@@ -114,6 +114,9 @@ static int rate(const Search *search, const Candidate *candidate, const Node *he
              later < search->candidates.at + search->candidates.count; later++)
             if (later->exits == candidate->exits)
                 saved = MAX(saved, count_saved(search, later, header));
+    // Unoptimised code has the source's loops, which end where their tests lead.
+    if (search->graph->function->is_unoptimised && candidate->preference > 2)
+        saved += MOST_EXPLORED;
     return 8 * saved + candidate->preference + (__builtin_popcountll(candidate->exits) > 1);
 }
 

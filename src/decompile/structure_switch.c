@@ -197,11 +197,15 @@ static bool was_switch(const Search *search, const Node *fallback) {
         if (node_same(span->target, fallback))
             continue;
         values += (uint32_t)(span->high - span->low + 1);
-        first_arm = MIN(first_arm, span->target->address);
+        if (!span->target->is_edge)
+            first_arm = MIN(first_arm, span->target->address);
         arms += span->target->mark != mark && !(first && node_same(first, span->target));
         span->target->mark = mark;
         first = first ? first : span->target;
     }
+    if (search->graph->function->is_unoptimised)
+        return first_arm > last_test &&
+               (has_table || (arms >= 2 && search->tests.count >= 2U + has_order));
     if (has_table)
         return true;
     if (arms < 2 || values > 3 * search->tests.count)

@@ -4,8 +4,6 @@
 // How many steps another may move past.
 enum { FARTHEST = 4 };
 
-enum { LONGEST_RETURN = 5 }; // tokens
-
 // `v = x; goto end; ... end: return v;` gives `return x;`.
 static bool sink_return(Graph *graph, Node *node) {
     const Node *end = node->exit == C_EXIT_GOTO ? node->next.at[0] : node;
@@ -17,7 +15,7 @@ static bool sink_return(Graph *graph, Node *node) {
     if (!variable || end->value->tokens > LONGEST_RETURN || end->value->effects ||
         tidy_mentions(end->value, variable) != 1 ||
         !tidy_embed(graph->tree, end->value, variable, last.expr->b) ||
-        (end != node && !graph->function->is_unoptimised && tidy_mentions(last.expr->b, variable)))
+        (end != node && (graph->function->is_unoptimised || tidy_mentions(last.expr->b, variable))))
         return false;
     node->value =
         tidy_substitute(graph->tree, graph->function->symbol->type->target, end->value, last.expr);

@@ -246,6 +246,10 @@ const CExpr *tidy_condition(CTree *tree, const CExpr *expr) {
     expr = without_widening(tidy_value(tree, expr));
     if (expr->kind == C_NOT_EQUAL && c_is_integer(expr->b, 0) && reads_as_truth(expr->a))
         return without_widening(expr->a);
+    if (expr->kind == C_CONDITIONAL && c_is_boolean(expr)) {
+        const CExpr *b = tidy_condition(tree, expr->b), *c = tidy_condition(tree, expr->c);
+        return b->type->plain == c->type->plain ? c_conditional(tree, expr->a, b, c) : expr;
+    }
     if (expr->kind == C_COMMA)
         return c_binary(tree, C_COMMA, expr->a, tidy_condition(tree, expr->b));
     return expr;

@@ -189,7 +189,7 @@ static bool breaks(const CStmt *list) {
 
 static Shape shape_loop(const Shaper *shaper, CStmt *loop) {
     CTree *tree = shaper->tree;
-    Shape body = shape_list(shaper, &loop->body, loop->step ? C_CONTINUE : C_STEP);
+    Shape body = shape_list(shaper, &loop->body, C_CONTINUE);
     bool is_single = is_break_test(body.last) && loop->body->next == body.last;
     if (loop->kind == C_FOR && !take_first_test(tree, loop, is_single) &&
         !take_last_test(tree, loop, &body))
@@ -258,6 +258,28 @@ static void join_moves(CTree *tree, CStmt *s) {
     }
 }
 
+static uint32_t count_statements(const CStmt *s, uint32_t most) {
+    uint32_t count = 0;
+    for (; s && count < most; s = s->next) {
+        count++;
+        count += count_statements(s->body, most - count);
+        count += count_statements(s->other, most - count);
+    }
+    return count;
+}
+
+// `if (c) { long }`, at the end of a function or a loop, gives `if (!c) return; long`.
+static void unindent(CTree *tree, CStmt *s, CStmtKind ending) {
+    CStmt *arm = s->body ? s->body : s->other;
+    if ((s->body && s->other) || !arm || !arm->next ||
+        count_statements(arm, 2 * LONG_BODY) < 2 * LONG_BODY)
+        return;
+    s->expr = s->body ? c_negate(tree, s->expr) : s->expr;
+    s->body = c_statement(tree, ending, NULL, NULL);
+    s->other = NULL;
+    s->next = arm;
+}
+
 // Whether the statement prints as nothing.
 static bool is_needless(const CStmt *s, CStmtKind ending) {
     if (s->kind == C_IF)
@@ -287,6 +309,8 @@ static Shape shape_list(const Shaper *shaper, CStmt **link, CStmtKind ending) {
             const CStmt *rest = s->next;
             while (rest && is_needless(rest, ending) && rest->kind != C_STOP)
                 rest = rest->next;
+            if (!rest && ending != C_STEP)
+                unindent(shaper->tree, s, ending);
             own = shape_if(shaper, s, rest ? C_STEP : ending);
         } else if (s->kind == C_FOR || s->kind == C_DO) {
             own = shape_loop(shaper, s);

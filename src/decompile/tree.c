@@ -279,6 +279,8 @@ const CExpr *c_rebuild(CTree *tree, const CExpr *expr, const CExpr *const *opera
 }
 
 bool c_is_boolean(const CExpr *a) {
+    if (a->kind == C_CONDITIONAL)
+        return c_is_boolean(a->b) && c_is_boolean(a->c);
     return c_is_comparison(a->kind) || a->kind == C_AND || a->kind == C_OR || a->kind == C_NOT ||
            a->type->kind == TYPE_BOOL;
 }
@@ -298,6 +300,8 @@ const CExpr *c_negate(CTree *tree, const CExpr *condition) {
     CKind kind = condition->kind;
     if (kind == C_AND || kind == C_OR)
         return make(tree, opposites[kind], condition->type, c_negate(tree, a), c_negate(tree, b));
+    if (kind == C_CONDITIONAL && c_is_boolean(condition))
+        return c_conditional(tree, a, c_negate(tree, b), c_negate(tree, condition->c));
     if (kind == C_COMMA)
         return c_binary(tree, C_COMMA, a, c_negate(tree, b));
     if (kind == C_NOT && c_is_boolean(a))

@@ -232,6 +232,7 @@ static void literals_read_as_a_person_writes_them(void **state) {
     assert_prints(c_float(tree, type_float(types, 8), 0x3fb999999999999a), "0.1");
     assert_prints(c_float(tree, type_float(types, 4), 0xc61c4000), "-10000.0f");
     assert_prints(c_float(tree, type_float(types, 8), 0x7ff0000000000000), "__builtin_inf()");
+    assert_prints(c_float(tree, type_float(types, 8), 0x43e0000000000000), "9223372036854775808.0");
     assert_prints(sketch_int(&s, 1000000), "1000000");
     assert_prints(sketch_int(&s, 0x100000), "0x100000");
     assert_prints(c_binary(tree, C_BIT_AND, a, sketch_int(&s, -16)), "a & ~0xf");

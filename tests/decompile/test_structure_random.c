@@ -125,6 +125,10 @@ static uint32_t condition(Maker *m, uint32_t yes, uint32_t no, int depth) {
         return pick(m, 2) ? condition(m, second, no, depth - 1)
                           : condition(m, yes, second, depth - 1);
     }
+    if (depth && pick(m, 12) == 0) {
+        uint32_t first = condition(m, yes, no, 0), second = condition(m, no, yes, 0);
+        yes = first, no = second;
+    }
     uint32_t block = new_block(m);
     sketch_branch(&m->sketch, block, test(m), yes, no);
     return block;
