@@ -365,15 +365,20 @@ void infer_derive(Unifier *unifier, const Evidence *evidence) {
 }
 
 static void add_mention(Inference *in, IrRef ref, UseKind kind, uint64_t extent, Class *value) {
+    const IrNode *node = &in->f->nodes[ref];
+    if (node->aux) {
+        kind = USE_INDEXED;
+        extent = 0;
+    }
     VEC_PUSH(in->unifier.arena, in->evidence.mentions,
-             (Mention){in->f->nodes[ref].imm, extent, kind, class_of(in, ref), value, 0});
+             (Mention){ir_base(node), extent, kind, class_of(in, ref), value, 0});
 }
 
 // The address from which a loop steps `ref`, or 0.
 static uint64_t stepped_from(const IrFunc *f, IrRef ref, bool stepped, unsigned depth) {
     const IrNode *node = &f->nodes[ref];
     if (node->op == IR_ADDR || !depth)
-        return node->op == IR_ADDR && stepped ? node->imm : 0;
+        return node->op == IR_ADDR && stepped ? ir_base(node) : 0;
     if (node->op == IR_ADD)
         return stepped_from(f, node->a, true, depth - 1);
     if (node->op != IR_PHI || node->c != 2)
@@ -428,7 +433,7 @@ static void note_mention(Inference *in, IrRef user, uint32_t operand, const uint
     } else if (ir_ops[node->op].properties & IR_BOOLEAN || (node->op == IR_SUB && operand == 1)) {
         add_mention(in, ref, USE_COMPARED, 0, NULL);
         in->evidence.mentions.at[in->evidence.mentions.count - 1].partner =
-            operand < 2 ? stepped_from(f, node->in[!operand], false, 6) : 0;
+            operand < 2 && !f->nodes[ref].aux ? stepped_from(f, node->in[!operand], false, 6) : 0;
     } else if (text) {
         add_mention(in, ref, USE_ESCAPES, text, NULL);
     } else if (node->op != IR_CALL || operand) {

@@ -77,7 +77,8 @@ static bool split(Lowering *l, IrRef ref, UseKind kind, Address *address) {
     if (node->op == IR_FRAME) {
         start_in_frame(l, address, (int64_t)node->imm);
     } else if (node->op == IR_ADDR) {
-        start_in_image(l, address, node->imm, kind);
+        sum->offset += (int64_t)(node->imm - ir_base(node));
+        start_in_image(l, address, ir_base(node), node->aux ? USE_INDEXED : kind);
     } else {
         Value value = lower_value(l, base);
         const Type *type = lower_type(l, base);

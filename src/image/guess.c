@@ -4,7 +4,7 @@
 #include "image/loader.h"
 
 // How far outside its array the constant part of `array[i - k]` or `array + n` is looked for.
-enum { OVERHANG = 1024 };
+enum { OVERHANG = 4096 };
 
 static bool is_code(const ImageSection *section) {
     return section && (section->kind == SECTION_CODE || section->kind == SECTION_STUBS);

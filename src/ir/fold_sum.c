@@ -4,12 +4,15 @@
 // ADDR) as in `place + x` and `place - x`. The other terms keep their order.
 #include "ir/fold.h"
 
+enum { NEAR_BIAS = 64 }; // an address this close to its base needs no record of it
+
 // A value as `space + offset ± rest`.
 typedef struct {
     IrOp space; // IR_FRAME, IR_ADDR or IR_NONE
     uint64_t offset;
     IrRef rest; // or 0
     bool negated;
+    uint64_t base; // of an ADDR: the address before constants were added
 } Parts;
 
 static bool is_fixed(IrOp op) {
@@ -17,7 +20,8 @@ static bool is_fixed(IrOp op) {
 }
 
 static Parts with_fixed(const IrNode *fixed, IrRef rest, bool negated) {
-    return (Parts){fixed->op == IR_CONST ? IR_NONE : fixed->op, fixed->imm, rest, negated};
+    return (Parts){fixed->op == IR_CONST ? IR_NONE : fixed->op, fixed->imm, rest, negated,
+                   ir_base(fixed)};
 }
 
 static Parts parts_of(const IrFunc *f, IrRef ref) {
@@ -33,8 +37,8 @@ static Parts parts_of(const IrFunc *f, IrRef ref) {
         if (node->op == IR_ADD && ir_op(f, node->b) == IR_CONST)
             return with_fixed(&f->nodes[node->b], node->a, false);
         break;
-    case IR_NEG: return (Parts){IR_NONE, 0, node->a, true};
-    case IR_NOT: return (Parts){IR_NONE, UINT64_MAX, node->a, true};
+    case IR_NEG: return (Parts){IR_NONE, 0, node->a, true, 0};
+    case IR_NOT: return (Parts){IR_NONE, UINT64_MAX, node->a, true, 0};
     default: break;
     }
     return (Parts){.rest = ref};
@@ -88,7 +92,13 @@ static IrRef join(IrFunc *f, Parts parts, unsigned size) {
         parts.negated = !parts.negated;
     }
     if (parts.space) {
-        IrRef place = ir_leaf(f, parts.space, parts.offset);
+        int64_t bias = (int64_t)(parts.offset - parts.base);
+        bool is_far =
+            parts.space == IR_ADDR && parts.rest && bias == (int16_t)bias && ABS(bias) > NEAR_BIAS;
+        IrRef place = ir_make_raw(f, (IrNode){.op = parts.space,
+                                              .size = f->pointer_size,
+                                              .aux = is_far ? (uint16_t)bias : 0,
+                                              .imm = parts.offset});
         return parts.rest ? raw(f, parts.negated ? IR_SUB : IR_ADD, place, parts.rest) : place;
     }
     parts.offset &= bits_mask(size);
@@ -211,6 +221,7 @@ IrRef fold_sum(IrFunc *f, IrNode node) {
     total.offset =
         signed_offset(total, node.size) + signed_offset(a, node.size) + signed_offset(b, node.size);
     total.space = a.space ? a.space : b.space;
+    total.base = a.space ? a.base : b.base;
     return join(f, total, node.size);
 }
 

@@ -31,6 +31,12 @@ typedef struct {
     uint64_t imm;
 } IrNode;
 
+// `table[i - 300]` folds to an ADDR in some other object. Its `aux` keeps what was added to the
+// table.
+static inline uint64_t ir_base(const IrNode *address) {
+    return address->imm - (uint64_t)(int16_t)address->aux;
+}
+
 // An instruction with no C meaning, called as a small C function. Its parameters and result are
 // unsigned integers of the operands' sizes, except where the masks say otherwise.
 typedef struct {

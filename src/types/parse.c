@@ -263,8 +263,7 @@ static bool read_parameters(Parser *p, Parameters *list) {
         if (field.type->kind == TYPE_VOID)
             return !list->fields.count && accept(p, ")");
         if (field.type->kind == TYPE_ARRAY) {
-            // A va_list is passed as a `void *`, so it is measured in bytes.
-            marks.count = field.type->twin == TWIN_VA_LIST ? field.type->size : field.type->count;
+            marks.count = field.type->count;
             marks.has_span = marks.count != 0;
             marks.is_unknown = !marks.count;
         }

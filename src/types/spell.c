@@ -126,10 +126,18 @@ typedef struct {
     GHashTable *aliases;  // the names of the typedefs so far
     GHashTable *declared; // structs whose tags are known at file scope
     GHashTable *defined;  // structs that are printed
+    unsigned depth;       // of the definitions that are being made
     GPtrArray *pending;   // structs that are named so far
 } Definitions;
 
 static void define_struct(Definitions *d, const Type *type);
+static void declare(Definitions *d, const Type *type, bool in_parameters);
+
+static void declare_part(Definitions *d, const Type *type) {
+    d->depth++;
+    declare(d, type, false);
+    d->depth--;
+}
 
 // Makes the type's spelling usable; a struct that it only points to may stay incomplete.
 static void declare(Definitions *d, const Type *type, bool in_parameters) {
@@ -140,7 +148,7 @@ static void declare(Definitions *d, const Type *type, bool in_parameters) {
     } else if (type->named) {
         if (!g_hash_table_add(d->aliases, (gpointer)type->alias))
             return;
-        declare(d, type->named, false);
+        declare_part(d, type->named);
         GString *text = d->structs->len ? d->structs : d->typedefs;
         g_string_append(text, "typedef ");
         type_print(text, type->named, type->alias);
@@ -154,7 +162,7 @@ static void declare(Definitions *d, const Type *type, bool in_parameters) {
         if (g_hash_table_add(d->seen, (gpointer)plain))
             g_ptr_array_add(d->pending, (gpointer)plain);
         // A tag first seen among parameters would be a new type, known only there.
-        if (in_parameters && g_hash_table_add(d->declared, (gpointer)plain))
+        if (in_parameters && d->depth && g_hash_table_add(d->declared, (gpointer)plain))
             g_string_append_printf(d->typedefs, "%s%s;\n", keyword(type), type->tag);
     } else if (type->target) {
         declare(d, type->target, in_parameters);
@@ -175,7 +183,7 @@ static void define_struct(Definitions *d, const Type *type) {
     if (!type->fields || !g_hash_table_add(d->defined, (gpointer)type))
         return;
     for (uint64_t i = 0; i < type->count; i++) {
-        declare(d, type->fields[i].type, false);
+        declare_part(d, type->fields[i].type);
         if (type->fields[i].type->kind == TYPE_STRUCT)
             define_struct(d, type->fields[i].type->plain);
     }
@@ -202,7 +210,7 @@ void type_print_definitions(GString *out, const Type *const *types, unsigned cou
     g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    Definitions d = {out, typedefs, structs, seen, aliases, declared, defined, pending};
+    Definitions d = {out, typedefs, structs, seen, aliases, declared, defined, 0, pending};
     for (unsigned i = 0; i < count; i++)
         declare(&d, types[i], false);
     for (guint i = 0; i < pending->len; i++) {

@@ -203,7 +203,7 @@ static void addresses_in_code_are_told_from_numbers(void **state) {
     assert_true(image_is_address(fixed, code, at(fixed, "numbers") + 4));
     assert_true(image_is_address(fixed, code, at(fixed, "plain")));
     assert_true(image_is_address(fixed, code, section_named(fixed, ".data")->address - 8));
-    assert_false(image_is_address(fixed, code, code + 3));
+    assert_false(image_is_address(fixed, at(fixed, "plain"), code + 3));
     assert_false(image_is_address(fixed, code, 0x400000));
     assert_false(image_is_address(fixed, code, at(fixed, "puts")));
     g_autoptr(Image) pie = load("pie");

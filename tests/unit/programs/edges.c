@@ -61,6 +61,16 @@ APART static int across(void) {
     return sum;
 }
 
+#ifdef __PIE__
+APART static int by_year(long year) {
+    static const int leaps[] = {7, 8, 9};
+    return printf("in the year %ld: ", year) + leaps[year - 1970] + last[year - 1960];
+}
+#else
+// With no relocations, so distant a base cannot be told from a number.
+#define by_year(year) 0
+#endif
+
 APART static const char *colour(long index) {
     static const char *const colours[] = {"crimson", "green", "navy blue", "ochre"};
     return colours[index];
@@ -74,6 +84,7 @@ int main(int argc, char **argv) {
     printf("%d\n", by_column(argc));
     printf("%d %d\n", between(last, last + 17), between(first + 1, first + 40));
     printf("%d\n", across());
+    printf("%d\n", by_year(1970 + argc));
     puts("crimson");
     puts("green");
     puts("navy blue");
