@@ -33,14 +33,15 @@ IrRef x86_offset(X86 *x, unsigned size) {
     unsigned width = MIN(size, form->address_size);
     uint64_t displacement = x->decoded.displacement;
     IrRef sum = base == ARCH_NO_REGISTER ? 0 : x86_get_register(x, base, width);
-    if (x86_names_address(&x->decoded, form->displacement, displacement))
-        sum = add(f, sum, ir_extract(f, ir_leaf(f, IR_ADDR, displacement), 0, width));
-    else if (displacement || (!sum && index == ARCH_NO_REGISTER))
-        sum = add(f, sum, ir_const(f, width, displacement));
     if (index != ARCH_NO_REGISTER) {
         IrRef term = x86_get_register(x, index, width);
         sum = add(f, sum, form->scale > 1 ? ir_binary_const(f, IR_MUL, term, form->scale) : term);
     }
+    // This comes last, so that folding sees which table an index is for.
+    if (x86_names_address(&x->decoded, form->displacement, displacement))
+        sum = add(f, sum, ir_extract(f, ir_leaf(f, IR_ADDR, displacement), 0, width));
+    else if (displacement || !sum)
+        sum = add(f, sum, ir_const(f, width, displacement));
     return ir_convert(f, IR_ZEXT, size, sum);
 }
 
