@@ -157,6 +157,19 @@ static void try_sharing(const Coalescer *c, IrRef a, IrRef b) {
         webs[b] = a;
 }
 
+static void share_kin(const Coalescer *c, Shareable *shareable, const void *context) {
+    IrRef *leaders = ARENA_NEW(c->f->arena, IrRef, c->f->count);
+    for (IrRef ref = 1; ref < c->f->count; ref++) {
+        IrRef first = c->schedule->kin[ref].first, *leader = &leaders[first];
+        if (!first || !c->variables[ref])
+            continue;
+        *leader = *leader ? *leader : ref;
+        bool has_parameter = c->variables[web_of(c->schedule->webs, ref)]->is_parameter;
+        if (!has_parameter && shareable(context, ref, *leader))
+            try_sharing(c, *leader, ref);
+    }
+}
+
 void schedule_coalesce(Schedule *schedule, Shareable *shareable, const void *context) {
     const IrFunc *f = schedule->f;
     IrRefs phis = {0};
@@ -165,7 +178,8 @@ void schedule_coalesce(Schedule *schedule, Shareable *shareable, const void *con
     for (uint32_t index = f->blocks.count; index-- > 0;)
         VEC_EACH (phi, f->blocks.at[index].phis)
             VEC_PUSH(f->arena, phis, *phi);
-    if (!phis.count)
+    const Kin *kin = schedule->kin;
+    if (!phis.count && !kin)
         return;
     Coalescer c = {schedule, f, ARENA_NEW(f->arena, Variable *, f->count),
                    ARENA_NEW(f->arena, uint32_t, f->blocks.count + 1),
@@ -177,6 +191,9 @@ void schedule_coalesce(Schedule *schedule, Shareable *shareable, const void *con
         for (uint32_t i = 0; i < f->nodes[*phi].c; i++)
             want(&c, ir_list(f, *phi)[i]);
     }
+    for (IrRef ref = 1; kin && ref < f->count; ref++)
+        if (kin[ref].first)
+            want(&c, ref);
     for (uint32_t index = 0; index < f->blocks.count; index++)
         read_block(&c, index);
     Life pieces = {0};
@@ -194,6 +211,8 @@ void schedule_coalesce(Schedule *schedule, Shareable *shareable, const void *con
             }
         }
     }
+    if (kin)
+        share_kin(&c, shareable, context);
     for (IrRef ref = 1; ref < f->count; ref++)
         schedule->webs[ref] = web_of(schedule->webs, ref);
 }

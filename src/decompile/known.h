@@ -32,9 +32,11 @@ void known_add_uses(const Program *program, DataUses *uses, Arena *arena);
 // Names and types the frame's objects. It follows lower_frame.
 void known_frame(Lowering *l);
 // Sets `given` in each variable that has a known name.
-void known_variables(Lowering *l, Known *table);
+void known_variables(Lowering *l);
 
-// Whether a phi is another variable than the parameter that it starts from.
+// For the schedule; it has room for the nodes that scheduling adds. NULL if nothing is known.
+const Kin *known_kin(const Lowering *l);
+// Whether a phi is another variable of the source than its input is.
 bool known_are_apart(const Lowering *l, IrRef phi, IrRef input);
 
 // known_calls.c

@@ -75,8 +75,10 @@ static void give_names(Arena *arena, const Program *program, CFunction *function
     take_all_symbols(&n, function->body);
     VEC_EACH (each, function->variables) {
         CVariable *variable = *each;
-        if (!variable->given && g_hash_table_contains(given, variable->name))
-            variable->name = arena_printf(arena, "other_%s", variable->name);
+        const char *stem = variable->name;
+        for (unsigned number = 2; !variable->given && g_hash_table_contains(given, variable->name);
+             number++)
+            variable->name = arena_printf(arena, "%s%u", stem, number);
     }
     VEC_EACH (variable, function->variables)
         if ((*variable)->is_parameter)

@@ -37,7 +37,8 @@ static uint32_t made_at(const Typing *t, uint64_t address, uint32_t *first) {
 
 // Higher is a better account of a node.
 static unsigned rank(const KnownVariable *variable, const Type *type) {
-    return (variable->source.path != NULL) << 10 | (type != NULL) << 9 |
+    bool is_whole = variable->type && known_value_size(variable->type);
+    return (variable->source.path != NULL) << 11 | (type != NULL) << 10 | is_whole << 9 |
            (UINT8_MAX - variable->inlined);
 }
 
@@ -63,6 +64,10 @@ static bool is_computed(IrOp op) {
 
 // Folding may have changed the operation, but then the instruction's last one is its value.
 static void apply_label(Typing *t, const KnownLabel *label) {
+    // A variable that stays in memory has its name there.
+    const Extent *object = label->in_frame ? frame_object(&t->body->frame, label->slot) : NULL;
+    if (object && label->slot >= object->start && label->slot < object->end)
+        return;
     uint32_t first, end = made_at(t, label->address, &first), matches = 0;
     IrRef same = 0, last = 0;
     for (uint32_t i = first; i < end; i++) {
@@ -158,7 +163,7 @@ static Spot spot_of(const Typing *t, IrRef address, const Type **pointer) {
 // The outermost thing that starts at the spot, and that the stride steps over whole.
 static const Type *thing_at(Spot spot) {
     const char *name;
-    while (spot.type && (spot.offset || spot.type->kind == TYPE_ARRAY ||
+    while (spot.type && (spot.offset || spot.type->kind == TYPE_ARRAY || spot.type->is_union ||
                          spot.stride % MAX(spot.type->size, 1))) {
         if (spot.type->size && spot.stride % spot.type->size == 0)
             spot.stride = 0;
@@ -177,9 +182,12 @@ static const Type *loaded_type(const Typing *t, IrRef address, unsigned size) {
 static const Type *address_type(const Typing *t, IrRef ref) {
     const Type *pointer = NULL;
     Spot spot = spot_of(t, ref, &pointer);
+    if (pointer && spot.type == pointer->target && !spot.offset &&
+        spot.stride % spot.type->size == 0)
+        return pointer;
     const Type *target = thing_at(spot);
-    if (!target || (pointer && target == pointer->target))
-        return target ? pointer : NULL;
+    if (!target)
+        return NULL;
     return type_pointer(t->types, spot.type->is_const ? type_const(t->types, target) : target);
 }
 

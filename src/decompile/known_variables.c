@@ -90,6 +90,8 @@ static const Type *struct_of(const Lowering *l, const Contents *contents, uint32
         }
         bool may_clash =
             g_str_has_prefix(variable->name, "field_") || g_str_has_prefix(variable->name, "pad_");
+        if (offset % type->align)
+            continue;
         add_inferred(l, &fields, inferred, end, offset);
         VEC_PUSH(
             arena, fields,
@@ -160,7 +162,7 @@ static void vote(Arena *arena, Candidates *candidates, const KnownValue *value, 
 }
 
 // A note on the frame that names neither an object nor a value.
-static void report_unused(const Lowering *l, Known *table) {
+static void report_unused(const Lowering *l) {
     const Frame *frame = &l->body->frame;
     VEC_EACH (variable, frame->declared) {
         bool is_used = !variable->origin->source.path;
@@ -169,19 +171,60 @@ static void report_unused(const Lowering *l, Known *table) {
             VEC_EACH (extent, *lists[i])
                 is_used |= extent->start < variable->end && variable->start < extent->end;
         if (!is_used)
-            known_refuse(table, variable->origin->source,
+            known_refuse(l->known, variable->origin->source,
                          "not applied: the function keeps nothing there; `--dump notes` lists its "
                          "variables");
     }
 }
 
-bool known_are_apart(const Lowering *l, IrRef phi, IrRef input) {
-    const KnownVariable *variable = l->evidence->known ? l->evidence->known[phi].variable : NULL;
-    return variable && ir_op(l->f, input) == IR_PARAM && variable->parameter < 0 &&
-           !variable->inlined;
+// A step of a loop is left to the schedule, which knows where it reads best.
+static bool *find_phi_inputs(const IrFunc *f) {
+    bool *is_input = ARENA_NEW(f->arena, bool, f->count);
+    VEC_EACH (block, f->blocks)
+        VEC_EACH (phi, block->phis)
+            for (uint32_t i = 0; i < f->nodes[*phi].c; i++)
+                is_input[ir_list(f, *phi)[i]] = true;
+    return is_input;
 }
 
-void known_variables(Lowering *l, Known *table) {
+const Kin *known_kin(const Lowering *l) {
+    const KnownBody *known = l->body->known;
+    const IrFunc *f = l->f;
+    if (!known || !known->facts->variables.count)
+        return NULL;
+    uint32_t edges = 0;
+    VEC_EACH (block, f->blocks)
+        edges += block->successors.count;
+    Kin *kin = ARENA_NEW(f->arena, Kin, f->count + edges);
+    IrRef *firsts = ARENA_NEW(f->arena, IrRef, known->facts->variables.count);
+    const bool *is_input = find_phi_inputs(f);
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const KnownValue *value = &l->evidence->known[ref];
+        const KnownVariable *variable = value->variable;
+        bool is_noted = variable && variable->places.at->kind == PLACE_RESULT;
+        if (!variable || variable->inlined ||
+            (!is_noted && (!variable->type || known_value_size(variable->type) != ir_size(f, ref))))
+            continue;
+        IrRef *first = &firsts[variable - known->facts->variables.at];
+        *first = *first ? *first : ref;
+        kin[ref] = (Kin){*first, (is_noted || !known->facts->is_optimised) && !is_input[ref] &&
+                                     ir_op(f, ref) != IR_RESULT && variable->parameter < 0};
+    }
+    return kin;
+}
+
+bool known_are_apart(const Lowering *l, IrRef phi, IrRef input) {
+    const KnownVariable *variable = l->known ? l->evidence->known[phi].variable : NULL;
+    if (!variable || variable->inlined)
+        return false;
+    const KnownVariable *other = l->evidence->known[input].variable;
+    if (ir_op(l->f, input) == IR_PARAM)
+        return variable->parameter < 0;
+    return other && other != variable && !other->source.path && !variable->source.path &&
+           !l->body->known->facts->is_optimised;
+}
+
+void known_variables(Lowering *l) {
     const KnownValue *values = l->evidence->known;
     if (!values || !l->body->known)
         return;
@@ -197,7 +240,7 @@ void known_variables(Lowering *l, Known *table) {
         const KnownVariable *source = values[ref].variable;
         if (source && source->places.at->kind == PLACE_RESULT &&
             (!variable || variable->is_parameter))
-            known_refuse(table, source->source,
+            known_refuse(l->known, source->source,
                          "not applied: that value has no variable of its own; `--dump notes` lists "
                          "those that do");
         if (variable && values[ref].name)
@@ -217,5 +260,5 @@ void known_variables(Lowering *l, Known *table) {
             variable->index < prototype->parameters.count - prototype->packed)
             variable->given = prototype->parameters.at[variable->index].name;
     }
-    report_unused(l, table);
+    report_unused(l);
 }

@@ -254,6 +254,7 @@ Lowered lower_function(CTree *tree, const LowerInput *input) {
                               .body = body,
                               .evidence = &evidence,
                               .globals = input->globals,
+                              .known = input->analysis->program->known,
                               .f = f,
                               .out.function.symbol = &input->symbols[input->function]};
     const Type *type = function_type(l);
@@ -261,7 +262,7 @@ Lowered lower_function(CTree *tree, const LowerInput *input) {
         const char *name = class_root(evidence.parameters[i])->name;
         lower_new_variable(l, type->fields[i].type, name ? name : "a")->is_parameter = true;
     }
-    l->schedule = schedule_new(f, shareable, l);
+    l->schedule = schedule_new(f, known_kin(l), shareable, l);
     l->variables = ARENA_NEW(tree->arena, CVariable *, f->count);
     lower_frame(l);
     known_frame(l);
@@ -270,7 +271,7 @@ Lowered lower_function(CTree *tree, const LowerInput *input) {
     // They are for loops, which never include the entry.
     VEC_EACH (step, l->first_steps)
         VEC_PUSH(tree->arena, l->out.function.blocks.at[0].steps, *step);
-    known_variables(l, input->analysis->program->known);
+    known_variables(l);
     if (input->lists_notes)
         known_find_addresses(l);
     return l->out;

@@ -39,6 +39,7 @@ typedef struct {
     const Body *body;
     const Evidence *evidence;
     const Globals *globals;
+    Known *known; // may be NULL
     const IrFunc *f;
     Schedule schedule;
     Lowered out;

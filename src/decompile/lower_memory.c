@@ -163,8 +163,10 @@ static bool descend(Lowering *l, Address *address, const Type *wanted) {
 }
 
 // A struct's size is often a guess, so only a near multiple of it is taken for another element.
-static bool is_neighbour(int64_t offset, const Type *type) {
+static bool is_neighbour(const Lowering *l, int64_t offset, const Type *type) {
     enum { NEAREST = 3 };
+    if (offset < 0 && l->known && known_is_declared(l->known, type))
+        return true;
     return offset % (int64_t)type->size == 0 && magnitude(offset) <= NEAREST * type->size;
 }
 
@@ -178,7 +180,7 @@ static const CExpr *locate(Lowering *l, Address address, const Type *wanted) {
         if (arrived && (suits || !is_aggregate(target) || !target->size))
             return address.base;
         if (!arrived && !known_is_in_tail(target, rest->offset) && scales_fit(rest, target->size) &&
-            (is_aggregate(target) ? rest->count || is_neighbour(rest->offset, target)
+            (is_aggregate(target) ? rest->count || is_neighbour(l, rest->offset, target)
                                   : rest->offset % (int64_t)target->size == 0)) {
             advance(l, &address);
         } else if (!is_aggregate(target) || !target->size ||

@@ -346,6 +346,7 @@ static void plan(Schedule *schedule, const uint32_t *uses, uint32_t old_count) {
         p.facts[ref].uses = writes ? MAX(uses[ref] - 1, 1) : uses[ref];
         schedule->marks[ref] &= NODE_NEVER_LATE;
         schedule->marks[ref] |= ir_op(f, ref) == IR_PARAM ? NODE_NAMED : 0;
+        schedule->marks[ref] |= schedule->kin && schedule->kin[ref].is_named ? NODE_NAMED : 0;
     }
     measure(&p);
     for (uint32_t index = 0; index < f->blocks.count; index++)
@@ -388,7 +389,7 @@ static bool withdraw_late(Schedule *schedule) {
     return any;
 }
 
-Schedule schedule_new(IrFunc *f, Shareable *shareable, const void *context) {
+Schedule schedule_new(IrFunc *f, const Kin *kin, Shareable *shareable, const void *context) {
     uint32_t old_count = f->blocks.count, *uses = ir_count_uses(f);
     ir_dominators(f);
     for (uint32_t index = 0; index < old_count; index++) {
@@ -403,6 +404,7 @@ Schedule schedule_new(IrFunc *f, Shareable *shareable, const void *context) {
     }
     uses = ir_count_uses(f);
     Schedule schedule = {.f = f,
+                         .kin = kin,
                          .marks = ARENA_NEW(f->arena, uint8_t, f->count),
                          .homes = ARENA_NEW(f->arena, uint32_t, f->count),
                          .webs = ARENA_NEW(f->arena, IrRef, f->count)};

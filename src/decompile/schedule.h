@@ -12,12 +12,19 @@ enum {
     NODE_NEVER_LATE = 1 << 2,
 };
 
+// What debug data or a note says of a node.
+typedef struct {
+    IrRef first;   // of the nodes that are the same variable of the source, or 0
+    bool is_named; // it should have a variable even if it is used once
+} Kin;
+
 typedef struct {
     IrFunc *f;       // only a block with one successor has a successor with phis
     uint8_t *marks;  // by node
     uint32_t *homes; // by node: the block that computes it
     IrRefs *steps;   // by block: the nodes that are statements, in order
     IrRef *webs;     // by node: the node whose variable it shares; often itself
+    const Kin *kin;  // by node, or NULL
 } Schedule;
 
 // Where an expression is printed: in a step, or in what follows the block's steps.
@@ -30,7 +37,7 @@ typedef struct {
 typedef bool Shareable(const void *context, IrRef a, IrRef b);
 
 // Adds blocks to `f`, but no nodes that have values.
-Schedule schedule_new(IrFunc *f, Shareable *shareable, const void *context);
+Schedule schedule_new(IrFunc *f, const Kin *kin, Shareable *shareable, const void *context);
 // Whether a use of the node here reads its variable.
 bool schedule_is_variable(const Schedule *schedule, IrRef ref, Point point);
 

@@ -281,6 +281,7 @@ const Span *frame_find_objects(const IrFunc *f, Frame *frame) {
         slot->in_memory = true;
     Span *spans = lay_out(&layout);
     find_objects(&layout, spans);
+    frame_align_declared(f, frame);
     return spans;
 }
 

@@ -40,6 +40,7 @@ typedef struct {
     const struct KnownVariable *origin;
     bool is_certain; // the compiler gave its extent
     bool is_shared;  // something that is not declared may have its place at other times
+    bool has_no_end; // the function surely makes no pointer to its end
 } FrameVariable;
 
 // Offsets are from the stack pointer at entry.
@@ -95,5 +96,7 @@ Span *spans_find(const IrFunc *f, const Frame *frame, Slots *slots);
 // The spans, with those of FRAME nodes fitted to the declared variables.
 const Span *frame_confine(const IrFunc *f, const Frame *frame, const Slots *slots,
                           const Span *spans);
+// Moves the start of each object down until the declared variables in it are aligned.
+void frame_align_declared(const IrFunc *f, Frame *frame);
 // Rewrites the accesses of the slots that are not in memory, and leaves the function to be tidied.
 void slots_promote(IrFunc *f, const Slots *slots);

@@ -12,7 +12,7 @@ typedef struct {
     int64_t start, end;
     const Type *type; // of the largest that starts it
     bool is_certain, is_shared;
-    bool ends_in_array;
+    bool ends_in_array; // whose end the code may point to
 } Group;
 typedef VEC(Group) Groups;
 
@@ -32,7 +32,7 @@ static Groups find_groups(const IrFunc *f, const Frame *frame) {
         group->end = MAX(group->end, variable->end);
         group->is_certain &= variable->is_certain;
         group->is_shared |= variable->is_shared;
-        group->ends_in_array |= ends_in_array(variable->type);
+        group->ends_in_array |= ends_in_array(variable->type) && !variable->has_no_end;
     }
     return groups;
 }
@@ -91,13 +91,17 @@ static Span confined(const Declared *d, int64_t offset, Span span, bool is_base)
     Extent reach = {offset + span.low, offset + span.high};
     if (span.low == span.high)
         reach = (Extent){offset, offset};
-    bool is_plain = is_inside && group->is_certain && reach.start >= group->start &&
-                    (!steps || is_array_base(group, offset));
-    if (is_plain && span.flags & SPAN_UNBOUNDED) {
+    bool looks_back = reach.start < offset;
+    bool is_plain =
+        is_inside && group->is_certain &&
+        (steps ? !is_base || is_array_base(group, offset) : reach.start >= group->start);
+    // A constant that is added along with an index says nothing of where the sum lies.
+    if (is_plain && steps)
+        reach = (Extent){group->start, group->end};
+    if (is_plain && span.flags & SPAN_UNBOUNDED)
         reach.end = MAX(reach.end, certain_end(&d->groups, group, d->frame, d->slots));
-    }
     // Optimised loops count up to zero from the end of an array.
-    bool may_be_end = span.flags & (SPAN_ESCAPES | SPAN_BACKWARD | SPAN_COMPARED) ||
+    bool may_be_end = looks_back || span.flags & (SPAN_ESCAPES | SPAN_BACKWARD | SPAN_COMPARED) ||
                       (steps && is_base && d->frame->is_optimised);
     for (uint32_t i = count; (is_plain ? may_be_end : span.flags) && i-- > 0;) {
         const Group *below = &d->groups.at[i];
@@ -128,11 +132,29 @@ const Span *frame_confine(const IrFunc *f, const Frame *frame, const Slots *slot
     Declared declared = {frame, slots, find_groups(f, frame)};
     Span *result = arena_copy(f->arena, spans, f->count * sizeof *spans);
     bool *is_base = ARENA_NEW(f->arena, bool, f->count);
-    for (IrRef ref = 1; ref < f->count; ref++)
-        if (slots->uses[ref] && ir_op(f, ref) == IR_ADD)
-            is_base[f->nodes[ref].a] = is_base[f->nodes[ref].b] = true;
+    // What the function only hands to others is a pointer of the source's, and has no bias.
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        for (uint32_t i = 0; slots->uses[ref] && node->op != IR_CALL && node->op != IR_LOAD &&
+                             i < ir_operand_count(node);
+             i++)
+            is_base[ir_operand(f, node, i)] |= i || node->op != IR_STORE;
+    }
     for (IrRef ref = 1; ref < f->count; ref++)
         if (ir_op(f, ref) == IR_FRAME && (spans[ref].flags || spans[ref].low < spans[ref].high))
             result[ref] = confined(&declared, (int64_t)f->nodes[ref].imm, spans[ref], is_base[ref]);
     return result;
+}
+
+void frame_align_declared(const IrFunc *f, Frame *frame) {
+    VEC_EACH (variable, frame->declared) {
+        Extent *object = (Extent *)frame_object(frame, variable->start);
+        if (!object || !variable->type || variable->start <= object->start ||
+            variable->start >= object->end)
+            continue;
+        int64_t start =
+            object->start - ((object->start - f->frame_bias) & (variable->type->align - 1));
+        if (object == frame->objects.at || object[-1].end < start)
+            object->start = start;
+    }
 }

@@ -202,7 +202,6 @@ static bool lift_instructions(Lifting *l, const CodeBlock *code) {
         if (l->body->known)
             known_watch(l->body->known, lifter, l->arch->register_count, address);
         unsigned length = l->arch->lift(lifter, address);
-
         if (!length) {
             l->body->failure =
                 arena_printf(l->arena, "unsupported instruction %s at 0x%" G_GINT64_MODIFIER "x",

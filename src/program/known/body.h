@@ -11,8 +11,10 @@ typedef struct {
     uint64_t address;
     const KnownVariable *variable;
     uint32_t part;
-    uint8_t op;   // of the node, as it was lifted
-    bool is_read; // the instruction loads the variable, so a phi that is made for it is one too
+    uint8_t op;    // of the node, as it was lifted
+    bool is_read;  // the instruction loads the variable, so a phi that is made for it is one too
+    bool in_frame; // the value is only stored or loaded, at `slot`
+    int32_t slot;
 } KnownLabel;
 
 // Where a parameter, or part of one, is seen to arrive.
@@ -27,6 +29,7 @@ typedef struct {
 typedef struct {
     uint64_t address;
     const IrRef *registers;
+    RegisterSet read, written; // by the instruction that was lifted before
 } Snapshot;
 
 struct KnownBody {

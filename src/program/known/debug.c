@@ -10,6 +10,7 @@ typedef struct {
     KnownFunction *function; // that is being read, or NULL
     Dwarf_Op frame_base;     // its atom is 0 if it is not one that we can follow
     Dwarf_Die origin;        // the DIE that lists the function's parameters as the source does
+    bool is_plain_gcc;
 } Reader;
 
 typedef struct {
@@ -143,8 +144,12 @@ static void read_variable(Reader *r, Dwarf_Die *die, const Scope *scope) {
         else if (r->function)
             read_pieces(r, &variable, place, scope, ops, count);
     }
-    if (!variable.places.count || !(variable.name = known_copy(r->known, dwarf_diename(die))))
+    const char *name = variable.places.count ? dwarf_diename(die) : NULL;
+    // The C library's headers have inline wrappers, whose names are not the source's.
+    if (!name || (scope->inlined && g_str_has_prefix(name, "__") &&
+                  variable.places.at->kind == PLACE_REGISTER))
         return;
+    variable.name = known_copy(r->known, name);
     variable.type = shape_type(&r->shapes, die_type(die));
     variable.size = variable.type ? variable.type->size : size_of(die_type(die));
     if (dwarf_tag(die) == DW_TAG_formal_parameter && !scope->is_inner)
@@ -182,6 +187,7 @@ static void read_function(const Reader *outer, Reader *r, Dwarf_Die *die, unsign
         if (!die_follow(die, DW_AT_abstract_origin, &r->origin))
             r->origin = *die;
         Shape shape = die_function_shape(&r->shapes, &r->origin);
+        r->function->is_from_plain_gcc = r->is_plain_gcc;
         r->function->type = shape_function(&r->shapes, &shape);
         const char *name = dwarf_diename(die);
         if (name && !code->symbol && !code->is_main)
@@ -215,6 +221,16 @@ static void read_scope(Reader *r, Dwarf_Die *die, Scope scope) {
     }
 }
 
+// gcc lists its options, of which the last -O holds.
+static bool is_plain_gcc(Dwarf_Die *unit) {
+    Dwarf_Attribute found;
+    const char *producer = dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &found));
+    if (!producer || !g_str_has_prefix(producer, "GNU C") || !strstr(producer, " -g"))
+        return false;
+    const char *level = g_strrstr(producer, " -O");
+    return !level || level[3] == '0';
+}
+
 void known_read_debug(Known *known) {
     ImageDebug *debug = image_debug_open(known->program->image);
     if (!debug)
@@ -225,9 +241,12 @@ void known_read_debug(Known *known) {
     shape_reader_start(&r.shapes);
     Dwarf_CU *unit = NULL;
     Dwarf_Die root;
-    while (dwarf_get_units(image_debug_dwarf(debug), unit, &unit, NULL, NULL, &root, NULL) == 0)
-        if (root.addr)
-            read_scope(&r, &root, (Scope){&root, 0, 0, false});
+    while (dwarf_get_units(image_debug_dwarf(debug), unit, &unit, NULL, NULL, &root, NULL) == 0) {
+        if (!root.addr)
+            continue;
+        r.is_plain_gcc = is_plain_gcc(&root);
+        read_scope(&r, &root, (Scope){&root, 0, 0, false});
+    }
     shape_reader_end(&r.shapes);
     image_debug_close(debug);
 }

@@ -53,6 +53,7 @@ typedef struct {
     KnownSource source;
     bool is_noted; // a note gave the type, so no header's declaration replaces it
     bool is_optimised;
+    bool is_from_plain_gcc;       // its unit was built by gcc with no optimisation
     VEC(KnownVariable) variables; // later notes come later
     VEC(KnownComment) comments;   // sorted
 } KnownFunction;
@@ -130,6 +131,10 @@ const KnownObject *known_object_over(const Known *known, uint64_t address);
 // A header's declaration of an import that is no known library's; NULL if there is none, or if it
 // passes structs, or if it is of data whose size differs. `symbol` may be NULL.
 const KnownDeclaration *known_import(const Program *program, const ImageSymbol *symbol);
+// Whether a struct has a declared layout, so that its size is no guess.
+static inline bool known_is_declared(const Known *known, const Type *type) {
+    return g_hash_table_contains(known->claimed, type->plain);
+}
 // Whether the C may define a type or an enumerator of this name, which a variable must then not
 // hide.
 bool known_is_typedef(const Known *known, const char *name);

@@ -21,6 +21,9 @@ typedef struct {
     int64_t bases[ARCH_MAX_REGISTERS];
     RegisterSet tried, found; // of `bases`
     const KnownVariable *variable;
+    bool in_frame; // as in KnownLabel
+    int32_t slot;
+    Extents moves; // the pointers that code makes of others in the frame, as from and to
 } Finder;
 
 KnownBody *known_body_new(const Program *program, uint32_t function, Arena *arena) {
@@ -38,9 +41,10 @@ void known_watch(KnownBody *known, const Lifter *lifter, unsigned register_count
     if (known->lifted != lifter->f)
         known->snapshots.count = 0;
     known->lifted = lifter->f;
-    VEC_PUSH(
-        arena, known->snapshots,
-        (Snapshot){address, arena_copy(arena, lifter->registers, register_count * sizeof(IrRef))});
+    VEC_PUSH(arena, known->snapshots,
+             (Snapshot){address,
+                        arena_copy(arena, lifter->registers, register_count * sizeof(IrRef)),
+                        lifter->read, lifter->written});
 }
 
 const char *known_part(const KnownVariable *variable, uint32_t part, unsigned size,
@@ -71,8 +75,9 @@ static void add_argument(Finder *finder, uint8_t reg, uint32_t offset, uint32_t 
 
 static void add_label(Finder *finder, const IrFunc *f, IrRef ref, uint32_t part, bool is_read) {
     IrOp op = ir_op(f, ref);
-    KnownLabel label = {f->address + f->sites[ref], finder->variable, part,
-                        op == IR_RESULT ? IR_CALL : op, is_read};
+    KnownLabel label = {
+        f->address + f->sites[ref], finder->variable, part, op == IR_RESULT ? IR_CALL : op, is_read,
+        finder->in_frame,           finder->slot};
     VEC_PUSH(finder->scratch, finder->known->labels, label);
 }
 
@@ -86,11 +91,13 @@ static void label(Finder *finder, const IrFunc *f, IrRef ref, uint32_t part, uns
             add_argument(finder, node->aux, 0, part);
         if (!ir_operand_count(node))
             return;
-        add_label(finder, f, ref, part, false);
-        // The phis of a block share an address, so each is told by its inputs.
-        for (uint32_t i = 0; node->op == IR_PHI && depth < DEEPEST_PHI && i < MIN(node->c, 4); i++)
-            if (finder->known->facts->is_optimised)
-                label(finder, f, ir_list(f, ref)[i], part, depth + 1);
+        // The phis of a block share an address, so where there may be several, each is told by its
+        // inputs.
+        bool by_inputs = node->op == IR_PHI && finder->known->facts->is_optimised;
+        for (uint32_t i = 0; by_inputs && depth < DEEPEST_PHI && i < MIN(node->c, 4); i++)
+            label(finder, f, ir_list(f, ref)[i], part, depth + 1);
+        if (!by_inputs)
+            add_label(finder, f, ref, part, false);
         bool widens = node->op == IR_ZEXT || node->op == IR_SEXT;
         if ((widens && ir_size(f, node->a) >= wanted) || (node->op == IR_EXTRACT && !node->aux))
             ref = node->a;
@@ -108,6 +115,7 @@ static uint32_t first_snapshot(const Finder *finder, uint64_t address) {
 static void follow_register(Finder *finder, const KnownPlace *place) {
     const KnownBody *known = finder->known;
     IrRef last = 0;
+    finder->in_frame = false;
     for (uint32_t i = first_snapshot(finder, place->start);
          i < known->snapshots.count && known->snapshots.at[i].address < place->end; i++) {
         IrRef value = ir_resolve(known->lifted, known->snapshots.at[i].registers[place->reg]);
@@ -121,7 +129,12 @@ static bool frame_value(const Finder *finder, const Snapshot *snapshot, unsigned
                         int64_t *value) {
     const IrFunc *f = finder->known->lifted;
     const IrNode *node = &f->nodes[ir_resolve(f, snapshot->registers[reg])];
-    *value = (int64_t)node->imm;
+    // In a loop, the frame pointer was still a phi when constants were added to it.
+    uint64_t sum = 0;
+    for (; node->op == IR_ADD && ir_op(f, node->b) == IR_CONST;
+         node = &f->nodes[ir_resolve(f, node->a)])
+        sum += f->nodes[node->b].imm;
+    *value = (int64_t)(node->imm + sum);
     return node->op == IR_FRAME;
 }
 
@@ -164,6 +177,42 @@ static bool frame_offset(Finder *finder, const KnownPlace *place, int64_t *offse
     return *offset > -FARTHEST && *offset < FARTHEST && finder->variable->size < FARTHEST;
 }
 
+// Unoptimised gcc takes a variable's address from the frame pointer, and gets to its end only by
+// adding to that. A pointer that is kept in a variable may come to be anywhere.
+static void find_moves(Finder *finder) {
+    const Arch *arch = finder->analysis->program->arch;
+    const IrFunc *f = finder->f;
+    for (uint32_t i = 1; i < finder->known->snapshots.count; i++) {
+        const Snapshot *after = &finder->known->snapshots.at[i];
+        Extent move;
+        for (unsigned to = 0; to < arch->register_count; to++)
+            if (after->written & register_bit(to) && frame_value(finder, after, to, &move.end))
+                for (unsigned from = 0; from < arch->register_count; from++)
+                    if (after->read & register_bit(from) && from != arch->stack_pointer &&
+                        frame_value(finder, after - 1, from, &move.start) && move.start < move.end)
+                        VEC_PUSH(finder->scratch, finder->moves, move);
+    }
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        bool keeps = node->op == IR_STORE || node->op == IR_PHI || node->op == IR_SELECT;
+        for (uint32_t i = node->op != IR_PHI; keeps && i < ir_operand_count(node); i++) {
+            const IrNode *kept = &f->nodes[ir_operand(f, node, i)];
+            if (kept->op == IR_FRAME)
+                VEC_PUSH(finder->scratch, finder->moves,
+                         (Extent){(int64_t)kept->imm - (node->op == IR_PHI), INT64_MAX});
+            if (kept->op == IR_FRAME && node->op == IR_PHI)
+                VEC_PUSH(finder->scratch, finder->moves, (Extent){(int64_t)kept->imm, INT64_MAX});
+        }
+    }
+}
+
+static bool has_no_end(const Finder *finder, int64_t start, int64_t end) {
+    VEC_EACH (move, finder->moves)
+        if (move->start >= start && move->start < end && move->end >= end)
+            return false;
+    return finder->known->facts->is_from_plain_gcc && !finder->known->facts->is_optimised;
+}
+
 static uint64_t key_of(int64_t offset) {
     return (uint64_t)offset ^ bits_sign(8);
 }
@@ -182,6 +231,7 @@ static void follow_memory(Finder *finder, const KnownPlace *place, int64_t start
                         .name = variable->name,
                         .type = variable->type,
                         .origin = variable,
+                        .has_no_end = has_no_end(finder, start, end),
                         .is_certain = !variable->source.path && variable->size,
                         .is_shared = variable->is_scoped || finder->known->facts->is_optimised});
     for (uint32_t i = SORTED_RANK(finder->accesses, key_of(start) - 1);
@@ -191,6 +241,8 @@ static void follow_memory(Finder *finder, const KnownPlace *place, int64_t start
         uint32_t part = finder->accesses.at[i].key - key_of(start);
         if (address + STORE_SLACK < place->start || address >= place->end)
             continue;
+        finder->in_frame = true;
+        finder->slot = (int32_t)(start + part);
         if (ir_op(f, ref) == IR_STORE)
             label(finder, f, f->nodes[ref].b, part, 0);
         else
@@ -228,6 +280,8 @@ void known_find_places(const Analysis *analysis, Body *body, const IrFunc *f, Ar
     KnownBody *known = body->known;
     Finder finder = {
         .analysis = analysis, .body = body, .known = known, .f = f, .scratch = f->arena};
+    if (known->facts->is_from_plain_gcc)
+        find_moves(&finder);
     SORTED_SORT(known->snapshots);
     find_accesses(&finder);
     VEC_EACH (variable, known->facts->variables) {
