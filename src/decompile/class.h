@@ -19,6 +19,7 @@ enum {
     CLASS_VARIED = 1 << 11,   // callers pass or expect different things of it
     CLASS_COMPUTED = 1 << 12, // added to, ordered, or given a constant other than 0
     CLASS_KINDS = CLASS_POINTER | CLASS_NUMBER | CLASS_FLOAT, // a class has at most one
+    CLASS_OPEN = 1 << 13, // points to a struct that the user declares with no members
 };
 
 typedef struct Class Class;

@@ -56,10 +56,19 @@ static bool leads_far(const Class *root) {
     return true;
 }
 
+static bool has_field(const Class *root) {
+    VEC_EACH (member, root->members)
+        if (is_field(member))
+            return true;
+    return false;
+}
+
 static const Type *fixed(Typer *typer, Class *class);
 
 static const Type *target_of(Typer *typer, Class *root) {
     TypeTable *types = typer->types;
+    if (root->flags & CLASS_OPEN && has_field(root))
+        VEC_PUSH(typer->arena, typer->undefined, root);
     if (root->declared && root->declared->kind == TYPE_POINTER)
         return root->declared->target;
     if (root->flags & CLASS_CODE) {
@@ -73,10 +82,7 @@ static const Type *target_of(Typer *typer, Class *root) {
     const Member *element = element_of(root);
     if (element && !leads_far(root))
         return fixed(typer, element->value);
-    bool has_field = false;
-    VEC_EACH (member, root->members)
-        has_field |= is_field(member);
-    if (!has_field)
+    if (!has_field(root))
         return type_char(types);
     VEC_PUSH(typer->arena, typer->undefined, root);
     return type_struct(types, arena_printf(typer->arena, "s%u", ++typer->struct_count));

@@ -152,6 +152,7 @@ void infer_program(const Analysis *analysis, Evidence *evidence, Arena *arena) {
             declare_main(&unifier, &analysis->bodies[*function], &evidence[*function]);
     }
     g_hash_table_destroy(pointers);
+    known_join_opaque(analysis, evidence, &unifier);
     static const Pass passes[] = {JOIN_DISTINCT, JOIN_DISTINCT, COMPARE_CALLERS, JOIN_AGREED,
                                   JOIN_PLAIN};
     for (unsigned i = 0; i < G_N_ELEMENTS(passes); i++)

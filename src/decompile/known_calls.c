@@ -28,10 +28,30 @@ static bool gives_results(const Type *type, const Locations *results) {
                              : known_value_size(type) >= result->size && type->size <= WORD);
 }
 
+// A register that only took an argument or the callee to its place is often guessed to be one more.
+static bool is_leftover(const Site *site, const IrFunc *f, IrRef call, uint32_t index) {
+    const Location *location = &site->prototype.parameters.at[index];
+    const IrRef *list = ir_list(f, call);
+    bool repeats = list[index] == f->nodes[call].a;
+    for (uint32_t i = 0; i < index; i++)
+        repeats |= list[i] == list[index] && ir_op(f, list[i]) != IR_CONST;
+    return repeats && location->reg != ARCH_NO_REGISTER &&
+           !(site->usage.maybe_fresh & register_bit(location->reg));
+}
+
+static uint32_t argument_count(const Body *body, const IrFunc *f, IrRef call,
+                               const Type *function) {
+    uint32_t count = f->nodes[call].c;
+    while (!function->is_variadic && count > function->count &&
+           is_leftover(site_of(body, &f->nodes[call]), f, call, count - 1))
+        count--;
+    return count;
+}
+
 bool known_match_call(const Body *body, const IrFunc *f, IrRef call, const Type *function,
                       uint32_t *order) {
     const Prototype *prototype = &site_of(body, &f->nodes[call])->prototype;
-    uint32_t count = prototype->parameters.count, next[2] = {0};
+    uint32_t count = argument_count(body, f, call, function), next[2] = {0};
     if (prototype->packed || !gives_results(function->target, &prototype->results) ||
         (function->is_variadic ? !function->count || count < function->count
                                : count != function->count))
@@ -85,9 +105,9 @@ void known_check_import(const Program *program, const Site *site) {
 
 const CExpr *known_call(Lowering *l, IrRef call, const CExpr *callee, const Type *function) {
     const IrFunc *f = l->f;
-    uint32_t count = f->nodes[call].c;
-    if (!l->evidence->known || !function)
+    if (!l->known || !function)
         return NULL;
+    uint32_t count = argument_count(l->body, f, call, function);
     uint32_t *order = ARENA_NEW(l->tree->arena, uint32_t, count);
     if (!known_match_call(l->body, f, call, function, order))
         return NULL;

@@ -378,3 +378,27 @@ void known_add_uses(const Program *program, DataUses *uses, Arena *arena) {
                                    .kind = USE_LOAD,
                                    .extent = object->type->size});
 }
+
+void known_join_opaque(const Analysis *analysis, const Evidence *evidence, Unifier *unifier) {
+    const Known *table = analysis->program->known;
+    if (!table)
+        return;
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < analysis->program->functions.count; i++) {
+        for (IrRef ref = 1; evidence[i].known && ref < analysis->bodies[i].f->count; ref++) {
+            const Type *type = evidence[i].known[ref].type;
+            const Type *target = type && type->kind == TYPE_POINTER ? type->target->plain : NULL;
+            Class *class = evidence[i].nodes[ref] ? class_root(evidence[i].nodes[ref]) : NULL;
+            if (!class || !target || target->kind != TYPE_STRUCT || target->fields ||
+                target->is_union || !class->declared || class->declared->plain != type->plain ||
+                !g_hash_table_contains(table->tag_names.taken, target->tag))
+                continue;
+            Class *first = g_hash_table_lookup(firsts, target);
+            class->flags |= CLASS_OPEN;
+            if (first)
+                class_unify(unifier, first, class);
+            else
+                g_hash_table_insert(firsts, (void *)target, class);
+        }
+    }
+}

@@ -100,6 +100,13 @@ static Span confined(const Declared *d, int64_t offset, Span span, bool is_base)
         reach = (Extent){group->start, group->end};
     if (is_plain && span.flags & SPAN_UNBOUNDED)
         reach.end = MAX(reach.end, certain_end(&d->groups, group, d->frame, d->slots));
+    // A loop that ends at the next variable leaves a pointer to it, which an optimiser may use.
+    for (const Group *last = group;
+         is_plain && steps && is_base && d->frame->is_optimised && last->ends_in_array &&
+         last + 1 < d->groups.at + d->groups.count && last[1].start == last->end;) {
+        last++;
+        reach.end = MAX(reach.end, certain_end(&d->groups, last, d->frame, d->slots));
+    }
     // Optimised loops count up to zero from the end of an array.
     bool may_be_end = looks_back || span.flags & (SPAN_ESCAPES | SPAN_BACKWARD | SPAN_COMPARED) ||
                       (steps && is_base && d->frame->is_optimised);

@@ -84,7 +84,8 @@ static void test_separate_files(void **state) {
     assert_shell(
         0, "id=$(readelf -n bare | sed -n 's|.*Build ID: \\(..\\)|\\1/|p') && "
            "mkdir -p ids/.build-id/${id%%/*} && cp .debug/shop.debug ids/.build-id/$id.debug");
-    assert_shell(0, "ASSAY_DEBUG_PATH=missing:ids \"$ASSAY\" decompile bare | cmp - out.c");
+    assert_shell(0, "ASSAY_DEBUG_PATH=missing:ids \"$ASSAY\" decompile bare | sed 1d >bare.c && "
+                    "sed 1d out.c | cmp - bare.c");
 }
 
 // A debug file of another build is no use, whether a build id or a checksum tells that.

@@ -168,6 +168,18 @@ static Function *function_of(const Reader *r, Dwarf_Die *die) {
     return NULL;
 }
 
+// Before DWARF 3, gcc spelt the call frame's address as a list of registers and offsets.
+static Dwarf_Op frame_base_of(Dwarf_Die *die) {
+    Dwarf_Attribute base;
+    Dwarf_Op *ops;
+    size_t count;
+    if (!dwarf_attr(die, DW_AT_frame_base, &base))
+        return (Dwarf_Op){0};
+    if (dwarf_getlocation(&base, &ops, &count) != 0)
+        return (Dwarf_Op){.atom = DW_OP_call_frame_cfa};
+    return count == 1 ? *ops : (Dwarf_Op){0};
+}
+
 static void read_scope(Reader *r, Dwarf_Die *die, Scope scope);
 
 static void read_function(const Reader *outer, Reader *r, Dwarf_Die *die, unsigned depth) {
@@ -177,17 +189,12 @@ static void read_function(const Reader *outer, Reader *r, Dwarf_Die *die, unsign
     if (r->function && (r->function->type || r->function->variables.count))
         r->function = NULL;
     if (r->function) {
-        Dwarf_Attribute base;
-        Dwarf_Op *ops;
-        size_t count;
-        bool is_plain =
-            dwarf_getlocation(dwarf_attr(die, DW_AT_frame_base, &base), &ops, &count) == 0 &&
-            count == 1;
-        r->frame_base = is_plain ? *ops : (Dwarf_Op){0};
+        r->frame_base = frame_base_of(die);
         if (!die_follow(die, DW_AT_abstract_origin, &r->origin))
             r->origin = *die;
         Shape shape = die_function_shape(&r->shapes, &r->origin);
         r->function->is_from_plain_gcc = r->is_plain_gcc;
+        r->function->is_external = dwarf_hasattr_integrate(die, DW_AT_external);
         r->function->type = shape_function(&r->shapes, &shape);
         const char *name = dwarf_diename(die);
         if (name && !code->symbol && !code->is_main)

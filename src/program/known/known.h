@@ -53,6 +53,7 @@ typedef struct {
     KnownSource source;
     bool is_noted; // a note gave the type, so no header's declaration replaces it
     bool is_optimised;
+    bool is_external;             // other units may call it, so the compiler kept to its prototype
     bool is_from_plain_gcc;       // its unit was built by gcc with no optimisation
     VEC(KnownVariable) variables; // later notes come later
     VEC(KnownComment) comments;   // sorted

@@ -64,7 +64,7 @@ static void need_struct(TypeTable *table, const char *tag) {
 // In the words that our parser and our types have.
 static const char *plain_c(Note *note) {
     const char *const changes[][2] = {{"union", "struct"},
-                                      {"enum", ""},
+                                      {"enum", "enum_"},
                                       {"static", ""},
                                       {"inline", ""},
                                       {"bool", note->known->boolean->alias},
@@ -80,6 +80,8 @@ static const char *plain_c(Note *note) {
         else
             g_string_append_len(text, at, (gssize)length);
         at += length;
+        if (g_str_has_suffix(text->str, "enum_"))
+            at += strspn(at, " \t");
     }
     return arena_printf(&note->scratch, "%s;", text->str);
 }

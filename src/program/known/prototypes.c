@@ -74,8 +74,8 @@ static void compare_with_arguments(const Solver *solver, uint32_t function, Know
         known->is_placed &= number < declared->count &&
                             same_place(&declared->at[number], argument->reg, argument->offset);
     }
-    known->is_certain =
-        known->is_placed && (code->exported || known->arguments.count == declared->count);
+    known->is_certain = known->is_placed &&
+                        (known->facts->is_external || known->arguments.count == declared->count);
 }
 
 static unsigned result_index(const Solver *solver, unsigned reg) {
@@ -106,11 +106,11 @@ void known_replace_guesses(Solver *solver) {
     }
 }
 
-static void refuse(const Solver *solver, uint32_t function, const char *need) {
+static void refuse(const Solver *solver, uint32_t function, bool is_sure, const char *need) {
     known_refuse(
         solver->analysis->program->known, body_of(solver, function)->known->facts->source,
-        "this prototype would change behaviour, as %s %s; only the parts that fit are applied",
-        code_of(solver, function)->name, need);
+        "this prototype %s change behaviour, as %s %s; only the parts that fit are applied",
+        is_sure ? "would" : "might", code_of(solver, function)->name, need);
 }
 
 // `used` is the part of `size` that is no guess. Reports a need that `declared` does not meet.
@@ -129,18 +129,22 @@ static bool covers(const Solver *solver, uint32_t function, bool is_result, unsi
                        : is_result  ? "may return"
                                     : "may pass on";
     size = used > given ? used : size;
-    refuse(solver, function,
+    refuse(solver, function, used > given,
            arena_printf(solver->scratch, "%s %u byte%s in %s", verb, size, size > 1 ? "s" : "",
                         solver->analysis->program->arch->register_names[reg]));
     return false;
 }
 
 static bool covers_results(const Solver *solver, uint32_t function) {
-    const Facts *facts = &solver->facts[function];
-    for (unsigned i = 0; i < solver->analysis->result_count; i++)
-        if (!covers(solver, function, true, solver->analysis->results[i], facts->results[i],
+    Facts *facts = &solver->facts[function];
+    bool has_result = body_of(solver, function)->known->declared.results.count;
+    for (unsigned i = 0; i < solver->analysis->result_count; i++) {
+        // That a register holds the second half of a struct is the weakest of our guesses.
+        unsigned size = i % 2 && has_result ? facts->used_results[i] : facts->results[i];
+        if (!covers(solver, function, true, solver->analysis->results[i], size,
                     facts->used_results[i]))
             return false;
+    }
     return true;
 }
 
@@ -155,7 +159,7 @@ static bool covers_parameters(const Solver *solver, uint32_t function) {
                     facts->used_parameters[i]))
             return false;
     if (body->variadic && !body->known->declared.variadic) {
-        refuse(solver, function, "takes a variable number of arguments");
+        refuse(solver, function, true, "takes a variable number of arguments");
         return false;
     }
     uint32_t word = 0;
@@ -170,7 +174,7 @@ static bool covers_parameters(const Solver *solver, uint32_t function) {
         word += (location->size + WORD - 1) / WORD;
     }
     if (word < body->stack_sizes.count)
-        refuse(solver, function, "reads more of the stack");
+        refuse(solver, function, true, "reads more of the stack");
     return word == body->stack_sizes.count;
 }
 

@@ -185,6 +185,13 @@ static const Type *struct_tagged(ShapeReader *r, const char *name, bool is_union
     return type;
 }
 
+static uint64_t hash_of(const Shape *shape) {
+    uint64_t hash = shape->kind;
+    VEC_EACH (part, shape->parts)
+        hash = hash * 1000003 + part->position * 31 + (part->name ? g_str_hash(part->name) : 0);
+    return hash;
+}
+
 // Each unit of DWARF repeats the structs that it uses, and one tag may mean several.
 static const Type *make_record(ShapeReader *r, const Shape *shape, const char *hint) {
     const char *name = shape->name ? shape->name : hint ? hint : "unnamed";
@@ -196,10 +203,7 @@ static const Type *make_record(ShapeReader *r, const Shape *shape, const char *h
     const Type *type = library_struct(types_of(r), name);
     if (type && type->size == shape->size)
         return type;
-    uint64_t hash = shape->kind;
-    VEC_EACH (part, shape->parts)
-        hash = hash * 1000003 + part->position * 31 + (part->name ? g_str_hash(part->name) : 0);
-    const char *key = arena_printf(&r->arena, "%s %" PRIx64 " %" PRIx64, name, shape->size, hash);
+    const char *key = arena_printf(&r->arena, "%s %" PRIx64 " %" PRIx64, name, shape->size, hash_of(shape));
     if ((type = g_hash_table_lookup(r->known->layouts, key)))
         return type;
     type = struct_tagged(r, name, is_union);
@@ -236,11 +240,11 @@ static bool is_standard(const char *name, const Type *type) {
            (g_str_equal(name, sized) || (g_str_equal(name, "uintptr_t") && type->size == 8));
 }
 
-static const Type *make_alias(ShapeReader *r, const char *name, const Type *target) {
+static const Type *make_alias(ShapeReader *r, const char *name, const Type *target, uint64_t hash) {
     Known *known = r->known;
     bool standard = is_standard(name, target);
     target = standard ? target->plain : target;
-    const char *key = arena_printf(&r->arena, "%s %p", name, (const void *)target);
+    const char *key = arena_printf(&r->arena, "%s %p %" PRIx64, name, (const void *)target, hash);
     const Type *type = g_hash_table_lookup(known->aliases, key);
     if (type)
         return type;
@@ -255,8 +259,11 @@ static Made make_typedef(ShapeReader *r, const Shape *shape) {
     Made made = {library_twin(r, shape->name + (is_private ? 2 : 0), shape->target), 1};
     if (!made.type) {
         made = make(r, shape->target, shape->name);
-        if (made.type && !is_private && g_strcmp0(made.type->alias, shape->name) != 0)
-            made.type = make_alias(r, shape->name, made.type);
+        // An enum with no tag has taken the typedef's name already.
+        Shape target = shape->target.id ? r->describe(r, shape->target) : (Shape){0};
+        bool is_named = (target.kind == SHAPE_ENUM && !target.name) || (made.type && !g_strcmp0(made.type->alias, shape->name));
+        if (made.type && !is_private && !is_named)
+            made.type = make_alias(r, shape->name, made.type, 0);
     }
     if (made.type)
         g_hash_table_insert(r->known->typedefs, (void *)known_copy(r->known, shape->name),
@@ -318,7 +325,7 @@ static const Type *make_enum(ShapeReader *r, const Shape *shape, const char *nam
     const Type *type = make_scalar(r, shape);
     if (!type || !name)
         return type;
-    type = make_alias(r, name, type);
+    type = make_alias(r, name, type, hash_of(shape));
     if (g_hash_table_contains(known->enums, type->alias))
         return type;
     KnownEnum *values = ARENA_NEW(&known->arena, KnownEnum, 1);
@@ -341,7 +348,11 @@ static Made make_anew(ShapeReader *r, const Shape *shape, const char *hint) {
     case SHAPE_BOOL:
     case SHAPE_INT:
     case SHAPE_FLOAT: made.type = make_scalar(r, shape); break;
-    case SHAPE_ENUM: made.type = make_enum(r, shape, shape->name ? shape->name : hint); break;
+    case SHAPE_ENUM:
+        // A tag may also be the name of a variable.
+        hint = shape->name ? arena_printf(&r->arena, "enum_%s", shape->name) : hint;
+        made.type = make_enum(r, shape, hint);
+        break;
     case SHAPE_SAME: return make(r, shape->target, hint);
     case SHAPE_CONST:
         made = make(r, shape->target, hint);

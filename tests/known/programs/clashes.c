@@ -16,10 +16,12 @@ struct s1 {
 static int shared = 5;
 
 int second(int seed) {
-    struct node node = {seed, 2.5};
+    static struct node node;
+    node = (struct node){seed, 2.5};
     stack_t stack = {shared++};
     struct s1 odd = {1, 2, 3};
-    enum colour volatile colour = seed ? RED : O_RDONLY;
+    static enum colour colour;
+    colour = seed ? RED : O_RDONLY;
     printf("%g %d\n", node.weight + node.more, (&odd.pad_1)[seed] + (colour == RED));
     return (int)stack.big;
 }

@@ -27,6 +27,6 @@ APART static void show_help(const char *program) {
 int main(int argc, char **argv) {
     if (argc > 2)
         show_help(argv[0]);
-    printf("%d\n", parse_digit(argc > 1 ? argv[1] : "8") + has_none_of_its_own(argc * 2));
+    printf("%d\n", parse_digit(argc > 1 ? argv[1] : "8") + has_none_of_its_own(argc + 1));
     return 0;
 }
