@@ -32,6 +32,8 @@ bool known_is_value(const IrFunc *f, const uint32_t *uses, IrRef ref);
 void known_add_uses(const Program *program, DataUses *uses, Arena *arena);
 
 // known_variables.c
+// What is given to an object that has several known variables as its members.
+extern const char known_group_name[];
 // Names and types the frame's objects. It follows lower_frame.
 void known_frame(Lowering *l);
 // Sets `given` in each variable that has a known name.

@@ -56,7 +56,9 @@ static const CExpr *rewrite(const Namer *n, const CExpr *expr, const Type *partn
     uint32_t count = c_operand_count(expr);
     const CExpr **operands = NULL;
     for (uint32_t i = 0; i < count; i++) {
-        const CExpr *operand = rewrite(n, c_operand(expr, i), expr->kind == C_CONDITIONAL && i ? partner : partner_of(expr, i));
+        const CExpr *operand =
+            rewrite(n, c_operand(expr, i),
+                    expr->kind == C_CONDITIONAL && i ? partner : partner_of(expr, i));
         if (operand != c_operand(expr, i) && !operands) {
             operands = ARENA_NEW(n->tree->arena, const CExpr *, count);
             for (uint32_t j = 0; j < count; j++)
@@ -66,7 +68,9 @@ static const CExpr *rewrite(const Namer *n, const CExpr *expr, const Type *partn
             operands[i] = operand;
     }
     // An int in place of an unsigned arm could change how the other arm converts.
-    if (operands && expr->kind == C_CONDITIONAL && (operands[1]->type->plain != expr->b->type->plain || operands[2]->type->plain != expr->c->type->plain))
+    if (operands && expr->kind == C_CONDITIONAL &&
+        (operands[1]->type->plain != expr->b->type->plain ||
+         operands[2]->type->plain != expr->c->type->plain))
         return expr;
     return operands ? c_rebuild(n->tree, expr, operands) : expr;
 }

@@ -15,6 +15,31 @@ static unsigned preference(const IrFunc *f, IrRef ref, uint32_t number) {
     return 2 * (number > 0) + (ir_op(f, ref) == IR_PHI);
 }
 
+static const char *stack_address(const Lowering *l, int64_t offset) {
+    return arena_printf(l->tree->arena, "0x%" PRIx64 " stack %s0x%" PRIx64, l->f->address,
+                        offset < 0 ? "-" : "", (uint64_t)ABS(offset));
+}
+
+static void print_note(GString *out, const char *address, const char *name, const Type *type) {
+    g_string_append_printf(out, "%s %s  # ", address, name);
+    type_print(out, type, NULL);
+    g_string_append_c(out, '\n');
+}
+
+// Of a struct that only keeps known variables side by side, notes name the members.
+static void add_object(Lowering *l, const CVariable *object, int64_t start) {
+    const Type *type = object->type;
+    if (object->given != known_group_name) {
+        l->out.addresses[object->index] = stack_address(l, start);
+        return;
+    }
+    g_autoptr(GString) text = g_string_new(l->out.member_notes);
+    for (const TypeField *field = type->fields; field < type->fields + type->count; field++)
+        print_note(text, stack_address(l, start + (int64_t)field->offset), field->name,
+                   field->type);
+    l->out.member_notes = arena_copy(l->tree->arena, text->str, text->len + 1);
+}
+
 void known_find_addresses(Lowering *l) {
     Arena *arena = l->tree->arena;
     IrFunc view = *l->body->f;
@@ -40,12 +65,8 @@ void known_find_addresses(Lowering *l) {
             number ? arena_printf(arena, "0x%" PRIx64 " variable %u", value.address, number + 1)
                    : arena_printf(arena, "0x%" PRIx64 " variable", value.address);
     }
-    for (uint32_t i = 0; i < l->body->frame.objects.count; i++) {
-        int64_t start = l->body->frame.objects.at[i].start;
-        addresses[l->objects[i]->index] =
-            arena_printf(arena, "0x%" PRIx64 " stack %s0x%" PRIx64, f->address,
-                         start < 0 ? "-" : "", (uint64_t)ABS(start));
-    }
+    for (uint32_t i = 0; i < l->body->frame.objects.count; i++)
+        add_object(l, l->objects[i], l->body->frame.objects.at[i].start);
     for (uint32_t i = 0; i < l->out.function.symbol->type->count; i++)
         addresses[i] = i < l->body->prototype.parameters.count - l->body->prototype.packed
                            ? arena_printf(arena, "0x%" PRIx64 " parameter %u", f->address, i + 1)
@@ -59,12 +80,9 @@ const char *known_list_notes(Arena *arena, const Lowered *lowered) {
     g_string_append_printf(text, "0x%" PRIx64 " name %s\n", symbol->address, symbol->name);
     VEC_EACH (each, lowered->function.variables) {
         const CVariable *variable = *each;
-        if (variable->index >= lowered->address_count || !lowered->addresses[variable->index])
-            continue;
-        g_string_append_printf(text, "%s %s  # ", lowered->addresses[variable->index],
-                               variable->name);
-        type_print(text, variable->type, NULL);
-        g_string_append_c(text, '\n');
+        if (variable->index < lowered->address_count && lowered->addresses[variable->index])
+            print_note(text, lowered->addresses[variable->index], variable->name, variable->type);
     }
+    g_string_append(text, lowered->member_notes ? lowered->member_notes : "");
     return arena_copy(arena, text->str, text->len + 1);
 }

@@ -4,6 +4,8 @@
 typedef VEC(const FrameVariable *) Contents;
 typedef VEC(TypeField) Fields;
 
+const char known_group_name[] = "local";
+
 static bool overlaps(const FrameVariable *a, const FrameVariable *b) {
     return a->start < b->end && b->start < a->end;
 }
@@ -134,7 +136,7 @@ void known_frame(Lowering *l) {
             variable->given = first->name;
         } else {
             variable->type = struct_of(l, &contents, i);
-            variable->given = "local";
+            variable->given = known_group_name;
         }
         // A hint must not take away alignment that a callee may need.
         if (first->origin->source.path && !variable->align && variable->type->align < align)

@@ -25,6 +25,7 @@ typedef struct {
     VEC(const char *) stems; // by variable: what its name should start with
     const char **addresses;  // by variable, if `lists_notes`: how a note on it starts, or NULL
     uint32_t address_count;
+    const char *member_notes;
 } Lowered;
 
 Lowered lower_function(CTree *tree, const LowerInput *input);

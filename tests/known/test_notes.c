@@ -39,12 +39,13 @@ static void test_imports_and_handles(void **state) {
         "typedef struct handle Handle;\nint depth(Handle *handle, uint32_t floor);\n"
         "long far(const char *label, double ratio, int number);\nvoid few(int only);\n",
         -1, NULL));
-    assert_true(g_file_set_contents("user.c",
-                                    "struct handle { char *label; int depth; };\nlong far(char *, "
-                                    "double, int); void few(int, int);\n"
-                                    "int depth(struct handle *h, int n) { getpid(); few(1, 2); return "
-                                    "far(h->label, 0.5, n) + h->depth; }\n",
-                                    -1, NULL));
+    assert_true(
+        g_file_set_contents("user.c",
+                            "struct handle { char *label; int depth; };\nlong far(char *, "
+                            "double, int); void few(int, int);\n"
+                            "int depth(struct handle *h, int n) { getpid(); few(1, 2); return "
+                            "far(h->label, 0.5, n) + h->depth; }\n",
+                            -1, NULL));
     assert_shell(0, "gcc -O1 -s -include unistd.h -shared -fPIC user.c -o user.so");
     decompile_with(3, "user.so", "--types lib.h");
     assert_holds(decompiled, "long far(const char *label, double ratio, int number);");

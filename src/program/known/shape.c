@@ -203,7 +203,8 @@ static const Type *make_record(ShapeReader *r, const Shape *shape, const char *h
     const Type *type = library_struct(types_of(r), name);
     if (type && type->size == shape->size)
         return type;
-    const char *key = arena_printf(&r->arena, "%s %" PRIx64 " %" PRIx64, name, shape->size, hash_of(shape));
+    const char *key =
+        arena_printf(&r->arena, "%s %" PRIx64 " %" PRIx64, name, shape->size, hash_of(shape));
     if ((type = g_hash_table_lookup(r->known->layouts, key)))
         return type;
     type = struct_tagged(r, name, is_union);
@@ -261,7 +262,8 @@ static Made make_typedef(ShapeReader *r, const Shape *shape) {
         made = make(r, shape->target, shape->name);
         // An enum with no tag has taken the typedef's name already.
         Shape target = shape->target.id ? r->describe(r, shape->target) : (Shape){0};
-        bool is_named = (target.kind == SHAPE_ENUM && !target.name) || (made.type && !g_strcmp0(made.type->alias, shape->name));
+        bool is_named = (target.kind == SHAPE_ENUM && !target.name) ||
+                        (made.type && !g_strcmp0(made.type->alias, shape->name));
         if (made.type && !is_private && !is_named)
             made.type = make_alias(r, shape->name, made.type, 0);
     }
