@@ -87,6 +87,8 @@ void idiom_assertion(Idioms *idioms, CStmt *test);
 
 // idiom_initialisers.c
 void idiom_initialisers(Idioms *idioms);
+// Whether any needed byte lies in no member, so that C need not set or copy it. NULL needs all.
+bool idiom_needs_padding(const Type *type, const bool *needed);
 
 static inline const CExpr *idiom_uncast(const CExpr *expr) {
     while (expr->kind == C_CAST)

@@ -5,6 +5,11 @@
 
 #include <sys/stat.h>
 
+static bool is_type_mask(const CExpr *expr) {
+    return c_is_integer(expr, S_IFMT) ||
+           (expr->kind == C_SYMBOL && strcmp(expr->symbol->name, "S_IFMT") == 0);
+}
+
 const Meaning *idiom_meaning(const Idioms *idioms, const CExpr *expr) {
     const Meaning *meaning = NULL;
     const FunctionMeanings *function;
@@ -23,9 +28,7 @@ const Meaning *idiom_meaning(const Idioms *idioms, const CExpr *expr) {
     case C_BIT_AND:
     case C_BIT_OR:
         meaning = idiom_meaning(idioms, expr->a);
-        if (expr->kind == C_BIT_AND && meaning == &idiom_modes &&
-            (c_is_integer(expr->b, S_IFMT) ||
-             (expr->b->kind == C_SYMBOL && expr->b->symbol->kind == C_CONSTANT)))
+        if (expr->kind == C_BIT_AND && meaning == &idiom_modes && is_type_mask(expr->b))
             return &idiom_file_types;
         return meaning && (meaning->are_flags || meaning == &idiom_modes) ? meaning : NULL;
     default: return NULL;
@@ -81,7 +84,8 @@ static const CExpr *named(Idioms *idioms, const CExpr *literal, const Meaning *m
         return literal;
     if (meaning == &idiom_modes && whole)
         return c_integer(tree, type_int(tree->types, 4, true), value, C_OCTAL);
-    if (meaning == &idiom_modes && value == S_IFMT)
+    if (meaning == &idiom_modes &&
+        (value == S_IFMT || value == S_ISUID || value == S_ISGID || value == S_ISVTX))
         meaning = &idiom_file_types;
     const CExpr *expr =
         meaning->are_flags ? flags_of(idioms, meaning, (int32_t)value, whole) : NULL;

@@ -15,6 +15,7 @@ typedef struct {
     uint8_t *bytes;          // an address counts as a byte of 1
     const CExpr **addresses; // by word
     bool *held;              // by byte: it has an address, or a statement that stays has set it
+    bool *written;           // by byte
     uint64_t covered;        // in bytes, which may count twice
     VEC(CStmt **) links;     // to the statements that it stands for
     unsigned items;
@@ -79,6 +80,7 @@ static bool put(Filling *filling, Place place, const void *bytes, uint64_t count
         return false;
     memset(filling->bytes + place.offset, 0, size);
     memcpy(filling->bytes + place.offset, bytes, MIN(count, size));
+    memset(filling->written + place.offset, true, size);
     filling->covered += size;
     return true;
 }
@@ -178,6 +180,7 @@ static bool mentions(const CStmt *s, const CVariable *variable) {
 static void gather(Filling *filling, CStmt **link) {
     Arena *arena = filling->idioms->tree->arena;
     filling->bytes = ARENA_NEW(arena, uint8_t, filling->variable->type->size);
+    filling->written = ARENA_NEW(arena, bool, filling->variable->type->size);
     filling->held = ARENA_NEW(arena, bool, filling->variable->type->size);
     filling->addresses = ARENA_NEW(arena, const CExpr *, filling->variable->type->size / WORD + 1);
     for (; (*link)->next && ((*link)->kind == C_STEP || (*link)->kind == C_DECLARE);
@@ -240,6 +243,11 @@ static bool is_string(const uint8_t *bytes, uint64_t length, const Type *type) {
     return is_text;
 }
 
+static TypeField part_of(const Type *type, uint64_t index) {
+    return type->kind == TYPE_ARRAY ? (TypeField){NULL, type->target, index * type->target->size}
+                                    : type->fields[index];
+}
+
 static const CExpr *initialiser(Filling *filling, const Type *type, uint64_t offset) {
     CTree *tree = filling->idioms->tree;
     if (type->kind != TYPE_ARRAY && type->kind != TYPE_STRUCT)
@@ -252,8 +260,7 @@ static const CExpr *initialiser(Filling *filling, const Type *type, uint64_t off
     VEC(const CExpr *) items = {0};
     for (uint64_t i = 0; i < type->count && end < length && !filling->fails; i++) {
         bool is_array = type->kind == TYPE_ARRAY;
-        TypeField part =
-            is_array ? (TypeField){NULL, type->target, i * type->target->size} : type->fields[i];
+        TypeField part = part_of(type, i);
         filling->fails |= type->is_union || length_of(bytes + end, part.offset - end) ||
                           ++filling->items > MOST_ITEMS;
         end = part.offset + part.type->size;
@@ -263,6 +270,27 @@ static const CExpr *initialiser(Filling *filling, const Type *type, uint64_t off
     }
     filling->fails |= end < length;
     return c_initialiser(tree, type, items.count ? items.at : &zero, MAX(items.count, 1));
+}
+
+static bool is_needed(const bool *needed, uint64_t start, uint64_t end) {
+    return start < end && (!needed || memchr(needed + start, true, end - start));
+}
+
+bool idiom_needs_padding(const Type *type, const bool *needed) {
+    if (type->kind != TYPE_ARRAY && type->kind != TYPE_STRUCT)
+        return type->kind == TYPE_FLOAT && type->size > WORD && is_needed(needed, 0, type->size);
+    if (type->kind == TYPE_ARRAY && !idiom_needs_padding(type->target, NULL))
+        return false;
+    uint64_t end = 0;
+    for (uint64_t i = 0; i < type->count && !type->is_union; i++) {
+        TypeField part = part_of(type, i);
+        // Wider gaps are printed as members.
+        if ((part.offset - end < part.type->align && is_needed(needed, end, part.offset)) ||
+            idiom_needs_padding(part.type, needed ? needed + part.offset : NULL))
+            return true;
+        end = part.offset + part.type->size;
+    }
+    return (type->is_union || type->size - end < type->align) && is_needed(needed, end, type->size);
 }
 
 static void initialise(Idioms *idioms, CStmt *declaration) {
@@ -277,7 +305,7 @@ static void initialise(Idioms *idioms, CStmt *declaration) {
         (filling.covered * 2 < type->size && type->size > SMALL))
         return;
     const CExpr *value = initialiser(&filling, type, 0);
-    if (filling.fails)
+    if (filling.fails || idiom_needs_padding(type, filling.written))
         return;
     declaration->expr = c_binary(idioms->tree, C_ASSIGN, declaration->expr, value);
     while (filling.links.count) {

@@ -89,7 +89,7 @@ static const Meaning locks = MEANING(true, C_ANY_BASE,
     NAME(LOCK_SH), NAME(LOCK_EX), NAME(LOCK_NB), NAME(LOCK_UN));
 const Meaning idiom_file_types = MEANING(false, C_OCTAL,
     NAME(S_IFMT), NAME(S_IFSOCK), NAME(S_IFLNK), NAME(S_IFREG), NAME(S_IFBLK), NAME(S_IFDIR),
-    NAME(S_IFCHR), NAME(S_IFIFO));
+    NAME(S_IFCHR), NAME(S_IFIFO), NAME(S_ISUID), NAME(S_ISGID), NAME(S_ISVTX));
 static const Meaning entry_types = MEANING(false, C_ANY_BASE,
     NAME(DT_FIFO), NAME(DT_CHR), NAME(DT_DIR), NAME(DT_BLK), NAME(DT_REG), NAME(DT_LNK),
     NAME(DT_SOCK));

@@ -43,6 +43,16 @@ static void note_extreme(VariableUse *use, const CExpr *test, const CExpr *targe
         use->extreme = rises ? "min" : "max";
 }
 
+// `st_size` gives `size`. Names that we made up give NULL.
+static const char *member_stem(const char *name) {
+    const char *mark = strchr(name, '_');
+    if (!mark)
+        return strcmp(name, "first") != 0 && strcmp(name, "second") != 0 ? name : NULL;
+    bool has_prefix = mark > name && mark - name <= 2 && !g_str_has_prefix(name, "at_") &&
+                      g_ascii_isalpha(mark[1]);
+    return has_prefix ? mark + 1 : NULL;
+}
+
 static void note_value(const Idioms *idioms, VariableUse *use, const CExpr *target,
                        const CExpr *value) {
     const CExpr *plain = idiom_uncast(value);
@@ -61,8 +71,8 @@ static void note_value(const Idioms *idioms, VariableUse *use, const CExpr *targ
         suggest(use, "saved_errno", BY_RESULT);
     else if (meaning == &idiom_characters)
         suggest(use, "c", BY_LOAD);
-    else if (plain->kind == C_MEMBER && !strchr(plain->field->name, '_'))
-        suggest(use, plain->field->name, BY_LOAD);
+    else if (plain->kind == C_MEMBER)
+        suggest(use, member_stem(plain->field->name), BY_LOAD);
     else if (plain->kind == C_CONDITIONAL && c_equal(plain->c, target) &&
              plain->b->kind != C_INTEGER)
         note_extreme(use, plain->a, target, plain->b);

@@ -125,7 +125,8 @@ const CExpr *call_copy(Lowering *l, const IrNode *node) {
     if (is_list(to) && size == to->type->size)
         return from_stdarg(l, "va_copy", type_void(l->types), to, list_at(l, from));
     if (apart && points_to_struct(to, size) && points_to_struct(from, size) &&
-        type_compatible(to->type->target, from->type->target))
+        type_compatible(to->type->target, from->type->target) &&
+        !idiom_needs_padding(to->type->target, NULL))
         return c_binary(tree, C_ASSIGN, c_unary(tree, C_DEREFERENCE, to),
                         c_unary(tree, C_DEREFERENCE, from));
     // Only code that means to repeat a pattern copies bytes onto their own tail.

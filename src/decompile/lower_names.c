@@ -9,10 +9,17 @@ typedef struct {
     unsigned count;
 } Stem;
 
+// A stem's count from before a variable that is now in sight.
+typedef struct {
+    uint32_t stem;
+    unsigned count;
+} Shadow;
+
 typedef struct {
     const Idioms *idioms;
+    const Lowered *lowered;
     VEC(Stem) stems;
-    bool *is_counter; // by variable
+    VEC(Shadow) in_sight;
 } Namer;
 
 static const char *const counters[] = {"i", "j", "k"};
@@ -121,6 +128,10 @@ static const char *stem_of(const Namer *namer, const CVariable *variable, const 
     return variable->is_parameter ? "a" : is_pointer ? "p" : "v";
 }
 
+static bool is_bare(const Stem *stem) {
+    return stem->length == 1 && strchr("apv", stem->stem[0]);
+}
+
 static const char *candidate(Arena *arena, Stem *stem, const CVariable *variable) {
     unsigned number = ++stem->count;
     bool letter = stem->length == 1;
@@ -131,7 +142,7 @@ static const char *candidate(Arena *arena, Stem *stem, const CVariable *variable
     char *name = arena_zeroed(arena, stem->length + sizeof "4294967295"),
          *end = name + stem->length;
     memcpy(name, stem->stem, stem->length);
-    if (number == 1 && !(letter && strchr("apv", stem->stem[0])))
+    if (number == 1 && !is_bare(stem))
         return name;
     for (unsigned rest = number; rest; rest /= 10)
         end++;
@@ -168,41 +179,45 @@ static void give_name(const Idioms *idioms, Stem *stem, CVariable *variable) {
            (stem->length > 1 && !identifier_is_valid(variable->name)));
 }
 
-static void name_counter(const Namer *namer, const CStmt *s, Stem *visible) {
-    if (!s || s->kind != C_DECLARE)
-        return;
-    CVariable *variable = (s->expr->kind == C_ASSIGN ? s->expr->a : s->expr)->variable;
-    if (namer->is_counter[variable->index])
-        give_name(namer->idioms, visible, variable);
+static void declare(Namer *namer, CVariable *variable) {
+    const Lowered *lowered = namer->lowered;
+    const char *given = variable->index < lowered->stems.count ? lowered->stems.at[variable->index]
+                                                               : variable->name;
+    Stem *stem = find_stem(namer, stem_of(namer, variable, given));
+    // A bare number is only of use if it tells a variable from all others.
+    if (!is_bare(stem))
+        VEC_PUSH(namer->idioms->tree->arena, namer->in_sight,
+                 (Shadow){stem - namer->stems.at, stem->count});
+    give_name(namer->idioms, stem, variable);
 }
 
-// Counters in separate scopes share their names.
-static void name_counters(const Namer *namer, const CStmt *list, Stem visible) {
+static void leave_scope(Namer *namer, uint32_t outer) {
+    while (namer->in_sight.count > outer) {
+        Shadow shadow = namer->in_sight.at[--namer->in_sight.count];
+        namer->stems.at[shadow.stem].count = shadow.count;
+    }
+}
+
+// A name is free again once its block has ended.
+static void name_list(Namer *namer, const CStmt *list) {
     for (const CStmt *s = list; s; s = s->next) {
-        name_counter(namer, s, &visible);
-        Stem inner = visible;
-        if (s->kind == C_FOR)
-            name_counter(namer, s->other, &inner);
-        else if (s->other)
-            name_counters(namer, s->other, visible);
-        if (s->body)
-            name_counters(namer, s->body, inner);
+        if (s->kind == C_DECLARE)
+            declare(namer, (s->expr->kind == C_ASSIGN ? s->expr->a : s->expr)->variable);
+        if (!s->body && !s->other)
+            continue;
+        uint32_t outer = namer->in_sight.count;
+        name_list(namer, s->kind == C_FOR ? s->other : NULL);
+        name_list(namer, s->body);
+        leave_scope(namer, outer);
+        name_list(namer, s->kind == C_FOR ? NULL : s->other);
+        leave_scope(namer, outer);
     }
 }
 
 void lower_names(const Idioms *idioms, const Lowered *lowered) {
-    const CFunction *function = &lowered->function;
-    Namer namer = {idioms, .is_counter = ARENA_NEW(idioms->tree->arena, bool, idioms->use_count)};
-    VEC_EACH (each, function->variables) {
-        CVariable *variable = *each;
-        const char *given = variable->index < lowered->stems.count
-                                ? lowered->stems.at[variable->index]
-                                : variable->name;
-        Stem *stem = find_stem(&namer, stem_of(&namer, variable, given));
-        namer.is_counter[variable->index] =
-            stem->length == 1 && stem->stem[0] == 'i' && !variable->is_parameter;
-        if (!namer.is_counter[variable->index])
-            give_name(idioms, stem, variable);
-    }
-    name_counters(&namer, function->body, *find_stem(&namer, "i"));
+    Namer namer = {.idioms = idioms, .lowered = lowered};
+    VEC_EACH (variable, lowered->function.variables)
+        if ((*variable)->is_parameter)
+            declare(&namer, *variable);
+    name_list(&namer, lowered->function.body);
 }

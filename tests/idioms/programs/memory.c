@@ -114,6 +114,21 @@ SAMPLE int histogram(const char *s) {
     return counts[s[-1] & 15];
 }
 
+// The callee sees the padding too, which an initialiser need not clear.
+// hides: = {.
+SAMPLE void padded(long n) {
+    struct {
+        int tag;
+        long words[2];
+        const char *name;
+    } record;
+    memset(&record, 0, sizeof record);
+    record.tag = 7;
+    record.words[0] = n;
+    record.name = NULL;
+    dump(&record, sizeof record);
+}
+
 // Each pass starts from fresh values.
 // hides: = {
 SAMPLE int in_loop(int n) {
@@ -158,6 +173,7 @@ int main(void) {
     TRY(SHOW(passes((Small *)area)));
     for (int i = 0; i < 3; i++) {
         on_stack(i);
+        padded(i);
         two_tables(i + 2);
         SHOW(days(i * 2) + spell(i) + in_loop(i + 5));
     }
