@@ -89,6 +89,7 @@ static void restore_loops(Graph *graph) {
         run(graph, graph_liveness);
     run_on_loops(graph, graph_embed_tails);
     run_on_loops(graph, graph_sink_steps);
+    run_on_loops(graph, graph_shift_counters);
 }
 
 static void simplify(Graph *graph) {
@@ -105,6 +106,9 @@ static void simplify(Graph *graph) {
     run(graph, graph_merge_conditions);
     if (run_on_loops(graph, graph_hoist_copies))
         run(graph, graph_merge_conditions);
+    graph_drop_copies(graph);
+    if (is_optimised)
+        run(graph, graph_merge_heads);
     for (int i = 0; is_optimised && i < ROUNDS && graph->has_cuts; i++)
         if (!run_on_loops(graph, graph_copy_entrances))
             break;

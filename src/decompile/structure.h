@@ -139,6 +139,7 @@ bool graph_merge_fetches(Graph *graph);
 bool graph_find_switches(Graph *graph);
 // These need liveness.
 bool graph_merge_conditions(Graph *graph);
+void graph_drop_copies(Graph *graph);
 // These need loops too.
 bool graph_hoist_copies(Graph *graph);
 bool graph_copy_entrances(Graph *graph);
@@ -148,6 +149,7 @@ bool graph_drop_guards(Graph *graph);
 bool graph_lift_tails(Graph *graph);
 bool graph_embed_tails(Graph *graph);
 bool graph_sink_steps(Graph *graph);
+bool graph_shift_counters(Graph *graph);
 
 // Where a node stands among the statements.
 typedef struct {

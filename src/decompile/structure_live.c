@@ -3,6 +3,8 @@
 
 // Past this many words in all, further variables count as live everywhere.
 enum { MOST_WORDS = 1 << 20 };
+// How many steps of a node are searched for one variable.
+enum { FARTHEST = 32 };
 // In `live_bits`, a variable that no node reads before assigning it.
 #define LOCAL UINT32_MAX
 
@@ -107,7 +109,7 @@ void graph_update_live(Graph *graph, Node *node) {
 
 static bool is_read_later(const Graph *graph, const Node *node, uint32_t index,
                           const CVariable *variable) {
-    enum { FARTHEST = 32 };
+
     for (uint32_t i = index + 1; i < node->steps.count; i++) {
         const CExpr *step = node->steps.at[i].expr;
         if (i > index + FARTHEST || tidy_mentions(read_part(step), variable))
@@ -174,4 +176,45 @@ bool graph_liveness(Graph *graph) {
         has_emptied |= count && !node->steps.count;
     }
     return has_emptied;
+}
+
+// Whether no step from `first` on, nor the exit, assigns either variable.
+static bool keeps_both(const Node *node, uint32_t first, const CExpr *copy) {
+    for (uint32_t i = first; i < node->steps.count; i++)
+        if (tidy_disturbs(node->steps.at[i].expr, copy))
+            return false;
+    return !node->value || !tidy_disturbs(node->value, copy);
+}
+
+// `t = x / 10; s += x % 10; x = t; if (t)` gives `s += x % 10; x = x / 10; if (x)`.
+static bool drop_copy(Graph *graph, Node *node, uint32_t index) {
+    Step *steps = node->steps.at;
+    const CExpr *copy = steps[index].expr;
+    if (!tidy_defined(copy) || copy->b->kind != C_VARIABLE || copy->b->effects ||
+        !type_compatible(copy->type, copy->b->type) || node->steps.count - index > FARTHEST)
+        return false;
+    const CVariable *source = copy->b->variable;
+    uint32_t from = index;
+    while (from && index - from < FARTHEST && !tidy_mentions(steps[from - 1].expr, source))
+        from--;
+    if (!from-- || tidy_defined(steps[from].expr) != source || source == copy->a->variable ||
+        graph_is_live_after(graph, node, source) || !keeps_both(node, index + 1, copy))
+        return false;
+    for (uint32_t i = from + 1; i < index; i++)
+        if (!tidy_commute(steps[from].expr, steps[i].expr))
+            return false;
+    steps[index] = (Step){c_binary(graph->tree, C_ASSIGN, copy->a, steps[from].expr->b),
+                          c_join_origins(graph->tree, steps[from].origin, steps[index].origin)};
+    for (uint32_t i = index + 1; i < node->steps.count; i++)
+        steps[i].expr = tidy_replace(graph->tree, steps[i].expr, source, copy->a);
+    if (node->value)
+        node->value = tidy_replace(graph->tree, node->value, source, copy->a);
+    node_remove_step(node, from);
+    return true;
+}
+
+void graph_drop_copies(Graph *graph) {
+    VEC_EACH (node, graph->nodes)
+        for (uint32_t i = 1; i < (*node)->steps.count;)
+            i += !drop_copy(graph, *node, i);
 }

@@ -134,7 +134,9 @@ State state_after(Graph *graph, Node *node) {
     State state = {.tree = graph->tree};
     for (uint32_t skipped = MAX(-budget, 0), k = length; k--; skipped = 0) {
         node = path[k].node;
-        if (k + 1 < length && node->forward == 1 && node->uncut == node->previous.count)
+        // A cut edge lets control come in some other way.
+        if (k + 1 < length && node->forward == 1 && node->uncut == node->previous.count &&
+            !node->is_irregular)
             take_edge(graph, &state, path[k + 1].node, node);
         else if (k + 1 < length && path[k + 1].node->value)
             forget_assigned(&state, path[k + 1].node->value);

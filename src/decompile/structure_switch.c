@@ -203,8 +203,9 @@ static bool was_switch(const Search *search, const Node *fallback) {
         span->target->mark = mark;
         first = first ? first : span->target;
     }
+    // Without optimisation, only a switch reads its subject once for all its tests.
     if (search->graph->function->is_unoptimised)
-        return first_arm > last_test &&
+        return first_arm > last_test && !search->subject->effects &&
                (has_table || (arms >= 2 && search->tests.count >= 2U + has_order));
     if (has_table)
         return true;

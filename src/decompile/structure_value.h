@@ -63,3 +63,15 @@ State state_on_edge(Graph *graph, Node *from, const Node *to);
 static inline bool is_silent(const CExpr *step) {
     return tidy_defined(step) && !step->b->effects;
 }
+
+// A loop with one way in, and one way round that starts at a test:
+//
+//     start: ...; for (;;) { header: ...; latch: ...; if (...) break; tail: ...; }
+typedef struct {
+    Node *start, *header, *latch;
+    Node *tail;          // NULL if the test leads straight to the header
+    unsigned latch_side; // for staying
+} Rotated;
+
+bool find_rotated(Node *header, Rotated *loop);
+bool loop_starts_with_test(const Node *header);

@@ -79,14 +79,22 @@ static void take_step(CTree *tree, CStmt *loop, const Recent *before) {
     }
 }
 
+static bool is_stepped(const CStmt *loop, const CExpr *expr) {
+    if (loop->step || (expr->effects & C_ASSIGNS))
+        return (expr->effects & C_ASSIGNS) || tidy_disturbs(loop->step, expr);
+    for (const CStmt *s = loop->body; s; s = s->next)
+        if (s->kind == C_STEP && tidy_disturbs(s->expr, expr))
+            return true;
+    return false;
+}
+
 // `n > i` gives `i < n`.
-static void face_counter(CTree *tree, CStmt *loop) {
-    const CExpr *test = loop->expr, *step = loop->step;
-    if (!test || !c_is_comparison(test->kind) || (test->a->effects & C_ASSIGNS))
-        return;
-    if ((test->b->effects & C_ASSIGNS) ||
-        (step && tidy_disturbs(step, test->b) && !tidy_disturbs(step, test->a)))
-        loop->expr = c_binary(tree, tidy_mirror(test->kind), test->b, test->a);
+static const CExpr *face_counter(CTree *tree, const CStmt *loop, const CExpr *test) {
+    if (test->kind == C_AND)
+        return c_binary(tree, C_AND, face_counter(tree, loop, test->a), test->b);
+    if (c_is_comparison(test->kind) && is_stepped(loop, test->b) && !is_stepped(loop, test->a))
+        return c_binary(tree, tidy_mirror(test->kind), test->b, test->a);
+    return test;
 }
 
 static bool is_increment(const CStmt *s) {
@@ -165,8 +173,8 @@ void tidy_statements(CTree *tree, const Type *result, CStmt **list) {
             link = take_result(tree, result, link, &recent);
         if (s->kind == C_FOR)
             take_step(tree, s, &recent);
-        if (s->kind == C_FOR || s->kind == C_DO)
-            face_counter(tree, s);
+        if ((s->kind == C_FOR || s->kind == C_DO) && s->expr)
+            s->expr = face_counter(tree, s, s->expr);
         tidy_parts(tree, s);
         if (s->body)
             tidy_statements(tree, result, &s->body);

@@ -100,7 +100,9 @@ static CStmt *merge_endings(CTree *tree, CStmt *s, Shape *arms) {
 
 static Shape shape_if(const Shaper *shaper, CStmt *s, CStmtKind ending) {
     CTree *tree = shaper->tree;
-    Shape arms[] = {shape_list(shaper, &s->body, C_STEP), shape_list(shaper, &s->other, C_STEP)};
+    bool is_tail = !s->other && s->body && s->body->next;
+    Shape arms[] = {shape_list(shaper, &s->body, is_tail ? ending : C_STEP),
+                    shape_list(shaper, &s->other, C_STEP)};
     Shape whole = {s, 1 + arms[0].size + arms[1].size, arms[0].completes || arms[1].completes,
                    arms[0].continues || arms[1].continues};
     whole.last = shaper->is_unoptimised ? s : merge_endings(tree, s, arms);

@@ -82,6 +82,10 @@ static const CExpr *step(Maker *m) {
         if (m->last_step && m->last_step->kind == C_ASSIGN)
             target = m->last_step->a;
         break;
+    case 7:
+        if (m->last_step && m->last_step->kind == C_ASSIGN)
+            return binary(m, C_ASSIGN, target, m->last_step->a);
+        break;
     default: break;
     }
     return binary(m, C_ASSIGN, target, value(m, pick(m, 3)));
@@ -180,6 +184,18 @@ static uint32_t plain_loop(Maker *m, Places places) {
     add_steps(m, latch, 2);
     sketch_goto(&m->sketch, latch, head);
     add_steps(m, head, 1);
+    if (pick(m, 4) == 0) {
+        // The test looks one step ahead.
+        const CExpr *counter = variable(m), *next = binary(m, C_ADD, counter, number(m, 1));
+        uint32_t start = new_block(m), check = new_block(m), body = new_block(m);
+        sketch_step(&m->sketch, start, binary(m, C_ASSIGN, counter, number(m, pick(m, 3) - 1)));
+        sketch_goto(&m->sketch, start, check);
+        sketch_branch(&m->sketch, check, comparison(m, next, variable(m)), body, places.next);
+        sketch_step(&m->sketch, body, binary(m, C_ASSIGN, counter, next));
+        sketch_goto(&m->sketch, body, top);
+        sketch_goto(&m->sketch, head, check);
+        return start;
+    }
     sketch_goto(&m->sketch, head, condition(m, top, places.next, 1));
     return pick(m, 3) ? head : top;
 }
