@@ -1,0 +1,95 @@
+// Stack objects that must stay whole, and values that must not share a variable.
+#include "sample.h"
+
+#include <string.h>
+
+typedef struct {
+    int before;
+    short middle[3];
+    long after;
+} Record;
+
+static int *kept;
+
+APART void keep(int *p) {
+    kept = p;
+}
+
+APART void change_neighbour(void) {
+    ((Record *)kept)->after += 5;
+}
+
+APART long reached_through_a_kept_pointer(int x) {
+    Record record = {x, {1, 2, 3}, 10};
+    keep(&record.before);
+    record.after++;
+    change_neighbour();
+    return record.after;
+}
+
+APART void clear_before(char *end, int count) {
+    while (count--)
+        *--end = 'x';
+}
+
+APART int filled_from_its_end(int count) {
+    char text[24] = "abcdefghijklmnopqrstuvw";
+    clear_before(text + 20, count);
+    return puts(text);
+}
+
+APART int counted_from_one(int n) {
+    int squares[9], sum = 0;
+    for (int i = 1; i <= 9; i++)
+        squares[i - 1] = i * i * n;
+    for (int i = 9; i > 0; i -= n)
+        sum += squares[i - 1];
+    return sum + squares[8];
+}
+
+APART long distance_to_the_end(const char *from, int skip) {
+    const char *volatile below = from;
+    char text[64];
+    long length = stpcpy(text, below) - text;
+    for (char *p = text; (p = memchr(p, ' ', text + length - p));) {
+        p++;
+        if (!skip--)
+            return text + length - p;
+    }
+    return -1;
+}
+
+APART int aligned(int x) {
+    _Alignas(64) int block[4] = {x};
+    keep(block);
+    return ((long)kept & 63) + block[0];
+}
+
+APART long rotate_three(long a, long b, long c, int rounds) {
+    long last = 0;
+    while (rounds--) {
+        last = a;
+        a = b;
+        b = c;
+        c = last;
+    }
+    return ((a * 10 + b) * 10 + c) * 10 + last;
+}
+
+APART int next(int *counter) {
+    return ++*counter;
+}
+
+APART int in_order(int *counter) {
+    int before = *counter, first = next(counter), second = next(counter);
+    return before * 100 + first * 10 - second + (before > 5 ? next(counter) : *counter);
+}
+
+int main(void) {
+    int counter = HIDE(4);
+    printf("%ld %d\n", reached_through_a_kept_pointer(counter), counted_from_one(HIDE(2)));
+    filled_from_its_end(HIDE(17));
+    printf("%ld %d\n", distance_to_the_end(HIDE(&"one two three"[0]), HIDE(1)), aligned(counter));
+    for (int rounds = 0; rounds < HIDE(4); rounds++)
+        printf("%ld %d\n", rotate_three(1, 2, 3, rounds), in_order(&counter));
+}

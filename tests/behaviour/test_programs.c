@@ -1,0 +1,37 @@
+// Programs behave the same once they are decompiled and built again, by the other compiler too.
+#include "behaviour/rebuild.h"
+
+static void check(const char *name) {
+    static const char *const builds[][2] = {
+        {"gcc -O0", "clang -O2"}, {"gcc -O2", "gcc -O0"},
+        {"gcc -Os", "gcc -O2"},   {"gcc -O3 -fstack-protector-strong", "clang -O2"},
+        {"clang -O0", "gcc -O2"}, {"clang -O2", "clang -O0"},
+    };
+    g_autofree char *source = g_strdup_printf("$TESTS/behaviour/programs/%s.c", name);
+    for (unsigned i = 0; i < G_N_ELEMENTS(builds); i++)
+        assert_round_trip(source, builds[i][0], builds[i][1]);
+}
+
+static void the_known_traps_are_avoided(void **state) {
+    (void)state;
+    check("traps");
+}
+
+static void arguments_and_results_arrive(void **state) {
+    (void)state;
+    check("calls");
+}
+
+static void frames_keep_their_objects_whole(void **state) {
+    (void)state;
+    check("frames");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_known_traps_are_avoided),
+        cmocka_unit_test(arguments_and_results_arrive),
+        cmocka_unit_test(frames_keep_their_objects_whole),
+    };
+    return cmocka_run_group_tests(tests, shell_enter, shell_leave);
+}

@@ -1,0 +1,31 @@
+// Prototypes have the source's shape, with nothing invented.
+#include "shell.h"
+
+static void assert_signature(const char *pattern) {
+    if (!g_regex_match_simple(pattern, shell_out, G_REGEX_MULTILINE, 0))
+        fail_msg("no line matches '%s' in: %.3000s", pattern, shell_out);
+}
+
+static void stripped_functions_get_their_types(void **state) {
+    (void)state;
+    static const char *const builds[] = {"gcc -O0", "gcc -O1", "clang -O0", "clang -O1"};
+    for (unsigned i = 0; i < G_N_ELEMENTS(builds); i++) {
+        assert_shell(
+            0,
+            "%s -s -shared -fPIC $TESTS/behaviour/programs/signatures.c -o p && $ASSAY decompile p",
+            builds[i]);
+        assert_signature("^int total\\(struct s1 \\*\\w+\\)$");
+        assert_signature("^    struct s1 \\*field_8;$");
+        assert_signature("^int total_after\\(struct s1 \\*\\w+\\)$");
+        assert_signature("^double mean\\((float \\*\\w+, int \\w+)\\)$");
+        assert_signature("^size_t longer\\((const )?char \\*\\w+, (const )?char \\*\\w+\\)$");
+        assert_signature(" store\\(short \\*\\w+, unsigned \\w+\\)$");
+        assert_signature("^int report\\((const )?char \\*\\w+, \\.\\.\\.\\)$");
+        assert_signature("^int visit\\(struct s\\d \\*\\w+, struct s1 \\*\\w+\\)$");
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(stripped_functions_get_their_types)};
+    return cmocka_run_group_tests(tests, shell_enter, shell_leave);
+}
