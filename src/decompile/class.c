@@ -244,6 +244,19 @@ void class_settle(Unifier *unifier, Class *class) {
     drain(unifier);
 }
 
+void class_join_list(Unifier *unifier, Class *class) {
+    class = find(class);
+    VEC_EACH (member, class->members) {
+        Class *next = class_root(member->value);
+        const Member *link =
+            member->offset ? overlapping(next, member->offset, member->size) : NULL;
+        if (link && link->offset == member->offset && class_root(link->value) == next &&
+            !(class->flags & CLASS_FRAME))
+            defer(unifier, class, next);
+    }
+    drain(unifier);
+}
+
 static void declare_pointer(Unifier *unifier, Class *class, const Type *type) {
     const Type *target = type_unqualified(unifier->types, type->target);
     class_mark(class, CLASS_POINTER | (target->kind == TYPE_VOID ? CLASS_GENERIC : 0));

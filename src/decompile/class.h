@@ -83,6 +83,8 @@ bool class_resembles(const Unifier *unifier, const Class *a, const Class *b);
 void class_access(Unifier *unifier, Class *pointer, Member member);
 // Folds the members into one element of the stride, or finds that there is no such array.
 void class_settle(Unifier *unifier, Class *class);
+// A pointer whose member at some offset heads a list linked at that offset is a node of the list.
+void class_join_list(Unifier *unifier, Class *class);
 // Takes a library's word for the type.
 void class_declare(Unifier *unifier, Class *class, const Type *type);
 

@@ -118,8 +118,9 @@ static void declare_main(Unifier *unifier, const Body *body, const Evidence *evi
 }
 
 // A word that a function is given and only hands on is far more often a pointer than a number.
-static void guess_pointers(const Body *body, const Evidence *evidence) {
+static void guess_pointers(Unifier *unifier, const Body *body, const Evidence *evidence) {
     for (uint32_t i = 0; i < body->prototype.parameters.count; i++) {
+        class_join_list(unifier, evidence->parameters[i]);
         Class *root = class_root(evidence->parameters[i]);
         if (root->size == body->f->pointer_size &&
             !(root->flags & (CLASS_KINDS | CLASS_COMPUTED)) &&
@@ -159,7 +160,7 @@ void infer_program(const Analysis *analysis, Evidence *evidence, Arena *arena) {
         VEC_EACH (function, order)
             join_calls(&unifier, evidence, &evidence[*function], passes[i]);
     VEC_EACH (function, order)
-        guess_pointers(&analysis->bodies[*function], &evidence[*function]);
+        guess_pointers(&unifier, &analysis->bodies[*function], &evidence[*function]);
     Typer typer = {program->types, arena, 0, {0}};
     for (uint32_t i = 0; i < program->functions.count; i++)
         if (analysis->bodies[i].f)

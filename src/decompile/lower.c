@@ -268,9 +268,12 @@ Lowered lower_function(CTree *tree, const LowerInput *input) {
     known_frame(l);
     for (uint32_t index = 0; index < f->blocks.count; index++)
         VEC_PUSH(tree->arena, l->out.function.blocks, lower_block(l, index));
-    // They are for loops, which never include the entry.
-    VEC_EACH (step, l->first_steps)
-        VEC_PUSH(tree->arena, l->out.function.blocks.at[0].steps, *step);
+    CBlock *entry = l->out.function.blocks.at;
+    if (l->first.steps.count) {
+        VEC_EACH (step, entry->steps)
+            VEC_PUSH(tree->arena, l->first.steps, *step);
+        entry->steps = l->first.steps;
+    }
     known_variables(l);
     if (input->lists_notes)
         known_find_addresses(l);

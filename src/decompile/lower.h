@@ -44,9 +44,9 @@ typedef struct {
     const IrFunc *f;
     Schedule schedule;
     Lowered out;
-    CVariable **variables;  // by web
-    CVariable **objects;    // by object of the frame
-    VEC(CStep) first_steps; // for the entry block
+    CVariable **variables; // by web
+    CVariable **objects;   // by object of the frame
+    CBlock first;          // steps that go before all others
     Point point;
     IrRef defining; // is printed as its expression, though it has a variable
 } Lowering;

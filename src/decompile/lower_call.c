@@ -101,6 +101,18 @@ static const CExpr *undeclared_callee(const Call *call, Value callee, const Type
                   is_pointer_type(callee.expr->type) ? callee.expr : value_as(l, callee, wanted));
 }
 
+// Only the registers of floats are known, not their places among the other arguments. A compiler
+// that traced the pointer to its function would match them up by place.
+static const CExpr *untraced(const Call *call, const CExpr *callee) {
+    VEC_EACH (location, call->prototype->parameters)
+        if (location->is_float)
+            return call_builtin(
+                call->l, "untraced",
+                "#define untraced(f) ({ __typeof__(&*(f)) volatile f_ = (f); f_; })\n",
+                type_promote(call->l->types, callee->type), &callee, 1);
+    return callee;
+}
+
 const CExpr *lower_call(Lowering *l, IrRef ref) {
     const IrNode *node = &l->f->nodes[ref];
     const Site *site = site_of(l->body, node);
@@ -119,6 +131,7 @@ const CExpr *lower_call(Lowering *l, IrRef ref) {
     while (call.next < node->c)
         add_undeclared(&call);
     const CExpr *expr = declared ? callee.expr : undeclared_callee(&call, callee, function);
+    expr = site->target ? expr : untraced(&call, expr);
     return call_plainly(l, ref, c_call(l->tree, expr, call.arguments.at, call.arguments.count));
 }
 

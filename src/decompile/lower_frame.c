@@ -125,6 +125,16 @@ static const Type *struct_of(const Lowering *l, const Pieces *pieces, uint32_t i
     return type;
 }
 
+// After a longjmp, only what is in memory has its latest value.
+static void keep_in_memory(Lowering *l, CVariable *variable) {
+    const CExpr *address = c_unary(l->tree, C_ADDRESS, c_variable(l->tree, variable));
+    const CExpr *call = call_builtin(
+        l, "keep_in_memory",
+        "#define keep_in_memory(object) __asm__ volatile(\"\" : : \"r\"(object) : \"memory\")\n",
+        type_void(l->types), &address, 1);
+    VEC_PUSH(l->tree->arena, l->first.steps, (CStep){call, l->f->address});
+}
+
 void lower_frame(Lowering *l) {
     const Frame *frame = &l->body->frame;
     const Pieces *pieces = find_pieces(l);
@@ -142,6 +152,8 @@ void lower_frame(Lowering *l) {
                                                       : "array";
         CVariable *variable = l->objects[i] = lower_new_variable(l, type, stem);
         variable->in_memory = true;
+        if (frame->frozen)
+            keep_in_memory(l, variable);
         if (l->f->frame_alignment > IR_FRAME_ALIGNMENT)
             variable->align = l->f->frame_alignment;
     }
@@ -176,7 +188,7 @@ const CExpr *lower_allocation(Lowering *l, IrRef ref) {
         arguments[i] = c_variable(l->tree, variable);
         const CExpr *clear =
             c_binary(l->tree, C_ASSIGN, arguments[i], c_integer(l->tree, type, 0, C_ANY_BASE));
-        VEC_PUSH(l->tree->arena, l->first_steps, (CStep){clear, l->f->address});
+        VEC_PUSH(l->tree->arena, l->first.steps, (CStep){clear, l->f->address});
     }
     return call_builtin(l, "alloca_again",
                         "#define alloca_again(size, room, capacity) \\\n"

@@ -1,7 +1,7 @@
 #include "decompile/schedule.h"
 
 // In tokens.
-enum { DEFINITION_COST = 4, LONGEST_EXPRESSION = 48, LONGEST_ADDRESS = 12 };
+enum { DEFINITION_COST = 4, LONGEST_EXPRESSION = 48, LONGEST_ADDRESS = 12, SIMPLEST_TEST = 4 };
 // How far a load or call may move to its use.
 enum { FARTHEST_MOVE = 32 };
 
@@ -190,7 +190,9 @@ static void place_floating(const Planner *p, IrRef ref) {
         return;
     homes[ref] = facts->block;
     bool is_address = !facts->as_value;
-    bool repeats = is_cheap(facts, facts->prints) ||
+    bool tests_variables =
+        ir_ops[node->op].properties & IR_BOOLEAN && !facts->absorbs && facts->cost <= SIMPLEST_TEST;
+    bool repeats = is_cheap(facts, facts->prints) || tests_variables ||
                    (is_address && !facts->absorbs && facts->cost <= LONGEST_ADDRESS);
     if (facts->prints > 1 && (!repeats || (facts->feeds_phi && !is_step_of_phi(f, ref) &&
                                            node->op != IR_ZEXT && node->op != IR_SEXT)))

@@ -237,9 +237,8 @@ static bool is_offered(Solver *solver, uint32_t function, unsigned index) {
     return index < solver->ints ? index < given.ints : index - solver->ints < given.floats;
 }
 
-// Unoptimised code computes no value twice over, so a register that matches an earlier one only
-// carried it there.
-static bool is_scratch(const IrFunc *f, const Site *site, unsigned index) {
+// Whether an earlier argument register has the same value.
+static bool repeats(const IrFunc *f, const Site *site, unsigned index) {
     const IrRef *values = ir_list(f, site->node);
     for (unsigned i = 0; i < index; i++)
         if (values[i] == values[index] && ir_op(f, values[i]) != IR_CONST)
@@ -254,8 +253,8 @@ static bool is_set(Solver *solver, uint32_t function, const Site *site, unsigned
         return false;
     Trace trace = start_trace(solver, function, reg, is_float);
     follow(&trace, ir_list(trace.body->f, site->node)[index]);
-    if (trace.body->unoptimised &&
-        (trace.origin.unchanged || is_scratch(trace.body->f, site, index)))
+    // Unoptimised code computes no value twice over, so a second register only carried it.
+    if (trace.body->unoptimised && (trace.origin.unchanged || repeats(trace.body->f, site, index)))
         return false;
     return !trace.origin.undefined &&
            (!trace.origin.unchanged || is_offered(solver, function, index));
@@ -267,8 +266,14 @@ static unsigned count_set(Solver *solver, uint32_t function, const Site *site, u
     while (count > named &&
            !(site->usage.fresh & register_bit(solver->analysis->arguments[first + count - 1])))
         count--;
-    while (count < total && is_set(solver, function, site, first + count))
-        count++;
+    const IrFunc *f = solver->analysis->bodies[function].f;
+    for (bool moved = false;
+         count < total && !moved && is_set(solver, function, site, first + count); count++) {
+        // Once a parameter has moved down a place, those after it are not handed on where they lie.
+        const IrNode *value = &f->nodes[ir_list(f, site->node)[first + count]];
+        moved = value->op == IR_PARAM && value->aux == solver->analysis->arguments[first + count] &&
+                repeats(f, site, first + count);
+    }
     return count;
 }
 

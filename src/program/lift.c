@@ -287,6 +287,7 @@ static bool lift_blocks(Lifting *l, Arena *scratch) {
     l->body->frame = (Frame){.red_zone = l->analysis->convention->red_zone};
     l->usage = (Usage){0};
     l->allocations = (IrRefs){0};
+    l->above = 0;
     ir_add_block(f, function->address);
     VEC_EACH (code, function->blocks)
         ir_add_block(f, code->address);

@@ -50,6 +50,17 @@ void stack_allocate(Lifting *l, IrRef size) {
     ir_replace(f, old, made);
 }
 
+// Code may also reach an allocation by subtracting from a copy of the old stack pointer.
+static void allocate_below(Lifting *l, IrRef before, IrRef size) {
+    stack_allocate(l, size);
+    l->before_allocation = before;
+    l->above = ir_binary(l->f, IR_ADD, *stack_pointer(l), size);
+    for (unsigned reg = 0; reg < l->arch->register_count; reg++)
+        if (l->lifter.registers[reg] == before &&
+            l->analysis->convention->clobbered & register_bit(reg))
+            l->lifter.registers[reg] = l->above;
+}
+
 // A push of what a register held on entry either saves it or only moves the stack pointer.
 static void pushed(Lifting *l, IrRef store) {
     IrFunc *f = l->f;
@@ -79,6 +90,8 @@ void stack_moved(Lifting *l, IrRef before, IrRef access) {
     IrRef after = *stack_pointer(l), size;
     if (ir_op(f, access) == IR_STORE && f->nodes[access].a == after) {
         pushed(l, access);
+    } else if (after == l->above && l->above) {
+        *stack_pointer(l) = after = l->before_allocation;
     } else if (ir_op(f, access) == IR_LOAD && f->nodes[access].a == before &&
                !just_pushed(f, before)) {
         // Any other pop into a scratch register only frees the stack.
@@ -90,7 +103,7 @@ void stack_moved(Lifting *l, IrRef before, IrRef access) {
         if (ir_op(f, size) == IR_CONST && l->lifter.read == register_bit(l->arch->stack_pointer))
             l->usage.reserved += f->nodes[size].imm;
         else
-            stack_allocate(l, size);
+            allocate_below(l, before, size);
     } else if (l->usage.reserved) {
         IrPlace from = ir_place(f, before), to = ir_place(f, after);
         l->usage.reserved =

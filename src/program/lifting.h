@@ -25,6 +25,8 @@ typedef struct {
     RegisterSet varying; // written by some instruction, or by calls as results
     RegisterSet tested;  // written together with the flags
     IrRefs allocations;
+    IrRef before_allocation,
+        above; // the stack pointer before the last one, and the same as its end
     bool padded;
     bool dynamic; // constant moves of the stack pointer are allocations too
 } Lifting;

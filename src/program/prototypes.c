@@ -148,8 +148,10 @@ static bool add_formatted(const Solver *solver, const Body *body, Site *site) {
 // Nothing says how wide a guessed argument is, but an instruction that wrote only part does.
 static unsigned guessed_size(const IrFunc *f, IrRef value, bool is_float, bool variadic) {
     IrNode node = ir_node(f, value);
+    bool narrow = (node.op == IR_INSERT && !node.aux) || node.op == IR_ZEXT ||
+                  (node.op == IR_CONST && node.imm && !(node.imm >> 32));
     if (is_float)
-        return !variadic && ((node.op == IR_INSERT && !node.aux) || node.op == IR_ZEXT) ? 4 : 8;
+        return !variadic && narrow ? 4 : 8;
     return 8;
 }
 

@@ -53,8 +53,8 @@ static uint64_t bytes_written(const Survey *s, IrRef ref, IrRef *address) {
     return count.op == IR_CONST ? count.imm * library->reaches[0].bytes : 0;
 }
 
-// Every path to a call sets all of its arguments, so one path back is enough, unless calls with
-// different stack pointers have been merged.
+// Every path to a call sets all of its arguments, so one path back is enough, unless the compiler
+// has merged the ends of different calls.
 static uint32_t words_stored(const Survey *s, uint32_t block, uint32_t position, IrPlace stack,
                              const uint64_t *later, unsigned depth) {
     enum { MOST_BLOCKS = 8, MOST_MERGED = 16 };
@@ -80,14 +80,14 @@ static uint32_t words_stored(const Survey *s, uint32_t block, uint32_t position,
     while (words < MOST_STACK_WORDS && bitset_has(stored, words))
         words++;
     s->site->stored_mask |= stored[0];
-    bool merged = ir_op(f, stack.base) == IR_PHI && f->nodes[stack.base].imm == block;
+    bool merged = words || (ir_op(f, stack.base) == IR_PHI && f->nodes[stack.base].imm == block);
     VEC_EACH (from, here->predecessors) {
         if (position || *from >= block || depth >= MOST_BLOCKS ||
             ways++ >= (merged ? MOST_MERGED : 1))
             continue;
-        uint32_t found =
-            words_stored(s, *from, f->blocks.at[*from].pinned.count,
-                         ir_place_before(f, stack, block, *from), stored, depth + 1 + merged);
+        uint32_t found = words_stored(s, *from, f->blocks.at[*from].pinned.count,
+                                      ir_place_before(f, stack, block, *from), stored,
+                                      depth + 1 + (merged && here->predecessors.count > 1) * 2);
         words = MAX(words, found);
     }
     return words;

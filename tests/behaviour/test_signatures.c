@@ -19,7 +19,7 @@ static void stripped_functions_get_their_types(void **state) {
         assert_signature("^int total_after\\(struct s1 \\*\\w+\\)$");
         assert_signature("^double mean\\((float \\*\\w+, int \\w+)\\)$");
         assert_signature("^size_t longer\\((const )?char \\*\\w+, (const )?char \\*\\w+\\)$");
-        assert_signature(" store\\(short \\*\\w+, unsigned \\w+\\)$");
+        assert_signature("[ *]store\\(short \\*\\w+, unsigned \\w+\\)$");
         assert_signature("^int report\\((const )?char \\*\\w+, \\.\\.\\.\\)$");
         assert_signature("^int visit\\(struct s\\d \\*\\w+, struct s1 \\*\\w+\\)$");
     }

@@ -14,7 +14,7 @@ struct hooks {
     void (*leave)(void *);
 };
 
-int total(const struct node *node) {
+__attribute__((noinline)) int total(const struct node *node) {
     int sum = 0;
     for (; node; node = node->next)
         sum += node->weight;
@@ -50,8 +50,8 @@ int report(const char *format, ...) {
 
 // What `total` leaves in registers is no argument of the hooks, and so no result of its own.
 int visit(const struct hooks *hooks, struct node *node) {
-    hooks->enter(node);
     int sum = total(node);
+    hooks->enter(node);
     hooks->leave(node);
     return sum;
 }
