@@ -140,21 +140,24 @@ uint64_t machine_peek(Machine *m, Side *side, uint64_t address, unsigned size) {
 }
 
 // Unoptimised code reaches a scalar of its own by its fixed place in the frame. Reaching it, or the
-// room between variables, through a pointer is the overrun of some array.
-static bool is_stray(Machine *m, const Side *side, uint64_t address) {
+// room between variables, through a pointer is the overrun of some array. So is reading past
+// the part of an array that has been set.
+static bool is_stray(Machine *m, Side *side, uint64_t address, bool writing) {
     uint64_t frame = machine_get(m, m->cpu->frame_pointer),
              stack = machine_get(m, m->cpu->stack_pointer);
     size_t available;
     const uint8_t *code = machine_code(m, side->block, &available);
-    if (!code || !in_stack(frame) || address >= frame || address - (stack - 8) < 16 ||
+    if (!code || !in_stack(frame) || address - frame < 16 || address - (stack - 8) < 16 ||
         layout_routine_before(m->plan, side->block) != m->candidate ||
         machine_escape(m, side, address))
         return false;
     SPAN_EACH (slot, m->plan->slots, m->candidate->slots)
         if (slot->from_stack_pointer ||
             (slot->is_aggregate && address - (frame + slot->offset) < slot->size))
-            return false;
+            return !slot->from_stack_pointer && !writing && !memory_has(&side->memory, address);
     uint64_t word = (address - stack) / 8;
+    if (address > frame && m->candidate->signature.variadic)
+        return false;
     if (word < PASSED_WORDS && m->cpu->passed(code, side->block_end - side->block).stack[word])
         return false;
     return !m->cpu->names_local(code, side->block_end - side->block, (int64_t)(address - frame));
@@ -165,7 +168,7 @@ static bool allowed(Machine *m, uint64_t address, unsigned size, bool writing) {
         return false;
     const char *reason = objection(m, m->side, address, size, writing);
     if (m->strict && m->side->is_candidate && in_stack(address) && !m->side->undefined)
-        m->side->undefined = is_stray(m, m->side, address);
+        m->side->undefined = is_stray(m, m->side, address, writing);
     m->side->smashed |= reason && address - STACK_START + NEAR_STACK < 2 * NEAR_STACK;
     if (reason) {
         m->side->fault_address = address;

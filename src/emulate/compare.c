@@ -322,12 +322,9 @@ static unsigned find_arguments(Machine *m, const Signature *signature, Argument 
         arguments[count++] = (Argument){{BANK_FLOAT, 8 * i, .parameter = i + 1},
                                         passed_size(a->floats[i], b->floats[i])};
     for (unsigned i = signature->stack_size / 8; b->ints[last] && i < PASSED_WORDS && b->stack[i];
-         i++) {
-        uint64_t written = memory_present(&m->original.memory, m->original.frame.stack + 8 * i);
-        unsigned size = (written & 0xff) == 0xf ? 4 : 8;
+         i++)
         arguments[count++] =
-            (Argument){{BANK_STACK, 8 * i, .parameter = last + 2 + i}, MIN(size, b->stack[i])};
-    }
+            (Argument){{BANK_STACK, 8 * i, .parameter = last + 2 + i}, b->stack[i]};
     return count;
 }
 
@@ -343,6 +340,12 @@ unsigned compare_arguments(Machine *m, const Routine *callee, Argument *argument
             arguments[count++] = (Argument){*place, plan->shapes.at[place->shape].size};
     if (!signature->known || signature->variadic)
         count += find_arguments(m, signature, arguments + count);
+    // Where the original sets half a word of the stack, the other half is no argument.
+    for (Argument *argument = arguments; argument < arguments + count; argument++)
+        if (argument->place.bank == BANK_STACK && argument->size == 8 &&
+            (uint8_t)memory_present(&m->original.memory,
+                                    m->original.frame.stack + argument->place.offset) == 0xf)
+            argument->size = 4;
     return count;
 }
 

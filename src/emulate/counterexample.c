@@ -6,6 +6,7 @@ enum {
     SHRINKS = 400,         // runs spent on one counterexample
     SHRINK_WORK = 1 << 21, // and blocks
     FRAME_SLACK = 64,      // saved registers and padding
+    MAX_ENLARGED = 200,
     MODEST = 1 << 10,
 };
 
@@ -27,9 +28,31 @@ static uint64_t patience(const Machine *m) {
     return m->plan->steps;
 }
 
+static bool has_comparison(const Trace *trace, uint64_t a, uint64_t b) {
+    for (uint32_t i = 0; i < MIN(trace->comparison_count, TRACE_COMPARISONS); i++)
+        if (trace->comparisons[i].size == 4 && trace->comparisons[i].a == a &&
+            trace->comparisons[i].b == b)
+            return true;
+    return false;
+}
+
+// Whether the sides parted over an offset that only a made-up va_list can have.
+static bool has_impossible_list(const Machine *m) {
+    for (size_t i = 0; i < G_N_ELEMENTS(m->cpu->list_offsets); i++) {
+        unsigned last = m->cpu->list_offsets[i].last, end = last + m->cpu->list_offsets[i].step;
+        for (unsigned offset = last + 1; offset < end; offset++)
+            if (has_comparison(&m->trace, offset, last) &&
+                has_comparison(&m->trace, offset, end - 1))
+                return true;
+    }
+    return false;
+}
+
 // Whether the last run's difference counts.
 static bool is_real(Machine *m, uint64_t steps, bool again) {
     Difference difference;
+    if (m->plan->exact && has_impossible_list(m))
+        return false;
     bool endless = m->copy.stop == STOP_TOO_LONG;
     bool wild = m->copy.stop == STOP_FAULT &&
                 m->copy.fault_address - INPUT_START < HEAP_START - INPUT_START;
@@ -46,6 +69,22 @@ bool counterexample_is_doubtful(Machine *m, uint64_t steps) {
         return trial_overruns(m, steps);
     // An original with a much larger frame may well have room for what the candidate has not.
     return m->copy.undefined && m->original.deepest <= m->copy.deepest + FRAME_SLACK;
+}
+
+bool counterexample_is_unguarded(Machine *m, uint64_t steps) {
+    Input *input = &m->supply.input;
+    g_autofree Input *kept = g_memdup2(input, sizeof *input);
+    bool smashed = false;
+    for (uint32_t i = 0; i < MIN(kept->count, MAX_ENLARGED) && !smashed; i++) {
+        if (!kept->cells[i].used || in_objects(kept->cells[i].value))
+            continue;
+        input->cells[i].value = (kept->cells[i].value + (kept->cells[i].size > 1 ? 2000 : 100)) &
+                                bits_mask(kept->cells[i].size);
+        trial_alone(m, 16 * steps);
+        smashed = m->original.smashed;
+        input_copy(input, kept);
+    }
+    return smashed;
 }
 
 bool counterexample_offer(Counterexample *counterexample, Machine *m, uint64_t steps) {

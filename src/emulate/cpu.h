@@ -58,6 +58,11 @@ typedef struct {
     uint8_t extended_size;  // the bytes of a long double that count
     uint8_t halt;           // an instruction of one byte that ends a run of the engine
     uint8_t guard;          // the stack protector's offset from the thread pointer
+    // For each bank, the last offset that a va_list may have in its saved registers, and the size
+    // of one of them. Compilers differ on the offsets between, which no va_list has.
+    struct {
+        uint8_t last, step;
+    } list_offsets[2];
 
     // Sets control registers as a new thread has them.
     void (*prepare)(uc_engine *uc, uint64_t thread_pointer);

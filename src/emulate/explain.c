@@ -198,7 +198,9 @@ static void say_callee(Explainer *e, uint64_t address) {
 
 static void say_source(Explainer *e, const Cell *cell) {
     uint64_t offset = cell->address & bits_mask(7);
-    if (space_of(cell->address) == SPACE_CALLS) {
+    if (space_of(cell->address) == SPACE_CALLS && !(offset >> 24)) {
+        SAY(e, "output fails after %" PRIu64 " bytes: ", offset >> 8);
+    } else if (space_of(cell->address) == SPACE_CALLS) {
         VEC_EACH (site, e->m->sites) {
             if (call_key(site->block, 0) >> 24 != offset >> 24)
                 continue;

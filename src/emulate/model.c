@@ -124,7 +124,8 @@ void call_output(Call *call, uint64_t stream, const char *bytes, size_t size) {
     if (!side->stream)
         side->stream = ~machine_load(m, m->plan->standard_output, 8);
     if (side->stream != ~stream)
-        g_string_append_printf(side->output, "<stream %x>", object_number(stream));
+        g_string_append_printf(side->output, "<stream %" G_GINT64_MODIFIER "x>",
+                               in_stack(stream) || in_heap(stream) ? 0 : stream);
     side->stream = ~stream;
     g_string_append_len(side->output, bytes, (gssize)size);
 }

@@ -1,5 +1,4 @@
-// Formatting and output. An exact candidate's output calls are compared instead, unless they
-// format: only the format tells which arguments count.
+// Formatting and output.
 #include "emulate/model.h"
 
 #include <inttypes.h>
@@ -77,7 +76,10 @@ static void print(Call *call) {
     uint64_t to = variant & (TO_STREAM | TO_BUFFER) ? call_int(call) : standard_output(call);
     uint64_t limit = variant & COUNTED ? call_int(call) : (uint64_t)UNLIMITED;
     call->arguments.ints += call->model->extra;
-    const char *format = call_string(call, call_int(call), UNLIMITED);
+    uint64_t address = call_int(call);
+    const char *format = call_string(call, address, UNLIMITED);
+    if (in_objects(address) && !(variant & LISTED) && strchr(format, '%'))
+        machine_stop(call->m, STOP_FAULT, "is given a format that need not suit its arguments");
     if (variant & LISTED)
         call->arguments = call->m->cpu->open_list(call->m, call_int(call));
     g_autoptr(GString) out = g_string_new(NULL);
@@ -99,18 +101,26 @@ static uint64_t stream_of(Call *call) {
     return call->model->variant & TO_STREAM ? call_int(call) : standard_output(call);
 }
 
+// An exact candidate's handling of errors is reached too, since output may fail for it.
+static void give_status(Call *call, uint64_t success, uint64_t failure) {
+    Machine *m = call->m;
+    uint64_t key = space_address(SPACE_CALLS, call_key(0, m->side->output->len));
+    bool fails = m->plan->exact && supply_read(&m->supply, key, 1, ANY_SHAPE, 0) == 1;
+    call->results.ints[0] = fails ? failure : success;
+}
+
 static void put_string(Call *call) {
     const char *text = call_string(call, call_int(call), UNLIMITED);
     uint64_t stream = stream_of(call);
     call_output(call, stream, text, strlen(text));
     call_output(call, stream, "\n", call->model->variant == LINE);
-    call->results.ints[0] = call->model->variant == LINE ? strlen(text) + 1 : 1;
+    give_status(call, call->model->variant == LINE ? strlen(text) + 1 : 1, UINT32_MAX);
 }
 
 static void put_character(Call *call) {
     char c = (char)call_int(call);
     call_output(call, stream_of(call), &c, 1);
-    call->results.ints[0] = (uint8_t)c;
+    give_status(call, (uint8_t)c, UINT32_MAX);
 }
 
 static void put_items(Call *call) {
@@ -118,7 +128,22 @@ static void put_items(Call *call) {
     uint64_t stream = call_int(call);
     for (uint64_t i = 0; i < size * count && call_running(call); i++)
         call_output(call, stream, &(char){(char)call_byte(call, from + i)}, 1);
-    call->results.ints[0] = size ? count : 0;
+    give_status(call, size ? count : 0, 0);
+}
+
+// A message stays as it is, so that it still suits the arguments that it formats. The variant is
+// the number of arguments before it, plus PLURAL.
+enum { PLURAL = 4 };
+
+static void translate(Call *call) {
+    call->arguments.ints += call->model->variant % PLURAL;
+    uint64_t message = call_int(call);
+    if (call->model->variant & PLURAL) {
+        uint64_t plural = call_int(call);
+        message = call_int(call) == 1 ? message : plural;
+    }
+    call->results.ints[0] = message;
+    g_string_append(call->m->side->output, "<translates>");
 }
 
 #define PRINTS(function, kind, more, size)                                                         \
@@ -128,8 +153,7 @@ static void put_items(Call *call) {
         MODEL("__v" function "_chk", print, .variant = (kind) | LISTED, .extra = (more),           \
               .room = (size))
 #define PUTS(function, how, kind)                                                                  \
-    MODEL(function, how, .variant = (kind), .loose = true),                                        \
-        MODEL(function "_unlocked", how, .variant = (kind), .loose = true)
+    MODEL(function, how, .variant = (kind)), MODEL(function "_unlocked", how, .variant = (kind))
 
 const Model format_models[] = {
     PRINTS("printf", 0, 1, 0),
@@ -142,5 +166,11 @@ const Model format_models[] = {
     PUTS("putc", put_character, TO_STREAM),
     PUTS("fputc", put_character, TO_STREAM),
     PUTS("fwrite", put_items, 0),
+    MODEL("gettext", translate, .variant = 0),
+    MODEL("dgettext", translate, .variant = 1),
+    MODEL("dcgettext", translate, .variant = 1),
+    MODEL("ngettext", translate, .variant = PLURAL),
+    MODEL("dngettext", translate, .variant = PLURAL + 1),
+    MODEL("dcngettext", translate, .variant = PLURAL + 1),
     {0},
 };

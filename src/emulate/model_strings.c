@@ -137,20 +137,24 @@ static void character_table(Call *call) {
     call->results.ints[0] = call->m->plan->tables + 8 * call->model->variant;
 }
 
-static void character(Call *call) {
+// It reads the table as the macro does, so that the two are alike even on what is no character.
+static void classify(Call *call) {
+    uint64_t table = machine_load(call->m, call->m->plan->tables, 8);
+    uint64_t classes = machine_load(call->m, table + 2 * bits_signed(call_int(call), 4), 2);
+    call->results.ints[0] = classes & call->model->variant;
+}
+
+static void change_case(Call *call) {
     int c = (int)call_int(call);
     if (c >= -128 && c < 256)
-        call->results.ints[0] = (uint32_t)((int (*)(int))call->model->host)(c);
-    else if (call->model->variant)
-        call->results.ints[0] = (uint32_t)c;
-    else
-        machine_stop(call->m, STOP_FAULT, "classifies a value that is no character");
+        c = call->model->variant ? toupper(c) : tolower(c);
+    call->results.ints[0] = (uint32_t)c;
 }
 
 #define FORTIFIED(function, how, kind, size)                                                       \
     MODEL(function, how, .variant = (kind)),                                                       \
         MODEL("__" function "_chk", how, .variant = (kind), .room = (size))
-#define CLASS(function) MODEL(#function, character, .host = (void (*)(void))function)
+#define CLASS(class) MODEL("is" #class, classify, .variant = _IS##class)
 
 const Model string_models[] = {
     FORTIFIED("memset", set_memory, RAW, 3),
@@ -189,19 +193,19 @@ const Model string_models[] = {
     MODEL("__ctype_b_loc", character_table, .variant = 0),
     MODEL("__ctype_tolower_loc", character_table, .variant = 1),
     MODEL("__ctype_toupper_loc", character_table, .variant = 2),
-    MODEL("tolower", character, .variant = 1, .host = (void (*)(void))tolower),
-    MODEL("toupper", character, .variant = 1, .host = (void (*)(void))toupper),
-    CLASS(isalnum),
-    CLASS(isalpha),
-    CLASS(isblank),
-    CLASS(iscntrl),
-    CLASS(isdigit),
-    CLASS(isgraph),
-    CLASS(islower),
-    CLASS(isprint),
-    CLASS(ispunct),
-    CLASS(isspace),
-    CLASS(isupper),
-    CLASS(isxdigit),
+    MODEL("tolower", change_case, .variant = 0),
+    MODEL("toupper", change_case, .variant = 1),
+    CLASS(alnum),
+    CLASS(alpha),
+    CLASS(blank),
+    CLASS(cntrl),
+    CLASS(digit),
+    CLASS(graph),
+    CLASS(lower),
+    CLASS(print),
+    CLASS(punct),
+    CLASS(space),
+    CLASS(upper),
+    CLASS(xdigit),
     {0},
 };

@@ -21,9 +21,13 @@ static ShapeKind kind_of(const Machine *m, const Cell *cell) {
     return m->plan->shapes.at[cell->shape].kind;
 }
 
-// Each side has its own stack, heap and string literals, so no input may point into them.
-static bool is_relative(const Plan *plan, uint64_t value) {
+// Each side has its own stack, heap and string literals, so no input may point into them. Nor
+// may it point into the middle of code: Unicorn aborts on some of what it would find there.
+static bool is_forbidden(const Plan *plan, uint64_t value) {
     const char *text = layout_string(plan, value);
+    const Region *region = layout_region(plan, value);
+    if (region && region->kind <= REGION_STUBS && !layout_routine(plan, value))
+        return true;
     return in_stack(value) || in_heap(value) || layout_is_own(plan, value) ||
            (text && g_ascii_isprint(*text));
 }
@@ -33,7 +37,7 @@ static void assign(const Machine *m, Cell *cell, uint64_t value) {
     ShapeKind kind = kind_of(m, cell);
 
     if ((kind != SHAPE_POINTER || m->plan->exact) &&
-        (cell->size < 8 || !is_relative(m->plan, value)))
+        (cell->size < 8 || !is_forbidden(m->plan, value)))
         cell->value = kind == SHAPE_BOOL ? value & 1 : value & bits_mask(cell->size);
 }
 

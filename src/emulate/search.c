@@ -267,6 +267,8 @@ static void judge_difference(Search *s) {
         return;
     }
     s->overruns += doubtful;
+    if (doubtful && m->plan->exact && !s->smashed && s->overruns <= 3)
+        s->smashed = counterexample_is_unguarded(m, s->steps);
     if (doubtful)
         return;
     s->report->differing++;
@@ -514,8 +516,8 @@ static Budget budget_for(const Plan *plan, uint64_t blocks) {
         return (Budget){.runs = 20000 + 60 * blocks,
                         .work = plan->steps + 10000 * blocks,
                         .explorations = 32 + blocks,
-                        .tries = 20,
-                        .boundary_tries = 3,
+                        .tries = 28,
+                        .boundary_tries = 4,
                         .spare = MIN(400000, 16000000 / (plan->blocks.count / 16 + 1))};
     return (Budget){.runs = 40000,
                     .work = plan->steps + 800000 + 20000 * blocks,

@@ -102,7 +102,7 @@ static void meddle(Trial *trial, uint64_t key) {
         const Cell *cell = &supply->input.cells[supply->reads[i % INPUT_READS]];
         uint64_t hash = random_mix(supply->input.seed ^ key ^ random_mix(cell->address));
         if (space_of(cell->address) != SPACE_MEMORY || hash % 2 ||
-            cell->address == m->plan->standard_output)
+            cell->address == m->plan->standard_output || layout_region(m->plan, cell->value))
             continue;
         uint64_t value = hash / 2 % 4 == 0         ? 0
                          : in_objects(cell->value) ? value_pointer(hash >> 8)
@@ -172,7 +172,7 @@ bool trial_overruns(Machine *m, uint64_t steps) {
     machine_begin(m);
     m->strict = m->copy.is_candidate = true;
     run(&(Trial){.m = m, .other = &m->copy, .patience = steps}, usual, steps, &difference);
-    return m->copy.undefined;
+    return m->copy.undefined || m->copy.smashed;
 }
 
 static bool matches_itself(Machine *m, uint64_t steps, Environment environment) {

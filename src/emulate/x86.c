@@ -418,6 +418,7 @@ const Cpu cpu_x86_64 = {
     .extended_size = 10,
     .halt = 0xf4,
     .guard = 0x28,
+    .list_offsets = {{40, 8}, {160, 16}},
     .prepare = prepare,
     .call = call,
     .pass_floats = pass_floats,
