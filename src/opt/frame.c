@@ -126,10 +126,8 @@ static void claim_pointer(Layout *layout, IrRef pointer, Span span) {
     int64_t offset = (int64_t)layout->f->nodes[pointer].imm;
     Extent reach = {offset + span.low, offset + span.high};
     if (!(span.flags & SPAN_UNBOUNDED)) {
-        claim(layout, reach.start, reach.end);
         // The pointer itself must be expressible from the object.
-        VEC_PUSH(layout->f->arena, layout->claims,
-                 (Extent){MIN(offset, reach.start), MAX(offset, reach.end)});
+        claim(layout, MIN(offset, reach.start), MAX(offset, reach.end));
         return;
     }
     bool is_argument = offset >= frame->arguments.start && offset < frame->arguments.end;
