@@ -53,6 +53,7 @@ typedef struct {
     Extents objects;             // what stays in memory: sorted and disjoint
     VEC(FrameVariable) declared; // sorted; they may overlap
     bool is_optimised;           // as far as their debug data shows
+    bool has_plain_indexes;      // no constant has moved from an index to its array's address
     CallSpan *call_span;
     const void *context;
 } Frame;

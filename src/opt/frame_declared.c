@@ -1,25 +1,36 @@
 // Keeps pointers within the variables that debug data puts in the frame.
 //
 // An address does not always lie in the variable that is meant: the end of one array is the start
-// of the next, and `a[i - 1]` has a base below `a`. So only a pointer that is plainly its
-// variable's is confined. Any other keeps its span, and takes in the variable below it too.
+// of the next, and `a[i - 8]` has a base below `a`. So only a pointer that is plainly its
+// variable's is confined, together with each neighbour that it may be meant for. Any other keeps
+// its span, and takes in the array below it too.
 #include "opt/frame.h"
 
-enum { LARGEST_PADDING = 32, LARGEST_FIELD = 32, LARGEST_BIAS = 256 };
+enum { LARGEST_PADDING = 32, LARGEST_BIAS = 256 };
 
 // Variables that overlap, as those of different blocks may.
 typedef struct {
     int64_t start, end;
     const Type *type; // of the largest that starts it
     bool is_certain, is_shared;
-    bool ends_in_array; // whose end the code may point to
+    bool starts_with_array, ends_in_array;
+    bool has_end; // the code may take the address of its end
 } Group;
 typedef VEC(Group) Groups;
 
-static bool ends_in_array(const Type *type) {
-    while (type && type->kind == TYPE_STRUCT && type->count)
-        type = type->fields[type->count - 1].type;
-    return !type || type->kind == TYPE_ARRAY;
+typedef struct {
+    const Frame *frame;
+    const Slots *slots;
+    Groups groups;
+} Declared;
+
+// What the function itself does with a pointer.
+enum { IS_SUMMED = 1, IS_KEPT = 2 };
+
+static bool has_array_at(const Type *type, bool at_end) {
+    while (type && type->kind == TYPE_STRUCT && type->count && !type->is_union)
+        type = type->fields[at_end ? type->count - 1 : 0].type;
+    return !type || type->kind == TYPE_ARRAY || type->is_union;
 }
 
 static Groups find_groups(const IrFunc *f, const Frame *frame) {
@@ -27,12 +38,18 @@ static Groups find_groups(const IrFunc *f, const Frame *frame) {
     VEC_EACH (variable, frame->declared) {
         if (!groups.count || variable->start >= groups.at[groups.count - 1].end)
             VEC_PUSH(f->arena, groups,
-                     (Group){variable->start, variable->end, variable->type, true, false, false});
+                     (Group){.start = variable->start,
+                             .end = variable->end,
+                             .type = variable->type,
+                             .is_certain = true});
         Group *group = &groups.at[groups.count - 1];
+        bool ends_in_array = has_array_at(variable->type, true);
         group->end = MAX(group->end, variable->end);
         group->is_certain &= variable->is_certain;
         group->is_shared |= variable->is_shared;
-        group->ends_in_array |= ends_in_array(variable->type) && !variable->has_no_end;
+        group->starts_with_array |= has_array_at(variable->type, false);
+        group->ends_in_array |= ends_in_array;
+        group->has_end |= ends_in_array && !variable->has_no_end;
     }
     return groups;
 }
@@ -50,82 +67,91 @@ static uint32_t rank(const Groups *groups, int64_t offset) {
     return low;
 }
 
-// Whether a compiler would index the variable from here, rather than a neighbour of it.
+// Whether an array of the variable starts here, or a member of its first element does.
 static bool is_array_base(const Group *group, int64_t offset) {
     const Type *type = group->type;
     uint64_t inner = offset - group->start;
-    while (type && type->kind == TYPE_STRUCT && type->count) {
+    while (type && type->kind == TYPE_STRUCT && type->count && !type->is_union) {
         const TypeField *field = type->fields + type->count - 1;
         while (field > type->fields && field->offset > inner)
             field--;
         inner -= field->offset;
         type = field->type;
     }
-    if (type && type->kind != TYPE_ARRAY)
-        return group->type->kind == TYPE_STRUCT && offset == group->start;
-    return type ? inner <= LARGEST_FIELD && inner * 2 < type->size : !inner;
+    if (!type || type->is_union)
+        return !inner;
+    return type->kind == TYPE_ARRAY &&
+           (!inner || (type->target->kind == TYPE_STRUCT && inner < type->target->size));
 }
 
 // Debug data leaves out temporaries, and a larger one may share the variable's place.
-static int64_t certain_end(const Groups *groups, const Group *group, const Frame *frame,
-                           const Slots *slots) {
-    int64_t next = group + 1 < groups->at + groups->count ? group[1].start : frame->top;
-    next = group->start < frame->top ? MIN(next, frame->top) : group->end;
+static int64_t certain_end(const Declared *d, const Group *group) {
+    int64_t top = d->frame->top,
+            next = group + 1 < d->groups.at + d->groups.count ? group[1].start : top;
+    next = group->start < top ? MIN(next, top) : group->end;
     bool is_used = next - group->end >= LARGEST_PADDING;
-    for (uint32_t i = 0; group->is_shared && !is_used && i < slots->slots.count; i++)
-        is_used = slots->slots.at[i].start >= group->end && slots->slots.at[i].start < next;
+    for (uint32_t i = 0; group->is_shared && !is_used && i < d->slots->slots.count; i++)
+        is_used = d->slots->slots.at[i].start >= group->end && d->slots->slots.at[i].start < next;
     return group->is_shared && is_used ? next : group->end;
 }
 
-typedef struct {
-    const Frame *frame;
-    const Slots *slots;
-    Groups groups;
-} Declared;
+// The base may be that of the next array, less this one's length. And a loop that ends at the next
+// variable leaves a pointer to it, which an optimiser may use.
+static const Group *last_reached(const Declared *d, const Group *group) {
+    while (group->ends_in_array && group + 1 < d->groups.at + d->groups.count &&
+           group[1].start == group->end && (group[1].starts_with_array || d->frame->is_optimised))
+        group++;
+    return group;
+}
 
-static Span confined(const Declared *d, int64_t offset, Span span, bool is_base) {
+// The nearest array that ends at `offset`, or at most `distance` below it; or NULL.
+static const Group *array_below(const Declared *d, int64_t offset, int64_t distance,
+                                bool has_bias) {
+    for (uint32_t i = rank(&d->groups, offset);
+         i-- > 0 && d->groups.at[i].end >= offset - distance;) {
+        const Group *group = &d->groups.at[i];
+        if (group->end <= offset && (has_bias ? group->ends_in_array : group->has_end))
+            return group;
+    }
+    return NULL;
+}
+
+// A variable stays whole.
+static Extent rounded(const Declared *d, Extent reach, int64_t offset) {
+    for (uint32_t i = rank(&d->groups, MAX(reach.end - 1, offset));
+         i-- > 0 && d->groups.at[i].end > reach.start;)
+        reach =
+            (Extent){MIN(reach.start, d->groups.at[i].start), MAX(reach.end, d->groups.at[i].end)};
+    return reach;
+}
+
+static Span confined(const Declared *d, int64_t offset, Span span, unsigned uses) {
+    const Frame *frame = d->frame;
     uint32_t count = rank(&d->groups, offset);
-    const Group *group = count ? &d->groups.at[count - 1] : NULL;
-    bool is_inside = group && offset < group->end;
+    const Group *group =
+        count && offset < d->groups.at[count - 1].end ? &d->groups.at[count - 1] : NULL;
+    Extent reach = span.low < span.high ? (Extent){offset + span.low, offset + span.high}
+                                        : (Extent){offset, offset};
     bool steps = span.flags & (SPAN_INDEXED | SPAN_BACKWARD);
-    Extent reach = {offset + span.low, offset + span.high};
-    if (span.low == span.high)
-        reach = (Extent){offset, offset};
-    bool looks_back = reach.start < offset;
-    bool is_plain =
-        is_inside && group->is_certain &&
-        (steps ? !is_base || is_array_base(group, offset) : reach.start >= group->start);
+    // What is only handed to others is a pointer of the source's.
+    bool has_bias = frame->is_optimised ? uses && steps
+                                        : uses & IS_SUMMED && (!frame->has_plain_indexes ||
+                                                               span.flags & SPAN_BACKWARD);
+    bool may_be_end =
+        has_bias || span.low < 0 || span.flags & (SPAN_ESCAPES | SPAN_BACKWARD | SPAN_COMPARED);
+    bool is_plain = group && group->is_certain && (steps || reach.start >= group->start) &&
+                    (!(has_bias || uses & IS_SUMMED) || is_array_base(group, offset));
     // A constant that is added along with an index says nothing of where the sum lies.
     if (is_plain && steps)
         reach = (Extent){group->start, group->end};
     if (is_plain && span.flags & SPAN_UNBOUNDED)
-        reach.end = MAX(reach.end, certain_end(&d->groups, group, d->frame, d->slots));
-    // A loop that ends at the next variable leaves a pointer to it, which an optimiser may use.
-    for (const Group *last = group;
-         is_plain && steps && is_base && d->frame->is_optimised && last->ends_in_array &&
-         last + 1 < d->groups.at + d->groups.count && last[1].start == last->end;) {
-        last++;
-        reach.end = MAX(reach.end, certain_end(&d->groups, last, d->frame, d->slots));
-    }
-    // Optimised loops count up to zero from the end of an array.
-    bool may_be_end = looks_back || span.flags & (SPAN_ESCAPES | SPAN_BACKWARD | SPAN_COMPARED) ||
-                      (steps && is_base && d->frame->is_optimised);
-    for (uint32_t i = count; (is_plain ? may_be_end : span.flags) && i-- > 0;) {
-        const Group *below = &d->groups.at[i];
-        if (below->end < offset - (is_plain ? 0 : LARGEST_BIAS))
-            break;
-        if (below->ends_in_array && below->end <= offset) {
-            reach = (Extent){MIN(reach.start, below->start), MAX(reach.end, offset + is_inside)};
-            break;
-        }
-    }
-    // A variable stays whole.
-    for (uint32_t i = rank(&d->groups, MAX(reach.end - 1, offset)); i-- > 0;) {
-        const Group *met = &d->groups.at[i];
-        if (met->end <= reach.start)
-            break;
-        reach = (Extent){MIN(reach.start, met->start), MAX(reach.end, met->end)};
-    }
+        reach.end = MAX(reach.end, certain_end(d, has_bias ? last_reached(d, group) : group));
+    const Group *below = !is_plain ? span.flags ? array_below(d, offset, LARGEST_BIAS, true) : NULL
+                         : may_be_end ? array_below(d, offset, 0, has_bias)
+                                      : NULL;
+    if (below)
+        reach = (Extent){MIN(reach.start, below->start), MAX(reach.end, offset + (group != NULL))};
+    reach = rounded(d, reach, offset);
     span.flags &= is_plain ? ~SPAN_UNBOUNDED : ~0;
     span.low = (int32_t)(reach.start - offset);
     span.high = (int32_t)(reach.end - offset);
@@ -138,18 +164,17 @@ const Span *frame_confine(const IrFunc *f, const Frame *frame, const Slots *slot
         return spans;
     Declared declared = {frame, slots, find_groups(f, frame)};
     Span *result = arena_copy(f->arena, spans, f->count * sizeof *spans);
-    bool *is_base = ARENA_NEW(f->arena, bool, f->count);
-    // What the function only hands to others is a pointer of the source's, and has no bias.
+    uint8_t *uses = ARENA_NEW(f->arena, uint8_t, f->count);
     for (IrRef ref = 1; ref < f->count; ref++) {
         const IrNode *node = &f->nodes[ref];
-        for (uint32_t i = 0; slots->uses[ref] && node->op != IR_CALL && node->op != IR_LOAD &&
-                             i < ir_operand_count(node);
-             i++)
-            is_base[ir_operand(f, node, i)] |= i || node->op != IR_STORE;
+        bool is_used = slots->uses[ref] && node->op != IR_CALL && node->op != IR_LOAD;
+        for (uint32_t i = node->op == IR_STORE; is_used && i < ir_operand_count(node); i++)
+            uses[ir_operand(f, node, i)] |=
+                node->op == IR_ADD || node->op == IR_SUB ? IS_SUMMED : IS_KEPT;
     }
     for (IrRef ref = 1; ref < f->count; ref++)
         if (ir_op(f, ref) == IR_FRAME && (spans[ref].flags || spans[ref].low < spans[ref].high))
-            result[ref] = confined(&declared, (int64_t)f->nodes[ref].imm, spans[ref], is_base[ref]);
+            result[ref] = confined(&declared, (int64_t)f->nodes[ref].imm, spans[ref], uses[ref]);
     return result;
 }
 

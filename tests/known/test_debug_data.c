@@ -48,7 +48,7 @@ static void test_same_for_any_jobs(void **state) {
 static void test_extents(void **state) {
     (void)state;
     assert_shell(0, "echo 'void use(void *); void f(void) { char a[16], b[32]; int n; use(a); "
-                    "use(b); use(&n); }' "
+                    "use(b); use(&n); for (int i = 0; i < n; i++) a[i] = b[i]; }' "
                     "| gcc -g -xc -shared -fPIC - -o apart.so");
     decompile_with(0, "apart.so", "");
     assert_holds(decompiled, "char a[16];");
@@ -56,6 +56,17 @@ static void test_extents(void **state) {
     assert_holds(decompiled, "use(&n);");
     decompile_with(0, "plain", "-f neighbours");
     assert_holds(decompiled, "int right[8];\n    int left[8];");
+}
+
+// AddressSanitizer puts a gap after each variable, so it sees any wrong split.
+static void test_edges(void **state) {
+    (void)state;
+    static const char *const builds[] = {"gcc -O0", "gcc -O1", "gcc -O2", "clang -O0", "clang -O2"};
+    for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
+        assert_shell(0, "%s -g \"$TESTS/known/programs/edges.c\" -o edges", builds[i]);
+        decompile_with(0, "edges", "");
+        assert_behaves_as("edges", "gcc -fsanitize=address");
+    }
 }
 
 static void test_object_file(void **state) {
@@ -139,6 +150,7 @@ int main(void) {
         cmocka_unit_test(test_compilers),
         cmocka_unit_test(test_same_for_any_jobs),
         cmocka_unit_test(test_extents),
+        cmocka_unit_test(test_edges),
         cmocka_unit_test(test_object_file),
         cmocka_unit_test(test_separate_files),
         cmocka_unit_test(test_stale_files),

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     uint64_t address;
     const IrRef *registers;
-    RegisterSet read, written; // by the instruction that was lifted before
+    RegisterSet read, written; // by the instruction; empty for the last that was lifted
 } Snapshot;
 
 struct KnownBody {

@@ -41,10 +41,12 @@ void known_watch(KnownBody *known, const Lifter *lifter, unsigned register_count
     if (known->lifted != lifter->f)
         known->snapshots.count = 0;
     known->lifted = lifter->f;
-    VEC_PUSH(arena, known->snapshots,
-             (Snapshot){address,
-                        arena_copy(arena, lifter->registers, register_count * sizeof(IrRef)),
-                        lifter->read, lifter->written});
+    if (known->snapshots.count) {
+        known->snapshots.at[known->snapshots.count - 1].read = lifter->read;
+        known->snapshots.at[known->snapshots.count - 1].written = lifter->written;
+    }
+    const IrRef *registers = arena_copy(arena, lifter->registers, register_count * sizeof(IrRef));
+    VEC_PUSH(arena, known->snapshots, (Snapshot){.address = address, .registers = registers});
 }
 
 const char *known_part(const KnownVariable *variable, uint32_t part, unsigned size,
@@ -186,9 +188,9 @@ static void find_moves(Finder *finder) {
         const Snapshot *after = &finder->known->snapshots.at[i];
         Extent move;
         for (unsigned to = 0; to < arch->register_count; to++)
-            if (after->written & register_bit(to) && frame_value(finder, after, to, &move.end))
+            if (after[-1].written & register_bit(to) && frame_value(finder, after, to, &move.end))
                 for (unsigned from = 0; from < arch->register_count; from++)
-                    if (after->read & register_bit(from) && from != arch->stack_pointer &&
+                    if (after[-1].read & register_bit(from) && from != arch->stack_pointer &&
                         frame_value(finder, after - 1, from, &move.start) && move.start < move.end)
                         VEC_PUSH(finder->scratch, finder->moves, move);
     }
@@ -204,6 +206,49 @@ static void find_moves(Finder *finder) {
                 VEC_PUSH(finder->scratch, finder->moves, (Extent){(int64_t)kept->imm, INT64_MAX});
         }
     }
+}
+
+// Folding takes no constant out of an index that was computed in fewer bits.
+static bool is_plain_index(const IrFunc *f, IrRef ref, unsigned depth) {
+    const IrNode *node = &f->nodes[ir_resolve(f, ref)];
+    if (node->op == IR_ADD && depth)
+        return is_plain_index(f, node->a, depth - 1) && is_plain_index(f, node->b, depth - 1);
+    if ((node->op == IR_MUL || node->op == IR_SHL) && depth)
+        return ir_op(f, node->b) == IR_CONST && is_plain_index(f, node->a, depth - 1);
+    return node->op == IR_SEXT || node->op == IR_ZEXT;
+}
+
+// Whether the instruction that added this index to a frame address held it as it is.
+static bool adds_plain_index(const Finder *finder, uint64_t address, IrRef index) {
+    enum { DEEPEST_INDEX = 6 };
+    const IrFunc *lifted = finder->known->lifted;
+    const Snapshot *before = SORTED_FIND(finder->known->snapshots, address);
+    int64_t offset;
+    for (unsigned reg = 0; before && reg < finder->analysis->program->arch->register_count; reg++) {
+        const IrNode *node = &lifted->nodes[ir_resolve(lifted, before->registers[reg])];
+        // A sum is an index with a constant, or an address that a constant is then added to.
+        if (before->read & register_bit(reg) && (node->op == IR_ADD || node->op == IR_SUB) &&
+            !frame_value(finder, before, reg, &offset) &&
+            !is_plain_index(lifted, before->registers[reg], DEEPEST_INDEX))
+            return false;
+    }
+    return before && before->read && is_plain_index(finder->f, index, DEEPEST_INDEX);
+}
+
+static bool has_plain_indexes(const Finder *finder) {
+    const IrFunc *f = finder->f;
+    VEC_EACH (move, finder->moves)
+        if (move->end == INT64_MAX)
+            return false;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        if ((node->op == IR_ADD || node->op == IR_SUB) &&
+            (ir_op(f, node->a) == IR_FRAME || ir_op(f, node->b) == IR_FRAME) &&
+            !adds_plain_index(finder, f->address + f->sites[ref],
+                              ir_op(f, node->a) == IR_FRAME ? node->b : node->a))
+            return false;
+    }
+    return finder->known->facts->is_from_plain_gcc;
 }
 
 static bool has_no_end(const Finder *finder, int64_t start, int64_t end) {
@@ -295,6 +340,7 @@ void known_find_places(const Analysis *analysis, Body *body, const IrFunc *f, Ar
         }
     }
     Frame *frame = &body->frame;
+    frame->has_plain_indexes = has_plain_indexes(&finder);
     frame->is_optimised = known->facts->is_optimised;
     if (frame->declared.count)
         qsort(frame->declared.at, frame->declared.count, sizeof(FrameVariable), by_start);
