@@ -42,7 +42,7 @@ void state_assign(State *state, CVariable *variable, const CExpr *value) {
 
 const CExpr *state_unknown(const State *state, const Type *type) {
     CVariable *variable = ARENA_NEW(state->tree->arena, CVariable, 1);
-    variable->type = type;
+    *variable = (CVariable){.name = "unknown", .type = type};
     return c_variable(state->tree, variable);
 }
 

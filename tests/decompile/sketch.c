@@ -9,6 +9,7 @@ void sketch_start(Sketch *sketch, TypeTable *table, const char *name, const Type
     sketch->note =
         (CSymbol){.name = "note", .type = type_function(table, number, parameters, 1, false)};
     sketch->more = (CSymbol){.name = "more", .type = type_function(table, number, NULL, 0, false)};
+    sketch->quit = (CSymbol){.name = "quit", .type = sketch->note.type};
     sketch->memory = (CSymbol){.name = "memory", .type = type_array(table, number, 8)};
     sketch->function.symbol = &sketch->symbol;
     for (uint32_t i = 0; i < SKETCH_VARIABLES; i++) {
@@ -68,7 +69,9 @@ static void print_around(GString *out, const char *before, const CExpr *expr, co
 
 static void print_exit(GString *out, const CBlock *block) {
     const uint32_t *next = block->successors.at;
-    if (block->exit == C_EXIT_RETURN) {
+    if (block->exit == C_EXIT_NONE || (block->exit == C_EXIT_RETURN && !block->value)) {
+        g_string_append(out, " return;\n");
+    } else if (block->exit == C_EXIT_RETURN) {
         print_around(out, " return ", block->value, ";\n");
     } else if (block->exit == C_EXIT_BRANCH) {
         print_around(out, " if (", block->value, ")");
@@ -86,7 +89,8 @@ static void print_exit(GString *out, const CBlock *block) {
 }
 
 void sketch_print_raw(GString *out, const Sketch *sketch, const char *name) {
-    g_string_append_printf(out, "int %s(int a, int b) {\n", name);
+    type_print(out, sketch->symbol.type->target, name);
+    g_string_append(out, "(int a, int b) {\n");
     for (uint32_t i = 2; i < SKETCH_VARIABLES; i++) {
         type_print(out, sketch->variables[i]->type, sketch->variables[i]->variable->name);
         g_string_append(out, "; ");

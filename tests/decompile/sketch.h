@@ -10,7 +10,8 @@ typedef struct {
     Arena arena;
     CTree tree;
     CSymbol symbol;
-    CSymbol note, more, memory; // `int note(int)`, `int more(void)` and `int memory[8]`
+    // `int note(int)`, `int more(void)`, `_Noreturn int quit(int)` and `int memory[8]`
+    CSymbol note, more, quit, memory;
     CFunction function;
     const Type *int_type;
     const CExpr *variables[SKETCH_VARIABLES];

@@ -238,13 +238,25 @@ static uint32_t selection(Maker *m, Places places) {
     return root;
 }
 
+static void add_return(Maker *m, uint32_t block, const CExpr *result) {
+    sketch_return(&m->sketch, block,
+                  m->sketch.symbol.type->target->kind == TYPE_VOID ? NULL : result);
+}
+
 static uint32_t jump(Maker *m, Places places) {
     uint32_t block = new_block(m);
     const uint32_t targets[] = {places.on_break, places.on_continue, places.end, NONE};
     uint32_t target = targets[pick(m, 4)];
     add_steps(m, block, 2);
     if (target == NONE && pick(m, 2)) {
-        sketch_return(&m->sketch, block, value(m, 0));
+        add_return(m, block, value(m, 0));
+        return block;
+    }
+    if (target == NONE && pick(m, 2) && m->sketch.symbol.type->target->kind == TYPE_VOID) {
+        CTree *tree = &m->sketch.tree;
+        const CExpr *status = value(m, 0);
+        sketch_step(&m->sketch, block, c_call(tree, c_symbol(tree, &m->sketch.quit), &status, 1));
+        sketch_block(&m->sketch, block)->exit = C_EXIT_NONE;
         return block;
     }
     if (target == NONE) {
@@ -312,6 +324,8 @@ static void make_function(Maker *m, TypeTable *table, int index) {
     g_autofree char *name = g_strdup_printf("shaped%d", index);
     Sketch *s = &m->sketch;
     sketch_start(s, table, name, types);
+    if (index % 3 == 0)
+        s->symbol.type = type_function(table, type_void(table), s->symbol.type->fields, 2, false);
     s->function.is_unoptimised = index % 7 == 0;
     m->blocks = 0;
     m->last_step = m->last_test = NULL;
@@ -323,7 +337,7 @@ static void make_function(Maker *m, TypeTable *table, int index) {
     add_steps(m, end, 1);
     for (int count = pick(m, 2) ? pick(m, 6) : 0; count; count--)
         sketch_step(s, end, sketch_note(s, variable(m)));
-    sketch_return(s, end, value(m, pick(m, 2)));
+    add_return(m, end, value(m, pick(m, 2)));
     sketch_goto(s, entry,
                 index % 4 ? statements(m, (Places){end, NONE, NONE, end, 1 + pick(m, 3)})
                           : tangle(m, end));
@@ -335,16 +349,18 @@ static const char prelude[] =
     "static int note(int x) { trace = trace * 31 + x; memory[trace >> 4 & 7]++; return trace % 5; "
     "}\n"
     "static int more(void) { if (!--fuel) longjmp(stop, 1); return 0; }\n"
-    "static unsigned run(int (*f)(int, int), int a, int b) {\n"
+    "static _Noreturn int quit(int x) { note(x); longjmp(stop, 1); }\n"
+    "static unsigned run(void *f, int has_result, int a, int b) {\n"
     "  for (int i = 0; i < 8; i++) memory[i] = (i * a + b) & 3;\n"
     "  fuel = 40; trace = 1;\n"
-    "  if (!setjmp(stop)) note(f(a, b));\n"
+    "  if (!setjmp(stop)) note(has_result ? ((int (*)())f)(a, b) : (((void (*)())f)(a, b), 0));\n"
     "  for (int i = 0; i < 8; i++) trace = trace * 31 + memory[i];\n"
     "  return trace + fuel; }\n"
-    "static int differ(int index, int (*raw)(int, int), int (*shaped)(int, int)) {\n"
+    "static int differ(int index, void *raw, void *shaped) {\n"
     "  static const int inputs[] = {0, 1, 2, 3, 5, -1, -2, 256, INT_MAX, INT_MIN};\n"
     "  for (int i = 0; i < 100; i++)\n"
-    "    if (run(raw, inputs[i / 10], inputs[i % 10]) != run(shaped, inputs[i / 10], inputs[i % "
+    "    if (run(raw, index % 3, inputs[i / 10], inputs[i % 10]) != run(shaped, index % 3, "
+    "inputs[i / 10], inputs[i % "
     "10]))\n"
     "      return printf(\"function %d differs on %d, %d\\n\", index, inputs[i / 10], inputs[i % "
     "10]);\n"
