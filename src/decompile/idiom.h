@@ -79,7 +79,7 @@ void idiom_note_letters(Idioms *idioms, const CExpr *range);
 const CExpr *idiom_test(Idioms *idioms, const CExpr *expr, bool as_truth);
 
 // idiom_macros.c. The first two give their argument if it is no such thing.
-const CExpr *idiom_choice(Idioms *idioms, const CExpr *conditional);
+const CExpr *idiom_choice(Idioms *idioms, const CExpr *expr);
 const CExpr *idiom_call(Idioms *idioms, const CExpr *call, const Type *wanted);
 // NULL if the test of equality is not one.
 const CExpr *idiom_file_test(Idioms *idioms, const CExpr *expr);

@@ -160,11 +160,15 @@ const CExpr *idiom_call(Idioms *idioms, const CExpr *call, const Type *wanted) {
     const CExpr *const *items = call->items;
     bool unused = wanted && wanted->kind == TYPE_VOID;
     bool narrowed = wanted && wanted->kind == TYPE_INT && wanted->size <= 4;
-    if (strcmp(name, "strtol") == 0 && is_zero(items[1]) && c_is_integer(items[2], DECIMAL))
-        return plainly(idioms, call, narrowed || unused ? "atoi" : "atol", items, 1);
+    // Compilers take atoi to leave errno alone.
+    bool parses =
+        name[0] == 's' && !unused && !globals_has_name(idioms->globals, "__errno_location");
+    if (parses && strcmp(name, "strtol") == 0 && is_zero(items[1]) &&
+        c_is_integer(items[2], DECIMAL))
+        return plainly(idioms, call, narrowed ? "atoi" : "atol", items, 1);
     if (strcmp(name, "__ctype_get_mb_cur_max") == 0)
         return longest_character(idioms, call);
-    if (strcmp(name, "strtod") == 0 && is_zero(items[1]))
+    if (parses && strcmp(name, "strtod") == 0 && is_zero(items[1]))
         return plainly(idioms, call, "atof", items, 1);
     if (strcmp(name, "strcpy") == 0 && unused && end_of(items[0]))
         return plainly(idioms, call, "strcat", (const CExpr *[]){end_of(items[0]), items[1]}, 2);

@@ -2,6 +2,7 @@
 #include "decompile/lower.h"
 
 #include "base/identifier.h"
+#include "program/known/known.h"
 
 typedef struct {
     const char *stem;
@@ -155,7 +156,8 @@ static bool is_taken(const Idioms *idioms, const char *name) {
     VEC_EACH (borrowed, idioms->borrowed)
         if (strcmp(*borrowed, name) == 0)
             return true;
-    return globals_has_name(idioms->globals, name);
+    const Known *known = idioms->program->known;
+    return globals_has_name(idioms->globals, name) || (known && known_is_typedef(known, name));
 }
 
 // A stem ends in no digit and is no other counter's name, so all names differ.

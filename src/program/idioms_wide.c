@@ -12,19 +12,26 @@ const IrIntrinsic idiom_wide = {.name = "wide"};
 
 typedef struct {
     IrFunc *f;
-    IrRef terms[MOST_TERMS]; // of the high half; 0 once one is taken
+    IrRef terms[MOST_TERMS]; // 0 once one is taken
     unsigned count;
     bool has_product;
-} High;
+} Terms;
 
-static bool gather(High *high, IrRef ref) {
-    IrNode node = ir_node(high->f, ref);
+static bool gather(Terms *sum, IrRef ref) {
+    IrNode node = ir_node(sum->f, ref);
     if (node.op == IR_ADD)
-        return gather(high, node.a) && gather(high, node.b);
-    if (high->count == MOST_TERMS)
+        return gather(sum, node.a) && gather(sum, node.b);
+    if (sum->count == MOST_TERMS)
         return false;
-    high->terms[high->count++] = ref;
+    sum->terms[sum->count++] = ref;
     return true;
+}
+
+static IrRef total(const Terms *sum) {
+    IrRef ref = ir_const(sum->f, WORD, 0);
+    for (unsigned i = 0; i < sum->count; i++)
+        ref = sum->terms[i] ? ir_binary(sum->f, IR_ADD, ref, sum->terms[i]) : ref;
+    return ref;
 }
 
 // The comparison `sum < addend` that a term is, or else a node with no operation.
@@ -35,14 +42,31 @@ static IrNode carry_of(const IrFunc *f, IrRef term) {
                : (IrNode){0};
 }
 
-static IrRef widened(High *high, IrRef low) {
+// The other terms of a sum that has all of `part`'s; or 0.
+static IrRef remainder_of(IrFunc *f, IrRef sum, IrRef part) {
+    Terms all = {.f = f}, some = {.f = f};
+    if (!gather(&all, sum) || !gather(&some, part) || some.count >= all.count)
+        return 0;
+    for (unsigned i = 0; i < some.count; i++) {
+        unsigned j = 0;
+        while (j < all.count && all.terms[j] != some.terms[i])
+            j++;
+        if (j == all.count)
+            return 0;
+        all.terms[j] = 0;
+    }
+    return total(&all);
+}
+
+static IrRef widened(Terms *high, IrRef low) {
     IrFunc *f = high->f;
     for (unsigned i = 0; i < high->count; i++) {
         IrNode term = ir_node(f, high->terms[i]), carry = carry_of(f, high->terms[i]);
-        if (carry.op && carry.a == low) {
+        IrRef other = carry.op && carry.a == low ? remainder_of(f, low, carry.b) : 0;
+        if (other) {
             high->terms[i] = 0;
             IrRef first = widened(high, carry.b);
-            return ir_binary(f, IR_ADD, first, widened(high, ir_binary(f, IR_SUB, low, carry.b)));
+            return ir_binary(f, IR_ADD, first, widened(high, other));
         }
         if ((term.op == IR_UMULH || term.op == IR_SMULH) &&
             ir_binary(f, IR_MUL, term.a, term.b) == low) {
@@ -88,7 +112,7 @@ typedef struct {
 } Pair;
 
 static bool find_pair(IrFunc *f, IrRef ref, Pair *pair) {
-    High high = {.f = f};
+    Terms high = {.f = f};
     *pair = (Pair){.high = ref};
     if (!gather(&high, ref))
         return false;
@@ -98,10 +122,8 @@ static bool find_pair(IrFunc *f, IrRef ref, Pair *pair) {
         return false;
     f->site = f->sites[ref];
     pair->value = widened(&high, pair->low);
-    pair->rest = ir_const(f, WORD, 0);
-    for (unsigned i = 0; i < high.count; i++)
-        pair->rest = high.terms[i] ? ir_binary(f, IR_ADD, pair->rest, high.terms[i]) : pair->rest;
-    return high.has_product;
+    pair->rest = total(&high);
+    return high.has_product && ir_op(f, pair->value) == IR_ADD;
 }
 
 IrFunc *idioms_wide(IrFunc *f) {
@@ -130,7 +152,8 @@ IrFunc *idioms_wide(IrFunc *f) {
             continue;
         taken[pair.low] = true;
         pair.input = latest_input(f, pair.value, latest, count);
-        VEC_PUSH(f->arena, pairs, pair);
+        if (pair.input <= latest[pair.low])
+            VEC_PUSH(f->arena, pairs, pair);
     }
     // Later sums go in first, so that an earlier one with the same input ends up before them.
     for (uint32_t i = pairs.count; i-- > 0;) {

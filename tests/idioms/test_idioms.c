@@ -75,7 +75,7 @@ static void add_random_test(GString *out, GRand *random, int base) {
     case 2: g_string_append_printf(out, "(x | %d) != %d", bit, low | bit); break;
     case 3:
         g_string_append_printf(out, "(%s)(x - %d) < %d && %uUL >> (x - %d & 63) & 1", cast, low,
-                               count, g_rand_int(random) & g_rand_int(random) & 0x1043, low);
+                               count, g_rand_int(random) & 0x1043, low);
         break;
     case 4:
         g_string_append_printf(out, "(x < %d ? -x : x) %% 7 > (x > %d ? x : %d) %% 5", count % 2,

@@ -160,11 +160,27 @@ SAMPLE int needed_checks(const char *format, const char *s) {
 }
 
 // shows: gettext("hello
-// hides: strtol
-// shows at -O0: atoi(
 // hides: dcgettext
 SAMPLE int wrappers(const char *s) {
     return printf(gettext("hello %d\n"), atoi(s));
+}
+
+// atoi is not known to set errno.
+// shows: strtol(
+// shows at gcc -O2: case ENOENT:
+SAMPLE int parse(const char *s, int error) {
+    errno = error;
+    long value = strtol(s, NULL, 10);
+    switch (errno) {
+    case EPERM: return puts("a");
+    case ENOENT: return putchar('b');
+    case ESRCH: return (int)value * 3;
+    case EINTR:
+    case EIO: return 9;
+    case ENXIO: return printf("%ld", value);
+    case ERANGE: return -1;
+    default: return (int)value;
+    }
 }
 
 // shows: fabs(
@@ -212,6 +228,8 @@ int main(void) {
     for (int c = -128; c < 256; c++)
         SHOW(class_bit(c) + upper(c) * 3 + two_classes(c));
     SHOW(upper(1000));
+    for (int error = 0; error < 8; error++)
+        SHOW(parse("12", error) + parse("99999999999999999999", 0));
     SHOW(echo(fmemopen("ech\xff", 4, "r")));
     SHOW(checked(3));
     SHOW(twice("%d %s %g\n", 1, "two", 3.5));

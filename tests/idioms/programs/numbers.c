@@ -131,6 +131,18 @@ SAMPLE void overflows(long a, long b) {
     SHOW(__builtin_sub_overflow(a, b, &r));
 }
 
+// shows: atoi(
+SAMPLE int number(const char *s) {
+    return atoi(s) + 1;
+}
+
+// This comparison is no carry of the sum.
+// hides: __int128 v
+SAMPLE unsigned long false_carry(const unsigned long *a) {
+    unsigned long low = a[0] * a[1] + a[2];
+    return (unsigned long)((unsigned __int128)a[0] * a[1] >> 64) + (low < a[3]) + (low >> 3);
+}
+
 // shows at -O2: __int128 v
 // hides at -O2: < v
 SAMPLE unsigned long wide_sum(unsigned long *r, const unsigned long *a, unsigned long carry) {
@@ -167,7 +179,9 @@ int main(void) {
         overflows(a, b);
         SHOW(wide_sum(r, (const unsigned long[]){a, b, ~a, b + 5}, a));
         SHOW(r[0] ^ r[1]);
+        SHOW(false_carry((const unsigned long[]){a, b, ~a, b + 5}));
     }
+    SHOW(number("-41"));
     int top;
     SHOW(named((const int[]){3, -1, 8}, 3, &top));
     SHOW(top);
