@@ -225,6 +225,7 @@ static void note_node(Inference *in, IrRef ref) {
             mark(in, node->b, 0, -1);
         }
         break;
+    case IR_INTRINSIC: mark(in, ref, 0, node->size > f->pointer_size ? -1 : 0); break;
     case IR_COPY: mark(in, node->b, CLASS_POINTER, 0); // fallthrough
     case IR_FILL:
     case IR_ATOMIC:

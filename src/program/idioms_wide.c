@@ -44,6 +44,9 @@ static IrNode carry_of(const IrFunc *f, IrRef term) {
 
 // The other terms of a sum that has all of `part`'s; or 0.
 static IrRef remainder_of(IrFunc *f, IrRef sum, IrRef part) {
+    IrNode node = ir_node(f, sum);
+    if (node.a == part || node.b == part)
+        return node.a == part ? node.b : node.a;
     Terms all = {.f = f}, some = {.f = f};
     if (!gather(&all, sum) || !gather(&some, part) || some.count >= all.count)
         return 0;
@@ -126,6 +129,32 @@ static bool find_pair(IrFunc *f, IrRef ref, Pair *pair) {
     return high.has_product && ir_op(f, pair->value) == IR_ADD;
 }
 
+// The wide number that `ref` is this half of, or 0.
+static IrRef whole_of(const IrFunc *f, IrRef ref, unsigned offset) {
+    const IrNode *node = &f->nodes[ref];
+    bool is_half = node->op == IR_EXTRACT && node->size == WORD && node->aux == offset;
+    return is_half && idioms_is(&f->nodes[node->a], &idiom_wide) ? node->a : 0;
+}
+
+// low >> n | high << (64 - n) = wide >> n
+static IrFunc *join_shifts(IrFunc *f) {
+    uint32_t count = f->count;
+    for (IrRef ref = 1; ref < count; ref++) {
+        for (unsigned i = 0; i < 2 && ir_op(f, ref) == IR_OR; i++) {
+            IrNode low = ir_node(f, f->nodes[ref].in[i]), high = ir_node(f, f->nodes[ref].in[!i]);
+            IrRef wide =
+                low.op == IR_LSHR && ir_op(f, low.b) == IR_CONST ? whole_of(f, low.a, 0) : 0;
+            uint64_t shift = wide ? f->nodes[low.b].imm : 0;
+            if (!shift || shift >= 64 || high.op != IR_MUL || whole_of(f, high.a, WORD) != wide ||
+                !ir_is_const(f, high.b, (uint64_t)1 << (64 - shift)))
+                continue;
+            f->site = f->sites[ref];
+            ir_replace(f, ref, ir_extract(f, ir_binary(f, IR_LSHR, wide, low.b), 0, WORD));
+        }
+    }
+    return f->count == count ? f : opt_copy(f);
+}
+
 IrFunc *idioms_wide(IrFunc *f) {
     uint32_t count = f->count;
     bool has_product = false;
@@ -167,5 +196,5 @@ IrFunc *idioms_wide(IrFunc *f) {
         ir_replace(f, pair->high, pair->rest);
         ir_replace(f, pair->low, pair->value);
     }
-    return pairs.count ? opt_simplify(f, OPT_USE_UNDEFINED) : f;
+    return pairs.count ? join_shifts(opt_simplify(f, OPT_USE_UNDEFINED)) : f;
 }

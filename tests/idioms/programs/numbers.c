@@ -131,9 +131,9 @@ SAMPLE void overflows(long a, long b) {
     SHOW(__builtin_sub_overflow(a, b, &r));
 }
 
-// shows: atoi(
+// shows: return ato
 SAMPLE int number(const char *s) {
-    return atoi(s) + 1;
+    return atoi(s);
 }
 
 // This comparison is no carry of the sum.
@@ -144,7 +144,7 @@ SAMPLE unsigned long false_carry(const unsigned long *a) {
 }
 
 // shows at -O2: __int128 v
-// hides at -O2: < v
+// hides at -O2: <
 SAMPLE unsigned long wide_sum(unsigned long *r, const unsigned long *a, unsigned long carry) {
     typedef unsigned __int128 Wide;
     Wide low = (Wide)a[0] * a[1] + (Wide)a[2] * a[3] + carry;
