@@ -40,8 +40,7 @@ static void infer_task(void *context, uint32_t index, Arena *scratch, unsigned w
     const Body *body = &run->analysis->bodies[function];
     if (!body->f)
         return;
-    run->evidence[function] =
-        infer_function(run->result->program, body, &run->classes[worker], scratch);
+    run->evidence[function] = infer_function(run->analysis, body, &run->classes[worker], scratch);
     known_infer(run->analysis, function, &run->evidence[function], &run->classes[worker], scratch);
 }
 
@@ -49,8 +48,8 @@ static DataUse data_use(TypeTable *types, uint32_t function, const Mention *ment
     const Type *type = class_type(types, mention->value ? mention->value : mention->pointer);
     if (!mention->value)
         type = type->kind == TYPE_POINTER && type->target->size ? type->target : NULL;
-    return (DataUse){mention->address, mention->kind,    type,
-                     mention->extent,  mention->partner, function};
+    return (DataUse){mention->address, mention->kind,   type,    mention->extent,
+                     mention->partner, mention->is_end, function};
 }
 
 static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned worker) {

@@ -21,6 +21,7 @@ typedef struct {
     // LibraryReach does: for a string, its length and its NUL.
     uint64_t extent;
     uint64_t partner;  // of a USE_COMPARED: where the other operand was stepped from, or 0
+    bool is_end;       // it is only compared, or is read below, so it may lie past its object
     uint32_t function; // whose use it is
 } DataUse;
 

@@ -47,6 +47,7 @@ static void add_use(Globals *g, const DataUse *use, Source source) {
                  (Anchor){.address = use->address,
                           .kind = use->kind,
                           .partner = use->partner,
+                          .must_end = true,
                           .source = source});
         last = &g->anchors.at[g->anchors.count - 1];
     }
@@ -58,6 +59,8 @@ static void add_use(Globals *g, const DataUse *use, Source source) {
     if (!extent && type && use->kind <= USE_STORE)
         extent = type->size;
     last->is_open |= !extent || use->kind == USE_COMPARED;
+    last->may_end |= use->is_end;
+    last->must_end &= use->is_end && use->kind == USE_ESCAPES;
     last->partner = MIN(last->partner, use->partner);
     last->source = (Source){MIN(last->source.nearest, source.nearest),
                             MIN(last->source.low, source.low), MAX(last->source.high, source.high)};
@@ -138,8 +141,12 @@ static void add_code_use(const Image *image, const Addresses *taken, DataUse use
                          Uses *uses) {
     Source source = use.kind > USE_STORE ? source_of(image, taken, use.address) : (Source){0};
     VEC_PUSH(arena, *uses, (Use){use, source});
+    // A source above a pointer may be its object's end, which is no pointer to what follows.
+    bool is_base =
+        use.kind == USE_INDEXED || (use.kind == USE_ESCAPES && source.nearest < use.address);
     use.address = source.nearest;
-    if (source.nearest && !use.extent && use.kind != USE_COMPARED)
+    use.is_end &= use.kind == USE_INDEXED;
+    if (source.nearest && !use.extent && is_base)
         VEC_PUSH(arena, *uses, (Use){.data = use});
 }
 

@@ -33,9 +33,10 @@ typedef struct {
 typedef struct {
     uint64_t address;
     UseKind kind;
-    bool is_open;    // some use has no known extent
-    bool is_literal; // of `length` bytes before its final NUL
-    bool is_pinned;  // it would be a literal, but its users need one address
+    bool is_open;           // some use has no known extent
+    bool is_literal;        // of `length` bytes before its final NUL
+    bool is_pinned;         // it would be a literal, but its users need one address
+    bool may_end, must_end; // some use is an end, or every one is
     uint32_t length;
     uint64_t extent;  // the longest that is known
     uint64_t partner; // 0 unless every use has one

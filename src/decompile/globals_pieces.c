@@ -17,6 +17,8 @@ typedef struct {
     Globals *g;
     VEC(Span) spans;
     uint64_t *heads; // by region: where its first object may start, or 0 if not yet known
+    bool uses_slots; // a library that finds its exports through the loader names them in no other
+                     // way
     Arena scratch;
 } Finder;
 
@@ -37,6 +39,11 @@ static bool stands_alone(const Region *region) {
 
 static bool can_join(const Region *a, const Region *b) {
     return a->section->kind == b->section->kind && a->section->constant == b->section->constant;
+}
+
+// Whether an address that code names directly may mean this region.
+static bool is_near(const Finder *f, const Region *region) {
+    return is_own(region) && !(f->uses_slots && region->kind == REGION_EXPORTED);
 }
 
 // Unnamed bytes may start with literals, and with the padding that aligns the first object.
@@ -69,6 +76,7 @@ static void add_span(Finder *f, Anchor *anchor, uint64_t start, uint64_t end) {
 }
 
 static void reach_region(Finder *f, Anchor *anchor, const Region *region) {
+    anchor->home = 0;
     if (stands_alone(region))
         anchor->piece = region->piece;
     else
@@ -85,7 +93,7 @@ static void reach_bytes(Finder *f, Anchor *anchor, const Region *first, uint64_t
     }
     const Region *last = first, *limit = g->regions.at + g->regions.count;
     for (const Region *r = first + 1; r < limit && r->start < end; r++) {
-        if (!can_join(first, r) || r->kind == REGION_EXPORTED)
+        if (!can_join(first, r) || (r->kind == REGION_EXPORTED && !f->uses_slots))
             break;
         if (!stands_alone(r))
             last = r;
@@ -105,6 +113,8 @@ static bool is_natural_base(Finder *f, const Anchor *anchor, const Region *regio
         return anchor->address == head_of(f, region) &&
                (region->section->constant || size_of(region) > LARGEST_FIELD);
     uint64_t offset = anchor->address - region->start;
+    if (region->kind == REGION_EXPORTED && f->uses_slots)
+        return !offset;
     if (region->kind == REGION_EXPORTED || region->kind == REGION_IMPORTED)
         return size_of(region) > element && (size_of(region) > 8 || !offset);
     return region->kind == REGION_SYMBOL && size_of(region) > element &&
@@ -115,17 +125,31 @@ static bool is_natural_base(Finder *f, const Anchor *anchor, const Region *regio
 static void reach_indexed(Finder *f, Anchor *anchor, const Region *region) {
     const Globals *g = f->g;
     const Region *limit = g->regions.at + g->regions.count;
-    bool is_natural = region && is_natural_base(f, anchor, region);
+    bool is_natural =
+        region && (is_own(region) || stands_alone(region)) && is_natural_base(f, anchor, region);
     if (is_natural && (anchor->is_open || region->kind != REGION_UNNAMED)) {
         reach_region(f, anchor, region);
         return;
     }
     if (!region || stands_alone(region) || !(is_own(region) || region->kind == REGION_FILLER)) {
         const Region *next = g->regions.at + FIRST_FROM(g->regions, anchor->address + 1);
-        while (next < limit && !is_own(next))
+        while (next < limit && !is_near(f, next))
             next++;
         bool is_read =
             region && !anchor->is_open && anchor->address + anchor->extent <= region->end;
+        const Region *previous = next;
+        while (previous > g->regions.at && !is_near(f, --previous))
+            continue;
+        // clang counts up to zero from an array's end.
+        bool is_past = previous != next && is_near(f, previous) &&
+                       previous->end <= anchor->address &&
+                       anchor->address - previous->end <= LARGEST_FIELD &&
+                       (next == limit || anchor->may_end ||
+                        next->start - anchor->address > (uint64_t)LARGEST_BIAS * 8);
+        if (is_past && anchor->is_open) {
+            reach_region(f, anchor, previous);
+            return;
+        }
         if (next < limit && !is_read)
             region = next;
         if (!region)
@@ -199,6 +223,9 @@ static bool follows_source(const Globals *g, const Anchor *anchor) {
     if (!source->nearest || !anchor->is_open)
         return false;
     const Region *region = globals_region(g, source->nearest);
+    if (!is_own(region) && is_own(globals_region(g, anchor->address)) &&
+        !(region && region->kind == REGION_IMPORTED && anchor->address > source->nearest))
+        return false; // the source is an end, or a biased base
     return !region || stands_alone(region) ||
            (source->low >= region->start && source->high < region->end);
 }
@@ -280,6 +307,24 @@ static bool reach_nearest(Finder *f, Anchor *anchor) {
     return best;
 }
 
+// An end goes with the bytes before it. Returns false if it may also mean those after it.
+static bool reach_from_end(Finder *f, Anchor *anchor, const Region *before, const Region *after) {
+    bool is_exported = after && after->kind == REGION_EXPORTED && !anchor->source.nearest;
+    if (!(is_own(before) || before->kind == REGION_FILLER) || is_exported)
+        return false;
+    if (stands_alone(before)) {
+        anchor->piece = anchor->must_end ? before->piece : NULL;
+        return anchor->must_end;
+    }
+    bool joins = after && !stands_alone(after) && can_join(before, after) &&
+                 (is_own(after) || (after->kind == REGION_FILLER && !anchor->must_end));
+    uint64_t head = head_of(f, before);
+    // A string before it is read from its end, though others take it for a literal.
+    uint64_t start = head < anchor->address && !before->section->constant ? head : before->start;
+    add_span(f, anchor, start, joins ? after->end : before->end);
+    return joins || anchor->must_end;
+}
+
 static void reach(Finder *f, Anchor *anchor) {
     Globals *g = f->g;
     const Region *region = globals_region(g, anchor->address);
@@ -293,10 +338,14 @@ static void reach(Finder *f, Anchor *anchor) {
             !(program_function_at(g->program, anchor->address) ||
               program_is_label(g->program, anchor->address)))
             reach_indexed(f, anchor, region);
+        if (anchor->may_end && anchor->home && region && before && !stands_alone(before) &&
+            is_own(before) && can_join(before, region))
+            add_span(f, anchor, before->start, anchor->address + 1);
         if (anchor->home && region && section->constant && anchor->type &&
             anchor->type->size == 4 && !g->image->fixed)
             reach_relative(f, anchor, region);
-    } else if (reach_linker_symbol(g, anchor, region)) {
+    } else if (reach_linker_symbol(g, anchor, region) ||
+               (anchor->may_end && before && reach_from_end(f, anchor, before, region))) {
         return;
     } else if (region && !anchor->is_open) {
         if (region->kind == REGION_SYMBOL && anchor->kind == USE_ESCAPES)
@@ -363,6 +412,13 @@ Piece *globals_piece(const Globals *g, uint64_t address) {
 void globals_find_pieces(Globals *g) {
     Finder f = {.g = g};
     f.heads = ARENA_NEW(&f.scratch, uint64_t, g->regions.count);
+    VEC_EACH (pointer, g->image->pointers) {
+        const ImageSection *home = image_section(g->image, pointer->address);
+        const Region *target =
+            home && home->kind == SECTION_LOADER ? globals_region(g, pointer->target) : NULL;
+        f.uses_slots |=
+            g->image->kind == IMAGE_LIBRARY && target && target->kind == REGION_EXPORTED;
+    }
     VEC_EACH (region, g->regions) {
         if (region->kind == REGION_EXPORTED)
             region->piece = add_piece(g, region->start, region->end);
@@ -370,7 +426,7 @@ void globals_find_pieces(Globals *g) {
             region->piece = g_hash_table_lookup(g->imports, region->symbol);
     }
     VEC_EACH (anchor, g->anchors) {
-        Region *region = globals_region(g, anchor->address);
+        Region *region = globals_region(g, anchor->address - anchor->must_end);
         if (region && anchor->is_open && !anchor->is_literal && anchor->kind != USE_COMPARED &&
             !leader_of(g, anchor))
             region->is_reached = true;

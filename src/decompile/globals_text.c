@@ -5,7 +5,6 @@
 
 enum {
     SURE_LENGTH = 4,     // shorter text is often a number
-    LONGEST_TAIL = 256,  // of the unused strings that a literal may carry after its own NUL
     ALIGNED_LENGTH = 30, // compilers align longer literals, and no shorter ones
     LARGEST_PADDING = 64,
 };
@@ -48,20 +47,17 @@ static uint64_t next_reference(const Globals *g, const ImageSection *section, ui
     return index < g->references.count ? MIN(g->references.at[index], end) : end;
 }
 
-// The length of a literal that also holds the strings up to `end`, or -1 if other bytes lie there.
-static int64_t length_with_tail(const Globals *g, const ImageSection *section, uint64_t start,
-                                uint64_t end) {
-    int64_t length = -1;
-    for (uint64_t at = start; at < end;) {
-        int64_t part = text_at(g, section, at);
-        if (part < 0)
-            return -1;
-        if (part)
-            length = (int64_t)(at - start) + part;
-        at += (uint64_t)part + 1;
-    }
-    // A list of strings may end with an empty one.
-    return length >= 0 && start + (uint64_t)length + 1 < end ? length + 1 : length;
+// Whether text that nothing refers to lies just before `start`, as the rows of an array do.
+static bool follows_row(const Globals *g, const ImageSection *section, uint64_t start) {
+    const uint8_t *bytes = section->bytes;
+    uint64_t offset = start - section->address, end = offset;
+    while (end && offset - end < LARGEST_PADDING && !bytes[end - 1])
+        end--;
+    uint64_t first = end;
+    while (first && end - first < LARGEST_PADDING && g_ascii_isprint(bytes[first - 1]))
+        first--;
+    bool is_whole = end < offset && end - first >= 2 && (!first || !bytes[first - 1]);
+    return is_whole && next_reference(g, section, section->address + first) >= start;
 }
 
 static bool starts_text(const Globals *g, const ImageSection *section, uint64_t address) {
@@ -79,10 +75,8 @@ static int64_t open_literal_length(const Globals *g, const ImageSection *section
         return -1;
     if (start < previous_end) // the linker merged it with the end of a longer one
         return length;
-    if (!globals_are_zeros(section, end, next)) {
-        bool may_be_text = tail <= LONGEST_TAIL && (!is_short || (is_char && length));
-        return may_be_text ? length_with_tail(g, section, start, next) : -1;
-    }
+    if (!globals_are_zeros(section, end, next) || follows_row(g, section, start))
+        return -1;
     if (tail >= MIN(lowest_bit(next), LARGEST_PADDING) ||
         (tail >= 8 && start % 16 == 0 && length < ALIGNED_LENGTH))
         return -1; // the zeros may be part of an array
@@ -109,7 +103,11 @@ static int64_t literal_length(const Globals *g, const ImageSection *section, con
                    ? (int64_t)anchor->extent - 1
                    : -1;
     }
-    if (length < 0 || anchor->extent > (uint64_t)length + 1)
+    uint64_t source = anchor->is_open ? anchor->source.nearest : 0;
+    bool strays =
+        source && (source > anchor->address || image_section(g->image, source) != section ||
+                   text_at(g, section, source) != length + (int64_t)(anchor->address - source));
+    if (length < 0 || anchor->extent > (uint64_t)length + 1 || anchor->may_end || strays)
         return -1;
     return anchor->is_open ? open_literal_length(g, section, anchor, length, previous_end) : length;
 }

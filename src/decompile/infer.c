@@ -7,7 +7,7 @@ enum { FARTHEST_MEMBER = 1 << 20 };
 
 typedef struct {
     const Program *program;
-    const Body *body;
+    const Body *bodies, *body;
     const IrFunc *f;
     Evidence evidence;
     Unifier unifier;
@@ -372,7 +372,7 @@ static void add_mention(Inference *in, IrRef ref, UseKind kind, uint64_t extent,
         extent = 0;
     }
     VEC_PUSH(in->unifier.arena, in->evidence.mentions,
-             (Mention){ir_base(node), extent, kind, class_of(in, ref), value, 0});
+             (Mention){ir_base(node), extent, kind, class_of(in, ref), value, 0, false});
 }
 
 // The address from which a loop steps `ref`, or 0.
@@ -417,6 +417,16 @@ static bool strides(const IrFunc *f, IrRef phi) {
     return false;
 }
 
+// Whether the operand is only compared, or read below. `span` is that of all its uses together.
+static bool is_end(const Inference *in, const IrNode *user, uint32_t operand, Span span) {
+    const Site *site = user->op == IR_CALL ? site_of(in->body, user) : NULL;
+    if (user->op == IR_ADD || user->op == IR_SUB || (site && !operand))
+        return false;
+    if (site && site->callee >= 0 && operand <= site->prototype.named)
+        span = in->bodies[site->callee].parameter_spans[operand - 1];
+    return span.high <= 0 && (span.low < 0 || span.flags & SPAN_COMPARED);
+}
+
 // `spans` gives, by node, 1 + its place among the body's addresses.
 static void note_mention(Inference *in, IrRef user, uint32_t operand, const uint32_t *spans) {
     const IrFunc *f = in->f;
@@ -437,6 +447,9 @@ static void note_mention(Inference *in, IrRef user, uint32_t operand, const uint
             operand < 2 && !f->nodes[ref].aux ? stepped_from(f, node->in[!operand], false, 6) : 0;
     } else if (text) {
         add_mention(in, ref, USE_ESCAPES, text, NULL);
+    } else if (!f->nodes[ref].aux && is_end(in, node, operand, span)) {
+        add_mention(in, ref, USE_ESCAPES, 0, NULL);
+        in->evidence.mentions.at[in->evidence.mentions.count - 1].is_end = true;
     } else if (node->op != IR_CALL || operand) {
         bool sums = node->op == IR_ADD || node->op == IR_SUB;
         bool bounded = !(span.flags & SPAN_UNBOUNDED) && span.low >= 0;
@@ -444,8 +457,11 @@ static void note_mention(Inference *in, IrRef user, uint32_t operand, const uint
         const char *string = image_string(f->image, f->nodes[ref].imm);
         bool backward = (span.low < 0 || span.flags & SPAN_BACKWARD) &&
                         !(string && globals_is_text(string) && (*string || span.sizes <= 1));
-        if (sums || backward || strides(f, user))
+        if (sums || backward || strides(f, user)) {
             add_mention(in, ref, USE_INDEXED, 0, NULL);
+            in->evidence.mentions.at[in->evidence.mentions.count - 1].is_end =
+                sums && span.flags & SPAN_BACKWARD;
+        }
         if (!sums || span.flags & SPAN_ESCAPES)
             add_mention(in, ref, USE_ESCAPES, bounded ? (uint64_t)span.high : 0, NULL);
     }
@@ -485,11 +501,13 @@ static void add_outer_classes(Inference *in) {
     }
 }
 
-Evidence infer_function(const Program *program, const Body *body, Arena *arena, Arena *scratch) {
+Evidence infer_function(const Analysis *analysis, const Body *body, Arena *arena, Arena *scratch) {
+    const Program *program = analysis->program;
     IrFunc view = *body->f;
     const IrFunc *f = &view;
     view.arena = scratch;
     Inference *in = &(Inference){.program = program,
+                                 .bodies = analysis->bodies,
                                  .body = body,
                                  .f = f,
                                  .unifier = {.arena = arena, .types = program->types},

@@ -25,7 +25,8 @@ typedef struct {
     uint64_t address, extent;
     UseKind kind;
     Class *pointer, *value; // the latter only of a load or store
-    uint64_t partner;       // as in DataUse
+    uint64_t partner;       // this and the next are as in DataUse
+    bool is_end;
 } Mention;
 
 typedef struct KnownValue KnownValue;
@@ -41,7 +42,7 @@ typedef struct {
     VEC(Mention) mentions;
 } Evidence;
 
-Evidence infer_function(const Program *program, const Body *body, Arena *arena, Arena *scratch);
+Evidence infer_function(const Analysis *analysis, const Body *body, Arena *arena, Arena *scratch);
 // Passes what is known between the ends of each derivation.
 void infer_derive(Unifier *unifier, const Evidence *evidence);
 

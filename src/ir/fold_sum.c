@@ -76,6 +76,19 @@ static IrRef join_boolean(IrFunc *f, Parts parts, unsigned size) {
     return ir_binary(f, rest.op == IR_ADD ? IR_SUB : IR_ADD, rest.a, opposite);
 }
 
+// What was added to an ADDR, if the sum alone would not show which object is meant; else 0.
+static uint16_t kept_bias(const IrFunc *f, Parts parts) {
+    int64_t bias = (int64_t)(parts.offset - parts.base);
+    if (parts.space != IR_ADDR || !bias || bias != (int16_t)bias)
+        return 0;
+    // A library finds its exports through the loader, so they have no neighbours.
+    const ImageSymbol *symbol =
+        f->image && f->image->kind == IMAGE_LIBRARY ? image_symbol_at(f->image, parts.base) : NULL;
+    bool leaves = symbol && symbol->exported && symbol->kind == SYMBOL_OBJECT &&
+                  (uint64_t)bias >= symbol->size;
+    return leaves || (parts.rest && ABS(bias) > NEAR_BIAS) ? (uint16_t)bias : 0;
+}
+
 static IrRef join(IrFunc *f, Parts parts, unsigned size) {
     IrNode rest = ir_node(f, parts.rest);
     // -(x - y) = y - x, and -(x * c) = x * -c
@@ -92,12 +105,9 @@ static IrRef join(IrFunc *f, Parts parts, unsigned size) {
         parts.negated = !parts.negated;
     }
     if (parts.space) {
-        int64_t bias = (int64_t)(parts.offset - parts.base);
-        bool is_far =
-            parts.space == IR_ADDR && parts.rest && bias == (int16_t)bias && ABS(bias) > NEAR_BIAS;
         IrRef place = ir_make_raw(f, (IrNode){.op = parts.space,
                                               .size = f->pointer_size,
-                                              .aux = is_far ? (uint16_t)bias : 0,
+                                              .aux = kept_bias(f, parts),
                                               .imm = parts.offset});
         return parts.rest ? raw(f, parts.negated ? IR_SUB : IR_ADD, place, parts.rest) : place;
     }

@@ -71,6 +71,20 @@ APART static int by_year(long year) {
 #define by_year(year) 0
 #endif
 
+APART static int backwards(const char *end, long count) {
+    int sum = 0;
+    while (count--)
+        sum += printf("%d", *--end);
+    return sum;
+}
+
+// The end of this is the start of a literal, where the compiler does not optimise.
+static const char digits[4] = {3, 1, 4, 1};
+
+APART static int from_ends(long count) {
+    return backwards(digits + 4, count) + puts("after the digits");
+}
+
 APART static const char *colour(long index) {
     static const char *const colours[] = {"crimson", "green", "navy blue", "ochre"};
     return colours[index];
@@ -85,6 +99,7 @@ int main(int argc, char **argv) {
     printf("%d %d\n", between(last, last + 17), between(first + 1, first + 40));
     printf("%d\n", across());
     printf("%d\n", by_year(1970 + argc));
+    printf("%d\n", from_ends(argc + 3));
     puts("crimson");
     puts("green");
     puts("navy blue");

@@ -15,5 +15,8 @@ extern int add_again(void) __attribute__((alias("add_limits")));
 int dotted(long index) __asm__("odd.name");
 
 int dotted(long index) {
-    return limits[index - 1] + calls;
+    int sum = limits[index - 1] + calls;
+    for (const int *limit = limits + 4; limit-- > limits;)
+        sum += *limit * sum % 7;
+    return sum;
 }
