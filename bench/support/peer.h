@@ -83,3 +83,14 @@ typedef long code();
 #define _INSERT(whole, bytes, part)                                                                \
     (((whole) & ~(PEER_LOW(~0ULL, sizeof(part)) << 8 * (bytes))) | PEER_LOW(part, sizeof(part))    \
                                                                        << 8 * (bytes))
+#define PEER_BITS(from, to, value)                                                                 \
+    (((union {                                                                                     \
+         from given;                                                                               \
+         to taken;                                                                                 \
+     }){value})                                                                                    \
+         .taken)
+#define __int_as_float(value) PEER_BITS(int32_t, float, value)
+#define __float_as_int(value) PEER_BITS(float, int32_t, value)
+#define __longlong_as_double(value) PEER_BITS(int64_t, double, value)
+#define __double_as_longlong(value) PEER_BITS(double, int64_t, value)
+typedef uint32_t uint24_t;

@@ -40,7 +40,7 @@ Words job_runner(const Job *job, const char *const *command) {
 
 static Words with_libraries(const Job *job, Words command, const char *const *arguments) {
     words_add(job->arena, &command, arguments);
-    if (g_strv_contains(arguments, "-c"))
+    if (g_strv_contains(arguments, "-c") || g_strv_contains(arguments, "-E"))
         return command;
     words_add_array(job->arena, &command, json_object_get(job->unit->spec, "libraries"));
     words_add(job->arena, &command, LIST("-lm"));
@@ -91,6 +91,7 @@ static void import_includes(Job *job, const char *folder, const char *name) {
 bool job_source(Job *job) {
     const Unit *unit = job->unit;
     words_add(job->arena, &job->sources, LIST("source.c"));
+    words_add(job->arena, &job->compiled, LIST("source.c"));
     if (unit->record) {
         trial_put(&job->trial, "source.c", get_text(unit->record, "function"));
         return true;
@@ -120,7 +121,8 @@ bool job_input(Job *job, const char *const *flags) {
                note_skip(job->record, arena_printf(job->arena, "%s is not installed", unit->path));
     Words arguments = {0};
     words_add(job->arena, &arguments, flags);
-    words_add(job->arena, &arguments, LIST("source.c", "-o", "twin"));
+    words_add(job->arena, &arguments, job->compiled.at);
+    words_add(job->arena, &arguments, LIST("-o", "twin"));
     Step build = {.name = "build",
                   .command = job_build_command(job, arguments.at).at,
                   .inputs = job->sources.at,

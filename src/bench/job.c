@@ -114,6 +114,13 @@ bool job_decompile(Job *job, const Tool *tool, Trial *trial, json_t *result, boo
     return true;
 }
 
+void job_compile(Job *job, const Tool *tool, Trial *trial, json_t *result) {
+    Step compile = {.name = "compile",
+                    .command = job_rebuild_command(job, tool, LIST("-c", "candidate.c")).at,
+                    .inputs = LIST("candidate.c")};
+    json_object_set_new(result, "compiles", json_boolean(attempt(trial, &compile, result)));
+}
+
 void job_import_support(Job *job, Trial *trial, const char *name) {
     const char *path = bench_support(job->bench, job->arena, name);
     if (trial_import(trial, name, path))
@@ -131,13 +138,19 @@ json_t *job_syntax(Job *job, const Trial *trial, const char *name) {
         words_add(arena, &arguments, LIST("-target", job->unit->target));
     json_auto_t *causes =
         json_pack("[s,s?]", job->bench->syntax_digest, get_text(trial->files, name));
-    if (strcmp(name, "source.c") == 0) {
+    if (g_strv_contains(job->sources.at, name)) {
         words_add_array(arena, &arguments, json_object_get(job->unit->spec, "flags"));
         VEC_EACH (source, job->sources)
             json_array_append(causes, json_object_get(trial->files, *source));
+        // libclang reads the included files where they are, not in the trial.
+        const char *path = job->unit->path;
+        if (field_is(job->unit->spec, "type", "project")) {
+            words_add(arena, &arguments, LIST("-working-directory", path));
+            path = arena_printf(arena, "%s/%s", path, name);
+        }
         if (job->sources.count > 1)
             words_add(arena, &arguments,
-                      LIST("-iquote", arena_take(arena, g_path_get_dirname(job->unit->path))));
+                      LIST("-iquote", arena_take(arena, g_path_get_dirname(path))));
     }
     json_array_append_new(causes, words_to_json(arguments.at));
     const char *key = digest_of_json(arena, causes);

@@ -13,7 +13,8 @@ typedef struct {
     Arena *arena;
     Trial trial;       // "input" is the binary for the tools, and "twin" its unstripped form
     json_t *record;    // all that the scorer will know
-    Words sources;     // "source.c" and the files that it includes
+    Words sources;     // "source.c" and the files that it includes, or a project's files
+    Words compiled;    // those that the compiler is given
     Limits patience;   // for a candidate, from the oracle's time
     const void *state; // the runner's own, in the arena
 } Job;
@@ -61,6 +62,9 @@ Step job_tool_step(const Job *job, const Tool *tool, const char *const *argument
 // Makes "output.c", and "candidate.c", which has the header that a peer's output may need.
 bool job_decompile(Job *job, const Tool *tool, Trial *trial, json_t *result, bool fresh);
 
+// Compiles "candidate.c" without linking it, and sets "compiles".
+void job_compile(Job *job, const Tool *tool, Trial *trial, json_t *result);
+
 // Adds a file of bench/support to the trial.
 void job_import_support(Job *job, Trial *trial, const char *name);
 // What libclang reads in a file of the trial, as syntax/syntax.h describes it.
@@ -78,6 +82,9 @@ bool dataset_prepare(Job *job, json_t *function);
 // Links `file` with the test, runs it and returns the outcome; or notes a problem and returns NULL.
 // With no tool, the file is built as a source. The owner's "name", if any, is the function's there.
 json_t *dataset_test(Job *job, Trial *trial, const Tool *tool, const char *file, json_t *owner);
+
+// For a project: adds its files to the trial, and their functions to the record.
+bool project_read(Job *job);
 
 // The decompile suite's preparation, which the verify suite shares.
 bool functions_prepare(Job *job);

@@ -2,7 +2,16 @@
 #include "bench/score.h"
 #include "bench/statistics.h"
 
-enum { DEEPEST_INLINING = 8 };
+enum { DEEPEST_INLINING = 8, MOST_FEATURES = 5000 };
+
+// The function of the caller's own file that a feature calls, if any.
+static const json_t *helper_of(const json_t *functions, const json_t *caller, const char *feature) {
+    JSON_EACH (function, g_str_has_prefix(feature, "calls ") ? functions : NULL)
+        if (field_is(function, "name", strchr(feature, ' ') + 1) &&
+            field_is(function, "file", get_text(caller, "file")))
+            return function;
+    return NULL;
+}
 
 // Adds a function's features to `features`, with calls to the others in `functions` replaced by
 // their bodies. `open` holds the functions being expanded, whose calls are recursion and stay.
@@ -12,10 +21,9 @@ static void add_inlined(json_t *features, const json_t *functions, const json_t 
     json_object_set(open, get_text(function, "name"), json_true());
     JSON_FIELDS (feature, value, json_object_get(function, "features")) {
         double count = json_number_value(value) * times;
-        const char *called = g_str_has_prefix(feature, "calls ") ? strchr(feature, ' ') + 1 : NULL;
-        const json_t *callee = called ? find_by(functions, "name", called) : NULL;
-        if (callee && !json_object_get(open, called) && json_object_size(open) < DEEPEST_INLINING &&
-            multiset_size(features) < G_MAXINT16)
+        const json_t *callee = helper_of(functions, function, feature);
+        if (callee && !json_object_get(open, get_text(callee, "name")) &&
+            json_object_size(open) < DEEPEST_INLINING && multiset_size(features) < MOST_FEATURES)
             add_inlined(features, functions, callee, count, open);
         else if (!helper || (!g_str_has_prefix(feature, "signature") &&
                              strcmp(feature, "control return") != 0))
@@ -61,8 +69,9 @@ static void try_similarity(json_t *row, json_t *source, json_t *output) {
         g_autofree char *family = g_strndup(feature, strcspn(feature, " "));
         add_number(families, family, json_number_value(count));
     }
+    double weight = json_object_get(row, "behaviour") ? 1 - BEHAVIOUR_WEIGHT : 1;
     JSON_FIELDS (family, count, families)
-        set_figure(families, family, (1 - BEHAVIOUR_WEIGHT) * json_number_value(count) / all);
+        set_figure(families, family, weight * json_number_value(count) / all);
     json_object_set(row, "family", families);
 }
 
@@ -79,6 +88,14 @@ static void add_size(json_t *row, const json_t *record, const json_t *result, co
     }
 }
 
+// Whether two shapes are both pointers, both structs, or integers or floats of one width.
+static bool same_kind(const char *a, const char *b) {
+    if (!b || g_str_has_suffix(a, "*") || g_str_has_suffix(b, "*"))
+        return b && g_str_has_suffix(a, "*") && g_str_has_suffix(b, "*");
+    return (*a == 'i' || *a == 'u') && (*b == 'i' || *b == 'u') ? strcmp(a + 1, b + 1) == 0
+                                                                : strcmp(a, b) == 0;
+}
+
 // Parameters pair by position. Variables pair by type, since no output says which one it means.
 static void add_types(json_t *row, const json_t *debug, const json_t *printed) {
     const json_t *wanted = json_object_get(debug, "parameters");
@@ -88,6 +105,11 @@ static void add_types(json_t *row, const json_t *debug, const json_t *printed) {
         right += field_is(json_array_get(given, shape_index), "shape", json_string_value(shape));
     set_number(row, "parameters", (double)MAX(json_array_size(wanted), json_array_size(given)));
     set_number(row, "parameters_right", right);
+    bool kinds = json_array_size(wanted) == json_array_size(given);
+    JSON_EACH (shape, wanted)
+        kinds &= same_kind(json_string_value(shape),
+                           get_text(json_array_get(given, shape_index), "shape"));
+    set_number(row, "parameter_kinds", kinds);
     json_auto_t *expected = multiset_of(json_object_get(debug, "variables"));
     json_auto_t *found = multiset_of(json_object_get(printed, "variables"));
     set_number(row, "expected", multiset_size(expected));
@@ -102,7 +124,10 @@ void score_likeness(json_t *row, const json_t *record, const json_t *result, siz
     json_auto_t *output = renamed_features(record, result, printed);
     json_auto_t *inlined = json_object(), *open = json_object(), *counted = json_object();
     try_similarity(row, json_object_get(source, "features"), output);
-    if (json_array_size(functions) > 1) {
+    bool lost_a_call = false;
+    JSON_FIELDS (feature, count, json_object_get(row, "missing"))
+        lost_a_call |= helper_of(functions, source, feature) != NULL;
+    if (lost_a_call) {
         add_inlined(inlined, functions, source, 1, open);
         try_similarity(row, inlined, output);
     }

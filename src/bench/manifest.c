@@ -176,6 +176,8 @@ static bool add_case(Manifest *manifest, const json_t *spec, GError **error) {
     // manifest.
     if (field_is(spec, "type", "source") && !g_file_test(unit.path, G_FILE_TEST_IS_REGULAR))
         return error_set(error, "%s is not a file", unit.path);
+    if (field_is(spec, "type", "project") && !g_file_test(unit.path, G_FILE_TEST_IS_DIR))
+        return error_set(error, "%s is not a folder", unit.path);
     add_cells(manifest, unit);
     return true;
 }

@@ -35,8 +35,8 @@ static const Field function_fields[] = {
     {0},
 };
 
-static const char *const case_types[] = {"source",    "folder", "dataset",
-                                         "generator", "binary", NULL};
+static const char *const case_types[] = {"source", "folder",  "dataset", "generator",
+                                         "binary", "project", NULL};
 
 static const Field case_fields[] = {
     {.name = "id", NAME, REQUIRED},
@@ -44,6 +44,8 @@ static const Field case_fields[] = {
     {.name = "origin", TEXT, REQUIRED},
     {.name = "tags", NAME, MANY},
     {.name = "path", TEXT},
+    {.name = "files", TEXT, MANY},
+    {.name = "except", TEXT, MANY},
     {.name = "flags", TEXT, MANY},
     {.name = "libraries", TEXT, MANY},
     {.name = "functions", MAP, 0, &(const Field){.type = OBJECT, .inner = function_fields}},
@@ -76,7 +78,7 @@ static const Field manifest_fields[] = {
 
 // The types of case that each suite takes.
 static const char *const suite_types[SUITE_COUNT][5] = {
-    [SUITE_DECOMPILE] = {"source", "folder", "dataset"},
+    [SUITE_DECOMPILE] = {"source", "folder", "dataset", "project"},
     [SUITE_PROGRAMS] = {"source", "folder", "generator", "binary"},
     [SUITE_VERIFY] = {"dataset", "binary"},
     [SUITE_SPEED] = {"binary"},
@@ -170,7 +172,9 @@ static bool check_case(const json_t *spec, SuiteKind suite, size_t index, GError
     g_autofree char *type = g_strdup_printf("cases[%zu].type, in this suite,", index);
     if (!check_choice(get_text(spec, "type"), suite_types[suite], type, error))
         return false;
-    const char *const *needed = LIST("path", field_is(spec, "type", "dataset") ? "symbol" : NULL);
+    const char *const *needed = LIST("path", field_is(spec, "type", "dataset")   ? "symbol"
+                                             : field_is(spec, "type", "project") ? "files"
+                                                                                 : NULL);
     const char *const *of_generator = LIST("command", "seeds");
     for (needed = field_is(spec, "type", "generator") ? of_generator : needed; *needed; needed++)
         if (!json_object_get(spec, *needed))

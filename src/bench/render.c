@@ -31,11 +31,15 @@ typedef struct {
     { "Score lost by " title, "by/" field, "tool group rows lost", form, .plot = "lost" }
 
 static const Section sections[] = {
-    {"Results", "tools", "tool " RESULTS " cpu_seconds peak_mb", .from = FORM_TEXT},
+    {"Results", "tools", "tool " RESULTS " same_flow parameter_kinds cpu_seconds peak_mb",
+     .from = FORM_TEXT},
     {"Files", "files",
      "tool case status cpu_seconds wall_seconds peak_mb reference_seconds times_reference speedup",
      .from = FORM_TEXT},
     BY("build", "build", FORM_TEXT),
+    {"By case", "by/set",
+     "tool group rows eligible passed score similarity token_ratio gotos same_flow parameter_kinds",
+     FORM_TEXT, .plot = "score"},
     BY("kind of candidate", "kind", FORM_TEXT),
     {"Assay against each peer", "peers", "peer ahead behind both_good both_bad sign_test_p",
      .from = FORM_TEXT},
@@ -52,7 +56,7 @@ static const Section sections[] = {
     {"Slowest rows", "timing/slowest", "case cpu_seconds peak_mb reproduce", FORM_HTML,
      .list = true},
     {"Shape and types", "tools",
-     "tool score_p10 score_p50 score_p90 macro_token_ratio casts same_flow parameter_types "
+     "tool score_p10 score_p50 score_p90 macro_token_ratio casts parameter_types "
      "precision recall macro_precision macro_recall",
      .from = FORM_MARKDOWN},
     {"Scores", "distribution", "tool group rows", FORM_HTML, .plot = "rows"},
@@ -66,7 +70,7 @@ static const Section sections[] = {
     {"Commonest missing features", "by/missing", "tool group rows amount example",
      .from = FORM_HTML},
     {"Commonest extra features", "by/extra", "tool group rows amount example", .from = FORM_HTML},
-    BY("case", "set", FORM_HTML),
+
     BY("verdict", "verdict", FORM_HTML),
     BY("processor", "processor", FORM_HTML),
     BY("compiler", "compiler", FORM_HTML),

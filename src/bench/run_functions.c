@@ -100,8 +100,9 @@ static void map_functions(Job *job) {
     json_auto_t *types = twin_types(trial_path(&job->trial, "twin"));
     JSON_EACH (function, functions_of(job)) {
         const char *name = get_text(function, "name");
-        copy_field(function, json_object_get(symbols, name), "address");
-        json_object_set(function, "debug", json_object_get(types, name));
+        const char *file = get_text(function, "file") ? get_text(function, "file") : "source.c";
+        copy_field(function, twin_find(symbols, file, name), "address");
+        json_object_set(function, "debug", twin_find(types, file, name));
         copy_field(function, json_object_get(settings_of(job), name), "tags");
     }
     json_decref(symbols);
@@ -111,6 +112,8 @@ static bool read_source(Job *job) {
     if (!job->bench->read_syntax)
         return note_skip(job->record,
                          "libclang was not found; install libclang-dev and build again");
+    if (field_is(job->unit->spec, "type", "project"))
+        return project_read(job);
     if (!job_source(job))
         return false;
     json_auto_t *syntax = job_syntax(job, &job->trial, "source.c");
@@ -136,11 +139,13 @@ bool functions_prepare(Job *job) {
         return false;
     Observed *observed = ARENA_NEW(job->arena, Observed, 1);
     job->state = observed;
-    const char *cases = job->unit->record ? NULL
-                                          : cases_write(job->arena, functions_of(job),
-                                                        settings_of(job), &observed->globals);
+    bool is_static = get_flag(job->record, "static");
+    const char *cases =
+        job->unit->record || is_static
+            ? NULL
+            : cases_write(job->arena, functions_of(job), settings_of(job), &observed->globals);
     Words flags = {0};
-    bool library = !cases || !find_by(functions_of(job), "name", "main");
+    bool library = job->unit->record || !find_by(functions_of(job), "name", "main");
     words_add(job->arena, &flags, LIST("-g", library ? "-shared" : NULL, "-fPIC"));
     // An observed global keeps its name, or no tool could say which one it is.
     VEC_EACH (global, observed->globals)
@@ -149,8 +154,8 @@ bool functions_prepare(Job *job) {
     if (!job_input(job, flags.at))
         return false;
     map_functions(job);
-    if (cases)
-        return prepare_driver(job, cases, observed);
+    if (!job->unit->record)
+        return is_static || prepare_driver(job, cases, observed);
     return dataset_prepare(job,
                            find_by(functions_of(job), "name", get_text(job->unit->spec, "symbol")));
 }
@@ -165,11 +170,10 @@ static bool names_address(const char *name, guint64 address) {
 }
 
 static json_t *find_printed(const json_t *printed, const json_t *function) {
-    json_t *same = find_by(printed, "name", get_text(function, "name"));
-    JSON_EACH (candidate, same || !json_object_get(function, "address") ? NULL : printed)
+    JSON_EACH (candidate, json_object_get(function, "address") ? printed : NULL)
         if (names_address(get_text(candidate, "name"), (guint64)get_number(function, "address")))
             return candidate;
-    return same;
+    return find_by(printed, "name", get_text(function, "name"));
 }
 
 static json_t *find_address(const json_t *listed, const json_t *function, Arena *arena) {
@@ -307,6 +311,8 @@ static void try_tool(Job *job, const Tool *tool, Trial *trial, json_t *result) {
         ask_assay(job, tool, trial, result);
     if (job->unit->record)
         run_test(job, tool, trial, result);
+    else if (get_flag(job->record, "static"))
+        job_compile(job, tool, trial, result);
     else
         run_cases(job, tool, trial, result, syntax);
     if (get_flag(job->bench->manifest.root, "verify"))

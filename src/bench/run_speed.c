@@ -22,10 +22,7 @@ static void try_tool(Job *job, const Tool *tool, Trial *trial, json_t *result) {
             !job_decompile(job, tool, trial, result, true))
             return;
     }
-    Step compile = {.name = "compile",
-                    .command = job_rebuild_command(job, tool, LIST("-c", "candidate.c")).at,
-                    .inputs = LIST("candidate.c")};
-    json_object_set_new(result, "compiles", json_boolean(attempt(trial, &compile, result)));
+    job_compile(job, tool, trial, result);
 }
 
 const Runner speed_runner = {prepare, try_tool};

@@ -174,14 +174,26 @@ static bool is_ineligible(json_t *row, const json_t *record, const json_t *sourc
         return true;
     if (!json_object_get(source, "address"))
         return exclude(row, "mapped", "the compiler inlined or specialised it");
-    return !has_usable_case(json_object_get(source, "expected")) &&
+    return !get_flag(record, "static") && !has_usable_case(json_object_get(source, "expected")) &&
            exclude(row, "oracle", "the source crashes or hangs on every case");
+}
+
+// With no behaviour to judge, a function in a file that compiles scores its similarity.
+static void score_static(json_t *row, const json_t *result) {
+    if (has_problem(row, result, "compiled") || !get_flag(result, "compiles"))
+        return;
+    set_text(row, "status", "passed");
+    set_number(row, "score", get_number(row, "similarity"));
+    if (get_number(row, "score") < 1)
+        set_text(row, "stage", "perfect");
 }
 
 static void score_function(json_t *row, const json_t *record, const json_t *result, size_t index) {
     const json_t *source = json_array_get(json_object_get(record, "functions"), index);
     const json_t *found = json_array_get(json_object_get(result, "functions"), index);
-    set_number(row, "behaviour", 0);
+    bool is_static = get_flag(record, "static");
+    if (!is_static)
+        set_number(row, "behaviour", 0);
     set_number(row, "similarity", 0);
     set_text(row, "behaviour_status", "not run");
     if (source)
@@ -189,7 +201,9 @@ static void score_function(json_t *row, const json_t *record, const json_t *resu
     if (is_ineligible(row, record, source))
         return;
     set_number(row, "compiles", get_flag(result, "compiles"));
-    if (has_problem(row, result, "printed"))
+    set_number(row, "same_flow", 0);
+    set_number(row, "parameter_kinds", 0);
+    if (!found && has_problem(row, result, "printed"))
         return;
     const json_t *printed = get_text(found, "name") ? find_by(json_object_get(result, "printed"),
                                                               "name", get_text(found, "name"))
@@ -200,6 +214,10 @@ static void score_function(json_t *row, const json_t *record, const json_t *resu
         return;
     }
     score_likeness(row, record, result, index, printed);
+    if (is_static) {
+        score_static(row, result);
+        return;
+    }
     double behaviour = has_problem(row, found, "compiled")
                            ? 0
                            : score_behaviour(row, json_object_get(source, "expected"),
@@ -225,7 +243,10 @@ static void score_functions(json_t *rows, const json_t *record, const json_t *re
     const json_t *functions = json_object_get(record, "functions");
     size_t count = MAX(json_array_size(functions), 1);
     for (size_t i = 0; i < count; i++) {
-        json_t *row = add_row(rows, record, result, get_text(json_array_get(functions, i), "name"));
+        const json_t *source = json_array_get(functions, i);
+        const char *file = get_text(source, "file"), *name = get_text(source, "name");
+        g_autofree char *path = file ? g_strjoin("/", file, name, NULL) : NULL;
+        json_t *row = add_row(rows, record, result, path ? path : name);
         score_function(row, record, result, i);
         add_timing(row, result, count);
     }

@@ -40,6 +40,7 @@ static const Measure measures[] = {
     {"casts", MEAN, .field = "casts"},
     {"same_flow", MEAN, .field = "same_flow"},
     {"parameter_types", MICRO, "parameters_right", .over = "parameters"},
+    {"parameter_kinds", MEAN, .field = "parameter_kinds"},
     {"precision", MICRO, "matched", .over = "found"},
     {"recall", MICRO, "matched", .over = "expected"},
     {"macro_precision", MACRO, "matched", .over = "found"},
@@ -187,6 +188,9 @@ static void add_funnel(json_t *table, const char *tool, const json_t *rows, bool
            eligible = count_where(rows, "eligible", NULL);
     for (const char *const *stage = funnel_stages; *stage; stage++) {
         left -= count_where(rows, "stage", *stage);
+        if (strcmp(*stage, "behaves") == 0 && functions &&
+            !json_object_get(json_array_get(rows, 0), "behaviour"))
+            continue;
         if (!functions &&
             !g_strv_contains(LIST("oracle", "printed", "compiled", "behaves"), *stage))
             continue;
@@ -302,10 +306,10 @@ json_t *summary_make(const json_t *run, const json_t *rows) {
                           breakdowns[i].field, breakdowns[i].commonest);
         if (functions || field_is(run, "suite", "programs"))
             add_funnel(get_or_make(summary, "funnel", json_array), tool, own, functions);
-        if (functions) {
+        if (functions)
             add_distribution(get_or_make(summary, "distribution", json_array), tool, own);
+        if (json_object_get(total, "behaviour"))
             add_weights(get_or_make(summary, "weights", json_array), total);
-        }
         if (strcmp(tool, "assay") != 0)
             add_standings(get_or_make(summary, "peers", json_array), tool, own);
     }

@@ -27,15 +27,33 @@ static void elf_file_close(ElfFile *file) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ElfFile, elf_file_close)
 
+// Two files may each have a static function of one name. Symbols know only the file's last part.
+static char *key_of(const char *file, const char *name) {
+    const char *slash = file ? strrchr(file, '/') : NULL;
+    return file ? g_strjoin(":", slash ? slash + 1 : file, name, NULL) : g_strdup(name);
+}
+
+json_t *twin_find(const json_t *table, const char *file, const char *name) {
+    g_autofree char *key = key_of(file, name);
+    json_t *own = json_object_get(table, key);
+    return own ? own : json_object_get(table, name);
+}
+
 static void add_symbols(json_t *symbols, Elf *elf, Elf_Scn *section, size_t names) {
+    const char *file = NULL;
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
         int type = GELF_ST_TYPE(symbol.st_info);
         const char *name = elf_strptr(elf, names, symbol.st_name);
-        if (name && symbol.st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_OBJECT))
-            json_object_set_new(symbols, name,
-                                json_pack("{s:I}", "address", (json_int_t)symbol.st_value));
+        if (type == STT_FILE)
+            file = name && *name ? name : NULL;
+        if (!name || symbol.st_shndx == SHN_UNDEF || type != STT_FUNC)
+            continue;
+        g_autofree char *key =
+            key_of(GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? file : NULL, name);
+        json_object_set_new(symbols, key,
+                            json_pack("{s:I}", "address", (json_int_t)symbol.st_value));
     }
 }
 
@@ -122,7 +140,10 @@ static int add_function(Dwarf_Die *entry, void *functions) {
     if (dwarf_hasattr(entry, DW_AT_name)) {
         json_t *function = json_pack("{s:[],s:[]}", "parameters", "variables");
         add_variables(function, entry);
-        json_object_set_new(functions, dwarf_diename(entry), function);
+        Dwarf_Die unit;
+        g_autofree char *key =
+            key_of(dwarf_diename(dwarf_diecu(entry, &unit, NULL, NULL)), dwarf_diename(entry));
+        json_object_set_new(functions, key, function);
     }
     return DWARF_CB_OK;
 }

@@ -4,9 +4,11 @@
 
 #include "bench/json.h"
 
-// Each defined function and object by name: {"address"}.
+// Each defined function: {"address"}.
 json_t *twin_symbols(const char *path);
-// Each function by name: {"parameters": [shapes], "variables": [shapes]}, as in syntax/read.c.
+// Each function: {"parameters": [shapes], "variables": [shapes]}, as in syntax/read.c.
 json_t *twin_types(const char *path);
+// The entry in one of those tables for a function that `file` defines.
+json_t *twin_find(const json_t *table, const char *file, const char *name);
 // Adds the flags that link a file of the same kind with the same libraries.
 void twin_link_flags(Arena *arena, Words *flags, const char *path);

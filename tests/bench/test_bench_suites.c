@@ -79,6 +79,33 @@ static void main_is_run_and_bad_rows_are_triaged(void **state G_GNUC_UNUSED) {
         "grep -q call lifted.txt && grep -q prototype facts.json && grep -q main references.txt");
 }
 
+static void projects_are_scored_without_running(void **state G_GNUC_UNUSED) {
+    assert_shell(0, "mkdir -p project/include");
+    put("project/include/both.h", "#define BOTH(a, b) __builtin_expect(((a) && (b)) != 0, 1)\nvoid "
+                                  "abort(void) __attribute__((noreturn));\n");
+    put("project/a.c", "#include <both.h>\nstatic int own(int x) { return x + 1; }\n"
+                       "int first(int x, char *p) { if (BOTH(x, p)) return own(x); return 0; }\n");
+    put("project/b.c",
+        "#include <both.h>\nstatic long own(long x) { return x * 3; }\n"
+        "long second(long x) { if (x) abort(); else x = 4; (void)(x || own(x)); return x; }\n");
+    put("project/c.c", "not C");
+    put("answer.c", "int first(unsigned x, long *p) { if (!x || !p) return 0; return x + 1; }\n"
+                    "long second(int x) { if (x) abort(); x = 4; if (!x) x *= 3; return x; }\n");
+    put("cat.sh", "cat \"$1\"\n");
+    put_json("m.json", "{'schema_version': 1, 'suite': 'decompile', 'matrix': {'level': ['-O0']}, "
+                       "'cases': [{'id': 'p', 'type': 'project',"
+                       " 'origin': 'a test', 'path': 'project', 'files': ['*.c', '*/*.h'], "
+                       "'except': ['c.c'], 'flags': ['-Iinclude']}]}");
+    assert_shell(0, RUN "m.json --out h --peer 'p=sh cat.sh answer.c'");
+    assert_row("h", "assay", "p/gcc-O0/a.c/own", "score", "1");
+    assert_row("h", "assay", "p/gcc-O0/b.c/own", "parameter_kinds", "1");
+    assert_row("h", "p", "p/gcc-O0/a.c/own", "stage", "printed");
+    assert_row("h", "p", "p/gcc-O0/a.c/first", "same_flow", "1");
+    assert_row("h", "p", "p/gcc-O0/a.c/first", "parameter_kinds", "1");
+    assert_row("h", "p", "p/gcc-O0/b.c/second", "same_flow", "1");
+    assert_row("h", "p", "p/gcc-O0/b.c/second", "parameter_kinds", "0");
+}
+
 static void a_missing_compiler_is_a_skip(void **state G_GNUC_UNUSED) {
     put("p.c", "int f(void) { return 1; }\n");
     put_json(
@@ -95,6 +122,7 @@ int main(void) {
         cmocka_unit_test(binaries_are_run_by_their_commands),
         cmocka_unit_test(speed_rows_have_times_and_budgets),
         cmocka_unit_test(main_is_run_and_bad_rows_are_triaged),
+        cmocka_unit_test(projects_are_scored_without_running),
         cmocka_unit_test(a_missing_compiler_is_a_skip),
     };
     return cmocka_run_group_tests(tests, runs_enter, shell_leave);

@@ -93,6 +93,7 @@ static void a_function_that_crashes_or_hangs_fails_alone(void **state G_GNUC_UNU
     run_edited("stuck", "s/seen = /for (;;) &/; s/if (a > b)/*(volatile int *)0 = 0; &/");
     assert_passes("stuck.run", "p", "twice quadruple fill");
     assert_row("stuck.run", "p", "s/gcc-O0/note", "behaviour_status", "hangs");
+    assert_row("stuck.run", "p", "s/gcc-O0/note", "same_flow", "0");
     assert_row("stuck.run", "p", "s/gcc-O0/larger", "behaviour_status", "crashes");
 }
 

@@ -59,6 +59,38 @@ static bool is_binary(const Flow *flow, CXCursor cursor, GArray *children, const
            text_at(flow, cursor_end(CHILD(children, 0)), token);
 }
 
+static bool is_zero(CXCursor cursor) {
+    CXEvalResult value = clang_Cursor_Evaluate(cursor);
+    bool zero = value && clang_EvalResult_getKind(value) == CXEval_Int &&
+                !clang_EvalResult_getAsLongLong(value);
+    clang_EvalResult_dispose(value);
+    return zero;
+}
+
+// Parentheses and conversions, whose last child is the operand.
+static bool is_wrapper(CXCursor cursor, GArray *parts) {
+    return (parts->len == 1 &&
+            (cursor.kind == CXCursor_ParenExpr || cursor.kind == CXCursor_UnexposedExpr)) ||
+           (parts->len && cursor.kind == CXCursor_CStyleCastExpr);
+}
+
+// GNU's attribute is part of the callee's type, and C11's keyword of its declaration.
+static bool never_returns(CXCursor call) {
+    CXCursor callee = clang_getCursorReferenced(call);
+    if (callee.kind != CXCursor_FunctionDecl)
+        return false;
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(callee);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
+    CXString type = clang_getTypeSpelling(clang_getCursorType(callee));
+    CXString declaration = clang_getCursorPrettyPrinted(clang_getCanonicalCursor(callee), policy);
+    bool never = g_str_has_suffix(clang_getCString(type), "((noreturn))") ||
+                 strstr(clang_getCString(declaration), "_Noreturn");
+    clang_disposeString(type);
+    clang_disposeString(declaration);
+    clang_PrintingPolicy_dispose(policy);
+    return never;
+}
+
 static int build(Flow *flow, CXCursor cursor, int next);
 
 static int build_all(Flow *flow, GArray *children, int next) {
@@ -73,17 +105,40 @@ static int build_test(Flow *flow, CXCursor cursor, int yes, int no) {
         return build_test(flow, CHILD(parts, 0), build_test(flow, CHILD(parts, 1), yes, no), no);
     if (is_binary(flow, cursor, parts, "||"))
         return build_test(flow, CHILD(parts, 0), yes, build_test(flow, CHILD(parts, 1), yes, no));
-    if (parts->len == 1 &&
-        (cursor.kind == CXCursor_ParenExpr || cursor.kind == CXCursor_UnexposedExpr))
+    if (is_wrapper(cursor, parts))
+        return build_test(flow, CHILD(parts, parts->len - 1), yes, no);
+    if (is_binary(flow, cursor, parts, "!=") && is_zero(CHILD(parts, 1)))
         return build_test(flow, CHILD(parts, 0), yes, no);
+    if (is_binary(flow, cursor, parts, "==") && is_zero(CHILD(parts, 1)))
+        return build_test(flow, CHILD(parts, 0), no, yes);
+    if (cursor.kind == CXCursor_CallExpr && parts->len == 3 &&
+        text_at(flow, cursor_start(cursor), "__builtin_expect"))
+        return build_test(flow, CHILD(parts, 1), yes, no);
     if (parts->len == 1 && cursor.kind == CXCursor_UnaryOperator &&
         text_at(flow, cursor_start(cursor), "!"))
         return build_test(flow, CHILD(parts, 0), no, yes);
+    if (is_binary(flow, cursor, parts, ","))
+        return build(flow, CHILD(parts, 0), build_test(flow, CHILD(parts, 1), yes, no));
+    if (cursor.kind == CXCursor_ConditionalOperator && parts->len == 3) {
+        int first = build_test(flow, CHILD(parts, 1), yes, no);
+        return build_test(flow, CHILD(parts, 0), first, build_test(flow, CHILD(parts, 2), yes, no));
+    }
     if (cursor.kind == CXCursor_IntegerLiteral)
-        return text_at(flow, cursor_start(cursor), "0") ? no : yes;
+        return is_zero(cursor) ? no : yes;
     int branch = add_node(flow, false, yes);
     add_edge(flow, branch, no);
     return build_all(flow, parts, branch);
+}
+
+static int build_unused(Flow *flow, CXCursor cursor, int next) {
+    g_autoptr(GArray) parts = cursor_children(cursor);
+    if (is_wrapper(cursor, parts))
+        return build_unused(flow, CHILD(parts, parts->len - 1), next);
+    if (is_binary(flow, cursor, parts, "&&"))
+        return build_test(flow, CHILD(parts, 0), build_unused(flow, CHILD(parts, 1), next), next);
+    if (is_binary(flow, cursor, parts, "||"))
+        return build_test(flow, CHILD(parts, 0), next, build_unused(flow, CHILD(parts, 1), next));
+    return parts->len ? build(flow, cursor, next) : next;
 }
 
 static int build_body(Flow *flow, CXCursor body, int again, int next) {
@@ -163,7 +218,15 @@ static int build_statement(Flow *flow, CXCursor cursor, GArray *parts, int next)
         start = label_node(flow, cursor);
         add_edge(flow, start, build(flow, last, next));
         return start;
+    case CXCursor_UnaryExpr: return next; // sizeof does not run its operand
     case CXCursor_GotoStmt: return label_node(flow, last);
+    case CXCursor_CallExpr:
+        return build_all(flow, parts, never_returns(cursor) ? add_node(flow, false, NONE) : next);
+    case CXCursor_CStyleCastExpr:
+        // A value that is thrown away needs no code to make it.
+        if (clang_getCursorType(cursor).kind == CXType_Void)
+            return build_unused(flow, last, next);
+        break;
     default: break;
     }
     if (is_binary(flow, cursor, parts, "&&") || is_binary(flow, cursor, parts, "||"))
