@@ -31,10 +31,13 @@ APART static long sum(const char *begin, const char *end) {
 CASE(from_end, total = sum(b + sizeof b - n, b + 16) + sum(a + sizeof a - n, &a[15]))
 CASE(last_of, total = a[sizeof a - n] + 2 * b[sizeof b - n] + 3 * c[sizeof c - n])
 CASE(by_int, for (int i = 0; i < 16 * n; i++) total += i * (i < 16 ? b[i] : a[i - 16] + c[i - 16]))
-CASE(by_size, for (int i = 16; i < 16 * n; i++) total += i * (a[i - sizeof b] + 2 * b[i - sizeof b] + c[i - sizeof b]))
-CASE(by_long, for (long i = -8L * n; i < 0; i++) total += i * (a[i + 16] + 2 * b[i + 16] + c[i + 16]))
+CASE(by_size, for (int i = 16; i < 16 * n; i++) total +=
+              i * (a[i - sizeof b] + 2 * b[i - sizeof b] + c[i - sizeof b]))
+CASE(by_long,
+     for (long i = -8L * n; i < 0; i++) total += i * (a[i + 16] + 2 * b[i + 16] + c[i + 16]))
 CASE(by_pointer, char *p = b, *q = c, *end = p + 16; total = sum(p, end) + sum(q, q + 16))
-CASE(by_letter, for (int letter = 'a'; letter < 'a' + n; letter++) total += a[letter - 'a'] * c[letter - 97L])
+CASE(by_letter,
+     for (int letter = 'a'; letter < 'a' + n; letter++) total += a[letter - 'a'] * c[letter - 97L])
 
 struct row {
     int cells[16];

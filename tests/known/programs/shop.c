@@ -112,7 +112,8 @@ APART static long neighbours(int seed) {
     fill(left, 8, seed);
     fill(right, 8, seed + 1);
     fill(last, 8, seed + 2);
-    long sum = sum_range(left, left + 8) + 2 * sum_range(right, right + 8) + sum_range(last, last + 8);
+    long sum =
+        sum_range(left, left + 8) + 2 * sum_range(right, right + 8) + sum_range(last, last + 8);
     for (long i = 1; i <= seed + 5; i++)
         sum += right[i - 1] * left[8 - i] + last[i - 1];
     return sum;
@@ -135,7 +136,8 @@ int main(int argc, char **argv) {
     relabel(found);
     printf("%ld %s %u %u %d\n", total_price(&extra, 30), found->name, found->colour, found->size,
            found->aisle + stock[1].shelf);
-    printf("%g %d %d\n", scale(1.5, argc + 2, 0.25f, 9), widen(-argc - 2, -300, argc), is_cheap(&extra));
+    printf("%g %d %d\n", scale(1.5, argc + 2, 0.25f, 9), widen(-argc - 2, -300, argc),
+           is_cheap(&extra));
     struct bounds range = bounds_of(argc);
     printf("%ld %ld %d\n", seven(range.low, range.high, range.step, 4, 5, 6, -argc),
            cut_down(argc, &range.high, 5000000000 + argc), extra.place.x + extra.place.y);
