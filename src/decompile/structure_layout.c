@@ -133,7 +133,8 @@ static bool is_lone_if(const Region *region) {
 }
 
 // The arm to put under an `if` with no `else`, or -1 if it is best to have both.
-static int choose_guard(const Layout *layout, const Node *scope, const Region *arms) {
+static int choose_guard(const Layout *layout, const Node *scope, const CExpr *test,
+                        const Region *arms) {
     if (MAX(arms[0].depth, arms[1].depth) >= DEEPEST_IF)
         return arms[1].depth < arms[0].depth;
     if (arms[0].ends && arms[1].ends)
@@ -150,8 +151,11 @@ static int choose_guard(const Layout *layout, const Node *scope, const Region *a
     bool stops[] = {arms[0].last->kind == C_STOP, arms[1].last->kind == C_STOP};
     if (stops[0] != stops[1] && arms[stops[1]].tokens < arms[stops[0]].tokens + 2 * COPY_TOKENS)
         return stops[1];
-    return arms[1].tokens + (layout->graph->function->is_unoptimised ? 2 * COPY_TOKENS : SLIGHT) <
-           arms[0].tokens;
+    if (layout->graph->function->is_unoptimised)
+        return arms[1].tokens + 2 * COPY_TOKENS < arms[0].tokens;
+    if (ABS((int)arms[0].tokens - (int)arms[1].tokens) > SLIGHT)
+        return arms[1].tokens < arms[0].tokens;
+    return tidy_is_negative(test);
 }
 
 static void add_branch(Layout *layout, Region *region, const Node *node) {
@@ -159,7 +163,8 @@ static void add_branch(Layout *layout, Region *region, const Node *node) {
     Region arms[2];
     arms[1] = follow_edge(layout, node, node->next.at[!side]);
     arms[0] = follow_edge(layout, node, node->next.at[side]);
-    int guard = choose_guard(layout, position_of(layout, node)->scope, arms);
+    int guard = choose_guard(layout, position_of(layout, node)->scope,
+                             node_condition(layout->graph, node, side), arms);
     unsigned first = guard < 0 ? is_lone_if(&arms[0]) && arms[0].depth > arms[1].depth : guard;
     CStmt *test =
         add(layout, region, C_IF, node_condition(layout->graph, node, side ^ first), node->origin);

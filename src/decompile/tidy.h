@@ -45,6 +45,8 @@ const CExpr *tidy_choice(CTree *tree, const Type *type, const CExpr *test, const
 
 // The comparison that holds with the operands exchanged.
 CKind tidy_mirror(CKind comparison);
+// Whether people more often write its opposite: `!a`, `a != b`, `a <= b` or `a >= b`.
+bool tidy_is_negative(const CExpr *test);
 // Whether they are equal, either way round.
 bool tidy_same_test(const CExpr *a, const CExpr *b);
 // The shortest form of an expression of which only the truth matters.

@@ -138,6 +138,8 @@ const CExpr *tidy_sequence(CTree *tree, const CExpr *step, const CExpr *expr) {
 const CExpr *tidy_convert(CTree *tree, const Type *type, const CExpr *expr) {
     if (expr->kind == C_INTEGER && expr->type->kind == TYPE_INT && type->kind == TYPE_INT)
         return c_integer(tree, type, c_integer_value(expr), expr->style);
+    if (type->kind == TYPE_BOOL && expr->kind == C_INTEGER)
+        return c_integer(tree, type, expr->value != 0, C_ANY_BASE);
     if (c_is_integer(expr, 0) && type->kind == TYPE_POINTER)
         return c_integer(tree, type, 0, C_ANY_BASE);
     return c_cast(tree, type, expr);
@@ -172,6 +174,12 @@ static const CExpr *as_boolean(CTree *tree, const CExpr *test) {
     return c_is_boolean(test) ? test : c_negate(tree, c_unary(tree, C_NOT, test));
 }
 
+bool tidy_is_negative(const CExpr *test) {
+    if (test->kind == C_LESS_EQUAL || test->kind == C_GREATER_EQUAL)
+        return test->a->type->kind != TYPE_FLOAT && test->b->type->kind != TYPE_FLOAT;
+    return test->kind == C_NOT || (test->kind == C_NOT_EQUAL && !c_is_integer(test->b, 0));
+}
+
 static const CExpr *logical_choice(CTree *tree, const CExpr *test, const CExpr *a, const CExpr *b) {
     if (c_is_integer(a, 1) && c_is_integer(b, 0))
         return as_boolean(tree, test);
@@ -198,7 +206,7 @@ const CExpr *tidy_choice(CTree *tree, const Type *type, const CExpr *test, const
         a->kind == C_CONDITIONAL || b->kind == C_CONDITIONAL || test->kind == C_COMMA ||
         type->kind == TYPE_STRUCT)
         return NULL;
-    if (test->kind == C_NOT || (test->kind == C_EQUAL && c_is_integer(test->b, 0)))
+    if (test->kind == C_EQUAL ? c_is_integer(test->b, 0) : tidy_is_negative(test))
         return tidy_choice(tree, type, c_negate(tree, test), b, a);
     const Type *first = type_promote(tree->types, a->type);
     const Type *second = type_promote(tree->types, b->type);
@@ -290,9 +298,28 @@ static const CExpr *compound_assignment(CTree *tree, const CExpr *expr) {
     return c_update(tree, op, target, operand);
 }
 
+// `v >= 0x80000000L` gives `v > INT_MAX`, and likewise at the other end.
+static const CExpr *name_limit(CTree *tree, const CExpr *expr) {
+    const Type *type = expr->a->type, *number = type_int(tree->types, 4, true);
+    if (expr->b->kind != C_INTEGER || type->kind != TYPE_INT || type->size != 8)
+        return expr;
+    Int128 limit = c_integer_value(expr->b);
+    CKind kind = expr->kind;
+    if (limit == (Int128)INT32_MAX + 1 && (kind == C_LESS || kind == C_GREATER_EQUAL) &&
+        type->is_signed == expr->b->type->is_signed)
+        return c_binary(tree, kind == C_LESS ? C_LESS_EQUAL : C_GREATER, expr->a,
+                        c_integer(tree, number, INT32_MAX, C_ANY_BASE));
+    if (limit == (Int128)INT32_MIN - 1 && (kind == C_GREATER || kind == C_LESS_EQUAL) &&
+        expr->b->type->size == 8)
+        return c_binary(tree, kind == C_GREATER ? C_GREATER_EQUAL : C_LESS, expr->a,
+                        c_integer(tree, number, INT32_MIN, C_ANY_BASE));
+    return expr;
+}
+
 static const CExpr *tidy_comparison(CTree *tree, const CExpr *expr) {
     if (expr->a->kind <= C_FLOAT && expr->b->kind > C_FLOAT)
         expr = c_binary(tree, tidy_mirror(expr->kind), expr->b, expr->a);
+    expr = name_limit(tree, expr);
     if (expr->kind != C_EQUAL || !c_is_integer(expr->b, 0) || !reads_as_truth(expr->a))
         return expr;
     const CExpr *a = without_widening(expr->a);

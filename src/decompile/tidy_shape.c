@@ -125,7 +125,7 @@ static Shape shape_if(const Shaper *shaper, CStmt *s, CStmtKind ending) {
         s->other = NULL;
         whole.last = arms[1].last;
     } else if (s->other) {
-        bool is_negative = s->expr->kind == C_NOT_EQUAL && !c_is_integer(s->expr->b, 0);
+        bool is_negative = tidy_is_negative(s->expr);
         if (!is_lone_if(s->other) &&
             (is_lone_if(s->body) ? s->body->other || !shaper->is_unoptimised
                                  : is_negative && !shaper->is_unoptimised))
@@ -247,15 +247,20 @@ static void split_move(CTree *tree, CStmt *s) {
     s->body = c_statement(tree, C_STEP, c_binary(tree, C_ASSIGN, target, value), s->origin);
 }
 
-// Joins to `s`, which split_move made, the moves after it that have the same condition.
+// Joins to `s`, which split_move made, the moves after it on the same condition or its opposite.
 static void join_moves(CTree *tree, CStmt *s) {
-    for (CStmt *last = s->body; s->next && s->next->kind == C_STEP; last = last->next) {
+    CStmt **links[] = {&s->body->next, &s->other};
+    for (const CStmt *last = s->body; s->next && s->next->kind == C_STEP;) {
         CStmt next = *s->next;
         split_move(tree, &next);
-        if (next.kind != C_IF || !tidy_same_test(s->expr, next.expr) ||
-            (s->expr->effects & C_CHANGES) || !tidy_commute(last->expr, s->expr))
+        if (next.kind != C_IF || (s->expr->effects & C_CHANGES) ||
+            !tidy_commute(last->expr, s->expr))
             return;
-        last->next = next.body;
+        bool is_opposite = !tidy_same_test(s->expr, next.expr);
+        if (is_opposite && !tidy_same_test(c_negate(tree, s->expr), next.expr))
+            return;
+        last = *links[is_opposite] = next.body;
+        links[is_opposite] = &next.body->next;
         s->next = next.next;
     }
 }

@@ -25,7 +25,11 @@ static uint8_t own_effects(const CExpr *expr) {
         return (C_READS | C_WRITES | C_TRAPS) &
                ~(expr->a->kind == C_SYMBOL ? expr->a->symbol->lacks : 0);
     case C_DIVIDE:
-    case C_REMAINDER: return C_TRAPS;
+    case C_REMAINDER:
+        return expr->type->kind == TYPE_FLOAT ||
+                       (expr->b->kind == C_INTEGER && c_integer_value(expr->b) > 0)
+                   ? 0
+                   : C_TRAPS;
     case C_ASSIGN:
     case C_INCREMENT:
         return expr->a->kind == C_VARIABLE ? C_ASSIGNS | (expr->a->effects ? C_WRITES : 0)

@@ -71,7 +71,15 @@ static const CExpr *test(Maker *m) {
 
 static const CExpr *step(Maker *m) {
     const CExpr *target = variable(m);
-    switch (pick(m, 10)) {
+    switch (pick(m, 12)) {
+    case 10: {
+        // As a conditional move gives it.
+        const CExpr *test = m->last_test && !m->last_test->effects ? m->last_test : variable(m);
+        const CExpr *arms[] = {target, value(m, 0)};
+        int side = pick(m, 2);
+        return binary(m, C_ASSIGN, target,
+                      c_conditional(&m->sketch.tree, test, arms[side], arms[!side]));
+    }
     case 0: return sketch_note(&m->sketch, value(m, 1));
     case 1: return binary(m, C_ASSIGN, target, sketch_note(&m->sketch, value(m, 0)));
     case 2: target = cell(m); break;
