@@ -154,7 +154,8 @@ static bool is_stray(Machine *m, Side *side, uint64_t address, bool writing) {
     SPAN_EACH (slot, m->plan->slots, m->candidate->slots)
         if (slot->from_stack_pointer ||
             (slot->is_aggregate && address - (frame + slot->offset) < slot->size))
-            return !slot->from_stack_pointer && !writing && !memory_has(&side->memory, address);
+            return side->unguarded =
+                       !slot->from_stack_pointer && !writing && !memory_has(&side->memory, address);
     uint64_t word = (address - stack) / 8;
     if (address > frame && m->candidate->signature.variadic)
         return false;

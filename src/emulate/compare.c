@@ -8,7 +8,7 @@ enum { MAX_PAIRS = 4096, MAX_COMPARED = 1 << 20 };
 typedef struct {
     uint64_t original, candidate, size;
     uint32_t shape;
-    enum { PAIR_WRITTEN, PAIR_BOTH_WRITTEN, PAIR_ALL } bytes;
+    enum { PAIR_WRITTEN, PAIR_ORIGINAL_WRITTEN, PAIR_BOTH_WRITTEN, PAIR_ALL } bytes;
 } Pair;
 
 typedef struct {
@@ -31,7 +31,9 @@ static void add_escape(Comparer *c, const Escape *escape) {
     bool whole = c->m->plan->exact && escape->sized;
     add_pair(c, (Pair){side_escape_start(c->a, escape), side_escape_start(c->b, escape),
                        escape->sized ? escape->size : MIN(escape->size, 8), 0,
-                       whole ? PAIR_WRITTEN : PAIR_BOTH_WRITTEN});
+                       !whole              ? PAIR_BOTH_WRITTEN
+                       : escape->filled_at ? PAIR_WRITTEN
+                                           : PAIR_ORIGINAL_WRITTEN});
 }
 
 static void learn_object(Machine *m, Escape escape) {
@@ -260,9 +262,10 @@ static bool same_contents(Comparer *c, Pair pair) {
     for (uint64_t at = 0; at < MIN(pair.size, MAX_COMPARED); at += LINE_SIZE) {
         uint64_t a = memory_present(&c->a->memory, pair.original + at);
         uint64_t b = memory_present(&c->b->memory, pair.candidate + at);
-        uint64_t mask = pair.bytes == PAIR_ALL       ? UINT64_MAX
-                        : pair.bytes == PAIR_WRITTEN ? a | b
-                                                     : a & b;
+        uint64_t mask = pair.bytes == PAIR_ALL            ? UINT64_MAX
+                        : pair.bytes == PAIR_WRITTEN      ? a | b
+                        : pair.bytes == PAIR_BOTH_WRITTEN ? a & b
+                                                          : a;
         if (!same_bytes(c, &pair, at, mask & line_mask(0, MIN(pair.size - at, LINE_SIZE))))
             return false;
     }
@@ -315,9 +318,12 @@ static unsigned find_arguments(Machine *m, const Signature *signature, Argument 
     const Passed *a = frame_passed(m, &m->original);
     const Passed *b = m->copy.is_candidate ? frame_passed(m, &m->copy) : &(const Passed){0};
     unsigned count = 0, last = cpu->int_arguments.count - 1;
+    // A variadic function's further arguments stay in their registers, but C cannot hand them on.
     for (unsigned i = signature->int_count; i < cpu->int_arguments.count; i++)
-        arguments[count++] =
-            (Argument){{BANK_INT, 8 * i, .parameter = i + 1}, passed_size(a->ints[i], b->ints[i])};
+        if (a->ints[i] || !m->candidate->signature.variadic ||
+            i < m->candidate->signature.int_count)
+            arguments[count++] = (Argument){{BANK_INT, 8 * i, .parameter = i + 1},
+                                            passed_size(a->ints[i], b->ints[i])};
     for (unsigned i = signature->float_count; i < cpu->float_arguments.count; i++)
         arguments[count++] = (Argument){{BANK_FLOAT, 8 * i, .parameter = i + 1},
                                         passed_size(a->floats[i], b->floats[i])};

@@ -47,6 +47,7 @@ typedef struct {
     Environment environment;
     bool is_candidate;
     bool undefined; // it overran one of its arrays, or negated the least integer
+    bool unguarded; // that was reading where it had set nothing, which no check of an index stops
     bool smashed;   // it stopped because it had overrun its frame
     uint64_t pc;
     Stop stop;

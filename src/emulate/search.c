@@ -74,7 +74,7 @@ typedef struct {
     uint32_t doubts, counts;
     const char *obstacle; // why the last run was dropped
     const char *unsupported;
-    bool smashed; // the original overran its frame on some input
+    bool unguarded; // the original lets some input take it out of bounds
     Counterexample counterexample, overrun;
     uint32_t overruns;                // differences that count only if they are common
     uint16_t seen[2][TRACE_FEATURES]; // by whether the run finished
@@ -250,7 +250,7 @@ static void cover(Search *s) {
 static void note_run(Search *s) {
     const Machine *m = s->m;
     s->runs++;
-    s->smashed |= m->original.smashed;
+    s->unguarded |= m->original.smashed;
     s->work += RUN_STEPS + m->original.steps + m->copy.steps;
     if (m->original.stop == STOP_UNSUPPORTED || m->copy.stop == STOP_UNSUPPORTED)
         s->unsupported = m->original.stop == STOP_UNSUPPORTED ? m->original.reason : m->copy.reason;
@@ -261,14 +261,15 @@ static void note_run(Search *s) {
 static void judge_difference(Search *s) {
     Machine *m = s->m;
     bool doubtful = counterexample_is_doubtful(m, s->steps);
+    s->unguarded |= m->copy.unguarded;
     if (!counterexample_offer(doubtful ? &s->overrun : &s->counterexample, m, s->steps)) {
         s->doubts++;
         s->obstacle = "depends on values that it has not set";
         return;
     }
     s->overruns += doubtful;
-    if (doubtful && m->plan->exact && !s->smashed && s->overruns <= 3)
-        s->smashed = counterexample_is_unguarded(m, s->steps);
+    if (doubtful && m->plan->exact && !s->unguarded && s->overruns <= 3)
+        s->unguarded = counterexample_is_unguarded(m, s->steps);
     if (doubtful)
         return;
     s->report->differing++;
@@ -481,8 +482,8 @@ static void prepare_blocks(Search *s) {
 
 static void conclude(Search *s) {
     Report *report = s->report;
-    // An original that never overran its own frame checks its indices, so it stayed within bounds.
-    bool guarded = s->m->plan->exact && !s->smashed;
+    // An original that checks its indices stayed within bounds, so the overrun is the candidate's.
+    bool guarded = s->m->plan->exact && !s->unguarded;
     if (!report->differing && s->overruns && (guarded || s->overruns * COMMON > report->inputs)) {
         s->counterexample = s->overrun;
         s->counterexample.doubtful = true;
