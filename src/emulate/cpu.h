@@ -53,11 +53,12 @@ typedef struct {
     int pc, stack_pointer, frame_pointer;
     Registers int_arguments, float_arguments, int_results, float_results;
     Registers scratch, preserved;
-    uint8_t return_address; // the bytes that a call pushes
-    uint8_t red_zone;       // the bytes below the stack pointer that a function may use
-    uint8_t extended_size;  // the bytes of a long double that count
-    uint8_t halt;           // an instruction of one byte that ends a run of the engine
-    uint8_t guard;          // the stack protector's offset from the thread pointer
+    uint8_t return_address;  // the bytes that a call pushes
+    uint8_t red_zone;        // the bytes below the stack pointer that a function may use
+    uint8_t extended_size;   // the bytes of a long double that count
+    uint8_t extended_digits; // and the bits of its significand
+    uint8_t halt;            // an instruction of one byte that ends a run of the engine
+    uint8_t guard;           // the stack protector's offset from the thread pointer
     // For each bank, the last offset that a va_list may have in its saved registers, and the size
     // of one of them. Compilers differ on the offsets between, which no va_list has.
     struct {

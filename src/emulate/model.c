@@ -29,10 +29,10 @@ void model_advance(Machine *m) {
         const Model *model = callee ? m->models[callee - m->plan->routines.at] : NULL;
         if (!model)
             return;
-        Call call = {m, model, {.frame = side->frame}, frame_empty(m)};
+        Call call = {m, model, {.frame = side->frame}, frame_empty(m), false};
         machine_charge(m, 2);
         model->run(&call);
-        frame_return(m, callee, &call.results, false);
+        frame_return(m, callee, &call.results, call.gives_extended);
     }
 }
 
@@ -53,6 +53,13 @@ uint64_t call_float(Call *call) {
     if (arguments->floats >= call->m->cpu->float_arguments.count)
         return next_on_stack(call);
     return arguments->frame.floats[arguments->floats++];
+}
+
+void call_extended(Call *call, uint64_t *words) {
+    Frame *frame = &call->arguments.frame;
+    frame->stack = (frame->stack + 15) / 16 * 16;
+    words[0] = next_on_stack(call);
+    words[1] = next_on_stack(call);
 }
 
 bool call_running(const Call *call) {

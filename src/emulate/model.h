@@ -10,6 +10,7 @@ typedef struct {
     const Model *model;
     Arguments arguments;
     Frame results;
+    bool gives_extended;
 } Call;
 
 enum { UNLIMITED = -1 };
@@ -40,6 +41,7 @@ void model_advance(Machine *m);
 // The next argument.
 uint64_t call_int(Call *call);
 uint64_t call_float(Call *call);
+void call_extended(Call *call, uint64_t *words);
 // False once the side has faulted or run too long.
 bool call_running(const Call *call);
 // These charge for the work.

@@ -21,10 +21,8 @@ static int read_number(Call *call, const char **format) {
 }
 
 static double read_extended(Call *call) {
-    uint64_t *stack = &call->arguments.frame.stack;
-    *stack = (*stack + 15) / 16 * 16 + 16;
-    uint64_t words[] = {machine_load(call->m, *stack - 16, 8),
-                        machine_load(call->m, *stack - 8, 8)};
+    uint64_t words[2];
+    call_extended(call, words);
     return call->m->cpu->narrow((const uint8_t *)words);
 }
 

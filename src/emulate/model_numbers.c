@@ -3,6 +3,7 @@
 
 #include <complex.h>
 #include <errno.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -18,6 +19,22 @@ static void give_real(Call *call, unsigned index, double value) {
 // Floats are computed as doubles, so `(float)sqrt(x)` and `sqrtf(x)` are one.
 static void unary(Call *call) {
     give_real(call, 0, ((double (*)(double))call->model->host)(next_real(call)));
+}
+
+// Compilers do these in line too, to the last bit, so a double will not do.
+static void extended(Call *call) {
+    uint64_t words[2];
+    long double value = 0;
+    size_t size = call->m->cpu->extended_size;
+    if (LDBL_MANT_DIG != call->m->cpu->extended_digits) {
+        machine_stop(call->m, STOP_UNSUPPORTED, "long double functions on this machine");
+        return;
+    }
+    call_extended(call, words);
+    memcpy(&value, words, size);
+    value = ((long double (*)(long double))call->model->host)(value);
+    memcpy(call->results.extended, &value, size);
+    call->gives_extended = true;
 }
 
 static void binary(Call *call) {
@@ -137,6 +154,7 @@ static void complex_arithmetic(Call *call) {
 #define HOSTED(function, how) BOTH(function, how, .host = (void (*)(void))function)
 #define UNARY(function) HOSTED(function, unary)
 #define BINARY(function) HOSTED(function, binary)
+#define EXTENDED(function) MODEL(#function, extended, .host = (void (*)(void))function)
 #define PARSES(function, kind)                                                                     \
     MODEL(function, parse, .variant = (kind)), MODEL("__isoc23_" function, parse, .variant = (kind))
 
@@ -149,6 +167,8 @@ const Model number_models[] = {
     UNARY(tanh), UNARY(tgamma), UNARY(trunc),
     BINARY(atan2), BINARY(copysign), BINARY(fdim), BINARY(fmax), BINARY(fmin), BINARY(fmod),
     BINARY(hypot), BINARY(pow), BINARY(remainder),
+    EXTENDED(sqrtl), EXTENDED(fabsl), EXTENDED(floorl), EXTENDED(ceill), EXTENDED(truncl),
+    EXTENDED(rintl),
     HOSTED(lround, to_long), HOSTED(llround, to_long), HOSTED(lrint, to_long),
     HOSTED(llrint, to_long),
     BOTH(fma, fused, ), BOTH(ldexp, scale, ), BOTH(scalbn, scale, ), BOTH(modf, split_whole, ),

@@ -143,13 +143,20 @@ static void solve_test(Machine *m, Random *random, const Moment *moment) {
     replace(m, cell, shift, size, wanted);
 }
 
+// Whether the cell is an element of an array, which may be changed as a whole.
+static bool is_element(const Machine *m, const Cell *cell) {
+    uint32_t shape = supply_object_shape(&m->supply, cell->address);
+    return in_objects(cell->address) && kind_of(m, cell) != SHAPE_BOOL &&
+           (m->plan->exact || !m->plan->shapes.at[shape].members.count);
+}
+
 // Gives a string of `from` characters the length `to`. False if there is none.
 static bool resize_string(Machine *m, Random *random, uint64_t from, uint64_t to) {
     Input *input = &m->supply.input;
     Cell end = {0};
     unsigned count = 0;
     for (const Cell *cell = input->cells; cell < input->cells + input->count; cell++)
-        if (cell->size == 1 && !cell->value && in_objects(cell->address) &&
+        if (cell->size == 1 && !cell->value && is_element(m, cell) &&
             cell->address - object_base(cell->address) == from && !random_below(random, ++count))
             end = *cell;
     if (!count || to > LONGEST_WORD)
@@ -166,14 +173,15 @@ static bool resize_string(Machine *m, Random *random, uint64_t from, uint64_t to
 
 // Writes `to` over digits that read as `from`, keeping their length if it can. Text with no digits
 // reads as 0. False if there is no such text.
-static bool rewrite_number(Input *input, Random *random, uint64_t from, uint64_t to) {
+static bool rewrite_number(Machine *m, Random *random, uint64_t from, uint64_t to) {
+    Input *input = &m->supply.input;
     Cell first = {0};
     unsigned count = 0, length = 0;
     for (const Cell *cell = input->cells; cell < input->cells + MIN(input->count, 4 * LONGEST_WORD);
          cell++) {
         uint64_t value = 0;
         unsigned digits = 0;
-        if (cell->size != 1 || !cell->value || !in_objects(cell->address))
+        if (cell->size != 1 || !cell->value || !is_element(m, cell))
             continue;
         for (const Cell *next = cell;
              next && digits < 9 && next->size == 1 && g_ascii_isdigit(next->value);
@@ -216,7 +224,7 @@ static void solve_comparison(Machine *m, Random *random, const Moment *moment) {
     if (random_percent(random, 60) && resize_string(m, random, from, to))
         return;
     if (size >= 4 && random_percent(random, m->plan->exact ? 20 : 80) &&
-        rewrite_number(input, random, from, to))
+        rewrite_number(m, random, from, to))
         return;
     // The value may be a cell plus something, minus one, or some of a cell's bits.
     cell = recent_cell(input, random, moment);
@@ -271,7 +279,7 @@ void mutate_towards(Machine *m, Random *random, const Moment *moment) {
 
 // Makes room for a copy of an element of an array, or closes up over it.
 static void shift_elements(Input *input, Cell at, bool insert) {
-    if (!in_objects(at.address) || input->count == INPUT_CELLS)
+    if (input->count == INPUT_CELLS)
         return;
     for (Cell *cell = input->cells; cell < input->cells + input->count; cell++) {
         if (object_base(cell->address) != object_base(at.address) || cell->address < at.address)
@@ -291,7 +299,7 @@ void mutate_at_random(Machine *m, Random *random) {
     style_choose(&m->supply.style, input->seed, &m->supply.alphabet);
     for (unsigned left = 1 << random_below(random, 3); left && input->count; left--) {
         Cell *cell = &input->cells[random_below(random, input->count)];
-        if (random_percent(random, 15) && cell->shape && !m->plan->exact)
+        if (random_percent(random, 15) && !m->plan->exact && is_element(m, cell))
             shift_elements(input, *cell, random_percent(random, 60));
         else
             twiddle(m, random, cell);

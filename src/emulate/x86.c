@@ -416,6 +416,7 @@ const Cpu cpu_x86_64 = {
     .return_address = 8,
     .red_zone = 128,
     .extended_size = 10,
+    .extended_digits = 64,
     .halt = 0xf4,
     .guard = 0x28,
     .list_offsets = {{40, 8}, {160, 16}},

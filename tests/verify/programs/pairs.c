@@ -82,7 +82,7 @@ Large agrees_large_struct(int a, int b, int c, int d, int e, int f, Large large,
 }
 
 long double agrees_long_double(long double value, int by) {
-    return PICK(value * 2, value + value) + by;
+    return PICK(value * 2, value + value) + sqrtl(by);
 }
 
 int agrees_variadic(char *out, const char *tag, ...) {
