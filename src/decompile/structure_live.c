@@ -200,16 +200,22 @@ static bool drop_copy(Graph *graph, Node *node, uint32_t index) {
     if (!from-- || tidy_defined(steps[from].expr) != source || source == copy->a->variable ||
         graph_is_live_after(graph, node, source) || !keeps_both(node, index + 1, copy))
         return false;
-    for (uint32_t i = from + 1; i < index; i++)
+    // The two meet just after the last use of the variable's old value.
+    uint32_t place = index - 1;
+    while (place > from && !tidy_mentions(steps[place].expr, copy->a->variable))
+        place--;
+    for (uint32_t i = from + 1; i <= place; i++)
         if (!tidy_commute(steps[from].expr, steps[i].expr))
             return false;
-    steps[index] = (Step){c_binary(graph->tree, C_ASSIGN, copy->a, steps[from].expr->b),
-                          c_join_origins(graph->tree, steps[from].origin, steps[index].origin)};
+    Step merged = {c_binary(graph->tree, C_ASSIGN, copy->a, steps[from].expr->b),
+                   c_join_origins(graph->tree, steps[from].origin, steps[index].origin)};
+    memmove(steps + from, steps + from + 1, (place - from) * sizeof *steps);
+    steps[place] = merged;
     for (uint32_t i = index + 1; i < node->steps.count; i++)
         steps[i].expr = tidy_replace(graph->tree, steps[i].expr, source, copy->a);
     if (node->value)
         node->value = tidy_replace(graph->tree, node->value, source, copy->a);
-    node_remove_step(node, from);
+    node_remove_step(node, index);
     return true;
 }
 

@@ -262,6 +262,16 @@ void opt_straighten(IrFunc *f) {
     }
 }
 
+static bool reads_parameter(const IrFunc *f, IrRef ref, int depth) {
+    const IrNode *node = &f->nodes[ref];
+    for (uint32_t i = 0; depth && !(ir_properties(f, node) & IR_PINNED) && node->op != IR_PHI &&
+                         i < ir_operand_count(node);
+         i++)
+        if (reads_parameter(f, ir_operand(f, node, i), depth - 1))
+            return true;
+    return node->op == IR_PARAM;
+}
+
 // Optimised code tests values that it has kept in registers.
 bool opt_is_unoptimised(const IrFunc *f) {
     uint32_t branches = 0, reloading = 0;
@@ -269,6 +279,8 @@ bool opt_is_unoptimised(const IrFunc *f) {
         bool branches_here = block->successors.count == 2, reloads = false;
         VEC_EACH (ref, block->pinned)
             reloads |= ir_op(f, *ref) == IR_LOAD && ir_op(f, f->nodes[*ref].a) == IR_FRAME;
+        if (branches_here && reads_parameter(f, f->nodes[block->exit].a, 2))
+            return false;
         branches += branches_here && block->pinned.count;
         reloading += branches_here && reloads;
     }
