@@ -50,6 +50,10 @@ static void start_in_image(Lowering *l, Address *address, uint64_t at, UseKind k
         address->rest.offset += base->kind == C_ADD ? bytes : -bytes;
         base = base->a;
     }
+    // The index may leave the row that the base lies in.
+    for (; address->rest.count && base->kind == C_INDEX && base->type->kind == TYPE_ARRAY;
+         base = base->a)
+        address->rest.offset += (int64_t)c_integer_value(base->b) * (int64_t)base->type->size;
     address->base = base;
 }
 
@@ -163,16 +167,39 @@ static bool descend(Lowering *l, Address *address, const Type *wanted) {
 }
 
 // A struct's size is often a guess, so only a near multiple of it is taken for another element.
-static bool is_neighbour(const Lowering *l, int64_t offset, const Type *type) {
+static bool is_neighbour(const Lowering *l, int64_t offset, const Type *type, bool in_array) {
     enum { NEAREST = 3 };
-    if (offset < 0 && l->known && known_is_declared(l->known, type))
-        return true;
+    if (type->kind == TYPE_ARRAY ||
+        (l->known && known_is_declared(l->known, type) && (offset < 0 || in_array)))
+        return offset < 0 || (uint64_t)offset >= type->size;
     return offset % (int64_t)type->size == 0 && magnitude(offset) <= NEAREST * type->size;
+}
+
+// Of `rows[i][j]` or `table[i].cells[j]`, takes the first subscript. Returns whether there is one.
+static bool advance_outer(Lowering *l, Address *address) {
+    const Type *target = target_of(address->base);
+    Sum outer = {0}, inner = address->rest;
+    if (!target->size ||
+        (target->kind != TYPE_ARRAY && !(l->known && known_is_declared(l->known, target))))
+        return false;
+    for (unsigned i = inner.count; i-- > 0;) {
+        if (magnitude(inner.terms[i].scale) % target->size == 0) {
+            outer.terms[outer.count++] = inner.terms[i];
+            sum_remove(&inner, i);
+        }
+    }
+    if (!outer.count)
+        return false;
+    address->rest = outer;
+    advance(l, address);
+    address->rest = inner;
+    return true;
 }
 
 // A pointer to the address, to `wanted` or to a scalar if the types lead there.
 static const CExpr *locate(Lowering *l, Address address, const Type *wanted) {
     Sum *rest = &address.rest;
+    bool has_row = false; // else an index runs through all rows
     for (;;) {
         const Type *target = target_of(address.base);
         bool arrived = !rest->count && !rest->offset;
@@ -180,10 +207,15 @@ static const CExpr *locate(Lowering *l, Address address, const Type *wanted) {
         if (arrived && (suits || !is_aggregate(target) || !target->size))
             return address.base;
         if (!arrived && !known_is_in_tail(target, rest->offset) && scales_fit(rest, target->size) &&
-            (is_aggregate(target) ? rest->count || is_neighbour(l, rest->offset, target)
-                                  : rest->offset % (int64_t)target->size == 0)) {
+            (is_aggregate(target)
+                 ? rest->count ||
+                       is_neighbour(l, rest->offset, target, address.base->type->kind == TYPE_ARRAY)
+                 : rest->offset % (int64_t)target->size == 0)) {
             advance(l, &address);
+        } else if (!known_is_in_tail(target, rest->offset) && advance_outer(l, &address)) {
+            has_row = true;
         } else if (!is_aggregate(target) || !target->size ||
+                   (target->kind == TYPE_ARRAY && rest->count && !has_row) ||
                    (arrived && is_aggregate(wanted) &&
                     wanted->size >= target->size + target->is_union) ||
                    !descend(l, &address, wanted)) {

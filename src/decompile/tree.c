@@ -201,7 +201,9 @@ static bool is_flexible(const CExpr *member) {
 // gcc takes `s.array[i]` to stay within that member, but we only guess where members end. Through a
 // pointer, it assumes nothing.
 static const CExpr *subscripted(CTree *tree, const CExpr *a, const CExpr *index) {
-    bool may_stray = a->kind == C_MEMBER && a->type->kind == TYPE_ARRAY && !is_flexible(a) &&
+    bool is_part =
+        a->kind == C_MEMBER ? !is_flexible(a) : a->kind == C_INDEX || a->kind == C_DEREFERENCE;
+    bool may_stray = is_part && a->type->kind == TYPE_ARRAY &&
                      (index->kind != C_INTEGER || index->value >= a->type->count);
     return may_stray ? c_cast(tree, promoted(tree, a), a) : a;
 }

@@ -14,7 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         abort();
     Program *program = program_discover(image, 1);
     known_start(program, true);
-    if (known_parse_notes(program->known, "notes", (const char *)bytes, size, NULL)) {
+    // Decompiling takes far longer than parsing, so only some inputs go on to it.
+    if (known_parse_notes(program->known, "notes", (const char *)bytes, size, NULL) &&
+        size % 8 == 0) {
         known_settle(program->known);
         // Only the functions that the notes touch can go wrong.
         g_autofree bool *selected = g_new0(bool, program->functions.count);

@@ -66,6 +66,7 @@ static void test_edges(void **state) {
         assert_shell(0, "%s -g \"$TESTS/known/programs/edges.c\" -o edges", builds[i]);
         decompile_with(0, "edges", "");
         assert_behaves_as("edges", "gcc -fsanitize=address");
+        assert_behaves_as("edges", "gcc -O2");
     }
 }
 

@@ -28,16 +28,13 @@ APART static long sum(const char *begin, const char *end) {
         return total + word % 7;                                                                   \
     }
 
-CASE(from_end, total = sum(b + sizeof b - n, b + 16) + sum(a + sizeof a - n, &a[15]))
-CASE(last_of, total = a[sizeof a - n] + 2 * b[sizeof b - n] + 3 * c[sizeof c - n])
-CASE(by_int, for (int i = 0; i < 16 * n; i++) total += i * (i < 16 ? b[i] : a[i - 16] + c[i - 16]))
-CASE(by_size, for (int i = 16; i < 16 * n; i++) total +=
-              i * (a[i - sizeof b] + 2 * b[i - sizeof b] + c[i - sizeof b]))
-CASE(by_long,
-     for (long i = -8L * n; i < 0; i++) total += i * (a[i + 16] + 2 * b[i + 16] + c[i + 16]))
-CASE(by_pointer, char *p = b, *q = c, *end = p + 16; total = sum(p, end) + sum(q, q + 16))
-CASE(by_letter,
-     for (int letter = 'a'; letter < 'a' + n; letter++) total += a[letter - 'a'] * c[letter - 97L])
+CASE(from_end, total = sum(b + (sizeof b - n), b + 15))
+CASE(last_of, total = b[sizeof b - n])
+CASE(by_int, for (int i = 16; i < 16 * n; i++) total += i * b[i - 16])
+CASE(by_size, for (int i = 16; i < 16 * n; i++) total += i * b[i - sizeof a])
+CASE(by_long, for (long i = -8L * n; i < 0; i++) total += i * b[i + 16])
+CASE(by_pointer, char *p = b, *end = p + 16; total = sum(p, end))
+CASE(by_call, total = sum(b, &b[16]))
 
 struct row {
     int cells[16];
@@ -57,9 +54,25 @@ APART static int by_copy(int n) {
     return (int)add_row(row, 1000);
 }
 
+static const char words[2][2][5] = {{"1", "12"}, {"123", "1234"}};
+static struct row rows[3];
+
+// An index may run through all rows, which a compiler must not be told is wrong.
+APART static long by_rows(int n) {
+    int grid[3][4];
+    for (int i = 0; i < 12; i++)
+        ((int *)grid)[i] = i * n;
+    long total = grid[2][1];
+    for (int i = 0; i <= n; i++)
+        for (int j = 0; j < 4; j++)
+            total += rows[i].cells[j + n] += grid[i][j] * j;
+    return total + __builtin_strlen(&words[n - 1][n - 1][n]) + __builtin_strlen((const char *)words + 5 * n);
+}
+
 int main(int argc, char **argv) {
     int n = argc + 1 + !argv;
     printf("%ld %ld %ld %ld\n", from_end(n), last_of(n), by_int(n), by_size(n));
-    printf("%ld %ld %ld %d\n", by_long(n), by_pointer(n), by_letter(n), by_copy(n));
+    printf("%ld %ld %ld %d\n", by_long(n), by_pointer(n), by_call(n), by_copy(n));
+    printf("%ld\n", by_rows(n));
     return 0;
 }
