@@ -212,6 +212,13 @@ static void note_node(Inference *in, IrRef ref) {
     case IR_POPCNT:
     case IR_CLZ:
     case IR_CTZ: mark(in, ref, CLASS_NUMBER, 0); break;
+    case IR_BSWAP: note_arithmetic(in, ref, node, -1); break;
+    case IR_EXTRACT:
+        // What is cut from an unsigned number is most likely unsigned too.
+        if (node->size == 4 && in->evidence.nodes[node->a] &&
+            class_root(in->evidence.nodes[node->a])->sign < 0 && ir_op(f, node->a) != IR_CALL)
+            mark(in, ref, 0, -1);
+        break;
     case IR_SLT:
     case IR_SLE:
         mark(in, node->a, CLASS_NUMBER, 1);

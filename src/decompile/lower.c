@@ -87,7 +87,52 @@ const CExpr *lower_variable(Lowering *l, IrRef ref) {
     return c_variable(tree, variable);
 }
 
+// v = m; m = v + 1;  gives  v = m++;
+static const CExpr *with_increment(Lowering *l, const CExpr *first, const CExpr *second) {
+    const CVariable *variable = tidy_defined(first);
+    if (!variable || second->kind != C_ASSIGN || !(second->a->effects & C_READS) ||
+        second->a->effects & C_CHANGES)
+        return NULL;
+    const CExpr *object = second->a, *sum = second->b;
+    bool steps = (sum->kind == C_ADD || sum->kind == C_SUBTRACT) && c_is_integer(sum->b, 1) &&
+                 c_equal(sum->a, first->a);
+    if (!steps || !c_equal(object, first->b) || tidy_mentions(object, variable) ||
+        (object->type->plain != variable->type->plain &&
+         (object->type->kind != TYPE_INT || variable->type->kind != TYPE_INT ||
+          variable->type->size < object->type->size)))
+        return NULL;
+    return c_binary(l->tree, C_ASSIGN, first->a, c_update(l->tree, sum->kind, object, NULL));
+}
+
+// Moves such a last step into `expr`, if that has the variable's only other mention.
+static const CExpr *take_increment(Lowering *l, CBlock *block, const CExpr *expr) {
+    while (expr && l->increments) {
+        const CExpr *step = block->steps.at[block->steps.count - 1].expr;
+        const CExpr *taken =
+            tidy_embed(l->tree, expr, step->a->variable, c_cast(l->tree, step->a->type, step->b));
+        if (!taken)
+            break;
+        expr = taken;
+        block->steps.count--;
+        l->increments--;
+    }
+    return expr;
+}
+
 static void add_step(Lowering *l, CBlock *block, const CExpr *expr, IrRef ref) {
+    CStep *last = block->steps.count ? &block->steps.at[block->steps.count - 1] : NULL;
+    const CExpr *both = last ? with_increment(l, last->expr, expr) : NULL;
+    IrRef previous = l->last_step;
+    l->last_step = ref;
+    if (both) {
+        last->expr = both;
+        l->increments =
+            l->schedule.marks[previous] & NODE_READ_TWICE ? l->earlier_increments + 1 : 0;
+        return;
+    }
+    expr = take_increment(l, block, expr);
+    l->earlier_increments = l->increments;
+    l->increments = 0;
     VEC_PUSH(l->tree->arena, block->steps, (CStep){expr, l->f->address + l->f->sites[ref]});
 }
 
@@ -210,6 +255,7 @@ static CBlock lower_block(Lowering *l, uint32_t index) {
                     .successors = from->successors,
                     .fallback = -1};
     l->point = (Point){index, false};
+    l->increments = 0;
     VEC_EACH (step, l->schedule.steps[index])
         add_step(l, &block, statement(l, *step), *step);
     l->point.at_end = true;
@@ -220,7 +266,7 @@ static CBlock lower_block(Lowering *l, uint32_t index) {
         break;
     case IR_BRANCH:
         block.exit = C_EXIT_BRANCH;
-        block.value = lower_exact(l, exit->a, false).expr;
+        block.value = take_increment(l, &block, lower_exact(l, exit->a, false).expr);
         break;
     case IR_SWITCH:
         block.exit = C_EXIT_SWITCH;
@@ -228,7 +274,7 @@ static CBlock lower_block(Lowering *l, uint32_t index) {
         break;
     case IR_RETURN:
         block.exit = C_EXIT_RETURN;
-        block.value = returned(l, from->exit);
+        block.value = take_increment(l, &block, returned(l, from->exit));
         break;
     default:
         block.exit = C_EXIT_NONE;

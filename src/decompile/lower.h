@@ -47,6 +47,10 @@ typedef struct {
     CVariable **variables; // by web
     CVariable **objects;   // by object of the frame
     CBlock first;          // steps that go before all others
+    IrRef last_step;
+    // How many of the block's last steps are `v = m++` with one read of v to come; and how many
+    // were before the last step.
+    uint32_t increments, earlier_increments;
     Point point;
     IrRef defining; // is printed as its expression, though it has a variable
 } Lowering;

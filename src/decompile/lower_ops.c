@@ -38,6 +38,25 @@ static Value difference(Lowering *l, const IrNode *node) {
     return value_modular(l, C_SUBTRACT, value_bits(l, a), value_bits(l, b));
 }
 
+// Whether this is the distance between two pointers into one kind of array, in elements.
+static bool is_element_count(const Lowering *l, const IrNode *node) {
+    const IrNode *distance = &l->f->nodes[node->a];
+    if (node->op != IR_ASHR || !is_constant(l, node->b) || lower_op(l, node->a) != IR_SUB)
+        return false;
+    Class *a = l->evidence->nodes[distance->a], *b = l->evidence->nodes[distance->b];
+    const Type *type = lower_type(l, distance->a);
+    uint64_t size = (uint64_t)1 << l->f->nodes[node->b].imm;
+    return a && b && class_root(a) == class_root(b) && class_root(a)->stride == size &&
+           type->kind == TYPE_POINTER && type->target->size == size;
+}
+
+static Value element_count(Lowering *l, const IrNode *distance) {
+    const Type *type = lower_type(l, distance->a);
+    const CExpr *a = c_cast(l->tree, type, lower_as(l, distance->a, type));
+    const CExpr *b = c_cast(l->tree, type, lower_as(l, distance->b, type));
+    return value_of(c_binary(l->tree, C_SUBTRACT, a, b), distance->size, 0);
+}
+
 static Value sum(Lowering *l, IrRef ref, const IrNode *node) {
     const CExpr *pointer =
         lower_type(l, ref)->kind == TYPE_POINTER ? lower_pointer(l, ref, NULL) : NULL;
@@ -242,6 +261,8 @@ Value lower_operation(Lowering *l, IrRef ref) {
     }
     case IR_LSHR:
     case IR_ASHR: {
+        if (is_element_count(l, node))
+            return element_count(l, &l->f->nodes[node->a]);
         Value a = lower_exact(l, node->a, node->op == IR_ASHR);
         return shift_right(l, a, shift_count(l, node->b));
     }

@@ -193,7 +193,8 @@ static void place_floating(const Planner *p, IrRef ref) {
     bool tests_variables =
         ir_ops[node->op].properties & IR_BOOLEAN && !facts->absorbs && facts->cost <= SIMPLEST_TEST;
     bool repeats = is_cheap(facts, facts->prints) || tests_variables ||
-                   (is_address && !facts->absorbs && facts->cost <= LONGEST_ADDRESS);
+                   (is_address && (facts->absorbs ? adjusts(f, node) && is_pinned(f, node->a)
+                                                  : facts->cost <= LONGEST_ADDRESS));
     if (facts->prints > 1 && (!repeats || (facts->feeds_phi && !is_step_of_phi(f, ref) &&
                                            node->op != IR_ZEXT && node->op != IR_SEXT)))
         *marks |= NODE_NAMED;
@@ -330,7 +331,9 @@ static void sink_all(const Planner *p, IrRefs *steps) {
     for (uint32_t i = steps->count; i-- > 0;) {
         IrRef ref = steps->at[i];
         if (is_pinned(p->f, ref) && !sink(p, steps, i) && p->facts[ref].prints)
-            p->schedule->marks[ref] |= NODE_NAMED;
+            p->schedule->marks[ref] |=
+                NODE_NAMED |
+                (p->facts[ref].prints == 2 && !p->facts[ref].feeds_phi ? NODE_READ_TWICE : 0);
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < steps->count; i++)

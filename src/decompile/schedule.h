@@ -10,6 +10,7 @@ enum {
     // point, or that it does not dominate, repeat its expression.
     NODE_LATE = 1 << 1,
     NODE_NEVER_LATE = 1 << 2,
+    NODE_READ_TWICE = 1 << 3,
 };
 
 // What debug data or a note says of a node.
