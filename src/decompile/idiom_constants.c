@@ -154,7 +154,7 @@ static const CExpr *assignment(Idioms *idioms, const CExpr *expr, const Meaning 
     bool combines = expr->op == C_BIT_AND || expr->op == C_BIT_OR;
     // A byte that is stored is as likely a small number as a tab.
     if (!meaning || (expr->op != C_ASSIGN && !(combines && meaning->are_flags)) ||
-        (meaning == &idiom_characters && value->kind == C_INTEGER && value->value < ' '))
+        (meaning->style == C_CHARACTER && value->kind == C_INTEGER && value->value < ' '))
         return expr;
     return with_right(idioms, expr, with_names(idioms, value, meaning, false));
 }
@@ -199,10 +199,11 @@ const CExpr *idiom_name_operands(Idioms *idioms, const CExpr *expr) {
         return assignment(idioms, expr, meaning);
     if (!meaning)
         return expr;
-    bool applies = kind == C_SUBTRACT ? meaning == &idiom_characters && is_first_character(b)
+    bool applies = kind == C_SUBTRACT ? meaning->style == C_CHARACTER && is_first_character(b)
                    : kind == C_BIT_AND || kind == C_BIT_OR
                        ? meaning->are_flags || meaning == &idiom_modes
-                       : c_is_comparison(kind) && (kind >= C_EQUAL || !meaning->count);
+                       : c_is_comparison(kind) &&
+                             (kind >= C_EQUAL || !meaning->count || meaning->style == C_CHARACTER);
     const CExpr *name = applies ? with_names(idioms, b, meaning, false) : b;
     TypeTable *types = idioms->tree->types;
     return type_common(types, a->type, name->type) == type_common(types, a->type, b->type)

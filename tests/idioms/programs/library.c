@@ -205,6 +205,7 @@ SAMPLE size_t length_before(char *s) {
 // shows: getc_unlocked(
 // shows: putc_unlocked('[',
 // shows: MB_CUR_MAX
+// shows at -O0: EOF
 // hides: flow(
 SAMPLE int echo(FILE *in) {
     int count = MB_CUR_MAX;

@@ -1,6 +1,8 @@
 // Blocks of memory that compilers set and copy in line.
 #include "sample.h"
 
+#include <time.h>
+
 typedef struct {
     long words[6];
 } Small;
@@ -114,19 +116,14 @@ SAMPLE int histogram(const char *s) {
     return counts[s[-1] & 15];
 }
 
-// The callee sees the padding too, which an initialiser need not clear.
-// hides: = {.
-SAMPLE void padded(long n) {
-    struct {
-        int tag;
-        long words[2];
-        const char *name;
-    } record;
-    memset(&record, 0, sizeof record);
-    record.tag = 7;
-    record.words[0] = n;
-    record.name = NULL;
-    dump(&record, sizeof record);
+// An initialiser need not clear the padding after tm_isdst.
+// shows: memset(
+SAMPLE long padded(int day) {
+    struct tm date;
+    memset(&date, 0, sizeof date);
+    date.tm_year = 80;
+    date.tm_mday = day;
+    return timegm(&date);
 }
 
 // Each pass starts from fresh values.
@@ -173,7 +170,7 @@ int main(void) {
     TRY(SHOW(passes((Small *)area)));
     for (int i = 0; i < 3; i++) {
         on_stack(i);
-        padded(i);
+        SHOW(padded(i));
         two_tables(i + 2);
         SHOW(days(i * 2) + spell(i) + in_loop(i + 5));
     }
