@@ -17,6 +17,9 @@ IrFunc *idioms_library(const Body *body, IrFunc *f);
 IrFunc *idioms_streams(Body *body, IrFunc *f);
 IrFunc *idioms_wide(IrFunc *f);
 IrFunc *idioms_va_arg(const Convention *convention, IrFunc *f);
+// Gives a copy of a va_list that has just been started the same values, so that it is a start too.
+// Returns whether there was one, and leaves the function to be tidied.
+bool idioms_forward_lists(IrFunc *f);
 // Whether `ref` is a FRAME that is used as a va_list.
 bool idioms_is_list(const Body *body, const IrFunc *f, IrRef ref);
 // Joins runs of stores into fills, copies and texts, each within one of the frame's objects if it

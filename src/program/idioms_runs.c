@@ -1,8 +1,8 @@
 // Runs of stores that a compiler made of memset, memcpy, strcpy or an assignment of a struct.
 //
 // A window is a stretch of a block that only loads and stores. Its writes of one kind to adjoining
-// places are a run, which becomes one effect where its last write was. That needs whatever the
-// others pass on their way to lie evidently apart.
+// places are a run, which becomes one effect where its last or first write was. That needs whatever
+// the others pass on their way to lie evidently apart.
 #include "program/idioms.h"
 
 enum { WORD = 8, LONGEST_WINDOW = 256, FARTHEST = 1 << 30 };
@@ -207,6 +207,20 @@ static bool can_join(const Window *w, const Run *run, uint32_t last) {
     return true;
 }
 
+// Whether the writes of a fill or a text can all be done with its first.
+static bool can_hoist(const Window *w, const Run *run, uint32_t first) {
+    for (const Write *write = run->first; write != run->end; write++) {
+        for (uint32_t i = first + 1; i < write->position; i++) {
+            IrOp op = ir_op(w->f, w->at[i]);
+            bool passes = (op == IR_LOAD || op == IR_STORE) &&
+                          apart(w->body, w->f, write->to, range_of(w->f, w->at[i]));
+            if (!passes && !is_member(w, run, i))
+                return false;
+        }
+    }
+    return run->first->kind != RUN_COPY;
+}
+
 // Only one instruction that stores two words tells a block from fields that are set one by one.
 static bool is_long(const Window *w, const Run *run) {
     bool wide = false, in_frame = run->to.place.space == IR_FRAME;
@@ -277,12 +291,18 @@ static IrRef block_node(IrFunc *f, const Run *run) {
 static void join(Window *w, const Run *run) {
     IrFunc *f = w->f;
     bool is_text = run->first->kind == RUN_TEXT;
-    uint32_t last = 0;
-    for (const Write *write = run->first; write != run->end; write++)
-        last = MAX(last, write->position);
-    if ((!is_text && !is_long(w, run)) || !can_join(w, run, last))
+    if (!is_text && !is_long(w, run))
         return;
-    f->site = f->sites[w->at[last]];
+    uint32_t first = UINT32_MAX, last = 0;
+    for (const Write *write = run->first; write != run->end; write++) {
+        first = MIN(first, write->position);
+        last = MAX(last, write->position);
+    }
+    bool waits = can_join(w, run, last);
+    if (!waits && !can_hoist(w, run, first))
+        return;
+    uint32_t position = waits ? last : first;
+    f->site = f->sites[w->at[position]];
     IrRef joined = is_text ? text_node(w, run) : block_node(f, run);
     if (!joined)
         return;
@@ -290,7 +310,7 @@ static void join(Window *w, const Run *run) {
         ir_delete(f, w->at[write->loaded_at]);
         ir_delete(f, write->ref);
     }
-    w->at[last] = joined;
+    w->at[position] = joined;
     w->changed = true;
 }
 

@@ -209,3 +209,45 @@ bool idioms_is_list(const Body *body, const IrFunc *f, IrRef ref) {
     }
     return false;
 }
+
+// The constant or address that the frame's stores just before `position` leave at `offset`; or 0.
+static IrRef known_word(IrFunc *f, const IrRefs *pinned, uint32_t position, int64_t offset) {
+    enum { FARTHEST = 32 };
+    IrRef halves[2] = {0};
+    for (uint32_t i = position; i-- > 0 && position - i < FARTHEST;) {
+        IrNode node = ir_node(f, pinned->at[i]);
+        if (node.op == IR_LOAD)
+            continue;
+        if (node.op != IR_STORE || ir_op(f, node.a) != IR_FRAME)
+            return 0;
+        int64_t distance = (int64_t)f->nodes[node.a].imm - offset, size = ir_size(f, node.b);
+        if (distance >= WORD || distance + size <= 0)
+            continue;
+        if (!distance && size == WORD && !halves[0] && !halves[1])
+            return ir_op(f, node.b) == IR_FRAME || ir_op(f, node.b) == IR_CONST ? node.b : 0;
+        if (size != OFFSET_SIZE || distance % size || ir_op(f, node.b) != IR_CONST ||
+            halves[distance / size])
+            return 0;
+        halves[distance / size] = node.b;
+        if (halves[0] && halves[1])
+            return ir_concat(f, halves[1], halves[0]);
+    }
+    return 0;
+}
+
+bool idioms_forward_lists(IrFunc *f) {
+    bool changed = false;
+    VEC_EACH (block, f->blocks) {
+        for (uint32_t i = 0; i < block->pinned.count; i++) {
+            IrRef load = block->pinned.at[i];
+            IrNode node = ir_node(f, load);
+            IrRef value = node.op == IR_LOAD && node.size == WORD && ir_op(f, node.a) == IR_FRAME
+                              ? known_word(f, &block->pinned, i, (int64_t)f->nodes[node.a].imm)
+                              : 0;
+            if (value)
+                ir_replace(f, load, value);
+            changed |= value != 0;
+        }
+    }
+    return changed;
+}

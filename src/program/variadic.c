@@ -4,6 +4,8 @@
 // its own on entry, and the saved registers come from there.
 #include "program/analysis.h"
 
+#include "program/idioms.h"
+
 enum { COUNTER_SIZE = 4 };
 
 typedef struct {
@@ -252,7 +254,10 @@ IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f) {
     if (words && words <= 2 && v.floats < 0 && v.ints < v.convention->int_arguments.count)
         body->named_floats = (int8_t)v.convention->float_arguments.count;
     discount_leftovers(&v);
-    if (is_plain(&v)) {
+    bool plain = is_plain(&v);
+    if (!plain && idioms_forward_lists(f))
+        return analysis_variadic(analysis, body, opt_simplify(f, OPT_KEEP_UNDEFINED));
+    if (plain) {
         use_va_start(&v);
         ir_replace(f, v.saved, ir_undef(f, f->pointer_size));
         ir_replace(f, v.stack, ir_undef(f, f->pointer_size));

@@ -101,8 +101,8 @@ SAMPLE int checked(int n) {
     return m + printf("%d\n", m);
 }
 
-// shows at -O0: va_list args,
-// shows at -O0: va_start(args,
+// shows: va_list args,
+// shows: va_start(args,
 // shows at -O0: va_copy(
 // shows at -O0: vprintf(
 SAMPLE int twice(const char *format, ...) {
