@@ -168,6 +168,14 @@ void globals_find_anchors(Globals *g, const DataUse *uses, size_t count) {
     VEC_EACH (use, all)
         add_use(g, &use->data, use->source);
     arena_free(&scratch);
+    // A loop that runs down to an address may start at the end of that object.
+    VEC_EACH (anchor, g->anchors) {
+        const Anchor *start = anchor->partner > anchor->address
+                                  ? globals_anchor(g, anchor->partner, USE_ESCAPES)
+                                  : NULL;
+        if (start)
+            g->anchors.at[start - g->anchors.at].may_end = true;
+    }
 
     VEC_EACH (anchor, g->anchors)
         if (!anchor->source.nearest)

@@ -62,6 +62,7 @@ typedef struct {
     const ImageSection *section;
     const ImageSymbol *symbol;
     Piece *piece;    // of a region that is never joined to another
+    bool has_slot;   // an export that its library finds through the loader
     bool is_reached; // by an open anchor that reads or writes
 } Region;
 

@@ -223,6 +223,9 @@ static bool follows_source(const Globals *g, const Anchor *anchor) {
     if (!source->nearest || !anchor->is_open)
         return false;
     const Region *region = globals_region(g, source->nearest);
+    // Folding keeps the bias of an address that leaves such an export.
+    if (region && region->has_slot && size_of(region) <= INT16_MAX)
+        return anchor->address >= region->start && anchor->address < region->end;
     if (!is_own(region) && is_own(globals_region(g, anchor->address)) &&
         !(region && region->kind == REGION_IMPORTED && anchor->address > source->nearest))
         return false; // the source is an end, or a biased base
@@ -309,7 +312,7 @@ static bool reach_nearest(Finder *f, Anchor *anchor) {
 
 // An end goes with the bytes before it. Returns false if it may also mean those after it.
 static bool reach_from_end(Finder *f, Anchor *anchor, const Region *before, const Region *after) {
-    bool is_exported = after && after->kind == REGION_EXPORTED && !anchor->source.nearest;
+    bool is_exported = after && after->has_slot && !anchor->source.nearest;
     if (!(is_own(before) || before->kind == REGION_FILLER) || is_exported)
         return false;
     if (stands_alone(before)) {
@@ -414,10 +417,10 @@ void globals_find_pieces(Globals *g) {
     f.heads = ARENA_NEW(&f.scratch, uint64_t, g->regions.count);
     VEC_EACH (pointer, g->image->pointers) {
         const ImageSection *home = image_section(g->image, pointer->address);
-        const Region *target =
+        Region *target =
             home && home->kind == SECTION_LOADER ? globals_region(g, pointer->target) : NULL;
-        f.uses_slots |=
-            g->image->kind == IMAGE_LIBRARY && target && target->kind == REGION_EXPORTED;
+        if (g->image->kind == IMAGE_LIBRARY && target && target->kind == REGION_EXPORTED)
+            f.uses_slots = target->has_slot = true;
     }
     VEC_EACH (region, g->regions) {
         if (region->kind == REGION_EXPORTED)

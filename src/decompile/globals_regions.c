@@ -16,7 +16,8 @@ static void claim(Finder *f, uint64_t start, uint64_t size, RegionKind kind,
     if (!size || !section_has_data(section))
         return;
     uint64_t end = start + MIN(size, section->address + section->size - start);
-    VEC_PUSH(&f->scratch, f->claims, (Region){start, end, kind, section, symbol, NULL, false});
+    VEC_PUSH(&f->scratch, f->claims,
+             (Region){start, end, kind, section, symbol, NULL, false, false});
 }
 
 static void claim_symbols(Finder *f) {
@@ -124,7 +125,7 @@ static void add_unclaimed(Finder *f, const ImageSection *section, uint64_t start
         is_padding = first == g->anchors.count || g->anchors.at[first].address >= end;
     }
     RegionKind kind = is_padding ? REGION_PADDING : REGION_UNNAMED;
-    VEC_PUSH(&g->arena, g->regions, (Region){start, end, kind, section, NULL, NULL, false});
+    VEC_PUSH(&g->arena, g->regions, (Region){start, end, kind, section, NULL, NULL, false, false});
 }
 
 static void add_regions(Finder *f) {

@@ -83,8 +83,7 @@ static uint64_t word_at(const Image *image, uint64_t address) {
 // "...ab@" and its padding reads as 0x406261.
 static bool ends_text(uint64_t before, uint64_t value) {
     // A double's highest bytes often read as text too.
-    if (!g_ascii_isprint(before >> 56) || !g_ascii_isprint(before >> 48) ||
-        !g_ascii_isprint(before >> 40))
+    if (!g_ascii_isprint(before >> 56) || !g_ascii_isprint(before >> 48) || !(uint32_t)before)
         return false;
     for (; value; value >>= 8)
         if (!g_ascii_isprint(value) && !g_ascii_isspace(value))
