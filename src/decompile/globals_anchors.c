@@ -89,13 +89,17 @@ static bool is_read(const ImageSection *section, const DataUse *uses, size_t cou
     return false;
 }
 
-// The address that an instruction may go on to compute with, or 0.
-static uint64_t taken_address(const Image *image, const Reference *reference) {
+// Adds the addresses that an instruction may go on to compute with. In a fixed file, what it reads
+// may be the base of an index.
+static void add_taken(const Image *image, const Reference *reference, Arena *arena,
+                      Addresses *taken) {
     const ImagePointer *slot =
         reference->kind == REFERENCE_READ ? image_pointer(image, reference->address, 1) : NULL;
-    if (slot && image_section(image, slot->address)->constant)
-        return slot->target;
-    return reference->kind == REFERENCE_ADDRESS || image->fixed ? reference->address : 0;
+    const ImageSection *section = slot ? image_section(image, slot->address) : NULL;
+    if (section && section->constant)
+        VEC_PUSH(arena, *taken, slot->target);
+    if (reference->kind == REFERENCE_ADDRESS || image->fixed)
+        VEC_PUSH(arena, *taken, reference->address);
 }
 
 // Adds the function's references to the program's, and returns the addresses that it takes.
@@ -107,10 +111,8 @@ static Addresses read_code(Globals *g, const Function *function, Arena *arena) {
                                            g->program->arch->decode(g->image, at, &instruction);
              at += instruction.length)
             for (unsigned i = 0; i < instruction.reference_count; i++) {
-                uint64_t address = taken_address(g->image, &instruction.references[i]);
                 VEC_PUSH(&g->arena, g->references, instruction.references[i].address);
-                if (address)
-                    VEC_PUSH(arena, taken, address);
+                add_taken(g->image, &instruction.references[i], arena, &taken);
             }
     }
     SORTED_UNIQUE(taken);

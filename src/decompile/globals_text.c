@@ -125,8 +125,9 @@ static void pin_literals(Globals *g) {
         for (uint32_t i = FIRST_FROM(g->anchors, anchor->address);
              i < g->anchors.count && g->anchors.at[i].address <= end && pinned_end < end; i++) {
             const Anchor *other = &g->anchors.at[i];
-            if (other->kind == USE_COMPARED ||
-                (other->kind == USE_INDEXED && other->address == anchor->address))
+            bool is_indexed = other->kind == USE_INDEXED && other->address == anchor->address;
+            bool is_end = other->may_end && other->kind == USE_ESCAPES;
+            if (other->kind == USE_COMPARED || is_end || (is_indexed && anchor->length))
                 pinned_end = end;
         }
         if (anchor->address >= pinned_end)
