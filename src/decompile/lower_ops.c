@@ -226,6 +226,13 @@ static Value result(Lowering *l, const IrNode *node) {
     return value_of(c_member(l->tree, pair, &pair->type->fields[node->imm - 1]), node->size, 0);
 }
 
+// A constant with its top bit set is a small negative number, the least one, or else a pattern.
+static bool looks_signed(const IrNode *node) {
+    enum { SMALL = 1 << 28 };
+    return node->size > 2 &&
+           (bits_signed(node->imm, node->size) > -SMALL || node->imm == bits_sign(node->size));
+}
+
 Value lower_operation(Lowering *l, IrRef ref) {
     const IrNode *node = &l->f->nodes[ref];
     unsigned properties = ir_ops[node->op].properties;
@@ -237,7 +244,7 @@ Value lower_operation(Lowering *l, IrRef ref) {
     if (properties & IR_FLOATING)
         return float_operation(l, node);
     switch (node->op) {
-    case IR_CONST: return value_constant(l, node->imm, node->size, node->size > 2, C_ANY_BASE);
+    case IR_CONST: return value_constant(l, node->imm, node->size, looks_signed(node), C_ANY_BASE);
     case IR_CANARY:
     case IR_UNDEF: return value_of(small(l, 0).expr, node->size, AS_EITHER);
     case IR_ADDR:

@@ -19,6 +19,9 @@ IrFunc *opt_narrow(IrFunc *f);
 // Judges a function whose stack slots are still in memory.
 bool opt_is_unoptimised(const IrFunc *f);
 
+// Replaces the phis that only carry a load round a loop, and leaves the function to be tidied.
+bool opt_reload(IrFunc *f);
+
 // The parts of opt_simplify. Each edits in place, and returns whether it changed anything.
 bool opt_flow(IrFunc *f, const uint32_t *uses, OptMode mode);
 // The part of opt_flow that needs no tidy function, and so saves a copy.

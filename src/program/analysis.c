@@ -131,6 +131,8 @@ static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_kn
     f = idioms_wide(idioms_streams(body, f));
     if (ir_undo_branches(f))
         f = opt_narrow(opt_simplify(f, OPT_USE_UNDEFINED));
+    if (opt_reload(f))
+        f = opt_simplify(f, OPT_USE_UNDEFINED);
     if (ir_use_ranges(f))
         f = opt_copy(f);
     const Span *spans = frame_find_objects(f, &body->frame);

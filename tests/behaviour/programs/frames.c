@@ -85,7 +85,24 @@ APART int in_order(int *counter) {
     return before * 100 + first * 10 - second + (before > 5 ? next(counter) : *counter);
 }
 
+// The compiler carries `*text` round the loop, but the store may change the next character.
+APART int carried_loads(char *text, char *out) {
+    int sum = 0;
+    for (; *text; text++) {
+        sum = sum * 3 + *text;
+        *out++ = *text + 1;
+    }
+    for (char next = *--text; next != 'a'; text--) {
+        sum += next;
+        next = text[-1];
+        text[-1] = 'z';
+    }
+    return sum;
+}
+
 int main(void) {
+    char text[12] = "abcd";
+    printf("%d\n", carried_loads(text + HIDE(0), text + 6));
     int counter = HIDE(4);
     printf("%ld %d\n", reached_through_a_kept_pointer(counter), counted_from_one(HIDE(2)));
     filled_from_its_end(HIDE(17));
