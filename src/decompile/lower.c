@@ -55,9 +55,9 @@ static const char *stem_of(Class *class, const Type *type) {
     return type->kind == TYPE_POINTER ? "p" : "v";
 }
 
-// Whether the phi is stepped by one and never set from another kind of value.
+// Whether a loop steps the phi by one.
 static bool is_counter(const IrFunc *f, IrRef phi) {
-    for (uint32_t i = 0; ir_op(f, phi) == IR_PHI && i < f->nodes[phi].c; i++) {
+    for (uint32_t i = 0; i < f->nodes[phi].c; i++) {
         IrPlace place = ir_place(f, ir_list(f, phi)[i]);
         if (place.base == phi && (place.offset == 1 || place.offset == -1))
             return true;
@@ -81,10 +81,18 @@ const CExpr *lower_variable(Lowering *l, IrRef ref) {
         const Type *type = lower_type(l, web);
         l->variables[web] = lower_new_variable(l, type, stem_of(l->evidence->nodes[web], type));
     }
-    CVariable *variable = l->variables[web];
-    if (!variable->is_parameter && variable->type->kind == TYPE_INT && is_counter(l->f, ref))
-        l->out.stems.at[variable->index] = "i";
-    return c_variable(tree, variable);
+    return c_variable(tree, l->variables[web]);
+}
+
+static void name_counters(Lowering *l) {
+    VEC_EACH (block, l->f->blocks) {
+        VEC_EACH (phi, block->phis) {
+            const CVariable *variable = l->variables[l->schedule.webs[*phi]];
+            if (!variable->is_parameter && variable->type->kind == TYPE_INT &&
+                is_counter(l->f, *phi))
+                l->out.stems.at[variable->index] = "i";
+        }
+    }
 }
 
 // v = m; m = v + 1;  gives  v = m++;
@@ -314,6 +322,7 @@ Lowered lower_function(CTree *tree, const LowerInput *input) {
     known_frame(l);
     for (uint32_t index = 0; index < f->blocks.count; index++)
         VEC_PUSH(tree->arena, l->out.function.blocks, lower_block(l, index));
+    name_counters(l);
     CBlock *entry = l->out.function.blocks.at;
     if (l->first.steps.count) {
         VEC_EACH (step, entry->steps)

@@ -7,8 +7,9 @@ typedef struct {
     Body *body;
     IrFunc *f;
     Slots slots;
-    Site *site;  // whose stack words are being counted
-    bool *taken; // by FRAME node: it is used other than to load, store or copy
+    Site *site;      // whose stack words are being counted
+    bool *taken;     // by FRAME node: it is used other than to load, store or copy
+    IrRefs pointers; // those nodes
 } Survey;
 
 static unsigned index_of(const uint8_t *registers, unsigned count, unsigned reg) {
@@ -102,9 +103,9 @@ static uint32_t words_passed(const Survey *s, const Site *site, IrPlace stack) {
     VEC_EACH (slot, s->slots.slots)
         if (slot->loaded && slot->end > stack.offset)
             end = MIN(end, slot->start);
-    for (IrRef ref = 1; ref < f->count; ref++)
-        if (s->taken[ref] && (int64_t)f->nodes[ref].imm >= stack.offset)
-            end = MIN(end, (int64_t)f->nodes[ref].imm);
+    VEC_EACH (ref, s->pointers)
+        if ((int64_t)f->nodes[*ref].imm >= stack.offset)
+            end = MIN(end, (int64_t)f->nodes[*ref].imm);
     return MAX(end - stack.offset, 0) / f->pointer_size;
 }
 
@@ -143,8 +144,10 @@ static void note_operands(Survey *s, IrRef ref) {
         IrRef operand = ir_operand(f, node, i);
         bool reads_arguments = node->op != IR_STORE && (int64_t)f->nodes[operand].imm > 0;
         if (ir_op(f, operand) == IR_FRAME &&
-            (reads_arguments || !fills || i != (node->op == IR_CALL)))
+            (reads_arguments || !fills || i != (node->op == IR_CALL)) && !s->taken[operand]) {
             s->taken[operand] = true;
+            VEC_PUSH(f->arena, s->pointers, operand);
+        }
     }
 }
 
@@ -218,7 +221,7 @@ static bool is_unoptimised(const Survey *s) {
 }
 
 void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena) {
-    Survey s = {analysis, body, f, slots_find(f), NULL, ARENA_NEW(f->arena, bool, f->count)};
+    Survey s = {analysis, body, f, slots_find(f), NULL, ARENA_NEW(f->arena, bool, f->count), {0}};
     for (IrRef ref = 1; ref < f->count; ref++) {
         if (s.slots.uses[ref]) {
             note_node(&s, ref);
