@@ -288,10 +288,21 @@ static IrRef block_node(IrFunc *f, const Run *run) {
     return ir_add(f, node, NULL, 0);
 }
 
+// The file's own function may differ from the library's, or be the one that is being printed.
+static bool defines_block_function(const Image *image) {
+    static const char *const names[] = {"memset", "memcpy", "memmove", "strcpy", "strncpy"};
+    for (unsigned i = 0; i < G_N_ELEMENTS(names); i++) {
+        const ImageSymbol *symbol = image_symbol_named(image, names[i]);
+        if (symbol && !symbol->imported)
+            return true;
+    }
+    return false;
+}
+
 static void join(Window *w, const Run *run) {
     IrFunc *f = w->f;
     bool is_text = run->first->kind == RUN_TEXT;
-    if (!is_text && !is_long(w, run))
+    if ((!is_text && !is_long(w, run)) || defines_block_function(f->image))
         return;
     uint32_t first = UINT32_MAX, last = 0;
     for (const Write *write = run->first; write != run->end; write++) {

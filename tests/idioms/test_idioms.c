@@ -147,6 +147,7 @@ static void names_taken(void **state) {
     (void)state;
     assert_true(g_file_set_contents("taken.c",
                                     "int SIGINT = 4, MAX = 5, raise(int);\n"
+                                    "void memset(long *p) { p[0] = p[1] = p[2] = p[3] = 0; }\n"
                                     "int fabs(void) { return SIGINT + MAX; }\n"
                                     "int f(int a, int b, double x) { return raise(2) + (a > b ? a "
                                     ": b) + __builtin_fabs(x); }\n",
@@ -156,6 +157,7 @@ static void names_taken(void **state) {
     assert_holds(shell_out, "raise(2)");
     assert_holds(shell_out, "__builtin_fabs(");
     assert_null(strstr(shell_out, "MAX("));
+    assert_null(strstr(shell_out, "__builtin_memset"));
 }
 
 int main(void) {
