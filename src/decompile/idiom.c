@@ -64,6 +64,8 @@ static void rewrite_list(Idioms *idioms, CStmt *list) {
     Context returned = {.type = idioms->function->symbol->type->target};
     for (CStmt *s = list; s; s = s->next) {
         bool tests = s->kind == C_IF || s->kind == C_FOR || s->kind == C_DO;
+        if (s->kind == C_DECLARE)
+            idiom_unbias(idioms, s);
         if (s->kind == C_SWITCH)
             idiom_name_cases(idioms, s);
         if (s->expr)

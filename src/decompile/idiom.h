@@ -4,7 +4,7 @@
 #pragma once
 
 #include "decompile/globals.h"
-#include "decompile/statement.h"
+#include "decompile/tidy.h"
 
 // What kind of number a value is: a character, or one of a library's sets of constants.
 typedef struct Meaning Meaning;
@@ -77,6 +77,8 @@ void idiom_note_letters(Idioms *idioms, const CExpr *range);
 // idiom_tests.c: a test of a range or a set, spelt out; or NULL. `as_truth` says that any value
 // other than 0 will do for true.
 const CExpr *idiom_test(Idioms *idioms, const CExpr *expr, bool as_truth);
+// Where `v = c - low` only serves the test of a set that follows it, v becomes c.
+void idiom_unbias(Idioms *idioms, CStmt *declaration);
 
 // idiom_macros.c. The first two give their argument if it is no such thing.
 const CExpr *idiom_choice(Idioms *idioms, const CExpr *expr);
@@ -89,6 +91,12 @@ void idiom_assertion(Idioms *idioms, CStmt *test);
 void idiom_initialisers(Idioms *idioms);
 // Whether any needed byte lies in no member, so that C need not set or copy it. NULL needs all.
 bool idiom_needs_padding(const Type *type, const bool *needed);
+
+// In the statement's own expressions.
+static inline bool idiom_mentions(const CStmt *s, const CVariable *variable) {
+    return (s->expr && tidy_mentions(s->expr, variable)) ||
+           (s->kind == C_FOR && s->step && tidy_mentions(s->step, variable));
+}
 
 static inline const CExpr *idiom_uncast(const CExpr *expr) {
     while (expr->kind == C_CAST)

@@ -171,11 +171,6 @@ static bool pass_store(const Filling *filling, const CExpr *step) {
     return true;
 }
 
-static bool mentions(const CStmt *s, const CVariable *variable) {
-    return (s->expr && tidy_mentions(s->expr, variable)) ||
-           (s->kind == C_FOR && s->step && tidy_mentions(s->step, variable));
-}
-
 // Takes the stores that come before any other use, while only plain statements lie between them.
 static void gather(Filling *filling, CStmt **link) {
     Arena *arena = filling->idioms->tree->arena;
@@ -186,7 +181,7 @@ static void gather(Filling *filling, CStmt **link) {
     for (; (*link)->next && ((*link)->kind == C_STEP || (*link)->kind == C_DECLARE);
          link = &(*link)->next) {
         const CExpr *step = (*link)->expr;
-        if (!mentions(*link, filling->variable))
+        if (!idiom_mentions(*link, filling->variable))
             continue;
         if (step->op == C_ASSIGN ? take_store(filling, step)
                                  : step->kind == C_CALL && take_call(filling, step))
@@ -202,7 +197,7 @@ static bool search(Filling *filling, CStmt **link, bool in_loop) {
         CStmt *s = *link;
         if (s->kind == C_DECLARE && s->expr->kind == C_VARIABLE)
             continue;
-        if (s->kind == C_LABEL || mentions(s, filling->variable)) {
+        if (s->kind == C_LABEL || idiom_mentions(s, filling->variable)) {
             if (s->kind == C_STEP && !in_loop)
                 gather(filling, link);
             return false;

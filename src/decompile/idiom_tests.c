@@ -252,3 +252,33 @@ const CExpr *idiom_test(Idioms *idioms, const CExpr *expr, bool as_truth) {
         unfold_case(&test);
     return found ? spelt(tree, &test) : NULL;
 }
+
+static bool is_mentioned(const CStmt *list, const CVariable *variable) {
+    for (const CStmt *s = list; s; s = s->next)
+        if (idiom_mentions(s, variable) || is_mentioned(s->body, variable) ||
+            is_mentioned(s->other, variable))
+            return true;
+    return false;
+}
+
+void idiom_unbias(Idioms *idioms, CStmt *declaration) {
+    CTree *tree = idioms->tree;
+    CStmt *user = declaration->next;
+    const CVariable *variable = tidy_defined(declaration->expr);
+    const CExpr *target = declaration->expr->a, *value = declaration->expr->b;
+    if (!variable || !user || user->kind != C_IF || !is_number(target) ||
+        value->kind != C_SUBTRACT || value->b->kind != C_INTEGER || !is_number(value->a) ||
+        value->a->type->size != target->type->size || user->expr->effects & C_ASSIGNS ||
+        tidy_mentions(user->expr, variable) != 2)
+        return;
+    const CExpr *distance =
+        c_cast(tree, target->type, c_binary(tree, C_SUBTRACT, target, value->b));
+    const CExpr *test =
+        idiom_test(idioms, tidy_replace(tree, user->expr, variable, distance), true);
+    if (!test || is_mentioned(user->body, variable) || is_mentioned(user->other, variable) ||
+        is_mentioned(user->next, variable))
+        return;
+    declaration->expr = c_binary(tree, C_ASSIGN, target, value->a);
+    user->expr = test;
+    idioms->uses[variable->index].meaning = idiom_meaning(idioms, value->a);
+}
