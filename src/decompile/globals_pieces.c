@@ -122,6 +122,23 @@ static bool is_natural_base(Finder *f, const Anchor *anchor, const Region *regio
            (offset <= LARGEST_FIELD || globals_anchor(f->g, region->start, USE_INDEXED));
 }
 
+// The region that a base in no object is meant for, or NULL. It is usually the next, but clang
+// counts up to zero from an array's end.
+static const Region *region_beside(const Finder *f, const Anchor *anchor) {
+    const Region *first = f->g->regions.at, *limit = first + f->g->regions.count;
+    const Region *next = first + FIRST_FROM(f->g->regions, anchor->address + 1), *after = next;
+    while (next < limit && !is_near(f, next))
+        next++;
+    while (after > first && !is_near(f, after - 1))
+        after--;
+    bool is_past =
+        after > first && anchor->is_open && anchor->address - after[-1].end <= LARGEST_FIELD;
+    bool is_before = next < limit && next->start - anchor->address <= FARTHEST_SOURCE;
+    if (is_past && (anchor->may_end || !is_before))
+        return after - 1;
+    return next < limit ? next : NULL;
+}
+
 static void reach_indexed(Finder *f, Anchor *anchor, const Region *region) {
     const Globals *g = f->g;
     const Region *limit = g->regions.at + g->regions.count;
@@ -132,26 +149,14 @@ static void reach_indexed(Finder *f, Anchor *anchor, const Region *region) {
         return;
     }
     if (!region || stands_alone(region) || !(is_own(region) || region->kind == REGION_FILLER)) {
-        const Region *next = g->regions.at + FIRST_FROM(g->regions, anchor->address + 1);
-        while (next < limit && !is_near(f, next))
-            next++;
         bool is_read =
             region && !anchor->is_open && anchor->address + anchor->extent <= region->end;
-        const Region *previous = next;
-        while (previous > g->regions.at && !is_near(f, --previous))
-            continue;
-        // clang counts up to zero from an array's end.
-        bool is_past = previous != next && is_near(f, previous) &&
-                       previous->end <= anchor->address &&
-                       anchor->address - previous->end <= LARGEST_FIELD &&
-                       (next == limit || anchor->may_end ||
-                        next->start - anchor->address > (uint64_t)LARGEST_BIAS * 8);
-        if (is_past && anchor->is_open) {
-            reach_region(f, anchor, previous);
+        const Region *meant = is_read ? NULL : region_beside(f, anchor);
+        if (meant && meant->end <= anchor->address) {
+            reach_region(f, anchor, meant);
             return;
         }
-        if (next < limit && !is_read)
-            region = next;
+        region = meant ? meant : region;
         if (!region)
             return;
     }
@@ -328,6 +333,16 @@ static bool reach_from_end(Finder *f, Anchor *anchor, const Region *before, cons
     return joins || anchor->must_end;
 }
 
+static void reach_base(Finder *f, Anchor *anchor, const Region *before, const Region *region) {
+    reach_indexed(f, anchor, region);
+    if (!anchor->home || !region)
+        return;
+    if (anchor->may_end && is_own(before) && !stands_alone(before) && can_join(before, region))
+        add_span(f, anchor, before->start, anchor->address + 1);
+    if (region->section->constant && anchor->type && anchor->type->size == 4 && !f->g->image->fixed)
+        reach_relative(f, anchor, region);
+}
+
 static void reach(Finder *f, Anchor *anchor) {
     Globals *g = f->g;
     const Region *region = globals_region(g, anchor->address);
@@ -340,13 +355,7 @@ static void reach(Finder *f, Anchor *anchor) {
         if (!section || section->kind != SECTION_CODE || !anchor->is_open ||
             !(program_function_at(g->program, anchor->address) ||
               program_is_label(g->program, anchor->address)))
-            reach_indexed(f, anchor, region);
-        if (anchor->may_end && anchor->home && region && before && !stands_alone(before) &&
-            is_own(before) && can_join(before, region))
-            add_span(f, anchor, before->start, anchor->address + 1);
-        if (anchor->home && region && section->constant && anchor->type &&
-            anchor->type->size == 4 && !g->image->fixed)
-            reach_relative(f, anchor, region);
+            reach_base(f, anchor, before, region);
     } else if (reach_linker_symbol(g, anchor, region) ||
                (anchor->may_end && before && reach_from_end(f, anchor, before, region))) {
         return;
