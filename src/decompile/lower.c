@@ -316,6 +316,7 @@ Lowered lower_function(CTree *tree, const LowerInput *input) {
         const char *name = class_root(evidence.parameters[i])->name;
         lower_new_variable(l, type->fields[i].type, name ? name : "a")->is_parameter = true;
     }
+    opt_mark_polls(f);
     l->schedule = schedule_new(f, known_kin(l), shareable, l);
     l->variables = ARENA_NEW(tree->arena, CVariable *, f->count);
     lower_frame(l);

@@ -109,6 +109,7 @@ const CExpr *lower_pointer(Lowering *l, IrRef address, const Type *target);
 const CExpr *lower_compared(Lowering *l, IrRef ref);
 // What is at the address, in a type as wide as `type`, and a float if that is one.
 const CExpr *lower_object(Lowering *l, IrRef address, const Type *type, bool any_kind);
+const CExpr *lower_load(Lowering *l, IrRef ref, const Type *type);
 
 // lower_frame.c
 void lower_frame(Lowering *l);

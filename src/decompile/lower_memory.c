@@ -265,3 +265,14 @@ const CExpr *lower_object(Lowering *l, IrRef ref, const Type *type, bool any_kin
         object = dereference(l, retarget(l, c_unary(l->tree, C_ADDRESS, object), type));
     return object;
 }
+
+const CExpr *lower_load(Lowering *l, IrRef ref, const Type *type) {
+    const CExpr *object = lower_object(l, l->f->nodes[ref].a, type, false);
+    if (l->f->nodes[ref].aux != LOAD_POLLS)
+        return object;
+    const CExpr *address = c_unary(l->tree, C_ADDRESS, object);
+    return call_builtin(
+        l, "read_anew",
+        "#define read_anew(p) ({ __asm__ volatile(\"\" : : : \"memory\"); *(p); })\n", object->type,
+        &address, 1);
+}

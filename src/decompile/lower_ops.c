@@ -285,8 +285,7 @@ Value lower_operation(Lowering *l, IrRef ref) {
     case IR_EXTRACT: return extraction(l, node);
     case IR_INSERT: return insertion(l, node);
     case IR_SELECT: return lower_select(l, ref, lower_type(l, ref));
-    case IR_LOAD:
-        return value_of(lower_object(l, node->a, lower_type(l, ref), false), node->size, 0);
+    case IR_LOAD: return value_of(lower_load(l, ref, lower_type(l, ref)), node->size, 0);
     case IR_CALL: return value_of(lower_call(l, ref), node->size, 0);
     default: break;
     }

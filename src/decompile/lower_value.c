@@ -134,7 +134,7 @@ const CExpr *lower_float(Lowering *l, IrRef ref) {
     if (lower_op(l, ref) == IR_SELECT)
         return lower_select(l, ref, type).expr;
     if (lower_op(l, ref) == IR_LOAD)
-        return lower_object(l, l->f->nodes[ref].a, type, false);
+        return lower_load(l, ref, type);
     return value_float(l, lower_value(l, ref));
 }
 

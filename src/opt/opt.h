@@ -22,6 +22,10 @@ bool opt_is_unoptimised(const IrFunc *f);
 // Replaces the phis that only carry a load round a loop, and leaves the function to be tidied.
 bool opt_reload(IrFunc *f);
 
+// Gives LOAD_POLLS as their aux to the loads that a tidy function's loops wait on.
+void opt_mark_polls(IrFunc *f);
+enum { LOAD_POLLS = 2 };
+
 // The parts of opt_simplify. Each edits in place, and returns whether it changed anything.
 bool opt_flow(IrFunc *f, const uint32_t *uses, OptMode mode);
 // The part of opt_flow that needs no tidy function, and so saves a copy.

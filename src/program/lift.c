@@ -39,10 +39,12 @@ static void merge(Lifting *l, uint32_t index) {
         } else if (first) {
             memcpy(registers, state->registers, count * sizeof *registers);
             l->usage = state->usage;
+            l->stack_copies = state->stack_copies;
             first = false;
         } else {
             for (unsigned reg = 0; reg < count; reg++)
                 registers[reg] = registers[reg] == state->registers[reg] ? registers[reg] : 0;
+            l->stack_copies &= state->stack_copies;
             l->usage.fresh &= state->usage.fresh;
             l->usage.maybe_fresh |= state->usage.maybe_fresh;
             l->usage.spent |= state->usage.spent;
@@ -220,6 +222,7 @@ static bool lift_instructions(Lifting *l, const CodeBlock *code) {
             lifter->written &&
             !(lifter->written & (lifter->read | l->analysis->convention->clobbered)) &&
             l->body->frame.bottom == -f->pointer_size;
+        stack_watch(l, stack);
         if (*stack_pointer(l) != stack)
             stack_moved(l, stack, effect);
         if (lifter->flow == FLOW_CALL)
@@ -232,7 +235,9 @@ static bool lift_instructions(Lifting *l, const CodeBlock *code) {
 }
 
 static void branch(Lifting *l) {
-    IrRef condition = stack_skip_probes(l) ? ir_const(l->f, 1, 0) : l->lifter.operand;
+    IrRef condition = l->lifter.operand;
+    IrOp test = ir_op(l->f, condition);
+    l->probes[l->f->block].exactly = test == IR_EQ || test == IR_NE;
     // What was computed for the sake of its flags has been used.
     forget(&l->usage, l->tested);
     if (ir_op(l->f, condition) == IR_CONST)
@@ -276,6 +281,35 @@ static void save(Lifting *l) {
     state->registers =
         arena_copy(l->f->arena, l->lifter.registers, l->arch->register_count * sizeof(IrRef));
     state->usage = l->usage;
+    state->stack_copies = l->stack_copies;
+}
+
+// Returns the blocks in the order of lifting.
+static Indices add_blocks(const Lifting *l) {
+    IrFunc *f = l->f;
+    const Function *function = l->function;
+    ir_add_block(f, function->address);
+    VEC_EACH (code, function->blocks)
+        ir_add_block(f, code->address);
+    ir_add_edge(f, 0, 1);
+    for (uint32_t i = 0; i < function->blocks.count; i++) {
+        const CodeBlock *code = &function->blocks.at[i];
+        bool tests_limit = code->exit == EXIT_BRANCH && l->probes[i + 1].limit;
+        VEC_EACH (to, code->successors)
+            if (!tests_limit || !l->probes[*to + 1].is_step)
+                ir_add_edge(f, i + 1, *to + 1);
+    }
+    Indices order = ir_order(f);
+    for (uint32_t i = 1; i < order.count; i++)
+        l->states[order.at[i]].turn = i;
+    for (uint32_t index = 1; index < f->blocks.count; index++) {
+        if (l->states[index].turn)
+            continue;
+        VEC_EACH (to, f->blocks.at[index].successors)
+            ir_remove_predecessor(f, *to, index);
+        f->blocks.at[index].successors.count = 0;
+    }
+    return order;
 }
 
 static bool lift_blocks(Lifting *l, Arena *scratch) {
@@ -287,32 +321,30 @@ static bool lift_blocks(Lifting *l, Arena *scratch) {
     l->body->frame = (Frame){.red_zone = l->analysis->convention->red_zone};
     l->usage = (Usage){0};
     l->allocations = (IrRefs){0};
-    l->above = 0;
-    ir_add_block(f, function->address);
-    VEC_EACH (code, function->blocks)
-        ir_add_block(f, code->address);
-    ir_add_edge(f, 0, 1);
-    for (uint32_t i = 0; i < function->blocks.count; i++)
-        VEC_EACH (to, function->blocks.at[i].successors)
-            ir_add_edge(f, i + 1, *to + 1);
-    l->states = ARENA_NEW(scratch, BlockState, f->blocks.count);
+    l->ceilings.count = l->probed = l->based = 0;
+    l->stack_copies = 0;
+    l->states = ARENA_NEW(scratch, BlockState, function->blocks.count + 1);
+    Indices order = add_blocks(l);
     enter(l);
     ir_set_exit(f, 0, IR_GOTO, 0);
     save(l);
-    Indices order = ir_order(f);
     for (uint32_t i = 1; i < order.count; i++) {
         const CodeBlock *code = &function->blocks.at[order.at[i] - 1];
         f->block = order.at[i];
         f->site = (int32_t)(code->address - f->address);
         l->block_start = f->count;
         l->tested = 0;
-        l->states[f->block].turn = i;
         merge(l, f->block);
         l->padded = f->blocks.at[f->block].predecessors.count == 1 && l->padded &&
                     f->blocks.at[f->block].predecessors.at[0] == order.at[i - 1];
-        if (!lift_instructions(l, code))
+        if (!l->probes[f->block].is_step && !lift_instructions(l, code))
             return false;
-        lift_exit(l, code);
+        if (f->blocks.at[f->block].successors.count < code->successors.count) {
+            stack_skip_probes(l);
+            ir_set_exit(f, f->block, IR_GOTO, 0);
+        } else {
+            lift_exit(l, code);
+        }
         save(l);
     }
     fill_phis(l);
@@ -330,7 +362,8 @@ IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena,
     l.varying = l.function->writes;
     for (unsigned i = 0; i < analysis->result_count; i++)
         l.varying |= register_bit(analysis->results[i]);
-    if (!lift_blocks(&l, scratch))
+    l.probes = ARENA_NEW(scratch, Probe, l.function->blocks.count + 1);
+    if (!lift_blocks(&l, scratch) || (stack_find_probes(&l) && !lift_blocks(&l, scratch)))
         return NULL;
     l.dynamic = stack_drifts(&l);
     return !l.dynamic || lift_blocks(&l, scratch) ? l.f : NULL;

@@ -29,13 +29,21 @@ static IrRef allocation(Lifting *l, IrRef before) {
     return extra ? ir_binary(f, IR_ADD, size, extra) : size;
 }
 
-void stack_allocate(Lifting *l, IrRef size) {
+static IrRef allocate(Lifting *l, IrRef size) {
     IrFunc *f = l->f;
-    IrRef old = *stack_pointer(l);
     size = ir_binary_const(f, IR_ADD, size, l->usage.reserved);
     l->usage.reserved = 0;
     IrRef made = ir_make(f, (IrNode){.op = IR_ALLOCA, .size = f->pointer_size, .a = size});
     VEC_PUSH(f->arena, l->allocations, made);
+    return *stack_pointer(l) = made;
+}
+
+void stack_allocate(Lifting *l, IrRef size) {
+    IrFunc *f = l->f;
+    if (l->probed)
+        size = ir_binary(f, IR_ADD, size, f->nodes[l->probed].a);
+    l->probed = 0;
+    IrRef old = *stack_pointer(l), made = allocate(l, size);
     for (unsigned reg = 0; reg < l->arch->register_count; reg++)
         if (l->lifter.registers[reg] == old)
             l->lifter.registers[reg] = made;
@@ -52,13 +60,27 @@ void stack_allocate(Lifting *l, IrRef size) {
 
 // Code may also reach an allocation by subtracting from a copy of the old stack pointer.
 static void allocate_below(Lifting *l, IrRef before, IrRef size) {
+    // Not so when it subtracts from the stack pointer itself: a copy is then an earlier allocation.
+    bool in_place = l->lifter.read & register_bit(l->arch->stack_pointer);
+    RegisterSet copies = l->stack_copies;
+    if (in_place)
+        copies &= ir_op(l->f, before) == IR_FRAME ? l->analysis->convention->clobbered : 0;
     stack_allocate(l, size);
-    l->before_allocation = before;
-    l->above = ir_binary(l->f, IR_ADD, *stack_pointer(l), size);
+    if (!copies)
+        return;
+    IrRef above = ir_binary(l->f, IR_ADD, *stack_pointer(l), size);
+    VEC_PUSH(l->f->arena, l->ceilings, (Ceiling){before, above});
     for (unsigned reg = 0; reg < l->arch->register_count; reg++)
-        if (l->lifter.registers[reg] == before &&
-            l->analysis->convention->clobbered & register_bit(reg))
-            l->lifter.registers[reg] = l->above;
+        if (l->lifter.registers[reg] == before && copies & register_bit(reg))
+            l->lifter.registers[reg] = above;
+}
+
+// What the stack pointer was before the allocation that ends at `address`, or 0.
+static IrRef before_allocation(const Lifting *l, IrRef address) {
+    VEC_EACH (ceiling, l->ceilings)
+        if (ceiling->above == address)
+            return ceiling->before;
+    return 0;
 }
 
 // A push of what a register held on entry either saves it or only moves the stack pointer.
@@ -90,8 +112,8 @@ void stack_moved(Lifting *l, IrRef before, IrRef access) {
     IrRef after = *stack_pointer(l), size;
     if (ir_op(f, access) == IR_STORE && f->nodes[access].a == after) {
         pushed(l, access);
-    } else if (after == l->above && l->above) {
-        *stack_pointer(l) = after = l->before_allocation;
+    } else if (before_allocation(l, after)) {
+        *stack_pointer(l) = after = before_allocation(l, after);
     } else if (ir_op(f, access) == IR_LOAD && f->nodes[access].a == before &&
                !just_pushed(f, before)) {
         // Any other pop into a scratch register only frees the stack.
@@ -124,26 +146,70 @@ bool stack_takes_reserved(const Lifting *l, IrRef access) {
                            : !access && l->lifter.written & ~own);
 }
 
-bool stack_skip_probes(Lifting *l) {
-    IrFunc *f = l->f;
-    IrBlock *block = &f->blocks.at[f->block];
-    IrNode test = ir_node(f, l->lifter.operand);
-    const BlockState *state = &l->states[f->block];
-    if (block->successors.at[0] != f->block || block->predecessors.count != 2 || test.op != IR_NE ||
-        ir_op(f, state->entry_stack) != IR_FRAME || *stack_pointer(l) == state->entry_stack)
-        return false;
-    uint32_t from = block->predecessors.at[block->predecessors.at[0] == f->block];
-    for (unsigned reg = 0; reg < l->arch->register_count; reg++) {
-        IrRef limit = l->states[from].registers[reg];
-        if ((state->phis[reg] != test.a && state->phis[reg] != test.b) ||
-            ir_op(f, limit) != IR_FRAME)
-            continue;
-        *stack_pointer(l) = l->states[f->block].entry_stack = limit;
-        l->body->frame.bottom = MIN(l->body->frame.bottom, (int64_t)f->nodes[limit].imm);
-        block->pinned.count = 0;
-        return true;
+void stack_watch(Lifting *l, IrRef before) {
+    enum { PAGE = 4096 };
+    RegisterSet stack = register_bit(l->arch->stack_pointer), read = l->lifter.read;
+    RegisterSet written = l->lifter.written, others = read & ~stack;
+    RegisterSet copies = read == stack ? written & ~(stack | register_bit(l->arch->flags)) : 0;
+    // The first copy that calls keep is the frame's base, and so is the first once it is aligned.
+    if (copies & ~l->analysis->convention->clobbered && l->based != l->f->frame_alignment + 1U) {
+        l->based = l->f->frame_alignment + 1;
+        copies = 0;
     }
-    return false;
+    l->stack_copies = (l->stack_copies & ~written) | copies;
+    Probe *probe = &l->probes[l->f->block];
+    probe->written |= written;
+    if (read & stack && written & ~(stack | register_bit(l->arch->flags)))
+        l->probed = 0;
+    if (written == register_bit(l->arch->flags) && read & stack && others)
+        probe->limit = others;
+    else if (written)
+        probe->limit = 0;
+    if (before != *stack_pointer(l)) {
+        IrPlace from = ir_place(l->f, before), to = ir_place(l->f, *stack_pointer(l));
+        probe->descends |= same_base(from, to) && from.offset - to.offset >= PAGE;
+    }
+}
+
+bool stack_find_probes(const Lifting *l) {
+    RegisterSet own = register_bit(l->arch->stack_pointer) | register_bit(l->arch->flags);
+    bool any = false;
+    for (uint32_t index = 1; index < l->f->blocks.count; index++) {
+        Probe *probe = &l->probes[index];
+        if (!probe->descends || probe->written & ~own)
+            continue;
+        const IrBlock *block = &l->f->blocks.at[index];
+        VEC_EACH (from, block->predecessors)
+            VEC_EACH (to, block->successors)
+                probe->is_step |= *from == *to && l->probes[*from].limit;
+        any |= probe->is_step;
+    }
+    return any;
+}
+
+void stack_skip_probes(Lifting *l) {
+    IrFunc *f = l->f;
+    const Probe *probe = &l->probes[f->block];
+    IrRef before = *stack_pointer(l), limit = l->lifter.registers[__builtin_ctzll(probe->limit)];
+    IrPlace from = ir_place(f, before), to = ir_place(f, limit);
+    if (same_base(from, to)) {
+        *stack_pointer(l) = limit;
+        if (to.space == IR_FRAME)
+            l->body->frame.bottom = MIN(l->body->frame.bottom, to.offset);
+        if (to.space != IR_FRAME || (l->dynamic && !probe->is_step))
+            l->usage.reserved += from.offset - to.offset;
+        return;
+    }
+    // A loop that may overshoot is followed by the move itself, but that can't be told from others
+    // if the limit comes from memory.
+    bool spilled = ir_op(f, limit) == IR_LOAD;
+    if (!probe->exactly && !spilled)
+        return;
+    allocate(l, ir_binary(f, IR_SUB, before, limit));
+    if (probe->exactly)
+        l->probed = *stack_pointer(l);
+    else
+        ir_store(f, f->nodes[limit].a, *stack_pointer(l));
 }
 
 void stack_find_scopes(const Lifting *l) {

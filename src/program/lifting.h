@@ -9,7 +9,22 @@ typedef struct {
     IrRef entry_stack;
     uint32_t turn; // in the order of lifting
     Usage usage;
+    RegisterSet stack_copies;
 } BlockState;
+
+// What a block does toward touching each page of a large frame or allocation.
+typedef struct {
+    RegisterSet written;
+    RegisterSet limit; // what it compares the stack pointer with
+    bool exactly;      // and whether for equality
+    bool descends;     // by a page
+    bool is_step;      // it is the body of a loop that does nothing else
+} Probe;
+
+// The stack pointer before an allocation, and the same address as that allocation's end.
+typedef struct {
+    IrRef before, above;
+} Ceiling;
 
 typedef struct {
     const Analysis *analysis;
@@ -20,13 +35,16 @@ typedef struct {
     IrFunc *f;
     Lifter lifter;
     Usage usage;
-    BlockState *states;  // by IR block: the entry, and then the function's blocks
-    IrRef block_start;   // the first node made in this block
-    RegisterSet varying; // written by some instruction, or by calls as results
-    RegisterSet tested;  // written together with the flags
+    BlockState *states;       // by IR block: the entry, and then the function's blocks
+    IrRef block_start;        // the first node made in this block
+    RegisterSet varying;      // written by some instruction, or by calls as results
+    RegisterSet tested;       // written together with the flags
+    RegisterSet stack_copies; // last written with the stack pointer's value
+    Probe *probes;            // by IR block; kept from one lifting to the next
+    IrRef probed;             // an allocation's whole pages, which its remainder joins
     IrRefs allocations;
-    IrRef before_allocation,
-        above; // the stack pointer before the last one, and the same as its end
+    VEC(Ceiling) ceilings;
+    uint32_t based; // 1 more than the frame's alignment when a register last became its base
     bool padded;
     bool dynamic; // constant moves of the stack pointer are allocations too
 } Lifting;
@@ -47,8 +65,13 @@ void stack_moved(Lifting *l, IrRef before, IrRef access);
 // Whether the last instruction took the address of room that is reserved and not yet allocated.
 bool stack_takes_reserved(const Lifting *l, IrRef access);
 void stack_allocate(Lifting *l, IrRef size);
-// A loop that only touches each page of a large frame is the same as one move of the stack pointer.
-bool stack_skip_probes(Lifting *l);
+// Notes what the last instruction did with the stack pointer, which was `before`.
+void stack_watch(Lifting *l, IrRef before);
+// A loop that only touches each page is the same as one move of the stack pointer. Marks the steps
+// of such loops, which the next lifting leaves out, and tells whether there are any.
+bool stack_find_probes(const Lifting *l);
+// Makes that move, in place of the branch that ends the block.
+void stack_skip_probes(Lifting *l);
 // Marks the allocations that every loop frees before it goes round.
 void stack_find_scopes(const Lifting *l);
 // Whether some loop moves the stack pointer by a constant, which its header assumed it did not.

@@ -27,11 +27,32 @@ static void frames_keep_their_objects_whole(void **state) {
     check("frames");
 }
 
+static void allocations_on_the_stack_stay_apart(void **state) {
+    (void)state;
+    check("allocations");
+}
+
+static void probes_of_the_stack_are_left_out(void **state) {
+    (void)state;
+    static const char *const builds[] = {"gcc -O0", "gcc -O2", "clang -O0", "clang -O2"};
+    for (unsigned i = 0; i < G_N_ELEMENTS(builds); i++)
+        assert_round_trip("-fstack-clash-protection $TESTS/behaviour/programs/allocations.c",
+                          builds[i], "gcc -O1");
+}
+
+static void loops_see_what_a_signal_handler_stores(void **state) {
+    (void)state;
+    check("polls");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_known_traps_are_avoided),
         cmocka_unit_test(arguments_and_results_arrive),
         cmocka_unit_test(frames_keep_their_objects_whole),
+        cmocka_unit_test(allocations_on_the_stack_stay_apart),
+        cmocka_unit_test(probes_of_the_stack_are_left_out),
+        cmocka_unit_test(loops_see_what_a_signal_handler_stores),
     };
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }
