@@ -82,7 +82,8 @@ static void apply_dynamic(ElfLoader *loader, const GElf_Rela *rela) {
     case R_X86_64_JUMP_SLOT: put_symbol(loader, place, 8, target, 0); break;
     case R_X86_64_TPOFF64: put_number(loader, place, 8, in_thread - image->thread_pointer); break;
     case R_X86_64_TLSDESC:
-        put_number(loader, place + 8, 8, in_thread - image->thread_pointer);
+        put_number(loader, place, 8, MODULE);
+        put_number(loader, place + 8, 8, in_thread - image->index->thread_start);
         break;
     case R_X86_64_DTPMOD64: put_number(loader, place, 8, MODULE); break;
     case R_X86_64_DTPOFF64:

@@ -153,7 +153,9 @@ static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool
     if (first.pending && !first.defined && !first.undefined && !in_float.defined)
         return false;
     unsigned int_rank = rank(values[INT]), float_rank = rank(values[FLOAT]);
-    bool own_float = in_float.unchanged && uses_parameter(body, solver->ints);
+    bool own_float =
+        in_float.unchanged && (uses_parameter(body, solver->ints) ||
+                               (values[FLOAT + 1].fresh && is_second(values[FLOAT + 1])));
     if (float_rank == 1 && in_float.unchanged && !own_float)
         float_rank = 0;
     if (!int_rank && own_float && !in_float.undefined && !in_float.defined &&
@@ -209,6 +211,23 @@ void solver_find_yields(Solver *solver) {
     }
 }
 
+// A function that gives a float most likely takes some, which its caller may hand on untouched.
+static unsigned floats_handed_on(const Solver *solver, const Body *body) {
+    enum { USUAL_FLOATS = 2 };
+    const IrFunc *f = body->f;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        for (unsigned i = 0; i < ir_ops[ir_op(f, ref)].operands; i++) {
+            const IrNode *used = &f->nodes[f->nodes[ref].in[i]];
+            if (used->op != IR_RESULT || used->aux != float_results(solver)->at[0])
+                continue;
+            const Site *site = site_of(body, &f->nodes[used->a]);
+            if (site->callee < 0 && !site->library)
+                return USUAL_FLOATS;
+        }
+    }
+    return 0;
+}
+
 // Every call sets all of a function's arguments, so the least that any call sets is a bound.
 static Counts offered(Solver *solver, uint32_t function) {
     enum { MAIN_PARAMETERS = 3, ENOUGH_CALLERS = 16 };
@@ -220,7 +239,11 @@ static Counts offered(Solver *solver, uint32_t function) {
     facts->offered.ints = code->is_main || code->is_constructor ? MAIN_PARAMETERS
                           : code->is_destructor                 ? 0
                                                                 : solver->ints;
-    Counts least = {facts->offered.ints, facts->callers.count ? solver->floats : 0};
+    Counts least = {facts->offered.ints,
+                    facts->callers.count ? solver->floats
+                    : code->is_main
+                        ? 0
+                        : floats_handed_on(solver, &solver->analysis->bodies[function])};
     for (uint32_t i = 0; i < MIN(facts->callers.count, ENOUGH_CALLERS); i++) {
         Caller caller = facts->callers.at[i];
         const Site *site = &solver->analysis->bodies[caller.caller].sites.at[caller.site];

@@ -93,6 +93,15 @@ static void call(Lifting *l, IrRef target, bool is_tail) {
     IrFunc *f = l->f;
     IrRef *registers = l->lifter.registers, list[MOST_ARGUMENT_REGISTERS + 2];
     RegisterSet clobbered = analysis->convention->clobbered;
+    // A descriptor's own function changes one register, from the descriptor to an offset.
+    IrRef *described = &registers[analysis->results[0]];
+    if (ir_op(f, target) == IR_CONST && ir_op(f, *described) == IR_ADDR) {
+        uint64_t variable = image_thread_address(f->image, f->nodes[*described].imm);
+        if (variable) {
+            *described = ir_const(f, f->pointer_size, variable - f->image->thread_pointer);
+            return;
+        }
+    }
     if (ir_op(f, target) == IR_ADDR) {
         uint64_t address = program_resolve(analysis->program, f->nodes[target].imm);
         uint64_t variable = thread_variable(l, address);
