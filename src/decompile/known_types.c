@@ -360,12 +360,32 @@ void known_pin(const Analysis *analysis, uint32_t function, Evidence *evidence, 
     }
 }
 
+// Whether each call in the program passes a truth value here, or its own declared one.
+static bool is_given_truth(const Analysis *analysis, uint32_t function, uint32_t parameter) {
+    VEC_EACH (caller, analysis->program->functions.at[function].callers) {
+        const Body *body = &analysis->bodies[*caller];
+        for (IrRef ref = 1; body->f && ref < body->f->count; ref++) {
+            const IrNode *node = &body->f->nodes[ref];
+            if (node->op != IR_CALL || site_of(body, node)->callee != (int32_t)function)
+                continue;
+            IrRef value = ir_list(body->f, ref)[parameter];
+            if (ir_maybe_ones(body->f, value) > 1 && ir_op(body->f, value) != IR_PARAM)
+                return false;
+        }
+    }
+    return true;
+}
+
 const Type *known_passed_type(const Analysis *analysis, uint32_t function, const Location *location,
                               Class *class) {
-    const KnownBody *known = analysis->bodies[function].known;
-    return known && location->type
-               ? true_type(analysis, location->type, class, known->is_certain && known->fits)
-               : NULL;
+    const Body *body = &analysis->bodies[function];
+    if (!body->known || !location->type)
+        return NULL;
+    bool is_truth = location->type == analysis->program->known->boolean &&
+                    body->known->is_certain && body->known->fits &&
+                    location != body->prototype.results.at &&
+                    is_given_truth(analysis, function, location - body->prototype.parameters.at);
+    return true_type(analysis, location->type, class, is_truth);
 }
 
 void known_add_uses(const Program *program, DataUses *uses, Arena *arena) {

@@ -38,6 +38,13 @@ static void test_compilers(void **state) {
     }
 }
 
+static void test_least_debug_data(void **state) {
+    (void)state;
+    assert_shell(0, "gcc -O1 -g1 " SHOP " -o shop");
+    decompile_with(0, "shop", "");
+    assert_behaves_as("shop", "gcc");
+}
+
 static void test_same_for_any_jobs(void **state) {
     (void)state;
     assert_shell(
@@ -152,6 +159,7 @@ int main(void) {
         cmocka_unit_test(test_same_for_any_jobs),
         cmocka_unit_test(test_extents),
         cmocka_unit_test(test_edges),
+        cmocka_unit_test(test_least_debug_data),
         cmocka_unit_test(test_object_file),
         cmocka_unit_test(test_separate_files),
         cmocka_unit_test(test_stale_files),

@@ -171,6 +171,33 @@ static void test_false_hints(void **state) {
     assert_behaves_as("shop", "clang -O2");
 }
 
+// Whatever types the variables are given, the program does the same.
+static void test_random_types(void **state) {
+    (void)state;
+    static const char *const types[] = {
+        "bool",           "unsigned char", "short",  "int",     "unsigned",
+        "float",          "State",         "long",   "double",  "size_t",
+        "const Item *",   "char **",       "void *", "Point *", "struct text *",
+        "union amount *", "struct bounds"};
+    static const char *const builds[] = {"gcc -O0", "gcc -O2", "clang -O1"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
+        assert_shell(
+            0,
+            "%s -s " SHOP
+            " -o random && \"$ASSAY\" decompile random --dump notes | sed -n 's/ [^ ]*  #.*//p'",
+            builds[i]);
+        g_auto(GStrv) places = g_strsplit(g_strchomp(shell_out), "\n", -1);
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (unsigned j = 0; places[j]; j++)
+            g_string_append_printf(text, "%s %s x%u\n", places[j],
+                                   types[g_rand_int_range(random, 0, G_N_ELEMENTS(types))], j);
+        assert_true(g_file_set_contents("notes", text->str, -1, NULL));
+        decompile_with(3, "random", "--notes notes --types " HEADER);
+        assert_behaves_as("random", "gcc -O2");
+    }
+}
+
 static void test_files_as_saved(void **state) {
     (void)state;
     write_notes("@fill function void fill_up(int *values, int count, int seed)\n@fill comment "
@@ -209,6 +236,7 @@ int main(void) {
         cmocka_unit_test(test_listed_notes_rename_everything),
         cmocka_unit_test(test_refusals),
         cmocka_unit_test(test_false_hints),
+        cmocka_unit_test(test_random_types),
         cmocka_unit_test(test_files_as_saved),
     };
     return cmocka_run_group_tests(tests, set_up, shell_leave);

@@ -195,7 +195,9 @@ static void read_function(const Reader *outer, Reader *r, Dwarf_Die *die, unsign
         Shape shape = die_function_shape(&r->shapes, &r->origin);
         r->function->is_from_plain_gcc = r->is_plain_gcc;
         r->function->is_external = dwarf_hasattr_integrate(die, DW_AT_external);
-        r->function->type = shape_function(&r->shapes, &shape);
+        // With -g1, every function looks like `void f()`.
+        if (shape.parts.count || shape.target.id || dwarf_hasattr_integrate(die, DW_AT_prototyped))
+            r->function->type = shape_function(&r->shapes, &shape);
         const char *name = dwarf_diename(die);
         if (name && !code->symbol && !code->is_main)
             known_rename(r->known, code, name);
