@@ -22,6 +22,7 @@ Globals *globals_new(const Program *program, const CSymbol *functions, const Dat
     VEC_EACH (piece, g->pieces)
         globals_lay_out(g, *piece);
     globals_name_pieces(g);
+    globals_report_literals(g);
     return g;
 }
 

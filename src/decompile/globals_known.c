@@ -111,6 +111,19 @@ uint64_t globals_next_known(const Globals *g, uint64_t start, uint64_t end) {
     return end;
 }
 
+void globals_report_literals(const Globals *g) {
+    Known *known = g->program->known;
+    if (!known)
+        return;
+    VEC_EACH (object, known->objects) {
+        const Anchor *anchor = globals_anchor(g, object->address, USE_ESCAPES);
+        if (anchor && anchor->is_literal)
+            known_refuse(
+                known, object->name_source,
+                "not applied: that is a string literal, which is printed where it is used");
+    }
+}
+
 void globals_reserve_typedefs(Globals *g) {
     GHashTableIter each;
     void *name;

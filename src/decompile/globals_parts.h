@@ -145,6 +145,8 @@ const TypeField *globals_union_member(const Globals *g, const Piece *piece, cons
                                       uint64_t address);
 // The type that the user's header gives an import, or NULL.
 const Type *globals_known_import(const Globals *g, const ImageSymbol *symbol);
+// Reports the notes that name what is printed as a string literal.
+void globals_report_literals(const Globals *g);
 void globals_reserve_typedefs(Globals *g);
 
 // globals_names.c

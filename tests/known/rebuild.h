@@ -23,8 +23,9 @@ static inline void decompile_with(int status, const char *file, const char *opti
 
 // `compiler` may have further arguments, such as the libraries to link.
 static inline void assert_behaves_as(const char *program, const char *compiler) {
-    assert_shell(0, "%s " STRICT_C " out.c -o rebuilt && ./%s >wanted && ./rebuilt | cmp - wanted",
-                 compiler, program);
+    assert_shell(
+        0, "%s " STRICT_C " out.c -o rebuilt && ./%s >wanted && timeout 5 ./rebuilt | cmp - wanted",
+        compiler, program);
 }
 
 #define assert_lacks(text, part)                                                                   \

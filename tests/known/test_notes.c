@@ -198,6 +198,19 @@ static void test_random_types(void **state) {
     }
 }
 
+// A number that is declared a pointer may count up through zero.
+static void test_pointer_that_wraps(void **state) {
+    (void)state;
+    assert_shell(0, "echo 'int main(int n, char **v) { long s = 0; for (long i = -8L * n; i < 0; "
+                    "i++) s += i * i %% 7; "
+                    "return __builtin_printf(\"%%ld\", s) < 0; }' | gcc -s -xc - -o wraps && "
+                    "\"$ASSAY\" decompile wraps --dump notes | sed -n 's/ i  # long/ char *i/p' | "
+                    "grep . >notes");
+    decompile_with(0, "wraps", "--notes notes");
+    assert_holds(decompiled, "char *i");
+    assert_behaves_as("wraps", "gcc -O2");
+}
+
 static void test_files_as_saved(void **state) {
     (void)state;
     write_notes("@fill function void fill_up(int *values, int count, int seed)\n@fill comment "
@@ -236,6 +249,7 @@ int main(void) {
         cmocka_unit_test(test_listed_notes_rename_everything),
         cmocka_unit_test(test_refusals),
         cmocka_unit_test(test_false_hints),
+        cmocka_unit_test(test_pointer_that_wraps),
         cmocka_unit_test(test_random_types),
         cmocka_unit_test(test_files_as_saved),
     };
