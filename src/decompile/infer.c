@@ -174,8 +174,11 @@ static void note_node(Inference *in, IrRef ref) {
         break;
     case IR_ADD:
     case IR_SUB:
-        if (!is_word || (flags_of(in, node->a) & CLASS_NUMBER &&
-                         (ir_op(f, node->b) == IR_CONST || flags_of(in, node->b) & CLASS_NUMBER)))
+        if (node->op == IR_SUB && flags_of(in, node->a) & flags_of(in, node->b) & CLASS_POINTER)
+            mark(in, ref, CLASS_NUMBER, 0);
+        else if (!is_word ||
+                 (flags_of(in, node->a) & CLASS_NUMBER &&
+                  (ir_op(f, node->b) == IR_CONST || flags_of(in, node->b) & CLASS_NUMBER)))
             note_arithmetic(in, ref, node, 0);
         break;
     case IR_AND:
@@ -306,6 +309,12 @@ static bool note_access(Inference *in, IrRef ref, bool guess) {
 
 static void note_sum(Inference *in, IrRef ref) {
     Sum sum = sum_split(in->f, ref, NULL, NULL);
+    int added = 0, subtracted = 0;
+    for (unsigned i = 0; i < sum.count; i++)
+        *(sum.terms[i].scale > 0 ? &added : &subtracted) +=
+            flags_of(in, sum.terms[i].ref) & CLASS_POINTER;
+    if (subtracted && added <= subtracted)
+        mark(in, ref, CLASS_NUMBER, 0);
     IrRef base = take_base(in, &sum, false);
     for (unsigned i = 0; i < sum.count; i++) {
         Term term = sum.terms[i];

@@ -6,6 +6,7 @@ typedef struct {
     int64_t offset;
     const Type *type;
     bool runs; // more of the type may follow
+    bool loaded;
 } Piece;
 typedef VEC(Piece) Pieces;
 
@@ -53,12 +54,13 @@ static Pieces *find_pieces(const Lowering *l) {
         if (span.flags & SPAN_UNBOUNDED || span.high > span.sizes)
             VEC_PUSH(f->arena, pieces[object - frame->objects.at],
                      (Piece){(int64_t)f->nodes[ref].imm - object->start, element_at(l, ref, span),
-                             true});
+                             true, false});
     }
     for (uint32_t i = 0; i < frame->objects.count; i++) {
         VEC_EACH (member, l->evidence->objects[i]->members)
             VEC_PUSH(f->arena, pieces[i],
-                     (Piece){member->offset, class_type(l->types, member->value), false});
+                     (Piece){member->offset, class_type(l->types, member->value), false,
+                             member->loaded});
         if (pieces[i].count)
             qsort(pieces[i].at, pieces[i].count, sizeof(Piece), by_offset);
         VEC_EACH (piece, pieces[i])
@@ -87,9 +89,10 @@ static const Type *uniform(const Lowering *l, const Pieces *pieces) {
         return type_char(l->types);
     VEC_EACH (piece, *pieces) {
         // Arrays are often filled several elements at a time.
-        bool covers = piece->type && !piece->runs && piece->type->kind == TYPE_INT &&
-                      piece->type->size > element->size && pieces->at[0].runs &&
-                      pieces->at[0].type == element;
+        bool covers = piece->type && !piece->runs &&
+                      !(piece->loaded && l->body->frame.unoptimised) &&
+                      piece->type->kind == TYPE_INT && piece->type->size > element->size &&
+                      pieces->at[0].runs && pieces->at[0].type == element;
         if (piece->offset % (int64_t)element->size ||
             (piece->type && !alike(piece->type, element) && !covers))
             return NULL;

@@ -322,10 +322,13 @@ static bool choose_new_counter(Loop *loop, const Stepper *walker, Counter *count
     Int128 rest = end_of(loop, counter, counter->step > 0).constant;
     if (distance(rest + offset) <= distance(rest))
         counter->start.constant = offset;
-    if ((counter->step > 0 || counter->start.count || offset) && choose_reading(loop, counter))
-        return true;
-    *counter = (Counter){.step = 1};
-    return choose_reading(loop, counter);
+    if (!(counter->step > 0 || counter->start.count || offset) || !choose_reading(loop, counter)) {
+        *counter = (Counter){.step = 1};
+        if (!choose_reading(loop, counter))
+            return false;
+    }
+    // A wider counter than the loop's own is no plainer.
+    return counter->reading.size <= ir_size(facts->f, walker->phi);
 }
 
 static IrRef new_phi(const Loop *loop, const Counter *counter) {

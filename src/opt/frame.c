@@ -94,12 +94,18 @@ static bool is_scalar(const Slot *slot, Span span, IrRef pointer, bool after_gap
 static void claim_indexed(Layout *layout, IrRef pointer, Span span, Extent reach, int64_t ceiling) {
     Slots *slots = layout->slots;
     int64_t end = reach.end, edge = reach.end;
+    // Unoptimised code merges no accesses, so a slot of another size is as good a sign as a gap,
+    // unless the array's own start is accessed so, as in a union.
+    uint32_t first = slot_after(slots, reach.start);
+    bool sizes_tell = layout->frame->unoptimised && span.sizes &&
+                      (first == slots->slots.count || slots->slots.at[first].start >= reach.end ||
+                       slots->slots.at[first].sizes == span.sizes);
     bool after_gap = false, past_array = false;
     for (uint32_t i = slot_after(slots, reach.end); i < slots->slots.count; i++) {
         Slot *slot = &slots->slots.at[i];
         if (slot->start >= ceiling)
             break;
-        after_gap |= slot->start > edge;
+        after_gap |= slot->start > edge || (sizes_tell && !(slot->sizes & span.sizes));
         // A large gap is another array, which a biased pointer may be meant for.
         if (past_array && slot->start - edge >= PADDING) {
             past_array = false;

@@ -49,6 +49,7 @@ typedef struct {
     uint8_t red_zone;            // how far below `bottom` there may be more
     Extent arguments;            // those passed on the stack
     bool frozen;                 // a call may return twice, so every slot stays in memory
+    bool unoptimised;            // it keeps every argument in the frame, and reads it from there
     Extents variables;           // the slots that have become variables
     Extents objects;             // what stays in memory: sorted and disjoint
     VEC(FrameVariable) declared; // sorted; they may overlap

@@ -89,7 +89,7 @@ typedef struct {
     VEC(uint8_t) stack_sizes; // by word of the stack arguments: 10 starts a long double
     bool stack_open;          // their address is taken, so there may be more
     bool has_frame_pointer;
-    bool unoptimised; // it keeps every argument in the frame, and reads it from there
+
     bool variadic;
     bool reads_saved;                // it reads its saved registers directly
     int8_t named_ints, named_floats; // of a variadic function; -1 if not known

@@ -236,7 +236,7 @@ void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *are
             s.slots.of_node[ref] && s.slots.slots.at[s.slots.of_node[ref] - 1].loaded &&
             (int64_t)f->nodes[f->nodes[ref].a].imm != body->frame.top - f->pointer_size)
             f->nodes[ref].aux = 0;
-    body->unoptimised = is_unoptimised(&s);
+    body->frame.unoptimised = is_unoptimised(&s);
     find_stack_words(&s);
     find_stack_parameters(&s, arena);
 }

@@ -59,6 +59,18 @@ APART long distance_to_the_end(const char *from, int skip) {
     return -1;
 }
 
+APART int through_a_union(int x) {
+    union {
+        unsigned char bytes[8];
+        int words[2];
+    } both;
+    both.words[0] = x;
+    both.words[1] = x * 3;
+    for (int i = 0; i < 8; i++)
+        both.bytes[i] += i;
+    return both.words[0] + both.words[1] * 2;
+}
+
 APART int aligned(int x) {
     _Alignas(64) int block[4] = {x};
     keep(block);
@@ -106,6 +118,7 @@ int main(void) {
     int counter = HIDE(4);
     printf("%ld %d\n", reached_through_a_kept_pointer(counter), counted_from_one(HIDE(2)));
     filled_from_its_end(HIDE(17));
+ printf("%d\n", through_a_union(counter));
     printf("%ld %d\n", distance_to_the_end(HIDE(&"one two three"[0]), HIDE(1)), aligned(counter));
     for (int rounds = 0; rounds < HIDE(4); rounds++)
         printf("%ld %d\n", rotate_three(1, 2, 3, rounds), in_order(&counter));
