@@ -3,12 +3,11 @@
 
 #include "decompile/statement.h"
 
-enum { INDENT = 4, DECLARATION_WIDTH = 90 };
+enum { DECLARATION_WIDTH = 90 };
 
 typedef struct {
     Printer printer;
-    uint32_t line;
-    size_t line_start;
+
     unsigned depth;
 } Page;
 
@@ -16,14 +15,19 @@ static void put(Page *page, const char *text) {
     print_text(&page->printer, text);
 }
 
-static void new_line(Page *page, unsigned depth) {
+void print_new_line(Printer *p, unsigned indentation) {
     static const char margin[] = "\n                                ";
-    unsigned width = depth * INDENT, most = sizeof margin - 2;
-    page->line++;
-    page->line_start = page->printer.out->len;
-    print_bytes(&page->printer, margin, 1 + MIN(width, most));
-    for (; width > most; width -= most)
-        print_bytes(&page->printer, margin + 1, MIN(width - most, most));
+    unsigned most = sizeof margin - 2;
+    p->line++;
+    p->line_start = p->out->len;
+    print_bytes(p, margin, 1 + MIN(indentation, most));
+    for (; indentation > most; indentation -= most)
+        print_bytes(p, margin + 1, MIN(indentation - most, most));
+}
+
+static void new_line(Page *page, unsigned depth) {
+    print_new_line(&page->printer, depth * INDENT);
+    page->printer.hang = (depth + 2) * INDENT;
 }
 
 static void note_origin(Page *page, const COrigin *origin) {
@@ -32,10 +36,10 @@ static void note_origin(Page *page, const COrigin *origin) {
     if (!origin)
         return;
     CText *text = page->printer.text;
-    for (uint32_t i = text->lines.count; i-- && text->lines.at[i].line == page->line;)
+    for (uint32_t i = text->lines.count; i-- && text->lines.at[i].line == page->printer.line;)
         if (text->lines.at[i].address == origin->address)
             return;
-    VEC_PUSH(page->printer.arena, text->lines, (CLine){page->line, origin->address});
+    VEC_PUSH(page->printer.arena, text->lines, (CLine){page->printer.line, origin->address});
 }
 
 static void print_variable(Page *page, const CVariable *variable) {
@@ -76,7 +80,7 @@ static const CStmt *print_declarations(Page *page, const CStmt *s) {
     int stars = is_bare_declaration(s) ? count_stars(s->expr->variable) : -1;
     while (stars >= 0 && is_bare_declaration(s->next) && s->next->expr->type == s->expr->type &&
            count_stars(s->next->expr->variable) == stars &&
-           page->printer.out->len - page->line_start < DECLARATION_WIDTH) {
+           page->printer.out->len - page->printer.line_start < DECLARATION_WIDTH) {
         s = s->next;
         put(page, ", ");
         for (int i = 0; i < stars; i++)
@@ -306,8 +310,10 @@ static const char *make_prototype(Page *page, const CFunction *function) {
 
 CText c_print_function(Arena *arena, const CFunction *function) {
     CText text = {0};
-    Page page = {.printer = {g_string_sized_new(1000), arena, &text,
-                             g_hash_table_new(g_str_hash, g_str_equal)}};
+    Page page = {.printer = {.out = g_string_sized_new(1000),
+                             .arena = arena,
+                             .text = &text,
+                             .symbols = g_hash_table_new(g_str_hash, g_str_equal)}};
     text.prototype = make_prototype(&page, function);
     put(&page, function->is_static ? "static " : "");
     put(&page, text.prototype);

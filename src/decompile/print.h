@@ -3,12 +3,17 @@
 
 #include "decompile/tree.h"
 
+enum { INDENT = 4, LINE_WIDTH = 100 };
+
 typedef struct {
     GString *out;
     // These three are NULL for an expression outside any function, which may use no header.
     Arena *arena;
     CText *text;
     GHashTable *symbols; // the names in text->symbols
+    uint32_t line;
+    size_t line_start;
+    unsigned hang; // the indentation of a statement's further lines; 0 keeps it on one
 } Printer;
 
 // From the loosest binding to the tightest.
@@ -46,6 +51,7 @@ static inline void print_text(Printer *p, const char *text) {
     print_bytes(p, text, strlen(text));
 }
 
+void print_new_line(Printer *p, unsigned indentation);
 void print_note_type(Printer *p, const Type *type);
 void print_type(Printer *p, const Type *type, const char *name);
 void print_symbol(Printer *p, const CSymbol *symbol);

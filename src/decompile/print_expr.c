@@ -119,6 +119,25 @@ static void print_operand(Printer *p, const CExpr *expr, Binding least, unsigned
         print_expr(p, expr, least);
 }
 
+// Prints a space and the operand, or starts a new line for one that would not fit.
+static void print_next(Printer *p, const CExpr *expr, Binding least, unsigned context) {
+    size_t start = p->out->len;
+    unsigned hang = p->hang;
+    p->hang = 0;
+    print_text(p, " ");
+    print_operand(p, expr, least, context);
+    if (hang && p->out->len - p->line_start >= MAX(LINE_WIDTH, hang + LINE_WIDTH / 2)) {
+        g_string_truncate(p->out, start);
+        if (start - p->line_start > hang + 2 * INDENT)
+            print_new_line(p, hang);
+        else
+            print_text(p, " ");
+        p->hang = hang + INDENT;
+        print_operand(p, expr, least, context);
+    }
+    p->hang = hang;
+}
+
 void print_converted(Printer *p, const CExpr *expr, Binding least) {
     print_operand(p, expr, least, LITERAL_CONVERTED);
 }
@@ -138,18 +157,34 @@ static unsigned literal_context(CKind kind, const CExpr *literal, const CExpr *o
     return (converted ? LITERAL_CONVERTED : 0) | (is_bitwise(kind) ? LITERAL_BITS : 0);
 }
 
+// The operands of a chain of `&&` or of `||`, however it nests.
+static void print_chain(Printer *p, CKind kind, const CExpr *expr, bool is_first) {
+    if (expr->kind != kind) {
+        Binding least = looks_mistaken(kind, expr, false) ? BINDS_POSTFIX : operators[kind].binding;
+        (is_first ? print_operand : print_next)(p, expr, least, LITERAL_CONVERTED);
+        return;
+    }
+    print_chain(p, kind, expr->a, is_first);
+    print_text(p, kind == C_AND ? " &&" : " ||");
+    print_chain(p, kind, expr->b, false);
+}
+
 static void print_binary(Printer *p, const CExpr *expr) {
     CKind kind = expr->kind;
     Binding own = operators[kind].binding;
-    bool is_shift = own == BINDS_SHIFT, is_associative = kind == C_AND || kind == C_OR;
+    bool is_shift = own == BINDS_SHIFT;
     print_operand(p, expr->a, looks_mistaken(kind, expr->a, true) ? BINDS_POSTFIX : own,
                   is_shift ? 0 : literal_context(kind, expr->a, expr->b));
     print_text(p, " ");
     print_text(p, operators[kind].text);
-    print_text(p, " ");
-    print_operand(p, expr->b,
-                  looks_mistaken(kind, expr->b, false) ? BINDS_POSTFIX : own + !is_associative,
-                  is_shift ? LITERAL_CONVERTED : literal_context(kind, expr->b, expr->a));
+    Binding least = looks_mistaken(kind, expr->b, false) ? BINDS_POSTFIX : own + 1;
+    unsigned context = is_shift ? LITERAL_CONVERTED : literal_context(kind, expr->b, expr->a);
+    if (expr->b->tokens > 4) {
+        print_next(p, expr->b, least, context);
+    } else {
+        print_text(p, " ");
+        print_operand(p, expr->b, least, context);
+    }
 }
 
 static void print_prefix(Printer *p, const CExpr *expr) {
@@ -181,12 +216,12 @@ static void print_conditional(Printer *p, const CExpr *expr) {
     bool is_suspect = binding(test) >= BINDS_BIT_OR && binding(test) <= BINDS_MULTIPLY &&
                       !c_is_comparison(test->kind) && c_is_boolean(test->b);
     print_expr(p, test, is_suspect ? BINDS_PREFIX : BINDS_OR);
-    print_text(p, " ? ");
-    print_operand(p, expr->b, BINDS_OR, literal_context(C_CONDITIONAL, expr->b, expr->c));
-    print_text(p, " : ");
+    print_text(p, " ?");
+    print_next(p, expr->b, BINDS_OR, literal_context(C_CONDITIONAL, expr->b, expr->c));
+    print_text(p, " :");
     unsigned context = literal_context(C_CONDITIONAL, expr->c, expr->b);
     bool follows_type = expr->b->kind == C_INTEGER && expr->b->type == expr->c->type;
-    print_operand(p, expr->c, BINDS_CONDITIONAL, follows_type ? LITERAL_CONVERTED : context);
+    print_next(p, expr->c, BINDS_CONDITIONAL, follows_type ? LITERAL_CONVERTED : context);
 }
 
 // Items from `converted` on have no declared type to convert to.
@@ -194,9 +229,10 @@ static void print_items(Printer *p, const CExpr *expr, uint64_t converted) {
     for (uint32_t i = 0; i < expr->count; i++) {
         const CExpr *item = expr->items[i];
         if (i)
-            print_text(p, ", ");
+            print_text(p, ",");
         bool is_null = item->type->kind == TYPE_POINTER && p->text;
-        print_operand(p, item, BINDS_ASSIGN, i < converted || is_null ? LITERAL_CONVERTED : 0);
+        (i ? print_next : print_operand)(p, item, BINDS_ASSIGN,
+                                         i < converted || is_null ? LITERAL_CONVERTED : 0);
     }
 }
 
@@ -242,6 +278,8 @@ static void print_bare(Printer *p, const CExpr *expr) {
     case C_NOT:
     case C_DEREFERENCE:
     case C_ADDRESS: print_prefix(p, expr); break;
+    case C_AND:
+    case C_OR: print_chain(p, expr->kind, expr, true); break;
     case C_CONDITIONAL: print_conditional(p, expr); break;
     case C_ASSIGN: print_assignment(p, expr); break;
     case C_INCREMENT:

@@ -1,4 +1,4 @@
-// From the goto form to statements: the pipeline.
+// From the goto form to statements: the pipeline. structure.h describes its parts.
 #include "decompile/structure.h"
 
 static const COrigin *origin_at(Graph *graph, uint64_t address) {
@@ -73,7 +73,9 @@ static bool run_on_loops(Graph *graph, bool (*pass)(Graph *)) {
     return run(graph, pass);
 }
 
+// How often a pass is repeated on what it has uncovered.
 enum { ROUNDS = 4 };
+
 // A test of several parts is rotated back one part at a time.
 static void restore_loops(Graph *graph) {
     bool is_stale = run_on_loops(graph, graph_lift_tails) && run(graph, graph_merge_twins);

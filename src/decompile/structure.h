@@ -130,22 +130,27 @@ void graph_set_live(const Graph *graph, Node *node, const CVariable *variable);
 // Works out a node's set again from its successors'.
 void graph_update_live(Graph *graph, Node *node);
 
+// Merges away copies within nodes. It moves no edge.
+void graph_drop_copies(Graph *graph);
+
 // The passes. Each takes an ordered graph, and returns whether it must be ordered again.
+// structure_tails.c; the last needs graph_loops.
 bool graph_sink_returns(Graph *graph);
 bool graph_merge_twins(Graph *graph);
 bool graph_merge_tails(Graph *graph);
 bool graph_merge_heads(Graph *graph);
-bool graph_merge_fetches(Graph *graph);
-bool graph_find_switches(Graph *graph);
-// These need liveness.
-bool graph_merge_conditions(Graph *graph);
-void graph_drop_copies(Graph *graph);
-// These need loops too.
-bool graph_hoist_copies(Graph *graph);
 bool graph_copy_entrances(Graph *graph);
-
+// structure_switch.c
+bool graph_find_switches(Graph *graph);
+// structure_conditions.c; it needs liveness.
+bool graph_merge_conditions(Graph *graph);
+// The rest need liveness and loops. structure_hoist.c:
+bool graph_hoist_copies(Graph *graph);
+// structure_rotate.c; liveness must be found again after the first.
 bool graph_unrotate(Graph *graph);
 bool graph_drop_guards(Graph *graph);
+// structure_latch.c; likewise after the first.
+bool graph_merge_fetches(Graph *graph);
 bool graph_lift_tails(Graph *graph);
 bool graph_embed_tails(Graph *graph);
 bool graph_sink_steps(Graph *graph);
@@ -160,12 +165,13 @@ typedef struct {
     Nodes inside;       // the nodes that it dominates directly, within its scope
     Nodes after;        // for a header, those that come after its loop statement
     uint32_t tail;      // the tokens of all that may run from here on, if that is few
-    bool is_copied;     // which it is
+    bool is_copied;     // a jump to it will become a copy of that tail
     uint32_t dominated; // the tokens of all that it dominates
 } Position;
 
-// By node, in order.
+// structure_position.c: by node, in order.
 Position *graph_positions(Graph *graph);
-// A label may hold, as its body, statements that belong after it.
+// structure_layout.c: a label may hold, as its body, statements that belong after it.
 CStmt *graph_layout(Graph *graph, const Position *positions);
+// structure_jumps.c
 void graph_resolve_jumps(Graph *graph, const Position *positions, CStmt **list);

@@ -1,4 +1,5 @@
-// Which variables are live where. After edits the sets may hold too much, but never too little.
+// Which variables are live where, and the dead assignments and needless copies that this shows.
+// After edits the sets may hold too much, but never too little.
 #include "decompile/structure.h"
 
 // Past this many words in all, further variables count as live everywhere.
@@ -129,7 +130,7 @@ static void drop_dead_steps(const Graph *graph, Node *node) {
             continue;
         if (step->b->kind == C_CALL)
             node->steps.at[i].expr = step->b;
-        else if (!step->b->effects)
+        else if (!(step->b->effects & C_CHANGES))
             node_remove_step(node, i);
     }
 }

@@ -1,4 +1,5 @@
-// Gives each path its own `return`, and joins again the code that a compiler duplicated.
+// Gives each path its own `return`, joins again the code that a compiler duplicated, and
+// duplicates the little code that makes a loop irreducible.
 #include "decompile/structure.h"
 
 // How many steps another may move past.

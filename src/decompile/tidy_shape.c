@@ -275,14 +275,17 @@ static uint32_t count_statements(const CStmt *s, uint32_t most) {
     return count;
 }
 
-// `if (c) { long }`, at the end of a function or a loop, gives `if (!c) return; long`.
-static void unindent(CTree *tree, CStmt *s, CStmtKind ending) {
-    CStmt *arm = s->body ? s->body : s->other;
+// `if (c) { long }`, where only `exit` or its like would follow, gives `if (!c) exit; long`.
+static void unindent(CTree *tree, CStmt *s, const CStmt *exit) {
+    CStmt *arm = s->body ? s->body : s->other, *last = arm;
     if ((s->body && s->other) || !arm || !arm->next ||
         count_statements(arm, 2 * LONG_BODY) < 2 * LONG_BODY)
         return;
+    while (last->next)
+        last = last->next;
+    last->next = s->next;
     s->expr = s->body ? c_negate(tree, s->expr) : s->expr;
-    s->body = c_statement(tree, ending, NULL, NULL);
+    s->body = c_statement(tree, exit->kind, exit->expr, exit->origin);
     s->other = NULL;
     s->next = arm;
 }
@@ -301,7 +304,7 @@ static Shape shape_list(const Shaper *shaper, CStmt **link, CStmtKind ending) {
     CStmt **start = link;
     while (*link) {
         CStmt *s = *link;
-        if (is_needless(s, ending)) {
+        if (is_needless(s, ending) || (s->kind == C_RETURN && !list.completes)) {
             list.completes &= s->kind != C_STOP;
             *link = s->next;
             continue;
@@ -317,7 +320,10 @@ static Shape shape_list(const Shaper *shaper, CStmt **link, CStmtKind ending) {
             while (rest && is_needless(rest, ending) && rest->kind != C_STOP)
                 rest = rest->next;
             if (!rest && ending != C_STEP)
-                unindent(shaper->tree, s, ending);
+                unindent(shaper->tree, s, &(CStmt){.kind = ending});
+            else if (rest && rest->kind == C_RETURN && rest->expr && rest->expr->tokens == 1 &&
+                     !shaper->is_unoptimised)
+                unindent(shaper->tree, s, rest);
             own = shape_if(shaper, s, rest ? C_STEP : ending);
         } else if (s->kind == C_FOR || s->kind == C_DO) {
             own = shape_loop(shaper, s);

@@ -40,9 +40,9 @@ const CExpr *sketch_note(Sketch *sketch, const CExpr *value) {
     return c_call(&sketch->tree, c_symbol(&sketch->tree, &sketch->note), &value, 1);
 }
 
-void sketch_step(Sketch *sketch, uint32_t index, const CExpr *step) {
-    CBlock *block = sketch_block(sketch, index);
-    VEC_PUSH(&sketch->arena, block->steps, (CStep){step, block->address + block->steps.count});
+void sketch_step(Sketch *sketch, uint32_t block, const CExpr *step) {
+    CBlock *into = sketch_block(sketch, block);
+    VEC_PUSH(&sketch->arena, into->steps, (CStep){step, into->address + into->steps.count});
 }
 
 void sketch_goto(Sketch *sketch, uint32_t block, uint32_t to) {

@@ -155,6 +155,20 @@ static void lines_have_their_addresses(void **state) {
     assert_int_equal(text.symbols.count, 1);
 }
 
+static void long_conditions_wrap(void **state) {
+    (void)state;
+    for (uint32_t i = 0; i < 12; i++)
+        sketch_branch(s, i, sketch_note(s, number(1000 + (int)i)), 12, i + 1 + (i == 11));
+    note(12, a);
+    sketch_goto(s, 12, 13);
+    sketch_return(s, 13, b);
+    CText text = sketch_print(s);
+    g_auto(GStrv) lines = g_strsplit(text.text, "\n", -1);
+    for (char **line = lines; *line; line++)
+        assert_in_range(strlen(*line), 0, 104);
+    assert_string_equal(lines[text.lines.at[text.lines.count - 1].line], "    return b;");
+}
+
 enum { BLOCKS = 10000 };
 
 // Compilers refuse brackets that nest more than 256 deep.
@@ -219,6 +233,7 @@ int main(void) {
         TEST(a_flag_starts_before_its_loop),
         TEST(a_tree_of_comparisons_is_a_switch),
         TEST(lines_have_their_addresses),
+        TEST(long_conditions_wrap),
         TEST(huge_functions_compile),
     };
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
