@@ -121,13 +121,15 @@ static void pin_literals(Globals *g) {
         if (!anchor->is_literal ||
             !(anchor->is_open || globals_anchor(g, anchor->address, USE_COMPARED)))
             continue;
-        uint64_t end = anchor->address + anchor->length + 1;
+        uint64_t end = anchor->address + anchor->length + 1, next = 1;
+        // An empty row has more than its NUL.
+        bool may_be_row = anchor->length || (image_read(g->image, end, 1, &next) && !next);
         for (uint32_t i = FIRST_FROM(g->anchors, anchor->address);
              i < g->anchors.count && g->anchors.at[i].address <= end && pinned_end < end; i++) {
             const Anchor *other = &g->anchors.at[i];
             bool is_indexed = other->kind == USE_INDEXED && other->address == anchor->address;
             bool is_end = other->may_end && other->kind == USE_ESCAPES;
-            if (other->kind == USE_COMPARED || is_end || (is_indexed && anchor->length))
+            if (other->kind == USE_COMPARED || is_end || (is_indexed && may_be_row))
                 pinned_end = end;
         }
         if (anchor->address >= pinned_end)
