@@ -104,11 +104,11 @@ CStyle lower_style(const Lowering *l, IrRef constant, IrRef other);
 
 // lower_memory.c
 // The address as a pointer, or NULL if none of its terms is one. `target` may be NULL.
-const CExpr *lower_pointer(Lowering *l, IrRef address, const Type *target);
+const CExpr *lower_pointer(Lowering *l, IrRef ref, const Type *target);
 // An ADDR that is compared, which may mean the end of the object before it.
 const CExpr *lower_compared(Lowering *l, IrRef ref);
 // What is at the address, in a type as wide as `type`, and a float if that is one.
-const CExpr *lower_object(Lowering *l, IrRef address, const Type *type, bool any_kind);
+const CExpr *lower_object(Lowering *l, IrRef ref, const Type *type, bool any_kind);
 const CExpr *lower_load(Lowering *l, IrRef ref, const Type *type);
 
 // lower_frame.c
