@@ -66,7 +66,8 @@ APART static long by_rows(int n) {
     for (int i = 0; i <= n; i++)
         for (int j = 0; j < 4; j++)
             total += rows[i].cells[j + n] += grid[i][j] * j;
-    return total + __builtin_strlen(&words[n - 1][n - 1][n]) + __builtin_strlen((const char *)words + 5 * n);
+    return total + __builtin_strlen(&words[n - 1][n - 1][n]) +
+           __builtin_strlen((const char *)words + 5 * n);
 }
 
 int main(int argc, char **argv) {
