@@ -81,12 +81,31 @@ static uint16_t kept_bias(const IrFunc *f, Parts parts) {
     int64_t bias = (int64_t)(parts.offset - parts.base);
     if (parts.space != IR_ADDR || !bias || bias != (int16_t)bias)
         return 0;
+    // Code reaches all of a file's thread-local data from either end.
+    const ImageSection *section = f->image ? image_section(f->image, parts.base) : NULL;
+    if (section ? section->kind == SECTION_THREAD && parts.base == section->address
+                : f->image && parts.base - f->image->thread_pointer <= NEAR_BIAS)
+        return 0;
     // A library finds its exports through the loader, so they have no neighbours.
     const ImageSymbol *symbol =
         f->image && f->image->kind == IMAGE_LIBRARY ? image_symbol_at(f->image, parts.base) : NULL;
     bool leaves = symbol && symbol->exported && symbol->kind == SYMBOL_OBJECT &&
                   (uint64_t)bias >= symbol->size;
     return leaves || (parts.rest && ABS(bias) > NEAR_BIAS) ? (uint16_t)bias : 0;
+}
+
+// What `ref` adds to the thread pointer, or 0 if it is no such sum.
+static IrRef beside_thread(IrFunc *f, IrRef ref, unsigned depth) {
+    IrNode node = ir_node(f, ref);
+    if (node.op == IR_THREAD)
+        return ir_const(f, node.size, 0);
+    if ((node.op != IR_ADD && node.op != IR_SUB) || node.size != f->pointer_size || depth == 2)
+        return 0;
+    IrRef rest = beside_thread(f, node.a, depth + 1);
+    if (rest)
+        return ir_binary(f, node.op, rest, node.b);
+    rest = node.op == IR_ADD ? beside_thread(f, node.b, depth + 1) : 0;
+    return rest ? ir_binary(f, IR_ADD, node.a, rest) : 0;
 }
 
 static IrRef join(IrFunc *f, Parts parts, unsigned size) {
@@ -116,8 +135,11 @@ static IrRef join(IrFunc *f, Parts parts, unsigned size) {
         return ir_const(f, size, parts.offset);
     if (!parts.offset && !parts.negated)
         return parts.rest;
-    if (ir_op(f, parts.rest) == IR_THREAD && !parts.negated && f->image)
-        return ir_leaf(f, IR_ADDR, f->image->thread_pointer + bits_signed(parts.offset, size));
+    IrRef index = parts.negated || !f->image ? 0 : beside_thread(f, parts.rest, 0);
+    if (index) {
+        uint64_t address = f->image->thread_pointer + bits_signed(parts.offset, size);
+        return ir_binary(f, IR_ADD, ir_leaf(f, IR_ADDR, address), index);
+    }
     IrRef choice = join_boolean(f, parts, size);
     if (choice)
         return choice;

@@ -45,6 +45,19 @@ static void loops_see_what_a_signal_handler_stores(void **state) {
     check("polls");
 }
 
+static void thread_local_data_is_found_in_every_model(void **state) {
+    (void)state;
+    static const char *const builds[] = {"gcc -O2", "clang -O2", "gcc -O2 -mtls-dialect=gnu2",
+                                         "gcc -O0 -ftls-model=initial-exec"};
+    assert_round_trip("$TESTS/behaviour/programs/threads.c", "gcc -O2", "clang -O1");
+    for (unsigned i = 0; i < G_N_ELEMENTS(builds); i++)
+        assert_shell(0,
+                     "%s -s -shared -fPIC $TESTS/behaviour/programs/threads.c -o p.so && "
+                     "$ASSAY decompile p.so -o p.c && gcc " STRICT
+                     " p.c -o q && ./q | diff expected -",
+                     builds[i]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_known_traps_are_avoided),
@@ -53,6 +66,7 @@ int main(void) {
         cmocka_unit_test(allocations_on_the_stack_stay_apart),
         cmocka_unit_test(probes_of_the_stack_are_left_out),
         cmocka_unit_test(loops_see_what_a_signal_handler_stores),
+        cmocka_unit_test(thread_local_data_is_found_in_every_model),
     };
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }
