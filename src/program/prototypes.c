@@ -189,7 +189,9 @@ static void add_guessed(Solver *solver, uint32_t function, Site *site) {
     count = ir_op(f, count) == IR_INSERT && !f->nodes[count].aux ? f->nodes[count].b : count;
     bool counted = ir_op(f, count) == IR_CONST && f->nodes[count].imm <= solver->floats &&
                    site->usage.fresh & register_bit(solver->analysis->convention->float_count);
-    if (counted)
+    // The stack protector clears the same register.
+    if (counted &&
+        (f->nodes[count].imm || site->prototype.variadic || !body_of(solver, function)->canary))
         counts.floats = f->nodes[count].imm;
     if (site->prototype.variadic)
         trim_to_format(solver, function, site, placer.used.ints, &counts);

@@ -129,6 +129,20 @@ static void find_stack_words(Survey *s) {
     }
 }
 
+// With a frame pointer for its locals, code copies the stack pointer only to store arguments.
+static bool only_filled_arguments(const Survey *s, IrRef call, unsigned index) {
+    const IrFunc *f = s->f;
+    const IrNode *node = &f->nodes[call];
+    if (node->op != IR_CALL || !index || !s->body->has_frame_pointer ||
+        f->frame_alignment > IR_FRAME_ALIGNMENT ||
+        ir_operand(f, node, index) != ir_list(f, call)[node->c - 1])
+        return false;
+    for (unsigned i = index - 1; i < s->analysis->convention->int_arguments.count; i++)
+        if (site_of(s->body, node)->usage.fresh & register_bit(s->analysis->arguments[i]))
+            return false;
+    return true;
+}
+
 static void note_operands(Survey *s, IrRef ref) {
     const IrFunc *f = s->f;
     const IrNode *node = &f->nodes[ref];
@@ -144,7 +158,8 @@ static void note_operands(Survey *s, IrRef ref) {
         IrRef operand = ir_operand(f, node, i);
         bool reads_arguments = node->op != IR_STORE && (int64_t)f->nodes[operand].imm > 0;
         if (ir_op(f, operand) == IR_FRAME &&
-            (reads_arguments || !fills || i != (node->op == IR_CALL)) && !s->taken[operand]) {
+            (reads_arguments || !fills || i != (node->op == IR_CALL)) && !s->taken[operand] &&
+            !only_filled_arguments(s, ref, i)) {
             s->taken[operand] = true;
             VEC_PUSH(f->arena, s->pointers, operand);
         }

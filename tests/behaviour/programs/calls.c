@@ -115,6 +115,26 @@ APART static double scale(int n, double x, float y) {
     return n * x * y;
 }
 
+static float halve(float x) {
+    return x / 2;
+}
+
+APART float handed_on(float (*f)(float), float x) {
+    volatile char guarded[8];
+    float result = f(x);
+    guarded[0] = 3;
+    return result * guarded[0];
+}
+
+static long weigh(int k, Large large, int j) {
+    return large.words[j] * k;
+}
+
+APART long through_pointer(long (*f)(int, Large, int), int j) {
+    Large large = {{1, 2, j, 4, 5}, 3};
+    return f(2, large, j) + 1;
+}
+
 static jmp_buf escape;
 
 APART static void leave(int code) {
@@ -148,4 +168,5 @@ int main(void) {
     ldiv_t parts = ldiv(17 * one, 5);
     printf("%ld %ld %ld\n", parts.quot, parts.rem, arrays_in_a_loop(5000 * one));
     printf("%g %d\n", apply(HIDE(&scale), 3), jumps());
+    printf("%g %ld\n", handed_on(HIDE(&halve), 5.0F * one), through_pointer(HIDE(&weigh), 3 * one));
 }
