@@ -95,7 +95,7 @@ static void colour_follows_the_terminal(void **state) {
 
 static void bad_usage_is_refused(void **state) {
     (void)state;
-    assert_refused("decompile sample --dump parse", "lift or simplify");
+    assert_refused("decompile sample --dump parse", "lift, simplify or notes");
     assert_refused("decompile sample -f squar", "did you mean 'square'");
     assert_refused("decompile sample -f puts", "is imported");
     assert_refused("decompile sample -f 0x1", "no function holds 0x1");
