@@ -146,8 +146,11 @@ static void check_batch(void *context, uint32_t index, Arena *scratch, unsigned 
     Attempt attempt = {.draft = *whole, .text = text};
     attempt.draft.functions =
         arena_copy(scratch, whole->functions, count * sizeof *whole->functions);
+    // A resolver's C would take the place of the original's indirect function.
     for (uint32_t i = 0; i < count; i++)
-        attempt.draft.functions[i].selected &= batch->first <= i && i < batch->end;
+        attempt.draft.functions[i].selected &=
+            batch->first <= i && i < batch->end &&
+            !function_is_resolver(&whole->program->functions.at[i]);
     while (!check(run, &attempt, &batch->error) && drop_refused(&attempt))
         g_clear_error(&batch->error);
     g_mutex_lock(&run->lock);

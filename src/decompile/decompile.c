@@ -108,6 +108,12 @@ static void print_task(void *context, uint32_t index, Arena *scratch, unsigned w
         return;
     }
     lowered.function.is_static = result->whole && !function->exported && !function->is_main;
+    if (function_is_resolver(function)) {
+        CSymbol *resolver = arena_copy(scratch, lowered.function.symbol, sizeof *resolver);
+        resolver->name = arena_printf(scratch, "%s" RESOLVER_SUFFIX, resolver->name);
+        lowered.function.symbol = resolver;
+        lowered.function.is_static = true;
+    }
     lowered.function.no_return = function->no_return;
     lowered.function.is_unoptimised = body->f->keeps_blocks;
     c_structure(&tree, &lowered.function);

@@ -3,6 +3,9 @@
 
 #include "decompile/globals.h"
 
+// Ends the name of the function that chooses an indirect function's code.
+#define RESOLVER_SUFFIX "_resolver"
+
 typedef enum {
     STAGE_DECODE,
     STAGE_LIFT,

@@ -127,9 +127,15 @@ static size_t storage_length(const CText *c) {
     return g_str_has_prefix(c->text, "static ") ? strlen("static ") : 0;
 }
 
+// An indirect function's text is that of its resolver.
+static bool has_own_text(const Unit *unit, uint32_t index) {
+    return has_text(unit, index) &&
+           !function_is_resolver(&unit->decompilation->program->functions.at[index]);
+}
+
 static bool is_private(const Unit *unit, uint32_t index) {
     const Function *function = &unit->decompilation->program->functions.at[index];
-    if (has_text(unit, index))
+    if (has_own_text(unit, index))
         return storage_length(&unit->decompilation->functions[index].c);
     return unit->decompilation->whole && !function->exported && !function->is_main;
 }
@@ -140,7 +146,7 @@ static bool is_exported(const Global *object) {
 
 static void print_head(GString *out, const Unit *unit, uint32_t index) {
     const CSymbol *symbol = &unit->decompilation->symbols[index];
-    if (has_text(unit, index)) {
+    if (has_own_text(unit, index)) {
         g_string_append(out, unit->decompilation->functions[index].c.prototype);
         return;
     }
@@ -309,6 +315,13 @@ static void print_missing(GString *out, const Unit *unit, uint32_t index, UnitSc
     g_string_append(out, "\n{\n    __builtin_trap();\n}\n");
 }
 
+static void print_indirect(GString *out, const Unit *unit, uint32_t index, UnitScope scope) {
+    g_string_append(out, scope == UNIT_ALONE && is_private(unit, index) ? "static " : "");
+    print_head(out, unit, index);
+    g_string_append_printf(out, " __attribute__((ifunc(\"%s" RESOLVER_SUFFIX "\")));\n",
+                           unit->decompilation->symbols[index].name);
+}
+
 void unit_print_function(GString *out, const Unit *unit, uint32_t index, UnitScope scope) {
     const Decompilation *d = unit->decompilation;
     const CText *c = &d->functions[index].c;
@@ -316,6 +329,8 @@ void unit_print_function(GString *out, const Unit *unit, uint32_t index, UnitSco
         g_string_append_c(out, '\n');
         print_remark(out, d->functions[index].remark);
         g_string_append(out, c->text + (scope == UNIT_SHARED ? storage_length(c) : 0));
+        if (!has_own_text(unit, index))
+            print_indirect(out, unit, index, scope);
     } else if (d->functions[index].selected || (d->whole && unit->is_used[index])) {
         print_missing(out, unit, index, scope);
     } else {

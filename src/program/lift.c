@@ -111,7 +111,8 @@ static void call(Lifting *l, IrRef target, bool is_tail) {
         }
         // Through a stub it may be any function of that name.
         const Function *callee = program_function_at(analysis->program, f->nodes[target].imm);
-        clobbered = callee && !callee->failure ? callee->clobbers : clobbered;
+        clobbered = callee && !callee->failure && !function_is_resolver(callee) ? callee->clobbers
+                                                                                : clobbered;
     }
     unsigned count = analysis->argument_count;
     for (unsigned i = 0; i < count; i++)

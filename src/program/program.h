@@ -47,6 +47,11 @@ typedef struct {
     bool is_runtime; // the C runtime's start-up code, which the compiler will supply again
 } Function;
 
+// Its code only chooses, as the program loads, what calls of its address will run.
+static inline bool function_is_resolver(const Function *function) {
+    return function->symbol && function->symbol->resolver;
+}
+
 typedef struct {
     uint64_t address, size;
 } ByteRange;

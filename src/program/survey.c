@@ -27,7 +27,7 @@ static void find_target(const Survey *s, Site *site) {
     site->target = program_resolve(program, target.imm);
     const Function *callee = program_function_at(program, site->target);
     const ImageSymbol *symbol = image_symbol_at(program->image, site->target);
-    if (callee)
+    if (callee && !function_is_resolver(callee))
         site->callee = (int32_t)(callee - program->functions.at);
     else if (symbol && symbol->imported)
         site->library = library_find(program->types, symbol->name);

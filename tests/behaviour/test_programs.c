@@ -58,6 +58,12 @@ static void thread_local_data_is_found_in_every_model(void **state) {
                      builds[i]);
 }
 
+static void indirect_functions_are_resolved(void **state) {
+    (void)state;
+    assert_round_trip("$TESTS/behaviour/programs/indirect.c", "gcc -O2", "clang -O2");
+    assert_round_trip("-rdynamic $TESTS/behaviour/programs/indirect.c", "clang -O0", "gcc -O2");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_known_traps_are_avoided),
@@ -67,6 +73,7 @@ int main(void) {
         cmocka_unit_test(probes_of_the_stack_are_left_out),
         cmocka_unit_test(loops_see_what_a_signal_handler_stores),
         cmocka_unit_test(thread_local_data_is_found_in_every_model),
+        cmocka_unit_test(indirect_functions_are_resolved),
     };
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }

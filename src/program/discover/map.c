@@ -38,9 +38,7 @@ Routine *transfer_callee(const Discovery *d, Transfer *transfer) {
     if (!transfer->callee && transfer->target)
         transfer->callee = map_routine_at(d, transfer->target);
     const Routine *callee = transfer->callee;
-    return callee && callee->function.symbol && callee->function.symbol->resolver
-               ? NULL
-               : transfer->callee;
+    return callee && function_is_resolver(&callee->function) ? NULL : transfer->callee;
 }
 
 void map_propose(Discovery *d, uint64_t address, unsigned evidence) {
