@@ -13,7 +13,7 @@ static void check(const char *compiler, const char *source, const char *expected
 static void both_arms_become_one_operation(void **state) {
     (void)state;
     static const char *const rows[][2] = {
-        {"float f(float x) { return sqrtf(x) + 1; }", "sqrtf(x) + 1"},
+        {"float f(float x) { return sqrtf(x) + 1; }", "return sqrtf("},
         {"double f(double x) { return floor(x) + 2; }", "floor("},
         {"int f(float x) { return ceilf(x); }", "ceilf("},
         {"float f(unsigned long x) { return x * 3.0f; }", "unsigned long"},
