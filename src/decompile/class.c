@@ -120,6 +120,8 @@ static void settle(Unifier *unifier, Class *class) {
 }
 
 static bool kinds_clash(const Class *a, const Class *b) {
+    if ((a->flags ^ b->flags) & CLASS_FLOAT && (a->flags | b->flags) & CLASS_SUMMED)
+        return true;
     return a->flags & CLASS_KINDS && b->flags & CLASS_KINDS && !(a->flags & b->flags & CLASS_KINDS);
 }
 

@@ -18,6 +18,7 @@ enum {
     CLASS_GENERIC = 1 << 10,  // a library takes or gives it as `void *`
     CLASS_VARIED = 1 << 11,   // callers pass or expect different things of it
     CLASS_COMPUTED = 1 << 12, // added to, ordered, or given a constant other than 0
+    CLASS_SUMMED = 1 << 14,   // in an integer sum, so no float
     CLASS_KINDS = CLASS_POINTER | CLASS_NUMBER | CLASS_FLOAT, // a class has at most one
     CLASS_OPEN = 1 << 13, // points to a struct that the user declares with no members
 };

@@ -151,7 +151,7 @@ static void note_node(Inference *in, IrRef ref) {
         (ir_maybe_ones(f, ref) > 1 || node->op == IR_PARAM))
         mark(in, ref, CLASS_WIDE, 0);
     if (is_word && (node->op == IR_ADD || node->op == IR_SUB))
-        mark(in, ref, CLASS_COMPUTED, 0);
+        mark(in, ref, CLASS_COMPUTED | CLASS_SUMMED, 0);
     bool computes = !(properties & (IR_PINNED | IR_EXIT)) && node->op != IR_SELECT &&
                     node->op != IR_EQ && node->op != IR_NE;
     for (unsigned i = 0; computes && i < ir_ops[node->op].operands; i++)

@@ -166,28 +166,51 @@ static void trim(const Frame *frame, Extent *object, int64_t least) {
     }
 }
 
-// Pointers that are compared or subtracted must lie in one object, though one may be outside it.
+// The FRAME nodes that a value may be a pointer into, and that it may have had subtracted.
+typedef struct {
+    IrRef added, subtracted;
+} Origin;
+
+static bool is_touched(Span span) {
+    return span.low < span.high;
+}
+
+// One that nothing is reached through may lie outside its object, and must join the other's.
+static void tie(Layout *layout, const Span *spans, IrRef a, IrRef b) {
+    const IrFunc *f = layout->f;
+    if (!a || !b || (is_touched(spans[a]) && is_touched(spans[b])))
+        return;
+    IrRef upper = (int64_t)f->nodes[a].imm > (int64_t)f->nodes[b].imm ? a : b;
+    VEC_PUSH(f->arena, layout->claims,
+             (Extent){(int64_t)f->nodes[upper == a ? b : a].imm,
+                      (int64_t)f->nodes[upper].imm + is_touched(spans[upper])});
+}
+
+// Pointers that are compared or subtracted must lie in one object.
 static void tie_compared(Layout *layout, const Span *spans) {
     const IrFunc *f = layout->f;
-    IrRef *origins = ARENA_NEW(f->arena, IrRef, f->count);
+    Origin *origins = ARENA_NEW(f->arena, Origin, f->count);
     for (IrRef ref = 1; ref < f->count; ref++) {
         const IrNode *node = &f->nodes[ref];
+        Origin *origin = &origins[ref];
+        bool compares = ir_ops[node->op].properties & IR_BOOLEAN;
         if (!layout->slots->uses[ref])
             continue;
-        IrRef a = origins[node->a], b = ir_ops[node->op].operands == 2 ? origins[node->b] : 0;
-        if (a && b && a != b && (node->op == IR_SUB || ir_ops[node->op].properties & IR_BOOLEAN)) {
-            IrRef upper = (int64_t)f->nodes[a].imm > (int64_t)f->nodes[b].imm ? a : b;
-            VEC_PUSH(
-                f->arena, layout->claims,
-                (Extent){(int64_t)f->nodes[upper == a ? b : a].imm,
-                         (int64_t)f->nodes[upper].imm + (spans[upper].low < spans[upper].high)});
-            continue;
+        if (node->op == IR_ADD || node->op == IR_SUB || compares) {
+            Origin a = origins[node->a], b = origins[node->b];
+            b = node->op == IR_ADD ? b : (Origin){b.subtracted, b.added};
+            *origin =
+                (Origin){a.added ? a.added : b.added, a.subtracted ? a.subtracted : b.subtracted};
+            tie(layout, spans, origin->added, origin->subtracted);
+            // What seemed a pointer may have been a call's count, so the subtraction still stands.
+            if (compares || origin->subtracted)
+                *origin = (Origin){0, compares ? 0 : origin->subtracted};
+        } else if (node->op == IR_FRAME) {
+            origin->added = ref;
+        } else if (node->op == IR_PHI || node->op == IR_SELECT || node->op == IR_CALL) {
+            for (uint32_t i = 0; !origin->added && i < ir_operand_count(node); i++)
+                origin->added = origins[ir_operand(f, node, i)].added;
         }
-        bool derives = node->op == IR_ADD || node->op == IR_SUB || node->op == IR_PHI ||
-                       node->op == IR_SELECT || node->op == IR_CALL;
-        origins[ref] = node->op == IR_FRAME ? ref : 0;
-        for (uint32_t i = 0; derives && !origins[ref] && i < ir_operand_count(node); i++)
-            origins[ref] = origins[ir_operand(f, node, i)];
     }
 }
 
@@ -205,11 +228,11 @@ static void find_objects(Layout *layout, const Span *spans) {
     frame->objects = (Extents){0};
     if (!layout->claims.count)
         return;
-    bool compares = false;
+    bool untouched = false;
     for (IrRef ref = 1; ref < f->count; ref++)
-        compares |= ir_op(f, ref) == IR_FRAME && spans[ref].flags & SPAN_COMPARED &&
-                    spans[ref].low == spans[ref].high;
-    if (compares)
+        untouched |=
+            ir_op(f, ref) == IR_FRAME && layout->slots->uses[ref] && !is_touched(spans[ref]);
+    if (untouched)
         tie_compared(layout, spans);
     qsort(layout->claims.at, layout->claims.count, sizeof(Extent), by_start);
     VEC_EACH (next, layout->claims) {

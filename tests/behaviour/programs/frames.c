@@ -47,6 +47,10 @@ APART int counted_from_one(int n) {
     return sum + squares[8];
 }
 
+APART long doubled(long x) {
+    return x * 2;
+}
+
 APART long distance_to_the_end(const char *from, int skip) {
     const char *volatile below = from;
     char text[64];
@@ -54,7 +58,7 @@ APART long distance_to_the_end(const char *from, int skip) {
     for (char *p = text; (p = memchr(p, ' ', text + length - p));) {
         p++;
         if (!skip--)
-            return text + length - p;
+            return doubled(text + length - p);
     }
     return -1;
 }
