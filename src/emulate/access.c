@@ -156,12 +156,15 @@ static bool is_stray(Machine *m, Side *side, uint64_t address, bool writing) {
             (slot->is_aggregate && address - (frame + slot->offset) < slot->size))
             return side->unguarded =
                        !slot->from_stack_pointer && !writing && !memory_has(&side->memory, address);
-    uint64_t word = (address - stack) / 8;
     if (address > frame && m->candidate->signature.variadic)
         return false;
-    if (word < PASSED_WORDS && m->cpu->passed(code, side->block_end - side->block).stack[word])
-        return false;
-    return !m->cpu->names_local(code, side->block_end - side->block, (int64_t)(address - frame));
+    uint64_t key = random_mix(random_mix(side->block) + address - frame);
+    uint64_t *named = &m->named[key % G_N_ELEMENTS(m->named)], word = (address - stack) / 8;
+    size_t size = side->block_end - side->block;
+    if (*named == key || m->cpu->names_local(code, size, (int64_t)(address - frame)) ||
+        (word < PASSED_WORDS && m->cpu->passed(code, size).stack[word]))
+        *named = key;
+    return *named != key;
 }
 
 static bool allowed(Machine *m, uint64_t address, unsigned size, bool writing) {

@@ -7,21 +7,31 @@ enum {
     SHRINK_WORK = 1 << 21, // and blocks
     FRAME_SLACK = 64,      // saved registers and padding
     MAX_ENLARGED = 200,
+    HANDFUL = 5,
     MODEST = 1 << 10,
 };
 
 // An optimiser can replace a loop by a formula, and widen an index that would overflow. So an
 // endless run or a wild index counts only on small numbers.
-static bool is_modest(const Machine *m) {
+static bool is_below(const Machine *m, double limit) {
     const Input *input = &m->supply.input;
     for (const Cell *cell = input->cells; cell < input->cells + input->count; cell++) {
         ShapeKind kind = m->plan->shapes.at[cell->shape].kind;
         double size = kind == SHAPE_FLOAT ? value_to_double(cell->value, cell->size)
                                           : (double)bits_signed(cell->value, cell->size);
-        if (cell->used && !in_objects(cell->value) && !(ABS(size) < MODEST))
+        if (cell->used && !in_objects(cell->value) && !(ABS(size) < limit))
             return false;
     }
     return true;
+}
+
+// No sound function is overrun by a handful of small values.
+static bool is_tiny(const Machine *m) {
+    const Input *input = &m->supply.input;
+    unsigned count = 0;
+    for (const Cell *cell = input->cells; cell < input->cells + input->count; cell++)
+        count += cell->used && cell->value && !in_objects(cell->value);
+    return count <= HANDFUL && is_below(m, MODEST);
 }
 
 static uint64_t patience(const Machine *m) {
@@ -56,7 +66,7 @@ static bool is_real(Machine *m, uint64_t steps, bool again) {
     bool endless = m->copy.stop == STOP_TOO_LONG;
     bool wild = m->copy.stop == STOP_FAULT &&
                 m->copy.fault_address - INPUT_START < HEAP_START - INPUT_START;
-    if ((endless || wild) && !m->plan->exact && !is_modest(m))
+    if ((endless || wild) && !m->plan->exact && !is_below(m, MODEST))
         return false;
     if (endless && again &&
         trial_paired(m, steps, 10 * patience(m), &difference) != OUTCOME_DIFFERENT)
@@ -66,9 +76,9 @@ static bool is_real(Machine *m, uint64_t steps, bool again) {
 
 bool counterexample_is_doubtful(Machine *m, uint64_t steps) {
     if (m->plan->exact)
-        return trial_overruns(m, steps);
+        return trial_overruns(m, steps) && (m->copy.unguarded || !is_below(m, HANDFUL));
     // An original with a much larger frame may well have room for what the candidate has not.
-    return m->copy.undefined && m->original.deepest <= m->copy.deepest + FRAME_SLACK;
+    return m->copy.undefined && m->original.deepest <= m->copy.deepest + FRAME_SLACK && !is_tiny(m);
 }
 
 bool counterexample_is_unguarded(Machine *m, uint64_t steps) {

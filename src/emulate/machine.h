@@ -123,7 +123,8 @@ struct Machine {
     } reading;                    // the load that Unicorn is making, perhaps in pieces
     uint8_t numbers[CPU_SCRATCH]; // the plan's number for each scratch register
     uint64_t last_read;
-    bool strict; // uses of the stack are checked closely, which is slow
+    uint64_t named[1 << 12]; // remembers places in its frame that a block of the candidate names
+    bool strict;             // uses of the stack are checked closely, which is slow
     const Routine *routine, *candidate;
     const Model **models; // for each of the plan's routines
     GHashTable *passed;   // by the address of a block

@@ -76,8 +76,8 @@ typedef struct {
     const char *unsupported;
     bool unguarded; // the original lets some input take it out of bounds
     Counterexample counterexample, overrun;
-    uint32_t overruns;                // differences that count only if they are common
-    uint16_t seen[2][TRACE_FEATURES]; // by whether the run finished
+    uint32_t overruns, telling_overruns; // differences that count only if they are common
+    uint16_t seen[2][TRACE_FEATURES];    // by whether the run finished
 } Search;
 
 static bool has_news(Search *s, bool finished) {
@@ -261,6 +261,8 @@ static void note_run(Search *s) {
 static void judge_difference(Search *s) {
     Machine *m = s->m;
     bool doubtful = counterexample_is_doubtful(m, s->steps);
+    // A made-up callee often answers with an index that the real one would not.
+    bool is_telling = !m->plan->exact || m->copy.unguarded;
     s->unguarded |= m->copy.unguarded;
     if (!counterexample_offer(doubtful ? &s->overrun : &s->counterexample, m, s->steps)) {
         s->doubts++;
@@ -268,6 +270,7 @@ static void judge_difference(Search *s) {
         return;
     }
     s->overruns += doubtful;
+    s->telling_overruns += doubtful && is_telling;
     if (doubtful && m->plan->exact && !s->unguarded && s->overruns <= 3)
         s->unguarded = counterexample_is_unguarded(m, s->steps);
     if (doubtful)
@@ -484,7 +487,8 @@ static void conclude(Search *s) {
     Report *report = s->report;
     // An original that checks its indices stayed within bounds, so the overrun is the candidate's.
     bool guarded = s->m->plan->exact && !s->unguarded;
-    if (!report->differing && s->overruns && (guarded || s->overruns * COMMON > report->inputs)) {
+    if (!report->differing && s->overruns &&
+        (guarded || s->telling_overruns * COMMON > report->inputs)) {
         s->counterexample = s->overrun;
         s->counterexample.doubtful = true;
         report->differing = s->overruns;
