@@ -24,6 +24,7 @@ typedef struct {
     RegisterList int_results, float_results, long_double_results;
     RegisterSet clobbered;   // what a call may change
     uint8_t float_count;     // tells a variadic callee how many float registers it was given
+    uint8_t static_chain;    // gives a nested function its parent's frame
     uint8_t return_address;  // bytes between the stack pointer at entry and the stack arguments
     uint8_t stack_alignment; // of the stack pointer just before a call
     uint8_t red_zone;        // bytes below the stack pointer that a leaf function may use

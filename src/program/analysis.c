@@ -53,9 +53,13 @@ static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned wo
     body->known = known_body_new(analysis->program, function, arena);
     IrFunc *f = body->failure ? NULL : analysis_lift(analysis, function, scratch, scratch);
     if (f) {
-        body->sites.at = arena_copy(arena, body->sites.at, body->sites.count * sizeof(Site));
         f->keeps_blocks = true;
-        f = analysis_variadic(analysis, body, opt_simplify(f, OPT_KEEP_UNDEFINED));
+        f = analysis_drop_chain(analysis, opt_simplify(f, OPT_KEEP_UNDEFINED));
+        body->failure = f ? NULL : "it is a nested function, and uses its parent's frame";
+    }
+    if (f) {
+        body->sites.at = arena_copy(arena, body->sites.at, body->sites.count * sizeof(Site));
+        f = analysis_variadic(analysis, body, f);
         f->keeps_blocks = opt_is_unoptimised(f);
         check(f);
         if (body->known)

@@ -132,6 +132,8 @@ static inline const Site *site_of(const Body *body, const IrNode *node) {
 
 // A call's list is the argument registers, the float count and the stack pointer.
 IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena, Arena *scratch);
+// NULL if the function reads memory through a static chain.
+IrFunc *analysis_drop_chain(const Analysis *analysis, IrFunc *f);
 IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f);
 void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena);
 void analysis_prototypes(Analysis *analysis);

@@ -15,6 +15,9 @@ static void enter(Lifting *l) {
         IrNode node = {.op = IR_PARAM, .size = l->arch->register_sizes[reg], .aux = reg};
         registers[reg] = ir_make(l->f, node);
     }
+    unsigned chain = l->analysis->convention->static_chain;
+    registers[chain] =
+        ir_make(l->f, (IrNode){.op = IR_PARAM, .size = l->f->pointer_size, .aux = chain});
     *stack_pointer(l) = ir_leaf(l->f, IR_FRAME, 0);
     l->arch->enter(&l->lifter);
 }

@@ -91,7 +91,9 @@ static void pushed(Lifting *l, IrRef store) {
     l->usage.pushes +=
         l->usage.pushes || (ir_op(f, node.b) != IR_PARAM && ir_op(f, node.b) != IR_UNDEF);
     f->nodes[store].aux = STORE_OPTIONAL;
-    if (ir_op(f, node.b) != IR_UNDEF)
+    bool is_chain = ir_op(f, node.b) == IR_PARAM &&
+                    f->nodes[node.b].aux == l->analysis->convention->static_chain;
+    if (ir_op(f, node.b) != IR_UNDEF && !is_chain)
         return;
     f->blocks.at[f->block].pinned.count--;
     bool saves = !(l->lifter.read & l->analysis->convention->clobbered);

@@ -25,7 +25,18 @@ static void stripped_functions_get_their_types(void **state) {
     }
 }
 
+static void a_nested_function_is_refused(void **state) {
+    (void)state;
+    assert_shell(
+        3,
+        "echo 'int f(int x) { int inner(int y) { return x + y; } int plain(int y) { return y; } '"
+        "'return inner(2) + plain(3); }' | gcc -shared -fPIC -xc - -o p && $ASSAY decompile p");
+    assert_holds(shell_err, "nested function");
+    assert_null(strstr(shell_err, "plain"));
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(stripped_functions_get_their_types)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(stripped_functions_get_their_types),
+                                       cmocka_unit_test(a_nested_function_is_refused)};
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }

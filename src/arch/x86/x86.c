@@ -45,6 +45,7 @@ static const Convention system_v = {
                  X86_RANGE(X86_FLAGS, 1) | X86_RANGE(X86_ST0, 8) | X86_RANGE(X86_STATUS, 1) |
                  X86_RANGE(X86_MM0, 8),
     .float_count = X86_RAX,
+    .static_chain = X86_R10,
     .return_address = 8,
     .stack_alignment = 16,
     .red_zone = 128,

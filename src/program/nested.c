@@ -1,0 +1,21 @@
+// GNU C's nested functions are given their parent's frame in a register that plain C can't name.
+#include "program/analysis.h"
+
+static Span no_span(const void *context, const IrFunc *f, IrRef call, uint32_t argument,
+                    Span result) {
+    (void)context, (void)f, (void)call, (void)argument, (void)result;
+    return (Span){0};
+}
+
+IrFunc *analysis_drop_chain(const Analysis *analysis, IrFunc *f) {
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        if (ir_op(f, ref) != IR_PARAM || f->nodes[ref].aux != analysis->convention->static_chain)
+            continue;
+        Slots slots = slots_find(f);
+        if (spans_find(f, &(Frame){.call_span = no_span}, &slots)[ref].sizes)
+            return NULL;
+        ir_replace(f, ref, ir_undef(f, ir_size(f, ref)));
+        return opt_simplify(f, OPT_KEEP_UNDEFINED);
+    }
+    return f;
+}
