@@ -23,7 +23,7 @@ void sketch_start(Sketch *sketch, TypeTable *table, const char *name, const Type
 CBlock *sketch_block(Sketch *sketch, uint32_t index);
 const CExpr *sketch_int(Sketch *sketch, int value);
 const CExpr *sketch_note(Sketch *sketch, const CExpr *value);
-void sketch_step(Sketch *sketch, uint32_t index, const CExpr *step);
+void sketch_step(Sketch *sketch, uint32_t block, const CExpr *step);
 void sketch_goto(Sketch *sketch, uint32_t block, uint32_t to);
 void sketch_branch(Sketch *sketch, uint32_t block, const CExpr *test, uint32_t yes, uint32_t no);
 void sketch_return(Sketch *sketch, uint32_t block, const CExpr *value);

@@ -122,7 +122,7 @@ int main(void) {
     int counter = HIDE(4);
     printf("%ld %d\n", reached_through_a_kept_pointer(counter), counted_from_one(HIDE(2)));
     filled_from_its_end(HIDE(17));
- printf("%d\n", through_a_union(counter));
+    printf("%d\n", through_a_union(counter));
     printf("%ld %d\n", distance_to_the_end(HIDE(&"one two three"[0]), HIDE(1)), aligned(counter));
     for (int rounds = 0; rounds < HIDE(4); rounds++)
         printf("%ld %d\n", rotate_three(1, 2, 3, rounds), in_order(&counter));
