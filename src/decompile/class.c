@@ -165,6 +165,10 @@ static bool agree(const Unifier *unifier, const Class *a, const Class *b) {
         return true;
     if ((a->flags ^ b->flags) & CLASS_CODE)
         return false;
+    // The library's structs don't come in arrays of scalars.
+    const Class *array = a->declared ? b : a;
+    if ((a->declared || b->declared) && !array->declared && array->stride && array->stride <= WORD)
+        return false;
     if (a->declared && b->declared)
         return a->declared->plain == b->declared->plain;
     return likeness(unifier, a, b) >= 0;
