@@ -1,6 +1,8 @@
 // The table of commands.
 #include "cli/cli.h"
 
+#include <malloc.h>
+
 typedef struct {
     const char *name;
     CliCommand *run;
@@ -40,6 +42,11 @@ static AssayStatus run(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    // Each stage frees what the next one needs, and faulting it in again would cost more than it
+    // saves.
+    enum { KEPT_BYTES = 32 << 20 };
+    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
     if (argc < 2) {
         print_help(stderr);
         return ASSAY_ERROR;
