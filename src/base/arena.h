@@ -56,6 +56,11 @@ void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capaci
         (vec).at[(vec).count++] = pushed_;                                                         \
     } while (0)
 
+// Moves the array to a copy in `arena`, with no room to spare. Even if empty, it is not NULL.
+#define VEC_COPY(arena, vec)                                                                       \
+    ((vec).at = arena_copy(arena, (vec).at, (vec).count * sizeof *(vec).at),                       \
+     (vec).capacity = (vec).count)
+
 // Loops with `item` pointing at each element. The body must not grow the array.
 #define VEC_EACH(item, vec)                                                                        \
     for (__typeof__(&*(vec).at) item = (vec).at, item##_end = item ? item + (vec).count : item;    \

@@ -153,7 +153,3 @@ static inline const Type *lower_int(const Lowering *l, unsigned size, bool is_si
 static inline const Type *lower_any_pointer(const Lowering *l) {
     return type_pointer(l->types, type_void(l->types));
 }
-
-static inline bool is_pointer_type(const Type *type) {
-    return type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION;
-}

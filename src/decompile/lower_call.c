@@ -63,7 +63,7 @@ static void add_undeclared(Call *call) {
     const Location *location = &prototype->parameters.at[call->next];
     IrRef ref = call->values[call->next++];
     const CExpr *argument = lower_promoted(l, ref, location->is_float);
-    if (location->type && location->type->kind == TYPE_POINTER && !is_pointer_type(argument->type))
+    if (location->type && location->type->kind == TYPE_POINTER && !type_is_address(argument->type))
         argument = c_cast(l->tree, location->type, argument);
     VEC_PUSH(l->tree->arena, call->arguments, argument);
 }
@@ -98,7 +98,7 @@ static const CExpr *undeclared_callee(const Call *call, Value callee, const Type
     }
     wanted = type_pointer(l->types, wanted);
     return c_cast(l->tree, wanted,
-                  is_pointer_type(callee.expr->type) ? callee.expr : value_as(l, callee, wanted));
+                  type_is_address(callee.expr->type) ? callee.expr : value_as(l, callee, wanted));
 }
 
 // Only the registers of floats are known, not their places among the other arguments. A compiler

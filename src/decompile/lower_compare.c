@@ -48,7 +48,7 @@ static const CExpr *compare_floats(Lowering *l, const IrNode *node) {
 }
 
 static bool is_word_pointer(const Lowering *l, Value value) {
-    return is_pointer_type(value.expr->type) && value.size == l->f->pointer_size;
+    return type_is_address(value.expr->type) && value.size == l->f->pointer_size;
 }
 
 // NULL unless C can compare them as pointers.

@@ -54,7 +54,7 @@ const Type *call_list_type(const Lowering *l, uint32_t object, const Type *type)
 }
 
 static const CExpr *list_at(Lowering *l, const CExpr *pointer) {
-    pointer = pointer->kind == C_CAST && is_pointer_type(pointer->a->type) ? pointer->a : pointer;
+    pointer = pointer->kind == C_CAST && type_is_address(pointer->a->type) ? pointer->a : pointer;
     const Type *type = type_pointer(l->types, library_type(l->types, "va_list"));
     return is_list(pointer) ? pointer
                             : c_unary(l->tree, C_DEREFERENCE, c_cast(l->tree, type, pointer));

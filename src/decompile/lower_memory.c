@@ -13,10 +13,6 @@ static bool is_opaque(const void *context, IrRef ref) {
     return lower_is_variable(context, ref);
 }
 
-static bool is_aggregate(const Type *type) {
-    return type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT;
-}
-
 static const Type *target_of(const CExpr *pointer) {
     return pointer->type->kind == TYPE_FUNCTION ? pointer->type : pointer->type->target;
 }
@@ -26,7 +22,7 @@ static const CExpr *pointer_to(Lowering *l, const CExpr *object) {
 }
 
 static const CExpr *retarget(Lowering *l, const CExpr *pointer, const Type *target) {
-    if (pointer->kind == C_CAST && is_pointer_type(pointer->a->type))
+    if (pointer->kind == C_CAST && type_is_address(pointer->a->type))
         pointer = pointer->a;
     return c_cast(l->tree, type_pointer(l->types, target), pointer);
 }
@@ -41,11 +37,11 @@ static void start_in_frame(Lowering *l, Address *address, int64_t offset) {
 static void start_in_image(Lowering *l, Address *address, uint64_t at, UseKind kind) {
     const CExpr *base =
         globals_address(l->globals, l->tree, at, address->rest.count ? USE_INDEXED : kind);
-    if (!is_pointer_type(base->type))
+    if (!type_is_address(base->type))
         base = c_cast(l->tree, type_pointer(l->types, type_char(l->types)), base);
     // An index and a constant go in one subscript.
     if (address->rest.count && (base->kind == C_ADD || base->kind == C_SUBTRACT) &&
-        base->b->kind == C_INTEGER && is_pointer_type(base->a->type)) {
+        base->b->kind == C_INTEGER && type_is_address(base->a->type)) {
         int64_t bytes = (int64_t)c_integer_value(base->b) * (int64_t)target_of(base->a)->size;
         address->rest.offset += base->kind == C_ADD ? bytes : -bytes;
         base = base->a;
@@ -86,7 +82,7 @@ static bool split(Lowering *l, IrRef ref, UseKind kind, Address *address) {
     } else {
         Value value = lower_value(l, base);
         const Type *type = lower_type(l, base);
-        bool usable = is_pointer_type(value.expr->type) &&
+        bool usable = type_is_address(value.expr->type) &&
                       (target_of(value.expr)->size || !type->target->size);
         address->base = usable ? value.expr : c_cast(l->tree, type, value_as(l, value, type));
     }
@@ -204,19 +200,19 @@ static const CExpr *locate(Lowering *l, Address address, const Type *wanted) {
         const Type *target = target_of(address.base);
         bool arrived = !rest->count && !rest->offset;
         bool suits = !wanted || !wanted->size || wanted->plain == target->plain;
-        if (arrived && (suits || !is_aggregate(target) || !target->size))
+        if (arrived && (suits || !type_is_aggregate(target) || !target->size))
             return address.base;
         if (!arrived && !known_is_in_tail(target, rest->offset) && scales_fit(rest, target->size) &&
-            (is_aggregate(target)
+            (type_is_aggregate(target)
                  ? rest->count ||
                        is_neighbour(l, rest->offset, target, address.base->type->kind == TYPE_ARRAY)
                  : rest->offset % (int64_t)target->size == 0)) {
             advance(l, &address);
         } else if (!known_is_in_tail(target, rest->offset) && advance_outer(l, &address)) {
             has_row = true;
-        } else if (!is_aggregate(target) || !target->size ||
+        } else if (!type_is_aggregate(target) || !target->size ||
                    (target->kind == TYPE_ARRAY && rest->count && !has_row) ||
-                   (arrived && is_aggregate(wanted) &&
+                   (arrived && type_is_aggregate(wanted) &&
                     wanted->size >= target->size + target->is_union) ||
                    !descend(l, &address, wanted)) {
             break;
@@ -242,7 +238,7 @@ const CExpr *lower_compared(Lowering *l, IrRef ref) {
 }
 
 static bool serves(const Type *found, const Type *type, bool any_kind) {
-    return found->size == type->size && !is_aggregate(found) && found->kind != TYPE_BOOL &&
+    return found->size == type->size && !type_is_aggregate(found) && found->kind != TYPE_BOOL &&
            (any_kind || (found->kind == TYPE_FLOAT) == (type->kind == TYPE_FLOAT));
 }
 

@@ -36,7 +36,7 @@ static Value bits_with_sign(Lowering *l, Value value, bool is_signed) {
     const Type *type = value.expr->type;
     if (type->kind == TYPE_FLOAT)
         return value_of(call_bit_cast(l, value.expr, value.size, false), value.size, 0);
-    if (is_pointer_type(type))
+    if (type_is_address(type))
         return value_of(c_cast(l->tree, lower_int(l, l->f->pointer_size, is_signed), value.expr),
                         value.size, 0);
     return value;
@@ -145,15 +145,15 @@ const CExpr *value_as(Lowering *l, Value value, const Type *type) {
         return value.exact ? value.expr : value_exact(l, value, false).expr;
     if (type->kind != TYPE_POINTER)
         return value_bits(l, value).expr;
-    if (is_pointer_type(value.expr->type) && type_assignable(type, value.expr->type))
+    if (type_is_address(value.expr->type) && type_assignable(type, value.expr->type))
         return value.expr;
-    if (!is_pointer_type(value.expr->type)) {
+    if (!type_is_address(value.expr->type)) {
         value = value_wide(l, value_bits(l, value));
         if (value.expr->type->size != type->size)
             value.expr = c_cast(l->tree, lower_int(l, type->size, true), value.expr);
     }
     const CExpr *expr = value.expr;
-    if (expr->kind == C_CAST && is_pointer_type(expr->a->type))
+    if (expr->kind == C_CAST && type_is_address(expr->a->type))
         expr = expr->a;
     return c_cast(l->tree, type, expr);
 }
@@ -183,7 +183,7 @@ const CExpr *lower_promoted(Lowering *l, IrRef ref, bool is_float) {
     if (is_float)
         return lower_float(l, ref);
     Value value = lower_value(l, ref);
-    if (is_pointer_type(value.expr->type) && value.size == l->f->pointer_size)
+    if (type_is_address(value.expr->type) && value.size == l->f->pointer_size)
         return value.expr;
     value = value_wide(l, value_bits(l, value));
     if (value.expr->type->size > MAX(value.size, 4U) || (value.size < 4 && !value.exact))

@@ -1,10 +1,6 @@
 // Making expressions, each with the type that C gives it.
 #include "decompile/tree.h"
 
-static bool is_aggregate(const Type *type) {
-    return type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT;
-}
-
 // Those of finding where an lvalue is.
 static uint8_t address_effects(const CExpr *a) {
     switch (a->kind) {
@@ -74,8 +70,7 @@ static const Type *promoted(CTree *tree, const CExpr *a) {
 }
 
 static bool is_address(const CExpr *a) {
-    return a->type->kind == TYPE_POINTER || a->type->kind == TYPE_ARRAY ||
-           a->type->kind == TYPE_FUNCTION;
+    return type_is_address(a->type);
 }
 
 static Uint128 cut(Uint128 value, unsigned size) {
@@ -122,7 +117,7 @@ const CExpr *c_variable(CTree *tree, CVariable *variable) {
     CExpr *expr = make(tree, C_VARIABLE, variable->type, NULL, NULL);
     expr->variable = variable;
     expr->variables = c_variable_bit(variable);
-    if (variable->in_memory || variable->is_volatile || is_aggregate(variable->type))
+    if (variable->in_memory || variable->is_volatile || type_is_aggregate(variable->type))
         expr->effects = C_READS;
     return expr;
 }

@@ -1,6 +1,7 @@
 // What the loader of each file format shares with the rest of this folder.
 #pragma once
 
+#include "base/sorted.h"
 #include "image/image.h"
 
 // The addresses that belong to one symbol.
@@ -20,21 +21,9 @@ struct ImageIndex {
     VEC(ImageRange) rooms;       // sorted: the part of SECTION_IMPORTS that each import has
 };
 
-// How many of a sorted array's items lie at or below `address`. Each item starts with its address.
-static inline uint32_t count_up_to(const void *first, uint32_t count, size_t stride,
-                                   uint64_t address) {
-    uint32_t low = 0;
-    while (count) {
-        uint32_t half = count / 2;
-        bool past = *(const uint64_t *)((const char *)first + (low + half) * stride) <= address;
-        low += past ? half + 1 : 0;
-        count = past ? count - half - 1 : half;
-    }
-    return low;
-}
-
+// As SORTED_RANK, for items whose address need not be their first member.
 #define COUNT_UP_TO(vec, key)                                                                      \
-    ((vec).count ? count_up_to(&(vec).at->address, (vec).count, sizeof *(vec).at, key) : 0)
+    ((vec).count ? sorted_rank(&(vec).at->address, (vec).count, sizeof *(vec).at, key) : 0)
 
 // Sorts the sections, and returns false if two overlap.
 bool image_sort_sections(Image *image);

@@ -1,9 +1,5 @@
 #include "ir/graph.h"
 
-#define CLONE(arena, vec)                                                                          \
-    ((vec).at = (vec).count ? arena_copy(arena, (vec).at, (vec).count * sizeof *(vec).at) : NULL,  \
-     (vec).capacity = (vec).count)
-
 IrFunc *ir_clone(Arena *arena, const IrFunc *f) {
     IrFunc *copy = arena_copy(arena, f, sizeof *f);
     copy->arena = arena;
@@ -13,14 +9,14 @@ IrFunc *ir_clone(Arena *arena, const IrFunc *f) {
     // Being full, it builds a new table when it next makes a node.
     copy->capacity = f->count;
     copy->interned = NULL;
-    CLONE(arena, copy->lists);
-    CLONE(arena, copy->blocks);
+    VEC_COPY(arena, copy->lists);
+    VEC_COPY(arena, copy->blocks);
     VEC_EACH (block, copy->blocks) {
-        CLONE(arena, block->phis);
-        CLONE(arena, block->pinned);
-        CLONE(arena, block->predecessors);
-        CLONE(arena, block->successors);
-        CLONE(arena, block->cases);
+        VEC_COPY(arena, block->phis);
+        VEC_COPY(arena, block->pinned);
+        VEC_COPY(arena, block->predecessors);
+        VEC_COPY(arena, block->successors);
+        VEC_COPY(arena, block->cases);
     }
     return copy;
 }

@@ -97,10 +97,6 @@ static void find_top(Body *body, const IrFunc *f) {
     body->frame.top = body->canary && !body->reads_saved ? body->canary : body->frame.top;
 }
 
-#define KEEP(arena, vec)                                                                           \
-    ((vec).at = arena_copy(arena, (vec).at, (vec).count * sizeof *(vec).at),                       \
-     (vec).capacity = (vec).count)
-
 static void keep(const Run *run, uint32_t function, IrFunc *f, const Span *spans, Arena *arena) {
     Body *body = &run->analysis->bodies[function];
     const uint32_t *uses = ir_count_uses(f);
@@ -114,10 +110,10 @@ static void keep(const Run *run, uint32_t function, IrFunc *f, const Span *spans
         if (uses[ref] && node->op == IR_FRAME)
             VEC_PUSH(f->arena, body->pointers, (AddressUse){node->imm, spans[ref]});
     }
-    KEEP(arena, body->addresses);
-    KEEP(arena, body->pointers);
-    KEEP(arena, body->frame.variables);
-    KEEP(arena, body->frame.objects);
+    VEC_COPY(arena, body->addresses);
+    VEC_COPY(arena, body->pointers);
+    VEC_COPY(arena, body->frame.variables);
+    VEC_COPY(arena, body->frame.objects);
     check(f);
     body->dump = dumped(run, function, ANALYSIS_SIMPLIFY, f, arena);
     body->f = ir_clone(arena, f);

@@ -124,6 +124,18 @@ typedef struct {
 Analysis *analysis_new(const Program *program, const AnalysisOptions *options);
 void analysis_free(Analysis *analysis);
 
+// The register's place among the arguments, or their count if it is none.
+static inline unsigned argument_index(const Analysis *analysis, unsigned reg) {
+    const uint8_t *found = memchr(analysis->arguments, (int)reg, analysis->argument_count);
+    return found ? (unsigned)(found - analysis->arguments) : analysis->argument_count;
+}
+
+// The same among the results.
+static inline unsigned result_index(const Analysis *analysis, unsigned reg) {
+    const uint8_t *found = memchr(analysis->results, (int)reg, analysis->result_count);
+    return found ? (unsigned)(found - analysis->results) : analysis->result_count;
+}
+
 static inline const Site *site_of(const Body *body, const IrNode *node) {
     return &body->sites.at[node->imm];
 }

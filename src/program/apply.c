@@ -8,10 +8,9 @@ typedef struct {
     IrRefs passed; // stores outside the frame that only pass arguments
 } Apply;
 
-static IrRef in_register(const Apply *a, IrRef node, const uint8_t *registers, Location location) {
-    unsigned index = 0;
-    while (registers[index] != location.reg)
-        index++;
+static IrRef in_register(const Apply *a, IrRef node, Location location) {
+    unsigned index =
+        (ir_op(a->f, node) == IR_RETURN ? result_index : argument_index)(a->analysis, location.reg);
     IrRef value = ir_list(a->f, node)[index];
     // What the callee ignores may never have been computed, but a literal is what the source had.
     IrOp op = ir_op(a->f, value);
@@ -82,7 +81,7 @@ static void apply_call(Apply *a, IrRef old) {
         VEC_PUSH(
             f->arena, arguments,
             location->reg != ARCH_NO_REGISTER
-                ? in_register(a, old, a->analysis->arguments, *location)
+                ? in_register(a, old, *location)
                 : on_stack(a, ir_binary_const(f, IR_ADD, stack, location->offset), location->size));
     node.size = results->count == 1 ? results->at[0].size : 0;
     node.a = site->target ? ir_leaf(f, IR_ADDR, site->target) : node.a;
@@ -110,7 +109,7 @@ static void apply_return(const Apply *a, IrBlock *block) {
     const Locations *results = &a->body->prototype.results;
     f->site = f->sites[block->exit];
     for (uint32_t i = 0; i < results->count; i++)
-        values[i] = in_register(a, block->exit, a->analysis->results, results->at[i]);
+        values[i] = in_register(a, block->exit, results->at[i]);
     block->exit = ir_add(f, ir_node(f, block->exit), values, results->count);
 }
 

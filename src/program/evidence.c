@@ -306,7 +306,7 @@ bool solver_is_leftover(Solver *solver, uint32_t function, const IrNode *node) {
     if (node->op == IR_RESULT)
         return yield_of(solver, site_of(body, &body->f->nodes[node->a]), node->aux) <= 0;
     return node->aux == solver->analysis->convention->float_count ||
-           !is_offered(solver, function, solver_argument_index(solver, node->aux));
+           !is_offered(solver, function, argument_index(solver->analysis, node->aux));
 }
 
 IrRefs solver_sources(Solver *solver, uint32_t function, IrRef ref) {

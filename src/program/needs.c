@@ -6,10 +6,6 @@
 // one wrong guess would give every function near it a further argument and result.
 #include "program/solver.h"
 
-static Body *body_of(const Solver *solver, uint32_t function) {
-    return &solver->analysis->bodies[function];
-}
-
 void solver_enqueue(Solver *solver, uint32_t function) {
     if (!solver->facts[function].queued)
         VEC_PUSH(solver->scratch, solver->queue, function);
@@ -85,14 +81,12 @@ static void follow_guess(Solver *solver, Guess guess) {
         if (!untouched || solver_is_leftover(solver, guess.function, node))
             continue;
         if (node->op == IR_PARAM) {
-            demand_parameter(solver, guess.function, solver_argument_index(solver, node->aux),
+            demand_parameter(solver, guess.function, argument_index(solver->analysis, node->aux),
                              guess.size, true);
             continue;
         }
         const Site *site = site_of(body, &body->f->nodes[node->a]);
-        unsigned index = 0;
-        while (analysis->results[index] != node->aux)
-            index++;
+        unsigned index = result_index(analysis, node->aux);
         if (site->callee >= 0)
             solver_demand_result(solver, site->callee, index,
                                  MIN(guess.size, solver->facts[site->callee].yields[index]), true);

@@ -8,10 +8,6 @@
 // address.
 enum { GUESSED_STACK_WORDS = 8, MOST_FORMAT_ARGUMENTS = 256 };
 
-static Body *body_of(const Solver *solver, uint32_t function) {
-    return &solver->analysis->bodies[function];
-}
-
 static Placer placer_for(const Solver *solver, Prototype *prototype) {
     return (Placer){solver->analysis->convention, &solver->analysis->arena, prototype, {0}, 0};
 }
@@ -111,7 +107,7 @@ static Placer resume(const Solver *solver, Prototype *prototype) {
 }
 
 static IrRef argument_in(const Solver *solver, const Body *body, const Site *site, unsigned reg) {
-    return ir_list(body->f, site->node)[solver_argument_index(solver, reg)];
+    return ir_list(body->f, site->node)[argument_index(solver->analysis, reg)];
 }
 
 // The constant string that the value is, or is a translation of; or NULL.
@@ -219,7 +215,7 @@ static void demand_arguments(Solver *solver, uint32_t function, const Site *site
         Location location = site->prototype.parameters.at[i];
         if (location.reg == ARCH_NO_REGISTER || location.unused)
             continue;
-        IrRef value = ir_list(f, site->node)[solver_argument_index(solver, location.reg)];
+        IrRef value = ir_list(f, site->node)[argument_index(solver->analysis, location.reg)];
         if (location.type || i < site->prototype.named)
             solver_demand(solver, function, value, location.size);
         else
@@ -359,7 +355,7 @@ static Prototype with_extras(const Solver *solver, const Prototype *callee,
     for (uint32_t i = guess->named; i < guess->parameters.count; i++) {
         Location location = guess->parameters.at[i];
         if (location.reg == ARCH_NO_REGISTER ||
-            solver_argument_index(solver, location.reg) >=
+            argument_index(solver->analysis, location.reg) >=
                 (location.is_float ? solver->ints + named.used.floats : named.used.ints))
             VEC_PUSH(named.arena, joined.parameters, location);
     }

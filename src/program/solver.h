@@ -47,11 +47,8 @@ typedef struct {
     Arena *scratch;
 } Solver;
 
-static inline unsigned solver_argument_index(const Solver *solver, unsigned reg) {
-    unsigned index = 0;
-    while (solver->analysis->arguments[index] != reg)
-        index++;
-    return index;
+static inline Body *body_of(const Solver *solver, uint32_t function) {
+    return &solver->analysis->bodies[function];
 }
 
 // needs.c: demand, which spreads when solver_propagate is called.

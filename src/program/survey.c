@@ -12,13 +12,6 @@ typedef struct {
     IrRefs pointers; // those nodes
 } Survey;
 
-static unsigned index_of(const uint8_t *registers, unsigned count, unsigned reg) {
-    unsigned i = 0;
-    while (i < count && registers[i] != reg)
-        i++;
-    return i;
-}
-
 static void find_target(const Survey *s, Site *site) {
     const Program *program = s->analysis->program;
     IrNode target = ir_node(s->f, s->f->nodes[site->node].a);
@@ -202,16 +195,15 @@ static void note_node(Survey *s, IrRef ref) {
     if (node.op == IR_CALL)
         find_target(s, &body->sites.at[node.imm]);
     if (node.op == IR_RESULT)
-        body->sites.at[f->nodes[node.a].imm]
-            .results[index_of(analysis->results, analysis->result_count, node.aux)] = ref;
+        body->sites.at[f->nodes[node.a].imm].results[result_index(analysis, node.aux)] = ref;
     if (node.op == IR_PARAM && node.aux != analysis->convention->float_count)
-        body->parameters[index_of(analysis->arguments, analysis->argument_count, node.aux)] = ref;
+        body->parameters[argument_index(analysis, node.aux)] = ref;
     if (node.op != IR_STORE || ir_op(f, node.a) != IR_FRAME)
         return;
     IrNode value = ir_node(f, ir_op(f, node.b) == IR_EXTRACT ? f->nodes[node.b].a : node.b);
     if (value.op == IR_CANARY)
         body->canary = (int64_t)f->nodes[node.a].imm;
-    unsigned index = index_of(analysis->arguments, analysis->argument_count, value.aux);
+    unsigned index = argument_index(analysis, value.aux);
     if (value.op == IR_PARAM && index < analysis->argument_count && !body->spilled_at[index])
         body->spilled_at[index] = f->sites[ref];
 }

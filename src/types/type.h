@@ -96,6 +96,15 @@ static inline bool type_is_integer(const Type *type) {
     return type->kind == TYPE_INT || type->kind == TYPE_BOOL;
 }
 
+static inline bool type_is_aggregate(const Type *type) {
+    return type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT;
+}
+
+// Whether a value of it is a pointer, once arrays and functions have decayed.
+static inline bool type_is_address(const Type *type) {
+    return type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION;
+}
+
 // C's integer promotions, and the decay of arrays and functions to pointers.
 const Type *type_promote(TypeTable *table, const Type *type);
 // C's usual arithmetic conversions.

@@ -317,10 +317,6 @@ static int by_start(const void *left, const void *right) {
     return (a->origin > b->origin) - (a->origin < b->origin);
 }
 
-#define KEEP(arena, vec)                                                                           \
-    ((vec).at = arena_copy(arena, (vec).at, (vec).count * sizeof *(vec).at),                       \
-     (vec).capacity = (vec).count)
-
 void known_find_places(const Analysis *analysis, Body *body, const IrFunc *f, Arena *arena) {
     KnownBody *known = body->known;
     Finder finder = {
@@ -350,7 +346,7 @@ void known_find_places(const Analysis *analysis, Body *body, const IrFunc *f, Ar
             frame->declared.at[kept++] = *each;
     frame->declared.count = kept;
     SORTED_SORT(known->labels);
-    KEEP(arena, frame->declared);
-    KEEP(arena, known->labels);
-    KEEP(arena, known->arguments);
+    VEC_COPY(arena, frame->declared);
+    VEC_COPY(arena, known->labels);
+    VEC_COPY(arena, known->arguments);
 }

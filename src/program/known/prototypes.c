@@ -11,10 +11,6 @@ enum { WORD = 8 };
     VEC_EACH (function, (solver)->analysis->order)                                                 \
         if (body_of(solver, *function)->f && body_of(solver, *function)->known)
 
-static Body *body_of(const Solver *solver, uint32_t function) {
-    return &solver->analysis->bodies[function];
-}
-
 static const Function *code_of(const Solver *solver, uint32_t function) {
     return &solver->analysis->program->functions.at[function];
 }
@@ -78,13 +74,6 @@ static void compare_with_arguments(const Solver *solver, uint32_t function, Know
                         (known->facts->is_external || known->arguments.count == declared->count);
 }
 
-static unsigned result_index(const Solver *solver, unsigned reg) {
-    unsigned index = 0;
-    while (solver->analysis->results[index] != reg)
-        index++;
-    return index;
-}
-
 void known_replace_guesses(Solver *solver) {
     EACH_KNOWN (function, solver) {
         KnownBody *known = body_of(solver, *function)->known;
@@ -97,7 +86,7 @@ void known_replace_guesses(Solver *solver) {
             continue;
         memset(facts->yields, 0, sizeof facts->yields);
         VEC_EACH (result, known->declared.results)
-            facts->yields[result_index(solver, result->reg)] = result->size;
+            facts->yields[result_index(solver->analysis, result->reg)] = result->size;
         facts->offered_known = !type->is_variadic;
         facts->offered = (Counts){0};
         VEC_EACH (parameter, known->declared.parameters)
@@ -185,7 +174,7 @@ void known_check_prototypes(Solver *solver) {
         known->fits = (known->is_placed || is_hint) && covers_results(solver, *function);
         VEC_EACH (result, known->declared.results)
             if (known->fits && known->is_placed)
-                solver_demand_result(solver, *function, result_index(solver, result->reg),
+                solver_demand_result(solver, *function, result_index(solver->analysis, result->reg),
                                      result->size, false);
     }
     solver_propagate(solver);
@@ -248,7 +237,7 @@ static void apply_whole(const Solver *solver, uint32_t function) {
         location->unused =
             location->reg != ARCH_NO_REGISTER &&
             (!known->is_certain || known->facts->is_optimised) &&
-            !solver->facts[function].parameters[solver_argument_index(solver, location->reg)];
+            !solver->facts[function].parameters[argument_index(solver->analysis, location->reg)];
     body->prototype = known->declared;
 }
 
