@@ -23,7 +23,7 @@ add_compile_definitions(_GNU_SOURCE ASSAY_VERSION="${PROJECT_VERSION}")
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET glib-2.0 libelf libdw zlib jansson)
+pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET glib-2.0 libelf libdw zlib jansson capstone)
 find_library(ZYDIS Zydis REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)

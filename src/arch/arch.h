@@ -1,39 +1,8 @@
 // What the rest of Assay knows of a processor: how to decode, how to lift, and its conventions.
 #pragma once
 
+#include "arch/convention.h"
 #include "ir/ir.h"
-#include "types/type.h"
-
-// Registers are numbered by each processor, and never overlap: a 16-byte vector register is two
-// registers of 8 bytes, low half first. The flags are one register that holds a lazy flags value.
-enum { ARCH_MAX_REGISTERS = 128, ARCH_NO_REGISTER = 0xff };
-typedef Uint128 RegisterSet;
-
-static inline RegisterSet register_bit(unsigned reg) {
-    return (RegisterSet)1 << reg;
-}
-
-typedef struct {
-    uint8_t count;
-    uint8_t at[8];
-} RegisterList;
-
-typedef struct {
-    const char *name;
-    RegisterList int_arguments, float_arguments;
-    RegisterList int_results, float_results, long_double_results;
-    RegisterSet clobbered;   // what a call may change
-    uint8_t float_count;     // tells a variadic callee how many float registers it was given
-    uint8_t static_chain;    // gives a nested function its parent's frame
-    uint8_t return_address;  // bytes between the stack pointer at entry and the stack arguments
-    uint8_t stack_alignment; // of the stack pointer just before a call
-    uint8_t red_zone;        // bytes below the stack pointer that a leaf function may use
-    // A va_list's size; where it points to the stack arguments and to the saved registers; and the
-    // room that a saved float register takes.
-    struct {
-        uint8_t size, stack_field, registers_field, float_stride;
-    } va_list;
-} Convention;
 
 typedef enum {
     FLOW_NEXT,
@@ -58,6 +27,7 @@ typedef struct {
     Flow flow;
     bool indirect; // the target is computed; if it is read from a fixed slot, references[0] is that
     bool padding;  // does nothing, or is of a kind that fills the gaps between functions
+    uint16_t pops; // bytes of arguments that a return takes off the stack
     uint64_t target;
     RegisterSet writes; // in whole or in part
     uint8_t reference_count;
@@ -85,8 +55,14 @@ static inline void lifter_set(Lifter *lifter, unsigned reg, IrRef value) {
 }
 
 typedef struct {
-    const char *name;
-    const char *triple; // for clang
+    const char *name; // of the processor
+    ImageMachine machine;
+    ImageSystem system;
+    bool soft_float;
+    const char *triple;     // for clang
+    const char *c_flags;    // what compilers need beyond the dialect to build its C, or NULL
+    uint8_t code_alignment; // of every instruction
+    uint8_t link_register;  // where a call leaves its return address, or ARCH_NO_REGISTER
     TypeModel model;
     uint8_t register_count, stack_pointer, flags;
     const char *const *register_names;
@@ -106,4 +82,5 @@ typedef struct {
     unsigned (*lift)(Lifter *lifter, uint64_t address);
 } Arch;
 
+// NULL if Assay does not read its code.
 const Arch *arch_for(const Image *image);

@@ -10,7 +10,15 @@
 #include "base/error.h"
 
 typedef enum { IMAGE_EXECUTABLE, IMAGE_LIBRARY, IMAGE_OBJECT } ImageKind;
-typedef enum { MACHINE_X86_64 } ImageMachine;
+typedef enum { IMAGE_ELF, IMAGE_PE, IMAGE_MACHO, IMAGE_RAW } ImageFormat; // COFF counts as PE
+typedef enum {
+    MACHINE_X86_64,
+    MACHINE_X86,
+    MACHINE_ARM64,
+    MACHINE_ARM,
+    MACHINE_OTHER
+} ImageMachine;
+typedef enum { SYSTEM_LINUX, SYSTEM_WINDOWS, SYSTEM_APPLE } ImageSystem; // firmware counts as Linux
 
 typedef enum {
     SECTION_CODE,
@@ -34,7 +42,10 @@ typedef enum { SYMBOL_UNKNOWN, SYMBOL_FUNCTION, SYMBOL_OBJECT } SymbolKind;
 typedef struct {
     const char *name;    // hostile text, without its version
     const char *version; // NULL if it has none
+    const char *library; // that an import comes from, where the file says
+    const char *forward; // what an export stands for in another library, or NULL
     uint64_t address, size;
+    uint32_t ordinal; // of an import or an export, or 0
     SymbolKind kind;
     bool imported; // defined elsewhere; a copy relocation gives an import an address in .bss
     bool exported, weak, thread_local;
@@ -57,12 +68,18 @@ typedef struct ImageIndex ImageIndex;
 typedef struct Image {
     const char *path;
     ImageKind kind;
+    ImageFormat format;
     ImageMachine machine;
+    ImageSystem system;
+    const char *machine_name; // for people, whether or not Assay reads its code
+    const char *slices;       // a universal file's processors, between commas; else NULL
+    bool soft_float;          // floats are passed as integers
     uint8_t pointer_size;
     bool fixed;          // linked for one address, so pointers have no relocations and are guessed
     bool is_static;      // an executable that holds its own C library
     bool has_debug_data; // its own, or in a file that was found for it
     uint64_t entry;      // 0 if there is none
+    uint64_t anchor;     // what code adds offsets to, as to the GOT or a PE file's base; or 0
     uint64_t init, fini; // what the loader calls before and after the lists below, or 0
     uint64_t thread_pointer; // where the thread register points, given SECTION_THREAD's address
     // These four are sorted by address.
@@ -70,6 +87,8 @@ typedef struct Image {
     VEC(ImageSymbol) symbols;
     VEC(ImagePointer) pointers;
     VEC(ImageRange) unwind;
+    VEC(ImageRange) literals;            // sorted: data among the code, where the file marks it
+    VEC(const char *) problems;          // a line for each damaged table that was passed over
     Addresses constructors, destructors; // in the order of their lists
     VEC(const char *) libraries;         // needed at run time
     const char *soname;
@@ -78,10 +97,20 @@ typedef struct Image {
     Arena arena;
 } Image;
 
+// What a file can't say for itself. Zeroed means the defaults.
+typedef struct {
+    const char *arch; // picks from a universal file, or makes any other bytes a raw image
+    uint64_t base;    // of a raw image
+    bool has_base;
+} ImageOptions;
+
 Image *image_open(const char *path, GError **error);
+Image *image_open_as(const char *path, const ImageOptions *options, GError **error);
 // As image_open, on a copy of `bytes`; `path` only names it in errors.
 Image *image_parse(const char *path, const void *bytes, size_t size, GError **error);
 void image_close(Image *image);
+// The bytes of the whole file.
+GBytes *image_file(const Image *image);
 
 // These give NULL or false when there is no such thing.
 const ImageSection *image_section(const Image *image, uint64_t address);

@@ -12,6 +12,7 @@ typedef struct {
 
 struct ImageIndex {
     GBytes *file;
+    ImageOptions options;
     GBytes *debug; // the file that holds its DWARF, which may be itself; or NULL
     const char *debug_path;
     Addresses section_addresses; // by the file's own index, if it holds DWARF

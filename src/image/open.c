@@ -34,11 +34,13 @@ static bool load(Image *image, GError **error) {
                      size ? "not an executable" : "empty");
 }
 
-static Image *image_new(const char *path, GBytes *file, GError **error) {
+static Image *image_new(const char *path, GBytes *file, const ImageOptions *options,
+                        GError **error) {
     Image *image = g_new0(Image, 1);
     image->path = arena_printf(&image->arena, "%s", path);
     image->index = ARENA_NEW(&image->arena, ImageIndex, 1);
     image->index->file = file;
+    image->index->options = *options;
     if (!load(image, error)) {
         g_prefix_error(error, "%s: ", path);
         image_close(image);
@@ -51,6 +53,10 @@ static Image *image_new(const char *path, GBytes *file, GError **error) {
 }
 
 Image *image_open(const char *path, GError **error) {
+    return image_open_as(path, &(ImageOptions){0}, error);
+}
+
+Image *image_open_as(const char *path, const ImageOptions *options, GError **error) {
     struct stat status;
     if (stat(path, &status) != 0) {
         error_set(error, "%s: %s", path, g_strerror(errno));
@@ -62,11 +68,15 @@ Image *image_open(const char *path, GError **error) {
         return NULL;
     }
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
-    return file ? image_new(path, g_mapped_file_get_bytes(file), error) : NULL;
+    return file ? image_new(path, g_mapped_file_get_bytes(file), options, error) : NULL;
 }
 
 Image *image_parse(const char *path, const void *bytes, size_t size, GError **error) {
-    return image_new(path, g_bytes_new(bytes, size), error);
+    return image_new(path, g_bytes_new(bytes, size), &(ImageOptions){0}, error);
+}
+
+GBytes *image_file(const Image *image) {
+    return image->index->file;
 }
 
 void image_close(Image *image) {

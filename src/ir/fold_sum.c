@@ -81,6 +81,8 @@ static uint16_t kept_bias(const IrFunc *f, Parts parts) {
     int64_t bias = (int64_t)(parts.offset - parts.base);
     if (parts.space != IR_ADDR || !bias || bias != (int16_t)bias)
         return 0;
+    if (f->image && f->image->anchor && parts.base == f->image->anchor)
+        return 0;
     // Code reaches all of a file's thread-local data from either end.
     const ImageSection *section = f->image ? image_section(f->image, parts.base) : NULL;
     if (section ? section->kind == SECTION_THREAD && parts.base == section->address

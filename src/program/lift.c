@@ -330,6 +330,7 @@ static bool lift_blocks(Lifting *l, Arena *scratch) {
     IrFunc *f =
         ir_new(scratch, l->analysis->program->image, function->address, function->size + 64);
     l->f = l->lifter.f = f;
+    f->frame_bias = l->analysis->convention->return_address;
     l->body->sites.count = 0;
     l->body->frame = (Frame){.red_zone = l->analysis->convention->red_zone};
     l->usage = (Usage){0};

@@ -34,16 +34,19 @@ typedef struct {
 
 typedef struct {
     uint64_t address;
-    uint64_t size;             // the bytes of its blocks, cold parts included
-    const char *name;          // a C identifier, unique in the program: its own, or fn_ADDRESS
-    const ImageSymbol *symbol; // NULL if it has none
-    VEC(CodeBlock) blocks;     // all reachable from the entry, which is first; then by address
-    Indices callees, callers;  // direct and tail calls, as sorted indices of functions
-    RegisterSet writes;        // by its own instructions
-    RegisterSet clobbers;      // what a call of it may change, its callees included
-    const char *failure;       // why its code could not be followed, or NULL
+    uint64_t size;               // the bytes of its blocks, cold parts included
+    const char *name;            // a C identifier, unique in the program: its own, or fn_ADDRESS
+    const ImageSymbol *symbol;   // NULL if it has none
+    VEC(CodeBlock) blocks;       // all reachable from the entry, which is first; then by address
+    Indices callees, callers;    // direct and tail calls, as sorted indices of functions
+    RegisterSet writes;          // by its own instructions
+    RegisterSet clobbers;        // what a call of it may change, its callees included
+    uint16_t pops;               // bytes of arguments that it takes off the stack
+    const LibraryEntry *library; // what it was recognised as, or NULL
+    const char *failure;         // why its code could not be followed, or NULL
     bool exported, address_taken, no_return;
     bool is_main, is_constructor, is_destructor;
+    bool is_library; // recognised as library code
     bool is_runtime; // the C runtime's start-up code, which the compiler will supply again
 } Function;
 

@@ -40,7 +40,7 @@ static bool takes_promoted_arguments(const Type *function) {
 }
 
 static bool compatible_functions(const Type *a, const Type *b) {
-    if (!identical(a->target, b->target))
+    if (!identical(a->target, b->target) || memcmp(&a->call, &b->call, sizeof a->call) != 0)
         return false;
     if (!has_prototype(a) || !has_prototype(b))
         return takes_promoted_arguments(a) && takes_promoted_arguments(b);

@@ -43,8 +43,23 @@ static bool needs_parentheses(const Type *pointer) {
 
 static void separate(GString *out) {
     char last = out->str[out->len - 1];
-    if (last != '*' && last != '(')
+    if (last != '*' && last != '(' && last != ' ')
         g_string_append_c(out, ' ');
+}
+
+static void print_call(GString *out, const Type *type) {
+    TypeCall call = type->call;
+    if (!is_derived(type) || (!call.registers && !call.pops))
+        return;
+    separate(out);
+    g_string_append(out, "__attribute__((");
+    if (call.is_fast)
+        g_string_append(out, call.registers == 1 ? "thiscall" : "fastcall");
+    else if (call.registers)
+        g_string_append_printf(out, "regparm(%u)%s", call.registers, call.pops ? ", stdcall" : "");
+    else
+        g_string_append(out, "stdcall");
+    g_string_append(out, ")) ");
 }
 
 static void print_before(GString *out, const Type *type) {
@@ -60,7 +75,10 @@ static void print_before(GString *out, const Type *type) {
     if (type->kind != TYPE_POINTER)
         return;
     separate(out);
-    g_string_append(out, needs_parentheses(type) ? "(*" : "*");
+    if (needs_parentheses(type))
+        g_string_append_c(out, '(');
+    print_call(out, type->target);
+    g_string_append_c(out, '*');
     if (type->is_const)
         g_string_append(out, "const");
 }
@@ -99,6 +117,7 @@ static void print_after(GString *out, const Type *type, bool named, bool is_impo
 
 static void print_declaration(GString *out, const Type *type, const char *name, bool is_import) {
     print_before(out, type);
+    print_call(out, type);
     if (name) {
         separate(out);
         g_string_append(out, name);

@@ -49,7 +49,7 @@ static gboolean equal_types(gconstpointer first, gconstpointer second) {
     if (a->tag || b->tag)
         return g_strcmp0(a->tag, b->tag) == 0;
     if (a->kind != b->kind || a->target != b->target || a->count != b->count ||
-        a->is_variadic != b->is_variadic)
+        a->is_variadic != b->is_variadic || memcmp(&a->call, &b->call, sizeof a->call) != 0)
         return false;
     for (uint64_t i = 0; a->kind == TYPE_FUNCTION && i < a->count; i++)
         if (a->fields[i].type != b->fields[i].type ||
@@ -86,7 +86,9 @@ static const Type *intern(TypeTable *table, Type type) {
 
 static const Type *add_scalar(TypeTable *table, TypeKind kind, unsigned size, bool is_signed) {
     // 32-bit x86 has the only 12-byte scalar, and aligns it to 4.
-    uint32_t align = size == 12 ? 4 : MAX(size, 1);
+    uint32_t align = size == 12                          ? 4
+                     : size == 8 && kind != TYPE_POINTER ? table->model.double_align
+                                                         : MAX(size, 1);
     Type type = {.kind = kind, .size = size, .align = align, .is_signed = is_signed};
     return &add_node(table, type)->type;
 }
@@ -150,7 +152,8 @@ TypeTable *type_table_new(TypeModel model) {
     add_integers(table);
     const Type *size = type_int(table, model.pointer_size, false);
     const Type *difference = type_int(table, model.pointer_size, true);
-    const Type *wide_char = type_int(table, 4, model.char_is_signed);
+    const Type *wide_char =
+        type_int(table, model.wchar_size, model.char_is_signed && model.wchar_size == 4);
     table->size_type = add_spelling(table, size, "size_t", size->twin, "stddef.h");
     table->difference_type = add_spelling(table, difference, "ptrdiff_t", size->twin, "stddef.h");
     table->wide_char = add_spelling(table, wide_char, "wchar_t", TWIN_NONE, "stddef.h");
@@ -280,6 +283,15 @@ const Type *type_function(TypeTable *table, const Type *result, const TypeField 
     }
     g_free(fields);
     return function;
+}
+
+const Type *type_called(TypeTable *table, const Type *function, TypeCall call) {
+    Type type = *function;
+    type.call = call;
+    type.alias = NULL;
+    type.named = NULL;
+    type.plain = function->plain == function ? NULL : type_called(table, function->plain, call);
+    return intern(table, type);
 }
 
 const Type *type_struct(TypeTable *table, const char *tag) {

@@ -25,6 +25,13 @@ typedef enum {
     TWIN_VA_LIST,     // a va_list as it is passed; it is spelled `void *` except in an import
 } TypeTwin;
 
+// How a function is called, where the target has a choice. Only 32-bit x86 has.
+typedef struct {
+    uint8_t registers; // how many words go in registers
+    bool is_fast;      // these are the registers of fastcall and thiscall, not those of regparm
+    bool pops;         // the callee takes its arguments off the stack, as with stdcall
+} TypeCall;
+
 typedef struct Type Type;
 typedef struct TypeTable TypeTable;
 
@@ -41,6 +48,7 @@ struct Type {
     bool is_signed, is_const, is_variadic; // an array is const if its elements are
     bool is_packed;                        // a struct with a field or a size out of alignment
     bool is_union;                         // a struct whose fields all start at 0
+    TypeCall call;                         // of a function
     uint32_t align;
     uint64_t size;      // 0 for void, functions and opaque structs
     uint64_t count;     // of an array's elements, a struct's fields or a function's parameters
@@ -55,8 +63,11 @@ struct Type {
 
 // What differs between targets.
 typedef struct {
-    uint8_t pointer_size, long_size, long_double_size;
+    uint8_t pointer_size, long_size, long_double_size, wchar_size;
+    uint8_t double_align; // and that of long long
     bool char_is_signed;
+    uint8_t va_list_size;      // a pointer's, unless it is a struct
+    bool is_windows, is_apple; // which C library it has; neither means glibc
 } TypeModel;
 
 TypeTable *type_table_new(TypeModel model);
@@ -83,6 +94,8 @@ const Type *type_alias(TypeTable *table, const char *alias, const Type *type);
 // parameters is C's `()`.
 const Type *type_function(TypeTable *table, const Type *result, const TypeField *parameters,
                           unsigned count, bool is_variadic);
+// The same function type, called another way.
+const Type *type_called(TypeTable *table, const Type *function, TypeCall call);
 // The struct with this tag; it is opaque until type_define gives it fields.
 const Type *type_struct(TypeTable *table, const char *tag);
 // The same for a union. Whichever of the two first has a tag keeps it.

@@ -3,7 +3,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     enum { START = 0x1000 };
-    const Arch *arch = &x86_64_arch;
+    const Arch *arch = arch_for(&(Image){0});
     ImageSection section = {.address = START, .size = size, .bytes = data};
     Image image = {.pointer_size = 8, .sections = {&section, 1, 1}};
     Arena arena = {0};

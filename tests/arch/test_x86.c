@@ -95,7 +95,7 @@ static bool is_only_compiled(const ZydisDecodedInstruction *info) {
 static RegisterSet loose_registers(const Trial *t) {
     const Sample *sample = &t->sample;
     if (sample_moves_state(sample))
-        return X86_RANGE(X86_ST0, 8);
+        return REGISTER_RANGE(X86_ST0, 8);
     switch (sample->info.mnemonic) {
     case M(SYSCALL): return register_bit(X86_RCX) | register_bit(X86_R11);
     case M(RDTSC):
@@ -163,7 +163,7 @@ static const char *register_fault(Trial *t, unsigned reg) {
     if (t->lifted.unknown & bit || !alike(t, &real, &lifted, sizeof real))
         return arena_printf(
             &t->arena, "%s was %x%016" PRIx64 ", and is %x%016" PRIx64 ", not %x%016" PRIx64,
-            x86_64_arch.register_names[reg], (unsigned)(t->before.registers[reg] >> 64),
+            arch_for(&(Image){0})->register_names[reg], (unsigned)(t->before.registers[reg] >> 64),
             (uint64_t)t->before.registers[reg], (unsigned)(real >> 64), (uint64_t)real,
             (unsigned)(lifted >> 64), (uint64_t)lifted);
     bool renamed = reg >= X86_ST0 && reg <= X86_STATUS;
@@ -245,8 +245,8 @@ static void load_sample(Trial *t, const Form *form) {
         form_sample(form, &t->sample);
     while (!sample_confine(&t->sample, &t->processor));
     processor_load(&t->processor, t->sample.bytes, t->sample.info.length);
-    assert_true(
-        x86_64_arch.decode(&t->processor.image, (uintptr_t)t->processor.code, &t->instruction));
+    assert_true(arch_for(&(Image){0})
+                    ->decode(&t->processor.image, (uintptr_t)t->processor.code, &t->instruction));
     assert_int_equal(t->instruction.length, t->sample.info.length);
 }
 
@@ -255,7 +255,7 @@ static void report(Trial *t, const char *fault) {
     for (unsigned i = 0; i < t->sample.info.length; i++)
         g_string_append_printf(text, "%02x", t->sample.bytes[i]);
     g_string_append_c(text, ' ');
-    x86_64_arch.format(&t->processor.image, (uintptr_t)t->processor.code, text);
+    arch_for(&(Image){0})->format(&t->processor.image, (uintptr_t)t->processor.code, text);
     print_error("%s: %s\n", text->str, fault);
 }
 

@@ -6,7 +6,7 @@
 #include "shell.h"
 
 enum { START = 0x400000 };
-static const Arch *const arch = &x86_64_arch;
+static const Arch *const arch = &(Arch){X86_64_PROCESSOR};
 
 typedef struct {
     ImageSection section;

@@ -47,10 +47,10 @@ static bool is_float(const char *type) {
 static void enter(Lifter *lifter, const Sample *sample) {
     IrFunc *f = lifter->f;
     for (unsigned i = 0; i < X86_REGISTER_COUNT; i++)
-        lifter->registers[i] = ir_undef(f, x86_64_arch.register_sizes[i]);
+        lifter->registers[i] = ir_undef(f, arch_for(&(Image){0})->register_sizes[i]);
     x86_enter(lifter);
     lifter->registers[X86_RSP] = ir_leaf(f, IR_FRAME, 0);
-    const Convention *convention = x86_64_arch.convention;
+    const Convention *convention = arch_for(&(Image){0})->convention;
     const char *type = strchr(sample->source, '(') + 1;
     RegisterList list = is_float(type) ? convention->float_arguments : convention->int_arguments;
     for (unsigned i = 0; i < 2; i++) {

@@ -34,13 +34,13 @@ static Flow flow_of(const ZydisDecodedInstruction *info) {
 static RegisterSet register_writes(ZydisRegister reg) {
     unsigned ours = x86_register(reg);
     if (ours != ARCH_NO_REGISTER)
-        return x86_is_vector(ours) ? X86_RANGE(ours, 2) : register_bit(ours);
+        return x86_is_vector(ours) ? REGISTER_RANGE(ours, 2) : register_bit(ours);
     return reg == ZYDIS_REGISTER_RFLAGS ? register_bit(X86_FLAGS) : 0;
 }
 
 // What the operands don't tell.
 static RegisterSet other_writes(const ZydisDecodedInstruction *info) {
-    const RegisterSet x87 = X86_RANGE(X86_ST0, 8) | register_bit(X86_STATUS);
+    const RegisterSet x87 = REGISTER_RANGE(X86_ST0, 8) | register_bit(X86_STATUS);
     switch (info->mnemonic) {
     case M(ADCX):
     case M(ADOX):
@@ -56,18 +56,18 @@ static RegisterSet other_writes(const ZydisDecodedInstruction *info) {
     case M(FNSTENV):
     case M(FLDENV):
     case M(FRSTOR): return x87 | register_bit(X86_CONTROL);
-    case M(VZEROALL): return X86_RANGE(X86_XMM0, 32);
+    case M(VZEROALL): return REGISTER_RANGE(X86_XMM0, 32);
     case M(FXRSTOR):
     case M(FXRSTOR64):
     case M(XRSTOR):
-    case M(XRSTOR64): return x87 | X86_RANGE(X86_XMM0, 32) | X86_RANGE(X86_MM0, 8);
+    case M(XRSTOR64): return x87 | REGISTER_RANGE(X86_XMM0, 32) | REGISTER_RANGE(X86_MM0, 8);
     default: break;
     }
     switch (info->meta.category) {
     case ZYDIS_CATEGORY_X87_ALU:
     case ZYDIS_CATEGORY_FCMOV: return x87;
     case ZYDIS_CATEGORY_STRINGOP: // Zydis 4.0 leaves out the pointers of CMPS and SCAS
-        return (info->opcode | 1) == 0xa7   ? X86_RANGE(X86_RSI, 2)
+        return (info->opcode | 1) == 0xa7   ? REGISTER_RANGE(X86_RSI, 2)
                : (info->opcode | 1) == 0xaf ? register_bit(X86_RDI)
                                             : 0;
     default: return 0;

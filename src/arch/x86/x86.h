@@ -30,9 +30,20 @@ enum {
 enum { X86_DEFAULT_CONTROL = 0x37f }; // round to nearest, at full precision, with no traps
 
 #define X86_XMM(number) (X86_XMM0 + 2 * (number))
-#define X86_RANGE(first, count) ((((RegisterSet)1 << (count)) - 1) << (first))
+enum { X86_64_DWARF_COUNT = 33 };
 
-extern const Arch x86_64_arch;
+extern const char *const x86_64_names[X86_REGISTER_COUNT];
+extern const uint8_t x86_64_sizes[X86_REGISTER_COUNT], x86_64_dwarf_registers[X86_64_DWARF_COUNT];
+extern const Convention x86_64_system_v, x86_64_microsoft, x86_32_system_v, x86_32_microsoft;
+
+// The members of an Arch that no system changes.
+#define X86_64_PROCESSOR                                                                           \
+    .name = "x86-64", .machine = MACHINE_X86_64, .code_alignment = 1,                              \
+    .link_register = ARCH_NO_REGISTER, .register_count = X86_REGISTER_COUNT,                       \
+    .stack_pointer = X86_RSP, .flags = X86_FLAGS, .register_names = x86_64_names,                  \
+    .register_sizes = x86_64_sizes, .dwarf_registers = x86_64_dwarf_registers,                     \
+    .dwarf_register_count = X86_64_DWARF_COUNT, .decode = x86_decode, .format = x86_format,        \
+    .enter = x86_enter, .lift = x86_lift
 
 bool x86_decode(const Image *image, uint64_t address, Instruction *instruction);
 void x86_format(const Image *image, uint64_t address, GString *out);

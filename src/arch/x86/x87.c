@@ -20,7 +20,7 @@ static void set(X86 *x, unsigned index, IrRef value) {
 static void push(X86 *x, IrRef value) {
     IrRef *stack = &x->lifter->registers[X86_ST0];
     memmove(stack + 1, stack, (DEPTH - 1) * sizeof *stack);
-    x->lifter->written |= (x->lifter->written & X86_RANGE(X86_ST0, DEPTH - 1)) << 1;
+    x->lifter->written |= (x->lifter->written & REGISTER_RANGE(X86_ST0, DEPTH - 1)) << 1;
     set(x, 0, value);
 }
 
@@ -30,8 +30,8 @@ static void pop(X86 *x, unsigned count) {
     for (unsigned i = 0; i < count; i++) {
         memmove(stack, stack + 1, (DEPTH - 1) * sizeof *stack);
         stack[DEPTH - 1] = ir_undef(x->f, SIZE);
-        RegisterSet moved = (lifter->written & X86_RANGE(X86_ST0 + 1, DEPTH - 1)) >> 1;
-        lifter->written = (lifter->written & ~X86_RANGE(X86_ST0, DEPTH)) | moved;
+        RegisterSet moved = (lifter->written & REGISTER_RANGE(X86_ST0 + 1, DEPTH - 1)) >> 1;
+        lifter->written = (lifter->written & ~REGISTER_RANGE(X86_ST0, DEPTH)) | moved;
     }
 }
 

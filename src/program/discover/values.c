@@ -19,6 +19,7 @@ static bool is_address(const IrFunc *f, IrRef ref) {
 
 void values_start(Values *v, const Arch *arch, const Image *image, Arena *arena) {
     *v = (Values){.arch = arch, .lifter.f = ir_new(arena, image, 0, 256)};
+    v->lifter.f->frame_bias = arch->convention->return_address;
     ir_add_block(v->lifter.f, 0);
     for (unsigned reg = 0; reg < arch->register_count; reg++)
         forget_register(v, reg);
