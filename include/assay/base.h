@@ -24,7 +24,17 @@ typedef struct {
     char message[1024];
 } AssayError;
 
-typedef enum { ASSAY_TEXT, ASSAY_JSON, ASSAY_JSONL, ASSAY_CSV, ASSAY_DOT } AssayFormat;
+typedef enum {
+    ASSAY_TEXT,
+    ASSAY_JSON,
+    ASSAY_JSONL,
+    ASSAY_CSV,
+    ASSAY_DOT,
+    ASSAY_SARIF,
+    ASSAY_HTML,
+    ASSAY_STIX,
+    ASSAY_MISP
+} AssayFormat;
 
 // Called from any thread, as work is done.
 typedef void AssayProgress(void *context, uint32_t done, uint32_t total);

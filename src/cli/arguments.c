@@ -9,7 +9,8 @@ enum { MAX_JOBS = 1024 };
 
 static const char *const format_names[] = {
     [ASSAY_TEXT] = "text", [ASSAY_JSON] = "json", [ASSAY_JSONL] = "jsonl",
-    [ASSAY_CSV] = "csv",   [ASSAY_DOT] = "dot",
+    [ASSAY_CSV] = "csv",   [ASSAY_DOT] = "dot",   [ASSAY_SARIF] = "sarif",
+    [ASSAY_HTML] = "html", [ASSAY_STIX] = "stix", [ASSAY_MISP] = "misp",
 };
 
 // The shared options, as they were typed.
