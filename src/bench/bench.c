@@ -124,16 +124,24 @@ static void probe(Bench *bench, const Unit *unit) {
         return;
     json_t *facts = get_or_make(bench->toolchains, name, json_object);
     Trial *trial = &job.trial;
+    const char *program = job_linked(&job, "probe"),
+               *runner = unit->target->runner.count ? *unit->target->runner.at : NULL;
+    if (runner && !store_program(&bench->store, runner)) {
+        note_skip(facts, arena_printf(job.arena, "%s is not installed", runner));
+        return;
+    }
+    if (unit->target->is_windows)
+        wine_start(&bench->wine, &bench->arena, bench->store.folder);
     trial_put(trial, "probe.c",
               "#include <stdio.h>\nint main(void) { return puts(\"runs\") < 0; }\n");
     Step version = {.name = "version", .command = job_compiler(&job, LIST("--version")).at};
     Step build = {.name = "probe",
-                  .command = job_compiler(&job, LIST("probe.c", "-o", "probe")).at,
+                  .command = job_compiler(&job, LIST("probe.c", "-o", program)).at,
                   .inputs = LIST("probe.c"),
-                  .outputs = LIST("probe")};
+                  .outputs = LIST(program)};
     Step run = {.name = "run-probe",
-                .command = job_runner(&job, LIST("./probe")).at,
-                .inputs = LIST("probe"),
+                .command = job_runner(&job, LIST(arena_printf(job.arena, "./%s", program))).at,
+                .inputs = LIST(program),
                 .fresh = true};
     if (attempt(trial, &version, facts) && attempt(trial, &build, facts))
         attempt(trial, &run, facts);
@@ -176,6 +184,7 @@ bool bench_open(Bench *bench, const char *manifest, const AssayBenchOptions *opt
 }
 
 void bench_close(Bench *bench) {
+    wine_stop(&bench->wine, &bench->arena);
     store_close(&bench->store);
     manifest_free(&bench->manifest);
     json_decref(bench->toolchains);

@@ -22,6 +22,7 @@ typedef struct {
     json_t *toolchains; // by name: {"version", "steps"}, and "problem" if its programs cannot run
     json_t *(*read_syntax)(const char *text, const char *const *arguments, int count);
     const char *syntax_digest;
+    Wine wine;
 } Bench;
 
 // Close it even if this fails.

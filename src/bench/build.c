@@ -6,34 +6,37 @@ static const char *compiler_of(const Unit *unit) {
 }
 
 static const char *for_target(const Job *job, const char *program) {
-    const char *target = job->unit->target;
-    return target ? arena_printf(job->arena, "%s-%s", target, program) : program;
+    const char *triple = job->unit->target->triple;
+    return triple ? arena_printf(job->arena, "%s-%s", triple, program) : program;
 }
 
 const char *job_toolchain(const Job *job) {
-    return for_target(job, compiler_of(job->unit));
+    const char *target = job->unit->target->name, *compiler = compiler_of(job->unit);
+    return strcmp(target, "native") == 0 ? compiler
+                                         : arena_printf(job->arena, "%s-%s", target, compiler);
+}
+
+const char *job_linked(const Job *job, const char *name) {
+    return job->unit->target->is_windows ? arena_printf(job->arena, "%s.exe", name) : name;
 }
 
 Words job_compiler(const Job *job, const char *const *arguments) {
     const Unit *unit = job->unit;
     Words command = {0};
-    if (unit->target && g_str_has_prefix(unit->compiler, "clang"))
-        words_add(job->arena, &command, LIST(unit->compiler, "-target", unit->target));
+    if (unit->target->triple && g_str_has_prefix(unit->compiler, "clang"))
+        words_add(job->arena, &command, LIST(unit->compiler, "-target", unit->target->triple));
     else
-        words_add(job->arena, &command, LIST(job_toolchain(job)));
+        words_add(job->arena, &command, LIST(for_target(job, compiler_of(unit))));
+    words_add(job->arena, &command, unit->target->flags.at);
     words_add(job->arena, &command, arguments);
     return command;
 }
 
 Words job_runner(const Job *job, const char *const *command) {
-    const char *target = job->unit->target;
+    const BenchTarget *target = job->unit->target;
     Words words = {0};
-    if (target) {
-        const char *name = g_str_has_prefix(target, "i686") ? "i386" : target;
-        words_add(job->arena, &words,
-                  LIST(arena_printf(job->arena, "qemu-%.*s", (int)strcspn(name, "-"), name), "-L",
-                       arena_printf(job->arena, "/usr/%s", target)));
-    }
+    words_add(job->arena, &words, target->is_windows ? job->bench->wine.settings.at : NULL);
+    words_add(job->arena, &words, target->runner.at);
     words_add(job->arena, &words, command);
     return words;
 }
@@ -122,15 +125,28 @@ bool job_input(Job *job, const char *const *flags) {
     Words arguments = {0};
     words_add(job->arena, &arguments, flags);
     words_add(job->arena, &arguments, job->compiled.at);
-    words_add(job->arena, &arguments, LIST("-o", "twin"));
+    const char *twin = job_linked(job, "twin");
+    // A Windows file would otherwise hold the time, and never be found in the cache.
+    words_add(job->arena, &arguments,
+              LIST("-o", twin, unit->target->is_windows ? "-Wl,--no-insert-timestamp" : NULL));
     Step build = {.name = "build",
                   .command = job_build_command(job, arguments.at).at,
                   .inputs = job->sources.at,
-                  .outputs = LIST("twin")};
+                  .outputs = LIST(twin)};
+    const char *const *stripping = LIST("env", "SOURCE_DATE_EPOCH=0", for_target(job, "strip"),
+                                        unit->stripped ? "-s" : "-g", twin, "-o", "input");
     Step strip = {.name = "strip",
-                  .command = LIST(for_target(job, "strip"), unit->stripped ? "-s" : "-g", "twin",
-                                  "-o", "input"),
-                  .inputs = LIST("twin"),
+                  .command = unit->target->is_windows ? stripping : stripping + 2,
+                  .inputs = LIST(twin),
                   .outputs = LIST("input")};
     return attempt(&job->trial, &build, job->record) && attempt(&job->trial, &strip, job->record);
+}
+
+bool job_twin(Job *job) {
+    const char *twin = job_linked(job, "twin");
+    Step convert = {.name = "convert",
+                    .command = LIST(for_target(job, "objcopy"), "-O", "elf64-little", twin, "twin"),
+                    .inputs = LIST(twin),
+                    .outputs = LIST("twin")};
+    return !job->unit->target->is_windows || attempt(&job->trial, &convert, job->record);
 }

@@ -10,18 +10,17 @@ static const char ending[] = "\nint puts(const char *);\n"
                              "    return status;\n"
                              "}\n";
 
+// `library` is the file that the test loads, or NULL.
 static const json_t *run_test(Job *job, Trial *trial, const char *name, Words build, Limits limits,
-                              const char *file, json_t *owner) {
-    const char *link = arena_printf(job->arena, "link-%s", name);
+                              const char *file, const char *library, json_t *owner) {
+    const char *link = arena_printf(job->arena, "link-%s", name), *program = job_linked(job, name);
+    words_add(job->arena, &build, LIST("-o", program));
     if (!attempt(trial,
-                 &(Step){link, build.at, .inputs = LIST(file, "test.o"), .outputs = LIST(name)},
+                 &(Step){link, build.at, .inputs = LIST(file, "test.o"), .outputs = LIST(program)},
                  owner))
         return NULL;
-    return trial_run(
-        trial, &(Step){.name = name,
-                       .command = job_runner(job, LIST(arena_printf(job->arena, "./%s", name))).at,
-                       .inputs = LIST(name, strcmp(file, "input") == 0 ? file : NULL),
-                       .limits = limits});
+    Words run = job_runner(job, LIST(arena_printf(job->arena, "./%s", program)));
+    return trial_run(trial, &(Step){name, run.at, LIST(program, library), .limits = limits});
 }
 
 bool dataset_prepare(Job *job, json_t *function) {
@@ -36,10 +35,12 @@ bool dataset_prepare(Job *job, json_t *function) {
     if (!attempt(trial, &(Step){"test", compile.at, LIST("test.c"), .outputs = LIST("test.o")},
                  job->record))
         return false;
-    Words link =
-        job_build_command(job, LIST("-Wl,--wrap=main", "test.o", "./input", "-o", "oracle"));
+    // Windows loads a library by the name that it was linked as.
+    const char *library = job->unit->target->is_windows ? job_linked(job, "twin") : "input";
+    Words link = job_build_command(
+        job, LIST("-Wl,--wrap=main", "test.o", arena_printf(job->arena, "./%s", library)));
     const json_t *step =
-        run_test(job, trial, "oracle", link, job_oracle_limits(job), "input", job->record);
+        run_test(job, trial, "oracle", link, job_oracle_limits(job), library, library, job->record);
     if (!step || !step_ok(step))
         return step && note_problem(job->record, step_reason(job->arena, step));
     job_allow(job, step_seconds(step));
@@ -52,9 +53,9 @@ json_t *dataset_test(Job *job, Trial *trial, const Tool *tool, const char *file,
     const char *rename = name && strcmp(name, symbol) != 0
                              ? arena_printf(job->arena, "-D%s=%s", name, symbol)
                              : NULL;
-    const char *const *arguments = LIST("-Wl,--wrap=main", file, "test.o", "-o", "rebuilt", rename);
+    const char *const *arguments = LIST("-Wl,--wrap=main", file, "test.o", rename);
     Words link =
         tool ? job_rebuild_command(job, tool, arguments) : job_build_command(job, arguments);
-    const json_t *step = run_test(job, trial, "rebuilt", link, job->patience, file, owner);
+    const json_t *step = run_test(job, trial, "rebuilt", link, job->patience, file, NULL, owner);
     return step ? outcome_of(trial, step) : NULL;
 }

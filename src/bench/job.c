@@ -134,8 +134,9 @@ json_t *job_syntax(Job *job, const Trial *trial, const char *name) {
     Arena *arena = job->arena;
     Words arguments = {0};
     words_add(arena, &arguments, LIST("-w", "-ferror-limit=0", "-fbracket-depth=2048"));
-    if (job->unit->target)
-        words_add(arena, &arguments, LIST("-target", job->unit->target));
+    if (job->unit->target->triple)
+        words_add(arena, &arguments, LIST("-target", job->unit->target->triple));
+    words_add(arena, &arguments, job->unit->target->flags.at);
     json_auto_t *causes =
         json_pack("[s,s?]", job->bench->syntax_digest, get_text(trial->files, name));
     if (g_strv_contains(job->sources.at, name)) {
@@ -171,7 +172,7 @@ static json_t *describe_unit(const Job *job) {
         set_text(facts, "build", arena_printf(job->arena, "%s %s", unit->compiler, unit->level));
         set_text(facts, "compiler", unit->compiler);
         set_text(facts, "level", unit->level);
-        set_text(facts, "processor", unit->target ? unit->target : "native");
+        set_text(facts, "processor", unit->target->name);
         set_text(facts, "symbols", unit->stripped ? "stripped" : "kept");
     }
     if (unit->jobs)

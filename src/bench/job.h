@@ -45,6 +45,8 @@ bool attempt(Trial *trial, const Step *step, json_t *owner);
 
 // Commands for the unit's compiler and target.
 const char *job_toolchain(const Job *job);
+// The name of a linked file, which on Windows needs an ending.
+const char *job_linked(const Job *job, const char *name);
 Words job_compiler(const Job *job, const char *const *arguments);
 Words job_runner(const Job *job, const char *const *command);
 // A compiler's command with the unit's level, the case's flags, `arguments` and the libraries.
@@ -56,6 +58,8 @@ Words job_rebuild_command(const Job *job, const Tool *tool, const char *const *a
 bool job_source(Job *job);
 // Makes "input": the unit's binary, or a build of its source with these further flags.
 bool job_input(Job *job, const char *const *flags);
+// Makes sure that "twin" is an ELF file, whatever the input's format.
+bool job_twin(Job *job);
 
 // The step that runs a tool on "input". Assay's `arguments` come before it.
 Step job_tool_step(const Job *job, const Tool *tool, const char *const *arguments);

@@ -65,12 +65,23 @@ static const char *text_or(const json_t *value, const char *otherwise) {
     return json_is_string(value) ? json_string_value(value) : otherwise;
 }
 
+static const BenchTarget *target_named(Manifest *manifest, const char *name) {
+    VEC_EACH (target, manifest->targets)
+        if (strcmp((*target)->name, name) == 0)
+            return *target;
+    const BenchTarget *target =
+        bench_target(&manifest->arena, json_object_get(manifest->root, "targets"), name);
+    VEC_PUSH(&manifest->arena, manifest->targets, target);
+    return target;
+}
+
 // Adds a unit for each cell of the matrix.
 static void add_cells(Manifest *manifest, Unit unit) {
     Arena *arena = &manifest->arena;
     const json_t *matrix = json_object_get(manifest->root, "matrix");
     const char *id = unit.id;
     bool speed = manifest->suite == SUITE_SPEED, built = !field_is(unit.spec, "type", "binary");
+    unit.target = target_named(manifest, "native");
     for (size_t next = 0;; next++) {
         size_t cell = next;
         if (built) {
@@ -78,9 +89,10 @@ static void add_cells(Manifest *manifest, Unit unit) {
             unit.compiler = text_or(axis_next(matrix, "compiler", &cell), "gcc");
             unit.stripped = axis_next(matrix, "stripped", &cell) != json_false();
             const char *target = text_or(axis_next(matrix, "target", &cell), "native");
-            unit.target = strcmp(target, "native") == 0 ? NULL : target;
+            bool native = strcmp(target, "native") == 0;
+            unit.target = target_named(manifest, target);
             unit.id = arena_printf(arena, "%s/%s%s%s%s%s", id, unit.compiler, unit.level,
-                                   unit.target ? "-" : "", unit.target ? target : "",
+                                   native ? "" : "-", native ? "" : target,
                                    unit.stripped ? "" : "-symbols");
         } else if (speed) {
             const json_t *jobs = axis_next(matrix, "jobs", &cell);

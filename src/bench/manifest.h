@@ -1,6 +1,7 @@
 // A manifest says what to measure. Loading checks it and expands it into units.
 #pragma once
 
+#include "bench/targets.h"
 #include "bench/trial.h"
 
 typedef enum { SUITE_DECOMPILE, SUITE_PROGRAMS, SUITE_VERIFY, SUITE_SPEED, SUITE_COUNT } SuiteKind;
@@ -15,8 +16,9 @@ typedef struct {
     const char *path;
     const json_t *record;
     json_int_t seed;
-    // Its cell. A binary that is not built has no compiler or level, and a native one no target.
-    const char *compiler, *level, *target;
+    // Its cell. A binary that is not built has no compiler or level, and counts as native.
+    const char *compiler, *level;
+    const BenchTarget *target;
     bool stripped;
     int jobs;
 } Unit;
@@ -28,6 +30,7 @@ typedef struct {
     Limits budget;
     double oracle_seconds;
     VEC(Unit) units;
+    VEC(const BenchTarget *) targets;
     json_t *records;
     Arena arena;
 } Manifest;

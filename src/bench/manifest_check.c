@@ -27,6 +27,13 @@ static const Field matrix_fields[] = {
     {.name = "stripped", FLAG, MANY}, {.name = "jobs", COUNT, MANY}, {0},
 };
 
+static const Field target_fields[] = {
+    {.name = "triple", NAME},
+    {.name = "flags", TEXT, MANY},
+    {.name = "runner", TEXT, MANY},
+    {0},
+};
+
 static const Field function_fields[] = {
     {.name = "cases", ANY, MANY},
     {.name = "globals", NAME, MANY},
@@ -66,6 +73,7 @@ static const Field manifest_fields[] = {
     {.name = "description", TEXT},
     {.name = "variables", MAP, 0, &(const Field){.type = ANY}},
     {.name = "matrix", OBJECT, 0, matrix_fields},
+    {.name = "targets", MAP, 0, &(const Field){.type = OBJECT, .inner = target_fields}},
     {.name = "budgets", OBJECT, 0, budget_fields},
     {.name = "rebuild", TEXT, MANY},
     {.name = "verify", FLAG},

@@ -151,7 +151,9 @@ bool functions_prepare(Job *job) {
     VEC_EACH (global, observed->globals)
         words_add(job->arena, &flags,
                   LIST(arena_printf(job->arena, "-Wl,--export-dynamic-symbol=%s", *global)));
-    if (!job_input(job, flags.at))
+    if (job->unit->target->is_windows && cases)
+        return note_skip(job->record, "the driver of cases does not run on Windows");
+    if (!job_input(job, flags.at) || !job_twin(job))
         return false;
     map_functions(job);
     if (!job->unit->record)

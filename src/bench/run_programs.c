@@ -7,8 +7,8 @@
 static json_t *run_all(Job *job, Trial *trial, const char *file, bool oracle) {
     Arena *arena = job->arena;
     const Unit *unit = job->unit;
-    const char *name =
-        unit->compiler ? "program" : arena_take(arena, g_path_get_basename(unit->path));
+    const char *name = unit->compiler ? job_linked(job, "program")
+                                      : arena_take(arena, g_path_get_basename(unit->path));
     const json_t *runs = json_object_get(unit->spec, "runs");
     // A copy, and not a rename in the trial, so that the kept script does the same.
     trial_run(trial, &(Step){"install", LIST("cp", file, name), LIST(file), .outputs = LIST(name)});
@@ -45,17 +45,18 @@ static void try_tool(Job *job, const Tool *tool, Trial *trial, json_t *result) {
         return;
     json_object_set_new(result, "compiles", json_false());
     Words arguments = {0};
-    words_add(job->arena, &arguments, LIST("candidate.c", "-o", "rebuilt"));
+    const char *rebuilt = job_linked(job, "rebuilt");
+    words_add(job->arena, &arguments, LIST("candidate.c", "-o", rebuilt));
     if (!job->unit->compiler)
         twin_link_flags(job->arena, &arguments, trial_path(trial, "input"));
     Step link = {.name = "link-rebuilt",
                  .command = job_rebuild_command(job, tool, arguments.at).at,
                  .inputs = LIST("candidate.c"),
-                 .outputs = LIST("rebuilt")};
+                 .outputs = LIST(rebuilt)};
     if (!attempt(trial, &link, result))
         return;
     json_object_set_new(result, "compiles", json_true());
-    json_object_set_new(result, "outcomes", run_all(job, trial, "rebuilt", false));
+    json_object_set_new(result, "outcomes", run_all(job, trial, rebuilt, false));
 }
 
 const Runner program_runner = {prepare, try_tool};
