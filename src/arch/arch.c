@@ -12,6 +12,10 @@ static const Arch targets[] = {
      .model = LP64(16, true, 24, .is_apple = true), .convention = &x86_64_system_v},
     {X86_64_PROCESSOR, .system = SYSTEM_WINDOWS, .triple = "x86_64-w64-windows-gnu",
      .model = LLP64(16), .convention = &x86_64_microsoft},
+    {X86_32_PROCESSOR, .system = SYSTEM_LINUX, .triple = "i686-linux-gnu",
+     .model = {4, 4, 12, 4, 4, true, .va_list_size = 4}, .convention = &x86_32_system_v},
+    {X86_32_PROCESSOR, .system = SYSTEM_WINDOWS, .triple = "i686-w64-windows-gnu",
+     .model = {4, 4, 12, 2, 8, true, 4, .is_windows = true}, .convention = &x86_32_microsoft},
 };
 // clang-format on
 

@@ -21,7 +21,8 @@ uint64_t random_bits(void) {
 }
 
 bool sample_decode(Sample *sample) {
-    if (!x86_decode_fully(sample->bytes, sizeof sample->bytes, &sample->info, sample->operands))
+    if (!x86_decode_fully(sample->word, sample->bytes, sizeof sample->bytes, &sample->info,
+                          sample->operands))
         return false;
     // Zydis 4.0 sees a base where the processor has none, and misses the displacement.
     for (unsigned i = 0; i < sample->info.operand_count_visible; i++) {
@@ -56,6 +57,7 @@ static uint64_t key_of(const Sample *sample) {
 // `extras` holds the high bits of register numbers, and says whether to have an empty REX.
 static bool encode(const Form *form, unsigned at, unsigned extras, Sample *sample) {
     uint8_t *next = sample->bytes + at;
+    sample->word = form->word;
     if (form->vex) {
         *next++ = VEX;
         *next++ = (~extras & 7) << 5 | form->map;
@@ -102,13 +104,18 @@ static void add_forms(GArray *forms, GHashTable *seen, Form form) {
     }
 }
 
-GArray *forms_list(void) {
+GArray *forms_list(unsigned word) {
     GArray *forms = g_array_new(false, false, sizeof(Form));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (unsigned prefixes = 0; prefixes < G_N_ELEMENTS(prefix_choices); prefixes++)
         for (unsigned i = 0; i < 2 * 4 * 256; i++) {
-            Form form = {.prefixes = prefixes, .wide = i >> 10, .map = i >> 8 & 3, .opcode = i};
-            add_forms(forms, seen, form);
+            Form form = {.word = word,
+                         .prefixes = prefixes,
+                         .wide = i >> 10,
+                         .map = i >> 8 & 3,
+                         .opcode = i};
+            if (word == 8 || !form.wide)
+                add_forms(forms, seen, form);
             form.vex = true;
             if (prefixes < 4 && form.map >= 2)
                 add_forms(forms, seen, form);
@@ -138,7 +145,7 @@ void form_sample(const Form *form, Sample *sample) {
         sample->bytes[0] = (uint8_t[]){PREFIX_ADDRESS_SIZE, PREFIX_FS, PREFIX_GS}[random_below(3)];
         Form varied = *form;
         varied.modrm = random_modrm(form->modrm);
-        unsigned extras = random_below(3) ? random_below(256) : 0;
+        unsigned extras = random_below(3) ? random_below(256) & (form->word == 8 ? 0xff : 0x70) : 0;
         if (encode(&varied, prefixed, extras, sample) && key_of(sample) == form->key)
             return;
     }

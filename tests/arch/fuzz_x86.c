@@ -3,9 +3,12 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     enum { START = 0x1000 };
-    const Arch *arch = arch_for(&(Image){0});
     ImageSection section = {.address = START, .size = size, .bytes = data};
-    Image image = {.pointer_size = 8, .sections = {&section, 1, 1}};
+    Image image = {.machine = size & 1 ? MACHINE_X86 : MACHINE_X86_64,
+                   .system = size & 2 ? SYSTEM_WINDOWS : SYSTEM_LINUX,
+                   .pointer_size = size & 1 ? 4 : 8,
+                   .sections = {&section, 1, 1}};
+    const Arch *arch = arch_for(&image);
     Arena arena = {0};
     IrFunc *f = ir_new(&arena, &image, START, size);
     ir_add_block(f, START);

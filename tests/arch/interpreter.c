@@ -20,12 +20,12 @@ bool lifting_make(Lifting *lifting, Arena *arena, const Processor *processor, co
     *lifting = (Lifting){.f = f, .lifter.f = f};
     IrRef *registers = lifting->lifter.registers;
     for (unsigned i = 0; i < X86_REGISTER_COUNT; i++) {
-        unsigned size = arch_for(&(Image){0})->register_sizes[i];
+        unsigned size = processor->arch->register_sizes[i];
         registers[i] = known & register_bit(i) && i != X86_FLAGS
                            ? ir_wide_const(f, size, state->registers[i])
                            : ir_make_raw(f, (IrNode){.op = IR_PARAM, .size = size, .aux = i});
     }
-    if (!arch_for(&(Image){0})->lift(&lifting->lifter, address))
+    if (!processor->arch->lift(&lifting->lifter, address))
         return false;
     IrRef results[X86_REGISTER_COUNT + CONDITION_COUNT];
     unsigned count = 0;
@@ -152,7 +152,7 @@ const char *lifting_run(Lifting *lifting, const Processor *processor, State *sta
         IrRef ref = lifting->lifter.registers[i];
         state->registers[i] = run.values[ref];
         state->unknown |= run.undefined[ref] ? register_bit(i) : 0;
-        if (ir_size(f, ref) != arch_for(&(Image){0})->register_sizes[i])
+        if (ir_size(f, ref) != processor->arch->register_sizes[i])
             run.fault = "a register has the wrong size";
     }
     for (unsigned i = 0; i < CONDITION_COUNT; i++) {

@@ -34,7 +34,7 @@ static void add_caller(const IrFunc *f, const IrNode *node) {
         g_string_append_printf(arguments, "%s*(%s *)&in[%u]", i ? ", " : "", type, i);
     }
     const char *result = type_name(node->size, false, intrinsic->properties & IR_FLOAT_OUT);
-    g_string_append_printf(source, "%svoid call_%s(__int128 *in, %s *out) {\n",
+    g_string_append_printf(source, "%svoid call_%s(char in[][16], %s *out) {\n",
                            intrinsic->definition, intrinsic->name, result);
     g_string_append_printf(source, "    %s (*function)(%s) = %s;\n    %sfunction(%s);\n}\n", result,
                            types->str, intrinsic->name, node->size ? "*out = " : "",
@@ -56,10 +56,10 @@ bool intrinsics_collect(const IrFunc *f) {
     return any;
 }
 
-void intrinsics_compile(void) {
+void intrinsics_compile(const Arch *arch) {
     assert_true(g_file_set_contents("intrinsics.c", source->str, -1, NULL));
     for (unsigned i = 0; i < G_N_ELEMENTS(compilers); i++) {
-        g_autofree char *path = g_strdup_printf("./intrinsics%u.so", i);
+        g_autofree char *path = g_strdup_printf("./%s-%u.so", arch->name, i);
         assert_shell(0,
                      "%s -std=gnu11 -Wall -Werror -fwrapv -fno-strict-aliasing -shared -fPIC "
                      "intrinsics.c -o %s",
@@ -67,6 +67,13 @@ void intrinsics_compile(void) {
         builds[i] = dlopen(path, RTLD_NOW);
         assert_non_null(builds[i]);
     }
+    if (arch->machine == MACHINE_X86)
+        assert_shell(0,
+                     "for cc in gcc 'clang -O2'; do $cc -m32 %s -Wall -Werror -fPIC -c "
+                     "intrinsics.c || exit; done",
+                     arch->c_flags);
+    g_clear_pointer(&noted, g_hash_table_unref);
+    g_string_free(source, true);
 }
 
 Uint128 intrinsics_call(const IrIntrinsic *intrinsic, unsigned build, const Uint128 *arguments) {

@@ -1,4 +1,4 @@
-// Two ways to run one x86-64 instruction from a given state: on this processor, and by its lifting.
+// Two ways to run one x86 instruction from a given state: on this processor, and by its lifting.
 #pragma once
 
 #include "arch/x86/x86.h"
@@ -18,12 +18,14 @@ typedef struct {
 typedef struct {
     uint8_t *code, *memory;
     Image image; // holds the code
+    const Arch *arch;
 } Processor;
 
 enum { TAKEN_DISTANCE = 16 }; // from the end of a branch to its target
 
-// False if this is no x86-64 machine. It handles signals until the test ends.
-bool processor_open(Processor *processor);
+// False if this machine runs no x86 code with pointers of `word` bytes. It handles signals until
+// the test ends.
+bool processor_open(Processor *processor, unsigned word);
 void processor_load(Processor *processor, const uint8_t *bytes, unsigned length);
 // Gives the signal that stopped the instruction, or 0. The MMX registers overlay the x87 stack, so
 // only one of the two takes part.
@@ -53,6 +55,7 @@ bool is_nan(Uint128 bits, unsigned size);
 
 // Notes the intrinsics that `f` calls, and tells whether there are any.
 bool intrinsics_collect(const IrFunc *f);
-// Compiles all that were noted with gcc and clang, at -O0 and -O2, in the current folder.
-void intrinsics_compile(void);
+// Compiles all that were noted with gcc and clang, at -O0 and -O2, in the current folder, and
+// forgets them. Those of 32-bit code must also compile as that.
+void intrinsics_compile(const Arch *arch);
 Uint128 intrinsics_call(const IrIntrinsic *intrinsic, unsigned build, const Uint128 *arguments);

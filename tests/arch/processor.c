@@ -65,7 +65,16 @@ static void on_signal(int number) {
     signal(number, SIG_DFL);
 }
 
-bool processor_open(Processor *processor) {
+// Linux gives every process these segments, and a far jump changes the kind of code.
+enum { CODE_32 = 0x23, DATA = 0x2b, CODE_64 = 0x33 };
+enum { WAY_IN = 256, WAY_OUT = 512 }; // where the code's page has 64-bit code for 32-bit trials
+
+static void write_far_address(uint8_t *at, const uint8_t *target, uint16_t segment) {
+    memcpy(at, &target, 4);
+    memcpy(at + 4, &segment, sizeof segment);
+}
+
+bool processor_open(Processor *processor, unsigned word) {
     static char stack[1 << 18];
     static ImageSection section;
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
@@ -77,10 +86,17 @@ bool processor_open(Processor *processor) {
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
     g_assert(pages != MAP_FAILED);
     section = (ImageSection){.address = (uintptr_t)pages, .size = PAGE, .bytes = pages};
-    *processor =
-        (Processor){pages, pages + PAGE, {.pointer_size = 8, .sections = {&section, 1, 1}}};
-    processor->image.thread_pointer = (uintptr_t)__builtin_thread_pointer();
-    return true;
+    Image image = {.machine = word == 8 ? MACHINE_X86_64 : MACHINE_X86,
+                   .pointer_size = word,
+                   .thread_pointer = word == 8 ? (uintptr_t)__builtin_thread_pointer() : 0,
+                   .sections = {&section, 1, 1}};
+    *processor = (Processor){pages, pages + PAGE, image, arch_for(&image)};
+    __asm__ volatile("mov %0, %%ds; mov %0, %%es" : : "r"(DATA));
+    memcpy(pages + WAY_IN, (uint8_t[]){0xff, 0x2d, 0, 0, 0, 0}, 6);
+    write_far_address(pages + WAY_IN + 6, pages, CODE_32);
+    static State state = {.registers[X86_CONTROL] = X86_DEFAULT_CONTROL};
+    processor_load(processor, (uint8_t[]){0x90}, 1);
+    return processor_run(processor, &state, false) == 0;
 }
 
 static void write_jump(uint8_t *at, void (*target)(void)) {
@@ -91,8 +107,16 @@ static void write_jump(uint8_t *at, void (*target)(void)) {
 
 void processor_load(Processor *processor, const uint8_t *bytes, unsigned length) {
     memcpy(processor->code, bytes, length);
-    write_jump(processor->code + length, context_fall);
-    write_jump(processor->code + length + TAKEN_DISTANCE, context_take);
+    for (size_t taken = 0; taken < 2; taken++) {
+        uint8_t *at = processor->code + length + taken * TAKEN_DISTANCE;
+        if (processor->image.pointer_size == 4) {
+            uint8_t *out = processor->code + WAY_OUT + taken * TAKEN_DISTANCE;
+            at[0] = 0xea;
+            write_far_address(at + 1, out, CODE_64);
+            at = out;
+        }
+        write_jump(at, taken ? context_take : context_fall);
+    }
 }
 
 static void load_context(const State *state, bool mmx) {
@@ -146,15 +170,17 @@ static int enter(void) {
 
 int processor_run(Processor *processor, State *state, bool mmx) {
     load_context(state, mmx);
-    context.code = (uintptr_t)processor->code;
+    context.code = (uintptr_t)processor->code + (processor->image.pointer_size == 4 ? WAY_IN : 0);
     memcpy(processor->memory, state->memory, MEMORY_SIZE);
     int number = enter();
     memcpy(state->memory, processor->memory, MEMORY_SIZE);
     save_context(state, mmx);
+    for (unsigned i = 0; i < X86_XMM0; i++)
+        state->registers[i] &= bits_mask(processor->image.pointer_size);
     return number;
 }
 #else
-bool processor_open(G_GNUC_UNUSED Processor *processor) {
+bool processor_open(G_GNUC_UNUSED Processor *processor, G_GNUC_UNUSED unsigned word) {
     return false;
 }
 

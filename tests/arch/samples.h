@@ -8,6 +8,7 @@ enum { PREFIX_FS = 0x64, PREFIX_GS = 0x65, PREFIX_ADDRESS_SIZE = 0x67 };
 
 // A mnemonic with one opcode, one kind and size of each operand, and a lock or repeat or neither.
 typedef struct {
+    uint8_t word;     // the size of a pointer
     uint8_t prefixes; // an index into a table
     bool vex, wide;
     uint8_t map, opcode, modrm;
@@ -15,7 +16,7 @@ typedef struct {
 } Form;
 
 typedef struct {
-    uint8_t bytes[32];
+    uint8_t word, bytes[32];
     ZydisDecodedInstruction info;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 } Sample;
@@ -28,7 +29,7 @@ static inline unsigned random_below(unsigned limit) {
 }
 
 // Every form outside AVX and its kin, found by decoding every opcode under each prefix.
-GArray *forms_list(void);
+GArray *forms_list(unsigned word);
 // An instruction of this form, with random registers, addressing and immediates.
 void form_sample(const Form *form, Sample *sample);
 // Decodes `sample->bytes` into the rest.
@@ -42,6 +43,6 @@ void sample_state(const Sample *sample, const Processor *processor, State *state
 bool sample_uses(const Sample *sample, ZydisRegisterClass class);
 // Whether it saves or restores the vector registers, which then lie at STATE_VECTORS.
 bool sample_moves_state(const Sample *sample);
-enum { STATE_VECTORS = MEMORY_MIDDLE + 160, STATE_VECTORS_SIZE = 256 };
+enum { STATE_VECTORS = MEMORY_MIDDLE + 160 };
 // The count of a shift or rotation, as the processor masks it; -1 for other instructions.
 int sample_count(const Sample *sample, const State *state);

@@ -231,6 +231,7 @@ static Uint128 adjust_memory(const Sample *sample, const State *state, Uint128 v
     unsigned half = sample->operands[0].size / 2;
     switch (sample->info.mnemonic) {
     case M(POPF):
+    case M(POPFD):
     case M(POPFQ): return value & (ARITHMETIC_FLAGS | DIRECTION_FLAG);
     case M(LDMXCSR): return 0x1f80 | (value & 0x3f);
     case M(FLDCW): return X86_DEFAULT_CONTROL | (value & 0xc00);
@@ -293,6 +294,8 @@ void sample_state(const Sample *sample, const Processor *processor, State *state
     }
     if (sample_moves_state(sample))
         fill_saved_state(state);
+    for (unsigned i = 0; i < X86_XMM0; i++)
+        state->registers[i] &= bits_mask(sample->word);
 }
 
 int sample_count(const Sample *sample, const State *state) {

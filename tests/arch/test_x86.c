@@ -36,7 +36,13 @@ static bool must_lift(const Sample *sample) {
     case M(MASKMOVQ):
     case M(MASKMOVDQU): return plain;
     case M(LODSB)... M(LODSW): return plain && !(info->attributes & REPEATS);
-    case M(ENTER): return info->operand_width == 64;
+    case M(ENTER): return info->operand_width != 16;
+    case M(PUSHA):
+    case M(POPA):
+    case M(SALC):
+    case M(INTO):
+    case M(BOUND):
+    case M(ARPL):
     case M(PUSHF):
     case M(POPF):
     case M(FNSAVE):
@@ -45,7 +51,14 @@ static bool must_lift(const Sample *sample) {
     }
     switch (info->meta.category) {
     case ZYDIS_CATEGORY_STRINGOP: return plain;
-    case ZYDIS_CATEGORY_RET: return info->mnemonic == M(RET);
+    case ZYDIS_CATEGORY_RET: return info->mnemonic == M(RET) && info->operand_width != 16;
+    case ZYDIS_CATEGORY_CALL:
+    case ZYDIS_CATEGORY_COND_BR:
+    case ZYDIS_CATEGORY_UNCOND_BR:
+        if (info->operand_width == 16 || info->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_FS)
+            return false;
+        break;
+    case ZYDIS_CATEGORY_DECIMAL:
     case ZYDIS_CATEGORY_SYSTEM:
     case ZYDIS_CATEGORY_SYSCALL:
     case ZYDIS_CATEGORY_SYSRET:
@@ -64,7 +77,12 @@ static bool must_lift(const Sample *sample) {
 
 // Instructions that a user may not run, or that would change the test's own process, or whose
 // result depends on more than a State holds. Their liftings and intrinsics must be well formed.
-static bool is_only_compiled(const ZydisDecodedInstruction *info) {
+static bool is_only_compiled(const Sample *sample) {
+    const ZydisDecodedInstruction *info = &sample->info;
+    if (sample->word == 4 &&
+        (info->attributes & (ZYDIS_ATTRIB_HAS_SEGMENT | ZYDIS_ATTRIB_HAS_ADDRESSSIZE) ||
+         sample_uses(sample, ZYDIS_REGCLASS_SEGMENT)))
+        return true;
     if (info->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED || info->meta.category == ZYDIS_CATEGORY_IO)
         return true;
     switch (info->mnemonic) {
@@ -163,7 +181,7 @@ static const char *register_fault(Trial *t, unsigned reg) {
     if (t->lifted.unknown & bit || !alike(t, &real, &lifted, sizeof real))
         return arena_printf(
             &t->arena, "%s was %x%016" PRIx64 ", and is %x%016" PRIx64 ", not %x%016" PRIx64,
-            arch_for(&(Image){0})->register_names[reg], (unsigned)(t->before.registers[reg] >> 64),
+            t->processor.arch->register_names[reg], (unsigned)(t->before.registers[reg] >> 64),
             (uint64_t)t->before.registers[reg], (unsigned)(real >> 64), (uint64_t)real,
             (unsigned)(lifted >> 64), (uint64_t)lifted);
     bool renamed = reg >= X86_ST0 && reg <= X86_STATUS;
@@ -197,7 +215,7 @@ static const char *difference(Trial *t) {
     bool vectors = sample_moves_state(&t->sample);
     unsigned start = vectors ? STATE_VECTORS : 0;
     if (!alike(t, t->real.memory + start, t->lifted.memory + start,
-               vectors ? STATE_VECTORS_SIZE : MEMORY_SIZE))
+               vectors ? 32 * t->sample.word : MEMORY_SIZE))
         return "memory differs";
     if (t->real.taken != t->lifted.taken)
         return "the branch goes the other way";
@@ -223,7 +241,7 @@ static const char *run_once(Trial *t) {
     arena_reset(&t->arena);
     if (!lifting_make(&t->lifting, &t->arena, &t->processor, &t->before, known))
         return must_lift(&t->sample) ? "it does not lift" : NULL;
-    if (is_only_compiled(&t->sample.info) || t->instruction.flow > FLOW_BRANCH ||
+    if (is_only_compiled(&t->sample) || t->instruction.flow > FLOW_BRANCH ||
         t->instruction.flow == FLOW_JUMP || is_undefined(t))
         return ir_verify(t->lifting.f);
     t->real = t->lifted = t->before;
@@ -245,8 +263,8 @@ static void load_sample(Trial *t, const Form *form) {
         form_sample(form, &t->sample);
     while (!sample_confine(&t->sample, &t->processor));
     processor_load(&t->processor, t->sample.bytes, t->sample.info.length);
-    assert_true(arch_for(&(Image){0})
-                    ->decode(&t->processor.image, (uintptr_t)t->processor.code, &t->instruction));
+    assert_true(t->processor.arch->decode(&t->processor.image, (uintptr_t)t->processor.code,
+                                          &t->instruction));
     assert_int_equal(t->instruction.length, t->sample.info.length);
 }
 
@@ -255,7 +273,7 @@ static void report(Trial *t, const char *fault) {
     for (unsigned i = 0; i < t->sample.info.length; i++)
         g_string_append_printf(text, "%02x", t->sample.bytes[i]);
     g_string_append_c(text, ' ');
-    arch_for(&(Image){0})->format(&t->processor.image, (uintptr_t)t->processor.code, text);
+    t->processor.arch->format(&t->processor.image, (uintptr_t)t->processor.code, text);
     print_error("%s: %s\n", text->str, fault);
 }
 
@@ -282,14 +300,15 @@ static void collect_intrinsics(Trial *t, const Form *form) {
     }
 }
 
-static void liftings_match_the_processor(G_GNUC_UNUSED void **state) {
+static void liftings_match_the_processor(unsigned word) {
     static Trial t;
-    if (!processor_open(&t.processor))
+    if (!processor_open(&t.processor, word))
         skip();
-    g_autoptr(GArray) forms = forms_list();
+    t.runs = 0;
+    g_autoptr(GArray) forms = forms_list(word);
     for (unsigned i = 0; i < forms->len; i++)
         collect_intrinsics(&t, &g_array_index(forms, Form, i));
-    intrinsics_compile();
+    intrinsics_compile(t.processor.arch);
     unsigned faults = 0;
     for (unsigned i = 0; i < forms->len; i++) {
         const Form *form = &g_array_index(forms, Form, i);
@@ -304,9 +323,18 @@ static void liftings_match_the_processor(G_GNUC_UNUSED void **state) {
     assert_true(t.runs > 2000 * samples_per_form);
 }
 
+static void in_64_bit_code(G_GNUC_UNUSED void **state) {
+    liftings_match_the_processor(8);
+}
+
+static void in_32_bit_code(G_GNUC_UNUSED void **state) {
+    liftings_match_the_processor(4);
+}
+
 int main(int argc, char **argv) {
     if (argc > 1)
         samples_per_form = g_ascii_strtoull(argv[1], NULL, 10);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(liftings_match_the_processor)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(in_64_bit_code),
+                                       cmocka_unit_test(in_32_bit_code)};
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }

@@ -25,20 +25,21 @@ static void start_lifter(Lifter *lifter, Arena *arena, const Image *image) {
     ir_add_block(lifter->f, 0);
     for (unsigned i = 0; i < arch->register_count; i++)
         lifter->registers[i] = ir_make_raw(
-            lifter->f, (IrNode){.op = IR_PARAM, .size = arch->register_sizes[i], .aux = i});
+            lifter->f,
+            (IrNode){.op = IR_PARAM, .size = arch_for(image)->register_sizes[i], .aux = i});
 }
 
 static bool agrees_with_zydis(const uint8_t *bytes, size_t size) {
     Code code;
     Instruction ours;
     Sample theirs;
-    bool valid = x86_decode_fully(bytes, size, &theirs.info, theirs.operands);
+    bool valid = x86_decode_fully(8, bytes, size, &theirs.info, theirs.operands);
     if (arch->decode(code_over(&code, bytes, size), START, &ours) != valid)
         return false;
     if (!valid)
         return true;
     X86Form form;
-    bool agrees = x86_form(bytes, size, &form) && form.mnemonic == theirs.info.mnemonic &&
+    bool agrees = x86_form(8, bytes, size, &form) && form.mnemonic == theirs.info.mnemonic &&
                   ours.length == theirs.info.length;
     for (unsigned i = 0; i < theirs.info.operand_count_visible && !ours.padding; i++) {
         const ZydisDecodedOperand *operand = &theirs.operands[i];
@@ -97,6 +98,8 @@ static void flow_and_references(G_GNUC_UNUSED void **state) {
         {BYTES("\xc7\x05\x06\0\0\0\1\0\0\0"), {.references = {{START + 16, REFERENCE_WRITE}}}},
         {BYTES("\x48\x8d\x05\x09\0\0\0"), {.references = {{START + 16, REFERENCE_ADDRESS}}}},
         {BYTES("\xf3\xc3"), {.flow = FLOW_RETURN}},
+        {BYTES("\xc2\x0c\0"), {.flow = FLOW_RETURN, .pops = 12}},
+        {BYTES("\xcd\x29"), {.flow = FLOW_TRAP}},
         {BYTES("\x0f\x0b"), {.flow = FLOW_TRAP}},
         {BYTES("\x0f\x1f\x05\0\0\0\0"), {.padding = true}},
         {BYTES("\0\0"), {.padding = true}},
@@ -108,6 +111,7 @@ static void flow_and_references(G_GNUC_UNUSED void **state) {
         assert_true(arch->decode(code_over(&code, cases[i].bytes, cases[i].size), START, &got));
         assert_int_equal(got.length, cases[i].size);
         assert_int_equal(got.flow, is->flow);
+        assert_int_equal(got.pops, is->pops);
         assert_int_equal(got.target, is->target);
         assert_int_equal(got.indirect, is->indirect);
         assert_int_equal(got.padding, is->padding);
@@ -139,6 +143,73 @@ static void targets_and_thread_words(G_GNUC_UNUSED void **state) {
             ir_node(lifter.f, lifter.operand ? lifter.operand : lifter.registers[X86_RAX]);
         assert_int_equal(node.op, cases[i].op);
         assert_true(!lifter.operand || (node.op == IR_LOAD ? node.a : lifter.operand) == rax);
+    }
+    arena_free(&arena);
+}
+
+// Each case lifts its first instruction.
+static void meanings_in_32_bit_code(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *bytes;
+        size_t size;
+        unsigned length;
+        ImageSystem system;
+        IrOp op; // of eax
+        uint64_t address;
+    } cases[] = {
+        {BYTES("\xe8\1\0\0\0\xc3\x8b\x04\x24\xc3"), 5, .op = IR_ADDR, START + 5}, // a thunk
+        {BYTES("\xe8\0\0\0\0\x58"), 6, .op = IR_ADDR, START + 5},             // call next; pop eax
+        {BYTES("\x65\xa1\x14\0\0\0"), 6, .op = IR_CANARY},                    // mov eax, gs:[0x14]
+        {BYTES("\x65\xa1\0\0\0\0"), 6, .op = IR_THREAD},                      // mov eax, gs:[0]
+        {BYTES("\x65\xff\x15\x10\0\0\0"), 7, .op = IR_EXTRACT},               // a system call
+        {BYTES("\x64\xa1\x30\0\0\0"), 6, SYSTEM_WINDOWS, .op = IR_INTRINSIC}, // mov eax, fs:[0x30]
+    };
+    Arena arena = {0};
+    for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Code code;
+        Lifter lifter;
+        Instruction instruction;
+        code_over(&code, cases[i].bytes, cases[i].size);
+        code.image.machine = MACHINE_X86;
+        code.image.pointer_size = 4;
+        code.image.system = cases[i].system;
+        start_lifter(&lifter, &arena, &code.image);
+        assert_true(x86_decode(&code.image, START, &instruction));
+        assert_int_equal(instruction.flow, FLOW_NEXT);
+        assert_int_equal(instruction.length, cases[i].length);
+        assert_int_equal(instruction.reference_count, 0);
+        assert_int_equal(x86_lift(&lifter, START), cases[i].length);
+        IrNode eax = ir_node(lifter.f, lifter.registers[X86_RAX]);
+        assert_int_equal(eax.op, cases[i].op);
+        assert_true(eax.op != IR_ADDR || eax.imm == cases[i].address);
+    }
+    arena_free(&arena);
+}
+
+// Each follows `fucompp; fnstsw ax`, and ends with a branch.
+static void status_tests_are_comparisons(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *bytes;
+        size_t size;
+        unsigned relations;
+    } cases[] = {
+        {BYTES("\x9e\x77\0"), IR_GREATER},                                     // sahf; ja
+        {BYTES("\xf6\xc4\x44\x7b\0"), IR_EQUAL},                               // test ah, 0x44; jnp
+        {BYTES("\xf6\xc4\x05\x7a\0"), IR_EQUAL | IR_GREATER | IR_UNORDERED},   // test ah, 5; jp
+        {BYTES("\xf6\xc4\x01\x74\0"), IR_EQUAL | IR_GREATER},                  // test ah, 1; je
+        {BYTES("\x80\xe4\x45\xfe\xcc\x80\xfc\x40\x72\0"), IR_LESS | IR_EQUAL}, // and, dec, cmp, jb
+    };
+    Arena arena = {0};
+    for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
+        uint8_t bytes[16] = {0xda, 0xe9, 0xdf, 0xe0};
+        memcpy(bytes + 4, cases[i].bytes, cases[i].size);
+        Code code;
+        Lifter lifter;
+        start_lifter(&lifter, &arena, code_over(&code, bytes, sizeof bytes));
+        for (uint64_t at = START; lifter.flow == FLOW_NEXT;)
+            at += x86_lift(&lifter, at);
+        assert_int_equal(ir_op(lifter.f, lifter.operand), IR_FCMP);
+        assert_int_equal(ir_node(lifter.f, lifter.operand).aux, cases[i].relations);
     }
     arena_free(&arena);
 }
@@ -185,6 +256,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flow_and_references),
         cmocka_unit_test(targets_and_thread_words),
+        cmocka_unit_test(meanings_in_32_bit_code),
+        cmocka_unit_test(status_tests_are_comparisons),
         cmocka_unit_test(system_programs_lift),
         cmocka_unit_test(remembered_forms_agree_with_zydis),
     };

@@ -5,10 +5,14 @@
 // Zydis: `48 8b 45 f8` and `48 8b 45 f0` both follow 48, 8b and 45 to `mov rax, [rbp + disp8]`.
 #include "arch/x86/form.h"
 
-bool x86_decode_fully(const uint8_t *bytes, size_t available, ZydisDecodedInstruction *info,
+bool x86_decode_fully(unsigned word, const uint8_t *bytes, size_t available,
+                      ZydisDecodedInstruction *info,
                       ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT]) {
     ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    if (word == 8)
+        ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    else
+        ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_COMPAT_32, ZYDIS_STACK_WIDTH_32);
     return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, available, info, operands));
 }
 
@@ -35,7 +39,8 @@ static RegisterSet register_writes(ZydisRegister reg) {
     unsigned ours = x86_register(reg);
     if (ours != ARCH_NO_REGISTER)
         return x86_is_vector(ours) ? REGISTER_RANGE(ours, 2) : register_bit(ours);
-    return reg == ZYDIS_REGISTER_RFLAGS ? register_bit(X86_FLAGS) : 0;
+    bool flags = reg == ZYDIS_REGISTER_RFLAGS || reg == ZYDIS_REGISTER_EFLAGS;
+    return flags ? register_bit(X86_FLAGS) : 0;
 }
 
 // What the operands don't tell.
@@ -49,6 +54,7 @@ static RegisterSet other_writes(const ZydisDecodedInstruction *info) {
     case M(INT): return register_bit(X86_RAX);
     case M(CLD):
     case M(STD):
+    case M(POPFD):
     case M(POPFQ): return register_bit(X86_DIRECTION);
     case M(FLDCW): return register_bit(X86_CONTROL);
     case M(FNINIT):
@@ -103,13 +109,13 @@ static unsigned prefixes_of(const ZydisDecodedInstruction *info) {
 }
 
 // Other uses of a number, such as a mask, make no sense for an address.
-static bool takes_address(const X86Form *form) {
+static bool takes_address(const X86Form *form, unsigned word) {
     switch (form->mnemonic) {
-    case M(MOV): return form->operand_size == 8 || form->operands[0].kind == OPERAND_REGISTER;
+    case M(MOV): return form->operand_size == word || form->operands[0].kind == OPERAND_REGISTER;
     case M(PUSH):
     case M(ADD):
     case M(SUB):
-    case M(CMP): return form->operand_size == 8;
+    case M(CMP): return form->operand_size == word;
     default: return false;
     }
 }
@@ -127,7 +133,8 @@ static void describe_memory(const ZydisDecodedInstruction *info, const ZydisDeco
     field->relative = memory->base == ZYDIS_REGISTER_RIP || memory->base == ZYDIS_REGISTER_EIP;
     bool fixed = form->base == ARCH_NO_REGISTER && !memory->index;
     // A narrow lea with a register in it is arithmetic.
-    bool arithmetic = form->access == REFERENCE_ADDRESS && form->operand_size != 8 && !fixed;
+    bool arithmetic =
+        form->access == REFERENCE_ADDRESS && form->operand_size * 8 != info->stack_width && !fixed;
     bool in_segment = form->prefixes & (X86_FS | X86_GS) && !field->relative;
     field->may_address = field->size >= 4 && !in_segment && !arithmetic && !form->padding;
     // A table that a register indexes is no fixed slot.
@@ -148,9 +155,19 @@ static X86Operand describe_operand(const ZydisDecodedOperand *operand) {
     return ours;
 }
 
+static bool is_ambiguous(const X86Form *form, unsigned word) {
+    if (form->mnemonic == M(INT) || word == 8)
+        return form->mnemonic == M(INT);
+    if (form->mnemonic == M(LEA))
+        return form->base == form->operands[0].reg && form->index == ARCH_NO_REGISTER;
+    return form->flow == FLOW_CALL ||
+           (form->flow == FLOW_JUMP && form->operands[0].kind == OPERAND_MEMORY);
+}
+
 static void describe(const ZydisDecodedInstruction *info, const ZydisDecodedOperand *operands,
                      X86Form *form) {
     const ZydisDecodedInstructionRaw *raw = &info->raw;
+    unsigned word = info->stack_width / 8;
     *form = (X86Form){
         .writes = other_writes(info),
         .mnemonic = info->mnemonic,
@@ -179,11 +196,12 @@ static void describe(const ZydisDecodedInstruction *info, const ZydisDecodedOper
         if (i < form->operand_count && operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
             describe_memory(info, operand, form);
     }
-    form->immediate.may_address = form->immediate.size >= 4 && takes_address(form);
+    form->immediate.may_address = form->immediate.size >= 4 && takes_address(form, word);
     // ENTER's two immediates count as one.
     form->immediate.size += raw->imm[1].size / 8;
     if (form->flow == FLOW_CALL || form->flow == FLOW_RETURN)
         form->writes = 0;
+    form->ambiguous = !form->far && is_ambiguous(form, word);
 }
 
 // The number of bytes that decide the form. Two rare encodings hide part of it in the last byte.
@@ -198,21 +216,22 @@ static unsigned head_length(const ZydisDecodedInstruction *info,
 
 // An edge holds 0, the number of a node, or LEAF plus the number of a form. Edges are set once,
 // under the lock, so readers need none. A full trie stays as it is: the common heads come early.
-enum { LEAF = 0x8000, MAX_NODES = 0x4000 };
+// The first two nodes are the roots for 64-bit and for 32-bit code.
+enum { LEAF = 0x8000, MAX_NODES = 0x4000, ROOTS = 2 };
 static struct {
     GMutex lock;
-    unsigned last_node, form_count;
+    unsigned node_count, form_count;
     _Alignas(64) X86Form forms[LEAF]; // one to a cache line
     uint16_t edges[MAX_NODES][256];
 } trie;
 
-static void remember(const uint8_t *head, unsigned length, const X86Form *form) {
+static void remember(unsigned word, const uint8_t *head, unsigned length, const X86Form *form) {
     g_mutex_lock(&trie.lock);
-    if (trie.last_node + length < MAX_NODES && trie.form_count < LEAF) {
-        uint16_t *edge = &trie.edges[0][head[0]];
+    if (ROOTS + trie.node_count + length < MAX_NODES && trie.form_count < LEAF) {
+        uint16_t *edge = &trie.edges[word == 4][head[0]];
         for (unsigned i = 1; i < length; i++) {
             if (!*edge)
-                __atomic_store_n(edge, ++trie.last_node, __ATOMIC_RELEASE);
+                __atomic_store_n(edge, ROOTS + trie.node_count++, __ATOMIC_RELEASE);
             edge = &trie.edges[*edge][head[i]];
         }
         if (!*edge) {
@@ -224,18 +243,19 @@ static void remember(const uint8_t *head, unsigned length, const X86Form *form) 
 }
 
 // Not inlined, so that the common way needs no large frame.
-G_GNUC_NO_INLINE static bool learn(const uint8_t *bytes, size_t available, X86Form *form) {
+G_GNUC_NO_INLINE static bool learn(unsigned word, const uint8_t *bytes, size_t available,
+                                   X86Form *form) {
     ZydisDecodedInstruction info;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-    if (!x86_decode_fully(bytes, available, &info, operands))
+    if (!x86_decode_fully(word, bytes, available, &info, operands))
         return false;
     describe(&info, operands, form);
-    remember(bytes, head_length(&info, operands), form);
+    remember(word, bytes, head_length(&info, operands), form);
     return true;
 }
 
-bool x86_form(const uint8_t *bytes, size_t available, X86Form *form) {
-    unsigned edge = 0;
+bool x86_form(unsigned word, const uint8_t *bytes, size_t available, X86Form *form) {
+    unsigned edge = word == 4;
     for (size_t i = 0; i < available; i++) {
         edge = __atomic_load_n(&trie.edges[edge][bytes[i]], __ATOMIC_ACQUIRE);
         if (edge >= LEAF) {
@@ -243,7 +263,7 @@ bool x86_form(const uint8_t *bytes, size_t available, X86Form *form) {
             return form->length <= available;
         }
         if (!edge)
-            return learn(bytes, available, form);
+            return learn(word, bytes, available, form);
     }
     return false;
 }

@@ -42,7 +42,8 @@ typedef struct {
     uint8_t category, flow;
     uint8_t length, prefixes, opcode, modrm;
     uint8_t operand_size, address_size;
-    bool padding, far;
+    bool padding : 1, far : 1;
+    bool ambiguous : 1;    // its numbers, or the code that it calls, may give it another meaning
     uint8_t operand_count; // of those that assembly text shows
     X86Operand operands[3];
     // Of the memory operand:
@@ -51,10 +52,12 @@ typedef struct {
     X86Field displacement, immediate;
 } X86Form;
 
-// False if the bytes are no instruction. Any thread may call it.
-bool x86_form(const uint8_t *bytes, size_t available, X86Form *form);
+// False if the bytes are no instruction of code with pointers of `word` bytes. Any thread may call
+// it.
+bool x86_form(unsigned word, const uint8_t *bytes, size_t available, X86Form *form);
 // Zydis's whole account of the instruction, which takes many times as long.
-bool x86_decode_fully(const uint8_t *bytes, size_t available, ZydisDecodedInstruction *info,
+bool x86_decode_fully(unsigned word, const uint8_t *bytes, size_t available,
+                      ZydisDecodedInstruction *info,
                       ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT]);
 
 // Our register that holds `reg` (the low half of a vector), or ARCH_NO_REGISTER.

@@ -9,7 +9,9 @@ static bool is_system_register(const X86 *x, unsigned operand) {
 static bool move(X86 *x) {
     if (is_system_register(x, 0) || is_system_register(x, 1))
         return false;
-    x86_set(x, 0, x86_get(x, 1));
+    // Windows starts a function with `mov edi, edi`, as room for a patch.
+    if (!x86_same_register(x) || x86_size(x, 0) != x86_word(x))
+        x86_set(x, 0, x86_get(x, 1));
     return true;
 }
 
@@ -30,6 +32,20 @@ static IrRef pop(X86 *x, unsigned reg) {
     IrRef top = lifter_get(x->lifter, reg);
     move_stack(x, top, size);
     return ir_load(x->f, size, top);
+}
+
+static void push_all(X86 *x) {
+    IrRef top = lifter_get(x->lifter, X86_RSP);
+    for (unsigned reg = X86_RAX; reg <= X86_RDI; reg++)
+        push(x, reg == X86_RSP ? top : lifter_get(x->lifter, reg));
+}
+
+static void pop_all(X86 *x) {
+    for (unsigned reg = X86_RDI + 1; reg-- > X86_RAX;) {
+        IrRef value = pop(x, X86_RSP);
+        if (reg != X86_RSP)
+            lifter_set(x->lifter, reg, value);
+    }
 }
 
 static void enter(X86 *x) {
@@ -63,8 +79,9 @@ static void unpack_flags(X86 *x, IrRef bits) {
 }
 
 static void push_flags(X86 *x) {
-    IrRef direction = x86_as_bit(x->f, lifter_get(x->lifter, X86_DIRECTION), 8, DIRECTION_BIT);
-    push(x, ir_binary(x->f, IR_OR, pack_flags(x, 8), direction));
+    IrRef direction = lifter_get(x->lifter, X86_DIRECTION);
+    direction = x86_as_bit(x->f, direction, x86_word(x), DIRECTION_BIT);
+    push(x, ir_binary(x->f, IR_OR, pack_flags(x, x86_word(x)), direction));
 }
 
 static void pop_flags(X86 *x) {
@@ -278,7 +295,7 @@ static void extend(X86 *x, IrOp op) {
     if (size <= ir_size(x->f, value))
         x86_set(x, 0, ir_extract(x->f, value, 0, size));
     else // one extension with zeros does for two
-        x86_set(x, 0, ir_convert(x->f, op, op == IR_ZEXT && size == 4 ? 8 : size, value));
+        x86_set(x, 0, ir_convert(x->f, op, op == IR_ZEXT && size == 4 ? x86_word(x) : size, value));
 }
 
 static void extend_accumulator(X86 *x, unsigned size) {
@@ -382,6 +399,7 @@ bool x86_lift_integer(X86 *x) {
     case M(ENDBR64): break;
     case M(MOV):
     case M(MOVNTI): return move(x);
+    case M(CALL): x86_set(x, 0, ir_leaf(f, IR_ADDR, x->decoded.immediate)); break; // see decode.c
     case M(MOVZX): extend(x, IR_ZEXT); break;
     case M(MOVSX):
     case M(MOVSXD): extend(x, IR_SEXT); break;
@@ -396,6 +414,8 @@ bool x86_lift_integer(X86 *x) {
 
     case M(PUSH): push(x, x86_get(x, 0)); break;
     case M(POP): x86_set(x, 0, pop(x, X86_RSP)); break;
+    case M(PUSHAD): push_all(x); break;
+    case M(POPAD): pop_all(x); break;
     case M(ENTER): enter(x); break;
     case M(LEAVE): x86_set_register(x, X86_RBP, pop(x, X86_RBP)); break;
 
@@ -433,7 +453,9 @@ bool x86_lift_integer(X86 *x) {
     case M(STD): lifter_set(x->lifter, X86_DIRECTION, ir_const(f, 1, 1)); break;
     case M(LAHF): set_ah(x, pack_flags(x, 1)); break;
     case M(SAHF): unpack_flags(x, ir_extract(f, lifter_get(x->lifter, X86_RAX), 1, 1)); break;
+    case M(PUSHFD):
     case M(PUSHFQ): push_flags(x); break;
+    case M(POPFD):
     case M(POPFQ): pop_flags(x); break;
     default: return false;
     }

@@ -13,7 +13,7 @@ static IrRef condition(X86 *x) {
         IR_IF_SIGN,     IR_IF_PARITY, IR_IF_LESS, IR_IF_LESS_OR_EQUAL,
     };
     unsigned code = x->decoded.form.opcode & 15;
-    IrRef holds = x86_flag(x, conditions[code / 2]);
+    IrRef holds = x86_status_test(x, x86_flag(x, conditions[code / 2]));
     return code % 2 ? ir_negate(x->f, holds) : holds;
 }
 
@@ -27,8 +27,11 @@ static IrRef count_down(X86 *x) {
 static IrRef branch_condition(X86 *x) {
     IrFunc *f = x->f;
     switch (x->decoded.form.mnemonic) {
-    case M(JRCXZ): return ir_binary_const(f, IR_EQ, x86_get_register(x, X86_RCX, 8), 0);
-    case M(JECXZ): return ir_binary_const(f, IR_EQ, x86_get_register(x, X86_RCX, 4), 0);
+    case M(JCXZ):
+    case M(JECXZ):
+    case M(JRCXZ):
+        return ir_binary_const(f, IR_EQ, x86_get_register(x, X86_RCX, x->decoded.form.address_size),
+                               0);
     case M(LOOP): return count_down(x);
     case M(LOOPE): return ir_binary(f, IR_AND, count_down(x), x86_flag(x, IR_IF_ZERO));
     case M(LOOPNE):
@@ -60,7 +63,9 @@ static bool lift_data(X86 *x) {
 
 static bool lift(X86 *x) {
     const X86Form *form = &x->decoded.form;
-    if (form->far)
+    // A target of 2 bytes would cut the instruction pointer short.
+    bool goes = form->flow != FLOW_NEXT && form->flow != FLOW_TRAP;
+    if (form->far || (goes && form->operand_size == 2))
         return false;
     x->lifter->flow = form->flow;
     switch (form->flow) {

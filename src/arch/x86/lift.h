@@ -27,6 +27,11 @@ bool x86_lift_string(X86 *x);
 bool x86_lift_special(X86 *x);
 bool x86_lift_system(X86 *x);
 
+// The size of a general register.
+static inline unsigned x86_word(const X86 *x) {
+    return x->f->pointer_size;
+}
+
 static inline unsigned x86_size(const X86 *x, unsigned operand) {
     return x->decoded.form.operands[operand].size;
 }
@@ -67,6 +72,12 @@ void x86_set_register(X86 *x, unsigned reg, IrRef value);
 IrRef x86_offset(X86 *x, unsigned size);
 IrRef x86_address(X86 *x);
 IrRef x86_gs_base(X86 *x);
+// Reads `size` bytes of the memory operand through fs or gs, or writes `value` if that is not 0.
+IrRef x86_use_segment(X86 *x, unsigned size, IrRef value);
+// The bytes at `address` if `wanted` is not 0, and otherwise 0 and no access.
+IrRef x86_load_if(IrFunc *f, IrRef wanted, IrRef address, unsigned size);
+// A condition that only decodes the status word of an x87 comparison, as that comparison.
+IrRef x86_status_test(X86 *x, IrRef condition);
 // A general register, memory, or an immediate of the operation's size.
 IrRef x86_get(X86 *x, unsigned operand);
 void x86_set(X86 *x, unsigned operand, IrRef value);
@@ -82,9 +93,6 @@ IrRef x86_lane(X86 *x, unsigned operand, unsigned size, unsigned index);
 void x86_set_lane(X86 *x, unsigned index, IrRef value);
 // Sets all of the first operand, a vector register, with zeros after the last lane.
 void x86_set_lanes(X86 *x, const IrRef *lanes, unsigned count);
-// A vector as one value, for intrinsics.
-IrRef x86_vector(X86 *x, unsigned operand);
-void x86_set_vector(X86 *x, IrRef value);
 // All ones or all zeros.
 IrRef x86_mask(IrFunc *f, IrRef condition, unsigned size);
 // Sets each lane of the first operand from itself and the second's. ir_binary is a LaneFunction.
@@ -142,7 +150,11 @@ static inline IrRef x86_round(IrFunc *f, IrRounding rounding, IrRef a) {
     .name = function,                                                                              \
     .definition = "static inline " result " " function "(" parameters ") {\n" body "}\n"
 #define U64 "unsigned long long"
-#define U128 "unsigned __int128"
+#define U128 "unsigned __int128" // 32-bit code has none
+#define WORD "__UINTPTR_TYPE__"
+// Declares a vector register of two halves.
+#define VECTOR(name, low, high)                                                                    \
+    "    " U64 " " name " __attribute__((vector_size(16))) = {" low ", " high "};\n"
 
 #define CALL_INTRINSIC(f, intrinsic, size, ...)                                                    \
     ir_intrinsic(f, intrinsic, size, (IrRef[]){__VA_ARGS__},                                       \

@@ -1,7 +1,8 @@
 // Reading and writing operands, whole or by lanes.
 #include "arch/x86/lift.h"
 
-enum { CANARY_OFFSET = 0x28 }; // in glibc's and musl's thread block
+enum { CANARY_WORD = 5 };       // of glibc's and musl's thread block
+enum { THREAD_DATA_WORD = 11 }; // of Windows'
 
 static IrRef fail(X86 *x, unsigned size) {
     x->failed = true;
@@ -13,13 +14,14 @@ IrRef x86_get_register(X86 *x, unsigned reg, unsigned size) {
 }
 
 static void merge(X86 *x, unsigned reg, IrRef piece, unsigned offset) {
-    bool whole = ir_size(x->f, piece) == 8;
+    bool whole = ir_size(x->f, piece) == (reg < X86_XMM0 ? x86_word(x) : 8);
     lifter_set(x->lifter, reg,
                whole ? piece : ir_insert(x->f, x->lifter->registers[reg], piece, offset));
 }
 
 void x86_set_register(X86 *x, unsigned reg, IrRef value) {
-    merge(x, reg, ir_size(x->f, value) == 4 ? ir_convert(x->f, IR_ZEXT, 8, value) : value, 0);
+    merge(x, reg, ir_size(x->f, value) == 4 ? ir_convert(x->f, IR_ZEXT, x86_word(x), value) : value,
+          0);
 }
 
 static IrRef add(IrFunc *f, IrRef sum, IrRef term) {
@@ -45,28 +47,55 @@ IrRef x86_offset(X86 *x, unsigned size) {
     return ir_convert(f, IR_ZEXT, size, sum);
 }
 
+// The prefix of the segment that is the thread pointer of ELF's thread-local data, or 0.
+static unsigned thread_segment(const X86 *x) {
+    return x->f->image->system != SYSTEM_LINUX ? 0 : x86_word(x) == 8 ? X86_FS : X86_GS;
+}
+
+// Whether the memory operand is in a segment whose base a program can't count on reading, as the
+// thread's block is on Windows.
+static bool is_hidden(const X86 *x) {
+    return x86_has_prefix(x, X86_FS | X86_GS) && !x86_has_prefix(x, thread_segment(x)) &&
+           thread_segment(x) != X86_FS;
+}
+
 IrRef x86_address(X86 *x) {
     if (x->address)
         return x->address;
-    x->address = x86_offset(x, x->f->pointer_size);
-    if (x86_has_prefix(x, X86_FS))
-        x->address = ir_binary(x->f, IR_ADD, ir_leaf(x->f, IR_THREAD, 0), x->address);
-    else if (x86_has_prefix(x, X86_GS))
-        x->address = ir_binary(x->f, IR_ADD, x86_gs_base(x), x->address);
-    return x->address;
+    x->address = x86_offset(x, x86_word(x));
+    if (!x86_has_prefix(x, X86_FS | X86_GS))
+        return x->address;
+    x->failed |= is_hidden(x);
+    IrRef base =
+        x86_has_prefix(x, thread_segment(x)) ? ir_leaf(x->f, IR_THREAD, 0) : x86_gs_base(x);
+    return x->address = ir_binary(x->f, IR_ADD, base, x->address);
+}
+
+// A word of the thread's block that has a meaning in the IR, or 0.
+static IrRef thread_word(X86 *x, unsigned size) {
+    const X86Form *form = &x->decoded.form;
+    IrFunc *f = x->f;
+    uint64_t offset = x->decoded.displacement;
+    if (form->base != ARCH_NO_REGISTER || form->index != ARCH_NO_REGISTER ||
+        form->displacement.relative || size != x86_word(x))
+        return 0;
+    if (x86_has_prefix(x, thread_segment(x))) {
+        if (offset == (uint64_t)CANARY_WORD * size)
+            return ir_leaf(f, IR_CANARY, 0);
+        return offset == 0 ? ir_leaf(f, IR_THREAD, 0) : 0;
+    }
+    // The loader makes up as much of Windows' block as leads to the thread-local data.
+    if (f->image->system == SYSTEM_WINDOWS && f->image->thread_pointer &&
+        offset == (uint64_t)THREAD_DATA_WORD * size)
+        return ir_load(f, size, ir_leaf(f, IR_ADDR, f->image->thread_pointer + offset));
+    return 0;
 }
 
 static IrRef load(X86 *x, unsigned size) {
-    const X86Form *form = &x->decoded.form;
-    if (x86_has_prefix(x, X86_FS) && form->base == ARCH_NO_REGISTER &&
-        form->index == ARCH_NO_REGISTER && !form->displacement.relative &&
-        size == x->f->pointer_size) {
-        if (x->decoded.displacement == CANARY_OFFSET)
-            return ir_leaf(x->f, IR_CANARY, 0);
-        if (x->decoded.displacement == 0)
-            return ir_leaf(x->f, IR_THREAD, 0);
-    }
-    return ir_load(x->f, size, x86_address(x));
+    IrRef word = x86_has_prefix(x, X86_FS | X86_GS) ? thread_word(x, size) : 0;
+    if (word)
+        return word;
+    return is_hidden(x) ? x86_use_segment(x, size, 0) : ir_load(x->f, size, x86_address(x));
 }
 
 IrRef x86_get(X86 *x, unsigned operand) {
@@ -90,7 +119,9 @@ IrRef x86_get(X86 *x, unsigned operand) {
 
 void x86_set(X86 *x, unsigned operand, IrRef value) {
     unsigned reg = x86_operand_register(x, operand);
-    if (x86_is_memory(x, operand))
+    if (x86_is_memory(x, operand) && is_hidden(x))
+        x86_use_segment(x, ir_size(x->f, value), value);
+    else if (x86_is_memory(x, operand))
         ir_store(x->f, x86_address(x), value);
     else if (reg == ARCH_NO_REGISTER)
         x->failed = true;
@@ -138,7 +169,7 @@ void x86_set_lane(X86 *x, unsigned index, IrRef value) {
         IrRef address = x86_address(x);
         ir_store(x->f, offset ? ir_binary_const(x->f, IR_ADD, address, offset) : address, value);
     } else if (reg < X86_XMM0) {
-        lifter_set(x->lifter, reg, ir_resize(x->f, value, 8));
+        lifter_set(x->lifter, reg, ir_resize(x->f, value, x86_word(x)));
     } else {
         merge(x, reg + offset / 8, value, offset % 8);
     }
@@ -155,16 +186,6 @@ void x86_set_lanes(X86 *x, const IrRef *lanes, unsigned count) {
     x86_set_lane(x, 0, halves[0]);
     if (x86_width(x) == 16)
         x86_set_lane(x, 1, halves[1] ? halves[1] : ir_const(f, 8, 0));
-}
-
-IrRef x86_vector(X86 *x, unsigned operand) {
-    IrRef low = x86_lane(x, operand, 8, 0);
-    return x86_width(x) == 8 ? low : ir_concat(x->f, x86_lane(x, operand, 8, 1), low);
-}
-
-void x86_set_vector(X86 *x, IrRef value) {
-    for (unsigned i = 0; i < x86_width(x) / 8; i++)
-        x86_set_lane(x, i, ir_extract(x->f, value, i * 8, 8));
 }
 
 IrRef x86_mask(IrFunc *f, IrRef condition, unsigned size) {

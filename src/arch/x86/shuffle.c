@@ -67,17 +67,17 @@ static void shuffle_half(X86 *x, unsigned half) {
 }
 
 static void shuffle_bytes_by_variable(X86 *x) {
-    static const IrIntrinsic pshufb = {
-        DEFINE(U128, "x86_pshufb", U128 " a, " U128 " order",
-               "    __asm__(\"pshufb %1, %0\" : \"+x\"(a) : \"x\"(order));\n"
-               "    return a;\n")};
-    IrFunc *f = x->f;
-    IrRef a = x86_vector(x, 0);
-    IrRef order = ir_resize(f, x86_vector(x, 1), 16);
+    static const IrIntrinsic pshufb = {DEFINE(
+        U64, "x86_pshufb", U64 " low, " U64 " high, " U64 " order",
+        VECTOR("a", "low", "high")
+            VECTOR("b", "order", "0") "    __asm__(\"pshufb %1, %0\" : \"+x\"(a) : \"x\"(b));\n"
+                                      "    return a[0];\n")};
     // With MMX's 8 bytes twice over, the fourth bit of an index makes no difference.
-    IrRef result =
-        CALL_INTRINSIC(f, &pshufb, 16, x86_width(x) == 8 ? ir_concat(f, a, a) : a, order);
-    x86_set_vector(x, result);
+    unsigned count = x86_width(x) / 8;
+    IrRef low = x86_lane(x, 0, 8, 0), high = x86_lane(x, 0, 8, count - 1), halves[2] = {0};
+    for (unsigned i = 0; i < count; i++)
+        halves[i] = CALL_INTRINSIC(x->f, &pshufb, 8, low, high, x86_lane(x, 1, 8, i));
+    x86_set_lanes(x, halves, count);
 }
 
 static void shuffle_bytes(X86 *x) {

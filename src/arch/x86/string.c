@@ -22,6 +22,15 @@ static IrRef load_next(const Walk *walk, unsigned reg) {
     return ir_load(walk->x->f, walk->size, advance(walk, reg, 0));
 }
 
+// An intrinsic takes 8 bytes, whatever the size of a register.
+static IrRef wide_count(const Walk *walk) {
+    return ir_resize(walk->x->f, walk->count, 8);
+}
+
+static IrRef wide_step(const Walk *walk) {
+    return ir_convert(walk->x->f, IR_SEXT, 8, walk->step);
+}
+
 static void move(const Walk *walk) {
     static const IrIntrinsic rep_movs = {DEFINE("void", "x86_rep_movs",
                                                 "void *to, void *from, " U64 " count, " U64 " step",
@@ -38,7 +47,7 @@ static void move(const Walk *walk) {
     else if (ir_is_const(f, walk->down, 0))
         ir_make_raw(f, (IrNode){.op = IR_COPY, .aux = walk->size, .in = {to, from, walk->count}});
     else
-        CALL_INTRINSIC(f, &rep_movs, 0, to, from, walk->count, walk->step);
+        CALL_INTRINSIC(f, &rep_movs, 0, to, from, wide_count(walk), wide_step(walk));
 }
 
 static void store(const Walk *walk) {
@@ -77,8 +86,7 @@ static void store(const Walk *walk) {
 static const IrIntrinsic runs[4][2][2] = {RUNS("b", "unsigned char"), RUNS("w", "unsigned short"),
                                           RUNS("d", "unsigned"), RUNS("q", U64)};
 
-// Moves `reg` past the elements visited, and gives the last one. With none, it reads nothing.
-static IrRef last_visited(const Walk *walk, unsigned reg, IrRef visited) {
+IrRef x86_load_if(IrFunc *f, IrRef wanted, IrRef address, unsigned size) {
     static const IrIntrinsic load_if = {DEFINE(U64, "x86_load_if",
                                                U64 " wanted, void *p, " U64 " size",
                                                "    " U64 " value = 0;\n"
@@ -86,13 +94,19 @@ static IrRef last_visited(const Walk *walk, unsigned reg, IrRef visited) {
                                                "        __builtin_memcpy(&value, p, size);\n"
                                                "    return value;\n"),
                                         .properties = IR_READS, .pointers = 2};
+    if (ir_op(f, wanted) == IR_CONST)
+        return ir_is_const(f, wanted, 0) ? ir_const(f, size, 0) : ir_load(f, size, address);
+    IrRef value =
+        CALL_INTRINSIC(f, &load_if, 8, ir_resize(f, wanted, 8), address, ir_const(f, 8, size));
+    return ir_extract(f, value, 0, size);
+}
+
+// Moves `reg` past the elements visited, and gives the last one. With none, it reads nothing.
+static IrRef last_visited(const Walk *walk, unsigned reg, IrRef visited) {
     IrFunc *f = walk->x->f;
     advance(walk, reg, visited);
     IrRef last = ir_binary(f, IR_SUB, walk->x->lifter->registers[reg], walk->step);
-    if (ir_op(f, walk->count) == IR_CONST && !ir_is_const(f, walk->count, 0))
-        return ir_load(f, walk->size, last);
-    IrRef value = CALL_INTRINSIC(f, &load_if, 8, visited, last, ir_const(f, 8, walk->size));
-    return ir_extract(f, value, 0, walk->size);
+    return x86_load_if(f, walk->count, last, walk->size);
 }
 
 // CMPS, or SCAS if `scan`. Gives the number of elements visited.
@@ -106,8 +120,9 @@ static IrRef compare(const Walk *walk, bool scan) {
         return 0;
     }
     const IrIntrinsic *run = &runs[__builtin_ctz(walk->size)][scan][x86_has_prefix(x, X86_REPNE)];
-    IrRef visited =
-        CALL_INTRINSIC(f, run, 8, a, lifter_get(x->lifter, X86_RDI), walk->count, walk->step);
+    IrRef visited = CALL_INTRINSIC(f, run, 8, a, lifter_get(x->lifter, X86_RDI), wide_count(walk),
+                                   wide_step(walk));
+    visited = ir_resize(f, visited, x86_word(x));
     a = scan ? a : last_visited(walk, X86_RSI, visited);
     IrRef flags = ir_binary(f, IR_FLAGS_SUB, a, last_visited(walk, X86_RDI, visited));
     x86_set_flags(x,

@@ -7,13 +7,10 @@ static IrRef call_bare(X86 *x, const IrIntrinsic *intrinsic, unsigned size) {
     return ir_intrinsic(x->f, intrinsic, size, NULL, 0);
 }
 
-// Sets 4-byte registers from the pieces of `value`, lowest first.
-static void scatter(X86 *x, IrRef value, const uint8_t *registers, unsigned count) {
-    for (unsigned i = 0; i < count; i++)
-        x86_set_register(x, registers[i], ir_extract(x->f, value, i * 4, 4));
+static void set_edx_eax(X86 *x, IrRef value) {
+    x86_set_register(x, X86_RAX, ir_extract(x->f, value, 0, 4));
+    x86_set_register(x, X86_RDX, ir_extract(x->f, value, 4, 4));
 }
-
-static const uint8_t counter_registers[] = {X86_RAX, X86_RDX, X86_RCX};
 
 enum { KERNEL_ARGUMENTS = 7 }; // with the call's number
 
@@ -22,7 +19,8 @@ static void call_kernel(X86 *x, const IrIntrinsic *intrinsic,
     IrRef arguments[KERNEL_ARGUMENTS];
     for (unsigned i = 0; i < KERNEL_ARGUMENTS; i++)
         arguments[i] = x86_get_register(x, registers[i], size);
-    x86_set_register(x, X86_RAX, ir_intrinsic(x->f, intrinsic, 8, arguments, KERNEL_ARGUMENTS));
+    IrRef result = ir_intrinsic(x->f, intrinsic, 8, arguments, KERNEL_ARGUMENTS);
+    x86_set_register(x, X86_RAX, ir_resize(x->f, result, x86_word(x)));
 }
 
 static void system_call(X86 *x) {
@@ -48,11 +46,18 @@ static void old_system_call(X86 *x) {
         DEFINE(U64, "x86_int80",
                "unsigned number, unsigned a, unsigned b, unsigned c, unsigned d, unsigned e, "
                "unsigned f",
-               "    " U64 " result = number, sixth = f;\n"
+               "    " WORD " result = number, sixth = f;\n"
+               "#ifdef __x86_64__\n"
                "    __asm__ volatile(\"xchg %1, %%rbp; int $0x80; xchg %1, %%rbp\" : "
                "\"+a\"(result), \"+r\"(sixth)\n"
                "        : \"b\"(a), \"c\"(b), \"d\"(c), \"S\"(d), \"D\"(e) : \"r8\", \"r9\", "
                "\"r10\", \"r11\", \"memory\");\n"
+               "#else\n"
+               "    __asm__ volatile(\"pushl %1; xchg %%ebp, (%%esp); int $0x80; pop %%ebp\" : "
+               "\"+a\"(result)\n"
+               "        : \"m\"(sixth), \"b\"(a), \"c\"(b), \"d\"(c), \"S\"(d), \"D\"(e) : "
+               "\"memory\");\n"
+               "#endif\n"
                "    return result;\n"),
         .properties = EFFECT};
     static const uint8_t registers[] = {X86_RAX, X86_RBX, X86_RCX, X86_RDX,
@@ -62,24 +67,27 @@ static void old_system_call(X86 *x) {
 }
 
 static void identify(X86 *x) {
-    static const IrIntrinsic cpuid = {
-        DEFINE(U128, "x86_cpuid", "unsigned a, unsigned c",
-               "    unsigned b, d;\n"
-               "    __asm__ volatile(\"cpuid\" : \"+a\"(a), \"=b\"(b), \"+c\"(c), \"=d\"(d));\n"
-               "    return (" U128 ")((" U64 ")d << 32 | c) << 64 | (" U64 ")b << 32 | a;\n"),
-        .properties = EFFECT};
-    IrRef all = CALL_INTRINSIC(x->f, &cpuid, 16, x86_get_register(x, X86_RAX, 4),
-                               x86_get_register(x, X86_RCX, 4));
-    scatter(x, all, (uint8_t[]){X86_RAX, X86_RBX, X86_RCX, X86_RDX}, 4);
+    static const IrIntrinsic cpuid = {DEFINE("unsigned", "x86_cpuid",
+                                             "unsigned leaf, unsigned subleaf, unsigned answer",
+                                             "    unsigned r[4] = {leaf, 0, subleaf};\n"
+                                             "    __asm__ volatile(\"cpuid\" : \"+a\"(r[0]), "
+                                             "\"=b\"(r[1]), \"+c\"(r[2]), \"=d\"(r[3]));\n"
+                                             "    return r[answer];\n"),
+                                      .properties = IR_READS};
+    static const uint8_t answers[] = {X86_RAX, X86_RBX, X86_RCX, X86_RDX};
+    IrRef leaf = x86_get_register(x, X86_RAX, 4), subleaf = x86_get_register(x, X86_RCX, 4);
+    for (unsigned i = 0; i < G_N_ELEMENTS(answers); i++)
+        x86_set_register(x, answers[i],
+                         CALL_INTRINSIC(x->f, &cpuid, 4, leaf, subleaf, ir_const(x->f, 4, i)));
 }
 
 static const IrIntrinsic rdtsc = {
     DEFINE(U64, "x86_rdtsc", "void", "    return __builtin_ia32_rdtsc();\n"), .properties = EFFECT};
-static const IrIntrinsic rdtscp = {
-    DEFINE(U128, "x86_rdtscp", "void",
-           "    unsigned a, c, d;\n"
-           "    __asm__ volatile(\"rdtscp\" : \"=a\"(a), \"=c\"(c), \"=d\"(d));\n"
-           "    return (" U128 ")c << 64 | (" U64 ")d << 32 | a;\n"),
+static const IrIntrinsic processor_number = {
+    DEFINE("unsigned", "x86_processor_number", "void",
+           "    unsigned number;\n"
+           "    __asm__ volatile(\"rdtscp\" : \"=c\"(number) : : \"eax\", \"edx\");\n"
+           "    return number;\n"),
     .properties = EFFECT};
 
 // Reads the register that ecx numbers into edx and eax.
@@ -97,8 +105,7 @@ static const IrIntrinsic rdmsr = NUMBERED("rdmsr");
 static const IrIntrinsic rdpmc = NUMBERED("rdpmc");
 
 static void read_numbered(X86 *x, const IrIntrinsic *intrinsic) {
-    scatter(x, CALL_INTRINSIC(x->f, intrinsic, 8, x86_get_register(x, X86_RCX, 4)),
-            counter_registers, 2);
+    set_edx_eax(x, CALL_INTRINSIC(x->f, intrinsic, 8, x86_get_register(x, X86_RCX, 4)));
 }
 
 static const IrIntrinsic stmxcsr = {
@@ -109,22 +116,23 @@ static const IrIntrinsic ldmxcsr = {
     .properties = EFFECT};
 
 // A random number, and above it whether there was one to give.
-#define RANDOM(mnemonic)                                                                           \
-    {                                                                                              \
-        DEFINE(U128, "x86_" mnemonic, "void",                                                      \
-               "    " U64 " value;\n"                                                              \
-               "    unsigned char ready;\n"                                                        \
-               "    __asm__ volatile(\"" mnemonic " %0\" : \"=r\"(value), \"=@ccc\"(ready));\n"    \
-               "    return (" U128 ")ready << 64 | value;\n"),                                     \
-            .properties = EFFECT                                                                   \
-    }
-static const IrIntrinsic rdrand = RANDOM("rdrand");
-static const IrIntrinsic rdseed = RANDOM("rdseed");
+// clang-format off
+#define RANDOM(mnemonic, bits, type, both) { \
+    DEFINE(both, "x86_" mnemonic bits, "void", \
+           "    " type " value;\n" \
+           "    unsigned char ready;\n" \
+           "    __asm__ volatile(\"" mnemonic " %0\" : \"=r\"(value), \"=@ccc\"(ready));\n" \
+           "    return (" both ")ready << " bits " | value;\n"), \
+    .properties = EFFECT}
+#define RANDOMS(mnemonic) {RANDOM(mnemonic, "32", "unsigned", U64), RANDOM(mnemonic, "64", U64, U128)}
+// clang-format on
+static const IrIntrinsic rdrand[] = RANDOMS("rdrand"), rdseed[] = RANDOMS("rdseed");
 
-static void read_random(X86 *x, const IrIntrinsic *intrinsic) {
+static void read_random(X86 *x, const IrIntrinsic by_size[2]) {
     IrFunc *f = x->f;
-    IrRef both = call_bare(x, intrinsic, 16);
-    IrRef ready = ir_binary_const(f, IR_NE, ir_extract(f, both, 8, 8), 0);
+    unsigned size = MAX(x86_size(x, 0), 4);
+    IrRef both = call_bare(x, &by_size[size / 8], 2 * size);
+    IrRef ready = ir_binary_const(f, IR_NE, ir_extract(f, both, size, size), 0);
     x86_set(x, 0, ir_extract(f, both, 0, x86_size(x, 0)));
     x86_set_flags(x, x86_with(f, x86_clear_flags(f), IR_IF_CARRY, ready));
 }
@@ -136,13 +144,13 @@ static void read_random(X86 *x, const IrIntrinsic *intrinsic) {
     .properties = EFFECT, .pointers = (mask)}
 #define BARE(mnemonic) STATEMENT(mnemonic, "void", mnemonic, "", 0)
 #define ON_MEMORY(mnemonic) STATEMENT(mnemonic, "void *p", mnemonic " (%0)", "\"r\"(p) ", 1)
-#define WRITER(name, code) STATEMENT(name, U64 " value", code, "\"r\"(value) ", 0)
+#define WRITER(name, code) STATEMENT(name, U64 " value", code, "\"r\"((" WORD ")value) ", 0)
 #define NUMBERED_WRITER(mnemonic) \
     STATEMENT(mnemonic, "unsigned number, unsigned high, unsigned low", mnemonic, \
               "\"c\"(number), \"d\"(high), \"a\"(low) ", 0)
 #define READER(name, code) { \
     DEFINE(U64, "x86_" name, "void", \
-           "    " U64 " value;\n" \
+           "    " WORD " value;\n" \
            "    __asm__ volatile(\"" code "\" : \"=r\"(value));\n" \
            "    return value;\n"), \
     .properties = EFFECT}
@@ -155,6 +163,17 @@ static void read_random(X86 *x, const IrIntrinsic *intrinsic) {
     STATEMENT("out" suffix, "unsigned short port, " type " value", "out" suffix " %1, %0", \
               "\"d\"(port), \"a\"(value) ", 0)}
 #define SEGMENT(name) READER("read_" name, "mov %%" name ", %k0")
+#define IN_SEGMENT(name, size, type) { \
+    {DEFINE(type, "x86_read" name size, "unsigned offset", \
+            "    " type " value;\n" \
+            "    __asm__ volatile(\"mov %%" name ":(%1), %0\" : \"=q\"(value) : \"r\"((" WORD ")offset) : \"memory\");\n" \
+            "    return value;\n"), \
+     .properties = IR_READS}, \
+    STATEMENT("write" name size, "unsigned offset, " type " value", "mov %1, %%" name ":(%0)", \
+              "\"r\"((" WORD ")offset), \"q\"(value) ", 0)}
+#define IN_SEGMENTS(name) {IN_SEGMENT(name, "byte", "unsigned char"), \
+    IN_SEGMENT(name, "word", "unsigned short"), IN_SEGMENT(name, "dword", "unsigned"), \
+    IN_SEGMENT(name, "qword", U64)}
 #define CONTROL(number) [number] = {READER("read_cr" #number, "mov %%cr" #number ", %0"), \
                                     WRITER("write_cr" #number, "mov %0, %%cr" #number)}
 // clang-format on
@@ -234,6 +253,18 @@ IrRef x86_gs_base(X86 *x) {
     return call_bare(x, &rdgsbase, 8);
 }
 
+IrRef x86_use_segment(X86 *x, unsigned size, IrRef value) {
+    static const IrIntrinsic uses[2][4][2] = {IN_SEGMENTS("fs"), IN_SEGMENTS("gs")};
+    if (size > x86_word(x)) {
+        x->failed = true;
+        return ir_undef(x->f, size);
+    }
+    const IrIntrinsic *use = uses[x86_has_prefix(x, X86_GS)][__builtin_ctz(size)];
+    IrRef offset = x86_offset(x, 4);
+    return value ? CALL_INTRINSIC(x->f, &use[1], 0, offset, value)
+                 : CALL_INTRINSIC(x->f, &use[0], size, offset);
+}
+
 static void use_port(X86 *x, bool out) {
     static const IrIntrinsic by_size[][2] = {PORT("b", "unsigned char"),
                                              PORT("w", "unsigned short"), PORT("l", "unsigned")};
@@ -259,7 +290,9 @@ static bool move_system_register(X86 *x) {
     switch (form->opcode) {
     case FROM_SEGMENT: give(x, call_bare(x, &segments[number], 8)); break;
     case FROM_CONTROL: give(x, call_bare(x, &controls[extended][0], 8)); break;
-    case TO_CONTROL: CALL_INTRINSIC(x->f, &controls[extended][1], 0, x86_get(x, 1)); break;
+    case TO_CONTROL:
+        CALL_INTRINSIC(x->f, &controls[extended][1], 0, ir_resize(x->f, x86_get(x, 1), 8));
+        break;
     default: return false;
     }
     return true;
@@ -271,16 +304,23 @@ static bool move_system_register(X86 *x) {
 #define STATE(mnemonic) { \
     DEFINE("void", "x86_" mnemonic, "void *p, unsigned high, unsigned low", \
            "    __asm__ volatile(\"" mnemonic " (%0)\" : : \"r\"(p), \"d\"(high), \"a\"(low)\n" \
-           "        : \"memory\", \"xmm0\", \"xmm1\", \"xmm2\", \"xmm3\", \"xmm4\", \"xmm5\", \"xmm6\", \"xmm7\", \"xmm8\",\n" \
-           "          \"xmm9\", \"xmm10\", \"xmm11\", \"xmm12\", \"xmm13\", \"xmm14\", \"xmm15\");\n"), \
+           "        : \"memory\", \"xmm0\", \"xmm1\", \"xmm2\", \"xmm3\", \"xmm4\", \"xmm5\", \"xmm6\", \"xmm7\"\n" \
+           "#ifdef __x86_64__\n" \
+           "        , \"xmm8\", \"xmm9\", \"xmm10\", \"xmm11\", \"xmm12\", \"xmm13\", \"xmm14\", \"xmm15\"\n" \
+           "#endif\n" \
+           "    );\n"), \
     .properties = EFFECT, .pointers = 1}
 // clang-format on
-static const IrIntrinsic fxsave = STATE("fxsave64"), fxrstor = STATE("fxrstor64");
-static const IrIntrinsic xsave = STATE("xsave64"), xsavec = STATE("xsavec64");
-static const IrIntrinsic xrstor = STATE("xrstor64");
+static const IrIntrinsic fxsave = STATE("fxsave"), fxrstor = STATE("fxrstor");
+static const IrIntrinsic xsave = STATE("xsave"), xsavec = STATE("xsavec");
+static const IrIntrinsic xrstor = STATE("xrstor");
 
 enum { STATE_VECTORS = 160, STATE_HEADER = 512 }; // offsets
 enum { VECTOR_COMPONENT = 2 };                    // in the mask that asks, and in the header
+
+static unsigned vector_halves(const X86 *x) {
+    return x86_word(x) == 8 ? 32 : 16;
+}
 
 static IrRef state_at(X86 *x, unsigned offset) {
     return ir_binary_const(x->f, IR_ADD, x86_address(x), offset);
@@ -299,7 +339,7 @@ static void save_state(X86 *x, const IrIntrinsic *intrinsic, bool masked) {
     IrFunc *f = x->f;
     IrRef asked = transfer_state(x, intrinsic, masked);
     IrRef wanted = ir_binary_const(f, IR_NE, asked, 0);
-    for (unsigned i = 0; i < 32; i++) {
+    for (unsigned i = 0; i < vector_halves(x); i++) {
         IrRef place = state_at(x, STATE_VECTORS + 8 * i);
         IrRef half = x->lifter->registers[X86_XMM0 + i];
         ir_store(f, place, ir_select(f, wanted, half, ir_load(f, 8, place)));
@@ -316,7 +356,7 @@ static void restore_state(X86 *x, const IrIntrinsic *intrinsic, bool masked) {
     IrRef present =
         masked ? x86_has_bits(f, ir_load(f, 4, state_at(x, STATE_HEADER)), VECTOR_COMPONENT)
                : wanted;
-    for (unsigned i = 0; i < 32; i++) {
+    for (unsigned i = 0; i < vector_halves(x); i++) {
         IrRef saved = ir_load(f, 8, state_at(x, STATE_VECTORS + 8 * i));
         saved = ir_select(f, present, saved, ir_const(f, 8, 0));
         lifter_set(x->lifter, X86_XMM0 + i,
@@ -351,17 +391,21 @@ bool x86_lift_system(X86 *x) {
     case M(SFENCE):
     case M(MFENCE): ir_make_raw(f, (IrNode){.op = IR_FENCE}); break;
 
-    case M(SYSCALL): system_call(x); break;
+    case M(SYSCALL):
+        if (x86_word(x) != 8)
+            return false;
+        system_call(x);
+        break;
     case M(INT): old_system_call(x); break;
     case M(CPUID): identify(x); break;
-    case M(RDTSC): scatter(x, call_bare(x, &rdtsc, 8), counter_registers, 2); break;
-    case M(RDTSCP): scatter(x, call_bare(x, &rdtscp, 16), counter_registers, 3); break;
+    case M(RDTSCP): x86_set_register(x, X86_RCX, call_bare(x, &processor_number, 4)); // fallthrough
+    case M(RDTSC): set_edx_eax(x, call_bare(x, &rdtsc, 8)); break;
     case M(XGETBV): read_numbered(x, &xgetbv); break;
     case M(RDPMC): read_numbered(x, &rdpmc); break;
     case M(RDPKRU): read_numbered(x, &rdpkru); break;
     case M(RDMSR): read_numbered(x, &rdmsr); break;
-    case M(RDRAND): read_random(x, &rdrand); break;
-    case M(RDSEED): read_random(x, &rdseed); break;
+    case M(RDRAND): read_random(x, rdrand); break;
+    case M(RDSEED): read_random(x, rdseed); break;
     case M(RDFSBASE): give(x, ir_leaf(f, IR_THREAD, 0)); break;
     case M(RDGSBASE): give(x, x86_gs_base(x)); break;
     case M(STMXCSR): x86_set(x, 0, call_bare(x, &stmxcsr, 4)); break;

@@ -1,18 +1,25 @@
-// The registers of x86-64.
+// The registers of x86, in 64-bit and in 32-bit code.
 #include "arch/x86/x86.h"
 
-#define EIGHT(prefix)                                                                              \
+// clang-format off
+#define EIGHT(prefix) \
     prefix "0", prefix "1", prefix "2", prefix "3", prefix "4", prefix "5", prefix "6", prefix "7"
 #define HALVES(number) "xmm" #number, "xmm" #number "h"
+#define NAMES(r) { \
+    r "ax", r "cx", r "dx", r "bx", r "sp", r "bp", r "si", r "di", \
+    "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", \
+    HALVES(0), HALVES(1), HALVES(2), HALVES(3), HALVES(4), HALVES(5), HALVES(6), HALVES(7), \
+    HALVES(8), HALVES(9), HALVES(10), HALVES(11), HALVES(12), HALVES(13), HALVES(14), HALVES(15), \
+    "flags", EIGHT("st"), "fcw", "fsw", "df", EIGHT("mm")}
+const char *const x86_64_names[X86_REGISTER_COUNT] = NAMES("r");
+const char *const x86_32_names[X86_REGISTER_COUNT] = NAMES("e");
 
-// clang-format off
-const char *const x86_64_names[X86_REGISTER_COUNT] = {
-    "rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
-    "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
-    HALVES(0), HALVES(1), HALVES(2), HALVES(3), HALVES(4), HALVES(5), HALVES(6), HALVES(7),
-    HALVES(8), HALVES(9), HALVES(10), HALVES(11), HALVES(12), HALVES(13), HALVES(14), HALVES(15),
-    "flags", EIGHT("st"), "fcw", "fsw", "df", EIGHT("mm"),
-};
+#define SIZES(word) { \
+    [X86_RAX ... X86_XMM0 - 1] = (word), [X86_XMM0 ... X86_FLAGS - 1] = 8, [X86_FLAGS] = 1, \
+    [X86_ST0 ... X86_ST0 + 7] = 10, [X86_CONTROL] = 2, [X86_STATUS] = 2, [X86_DIRECTION] = 1, \
+    [X86_MM0 ... X86_REGISTER_COUNT - 1] = 8}
+const uint8_t x86_64_sizes[X86_REGISTER_COUNT] = SIZES(8);
+const uint8_t x86_32_sizes[X86_REGISTER_COUNT] = SIZES(4);
 
 #define FOUR_XMM(first) X86_XMM(first), X86_XMM(first + 1), X86_XMM(first + 2), X86_XMM(first + 3)
 const uint8_t x86_64_dwarf_registers[X86_64_DWARF_COUNT] = {
@@ -20,14 +27,8 @@ const uint8_t x86_64_dwarf_registers[X86_64_DWARF_COUNT] = {
     8, 9, 10, 11, 12, 13, 14, 15, ARCH_NO_REGISTER,
     FOUR_XMM(0), FOUR_XMM(4), FOUR_XMM(8), FOUR_XMM(12),
 };
-// clang-format on
-
-const uint8_t x86_64_sizes[X86_REGISTER_COUNT] = {
-    [X86_RAX... X86_FLAGS - 1] = 8,
-    [X86_FLAGS] = 1,
-    [X86_ST0... X86_ST0 + 7] = 10,
-    [X86_CONTROL] = 2,
-    [X86_STATUS] = 2,
-    [X86_DIRECTION] = 1,
-    [X86_MM0... X86_MM0 + 7] = 8,
+const uint8_t x86_32_dwarf_registers[X86_32_DWARF_COUNT] = {
+    X86_RAX, X86_RCX, X86_RDX, X86_RBX, X86_RSP, X86_RBP, X86_RSI, X86_RDI,
+    [8 ... 20] = ARCH_NO_REGISTER, FOUR_XMM(0), FOUR_XMM(4),
 };
+// clang-format on

@@ -128,6 +128,43 @@ static void compare(X86 *x, IrRef b, unsigned pops) {
     pop(x, pops);
 }
 
+// Evaluates `ref` as if the floats of its comparisons stood in `relation`. False unless it is made
+// of constants and comparisons of one pair, the last of which is left in `comparison`.
+static bool suppose(const IrFunc *f, IrRef ref, unsigned relation, IrNode *comparison,
+                    unsigned *budget, Uint128 *value) {
+    const IrNode *node = &f->nodes[ref];
+    unsigned count = ir_ops[node->op].operands;
+    if (node->op == IR_FCMP) {
+        bool same = !comparison->op || (comparison->a == node->a && comparison->b == node->b);
+        *comparison = *node;
+        *value = (node->aux & relation) != 0;
+        return same;
+    }
+    if (node->op < IR_ADD || node->op > IR_SLE || !*budget)
+        return ir_constant_value(f, ref, value);
+    --*budget;
+    Uint128 in[3] = {0};
+    for (unsigned i = 0; i < count; i++)
+        if (!suppose(f, node->in[i], relation, comparison, budget, &in[i]))
+            return false;
+    return ir_evaluate(f, node, in, value);
+}
+
+IrRef x86_status_test(X86 *x, IrRef condition) {
+    enum { MOST_NODES = 64 };
+    if (ir_op(x->f, x->lifter->registers[X86_STATUS]) != IR_OR)
+        return condition;
+    IrNode comparison = {0};
+    unsigned relations = 0;
+    for (unsigned relation = IR_LESS; relation <= IR_UNORDERED; relation *= 2) {
+        Uint128 holds = 0;
+        if (!suppose(x->f, condition, relation, &comparison, &(unsigned){MOST_NODES}, &holds))
+            return condition;
+        relations |= holds ? relation : 0;
+    }
+    return comparison.op ? ir_fcmp(x->f, relations, comparison.a, comparison.b) : condition;
+}
+
 static void compare_into_flags(X86 *x, unsigned pops) {
     IrRef a = get(x, 0);
     x86_set_flags(x, ir_binary(x->f, IR_FLAGS_FLOAT, a, get(x, other_index(x))));
@@ -137,7 +174,7 @@ static void compare_into_flags(X86 *x, unsigned pops) {
 static void move_if(X86 *x) {
     static const IrCondition conditions[] = {IR_IF_CARRY, IR_IF_ZERO, IR_IF_BELOW_OR_EQUAL,
                                              IR_IF_PARITY};
-    IrRef holds = x86_flag(x, conditions[x->decoded.form.modrm >> 3 & 7]);
+    IrRef holds = x86_status_test(x, x86_flag(x, conditions[x->decoded.form.modrm >> 3 & 7]));
     if (x->decoded.form.opcode & 1)
         holds = ir_negate(x->f, holds);
     set(x, 0, ir_select(x->f, holds, get(x, other_index(x)), get(x, 0)));
