@@ -18,6 +18,22 @@ typedef struct {
 
 // `jobs` is the number of threads, or 0 for one on each core. No result depends on it.
 AssayStatus assay_open(const char *path, unsigned jobs, AssayFile **file, AssayError *error);
+
+// What a file can't say for itself. Zeroed means the defaults.
+typedef struct {
+    unsigned jobs;
+    // "x86-64", "x86", "arm64", "arm" or "thumb". It picks a part of a universal Mach-O file, and
+    // makes a file of no known format a raw image.
+    const char *arch;
+    uint64_t base; // where a raw image lies in memory
+    bool has_base;
+} AssayOpenOptions;
+
+AssayStatus assay_open_as(const char *path, const AssayOpenOptions *options, AssayFile **file,
+                          AssayError *error);
+// One line for each damaged table that was passed over, and NULL after the last. Results then hold
+// only what the rest of the file says. It is hostile text; see assay_printable.
+const char *assay_file_problem(const AssayFile *file, size_t index);
 // Everything that was made from the file must be freed first. NULL is ignored.
 void assay_close(AssayFile *file);
 

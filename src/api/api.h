@@ -11,7 +11,10 @@ struct AssayFile {
     double load_seconds, discover_seconds;
 };
 
-// The file's functions, discovered on first use.
+// An error that names the processor, unless Assay reads its code.
+AssayStatus api_need_code(const AssayFile *file, AssayError *error);
+// The file's functions, discovered on first use. For any other processor there are none, and the
+// program has no `arch` or `types`.
 const Program *api_program(AssayFile *file);
 
 // The same, with what its debug data and the user's hints say.

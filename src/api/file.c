@@ -1,17 +1,35 @@
 #include "api/api.h"
 
 AssayStatus assay_open(const char *path, unsigned jobs, AssayFile **file, AssayError *error) {
+    return assay_open_as(path, &(AssayOpenOptions){.jobs = jobs}, file, error);
+}
+
+AssayStatus assay_open_as(const char *path, const AssayOpenOptions *options, AssayFile **file,
+                          AssayError *error) {
     double start = api_now();
     GError *cause = NULL;
     *file = NULL;
-    Image *image = image_open(path, &cause);
+    Image *image = image_open_as(
+        path, &(ImageOptions){options->arch, options->base, options->has_base}, &cause);
     if (!image)
         return api_fail_with(error, cause);
     *file = g_new(AssayFile, 1);
     **file = (AssayFile){.image = image,
-                         .jobs = jobs ? jobs : g_get_num_processors(),
+                         .jobs = options->jobs ? options->jobs : g_get_num_processors(),
                          .load_seconds = api_now() - start};
     return ASSAY_OK;
+}
+
+const char *assay_file_problem(const AssayFile *file, size_t index) {
+    return index < file->image->problems.count ? file->image->problems.at[index] : NULL;
+}
+
+AssayStatus api_need_code(const AssayFile *file, AssayError *error) {
+    if (arch_for(file->image))
+        return ASSAY_OK;
+    return api_fail(error,
+                    "%s: is for %s, whose code Assay does not read; `assay strings` works on it",
+                    file->image->path, file->image->machine_name);
 }
 
 void assay_close(AssayFile *file) {

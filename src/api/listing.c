@@ -336,7 +336,8 @@ static AssayStatus list(AssayStatus (*write)(Page *), AssayFile *file,
     if (options->format > (write == write_calls ? ASSAY_DOT : ASSAY_CSV))
         return api_fail(error, "this listing has no such format; use text, JSON or CSV");
     Page page = {.file = file, .program = api_program(file), .options = options, .error = error};
-    if (api_select(file, options->selection, &page.selected, error))
+    bool needs_code = write != write_strings || options->selection.count;
+    if (needs_code && api_select(file, options->selection, &page.selected, error))
         return ASSAY_ERROR;
     page.listing = listing_new(page.program, file->jobs);
     page.table = (Table){.out = g_string_new(NULL),

@@ -9,6 +9,8 @@ static AssayStatus add(AssayFile *file, const char *path, Parse *parse, AssayErr
     g_autofree char *bytes = NULL;
     GError *cause = NULL;
     size_t size;
+    if (api_need_code(file, error))
+        return ASSAY_ERROR;
     if (!g_file_get_contents(path, &bytes, &size, &cause))
         return api_fail_with(error, cause);
     api_program(file);
@@ -36,7 +38,8 @@ char *assay_take_hint_problem(AssayFile *file) {
 }
 
 const Program *api_known_program(AssayFile *file) {
-    api_program(file);
+    if (!api_program(file)->arch)
+        return file->program;
     double start = api_now();
     known_start(file->program, false);
     if (file->program->known)

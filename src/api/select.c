@@ -62,6 +62,8 @@ AssayStatus api_select(AssayFile *file, AssaySelection selection, bool **selecte
                        AssayError *error) {
     const Program *program = api_program(file);
     *selected = NULL;
+    if (api_need_code(file, error))
+        return ASSAY_ERROR;
     if (!selection.count)
         return ASSAY_OK;
     g_autofree bool *flags = g_new0(bool, program->functions.count);

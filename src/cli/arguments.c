@@ -15,7 +15,7 @@ static const char *const format_names[] = {
 
 // The shared options, as they were typed.
 typedef struct {
-    char *jobs, *format;
+    char *jobs, *format, *base;
     char **functions, **address_files;
 } Typed;
 
@@ -58,6 +58,14 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
          "Use these names, types and comments; may be repeated", "FILE"},
         {0},
     };
+    const GOptionEntry opening[] = {
+        {"arch", 0, 0, G_OPTION_ARG_FILENAME, (void *)&arguments->open.arch,
+         "The processor of a raw image, or the part of a universal file",
+         "x86-64|x86|arm64|arm|thumb"},
+        {"base", 0, 0, G_OPTION_ARG_FILENAME, &typed->base, "Where a raw image lies in memory",
+         "0xADDR"},
+        {0},
+    };
     const GOptionEntry formatting[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &typed->format, "The form of the result", formats},
         {0},
@@ -77,6 +85,8 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
     g_option_context_set_description(context, example);
     if (usage->selects)
         g_option_context_add_main_entries(context, selecting, NULL);
+    if (usage->selects || usage->opens)
+        g_option_context_add_main_entries(context, opening, NULL);
     if (usage->options)
         g_option_context_add_main_entries(context, usage->options, NULL);
     if (usage->formats)
@@ -115,6 +125,18 @@ AssayStatus cli_read_count(const char *option, const char *text, unsigned most, 
     return ASSAY_OK;
 }
 
+static bool read_address(const char *text, uint64_t *address) {
+    const char *digits = text + (g_ascii_strncasecmp(text, "0x", 2) == 0 ? 2 : 0);
+    return g_ascii_string_to_unsigned(digits, 16, 0, UINT64_MAX, address, NULL);
+}
+
+static AssayStatus read_base(const char *text, AssayOpenOptions *options) {
+    options->has_base = text;
+    if (text && !read_address(text, &options->base))
+        return cli_fail("--base takes a hexadecimal address, not '%s'", text);
+    return ASSAY_OK;
+}
+
 // One address a line, with or without 0x. Whatever follows it after a space is a remark, as is a
 // line that starts with #, so the output of `nm` or `assay functions` will do.
 static AssayStatus read_addresses(const char *path, GPtrArray *functions) {
@@ -138,10 +160,10 @@ static AssayStatus read_addresses(const char *path, GPtrArray *functions) {
         word[length] = 0;
         if (!*word || (i == 0 && g_ascii_strcasecmp(word, "address") == 0))
             continue;
-        const char *digits = word + (g_ascii_strncasecmp(word, "0x", 2) == 0 ? 2 : 0);
-        if (!g_ascii_string_to_unsigned(digits, 16, 0, UINT64_MAX, NULL, NULL))
+        uint64_t address;
+        if (!read_address(word, &address))
             return cli_fail("%s:%u: '%s' is not a hexadecimal address", path, i + 1, word);
-        g_ptr_array_add(functions, g_strconcat("0x", digits, NULL));
+        g_ptr_array_add(functions, g_strdup_printf("0x%" G_GINT64_MODIFIER "x", address));
     }
     if (functions->len == before)
         return cli_fail("%s: has no addresses; list them in hexadecimal, one a line", path);
@@ -181,11 +203,14 @@ AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments
     bool failed = read_options(usage, argc, argv, &typed, arguments) ||
                   read_format(usage, typed.format ? typed.format : "text", &arguments->format) ||
                   cli_read_count("jobs", typed.jobs, MAX_JOBS, &arguments->jobs) ||
+                  read_base(typed.base, &arguments->open) ||
                   read_selection(&typed, &arguments->selection) ||
                   protect_inputs(arguments->output, arguments->operands) ||
                   protect_inputs(arguments->output, typed.address_files) ||
                   protect_inputs(arguments->output, arguments->headers) ||
                   protect_inputs(arguments->output, arguments->notes);
+    arguments->open.jobs = arguments->jobs;
+    g_free(typed.base);
     g_free(typed.jobs);
     g_free(typed.format);
     g_strfreev(typed.functions);
@@ -202,6 +227,7 @@ void cli_arguments_clear(CliArguments *arguments) {
     g_strfreev(arguments->operands);
     g_strfreev((char **)arguments->selection.functions);
     g_free(arguments->output);
+    g_free((char *)arguments->open.arch);
     g_strfreev(arguments->headers);
     g_strfreev(arguments->notes);
 }
@@ -213,13 +239,23 @@ void cli_report_hints(AssayFile *file, CliArguments *arguments) {
     }
 }
 
+AssayStatus cli_open(CliArguments *arguments, const char *path, AssayFile **file) {
+    AssayError error;
+    if (assay_open_as(path, &arguments->open, file, &error))
+        return cli_fail("%s", error.message);
+    for (size_t i = 0; assay_file_problem(*file, i); i++) {
+        cli_note("%s: %s", path, assay_file_problem(*file, i));
+        arguments->is_damaged = true;
+    }
+    return ASSAY_OK;
+}
+
 AssayStatus cli_start(const CliUsage *usage, int argc, char **argv, CliArguments *arguments,
                       AssayFile **file) {
     AssayError error;
-    if (cli_parse(usage, argc, argv, arguments))
+    if (cli_parse(usage, argc, argv, arguments) ||
+        cli_open(arguments, arguments->operands[0], file))
         return ASSAY_ERROR;
-    if (assay_open(arguments->operands[0], arguments->jobs, file, &error))
-        return cli_fail("%s", error.message);
     for (char **path = arguments->headers; path && *path; path++)
         if (assay_add_types(*file, *path, &error))
             return cli_fail("%s", error.message);

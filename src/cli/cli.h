@@ -25,6 +25,7 @@ typedef struct {
     const char *example; // whole command lines, each indented by two spaces
     unsigned formats;    // CLI_FORMAT bits besides text; any adds --format
     bool selects;        // adds --function, --addresses-file, --types and --notes
+    bool opens;          // adds --arch and --base, as `selects` does too
     // Its own, or NULL. Take strings as G_OPTION_ARG_FILENAME, which no locale can refuse.
     const GOptionEntry *options;
 } CliUsage;
@@ -39,6 +40,8 @@ typedef struct {
     AssaySelection selection;
     char **headers, **notes;
     bool has_hint_problems;
+    AssayOpenOptions open;
+    bool is_damaged; // a file had problems, so cli_write turns ASSAY_OK into ASSAY_PARTIAL
 } CliArguments;
 
 // Reports bad usage, and returns ASSAY_ERROR for it. --help prints and exits.
@@ -46,6 +49,8 @@ AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments
 void cli_arguments_clear(CliArguments *arguments);
 // Reads the `text` of --`option` as a number from 1 to `most`. NULL leaves `*value` as it is.
 AssayStatus cli_read_count(const char *option, const char *text, unsigned most, unsigned *value);
+// Opens a file as the options say, and reports any error or problems.
+AssayStatus cli_open(CliArguments *arguments, const char *path, AssayFile **file);
 // cli_parse, then opens the first operand and reports any error.
 AssayStatus cli_start(const CliUsage *usage, int argc, char **argv, CliArguments *arguments,
                       AssayFile **file);

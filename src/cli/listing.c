@@ -36,8 +36,9 @@ static AssayStatus list(CliUsage usage, AssayLister *lister, AssayListOptions *o
     AssayStatus status = lister(file, options, &text, &error);
     if (status == ASSAY_ERROR)
         return cli_fail("%s", error.message);
+    bool is_partial = status == ASSAY_PARTIAL;
     status = cli_write(&arguments, text, status);
-    if (status == ASSAY_PARTIAL)
+    if (is_partial && status == ASSAY_PARTIAL)
         cli_note("%s: some code could not be followed; `assay functions` gives the reasons",
                  arguments.operands[0]);
     return status;

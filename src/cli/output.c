@@ -58,6 +58,7 @@ static AssayStatus write_file(const char *path, const char *text) {
 }
 
 AssayStatus cli_write(const CliArguments *arguments, const char *text, AssayStatus status) {
+    status = status == ASSAY_OK && arguments->is_damaged ? ASSAY_PARTIAL : status;
     if (arguments->output)
         return write_file(arguments->output, text) ? ASSAY_ERROR : status;
     if (!write_stream(stdout, text))

@@ -15,6 +15,13 @@ const GElf_Phdr *elf_segment(const ElfLoader *loader, uint32_t type) {
     return NULL;
 }
 
+const ElfSection *elf_section_of_type(const ElfLoader *loader, uint32_t type) {
+    VEC_EACH (section, loader->sections)
+        if (section->header.sh_type == type)
+            return section;
+    return NULL;
+}
+
 uint64_t elf_dynamic(const ElfLoader *loader, int64_t tag) {
     VEC_EACH (entry, loader->dynamic)
         if (entry->d_tag == tag)
@@ -67,21 +74,23 @@ static bool cut_short(const ElfLoader *loader, GError **error) {
     return error_set(error, "is cut short after %zu bytes; get a whole copy", loader->size);
 }
 
-static const char *processor_name(unsigned machine) {
-    switch (machine) {
-    case EM_386: return "32-bit x86";
-    case EM_X86_64: return "x86-64 with 32-bit pointers (x32)";
-    case EM_ARM: return "32-bit Arm";
-    case EM_AARCH64: return "AArch64";
-    case EM_RISCV: return "RISC-V";
-    case EM_MIPS: return "MIPS";
-    case EM_PPC:
-    case EM_PPC64: return "PowerPC";
-    case EM_S390: return "IBM Z";
-    case EM_SPARC:
-    case EM_SPARCV9: return "SPARC";
-    default: return "another processor";
-    }
+static void name_machine(ElfLoader *loader) {
+    Image *image = loader->image;
+    unsigned number = loader->header.e_machine;
+    bool little = loader->header.e_ident[EI_DATA] == ELFDATA2LSB;
+    image->pointer_size = loader->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+    const ElfMachine *machine = elf_machine(number, image->pointer_size);
+    const char *name = elf_machine_name(number);
+    loader->machine = little ? machine : NULL;
+    image->machine = loader->machine ? machine->machine : MACHINE_OTHER;
+    image->mode_bit = loader->machine ? machine->mode_bit : 0;
+    if (!name)
+        name = arena_printf(&image->arena, "ELF machine %u", number);
+    else if (machine && !little)
+        name = arena_printf(&image->arena, "big-endian %s", name);
+    else if (!machine && elf_machine(number, 8))
+        name = arena_printf(&image->arena, "%s with 32-bit pointers", name);
+    image->machine_name = name;
 }
 
 static bool read_header(ElfLoader *loader, GError **error) {
@@ -91,54 +100,70 @@ static bool read_header(ElfLoader *loader, GError **error) {
     const GElf_Ehdr *header = gelf_getehdr(loader->elf, &loader->header);
     if (!header)
         return elf_damaged(error, elf_errmsg(-1));
-    if (header->e_machine != EM_X86_64 || header->e_ident[EI_CLASS] != ELFCLASS64)
-        return error_set(error, "is for %s (ELF machine %u); Assay reads x86-64 code",
-                         processor_name(header->e_machine), header->e_machine);
-    if (header->e_ident[EI_DATA] != ELFDATA2LSB)
-        return elf_damaged(error, "x86-64 is not big-endian");
     if (header->e_type != ET_EXEC && header->e_type != ET_DYN && header->e_type != ET_REL)
         return error_set(error, "is %s; give an executable, shared library or object",
                          header->e_type == ET_CORE ? "a core dump" : "an unknown kind of ELF file");
+    name_machine(loader);
     return true;
+}
+
+static void note_cut(ElfLoader *loader) {
+    image_add_problem(loader->image, "is cut short after %zu bytes", loader->size);
 }
 
 static bool read_segments(ElfLoader *loader, GError **error) {
     const GElf_Ehdr *header = &loader->header;
     if (header->e_type == ET_REL)
         return true;
-    if (!in_file(loader, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr)))
+    if (!in_file(loader, header->e_phoff,
+                 gelf_fsize(loader->elf, ELF_T_PHDR, header->e_phnum, EV_CURRENT)))
         return cut_short(loader, error);
     for (int i = 0; i < header->e_phnum; i++) {
         GElf_Phdr segment;
         if (!gelf_getphdr(loader->elf, i, &segment))
             return elf_damaged(error, elf_errmsg(-1));
         if (segment.p_type == PT_LOAD && segment.p_filesz &&
-            !in_file(loader, segment.p_offset, segment.p_filesz))
-            return cut_short(loader, error);
+            !in_file(loader, segment.p_offset, segment.p_filesz)) {
+            note_cut(loader);
+            segment.p_offset = MIN(segment.p_offset, loader->size);
+            segment.p_memsz = segment.p_filesz = loader->size - segment.p_offset;
+        }
         VEC_PUSH(&loader->scratch, loader->segments, segment);
     }
     return elf_segment(loader, PT_LOAD) || elf_damaged(error, "it has nothing to load");
 }
 
-static bool read_sections(ElfLoader *loader, GError **error) {
+// False if the table, or a section that is loaded, lies outside the file.
+static bool read_section_table(ElfLoader *loader) {
     const GElf_Ehdr *header = &loader->header;
-    if (header->e_shoff && !in_file(loader, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr)))
-        return cut_short(loader, error);
     size_t count, names;
-    if (!header->e_shoff || elf_getshdrnum(loader->elf, &count) != 0 ||
-        elf_getshdrstrndx(loader->elf, &names) != 0)
+    if (!header->e_shoff)
         return true;
+    if (!in_file(loader, header->e_shoff,
+                 gelf_fsize(loader->elf, ELF_T_SHDR, header->e_shnum, EV_CURRENT)) ||
+        elf_getshdrnum(loader->elf, &count) != 0 || elf_getshdrstrndx(loader->elf, &names) != 0)
+        return false;
     ElfStrings strings = elf_section_strings(loader, names);
     for (size_t i = 0; i < count; i++) {
         ElfSection section = {.scn = elf_getscn(loader->elf, i)};
-        if (!gelf_getshdr(section.scn, &section.header))
-            return elf_damaged(error, elf_errmsg(-1));
-        if (section.header.sh_flags & SHF_ALLOC && section.header.sh_type != SHT_NOBITS &&
-            !in_file(loader, section.header.sh_offset, section.header.sh_size))
-            return cut_short(loader, error);
+        if (!gelf_getshdr(section.scn, &section.header) ||
+            (section.header.sh_flags & SHF_ALLOC && section.header.sh_type != SHT_NOBITS &&
+             !in_file(loader, section.header.sh_offset, section.header.sh_size)))
+            return false;
         section.name = elf_string(strings, section.header.sh_name);
         VEC_PUSH(&loader->scratch, loader->sections, section);
     }
+    return true;
+}
+
+static bool read_sections(ElfLoader *loader, GError **error) {
+    if (read_section_table(loader))
+        return true;
+    if (loader->header.e_type == ET_REL)
+        return cut_short(loader, error);
+    loader->sections.count = 0;
+    if (!loader->image->problems.count)
+        image_add_problem(loader->image, "its section table is damaged or cut short");
     return true;
 }
 
@@ -154,6 +179,8 @@ static void read_dynamic(ElfLoader *loader) {
     uint64_t size = elf_dynamic(loader, DT_STRSZ);
     uint64_t offset = file_offset(loader, elf_dynamic(loader, DT_STRTAB), &size);
     ElfStrings strings = loader->dynamic_strings = strings_in_file(loader, offset, size);
+    if (segment->p_filesz && (!table || (elf_dynamic(loader, DT_SYMTAB) && !strings.size)))
+        image_add_problem(image, "its dynamic section is damaged");
     VEC_EACH (item, loader->dynamic) {
         if (item->d_tag == DT_NEEDED)
             VEC_PUSH(&image->arena, image->libraries, elf_string(strings, item->d_un.d_val));
@@ -174,8 +201,7 @@ static void classify(ElfLoader *loader) {
     bool runs = type == ET_EXEC || elf_dynamic(loader, DT_FLAGS_1) & DF_1_PIE ||
                 (interpreted && !image->soname);
     image->kind = type == ET_REL ? IMAGE_OBJECT : runs ? IMAGE_EXECUTABLE : IMAGE_LIBRARY;
-    image->machine = MACHINE_X86_64;
-    image->pointer_size = 8;
+    image->soft_float = image->machine == MACHINE_ARM && elf_arm_is_soft_float(loader);
     image->fixed = type == ET_EXEC;
     image->is_static = image->kind == IMAGE_EXECUTABLE && !interpreted && !image->libraries.count;
     // Older linkers give every library the start of its code as an entry.
@@ -187,13 +213,14 @@ static void read_list(ElfLoader *loader, Addresses *list, uint64_t address, uint
     size_t available;
     const uint8_t *bytes = image_bytes(image, address, &available);
     Reader reader = reader_over(bytes, MIN(size, available));
-    for (; reader_left(&reader) >= 8 && list->count < loader->size; address += 8) {
-        uint64_t target = reader_unsigned(&reader, 8);
+    uint8_t word = image->pointer_size;
+    for (; reader_left(&reader) >= word && list->count < loader->size; address += word) {
+        uint64_t target = reader_unsigned(&reader, word);
         if (!target || !image_section(image, target))
             continue;
         VEC_PUSH(&image->arena, *list, target);
         if (image->fixed)
-            VEC_PUSH(&image->arena, image->pointers, (ImagePointer){address, target, 8});
+            VEC_PUSH(&image->arena, image->pointers, (ImagePointer){address, target, word});
     }
 }
 
@@ -236,8 +263,9 @@ static bool load(ElfLoader *loader, GError **error) {
     if (!elf_lay_out(loader, error))
         return false;
     elf_read_symbols(loader);
-    if (!elf_relocate(loader, error))
-        return false;
+    if (!loader->machine)
+        return true;
+    elf_relocate(loader);
     elf_read_unwind(loader);
     read_lists(loader, &image->constructors, SHT_PREINIT_ARRAY, DT_PREINIT_ARRAY,
                DT_PREINIT_ARRAYSZ);

@@ -21,12 +21,14 @@ static void carve_segment(ElfLoader *loader, const char *name, uint32_t type) {
 static void carve_headers(ElfLoader *loader) {
     static const int64_t tables[][2] = {{DT_STRTAB, DT_STRSZ},
                                         {DT_RELA, DT_RELASZ},
+                                        {DT_REL, DT_RELSZ},
                                         {DT_JMPREL, DT_PLTRELSZ},
                                         {DT_RELR, DT_RELRSZ}};
     const GElf_Phdr *first = elf_segment(loader, PT_LOAD);
     if (first->p_offset)
         return;
-    uint64_t size = sizeof(Elf64_Ehdr) + loader->segments.count * sizeof(Elf64_Phdr);
+    uint64_t size = gelf_fsize(loader->elf, ELF_T_EHDR, 1, EV_CURRENT) +
+                    gelf_fsize(loader->elf, ELF_T_PHDR, loader->segments.count, EV_CURRENT);
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         uint64_t start = elf_dynamic(loader, tables[i][0]);
         uint64_t end = start + elf_dynamic(loader, tables[i][1]) - first->p_vaddr;
@@ -36,30 +38,26 @@ static void carve_headers(ElfLoader *loader) {
     image_carve(loader->image, first->p_vaddr, size, "headers", SECTION_LOADER, true);
 }
 
-static int compare_addresses(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 // Slots come in a run or two, with a few words between that have no relocation.
 static void carve_got(ElfLoader *loader) {
     enum { MAX_RUNS = 64 };
     const uint64_t *slots = loader->slots.at;
     uint32_t count = loader->slots.count;
+    uint64_t word = loader->image->pointer_size;
     // The PLT's own slots follow three for the dynamic loader.
-    uint64_t plt_slots = 3 + elf_dynamic(loader, DT_PLTRELSZ) / sizeof(Elf64_Rela);
-    carve_table(loader, ".got", elf_dynamic(loader, DT_PLTGOT), plt_slots * sizeof *slots);
-    if (count)
-        qsort(loader->slots.at, count, sizeof *slots, compare_addresses);
+    uint64_t entry = word * (elf_dynamic(loader, DT_PLTREL) == DT_REL ? 2 : 3);
+    uint64_t plt_slots = 3 + elf_dynamic(loader, DT_PLTRELSZ) / entry;
+    carve_table(loader, ".got", elf_dynamic(loader, DT_PLTGOT), plt_slots * word);
+    SORTED_SORT(loader->slots);
     for (uint32_t first = 0, runs = 0; first < count && runs < MAX_RUNS; runs++) {
         uint32_t last = first;
-        while (last + 1 < count && slots[last + 1] - slots[last] <= 4 * sizeof *slots)
+        while (last + 1 < count && slots[last + 1] - slots[last] <= 4 * word)
             last++;
         // The second word of a thread-local descriptor may have none either.
         uint64_t value = 0;
-        image_read(loader->image, slots[last], 8, &value);
+        image_read(loader->image, slots[last], word, &value);
         carve_table(loader, ".got", slots[first],
-                    slots[last] - slots[first] + (value == 1 ? 16 : 8));
+                    slots[last] - slots[first] + (value == 1 ? 2 : 1) * word);
         first = last + 1;
     }
 }
@@ -121,5 +119,9 @@ void elf_carve_segments(ElfLoader *loader) {
     carve_table(loader, ".fini_array", elf_dynamic(loader, DT_FINI_ARRAY),
                 elf_dynamic(loader, DT_FINI_ARRAYSZ));
     carve_got(loader);
-    carve_plt(image);
+    if (image->machine == MACHINE_ARM)
+        carve_segment(loader, ".ARM.exidx", PT_ARM_EXIDX);
+    // Elsewhere, discovery finds the stubs among the code.
+    if (image->machine == MACHINE_X86_64)
+        carve_plt(image);
 }

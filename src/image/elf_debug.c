@@ -2,6 +2,8 @@
 #include "image/debug.h"
 #include "image/elf_loader.h"
 
+#include "base/reader.h"
+
 #include <elfutils/libdwelf.h>
 #include <zlib.h>
 
@@ -121,8 +123,8 @@ GBytes *elf_find_debug(ElfLoader *loader) {
     return index->debug;
 }
 
-static void relocate_section(const Image *image, Elf *elf, Elf_Scn *table,
-                             const GElf_Shdr *header) {
+static void relocate_section(const Image *image, const ElfMachine *machine, Elf *elf,
+                             Elf_Scn *table, const GElf_Shdr *header) {
     const Addresses *addresses = &image->index->section_addresses;
     Elf_Scn *target = elf_getscn(elf, header->sh_info);
     GElf_Shdr target_header;
@@ -131,20 +133,23 @@ static void relocate_section(const Image *image, Elf *elf, Elf_Scn *table,
         return;
     Elf_Data *data = elf_getdata(target, NULL), *entries = elf_getdata(table, NULL);
     Elf_Data *symbols = elf_getdata(elf_getscn(elf, header->sh_link), NULL);
-    GElf_Rela rela;
+    ElfRelocation relocation;
     GElf_Sym sym;
-    for (int i = 0; data && data->d_buf && gelf_getrela(entries, i, &rela); i++) {
-        unsigned type = GELF_R_TYPE(rela.r_info);
-        size_t size = type == R_X86_64_64 || type == R_X86_64_DTPOFF64 ? 8 : 4;
-        if (type == R_X86_64_NONE || !gelf_getsym(symbols, (int)GELF_R_SYM(rela.r_info), &sym) ||
-            data->d_size < size || rela.r_offset > data->d_size - size)
+    for (int i = 0; data && data->d_buf && elf_relocation(entries, i, &relocation); i++) {
+        const RelocationRule *rule = elf_rule(machine, relocation.type);
+        size_t size = rule && rule->field ? rule->field->size : 0;
+        if (!size || !gelf_getsym(symbols, (int)relocation.symbol, &sym) || data->d_size < size ||
+            relocation.offset > data->d_size - size)
             continue;
-        uint64_t value = sym.st_value + rela.r_addend;
+        uint8_t *field = (uint8_t *)data->d_buf + relocation.offset;
+        Reader reader = reader_over(field, size);
+        uint64_t value = sym.st_value;
+        value += relocation.has_addend ? relocation.addend : reader_unsigned(&reader, size);
         value += sym.st_shndx < addresses->count ? addresses->at[sym.st_shndx] : 0;
-        if (type == R_X86_64_DTPOFF32 || type == R_X86_64_DTPOFF64)
+        if (rule->origin == FROM_THREAD_START)
             value -= image->index->thread_start;
         value = GUINT64_TO_LE(value);
-        memcpy((char *)data->d_buf + rela.r_offset, &value, size);
+        memcpy(field, &value, size);
     }
 }
 
@@ -154,9 +159,13 @@ static bool open_dwarf(const Image *image, GBytes *file, Opened *opened) {
     opened->bytes = g_memdup2(bytes, size);
     opened->elf = elf_memory(opened->bytes, size);
     GElf_Shdr header;
-    for (Elf_Scn *scn = NULL; image->kind == IMAGE_OBJECT && (scn = elf_nextscn(opened->elf, scn));)
-        if (gelf_getshdr(scn, &header) && header.sh_type == SHT_RELA)
-            relocate_section(image, opened->elf, scn, &header);
+    GElf_Ehdr top;
+    const ElfMachine *machine = image->kind == IMAGE_OBJECT && gelf_getehdr(opened->elf, &top)
+                                    ? elf_machine(top.e_machine, image->pointer_size)
+                                    : NULL;
+    for (Elf_Scn *scn = NULL; machine && (scn = elf_nextscn(opened->elf, scn));)
+        if (gelf_getshdr(scn, &header) && (header.sh_type == SHT_RELA || header.sh_type == SHT_REL))
+            relocate_section(image, machine, opened->elf, scn, &header);
     opened->dwarf = opened->elf ? dwarf_begin_elf(opened->elf, DWARF_C_READ, NULL) : NULL;
     return opened->dwarf;
 }

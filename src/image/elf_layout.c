@@ -32,10 +32,18 @@ void elf_add_section(ElfLoader *loader, ImageSection section) {
         VEC_PUSH(&loader->image->arena, loader->image->sections, section);
 }
 
+uint64_t elf_add_made_up(ElfLoader *loader, const char *name, uint64_t size, SectionKind kind) {
+    uint64_t address = elf_reserve(loader, size, 16);
+    uint8_t *bytes = ARENA_NEW(&loader->image->arena, uint8_t, size);
+    elf_add_section(loader, (ImageSection){name, address, size, loader->image->pointer_size, bytes,
+                                           kind, true});
+    return address;
+}
+
 static SectionKind kind_of(const ElfSection *section) {
     static const char *const loader_names[] = {
         ".got",   ".eh_frame", ".interp", ".gcc_except_table", ".tm_clone_table",
-        ".ctors", ".dtors",    ".sframe", ".stapsdt.base"};
+        ".ctors", ".dtors",    ".sframe", ".stapsdt.base",     ".ARM.extab"};
     if (section->header.sh_flags & SHF_EXECINSTR) {
         bool stubs = g_str_has_prefix(section->name, ".plt") || g_str_equal(section->name, ".iplt");
         return stubs ? SECTION_STUBS : SECTION_CODE;
@@ -126,7 +134,8 @@ static void measure_thread_sections(ElfLoader *loader) {
     }
 }
 
-// On x86-64 the thread pointer lies just past the data, which is padded to its alignment.
+// The thread pointer lies either just past the data, which is padded to its alignment, or before
+// two words that the data follows.
 static bool add_thread_data(ElfLoader *loader, GError **error) {
     Image *image = loader->image;
     GElf_Phdr *thread = &loader->thread;
@@ -140,10 +149,12 @@ static bool add_thread_data(ElfLoader *loader, GError **error) {
 
     uint64_t align = sound_alignment(thread->p_align), size = thread->p_memsz;
     uint64_t skew = thread->p_vaddr & (align - 1), padded = align_up(skew + size, align);
-    loader->end += PAGE;
+    loader->end += PAGE + align;
     uint64_t start = elf_reserve(loader, padded + PAGE, MAX(align, PAGE)) + skew;
     image->index->thread_start = start;
-    image->thread_pointer = start - skew + padded;
+    image->thread_pointer = loader->machine && loader->machine->thread_data_above
+                                ? start - skew - align_up(2 * (uint64_t)image->pointer_size, align)
+                                : start - skew + padded;
 
     uint8_t *bytes = ARENA_NEW(&image->arena, uint8_t, size);
     const Elf_Data *initial =
@@ -179,7 +190,9 @@ bool elf_lay_out(ElfLoader *loader, GError **error) {
         return false;
     bool sound = image_sort_sections(image) && fits_file(loader);
     if (image->kind != IMAGE_OBJECT && (!sound || !image->sections.count)) {
-        // A linked file runs without its section headers, so useless ones are no fault.
+        // A linked file runs without its section headers.
+        if (!sound)
+            image_add_problem(image, "its sections overlap, so its segments were read instead");
         image->sections.count = loader->sections.count = 0;
         if (!add_segments(loader, error))
             return false;

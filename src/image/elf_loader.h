@@ -1,6 +1,7 @@
 // The state shared by the steps that load an ELF file. elf.c runs them in the order given here.
 #pragma once
 
+#include "image/elf_machine.h"
 #include "image/loader.h"
 
 #include <gelf.h>
@@ -10,7 +11,9 @@ typedef struct {
     uint64_t address;
     uint32_t symbol; // 1 + its index among the image's symbols, or 0 if it is not one of them
     bool absolute;   // a number rather than an address
-    uint64_t slot, thread_slot, descriptor; // made up for a relocatable object, on first use
+    bool is_function, is_got;
+    uint64_t slot, thread_slot, descriptor,
+        veneer; // made up for a relocatable object, on first use
 } ElfTarget;
 
 typedef struct {
@@ -26,24 +29,37 @@ typedef struct {
 } ElfStrings;
 
 typedef struct {
+    uint64_t address;
+    char kind; // the letter after the $
+} ElfMapping;
+
+typedef struct {
+    uint64_t offset, addend;
+    uint32_t type, symbol;
+    bool has_addend; // if not, the field holds it
+} ElfRelocation;
+
+typedef struct {
     Image *image;
     Arena scratch;
     const uint8_t *bytes;
     size_t size;
     Elf *elf;
     GElf_Ehdr header;
+    const ElfMachine *machine; // NULL if Assay does not read its code
     VEC(GElf_Phdr) segments;
     VEC(ElfSection) sections; // empty if the file has no usable section headers
     VEC(GElf_Dyn) dynamic;
     ElfStrings dynamic_strings;
-    VEC(ElfTarget) targets; // by index in the table that relocations refer to
-    GElf_Phdr thread;       // the template of thread-local data in a linked file
-    uint64_t end;           // the first address past everything laid out so far
-    uint64_t got, got_used; // the made-up GOT of a relocatable object
-    Addresses slots;        // that GLOB_DAT, JUMP_SLOT and the like filled
-    Addresses resolvers;    // that IRELATIVE relocations name
-    GHashTable *copies;     // the addresses that COPY relocations fill
-    ImageRange frames;      // .eh_frame
+    VEC(ElfTarget) targets;  // by index in the table that relocations refer to
+    GElf_Phdr thread;        // the template of thread-local data in a linked file
+    uint64_t end;            // the first address past everything laid out so far
+    ImageRange got, veneers; // made up for a relocatable object, as far as they are used
+    VEC(ElfMapping) mappings;
+    Addresses slots;     // that GLOB_DAT, JUMP_SLOT and the like filled
+    Addresses resolvers; // that IRELATIVE relocations name
+    GHashTable *copies;  // the addresses that COPY relocations fill
+    ImageRange frames;   // .eh_frame
 } ElfLoader;
 
 // These limits keep sums of addresses and sizes from wrapping.
@@ -51,8 +67,12 @@ typedef struct {
 #define ELF_MAX_ALIGN ((uint64_t)1 << 30)
 #define ELF_MAX_ADDRESS ((uint64_t)1 << 62)
 
+// Android's packed relocations; the tag after each gives the size.
+enum { DT_ANDROID_REL = 0x6000000f, DT_ANDROID_RELA = 0x60000011, DT_ANDROID_RELR = 0x6fffe000 };
+
 // elf.c
 const GElf_Phdr *elf_segment(const ElfLoader *loader, uint32_t type);
+const ElfSection *elf_section_of_type(const ElfLoader *loader, uint32_t type);
 // The value of the first dynamic entry with this tag, or 0.
 uint64_t elf_dynamic(const ElfLoader *loader, int64_t tag);
 // The table that is loaded at `address`, cut to what the file holds there; NULL if that is nothing.
@@ -68,6 +88,8 @@ bool elf_lay_out(ElfLoader *loader, GError **error);
 uint64_t elf_reserve(ElfLoader *loader, uint64_t size, uint64_t align);
 // Adds a section, unless it is empty.
 void elf_add_section(ElfLoader *loader, ImageSection section);
+// Adds a constant section of zeros past everything else, and returns its address.
+uint64_t elf_add_made_up(ElfLoader *loader, const char *name, uint64_t size, SectionKind kind);
 
 // elf_debug.c: notes where the DWARF is, and returns that file if it is a separate one.
 GBytes *elf_find_debug(ElfLoader *loader);
@@ -76,10 +98,35 @@ GBytes *elf_find_debug(ElfLoader *loader);
 void elf_read_symbols(ElfLoader *loader);
 
 // elf_relocate.c
-bool elf_relocate(ElfLoader *loader, GError **error);
+void elf_relocate(ElfLoader *loader);
+// Reads an entry of a REL or a RELA table. False past its end.
+bool elf_relocation(Elf_Data *table, int index, ElfRelocation *relocation);
+// The entries of a section, or NULL if it holds no relocations.
+Elf_Data *elf_relocations(const ElfSection *section);
+// False if no section has bytes there.
+bool elf_put_number(ElfLoader *loader, uint64_t place, unsigned size, uint64_t value);
+void elf_put_pointer(ElfLoader *loader, uint64_t place, unsigned size, uint64_t target);
+void elf_apply(ElfLoader *loader, const ElfRelocation *relocation);
+
+// elf_dynamic.c: applies the relocations of a linked file.
+void elf_relocate_linked(ElfLoader *loader);
 
 // elf_unwind.c
 void elf_read_unwind(ElfLoader *loader);
 
 // elf_carve.c: finds the loader's tables, the GOT and the PLT when no section headers name them.
 void elf_carve_segments(ElfLoader *loader);
+
+// elf_arm.c
+bool elf_arm_is_soft_float(const ElfLoader *loader);
+// Keeps a mapping symbol, and returns false for any other.
+bool elf_note_mapping(ElfLoader *loader, const char *name, uint64_t address);
+void elf_apply_mappings(ElfLoader *loader);
+// The address of the code that starts at this byte, with its mode bit.
+uint64_t elf_code_address(const ElfLoader *loader, uint64_t address);
+void elf_arm_read_index(ElfLoader *loader);
+void elf_arm_reserve_veneers(ElfLoader *loader);
+// Where the branch in `*word` must go to arrive at `target` in the right instruction set. It may
+// change the instruction, and the place that its distance is counted from.
+uint64_t elf_arm_branch(ElfLoader *loader, BranchKind kind, ElfTarget *target, uint64_t *place,
+                        uint64_t *word);

@@ -1,10 +1,28 @@
-// Applies x86-64 relocations as a linker and the dynamic loader would, and records the pointers.
-// In the formulas S is the symbol, A the addend, P the place and G a slot of the GOT.
+// Applies relocations as a linker and the dynamic loader would, by the rules of elf_machine.c, and
+// records the pointers.
 #include "image/elf_loader.h"
 
-#include "base/reader.h"
+#include "base/bits.h"
 
 enum { MODULE = 1 }; // what image_thread_address expects in a descriptor
+
+bool elf_relocation(Elf_Data *table, int index, ElfRelocation *relocation) {
+    GElf_Rela rela = {0};
+    GElf_Rel rel;
+    bool has_addend = table && table->d_type == ELF_T_RELA;
+    if (!has_addend && gelf_getrel(table, index, &rel))
+        rela = (GElf_Rela){rel.r_offset, rel.r_info, 0};
+    else if (!has_addend || !gelf_getrela(table, index, &rela))
+        return false;
+    *relocation = (ElfRelocation){rela.r_offset, (uint64_t)rela.r_addend, GELF_R_TYPE(rela.r_info),
+                                  GELF_R_SYM(rela.r_info), has_addend};
+    return true;
+}
+
+Elf_Data *elf_relocations(const ElfSection *section) {
+    uint32_t type = section->header.sh_type;
+    return type == SHT_REL || type == SHT_RELA ? elf_getdata(section->scn, NULL) : NULL;
+}
 
 // A section's bytes are the file's until something is written there.
 static uint8_t *writable_bytes(ElfLoader *loader, uint64_t address, unsigned size) {
@@ -17,36 +35,37 @@ static uint8_t *writable_bytes(ElfLoader *loader, uint64_t address, unsigned siz
     return (uint8_t *)section->bytes + (address - section->address);
 }
 
-static bool put_number(ElfLoader *loader, uint64_t place, unsigned size, uint64_t value) {
+bool elf_put_number(ElfLoader *loader, uint64_t place, unsigned size, uint64_t value) {
     uint8_t *bytes = writable_bytes(loader, place, size);
     for (unsigned i = 0; bytes && i < size; i++)
         bytes[i] = (uint8_t)(value >> 8 * i);
     return bytes;
 }
 
-static void put_pointer(ElfLoader *loader, uint64_t place, unsigned size, uint64_t target) {
+void elf_put_pointer(ElfLoader *loader, uint64_t place, unsigned size, uint64_t target) {
     Image *image = loader->image;
-    if (put_number(loader, place, size, target))
+    if (elf_put_number(loader, place, size, target))
         VEC_PUSH(&image->arena, image->pointers, (ImagePointer){place, target, (uint8_t)size});
 }
 
-static void put_symbol(ElfLoader *loader, uint64_t place, unsigned size, const ElfTarget *target,
-                       uint64_t addend) {
+static void put_address(ElfLoader *loader, uint64_t place, const ElfTarget *target,
+                        uint64_t addend) {
+    unsigned word = loader->image->pointer_size;
     if (target->absolute)
-        put_number(loader, place, size, target->address + addend);
+        elf_put_number(loader, place, word, target->address + addend);
     else
-        put_pointer(loader, place, size, target->address + addend);
-}
-
-// A relocation of the thread-local template belongs to the thread's copy.
-static uint64_t place_of(const ElfLoader *loader, uint64_t address) {
-    uint64_t offset = address - loader->thread.p_vaddr;
-    return offset < loader->thread.p_filesz ? loader->image->index->thread_start + offset : address;
+        elf_put_pointer(loader, place, word, target->address + addend);
 }
 
 // With no symbol, the addend is an offset in the file's own thread-local data.
 static uint64_t thread_address(const ElfLoader *loader, const ElfTarget *target) {
     return target->absolute ? loader->image->index->thread_start : target->address;
+}
+
+static void put_descriptor(ElfLoader *loader, uint64_t place, uint64_t address) {
+    unsigned word = loader->image->pointer_size;
+    elf_put_number(loader, place, word, MODULE);
+    elf_put_number(loader, place + word, word, address - loader->image->index->thread_start);
 }
 
 // The program owns the memory, but a library gives the value, so it is no constant of ours.
@@ -61,224 +80,170 @@ static void import_copy(ElfLoader *loader, const ElfTarget *target) {
                     section->name, SECTION_DATA, false);
 }
 
-static void apply_dynamic(ElfLoader *loader, const GElf_Rela *rela) {
-    static const ElfTarget none = {.absolute = true};
+// Gives `*slot` room in an object's made-up GOT. False if it had some.
+static bool add_slot(ElfLoader *loader, uint64_t *slot, unsigned words) {
+    if (*slot)
+        return false;
+    *slot = loader->got.address + loader->got.size;
+    loader->got.size += (uint64_t)words * loader->image->pointer_size;
+    return true;
+}
+
+// What the addend is added to.
+static uint64_t find_target(ElfLoader *loader, RelocationTarget kind, ElfTarget *target) {
     const Image *image = loader->image;
-    uint64_t index = GELF_R_SYM(rela->r_info);
-    const ElfTarget *target = index < loader->targets.count ? &loader->targets.at[index] : &none;
-    uint64_t place = place_of(loader, rela->r_offset), addend = (uint64_t)rela->r_addend;
-    uint64_t in_thread = thread_address(loader, target) + addend;
-    switch (GELF_R_TYPE(rela->r_info)) {
-    case R_X86_64_RELATIVE: put_pointer(loader, place, 8, addend); return;
-    case R_X86_64_64: put_symbol(loader, place, 8, target, addend); return;
-    case R_X86_64_32: put_symbol(loader, place, 4, target, addend); return;
-    case R_X86_64_PC32: put_number(loader, place, 4, target->address + addend - place); return;
-    case R_X86_64_COPY: import_copy(loader, target); return;
-    case R_X86_64_IRELATIVE:
-        put_pointer(loader, place, 8, addend);
-        VEC_PUSH(&loader->scratch, loader->resolvers, addend);
-        return;
-    case R_X86_64_GLOB_DAT:
-    case R_X86_64_JUMP_SLOT: put_symbol(loader, place, 8, target, 0); break;
-    case R_X86_64_TPOFF64: put_number(loader, place, 8, in_thread - image->thread_pointer); break;
-    case R_X86_64_TLSDESC:
-        put_number(loader, place, 8, MODULE);
-        put_number(loader, place + 8, 8, in_thread - image->index->thread_start);
-        break;
-    case R_X86_64_DTPMOD64: put_number(loader, place, 8, MODULE); break;
-    case R_X86_64_DTPOFF64:
-        put_number(loader, place, 8, in_thread - image->index->thread_start);
-        break;
-    default: return;
+    switch (kind) {
+    case TO_SYMBOL: return target->address;
+    case TO_THREAD: return thread_address(loader, target);
+    case TO_GOT: return image->anchor;
+    case TO_SLOT:
+        if (add_slot(loader, &target->slot, 1))
+            put_address(loader, target->slot, target, 0);
+        return target->slot;
+    case TO_THREAD_SLOT:
+        if (add_slot(loader, &target->thread_slot, 1))
+            elf_put_number(loader, target->thread_slot, image->pointer_size,
+                           target->address - image->thread_pointer);
+        return target->thread_slot;
+    case TO_MODULE:
+    case TO_DESCRIPTOR:
+        // The null symbol stands for the start of the thread-local data.
+        target = kind == TO_MODULE && loader->targets.count ? loader->targets.at : target;
+        if (add_slot(loader, &target->descriptor, 2))
+            put_descriptor(loader, target->descriptor, thread_address(loader, target));
+        return target->descriptor;
+    default: return 0;
     }
+}
+
+static uint64_t distance(const Image *image, RelocationOrigin origin, uint64_t place,
+                         uint64_t address) {
+    const uint64_t page = ~(uint64_t)0xfff;
+    switch (origin) {
+    case FROM_PLACE: return address - place;
+    case FROM_PAGE: return (address & page) - (place & page);
+    case FROM_GOT:
+    case FROM_GOT_IF_BASED: return address - image->anchor;
+    case FROM_GOT_PAGE: return address - (image->anchor & page);
+    case FROM_THREAD_POINTER: return address - image->thread_pointer;
+    case BACK_FROM_THREAD_POINTER: return image->thread_pointer - address;
+    case FROM_THREAD_START: return address - image->index->thread_start;
+    default: return address;
+    }
+}
+
+static RelocationOrigin origin_of(const Image *image, const RelocationRule *rule, uint64_t place) {
+    uint64_t mod_rm;
+    bool has_no_base = rule->origin == FROM_GOT_IF_BASED &&
+                       image_read(image, place - 1, 1, &mod_rm) && (mod_rm & 0xc7) == 5;
+    return has_no_base ? FROM_ZERO : rule->origin;
+}
+
+static void fill(ElfLoader *loader, RelocationTarget kind, const ElfRelocation *relocation,
+                 const ElfTarget *target) {
+    const Image *image = loader->image;
+    uint64_t place = relocation->offset, addend = relocation->addend;
+    if (kind == FILL_COPY) {
+        import_copy(loader, target);
+        return;
+    }
+    if (kind == FILL_DESCRIPTOR && !relocation->has_addend)
+        image_read(image, place + image->pointer_size, image->pointer_size, &addend);
+    if (kind == FILL_DESCRIPTOR)
+        put_descriptor(loader, place, thread_address(loader, target) + addend);
+    else if (kind == FILL_MODULE)
+        elf_put_number(loader, place, image->pointer_size, MODULE);
+    else
+        put_address(loader, place, target, addend);
     VEC_PUSH(&loader->scratch, loader->slots, place);
 }
 
-static void apply_dynamic_table(ElfLoader *loader, uint64_t address, uint64_t size) {
-    Elf_Data *table = elf_table(loader, address, size, ELF_T_RELA);
-    GElf_Rela rela;
-    for (int i = 0; gelf_getrela(table, i, &rela); i++)
-        apply_dynamic(loader, &rela);
-}
-
-// The word at `address` holds its target already, since the base is 0.
-static void keep_pointer(ElfLoader *loader, uint64_t address) {
+static void store(ElfLoader *loader, const RelocationRule *rule, const ElfRelocation *relocation,
+                  ElfTarget *target) {
     Image *image = loader->image;
-    uint64_t place = place_of(loader, address), target;
-    if (image->pointers.count < loader->size && image_read(image, place, 8, &target))
-        VEC_PUSH(&image->arena, image->pointers, (ImagePointer){place, target, 8});
-}
-
-// RELR: an even word is an address; an odd one is a bitmap of the 63 words that follow.
-static void apply_packed(ElfLoader *loader) {
-    const Elf_Data *table =
-        elf_table(loader, elf_dynamic(loader, DT_RELR), elf_dynamic(loader, DT_RELRSZ), ELF_T_BYTE);
-    if (!table)
+    const RelocationField *field = rule->field;
+    uint64_t place = relocation->offset, from = place, word;
+    if (!image_read(image, place, field->size, &word)) {
+        image_add_problem(image, "a relocation lies outside its section");
         return;
-    Reader reader = reader_over(table->d_buf, table->d_size);
-    for (uint64_t next = 0; reader_left(&reader) >= 8;) {
-        uint64_t word = reader_unsigned(&reader, 8);
-        if (!(word & 1)) {
-            keep_pointer(loader, word);
-            next = word + 8;
-            continue;
-        }
-        for (unsigned bit = 1; bit < 64; bit++, next += 8)
-            if (word >> bit & 1)
-                keep_pointer(loader, next);
+    }
+    uint64_t addend = relocation->has_addend ? relocation->addend : field_read(field, word);
+    RelocationOrigin origin = origin_of(image, rule, place);
+    uint64_t address = field->branch > BRANCH_PLAIN
+                           ? elf_arm_branch(loader, field->branch, target, &from, &word)
+                           : find_target(loader, rule->target, target);
+    address += origin == BACK_FROM_THREAD_POINTER ? -addend : addend;
+    address &= bits_mask(image->pointer_size);
+    uint64_t value = distance(image, origin, from, address);
+    word = field_write(field, word, value);
+    if (field->branch && (field_read(field, word) ^ value) & bits_mask(image->pointer_size) & ~3ULL)
+        image_add_problem(image, "a branch does not reach its target");
+    bool is_number = rule->target == TO_SYMBOL && target->absolute && !target->is_got;
+    if (elf_put_number(loader, place, field->size, word) && origin == FROM_ZERO && !is_number &&
+        !field->is_partial)
+        VEC_PUSH(&image->arena, image->pointers, (ImagePointer){place, address, field->size});
+    if (rule->target == TO_RESOLVER)
+        VEC_PUSH(&loader->scratch, loader->resolvers, address);
+    if (rule->target == TO_THREAD && image->kind != IMAGE_OBJECT)
+        VEC_PUSH(&loader->scratch, loader->slots, place);
+}
+
+void elf_apply(ElfLoader *loader, const ElfRelocation *relocation) {
+    ElfTarget none = {.absolute = true};
+    bool known = relocation->symbol < loader->targets.count;
+    ElfTarget *target = known ? &loader->targets.at[relocation->symbol] : &none;
+    const RelocationRule *rule = elf_rule(loader->machine, relocation->type);
+    if (!rule)
+        image_add_problem(loader->image, "its relocations of type %u were not applied",
+                          relocation->type);
+    else if (!known && relocation->symbol)
+        image_add_problem(loader->image, "a relocation names a symbol that it does not have");
+    else if (rule->target >= FILL_SLOT)
+        fill(loader, rule->target, relocation, target);
+    else if (rule->target != TO_NOTHING)
+        store(loader, rule, relocation, target);
+}
+
+static void relocate_section(ElfLoader *loader, const ElfSection *relocations) {
+    uint32_t target = relocations->header.sh_info;
+    if (target < loader->sections.count && !loader->sections.at[target].address)
+        return;
+    Elf_Data *table = target < loader->sections.count ? elf_relocations(relocations) : NULL;
+    if (!table)
+        image_add_problem(loader->image, "its relocations in %s are damaged", relocations->name);
+    ElfRelocation relocation;
+    for (int i = 0; elf_relocation(table, i, &relocation); i++) {
+        relocation.offset += loader->sections.at[target].address;
+        elf_apply(loader, &relocation);
     }
 }
 
-// A linker fills some slots of a fixed-address file itself, and leaves no relocation.
-static void keep_filled_slots(ElfLoader *loader) {
+// Cuts a made-up section to the part that was used.
+static void trim(Image *image, ImageRange used) {
+    ImageSection *section =
+        used.address ? (ImageSection *)image_section(image, used.address) : NULL;
+    if (!section)
+        return;
+    section->size = MIN(section->size, used.size);
+    if (!used.size) {
+        size_t after = --image->sections.count - (size_t)(section - image->sections.at);
+        memmove(section, section + 1, after * sizeof *section);
+    }
+}
+
+void elf_relocate(ElfLoader *loader) {
     Image *image = loader->image;
-    VEC_EACH (section, image->sections) {
-        if (!section->bytes || !g_str_has_prefix(section->name, ".got"))
-            continue;
-        uint64_t target;
-        for (uint64_t at = 0; at + 8 <= section->size; at += 8)
-            if (image_read(image, section->address + at, 8, &target) &&
-                image_section(image, target))
-                keep_pointer(loader, section->address + at);
-    }
-}
-
-// Every name of a copied object is an import, and every resolver needs a symbol that says so.
-static void mark_symbols(ElfLoader *loader) {
-    Image *image = loader->image;
-    g_autoptr(GHashTable) unnamed = g_hash_table_new(g_int64_hash, g_int64_equal);
-    VEC_EACH (address, loader->resolvers)
-        g_hash_table_add(unnamed, address);
-    VEC_EACH (symbol, image->symbols) {
-        if (symbol->resolver)
-            g_hash_table_remove(unnamed, &symbol->address);
-        if (symbol->size && g_hash_table_contains(loader->copies, &symbol->address)) {
-            symbol->imported = true;
-            symbol->exported = false;
-        }
-    }
-    VEC_EACH (address, loader->resolvers) {
-        if (!g_hash_table_remove(unnamed, address))
-            continue;
-        const char *name = arena_printf(&image->arena, "ifunc_%" G_GINT64_MODIFIER "x", *address);
-        VEC_PUSH(&image->arena, image->symbols,
-                 (ImageSymbol){
-                     .name = name, .address = *address, .kind = SYMBOL_FUNCTION, .resolver = true});
-    }
-}
-
-static void relocate_linked(ElfLoader *loader) {
     loader->copies = g_hash_table_new(g_int64_hash, g_int64_equal);
-    apply_packed(loader);
-    apply_dynamic_table(loader, elf_dynamic(loader, DT_RELA), elf_dynamic(loader, DT_RELASZ));
-    apply_dynamic_table(loader, elf_dynamic(loader, DT_JMPREL), elf_dynamic(loader, DT_PLTRELSZ));
-    // A static executable applies its own IRELATIVE relocations.
-    VEC_EACH (section, loader->sections)
-        if (!loader->dynamic.count && section->header.sh_type == SHT_RELA)
-            apply_dynamic_table(loader, section->address, section->header.sh_size);
-    if (loader->image->fixed)
-        keep_filled_slots(loader);
-    mark_symbols(loader);
+    if (image->kind != IMAGE_OBJECT) {
+        elf_relocate_linked(loader);
+    } else {
+        // Code takes the address of a GOT that may have no slots.
+        loader->got.size = image->pointer_size;
+        VEC_EACH (section, loader->sections)
+            if (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL)
+                relocate_section(loader, section);
+        trim(image, loader->got);
+        trim(image, loader->veneers);
+    }
     g_hash_table_unref(loader->copies);
-}
-
-// The address of `*slot` in an object's made-up GOT, given room on first use.
-static uint64_t got_slot(ElfLoader *loader, uint64_t *slot, unsigned size) {
-    if (!*slot) {
-        *slot = loader->got + loader->got_used;
-        loader->got_used += size;
-    }
-    return *slot;
-}
-
-static uint64_t address_slot(ElfLoader *loader, ElfTarget *target) {
-    uint64_t slot = got_slot(loader, &target->slot, 8);
-    put_symbol(loader, slot, 8, target, 0);
-    return slot;
-}
-
-static uint64_t thread_slot(ElfLoader *loader, ElfTarget *target) {
-    uint64_t slot = got_slot(loader, &target->thread_slot, 8);
-    put_number(loader, slot, 8, target->address - loader->image->thread_pointer);
-    return slot;
-}
-
-static uint64_t descriptor(ElfLoader *loader, ElfTarget *target) {
-    uint64_t slot = got_slot(loader, &target->descriptor, 16);
-    put_number(loader, slot, 8, MODULE);
-    put_number(loader, slot + 8, 8,
-               thread_address(loader, target) - loader->image->index->thread_start);
-    return slot;
-}
-
-// False if the type is unknown.
-static bool apply_static(ElfLoader *loader, unsigned type, uint64_t p, ElfTarget *target,
-                         uint64_t a) {
-    uint64_t s = target->address, got = loader->got, thread_pointer = loader->image->thread_pointer;
-    uint64_t thread_start = loader->image->index->thread_start;
-    switch (type) {
-    case R_X86_64_NONE: break;
-    case R_X86_64_64: put_symbol(loader, p, 8, target, a); break;
-    case R_X86_64_32:
-    case R_X86_64_32S: put_symbol(loader, p, 4, target, a); break;
-    case R_X86_64_PC32:
-    case R_X86_64_PLT32: put_number(loader, p, 4, s + a - p); break;
-    case R_X86_64_PC64: put_number(loader, p, 8, s + a - p); break;
-    case R_X86_64_GOTPCREL:
-    case R_X86_64_GOTPCRELX:
-    case R_X86_64_REX_GOTPCRELX:
-        put_number(loader, p, 4, address_slot(loader, target) + a - p);
-        break;
-    case R_X86_64_GOTPCREL64: put_number(loader, p, 8, address_slot(loader, target) + a - p); break;
-    case R_X86_64_GOT32: put_number(loader, p, 4, address_slot(loader, target) + a - got); break;
-    case R_X86_64_GOT64: put_number(loader, p, 8, address_slot(loader, target) + a - got); break;
-    case R_X86_64_GOTOFF64:
-    case R_X86_64_PLTOFF64: put_number(loader, p, 8, s + a - got); break;
-    case R_X86_64_GOTPC32: put_number(loader, p, 4, got + a - p); break;
-    case R_X86_64_GOTPC64: put_number(loader, p, 8, got + a - p); break;
-    case R_X86_64_TPOFF32: put_number(loader, p, 4, s + a - thread_pointer); break;
-    case R_X86_64_TPOFF64: put_number(loader, p, 8, s + a - thread_pointer); break;
-    case R_X86_64_DTPOFF32: put_number(loader, p, 4, s + a - thread_start); break;
-    case R_X86_64_DTPOFF64: put_number(loader, p, 8, s + a - thread_start); break;
-    case R_X86_64_GOTTPOFF: put_number(loader, p, 4, thread_slot(loader, target) + a - p); break;
-    case R_X86_64_TLSGD: put_number(loader, p, 4, descriptor(loader, target) + a - p); break;
-    // The null symbol stands for the start of the thread-local data.
-    case R_X86_64_TLSLD:
-        put_number(loader, p, 4, descriptor(loader, loader->targets.at) + a - p);
-        break;
-    default: return false;
-    }
-    return true;
-}
-
-static bool relocate_section(ElfLoader *loader, const ElfSection *relocations, GError **error) {
-    if (relocations->header.sh_info >= loader->sections.count)
-        return elf_damaged(error, "it relocates a section that it does not have");
-    uint64_t base = loader->sections.at[relocations->header.sh_info].address;
-    Elf_Data *table = base ? elf_getdata(relocations->scn, NULL) : NULL;
-    GElf_Rela rela;
-    for (int i = 0; gelf_getrela(table, i, &rela); i++) {
-        uint64_t index = GELF_R_SYM(rela.r_info);
-        unsigned type = GELF_R_TYPE(rela.r_info);
-        if (index >= loader->targets.count)
-            return elf_damaged(error, "a relocation names a symbol that it does not have");
-        if (!apply_static(loader, type, base + rela.r_offset, &loader->targets.at[index],
-                          (uint64_t)rela.r_addend))
-            return error_set(error,
-                             "uses relocation type %u, which Assay cannot apply; link it "
-                             "and give the result",
-                             type);
-    }
-    return true;
-}
-
-bool elf_relocate(ElfLoader *loader, GError **error) {
-    if (loader->image->kind != IMAGE_OBJECT) {
-        relocate_linked(loader);
-        return true;
-    }
-    VEC_EACH (section, loader->sections)
-        if (section->header.sh_type == SHT_RELA && !relocate_section(loader, section, error))
-            return false;
-    return true;
 }

@@ -1,6 +1,8 @@
 // Reads the symbol tables and their versions, and makes up addresses for imports.
 #include "image/elf_loader.h"
 
+#include "base/bits.h"
+
 enum {
     VERSION_MASK = 0x7fff,
     FUNCTION_ROOM = 16,
@@ -18,13 +20,6 @@ typedef struct {
     GHashTable *version_names;
     bool is_target; // relocations refer to this table, and it says what is imported and exported
 } Table;
-
-static const ElfSection *section_of_type(const ElfLoader *loader, uint32_t type) {
-    VEC_EACH (section, loader->sections)
-        if (section->header.sh_type == type)
-            return section;
-    return NULL;
-}
 
 static void name_version(Table *table, unsigned index, uint64_t name) {
     g_hash_table_insert(table->version_names, GUINT_TO_POINTER(index & VERSION_MASK),
@@ -135,11 +130,15 @@ static void read_table(ElfLoader *loader, const Table *table) {
         uint32_t section = sym.st_shndx == SHN_XINDEX ? extended : sym.st_shndx;
         bool placed = symbol.imported ? table->is_target && *symbol.name
                                       : locate(loader, &sym, section, &symbol.address);
-        ElfTarget target = {.address = symbol.address, .absolute = !placed};
+        ElfTarget target = {.address = symbol.address,
+                            .absolute = !placed,
+                            .is_function = symbol.imported || symbol.kind == SYMBOL_FUNCTION,
+                            .is_got = symbol.imported &&
+                                      g_str_equal(symbol.name, "_GLOBAL_OFFSET_TABLE_")};
         // Section symbols and the assembler's labels are not names that the program gave.
         if (placed && *symbol.name && GELF_ST_TYPE(sym.st_info) != STT_SECTION &&
-            !g_str_has_prefix(symbol.name, ".L") &&
-            !(symbol.imported && g_str_equal(symbol.name, "_GLOBAL_OFFSET_TABLE_"))) {
+            !g_str_has_prefix(symbol.name, ".L") && !target.is_got &&
+            !elf_note_mapping(loader, symbol.name, symbol.address)) {
             VEC_PUSH(&image->arena, image->symbols, symbol);
             target.symbol = image->symbols.count;
         }
@@ -150,9 +149,10 @@ static void read_table(ElfLoader *loader, const Table *table) {
 
 // The dynamic section does not say where its symbols end, but another of its tables follows them.
 static uint64_t dynamic_symbols_size(const ElfLoader *loader, uint64_t start) {
-    static const int64_t tables[] = {DT_STRTAB,  DT_HASH, DT_GNU_HASH, DT_VERSYM, DT_VERDEF,
-                                     DT_VERNEED, DT_RELA, DT_JMPREL,   DT_RELR};
-    const ElfSection *section = section_of_type(loader, SHT_DYNSYM);
+    static const int64_t tables[] = {DT_STRTAB, DT_HASH,    DT_GNU_HASH,    DT_VERSYM,
+                                     DT_VERDEF, DT_VERNEED, DT_RELA,        DT_REL,
+                                     DT_JMPREL, DT_RELR,    DT_ANDROID_REL, DT_ANDROID_RELA};
+    const ElfSection *section = elf_section_of_type(loader, SHT_DYNSYM);
     if (section && section->address == start)
         return section->header.sh_size;
     uint64_t end = UINT64_MAX;
@@ -190,73 +190,97 @@ static void read_debug_symbols(ElfLoader *loader, GBytes *file) {
 }
 
 static void read_static_symbols(ElfLoader *loader) {
-    const ElfSection *symbols = section_of_type(loader, SHT_SYMTAB);
-    const ElfSection *indices = section_of_type(loader, SHT_SYMTAB_SHNDX);
+    const ElfSection *symbols = elf_section_of_type(loader, SHT_SYMTAB);
+    const ElfSection *indices = elf_section_of_type(loader, SHT_SYMTAB_SHNDX);
     GBytes *separate = elf_find_debug(loader);
     loader->image->has_debug_data = loader->image->index->debug;
     if (!symbols && separate)
         read_debug_symbols(loader, separate);
     if (!symbols)
         return;
-    read_table(loader, &(Table){
-                           .symbols = elf_getdata(symbols->scn, NULL),
-                           .section_indices = indices ? elf_getdata(indices->scn, NULL) : NULL,
-                           .strings = elf_section_strings(loader, symbols->header.sh_link),
-                           .is_target = loader->image->kind == IMAGE_OBJECT,
-                       });
+    Table table = {
+        .symbols = elf_getdata(symbols->scn, NULL),
+        .section_indices = indices ? elf_getdata(indices->scn, NULL) : NULL,
+        .strings = elf_section_strings(loader, symbols->header.sh_link),
+        .is_target = loader->image->kind == IMAGE_OBJECT,
+    };
+    if (!table.symbols || !table.strings.size)
+        image_add_problem(loader->image, "its symbol table is damaged");
+    read_table(loader, &table);
 }
 
+// Functions come first, since branches do not reach far.
 static void place_imports(ElfLoader *loader) {
     Image *image = loader->image;
     uint64_t data_count = 0, data_room = DATA_ROOM;
     VEC_EACH (symbol, image->symbols)
         data_count += symbol->imported && symbol->kind != SYMBOL_FUNCTION;
-    while (data_room > FUNCTION_ROOM && data_room * data_count > ALL_ROOMS)
-        data_room /= 2;
     uint64_t start = elf_reserve(loader, 0, 0x1000), end = start;
-    VEC_EACH (target, loader->targets) {
-        ImageSymbol *symbol = target->symbol ? &image->symbols.at[target->symbol - 1] : NULL;
-        if (!symbol || !symbol->imported)
-            continue;
-        bool function = symbol->kind == SYMBOL_FUNCTION;
-        ImageRange room = {.address = end, .size = function ? FUNCTION_ROOM : data_room};
-        // `array[i - 1]` names an address before its array.
-        target->address = symbol->address = end + (function ? 0 : data_room / 8);
-        VEC_PUSH(&image->arena, image->index->rooms, room);
-        end += room.size;
-    }
+    uint64_t space = MIN(ALL_ROOMS, (bits_mask(image->pointer_size) - start) / 2);
+    while (data_room > FUNCTION_ROOM && data_room * data_count > space)
+        data_room /= 2;
+    for (int functions = 1; functions >= 0; functions--)
+        VEC_EACH (target, loader->targets) {
+            ImageSymbol *symbol = target->symbol ? &image->symbols.at[target->symbol - 1] : NULL;
+            if (!symbol || !symbol->imported || (symbol->kind == SYMBOL_FUNCTION) != functions)
+                continue;
+            ImageRange room = {.address = end, .size = functions ? FUNCTION_ROOM : data_room};
+            // `array[i - 1]` names an address before its array.
+            target->address = symbol->address = end + (functions ? 0 : data_room / 8);
+            VEC_PUSH(&image->arena, image->index->rooms, room);
+            end += room.size;
+        }
     elf_add_section(
         loader, (ImageSection){"imports", start, end - start, 16, NULL, SECTION_IMPORTS, false});
 }
 
-// An object's imports have no types, but one that is called through the PLT is a function.
+// An object's imports have no types, but one that a branch goes to is a function.
 static void mark_called_imports(ElfLoader *loader) {
     VEC_EACH (section, loader->sections) {
-        Elf_Data *table =
-            section->header.sh_type == SHT_RELA ? elf_getdata(section->scn, NULL) : NULL;
-        GElf_Rela rela;
-        for (int i = 0; gelf_getrela(table, i, &rela); i++) {
-            uint64_t index = GELF_R_SYM(rela.r_info);
-            if (GELF_R_TYPE(rela.r_info) != R_X86_64_PLT32 || index >= loader->targets.count)
+        Elf_Data *table = elf_relocations(section);
+        ElfRelocation relocation;
+        for (int i = 0; elf_relocation(table, i, &relocation); i++) {
+            const RelocationRule *rule = elf_rule(loader->machine, relocation.type);
+            if (!rule || !rule->field || !rule->field->branch ||
+                relocation.symbol >= loader->targets.count)
                 continue;
-            uint32_t symbol = loader->targets.at[index].symbol;
+            uint32_t symbol = loader->targets.at[relocation.symbol].symbol;
             if (symbol && loader->image->symbols.at[symbol - 1].imported)
                 loader->image->symbols.at[symbol - 1].kind = SYMBOL_FUNCTION;
         }
     }
 }
 
+static void make_up_got(ElfLoader *loader) {
+    // No symbol needs more than a slot, a thread-local slot and a descriptor.
+    uint64_t size = ((uint64_t)loader->targets.count + 1) * 4 * loader->image->pointer_size;
+    loader->got.address = elf_add_made_up(loader, ".got", size, SECTION_LOADER);
+    VEC_EACH (target, loader->targets)
+        if (target->is_got)
+            target->address = loader->got.address;
+}
+
+// Where _GLOBAL_OFFSET_TABLE_ is.
+static uint64_t find_got(const ElfLoader *loader) {
+    uint64_t address = loader->got.address ? loader->got.address : elf_dynamic(loader, DT_PLTGOT);
+    for (const char *const *name = (const char *[]){".got.plt", ".got", NULL}; *name; name++)
+        VEC_EACH (section, loader->sections)
+            if (!address && g_str_equal(section->name, *name))
+                address = section->address;
+    return address;
+}
+
 void elf_read_symbols(ElfLoader *loader) {
+    Image *image = loader->image;
     read_dynamic_symbols(loader);
     read_static_symbols(loader);
-    if (loader->image->kind == IMAGE_OBJECT) {
+    elf_apply_mappings(loader);
+    if (image->kind == IMAGE_OBJECT && loader->machine) {
         mark_called_imports(loader);
-        // No symbol needs more than a slot, a thread-local slot and a descriptor.
-        uint64_t size = ((uint64_t)loader->targets.count + 1) * 32;
-        loader->got = elf_reserve(loader, size, 16);
-        uint8_t *bytes = ARENA_NEW(&loader->image->arena, uint8_t, size);
-        elf_add_section(loader,
-                        (ImageSection){".got", loader->got, size, 8, bytes, SECTION_LOADER, true});
+        if (image->mode_bit)
+            elf_arm_reserve_veneers(loader);
+        make_up_got(loader);
     }
+    image->anchor = find_got(loader);
     place_imports(loader);
 }

@@ -7,10 +7,10 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
-enum { STACK_POINTER = 7, RETURN_ADDRESS_SIZE = 8, PRIMARY_OPCODE = 0xc0 };
+enum { PRIMARY_OPCODE = 0xc0 };
 
 // `address` is where the reader's next byte lies in the image.
-static uint64_t read_encoded(Reader *reader, unsigned encoding, uint64_t address) {
+static uint64_t read_unwrapped(Reader *reader, unsigned encoding, uint64_t address, unsigned word) {
     uint64_t base = (encoding & 0x70) == DW_EH_PE_pcrel ? address : 0;
     switch (encoding & 0x0f) {
     case DW_EH_PE_uleb128: return base + reader_leb128(reader, false);
@@ -19,12 +19,19 @@ static uint64_t read_encoded(Reader *reader, unsigned encoding, uint64_t address
     case DW_EH_PE_udata4: return base + reader_unsigned(reader, 4);
     case DW_EH_PE_sdata2: return base + (uint64_t)reader_signed(reader, 2);
     case DW_EH_PE_sdata4: return base + (uint64_t)reader_signed(reader, 4);
+    case DW_EH_PE_absptr: return base + reader_unsigned(reader, word);
     default: return base + reader_unsigned(reader, 8);
     }
 }
 
+static uint64_t read_encoded(const Image *image, Reader *reader, unsigned encoding,
+                             uint64_t address) {
+    unsigned word = image->pointer_size;
+    return read_unwrapped(reader, encoding, address, word) & bits_mask(word);
+}
+
 // How the entries of this CIE encode addresses. Each letter of its augmentation has some data.
-static unsigned address_encoding(const Dwarf_CIE *cie) {
+static unsigned address_encoding(const Image *image, const Dwarf_CIE *cie) {
     Reader reader = reader_over(cie->augmentation_data, cie->augmentation_data_size);
     for (const char *letter = cie->augmentation; *letter; letter++) {
         if (*letter == 'R')
@@ -32,14 +39,14 @@ static unsigned address_encoding(const Dwarf_CIE *cie) {
         if (*letter == 'L')
             reader_bytes(&reader, 1);
         else if (*letter == 'P')
-            read_encoded(&reader, (unsigned)reader_unsigned(&reader, 1), 0);
+            read_encoded(image, &reader, (unsigned)reader_unsigned(&reader, 1), 0);
     }
     return DW_EH_PE_absptr;
 }
 
 // Whether the rules that hold at the first instruction differ from those just after a call.
-static bool starts_mid_frame(Reader *rules) {
-    uint64_t base = STACK_POINTER, offset = RETURN_ADDRESS_SIZE;
+static bool starts_mid_frame(const ElfMachine *machine, Reader *rules) {
+    uint64_t base = machine->stack_pointer, offset = machine->return_address;
     for (bool more = true; more && reader_left(rules);) {
         uint64_t opcode = reader_unsigned(rules, 1);
         switch (opcode & PRIMARY_OPCODE ? opcode & PRIMARY_OPCODE : opcode) {
@@ -59,14 +66,16 @@ static bool starts_mid_frame(Reader *rules) {
         default: more = false;
         }
     }
-    return base != STACK_POINTER || offset != RETURN_ADDRESS_SIZE;
+    return base != machine->stack_pointer || offset != machine->return_address;
 }
 
-static void add_range(Image *image, const Dwarf_CIE *cie, const Dwarf_FDE *fde, uint64_t address) {
+static void add_range(ElfLoader *loader, const Dwarf_CIE *cie, const Dwarf_FDE *fde,
+                      uint64_t address) {
+    Image *image = loader->image;
     Reader reader = reader_over(fde->start, fde->end > fde->start ? fde->end - fde->start : 0);
-    unsigned encoding = address_encoding(cie);
-    ImageRange range = {.address = read_encoded(&reader, encoding, address)};
-    range.size = read_encoded(&reader, encoding & 0x0f, 0);
+    unsigned encoding = address_encoding(image, cie);
+    ImageRange range = {.address = read_encoded(image, &reader, encoding, address)};
+    range.size = read_encoded(image, &reader, encoding & 0x0f, 0);
     if (cie->augmentation[0] == 'z')
         reader_bytes(&reader, reader_leb128(&reader, false));
     const ImageSection *section = image_section(image, range.address);
@@ -74,7 +83,8 @@ static void add_range(Image *image, const Dwarf_CIE *cie, const Dwarf_FDE *fde, 
         (section->kind != SECTION_CODE && section->kind != SECTION_STUBS))
         return;
     range.size = MIN(range.size, section->address + section->size - range.address);
-    range.mid_frame = starts_mid_frame(&reader);
+    range.mid_frame = starts_mid_frame(loader->machine, &reader);
+    range.address = range.size > 1 ? elf_code_address(loader, range.address) : range.address;
     VEC_PUSH(&image->arena, image->unwind, range);
 }
 
@@ -90,10 +100,12 @@ static uint64_t find_frames(const ElfLoader *loader) {
     Reader reader = reader_over(bytes, size);
     // A version, then the encodings of this pointer and of two fields that follow it.
     unsigned encoding = reader_unsigned(&reader, 4) >> 8 & 0xff;
-    return read_encoded(&reader, encoding, index->p_vaddr + 4);
+    return read_encoded(loader->image, &reader, encoding, index->p_vaddr + 4);
 }
 
 void elf_read_unwind(ElfLoader *loader) {
+    if (loader->image->machine == MACHINE_ARM)
+        elf_arm_read_index(loader);
     uint64_t address = find_frames(loader);
     Elf_Data data = {.d_type = ELF_T_BYTE, .d_version = EV_CURRENT};
     const uint8_t *bytes = address ? image_bytes(loader->image, address, &data.d_size) : NULL;
@@ -107,7 +119,11 @@ void elf_read_unwind(ElfLoader *loader) {
         if (!dwarf_cfi_cie_p(&entry) && entry.fde.CIE_pointer < at &&
             dwarf_next_cfi(ident, &data, true, entry.fde.CIE_pointer, &unused, &common) == 0 &&
             dwarf_cfi_cie_p(&common))
-            add_range(loader->image, &common.cie, &entry.fde, address + (entry.fde.start - bytes));
-    // The table ends with a zero word.
+            add_range(loader, &common.cie, &entry.fde, address + (entry.fde.start - bytes));
+    // The table ends with a zero word, or with its section.
+    uint64_t word = 0;
+    if (loader->sections.count && at < data.d_size &&
+        image_read(loader->image, address + at, 4, &word) && word)
+        image_add_problem(loader->image, "its unwind table (.eh_frame) is damaged");
     loader->frames = (ImageRange){.address = address, .size = at + 4};
 }

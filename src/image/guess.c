@@ -33,8 +33,12 @@ static bool is_round(uint64_t value) {
 }
 
 static bool may_start_function(const Image *image, const ImageSection *section, uint64_t address) {
+    // Arm's stubs have 12 bytes.
     if (section->kind == SECTION_STUBS)
-        return (address - section->address) % 8 == 0;
+        return (address - section->address) % (image->mode_bit ? 4 : 8) == 0;
+    // There, only an address with the mode bit is aligned to less than a word.
+    if (image->mode_bit && address % 4 == 2)
+        return false;
     return !unwind_range_over(image, address) && !image_symbol_over(image, address);
 }
 
@@ -81,9 +85,10 @@ static uint64_t word_at(const Image *image, uint64_t address) {
 }
 
 // "...ab@" and its padding reads as 0x406261.
-static bool ends_text(uint64_t before, uint64_t value) {
+static bool ends_text(uint64_t before, uint64_t value, unsigned size) {
     // A double's highest bytes often read as text too.
-    if (!g_ascii_isprint(before >> 56) || !g_ascii_isprint(before >> 48) || !(uint32_t)before)
+    if (!g_ascii_isprint(before >> (size * 8 - 8)) || !g_ascii_isprint(before >> (size * 8 - 16)) ||
+        !(uint32_t)before)
         return false;
     for (; value; value >>= 8)
         if (!g_ascii_isprint(value) && !g_ascii_isspace(value))
@@ -96,6 +101,26 @@ static bool in_narrow_table(uint64_t before, uint64_t after) {
     return before >> 32 && (uint32_t)before && before >> 56 == 0 && after >> 32 && (uint32_t)after;
 }
 
+static bool starts_text(const Image *image, uint64_t address) {
+    const char *text = image_string(image, address);
+    return text && (!*text || g_ascii_isprint(*text) || g_ascii_isspace(*text));
+}
+
+// Among 32-bit words, ordinary numbers and pairs of 16-bit ones often fall inside a low image. So
+// there the target must look like the start of something.
+static bool is_likely_low_pointer(const Image *image, const ImageSection *section, uint64_t value,
+                                  uint64_t before, uint64_t after) {
+    bool is_first = (uint8_t)word_at(image, value - 1) == 0;
+    bool among_pairs = before >> 16 && after >> 16 && !target_section(image, before) &&
+                       !target_section(image, after);
+    if (!section->constant)
+        return !among_pairs || value % 4 == 0;
+    if (starts_text(image, value) && (is_first || value % 4 == 0))
+        return true;
+    // A linker keeps one copy of strings that end alike.
+    return !among_pairs && (value % 4 == 0 || starts_text(image, value));
+}
+
 static bool holds_pointer(const Image *image, uint64_t address) {
     uint64_t value = word_at(image, address);
     const ImageSection *section = target_section(image, value);
@@ -105,7 +130,7 @@ static bool holds_pointer(const Image *image, uint64_t address) {
     uint64_t after = word_at(image, address + image->pointer_size);
     if (is_landmark(image, section, value))
         return true;
-    if (ends_text(before, value) && !target_section(image, after))
+    if (ends_text(before, value, image->pointer_size) && !target_section(image, after))
         return false;
     const ImageSection *first = target_section(image, before), *last = target_section(image, after);
     bool in_run = first || last;
@@ -117,6 +142,8 @@ static bool holds_pointer(const Image *image, uint64_t address) {
     // Two 16-bit numbers that count up, as in a table of characters.
     if (!in_run && value >> 16 == (value & 0xffff) + 1)
         return false;
+    if (image->pointer_size == 4)
+        return value >> 24 || is_likely_low_pointer(image, section, value, before, after);
     return in_run || image_symbol_over(image, value) || !in_narrow_table(before, after) ||
            (section->constant && (uint8_t)word_at(image, value - 1) == 0) || value % 8 == 0;
 }

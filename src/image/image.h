@@ -59,7 +59,7 @@ typedef struct {
 } ImagePointer;
 
 typedef struct {
-    uint64_t address, size;
+    uint64_t address, size; // an unwind range has size 0 if only its start is known
     bool mid_frame; // it starts with a frame already set up, as the cold part of a function does
 } ImageRange;
 
@@ -75,6 +75,7 @@ typedef struct Image {
     const char *slices;       // a universal file's processors, between commas; else NULL
     bool soft_float;          // floats are passed as integers
     uint8_t pointer_size;
+    uint8_t mode_bit;    // of a code address, which picks the instruction set (Thumb's is 1); or 0
     bool fixed;          // linked for one address, so pointers have no relocations and are guessed
     bool is_static;      // an executable that holds its own C library
     bool has_debug_data; // its own, or in a file that was found for it

@@ -6,6 +6,20 @@
 #define SORT(vec, compare)                                                                         \
     ((vec).count ? qsort((vec).at, (vec).count, sizeof *(vec).at, compare) : (void)0)
 
+void image_add_problem(Image *image, const char *format, ...) {
+    enum { MAX_PROBLEMS = 32 };
+    if (image->problems.count >= MAX_PROBLEMS)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    VEC_EACH (problem, image->problems)
+        if (g_str_equal(*problem, line))
+            return;
+    VEC_PUSH(&image->arena, image->problems, arena_printf(&image->arena, "%s", line));
+}
+
 static int order(uint64_t a, uint64_t b) {
     return (a > b) - (a < b);
 }
@@ -138,4 +152,5 @@ void image_build_index(Image *image) {
     index_extents(image);
     image_sort_pointers(image);
     SORT(image->unwind, compare_ranges);
+    SORT(image->literals, compare_ranges);
 }

@@ -26,6 +26,8 @@ struct ImageIndex {
 #define COUNT_UP_TO(vec, key)                                                                      \
     ((vec).count ? sorted_rank(&(vec).at->address, (vec).count, sizeof *(vec).at, key) : 0)
 
+// Adds a line to the image's problems, unless it is there already.
+void image_add_problem(Image *image, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Sorts the sections, and returns false if two overlap.
 bool image_sort_sections(Image *image);
 // Gives the parts of sections that lie in [address, address + size) a new name, kind and constancy.

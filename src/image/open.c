@@ -47,7 +47,7 @@ static Image *image_new(const char *path, GBytes *file, const ImageOptions *opti
         return NULL;
     }
     image_build_index(image);
-    if (image->fixed)
+    if (image->fixed && image->machine != MACHINE_OTHER)
         image_guess_pointers(image);
     return image;
 }

@@ -8,7 +8,7 @@ void program_free(Program *program) {
     if (!program)
         return;
     known_free(program->known);
-    type_table_free(program->types);
+    g_clear_pointer(&program->types, type_table_free);
     VEC_EACH (arena, program->worker_arenas)
         arena_free(arena);
     arena_free(&program->arena);
@@ -49,4 +49,18 @@ uint64_t program_target(const Program *program, const Instruction *instruction) 
         !image_read(image, slot->address, image->pointer_size, &target))
         return 0;
     return program_resolve(program, target);
+}
+
+bool program_decode(const Program *program, const Function *function, uint64_t address,
+                    Instruction *instruction) {
+    if (!program->arch->decode(program->image, address, instruction))
+        return false;
+    const BuiltReference *built = SORTED_FIND(function->built, address);
+    if (built && built->is_target) {
+        instruction->indirect = false;
+        instruction->target = built->reference.address;
+    } else if (built && instruction->reference_count < G_N_ELEMENTS(instruction->references)) {
+        instruction->references[instruction->reference_count++] = built->reference;
+    }
+    return true;
 }

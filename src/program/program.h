@@ -32,6 +32,23 @@ typedef struct {
     const JumpTable *table;
 } CodeBlock;
 
+// Compilers call some small functions by rules of their own, so a call of one is no call in C.
+typedef enum {
+    HELPER_NONE,
+    HELPER_PROBE,     // touches the pages of a large frame, and changes nothing
+    HELPER_ALLOCATES, // the same, and takes the first result register off the stack pointer
+    HELPER_CHECK,     // of a stack cookie or a call's target: it changes nothing, or never returns
+    HELPER_DISPATCH,  // jumps to the address in the first result register
+    HELPER_INLINE,    // one straight block that works on its caller's frame or registers
+} Helper;
+
+// An address that an instruction names only together with earlier ones.
+typedef struct {
+    uint64_t address; // of the instruction
+    Reference reference;
+    bool is_target; // of an indirect call or jump
+} BuiltReference;
+
 typedef struct {
     uint64_t address;
     uint64_t size;               // the bytes of its blocks, cold parts included
@@ -44,6 +61,8 @@ typedef struct {
     uint16_t pops;               // bytes of arguments that it takes off the stack
     const LibraryEntry *library; // what it was recognised as, or NULL
     const char *failure;         // why its code could not be followed, or NULL
+    VEC(BuiltReference) built;   // sorted
+    Helper helper;
     bool exported, address_taken, no_return;
     bool is_main, is_constructor, is_destructor;
     bool is_library; // recognised as library code
@@ -88,3 +107,6 @@ bool program_is_label(const Program *program, uint64_t address);
 uint64_t program_resolve(const Program *program, uint64_t address);
 // Where a call or jump arrives, if it is direct or reads a constant slot; else 0.
 uint64_t program_target(const Program *program, const Instruction *instruction);
+// Decodes one of the function's instructions, with the reference or target that was built for it.
+bool program_decode(const Program *program, const Function *function, uint64_t address,
+                    Instruction *instruction);

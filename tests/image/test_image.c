@@ -259,14 +259,28 @@ static void bad_files_get_their_reason(void **state) {
     assert_refused("", 0, "is empty");
     assert_refused("int main;", 9, "not an executable");
     assert_refused("#!/bin/sh", 9, "is a script");
-    const char *const names[] = {"pie", "pic.o"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autoptr(GByteArray) file = read_file(names[i]);
-        for (size_t size = 4; size < file->len; size += 97)
-            assert_refused(file->data, size, "cut short");
-        ((Elf64_Ehdr *)file->data)->e_machine = EM_AARCH64;
-        assert_refused(file->data, file->len, "AArch64");
+    g_autoptr(GByteArray) file = read_file("pic.o");
+    for (size_t size = 4; size < file->len; size += 97)
+        assert_refused(file->data, size, "cut short");
+}
+
+static void what_is_readable_is_still_loaded(void **state) {
+    (void)state;
+    g_autoptr(GByteArray) file = read_file("pie");
+    for (size_t size = 1024; size < file->len; size += 97) {
+        g_autoptr(Image) cut = image_parse("name", file->data, size, NULL);
+        assert_non_null(cut);
+        assert_holds(cut->problems.at[0], "cut short");
     }
+    ((Elf64_Ehdr *)file->data)->e_machine = EM_RISCV;
+    assert_true(g_file_set_contents("other", (char *)file->data, file->len, NULL));
+    assert_shell(2, "$ASSAY decompile other");
+    assert_holds(shell_err, "is for RISC-V");
+    assert_shell(0, "$ASSAY strings other");
+    assert_holds(shell_out, "hello");
+    assert_shell(3, "head -c -100 pie >cut && $ASSAY functions cut");
+    assert_holds(shell_err, "cut: its section table is damaged");
+    assert_holds(shell_out, "main");
 }
 
 // Whatever is loaded must keep the promises of image.h.
@@ -313,6 +327,7 @@ int main(void) {
         cmocka_unit_test(addresses_in_code_are_told_from_numbers),
         cmocka_unit_test(section_headers_are_not_needed),
         cmocka_unit_test(bad_files_get_their_reason),
+        cmocka_unit_test(what_is_readable_is_still_loaded),
         cmocka_unit_test(damaged_files_are_refused_or_sound),
         cmocka_unit_test(the_reader_stops_at_its_end),
     };

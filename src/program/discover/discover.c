@@ -71,6 +71,8 @@ Program *program_discover(const Image *image, unsigned jobs) {
     Program *program = g_new0(Program, 1);
     program->image = image;
     program->arch = arch_for(image);
+    if (!program->arch)
+        return program;
     program->types = type_table_new(program->arch->model);
     Discovery d = {.program = program, .image = image, .arch = program->arch, .jobs = MAX(jobs, 1)};
     d.workers = ARENA_NEW(&d.arena, Worker, d.jobs);
