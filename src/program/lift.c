@@ -32,7 +32,7 @@ static bool may_change(const Lifting *l, unsigned reg) {
 
 static void merge(Lifting *l, uint32_t index) {
     const Indices *predecessors = &l->f->blocks.at[index].predecessors;
-    unsigned count = l->arch->register_count;
+    unsigned count = l->register_count;
     IrRef *registers = l->lifter.registers;
     bool first = true, loops = false;
     VEC_EACH (from, *predecessors) {
@@ -68,7 +68,7 @@ static void fill_phis(Lifting *l) {
     for (uint32_t index = 0; index < l->f->blocks.count; index++) {
         const Indices *predecessors = &l->f->blocks.at[index].predecessors;
         const IrRef *phis = l->states[index].phis;
-        for (unsigned reg = 0; phis && reg < l->arch->register_count; reg++)
+        for (unsigned reg = 0; phis && reg < l->register_count; reg++)
             for (uint32_t i = 0; phis[reg] && i < predecessors->count; i++)
                 ir_list(l->f, phis[reg])[i] = l->states[predecessors->at[i]].registers[reg];
     }
@@ -129,7 +129,7 @@ static void call(Lifting *l, IrRef target, bool is_tail) {
     VEC_PUSH(f->arena, f->blocks.at[f->block].pinned, made);
 
     IrRef undefined = 0;
-    for (unsigned reg = 0; reg < l->arch->register_count; reg++) {
+    for (unsigned reg = 0; reg < l->register_count; reg++) {
         if (!(clobbered & register_bit(reg)))
             continue;
         if (ir_size(f, undefined) != l->arch->register_sizes[reg])
@@ -292,7 +292,7 @@ static void lift_exit(Lifting *l, const CodeBlock *code) {
 static void save(Lifting *l) {
     BlockState *state = &l->states[l->f->block];
     state->registers =
-        arena_copy(l->f->arena, l->lifter.registers, l->arch->register_count * sizeof(IrRef));
+        arena_copy(l->f->arena, l->lifter.registers, l->register_count * sizeof(IrRef));
     state->usage = l->usage;
     state->stack_copies = l->stack_copies;
 }
@@ -376,6 +376,13 @@ IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena,
     l.varying = l.function->writes;
     for (unsigned i = 0; i < analysis->result_count; i++)
         l.varying |= register_bit(analysis->results[i]);
+    RegisterSet used = l.varying | register_bit(l.arch->stack_pointer) |
+                       register_bit(analysis->convention->float_count) |
+                       register_bit(analysis->convention->static_chain);
+    for (unsigned i = 0; i < analysis->argument_count; i++)
+        used |= register_bit(analysis->arguments[i]);
+    for (; used; used >>= 1)
+        l.register_count++;
     l.probes = ARENA_NEW(scratch, Probe, l.function->blocks.count + 1);
     if (!lift_blocks(&l, scratch) || (stack_find_probes(&l) && !lift_blocks(&l, scratch)))
         return NULL;

@@ -4,7 +4,7 @@
 static const char *const prefix_choices[] = {"",         "\x66",     "\xf3", "\xf2",
                                              "\x66\xf3", "\x66\xf2", "\xf0", "\x66\xf0"};
 static const char *const escapes[] = {"", "\x0f", "\x0f\x38", "\x0f\x3a"};
-enum { REX = 0x40, VEX = 0xc4, REGISTERS = 0xc0 };
+enum { REX = 0x40, VEX = 0xc4, REGISTERS = 0xc0, WITH_INDEX = 4 };
 
 static uint64_t random_state;
 
@@ -61,7 +61,7 @@ static bool encode(const Form *form, unsigned at, unsigned extras, Sample *sampl
     if (form->vex) {
         *next++ = VEX;
         *next++ = (~extras & 7) << 5 | form->map;
-        *next++ = form->wide << 7 | (~extras >> 4 & 15) << 3 | form->prefixes;
+        *next++ = form->wide << 7 | (~extras >> 4 & 15) << 3 | form->is_256 << 2 | form->prefixes;
     } else {
         next = (uint8_t *)g_stpcpy((char *)next, prefix_choices[form->prefixes]);
         if (form->wide || extras & 8)
@@ -81,18 +81,18 @@ static bool encode(const Form *form, unsigned at, unsigned extras, Sample *sampl
 }
 
 static bool is_wanted(const Form *form, const ZydisDecodedInstruction *info) {
-    ZydisISAExt extension = info->meta.isa_ext;
     // Otherwise the opcode was a prefix or an escape.
     if (info->opcode != form->opcode || info->opcode_map != form->map)
         return false;
-    return form->vex ? extension == ZYDIS_ISA_EXT_BMI1 || extension == ZYDIS_ISA_EXT_BMI2
-                     : info->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY;
+    return info->encoding ==
+           (form->vex ? ZYDIS_INSTRUCTION_ENCODING_VEX : ZYDIS_INSTRUCTION_ENCODING_LEGACY);
 }
 
 static void add_forms(GArray *forms, GHashTable *seen, Form form) {
-    for (unsigned modrm = 0; modrm < 256; modrm += modrm < REGISTERS ? 8 : 1) {
-        Sample sample = {0};
-        form.modrm = modrm;
+    for (unsigned modrm = 0; modrm < 256; modrm += modrm < REGISTERS || form.vex ? 8 : 1) {
+        // A gather needs an index, and three different registers.
+        Sample sample = {.bytes[5] = form.vex ? 0x10 : 0};
+        form.modrm = form.vex && modrm < REGISTERS ? modrm | WITH_INDEX : modrm;
         modrm = modrm == 0x38 ? REGISTERS - 8 : modrm;
         if (!encode(&form, 0, 0, &sample) || !is_wanted(&form, &sample.info))
             continue;
@@ -117,8 +117,10 @@ GArray *forms_list(unsigned word) {
             if (word == 8 || !form.wide)
                 add_forms(forms, seen, form);
             form.vex = true;
-            if (prefixes < 4 && form.map >= 2)
+            for (unsigned length = 0; length < 2 && prefixes < 4 && form.map; length++) {
+                form.is_256 = length;
                 add_forms(forms, seen, form);
+            }
         }
     return forms;
 }
@@ -127,8 +129,7 @@ GArray *forms_list(unsigned word) {
 static uint8_t random_modrm(uint8_t modrm) {
     unsigned reg = random_below(4) ? random_below(8) : modrm >> 3 & 7;
     if (modrm < REGISTERS) {
-        unsigned with_index = 4;
-        return random_below(3) << 6 | reg << 3 | (random_below(3) ? random_below(8) : with_index);
+        return random_below(3) << 6 | reg << 3 | (random_below(3) ? random_below(8) : WITH_INDEX);
     }
     unsigned rm = random_below(4) ? random_below(8) : random_below(2) ? reg : modrm & 7U;
     return REGISTERS | reg << 3 | rm;

@@ -13,7 +13,8 @@ typedef struct {
     uint32_t mxcsr, mxcsr_mask;
     Uint128 st[8], xmm[16], reserved[6];
     uint64_t general[16], flags, taken, code, host_stack;
-    Uint128 host[32];
+    Uint128 host[32], upper[16];
+    bool has_avx;
 } Context;
 
 Context context;
@@ -24,6 +25,9 @@ void context_enter(void), context_fall(void), context_take(void);
     ".set at, 512\n" \
     ".irp r, rax,rcx,rdx,rbx,rsp,rbp,rsi,rdi,r8,r9,r10,r11,r12,r13,r14,r15\n" \
     line "\n.set at, at + 8\n.endr\n"
+#define EACH_UPPER(line) \
+    "cmpb $0, context+1440(%rip)\n je 1f\n" \
+    ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n" line "\n.endr\n"
 
 __asm__(".pushsection .text\n"
         ".globl context_enter, context_fall, context_take\n"
@@ -32,6 +36,7 @@ __asm__(".pushsection .text\n"
         "mov %rsp, context+664(%rip)\n"
         "fxsave context+672(%rip)\n"
         "fxrstor context(%rip)\n"
+        EACH_UPPER("vinsertf128 $1, context+1184+16*\\n(%rip), %ymm\\n, %ymm\\n") "1:\n"
         "push context+640(%rip)\n popfq\n"
         EACH_GENERAL("mov context+at(%rip), %\\r")
         "jmp *context+656(%rip)\n"
@@ -42,12 +47,15 @@ __asm__(".pushsection .text\n"
         "mov context+664(%rip), %rsp\n"
         "pushfq\n pop context+640(%rip)\n cld\n"
         "fxsave context(%rip)\n"
+        EACH_UPPER("vextractf128 $1, %ymm\\n, context+1184+16*\\n(%rip)") "vzeroupper\n 1:\n"
         "fxrstor context+672(%rip)\n"
         ".irp r, r15,r14,r13,r12,rbp,rbx\n pop %\\r\n .endr\n"
         "ret\n"
         ".popsection\n");
 // clang-format on
-_Static_assert(offsetof(Context, general) == 512 && offsetof(Context, host) == 672, "as above");
+_Static_assert(offsetof(Context, general) == 512 && offsetof(Context, host) == 672 &&
+                   offsetof(Context, has_avx) == 1440,
+               "as above");
 
 enum { PAGE = 4096, DIRECTION_BIT = 10, TOP_BIT = 11, CONDITION_BITS = 0x4700 };
 static const uint8_t flag_bits[] = {[IR_IF_ZERO] = 6,
@@ -94,6 +102,7 @@ bool processor_open(Processor *processor, unsigned word) {
     __asm__ volatile("mov %0, %%ds; mov %0, %%es" : : "r"(DATA));
     memcpy(pages + WAY_IN, (uint8_t[]){0xff, 0x2d, 0, 0, 0, 0}, 6);
     write_far_address(pages + WAY_IN + 6, pages, CODE_32);
+    context.has_avx = __builtin_cpu_supports("avx");
     static State state = {.registers[X86_CONTROL] = X86_DEFAULT_CONTROL};
     processor_load(processor, (uint8_t[]){0x90}, 1);
     return processor_run(processor, &state, false) == 0;
@@ -130,6 +139,7 @@ static void load_context(const State *state, bool mmx) {
     for (unsigned i = 0; i < 16; i++) {
         context.general[i] = r[i];
         context.xmm[i] = r[X86_XMM(i) + 1] << 64 | r[X86_XMM(i)];
+        context.upper[i] = r[X86_YMM0 + 2 * i + 1] << 64 | r[X86_YMM0 + 2 * i];
     }
     context.flags = r[X86_DIRECTION] << DIRECTION_BIT;
     for (unsigned i = 0; i < G_N_ELEMENTS(flag_bits); i++)
@@ -151,6 +161,8 @@ static void save_context(State *state, bool mmx) {
         r[i] = context.general[i];
         r[X86_XMM(i)] = (uint64_t)context.xmm[i];
         r[X86_XMM(i) + 1] = context.xmm[i] >> 64;
+        r[X86_YMM0 + 2 * i] = (uint64_t)context.upper[i];
+        r[X86_YMM0 + 2 * i + 1] = context.upper[i] >> 64;
     }
     r[X86_DIRECTION] = context.flags >> DIRECTION_BIT & 1;
     r[X86_FLAGS] = 0;

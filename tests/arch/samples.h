@@ -10,7 +10,7 @@ enum { PREFIX_FS = 0x64, PREFIX_GS = 0x65, PREFIX_ADDRESS_SIZE = 0x67 };
 typedef struct {
     uint8_t word;     // the size of a pointer
     uint8_t prefixes; // an index into a table
-    bool vex, wide;
+    bool vex, wide, is_256;
     uint8_t map, opcode, modrm;
     uint64_t key; // equal for instructions of one form
 } Form;
@@ -28,7 +28,7 @@ static inline unsigned random_below(unsigned limit) {
     return (random_bits() >> 32) * limit >> 32;
 }
 
-// Every form outside AVX and its kin, found by decoding every opcode under each prefix.
+// Every form outside AVX-512, found by decoding every opcode under each prefix.
 GArray *forms_list(unsigned word);
 // An instruction of this form, with random registers, addressing and immediates.
 void form_sample(const Form *form, Sample *sample);

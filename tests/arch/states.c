@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+enum { ALIGNMENT = 32 };
 enum { ARITHMETIC_FLAGS = 0x8c5, DIRECTION_FLAG = 0x400 };
 
 static uint64_t random_integer(unsigned size) {
@@ -134,7 +135,7 @@ static bool confine_memory(Sample *sample, const ZydisDecodedOperandMem *memory,
     if (is_bit_string(sample) &&
         register_of(&sample->operands[1]) == x86_register(based ? memory->base : memory->index))
         return false;
-    uint64_t displacement = based ? 16 * (random_below(5) - 2ULL) : middle(processor);
+    uint64_t displacement = based ? ALIGNMENT * (random_below(5) - 2ULL) : middle(processor);
     if (!based && memory->base)
         displacement -= (uintptr_t)processor->code + info->length;
     if (memory->disp.has_displacement && (!based || base == X86_RSP))
@@ -172,8 +173,14 @@ static uint8_t *aim(const Sample *sample, const ZydisDecodedOperand *operand,
     bool whole =
         sample->info.address_width == 64 || base == X86_RSP || sample->info.mnemonic == M(LEAVE);
     uint64_t target = middle(processor), scaled = 0;
-    uint64_t spread = sample_moves_state(sample) ? 0 : 16;
-    if (index != ARCH_NO_REGISTER && sample->info.mnemonic != M(XLAT)) {
+    uint64_t spread = sample_moves_state(sample) ? 0 : ALIGNMENT;
+    if (x86_is_vector(index)) {
+        for (unsigned word = 0; word < 4; word++) {
+            uint64_t low = random_below(32) - 16ULL, high = random_below(32) - 16ULL;
+            r[x86_vector_word(index, word)] =
+                sample->info.opcode & 1 ? low : high << 32 | (uint32_t)low;
+        }
+    } else if (index != ARCH_NO_REGISTER && sample->info.mnemonic != M(XLAT)) {
         if (base == ARCH_NO_REGISTER || base == X86_RSP)
             r[index] = random_below(2) * spread;
         scaled = r[index] * memory->scale;
@@ -233,6 +240,7 @@ static Uint128 adjust_memory(const Sample *sample, const State *state, Uint128 v
     case M(POPF):
     case M(POPFD):
     case M(POPFQ): return value & (ARITHMETIC_FLAGS | DIRECTION_FLAG);
+    case M(VLDMXCSR):
     case M(LDMXCSR): return 0x1f80 | (value & 0x3f);
     case M(FLDCW): return X86_DEFAULT_CONTROL | (value & 0xc00);
     case M(CMPXCHG): return random_below(2) ? value : r[X86_RAX];
@@ -274,15 +282,19 @@ static void fill_saved_state(State *state) {
 
 void sample_state(const Sample *sample, const Processor *processor, State *state) {
     fill_background(sample, state);
-    Uint128 last = 0;
+    Uint128 last = 0, upper = 0;
     for (unsigned i = 0; i < sample->info.operand_count; i++) {
         unsigned reg = register_of(&sample->operands[i]);
         if (reg == ARCH_NO_REGISTER || (reg >= X86_ST0 && reg < X86_MM0))
             continue;
         last = random_value(&sample->operands[i], last);
         state->registers[reg] = (uint64_t)last;
-        if (x86_is_vector(reg))
-            state->registers[reg + 1] = last >> 64;
+        if (!x86_is_vector(reg))
+            continue;
+        upper = random_value(&sample->operands[i], upper);
+        state->registers[reg + 1] = last >> 64;
+        state->registers[x86_vector_word(reg, 2)] = (uint64_t)upper;
+        state->registers[x86_vector_word(reg, 3)] = upper >> 64;
     }
     adjust_registers(sample, state);
     for (int i = sample->info.operand_count - 1; i >= 0; i--) {
@@ -291,6 +303,9 @@ void sample_state(const Sample *sample, const Processor *processor, State *state
         uint8_t *place = aim(sample, &sample->operands[i], processor, state);
         last = adjust_memory(sample, state, random_value(&sample->operands[i], last));
         memcpy(place, &last, sizeof last);
+        if (sample->operands[i].size == 256)
+            memcpy(place + sizeof last, &(Uint128){random_value(&sample->operands[i], upper)},
+                   sizeof last);
     }
     if (sample_moves_state(sample))
         fill_saved_state(state);

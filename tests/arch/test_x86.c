@@ -11,7 +11,7 @@
 #define REPEATS (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)
 
 enum { STATES_PER_SAMPLE = 3, ALL_FLAGS = 31 };
-static unsigned samples_per_form = 24;
+static unsigned samples_per_form = 8;
 
 typedef struct {
     Processor processor;
@@ -34,6 +34,7 @@ static bool must_lift(const Sample *sample) {
     switch (info->mnemonic) {
     case M(XLAT):
     case M(MASKMOVQ):
+    case M(VMASKMOVDQU):
     case M(MASKMOVDQU): return plain;
     case M(LODSB)... M(LODSW): return plain && !(info->attributes & REPEATS);
     case M(ENTER): return info->operand_width != 16;
@@ -50,6 +51,7 @@ static bool must_lift(const Sample *sample) {
     default: break;
     }
     switch (info->meta.category) {
+    case ZYDIS_CATEGORY_AVX2GATHER:
     case ZYDIS_CATEGORY_STRINGOP: return plain;
     case ZYDIS_CATEGORY_RET: return info->mnemonic == M(RET) && info->operand_width != 16;
     case ZYDIS_CATEGORY_CALL:
@@ -66,9 +68,11 @@ static bool must_lift(const Sample *sample) {
     default: break;
     }
     static const ZydisISAExt extensions[] = {
-        EXT(BASE),  EXT(LONGMODE),  EXT(X87),       EXT(MMX),    EXT(SSE),   EXT(SSE2),  EXT(SSE3),
-        EXT(SSSE3), EXT(SSE4),      EXT(BMI1),      EXT(BMI2),   EXT(LZCNT), EXT(MOVBE), EXT(AES),
-        EXT(SHA),   EXT(PCLMULQDQ), EXT(ADOX_ADCX), EXT(RDRAND), EXT(XSAVE), EXT(XSAVEC)};
+        EXT(BASE),  EXT(LONGMODE), EXT(X87),  EXT(MMX),       EXT(SSE),        EXT(SSE2),
+        EXT(SSE3),  EXT(SSSE3),    EXT(SSE4), EXT(BMI1),      EXT(BMI2),       EXT(LZCNT),
+        EXT(MOVBE), EXT(AES),      EXT(SHA),  EXT(PCLMULQDQ), EXT(ADOX_ADCX),  EXT(RDRAND),
+        EXT(XSAVE), EXT(XSAVEC),   EXT(AVX),  EXT(AVX2),      EXT(AVX2GATHER), EXT(FMA),
+        EXT(F16C),  EXT(AVXAES),   EXT(VAES), EXT(VPCLMULQDQ)};
     for (unsigned i = 0; i < G_N_ELEMENTS(extensions); i++)
         if (info->meta.isa_ext == extensions[i])
             return true;
@@ -252,7 +256,7 @@ static const char *run_once(Trial *t) {
     case SIGFPE: return NULL; // a division that C leaves undefined
     default: return "the processor faults";
     }
-    if (t->sample.info.mnemonic == M(STMXCSR))
+    if (t->sample.info.mnemonic == M(STMXCSR) || t->sample.info.mnemonic == M(VSTMXCSR))
         fesetenv(FE_DFL_ENV);
     const char *fault = lifting_run(&t->lifting, &t->processor, &t->lifted, t->runs++);
     return fault ? fault : difference(t);

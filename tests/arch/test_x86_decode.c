@@ -214,6 +214,17 @@ static void status_tests_are_comparisons(G_GNUC_UNUSED void **state) {
     arena_free(&arena);
 }
 
+// AVX-512, and the extensions that only AMD's Bulldozer had.
+static bool is_beyond_us(const Image *image, uint64_t address) {
+    Sample sample;
+    size_t available = 0;
+    const uint8_t *bytes = image_bytes(image, address, &available);
+    assert_true(x86_decode_fully(8, bytes, available, &sample.info, sample.operands));
+    ZydisISAExt extension = sample.info.meta.isa_ext;
+    return extension == ZYDIS_ISA_EXT_AVX512EVEX || extension == ZYDIS_ISA_EXT_AVX512VEX ||
+           extension == ZYDIS_ISA_EXT_FMA4 || extension == ZYDIS_ISA_EXT_XOP;
+}
+
 // Gives the number of instructions in the range.
 static unsigned lift_range(const Image *image, const ImageRange *range, Arena *arena) {
     Lifter lifter;
@@ -224,8 +235,7 @@ static unsigned lift_range(const Image *image, const ImageRange *range, Arena *a
          at += instruction.length) {
         if (count++ % 64 == 0)
             start_lifter(&lifter, arena, image);
-        // The mnemonics of AVX start with v, and those of its masks with k.
-        if (!arch->lift(&lifter, at) && !strchr("vk", lifter.unsupported[0]))
+        if (!arch->lift(&lifter, at) && !is_beyond_us(image, at))
             fail_msg("%s: %s at 0x%" PRIx64 " does not lift", image->path, lifter.unsupported, at);
     }
     return count;

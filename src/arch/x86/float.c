@@ -29,6 +29,8 @@ static IrRef compare(X86 *x, IrRef a, IrRef b) {
     static const uint8_t relations[] = {IR_EQUAL, IR_LESS, IR_LESS | IR_EQUAL, IR_UNORDERED};
     unsigned predicate = x86_imm8(x);
     unsigned set = predicate & 4 ? relations[predicate & 3] ^ 15 : relations[predicate & 3];
+    if (x->decoded.form.is_avx && predicate & 8)
+        set ^= IR_UNORDERED;
     return x86_mask(x->f, ir_fcmp(x->f, set, a, b), ir_size(x->f, a));
 }
 
@@ -40,7 +42,7 @@ static IrRef compute(X86 *x, ZydisMnemonic kind, unsigned size, unsigned lane) {
     case M(SQRTPS): return ir_unary(f, IR_FSQRT, b);
     case M(RCPPS): return CALL_INTRINSIC(f, &reciprocal, size, b);
     case M(RSQRTPS): return CALL_INTRINSIC(f, &reciprocal_root, size, b);
-    case M(ROUNDPS): return x86_round(f, x86_imm8(x) & 4 ? IR_NEAREST : x86_imm8(x) & 3, b);
+    case M(ROUNDPS): return x86_round(f, x86_rounding(x), b);
     default: break;
     }
     IrRef a = x86_lane(x, 0, size, lane);
@@ -84,7 +86,7 @@ static void convert_scalar(X86 *x, IrOp op, unsigned from, unsigned to) {
 
 static void convert_packed(X86 *x, IrOp op, unsigned from, unsigned to) {
     IrRef lanes[4] = {0};
-    unsigned count = MIN(16 / from, x86_width(x) / to);
+    unsigned count = MIN((x->decoded.form.is_256 ? 32 : 16) / from, x86_width(x) / to);
     for (unsigned i = 0; i < count; i++)
         lanes[i] = convert_lane(x, op, from, to, i);
     x86_set_lanes(x, lanes, count);

@@ -35,8 +35,10 @@ static Flow flow_of(const ZydisDecodedInstruction *info) {
     }
 }
 
-static RegisterSet register_writes(ZydisRegister reg) {
+static RegisterSet register_writes(const X86Form *form, ZydisRegister reg) {
     unsigned ours = x86_register(reg);
+    if (x86_is_vector(ours) && form->is_avx)
+        return REGISTER_RANGE(ours, 2) | REGISTER_RANGE(x86_vector_word(ours, 2), 2);
     if (ours != ARCH_NO_REGISTER)
         return x86_is_vector(ours) ? REGISTER_RANGE(ours, 2) : register_bit(ours);
     bool flags = reg == ZYDIS_REGISTER_RFLAGS || reg == ZYDIS_REGISTER_EFLAGS;
@@ -62,7 +64,8 @@ static RegisterSet other_writes(const ZydisDecodedInstruction *info) {
     case M(FNSTENV):
     case M(FLDENV):
     case M(FRSTOR): return x87 | register_bit(X86_CONTROL);
-    case M(VZEROALL): return REGISTER_RANGE(X86_XMM0, 32);
+    case M(VZEROUPPER): return REGISTER_RANGE(X86_YMM0, 32);
+    case M(VZEROALL): return REGISTER_RANGE(X86_XMM0, 32) | REGISTER_RANGE(X86_YMM0, 32);
     case M(FXRSTOR):
     case M(FXRSTOR64):
     case M(XRSTOR):
@@ -102,7 +105,9 @@ static unsigned prefixes_of(const ZydisDecodedInstruction *info) {
         ZYDIS_ATTRIB_HAS_SEGMENT_GS,
         ZYDIS_ATTRIB_HAS_ADDRESSSIZE,
     };
-    unsigned prefixes = info->raw.rex.W * X86_WIDE | info->raw.rex.R * X86_HIGH_REG;
+    unsigned prefixes = info->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX
+                            ? info->raw.vex.W * X86_WIDE
+                            : info->raw.rex.W * X86_WIDE | info->raw.rex.R * X86_HIGH_REG;
     for (unsigned i = 0; i < G_N_ELEMENTS(by_bit); i++)
         prefixes |= ((info->attributes & by_bit[i]) != 0) << i;
     return prefixes;
@@ -143,7 +148,7 @@ static void describe_memory(const ZydisDecodedInstruction *info, const ZydisDeco
 }
 
 static X86Operand describe_operand(const ZydisDecodedOperand *operand) {
-    X86Operand ours = {.size = operand->size <= 128 ? operand->size / 8 : 0,
+    X86Operand ours = {.size = operand->size <= 256 ? operand->size / 8 : 0,
                        .reg = ARCH_NO_REGISTER};
     if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER) {
         ours.kind = operand->type == ZYDIS_OPERAND_TYPE_MEMORY ? OPERAND_MEMORY : OPERAND_IMMEDIATE;
@@ -151,8 +156,41 @@ static X86Operand describe_operand(const ZydisDecodedOperand *operand) {
     }
     ours.kind = OPERAND_REGISTER;
     ours.reg = x86_register(operand->reg.value);
+    if (ZydisRegisterGetClass(operand->reg.value) == ZYDIS_REGCLASS_YMM)
+        ours.size = 32;
     ours.high = operand->reg.value >= ZYDIS_REGISTER_AH && operand->reg.value <= ZYDIS_REGISTER_BH;
     return ours;
+}
+
+// The mnemonic without its v. Zydis numbers them in the order of their names.
+static ZydisMnemonic older_mnemonic(ZydisMnemonic mnemonic) {
+    if (mnemonic == M(VPBLENDD))
+        return M(BLENDPS);
+    const char *name = ZydisMnemonicGetString(mnemonic) + 1;
+    for (unsigned low = 1, high = ZYDIS_MNEMONIC_MAX_VALUE + 1; low < high;) {
+        unsigned middle = (low + high) / 2;
+        int order = strcmp(name, ZydisMnemonicGetString(middle));
+        if (!order)
+            return middle;
+        low = order > 0 ? middle + 1 : low;
+        high = order > 0 ? high : middle;
+    }
+    return M(INVALID);
+}
+
+static void describe_avx(const ZydisDecodedInstruction *info, const ZydisDecodedOperand *operands,
+                         X86Form *form) {
+    form->is_avx = true;
+    form->is_256 = info->avx.vector_length == 256;
+    form->older = older_mnemonic(info->mnemonic);
+    form->sets_vector = info->operand_count_visible > 1 &&
+                        operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                        x86_is_vector(x86_register(operands[0].reg.value)) &&
+                        operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+    form->has_first_source = form->sets_vector && info->meta.category != ZYDIS_CATEGORY_VFMA &&
+                             operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                             (operands[0].encoding == ZYDIS_OPERAND_ENCODING_NDSNDD ||
+                              operands[1].encoding == ZYDIS_OPERAND_ENCODING_NDSNDD);
 }
 
 static bool is_ambiguous(const X86Form *form, unsigned word) {
@@ -186,11 +224,14 @@ static void describe(const ZydisDecodedInstruction *info, const ZydisDecodedOper
         .immediate = {raw->imm[0].offset, raw->imm[0].size / 8, raw->imm[0].is_signed,
                       .relative = raw->imm[0].is_relative},
     };
+    if (info->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX &&
+        ZydisMnemonicGetString(info->mnemonic)[0] == 'v')
+        describe_avx(info, operands, form);
     for (unsigned i = 0; i < info->operand_count; i++) {
         const ZydisDecodedOperand *operand = &operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
             operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-            form->writes |= register_writes(operand->reg.value);
+            form->writes |= register_writes(form, operand->reg.value);
         if (i < MIN(form->operand_count, G_N_ELEMENTS(form->operands)))
             form->operands[i] = describe_operand(operand);
         if (i < form->operand_count && operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
@@ -224,6 +265,8 @@ static struct {
     _Alignas(64) X86Form forms[LEAF]; // one to a cache line
     uint16_t edges[MAX_NODES][256];
 } trie;
+
+_Static_assert(sizeof(X86Form) == 64, "a form fills a cache line");
 
 static void remember(unsigned word, const uint8_t *head, unsigned length, const X86Form *form) {
     g_mutex_lock(&trie.lock);

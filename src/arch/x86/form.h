@@ -31,7 +31,7 @@ enum {
     X86_FS = 1 << 3,
     X86_GS = 1 << 4,
     X86_SHORT_ADDRESS = 1 << 5,
-    X86_WIDE = 1 << 6,     // REX.W
+    X86_WIDE = 1 << 6,     // REX.W or VEX.W
     X86_HIGH_REG = 1 << 7, // REX.R
     X86_ODD_ADDRESS = X86_FS | X86_GS | X86_SHORT_ADDRESS,
 };
@@ -39,13 +39,18 @@ enum {
 typedef struct {
     RegisterSet writes;
     uint16_t mnemonic; // this and the category are Zydis's
+    uint16_t older;    // the mnemonic that an AVX instruction extends, or 0
     uint8_t category, flow;
     uint8_t length, prefixes, opcode, modrm;
     uint8_t operand_size, address_size;
     bool padding : 1, far : 1;
-    bool ambiguous : 1;    // its numbers, or the code that it calls, may give it another meaning
-    uint8_t operand_count; // of those that assembly text shows
-    X86Operand operands[3];
+    bool ambiguous : 1;   // its numbers, or the code that it calls, may give it another meaning
+    bool is_avx : 1;      // and not AVX-512
+    bool is_256 : 1;      // it has vectors of 32 bytes
+    bool sets_vector : 1; // AVX writes the whole of its first operand, a vector register
+    bool has_first_source : 1; // which the second operand stands in for, wherever it would be read
+    uint8_t operand_count;     // of those that assembly text shows
+    X86Operand operands[4];
     // Of the memory operand:
     uint8_t base, index, scale;
     uint8_t access; // a ReferenceKind
@@ -79,4 +84,9 @@ static inline unsigned x86_register(ZydisRegister reg) {
 
 static inline bool x86_is_vector(unsigned reg) {
     return reg >= X86_XMM0 && reg < X86_FLAGS;
+}
+
+// The register with bytes 8 * word to 8 * word + 7 of the vector that starts at `reg`.
+static inline unsigned x86_vector_word(unsigned reg, unsigned word) {
+    return word < 2 ? reg + word : reg - X86_XMM0 + X86_YMM0 + word - 2;
 }

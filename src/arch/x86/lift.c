@@ -69,7 +69,7 @@ static bool lift(X86 *x) {
         return false;
     x->lifter->flow = form->flow;
     switch (form->flow) {
-    case FLOW_NEXT: return lift_data(x);
+    case FLOW_NEXT: return form->is_avx ? x86_lift_avx(x) : lift_data(x);
     case FLOW_BRANCH: x->lifter->operand = branch_condition(x); return true;
     case FLOW_JUMP:
     case FLOW_CALL:
@@ -88,7 +88,8 @@ unsigned x86_lift(Lifter *lifter, uint64_t address) {
     X86 x;
     x.lifter = lifter;
     x.f = lifter->f;
-    x.address = x.loaded[0] = x.loaded[1] = 0;
+    x.address = x.loaded[0] = x.half = 0;
+    x.result = NULL;
     x.failed = false;
     lifter->read = lifter->written = 0;
     lifter->operand = 0;
@@ -96,8 +97,9 @@ unsigned x86_lift(Lifter *lifter, uint64_t address) {
         lifter->unsupported = "(bad)";
         return 0;
     }
+    ZydisMnemonic mnemonic = x.decoded.form.mnemonic;
     if (lift(&x) && !x.failed)
         return x.decoded.form.length;
-    lifter->unsupported = ZydisMnemonicGetString(x.decoded.form.mnemonic);
+    lifter->unsupported = ZydisMnemonicGetString(mnemonic);
     return 0;
 }

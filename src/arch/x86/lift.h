@@ -12,8 +12,10 @@ typedef struct {
     IrFunc *f;
     Decoded decoded;
     IrRef address;   // of the memory operand, kept since the instruction may change its registers
-    IrRef loaded[2]; // the memory operand's halves, once a lane has been asked for
-    bool failed;     // some operand or prefix has no lifting
+    IrRef loaded[4]; // the memory operand's words, once a lane has been asked for
+    IrRef *result; // with AVX, the words that take the place of the first operand's when it is set
+    uint8_t half;  // of 32-byte vectors: lanes are counted from the middle of each operand if 1
+    bool failed;   // some operand or prefix has no lifting
 } X86;
 
 // Each returns false if the mnemonic is not of its family.
@@ -22,6 +24,7 @@ bool x86_lift_bits(X86 *x);
 bool x86_lift_float(X86 *x);
 bool x86_lift_shuffle(X86 *x);
 bool x86_lift_packed(X86 *x);
+bool x86_lift_avx(X86 *x);
 bool x86_lift_x87(X86 *x);
 bool x86_lift_string(X86 *x);
 bool x86_lift_special(X86 *x);
@@ -60,6 +63,15 @@ static inline unsigned x86_imm8(const X86 *x) {
     return x->decoded.immediate & 0xff;
 }
 
+// As the immediate of ROUNDPS and its like gives it.
+static inline IrRounding x86_rounding(const X86 *x) {
+    return x86_imm8(x) & 4 ? IR_NEAREST : x86_imm8(x) & 3;
+}
+
+static inline unsigned x86_vector_count(const X86 *x) {
+    return x86_word(x) == 8 ? 16 : 8;
+}
+
 static inline bool x86_has_prefix(const X86 *x, unsigned prefixes) {
     return x->decoded.form.prefixes & prefixes;
 }
@@ -89,6 +101,8 @@ enum { X86_MAX_LANES = 16 };
 unsigned x86_width(const X86 *x);
 // Lane `index` of a register or memory operand that is cut into lanes of `size` bytes.
 IrRef x86_lane(X86 *x, unsigned operand, unsigned size, unsigned index);
+// The same, counted from the start whichever half is being lifted.
+IrRef x86_whole_lane(X86 *x, unsigned operand, unsigned size, unsigned index);
 // Sets one lane of the first operand. Memory takes it as it is; a general register, extended.
 void x86_set_lane(X86 *x, unsigned index, IrRef value);
 // Sets all of the first operand, a vector register, with zeros after the last lane.

@@ -147,29 +147,37 @@ unsigned x86_width(const X86 *x) {
     return x86_is_vector(x86_operand_register(x, 0)) ? 16 : 8;
 }
 
-IrRef x86_lane(X86 *x, unsigned operand, unsigned size, unsigned index) {
-    unsigned half = index * size / 8;
-    unsigned offset = index * size % 8;
+static IrRef bytes_at(X86 *x, unsigned operand, unsigned offset, unsigned size) {
     if (!x86_is_memory(x, operand)) {
-        IrRef whole = lifter_get(x->lifter, x86_operand_register(x, operand) + half);
-        return ir_extract(x->f, whole, offset, size);
+        unsigned reg = x86_vector_word(x86_operand_register(x, operand), offset / 8);
+        return ir_extract(x->f, lifter_get(x->lifter, reg), offset % 8, size);
     }
     if (!x->loaded[0]) {
         x->loaded[0] = load(x, MIN(x86_size(x, operand), 8));
-        if (x86_size(x, operand) > 8)
-            x->loaded[1] = ir_load(x->f, 8, ir_binary_const(x->f, IR_ADD, x86_address(x), 8));
+        for (unsigned at = 8; at < x86_size(x, operand); at += 8)
+            x->loaded[at / 8] = ir_load(x->f, 8, ir_binary_const(x->f, IR_ADD, x86_address(x), at));
     }
-    return ir_extract(x->f, x->loaded[half], offset, size);
+    return ir_extract(x->f, x->loaded[offset / 8], offset % 8, size);
+}
+
+IrRef x86_lane(X86 *x, unsigned operand, unsigned size, unsigned index) {
+    return bytes_at(x, operand, x->half * x86_size(x, operand) / 2 + index * size, size);
+}
+
+IrRef x86_whole_lane(X86 *x, unsigned operand, unsigned size, unsigned index) {
+    return bytes_at(x, operand, index * size, size);
 }
 
 void x86_set_lane(X86 *x, unsigned index, IrRef value) {
-    unsigned offset = index * ir_size(x->f, value);
+    unsigned offset = x->half * 16 + index * ir_size(x->f, value);
     unsigned reg = x86_operand_register(x, 0);
     if (x86_is_memory(x, 0)) {
         IrRef address = x86_address(x);
         ir_store(x->f, offset ? ir_binary_const(x->f, IR_ADD, address, offset) : address, value);
     } else if (reg < X86_XMM0) {
         lifter_set(x->lifter, reg, ir_resize(x->f, value, x86_word(x)));
+    } else if (x->result) {
+        x->result[offset / 8] = ir_insert(x->f, x->result[offset / 8], value, offset % 8);
     } else {
         merge(x, reg + offset / 8, value, offset % 8);
     }

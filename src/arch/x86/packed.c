@@ -46,17 +46,18 @@ static unsigned float_lane_size(X86 *x) {
                : 4;
 }
 
-static void test(X86 *x) {
+// Only these bits of each word count.
+static void test(X86 *x, uint64_t bits) {
     IrFunc *f = x->f;
     IrRef flags = x86_clear_flags(f);
     for (IrCondition flag = IR_IF_ZERO; flag <= IR_IF_CARRY; flag++) {
         IrRef any = ir_const(f, 8, 0);
-        for (unsigned i = 0; i < 2; i++) {
+        for (unsigned i = 0; i < (x->decoded.form.is_256 ? 4 : 2); i++) {
             IrRef a = x86_lane(x, 0, 8, i);
             IrRef b = x86_lane(x, 1, 8, i);
             any = ir_binary(f, IR_OR, any, bitwise(f, flag == IR_IF_ZERO ? IR_AND : IR_NOT, a, b));
         }
-        flags = x86_with(f, flags, flag, ir_binary_const(f, IR_EQ, any, 0));
+        flags = x86_with(f, flags, flag, ir_negate(f, x86_has_bits(f, any, bits)));
     }
     x86_set_flags(x, flags);
 }
@@ -200,7 +201,7 @@ static void pack(X86 *x, unsigned size, IrOp extension) {
 static void shift(X86 *x, unsigned size, IrOp op) {
     IrFunc *f = x->f;
     IrRef lanes[X86_MAX_LANES] = {0};
-    IrRef asked = x86_is_immediate(x, 1) ? ir_const(f, 8, x86_imm8(x)) : x86_lane(x, 1, 8, 0);
+    IrRef asked = x86_is_immediate(x, 1) ? ir_const(f, 8, x86_imm8(x)) : x86_whole_lane(x, 1, 8, 0);
     IrRef last = ir_const(f, 8, size * 8 - 1);
     IrRef within = ir_binary(f, IR_ULE, asked, last);
     IrRef amount = ir_extract(f, ir_select(f, within, asked, last), 0, 1);
@@ -227,7 +228,9 @@ bool x86_lift_packed(X86 *x) {
     case M(PXOR): lanewise_or(x, 0, 8, bitwise, IR_XOR); break;
     case M(PANDN):
     case M(ANDNPD): lanewise_or(x, 0, 8, bitwise, IR_NOT); break;
-    case M(PTEST): test(x); break;
+    case M(PTEST): test(x, UINT64_MAX); break;
+    case M(VTESTPS): test(x, bits_sign(8) | bits_sign(4)); break;
+    case M(VTESTPD): test(x, bits_sign(8)); break;
 
     case M(PADDB): x86_lanewise(x, 1, ir_binary, IR_ADD); break;
     case M(PADDW): x86_lanewise(x, 2, ir_binary, IR_ADD); break;

@@ -124,13 +124,14 @@ static void blend(X86 *x, unsigned size) {
             move_lane(x, size, i, i);
 }
 
-// The signs of xmm0's lanes choose.
+// The signs of the lanes of xmm0 choose, or with AVX those of the last operand.
 static void blend_by_signs(X86 *x, unsigned size) {
     IrFunc *f = x->f;
     IrRef lanes[X86_MAX_LANES] = {0};
+    if (!x->decoded.form.is_avx)
+        x->decoded.form.operands[2] = (X86Operand){OPERAND_REGISTER, 16, .reg = X86_XMM0};
     for (unsigned i = 0; i < 16 / size; i++) {
-        IrRef half = lifter_get(x->lifter, X86_XMM0 + i * size / 8);
-        IrRef chosen = x86_is_negative(f, ir_extract(f, half, i * size % 8, size));
+        IrRef chosen = x86_is_negative(f, x86_lane(x, 2, size, i));
         IrRef kept = x86_lane(x, 0, size, i);
         lanes[i] = ir_select(f, chosen, x86_lane(x, 1, size, i), kept);
     }
@@ -146,7 +147,7 @@ static void widen(X86 *x, IrOp op, unsigned from, unsigned to) {
 
 static void gather_signs(X86 *x, unsigned size) {
     IrFunc *f = x->f;
-    unsigned count = (x86_is_vector(x86_operand_register(x, 1)) ? 16 : 8) / size;
+    unsigned count = x86_size(x, 1) / size;
     IrRef signs = ir_const(f, 4, 0);
     for (unsigned i = 0; i < count; i++) {
         IrRef sign = x86_is_negative(f, x86_lane(x, 1, size, i));

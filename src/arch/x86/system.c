@@ -318,10 +318,6 @@ static const IrIntrinsic xrstor = STATE("xrstor");
 enum { STATE_VECTORS = 160, STATE_HEADER = 512 }; // offsets
 enum { VECTOR_COMPONENT = 2 };                    // in the mask that asks, and in the header
 
-static unsigned vector_halves(const X86 *x) {
-    return x86_word(x) == 8 ? 32 : 16;
-}
-
 static IrRef state_at(X86 *x, unsigned offset) {
     return ir_binary_const(x->f, IR_ADD, x86_address(x), offset);
 }
@@ -339,7 +335,7 @@ static void save_state(X86 *x, const IrIntrinsic *intrinsic, bool masked) {
     IrFunc *f = x->f;
     IrRef asked = transfer_state(x, intrinsic, masked);
     IrRef wanted = ir_binary_const(f, IR_NE, asked, 0);
-    for (unsigned i = 0; i < vector_halves(x); i++) {
+    for (unsigned i = 0; i < 2 * x86_vector_count(x); i++) {
         IrRef place = state_at(x, STATE_VECTORS + 8 * i);
         IrRef half = x->lifter->registers[X86_XMM0 + i];
         ir_store(f, place, ir_select(f, wanted, half, ir_load(f, 8, place)));
@@ -356,7 +352,7 @@ static void restore_state(X86 *x, const IrIntrinsic *intrinsic, bool masked) {
     IrRef present =
         masked ? x86_has_bits(f, ir_load(f, 4, state_at(x, STATE_HEADER)), VECTOR_COMPONENT)
                : wanted;
-    for (unsigned i = 0; i < vector_halves(x); i++) {
+    for (unsigned i = 0; i < 2 * x86_vector_count(x); i++) {
         IrRef saved = ir_load(f, 8, state_at(x, STATE_VECTORS + 8 * i));
         saved = ir_select(f, present, saved, ir_const(f, 8, 0));
         lifter_set(x->lifter, X86_XMM0 + i,
@@ -376,7 +372,6 @@ bool x86_lift_system(X86 *x) {
     case M(PREFETCHW):
     case M(PREFETCHWT1):
     case M(CLDEMOTE):
-    case M(VZEROUPPER):
     // With no shadow stack, and outside a transaction, these do nothing or are not reached.
     case M(RDSSPD):
     case M(RDSSPQ):

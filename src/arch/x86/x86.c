@@ -4,13 +4,13 @@
 // clang-format off
 #define EIGHT(prefix) \
     prefix "0", prefix "1", prefix "2", prefix "3", prefix "4", prefix "5", prefix "6", prefix "7"
-#define HALVES(number) "xmm" #number, "xmm" #number "h"
+#define HALVES(name) name, name "h"
+#define FOUR(v, a, b, c, d) HALVES(v #a), HALVES(v #b), HALVES(v #c), HALVES(v #d)
+#define VECTORS(v) FOUR(v, 0, 1, 2, 3), FOUR(v, 4, 5, 6, 7), FOUR(v, 8, 9, 10, 11), FOUR(v, 12, 13, 14, 15)
 #define NAMES(r) { \
     r "ax", r "cx", r "dx", r "bx", r "sp", r "bp", r "si", r "di", \
     "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", \
-    HALVES(0), HALVES(1), HALVES(2), HALVES(3), HALVES(4), HALVES(5), HALVES(6), HALVES(7), \
-    HALVES(8), HALVES(9), HALVES(10), HALVES(11), HALVES(12), HALVES(13), HALVES(14), HALVES(15), \
-    "flags", EIGHT("st"), "fcw", "fsw", "df", EIGHT("mm")}
+    VECTORS("xmm"), "flags", EIGHT("st"), "fcw", "fsw", "df", EIGHT("mm"), VECTORS("ymm")}
 const char *const x86_64_names[X86_REGISTER_COUNT] = NAMES("r");
 const char *const x86_32_names[X86_REGISTER_COUNT] = NAMES("e");
 

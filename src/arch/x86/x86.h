@@ -25,7 +25,8 @@ enum {
     X86_STATUS,                // the four condition bits of the x87 status word, in place
     X86_DIRECTION,             // a boolean
     X86_MM0,                   // apart from the x87 stack, as programs never mix the two
-    X86_REGISTER_COUNT = X86_MM0 + 8,
+    X86_YMM0 = X86_MM0 + 8,    // the upper 16 bytes of each vector, as two more registers
+    X86_REGISTER_COUNT = X86_YMM0 + 32,
 };
 
 enum { X86_DEFAULT_CONTROL = 0x37f }; // round to nearest, at full precision, with no traps
