@@ -21,7 +21,7 @@ static bool is_fixed(IrOp op) {
 
 static Parts with_fixed(const IrNode *fixed, IrRef rest, bool negated) {
     return (Parts){fixed->op == IR_CONST ? IR_NONE : fixed->op, fixed->imm, rest, negated,
-                   ir_base(fixed)};
+                   fixed->op == IR_FRAME && !fixed->aux ? 0 : ir_base(fixed)};
 }
 
 static Parts parts_of(const IrFunc *f, IrRef ref) {
@@ -79,6 +79,9 @@ static IrRef join_boolean(IrFunc *f, Parts parts, unsigned size) {
 // What was added to an ADDR, if the sum alone would not show which object is meant; else 0.
 static uint16_t kept_bias(const IrFunc *f, Parts parts) {
     int64_t bias = (int64_t)(parts.offset - parts.base);
+    // A FRAME has an aux only where it was given one, and then keeps one.
+    if (parts.space == IR_FRAME && parts.base)
+        return (uint16_t)CLAMP(bias, 1, INT16_MAX);
     if (parts.space != IR_ADDR || !bias || bias != (int16_t)bias)
         return 0;
     if (f->image && f->image->anchor && parts.base == f->image->anchor)

@@ -149,9 +149,14 @@ static void simplify_task(void *context, uint32_t index, Arena *scratch, unsigne
     if (body->f) {
         IrFunc *f = ir_clone(scratch, body->f);
         analysis_apply(run->analysis, body, f);
-        f = opt_simplify(f, OPT_USE_UNDEFINED);
+        bool keeps_frame = run->options->keeps_frame;
+        f = opt_simplify(f, keeps_frame ? OPT_KEEP_UNDEFINED : OPT_USE_UNDEFINED);
         find_top(body, f);
-        settle(run, function, f, false, &run->analysis->arenas.at[worker]);
+        if (keeps_frame)
+            body->f =
+                ir_clone(&run->analysis->arenas.at[worker], analysis_tables(f) ? opt_copy(f) : f);
+        else
+            settle(run, function, f, false, &run->analysis->arenas.at[worker]);
     }
     tick(run, function);
 }
@@ -228,6 +233,7 @@ Analysis *analysis_new(const Program *program, const AnalysisOptions *options) {
     const Convention *convention = program->arch->convention;
     analysis->program = program;
     analysis->convention = convention;
+    analysis->keeps_frame = options->keeps_frame;
     unsigned count = append(analysis->arguments, 0, &convention->int_arguments);
     analysis->argument_count = append(analysis->arguments, count, &convention->float_arguments);
     count = append(analysis->results, 0, &convention->int_results);
@@ -244,6 +250,8 @@ Analysis *analysis_new(const Program *program, const AnalysisOptions *options) {
     step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, simplify_task);
     for (unsigned i = 0; i < options->jobs; i++)
         arena_free(&run.lifted[i]);
+    if (options->keeps_frame)
+        return analysis;
     analysis_spread_spans(analysis);
     step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, resettle_task);
     return analysis;

@@ -106,7 +106,13 @@ typedef struct {
     AnalysisStep dump;    // keeps the selected functions' text after it, unless ANALYSIS_STEPS
     void (*tick)(void *context); // called twice for each selected function; may be NULL
     void *context;
+    // Stops once prototypes are applied, so every slot is still in memory and no idiom is found.
+    // A frame address that an instruction put in a register has FRAME_ROOT as its aux, plus
+    // whatever has been added to it since, which shows the variable that it is meant for.
+    bool keeps_frame;
 } AnalysisOptions;
+
+enum { FRAME_ROOT = 0x4000 };
 
 typedef struct {
     const Program *program;
@@ -114,6 +120,7 @@ typedef struct {
     // The integer registers and then the float ones; results end with those of long doubles.
     uint8_t arguments[MOST_ARGUMENT_REGISTERS], results[MOST_RESULT_REGISTERS];
     uint8_t argument_count, result_count;
+    bool keeps_frame;
     Body *bodies;  // by function
     Indices order; // the analysed functions, largest first
     double seconds[ANALYSIS_STEPS];

@@ -204,6 +204,18 @@ static bool takes_reserved(Lifting *l, uint64_t address) {
     return takes;
 }
 
+// See AnalysisOptions.keeps_frame. A register that calls preserve may be the frame pointer.
+static void mark_roots(Lifting *l) {
+    RegisterSet written = l->lifter.written & l->analysis->convention->clobbered;
+    for (unsigned reg = 0; written; reg++, written >>= 1) {
+        IrNode node = written & 1 ? ir_node(l->f, l->lifter.registers[reg]) : (IrNode){0};
+        if (node.op == IR_FRAME && !node.aux) {
+            node.aux = FRAME_ROOT;
+            l->lifter.registers[reg] = ir_make_raw(l->f, node);
+        }
+    }
+}
+
 static bool lift_instructions(Lifting *l, const CodeBlock *code) {
     IrFunc *f = l->f;
     Lifter *lifter = &l->lifter;
@@ -238,6 +250,8 @@ static bool lift_instructions(Lifting *l, const CodeBlock *code) {
         stack_watch(l, stack);
         if (*stack_pointer(l) != stack)
             stack_moved(l, stack, effect);
+        if (l->analysis->keeps_frame)
+            mark_roots(l);
         if (lifter->flow == FLOW_CALL)
             call(l, lifter->operand, false);
         else if (length == 1 && lifter->flow == FLOW_NEXT && !lifter->read && !lifter->written)
