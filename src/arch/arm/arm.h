@@ -15,6 +15,7 @@ enum {
     ARM_FLAGS = ARM_D16 + 16,
     ARM_FLOAT_FLAGS, // of the last VFP comparison
     ARM_LANE_FLAGS,  // the GE bits
+    ARM_EXCLUSIVE,   // what the last load-exclusive saw
     ARM_REGISTER_COUNT,
 };
 
