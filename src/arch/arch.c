@@ -1,4 +1,5 @@
 // The table of targets: a processor, as one system's compilers use it.
+#include "arch/arm64/arm64.h"
 #include "arch/x86/x86.h"
 
 // clang-format off
@@ -16,6 +17,12 @@ static const Arch targets[] = {
      .model = {4, 4, 12, 4, 4, true, .va_list_size = 4}, .convention = &x86_32_system_v},
     {X86_32_PROCESSOR, .system = SYSTEM_WINDOWS, .triple = "i686-w64-windows-gnu",
      .model = {4, 4, 12, 2, 8, true, 4, .is_windows = true}, .convention = &x86_32_microsoft},
+    {ARM64_PROCESSOR, .system = SYSTEM_LINUX, .triple = "aarch64-linux-gnu",
+     .model = LP64(16, false, .va_list_size = 32), .convention = &arm64_standard},
+    {ARM64_PROCESSOR, .system = SYSTEM_APPLE, .triple = "arm64-apple-macos11",
+     .model = LP64(8, true, 8, .is_apple = true), .convention = &arm64_apple},
+    {ARM64_PROCESSOR, .system = SYSTEM_WINDOWS, .triple = "aarch64-w64-windows-gnu",
+     .model = LLP64(8), .convention = &arm64_microsoft},
 };
 // clang-format on
 

@@ -28,17 +28,26 @@ typedef struct {
     bool indirect; // the target is computed; if it is read from a fixed slot, references[0] is that
     bool padding;  // does nothing, or is of a kind that fills the gaps between functions
     uint16_t pops; // bytes of arguments that a return takes off the stack
+    uint8_t context; // for decoding whichever instruction follows it: see arch_within
     uint64_t target;
     RegisterSet writes; // in whole or in part
     uint8_t reference_count;
     Reference references[2];
 } Instruction;
 
+// An instruction may change the meaning of the next few, as Thumb's `it` does. It then gives them a
+// context other than 0, which `decode` and `format` take as part of the address. Without it they
+// still find the right length and references.
+static inline uint64_t arch_within(uint64_t address, uint8_t context) {
+    return address | (uint64_t)context << 56;
+}
+
 // The machine's state part way through a block.
 typedef struct {
     IrFunc *f;
     IrRef registers[ARCH_MAX_REGISTERS];
     RegisterSet read, written; // by this instruction; `xor eax, eax` and the like read nothing
+    uint8_t context;           // in, and out for the next instruction: see arch_within
     Flow flow;                 // out
     IrRef operand;             // out: a branch's condition, a call's or an indirect jump's target
     const char *unsupported;   // out: the mnemonic, when lifting fails

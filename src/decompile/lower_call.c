@@ -162,6 +162,8 @@ static const CExpr *intrinsic(Lowering *l, IrRef ref, const IrNode *node) {
     const Type *result = !node->size                            ? type_void(l->types)
                          : intrinsic->properties & IR_FLOAT_OUT ? type_float(l->types, node->size)
                                                                 : lower_int(l, node->size, false);
+    if (!intrinsic->definition)
+        return call_library(l, intrinsic->name, result, arguments, node->c);
     l->out.intrinsics++;
     return call_builtin(l, intrinsic->name, intrinsic->definition, result, arguments, node->c);
 }
@@ -175,7 +177,9 @@ const CExpr *lower_effect(Lowering *l, IrRef ref) {
     case IR_CAS: return atomic(l, node);
     case IR_VA_START: return call_va_start(l, node);
     case IR_INTRINSIC:
-        return ir_intrinsic_of(node)->definition ? intrinsic(l, ref, node) : call_idiom(l, ref);
+        return ir_intrinsic_of(node)->definition || ir_intrinsic_of(node)->floats
+                   ? intrinsic(l, ref, node)
+                   : call_idiom(l, ref);
     case IR_FENCE: return call_builtin(l, "__sync_synchronize", NULL, type_void(l->types), NULL, 0);
     case IR_THREAD:
         return call_builtin(l, "__builtin_thread_pointer", NULL, lower_any_pointer(l), NULL, 0);

@@ -220,6 +220,7 @@ static bool lift_instructions(Lifting *l, const CodeBlock *code) {
     IrFunc *f = l->f;
     Lifter *lifter = &l->lifter;
     lifter->operand = 0;
+    lifter->context = code->context;
     for (uint64_t address = code->address; address < code->address + code->size;) {
         f->site = (int32_t)(address - f->address);
         if (l->usage.reserved && takes_reserved(l, address))

@@ -27,6 +27,7 @@ typedef struct {
     uint64_t address;
     uint32_t size;
     BlockExit exit;
+    uint8_t context;    // of its first instruction: see arch_within
     Indices successors; // each once
     uint64_t target;    // of a tail call or a call that does not return, resolved; else 0
     const JumpTable *table;

@@ -23,10 +23,10 @@ enum {
     SETS_FLAGS = 1 << 3,
     HAS_EFFECT = 1 << 4, // on memory, or it may trap: it can't be run and then ignored
     PADS = 1 << 5,
-    TO_SP = 1 << 6,     // AArch64: register 31 as d is the stack pointer, unless flags are set
-    RESERVES = 1 << 7,  // writes the register that remembers an exclusive load
-    IS_LIST = 1 << 8,   // v is the first of a list of vectors: see aarch_list
-    SWAPS = 1 << 9,     // m is written too
+    TO_SP = 1 << 6,      // AArch64: register 31 as d is the stack pointer, unless flags are set
+    RESERVES = 1 << 7,   // writes the register that remembers an exclusive load
+    IS_LIST = 1 << 8,    // v is the first of a list of vectors: see aarch_list
+    SWAPS = 1 << 9,      // m is written too
     TO_SINGLE = 1 << 10, // the size of v in 32-bit code, where neither y nor q gives it
     TO_DOUBLE = 1 << 11,
     TO_QUAD = 1 << 12,

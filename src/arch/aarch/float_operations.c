@@ -9,9 +9,7 @@ static const IrIntrinsic on_floats = {.properties = IR_FLOAT_OUT, .floats = 3};
 
 // With no definition, these are the C library's.
 #define LIBRARY(function)                                                                          \
-    {                                                                                              \
-        {function "f", NULL, IR_FLOAT_OUT, 0, 3}, {function, NULL, IR_FLOAT_OUT, 0, 3},            \
-    }
+    { {function "f", NULL, IR_FLOAT_OUT, 0, 3}, {function, NULL, IR_FLOAT_OUT, 0, 3}, }
 static const IrIntrinsic maximum[] = LIBRARY("fmax"), minimum[] = LIBRARY("fmin"),
                          nearest[] = LIBRARY("round");
 
@@ -44,10 +42,11 @@ static IrRef in_assembly(Aarch *c, const char *stem, IrRef a, IrRef b) {
     char view = size == 4 ? 's' : 'd';
     g_snprintf(name, sizeof name, "arm_%c%s%u", c->set == SET_A64 ? 'f' : 'v', stem, size * 8);
     if (c->set != SET_A64)
-        g_snprintf(code, sizeof code,
-                   ".fpu neon; vmov s0, %%0; vmov s2, %%1; v%s.f32 d0, d0%s; vmov %%0, s0\" : \"+r\"(a) : "
-                   "\"r\"(%c) : \"d0\", \"d1\"",
-                   stem, b ? ", d1" : "", b ? 'b' : 'a');
+        g_snprintf(
+            code, sizeof code,
+            ".fpu neon; vmov s0, %%0; vmov s2, %%1; v%s.f32 d0, d0%s; vmov %%0, s0\" : \"+r\"(a) : "
+            "\"r\"(%c) : \"d0\", \"d1\"",
+            stem, b ? ", d1" : "", b ? 'b' : 'a');
     else if (b)
         g_snprintf(code, sizeof code, "f%s %%%c0, %%%c0, %%%c1\" : \"+w\"(a) : \"w\"(b)", stem,
                    view, view, view);

@@ -55,7 +55,8 @@ static IrRef condition(Aarch *c, unsigned code) {
 static void compare(Aarch *c) {
     IrFunc *f = c->f;
     IrRef a = get(c, 'n');
-    IrRef flags = aarch_float_flags(f, a, has(c, 'm') ? get(c, 'm') : ir_const(f, float_size(c), 0));
+    IrRef flags =
+        aarch_float_flags(f, a, has(c, 'm') ? get(c, 'm') : ir_const(f, float_size(c), 0));
     if (has(c, 'i')) {
         IrRef otherwise = aarch_unpack_flags(f, ir_const(f, 4, field(c, 'i') << 28));
         flags = ir_select(f, condition(c, field(c, 'c')), flags, otherwise);

@@ -58,7 +58,8 @@ static const struct {
 
 static IrRef access_ordered(IrFunc *f, const IrIntrinsic *intrinsic, unsigned size, IrRef address,
                             IrRef value) {
-    IrRef made = ir_intrinsic(f, intrinsic, value ? 0 : size, (IrRef[]){address, value}, 1 + !!value);
+    IrRef made =
+        ir_intrinsic(f, intrinsic, value ? 0 : size, (IrRef[]){address, value}, 1 + !!value);
     f->nodes[made].aux = size;
     return made;
 }

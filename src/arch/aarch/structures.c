@@ -7,10 +7,10 @@ typedef enum { WHOLE, ONE_LANE, REPLICATED } Kind;
 // For each of `repeats` and each lane, the `members` of a structure lie in a row in memory.
 typedef struct {
     Kind kind;
-    unsigned first, width;        // the first register's half, and the halves that are moved of each
-    unsigned members, spacing;    // in halves
+    unsigned first, width;     // the first register's half, and the halves that are moved of each
+    unsigned members, spacing; // in halves
     unsigned repeats, repeat_step; // likewise
-    unsigned size, lane;          // 0 is no valid size
+    unsigned size, lane;           // 0 is no valid size
 } List;
 
 static List a64_list(const Aarch *c, List list) {
@@ -77,16 +77,19 @@ RegisterSet aarch_list(const Aarch *c) {
 }
 
 // Moves one register's lanes. They lie `stride` bytes apart.
-static void move_register(Aarch *c, const List *list, unsigned half, IrRef address, unsigned stride) {
+static void move_register(Aarch *c, const List *list, unsigned half, IrRef address,
+                          unsigned stride) {
     IrFunc *f = c->f;
     unsigned size = list->size, count = list->kind == ONE_LANE ? 1 : list->width * 8 / size;
     IrRef lanes[MAX_LANES] = {0};
     for (unsigned i = 0; i < count; i++) {
         if (has(c, 'b'))
-            ir_store(f, plus(f, address, i * stride), aarch_get_lane(c, half, size, list->lane + i));
+            ir_store(f, plus(f, address, i * stride),
+                     aarch_get_lane(c, half, size, list->lane + i));
         else
-            lanes[i] = i && list->kind == REPLICATED ? lanes[0]
-                                                     : ir_load(f, size, plus(f, address, i * stride));
+            lanes[i] = i && list->kind == REPLICATED
+                           ? lanes[0]
+                           : ir_load(f, size, plus(f, address, i * stride));
     }
     if (has(c, 'v') && list->kind == ONE_LANE)
         aarch_set_lane(c, half, list->lane, lanes[0]);

@@ -10,7 +10,7 @@
     .float_arguments = {8, {FOUR_V(0), FOUR_V(4)}}, .int_results = {2, {0, 1}},                    \
     .float_results = {4, {FOUR_V(0)}},                                                             \
     .clobbered = REGISTER_RANGE(ARM64_X0, 19) | REGISTER_RANGE(ARM64_LR, 1) |                      \
-                 REGISTER_RANGE(ARM64_V0, 16) | UPPER_HALVES | REGISTER_RANGE(ARM64_V(16), 33),    \
+                 REGISTER_RANGE(ARM64_V0, 16) | UPPER_HALVES | REGISTER_RANGE(ARM64_V(16), 35),    \
     .float_size = 8, .float_count = ARCH_NO_REGISTER, .result_address = 8, .stack_alignment = 16,  \
     .structs = STRUCTS_OF_FLOATS, .largest_argument = 16, .largest_result = 16,                    \
     .by_reference = true, .closes_registers = true

@@ -86,8 +86,9 @@ static void logic(Aarch *c, IrRef b) {
     IrRef result = moves ? b : ir_binary(f, op, get(c, 'n'), b);
     set_result(c, result);
     if (sets_flags(c))
-        lifter_set(c->lifter, ARM64_FLAGS,
-                   aarch_with(f, ir_unary(f, IR_FLAGS_VALUE, result), IR_IF_CARRY, ir_const(f, 1, 1)));
+        lifter_set(
+            c->lifter, ARM64_FLAGS,
+            aarch_with(f, ir_unary(f, IR_FLAGS_VALUE, result), IR_IF_CARRY, ir_const(f, 1, 1)));
 }
 
 // The immediate is a run of ones, rotated within an element that repeats.
@@ -194,7 +195,8 @@ static void multiply_add(Aarch *c) {
 
 static void multiply_high(Aarch *c) {
     IrRef a = aarch_get(c, 'n', 8);
-    aarch_set(c, 'd', ir_binary(c->f, field(c, 'u') ? IR_UMULH : IR_SMULH, a, aarch_get(c, 'm', 8)));
+    aarch_set(c, 'd',
+              ir_binary(c->f, field(c, 'u') ? IR_UMULH : IR_SMULH, a, aarch_get(c, 'm', 8)));
 }
 
 static void reverse_bits(Aarch *c) {

@@ -7,8 +7,8 @@
 enum {
     TWO_IN_ROW = OWN_OPTION << 0, // it writes the register after d too
     TO_X0 = OWN_OPTION << 1,
-    IS_PAGE = OWN_OPTION << 2,   // adrp
-    ADDS_LOW = OWN_OPTION << 3,  // it may add the low 12 bits of an address to n
+    IS_PAGE = OWN_OPTION << 2,  // adrp
+    ADDS_LOW = OWN_OPTION << 3, // it may add the low 12 bits of an address to n
     IS_LOAD = OWN_OPTION << 4,
 };
 

@@ -1,7 +1,7 @@
 // AArch64's loads, stores and atomic operations.
 //
-// Stores take the general registers g and a, or the vectors b and h; loads fill d and e, or v and f.
-// An offset is i or the signed k, in units of the size, or the signed j in bytes, or a register.
+// Stores take the general registers g and a, or the vectors b and h; loads fill d and e, or v and
+// f. An offset is i or the signed k, in units of the size, or the signed j in bytes, or a register.
 #include "arch/arm64/lift.h"
 
 enum { PLAIN, SIGNED, ORDERED };
@@ -41,7 +41,8 @@ static void move_register(Aarch *c, char letter, IrRef address, unsigned size) {
     case 'd':
     case 'e':
         set_loaded(c, letter,
-                   row_op(c) == ORDERED ? aarch_acquire(f, size, address) : ir_load(f, size, address));
+                   row_op(c) == ORDERED ? aarch_acquire(f, size, address)
+                                        : ir_load(f, size, address));
         break;
     case 'g':
     case 'a':
@@ -105,7 +106,8 @@ static void store_exclusive(Aarch *c) {
     unsigned size = arm64_access_size(c);
     IrRef seen = ir_extract(f, lifter_get(c->lifter, ARM64_EXCLUSIVE), 0, size);
     if (has(c, 'a'))
-        seen = ir_concat(f, ir_extract(f, lifter_get(c->lifter, ARM64_EXCLUSIVE + 1), 0, size), seen);
+        seen =
+            ir_concat(f, ir_extract(f, lifter_get(c->lifter, ARM64_EXCLUSIVE + 1), 0, size), seen);
     IrRef value =
         has(c, 'a') ? get_two(c, field(c, 'g'), field(c, 'a'), size) : aarch_get(c, 'g', size);
     aarch_set(c, 'd', aarch_store_exclusive(f, get_or_sp(c, 'n', 8), seen, value));

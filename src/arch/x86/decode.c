@@ -102,6 +102,7 @@ bool x86_decode(const Image *image, uint64_t address, Instruction *instruction) 
     const X86Form *form = &decoded.form;
     bool direct = form->immediate.relative;
     instruction->length = form->length;
+    instruction->context = 0;
     instruction->flow = form->flow;
     instruction->indirect = (form->flow == FLOW_JUMP || form->flow == FLOW_CALL) && !direct;
     instruction->padding = form->padding;

@@ -83,6 +83,7 @@ static void build_blocks(Trace *t, Runs runs, Arena *arena, Arena *notes) {
         block->address = run->address;
         block->size = step->address + step->length - run->address;
         block->exit = step->exit;
+        block->context = t->steps.at[run->first].context;
         if (step->exit == EXIT_TABLE) {
             add_table(t, &t->sites.at[step->taken], block, places, arena);
         } else if (step->exit == EXIT_NEXT || step->exit == EXIT_BRANCH) {

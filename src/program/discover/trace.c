@@ -71,6 +71,8 @@ static uint32_t add_instruction(Trace *t, uint32_t from, EdgeKind edge, uint64_t
     Step *step = add_step(t, from, edge, address);
     *index_slot(t, address) = t->steps.count;
     step->length = instruction->length;
+    step->context = t->steps.at[from].next_context;
+    step->next_context = instruction->context;
     step->flow = instruction->flow;
     step->padding = instruction->padding;
     step->indirect = instruction->indirect;
@@ -196,7 +198,8 @@ uint32_t trace_follow(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) 
         return known - 1;
     }
     Instruction instruction;
-    if (!t->d->arch->decode(t->d->image, address, &instruction)) {
+    if (!t->d->arch->decode(t->d->image, arch_within(address, t->steps.at[from].next_context),
+                            &instruction)) {
         return add_bad_bytes(t, from, edge, address);
     }
     if (instruction.padding && !(edge == EDGE_FALL && t->steps.at[from].padding)) {
@@ -234,6 +237,7 @@ void trace_evaluate(Trace *t, Path way, Values *v) {
         const Step *step = &t->steps.at[path.at[i]];
         if (way.from_entry && i + 1 == chain)
             values_forget(v);
+        v->lifter.context = step->context;
         if (step->flow != FLOW_CALL)
             values_run(v, step->address);
         else if (i)

@@ -16,6 +16,7 @@ typedef struct {
     uint8_t edge; // the EdgeKind by which it was first reached
     bool framed;  // the path has moved the stack pointer, up to and including this step
     bool padding, indirect;
+    uint8_t context, next_context; // its own, and its successors'; see arch_within
 } Step;
 
 // A step whose successors depend on values: an indirect jump, or a call that may exit.
