@@ -143,7 +143,7 @@ static void analyse(Run *run) {
                         : options->dump == STAGE_SIMPLIFY ? ANALYSIS_SIMPLIFY
                                                           : ANALYSIS_STEPS;
     run->analysis =
-        analysis_new(program, &(AnalysisOptions){options->jobs, selected, dump, tick, run});
+        analysis_new(program, &(AnalysisOptions){options->jobs, selected, dump, tick, run, false});
     for (AnalysisStep step = 0; step < ANALYSIS_STEPS; step++)
         result->seconds[STAGE_LIFT + step] = run->analysis->seconds[step];
 }
