@@ -46,6 +46,7 @@ typedef struct {
     const char *forward; // what an export stands for in another library, or NULL
     uint64_t address, size;
     uint32_t ordinal; // of an import or an export, or 0
+    uint16_t pops;    // bytes of arguments that it takes off the stack, if its name says
     SymbolKind kind;
     bool imported; // defined elsewhere; a copy relocation gives an import an address in .bss
     bool exported, weak, thread_local;

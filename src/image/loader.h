@@ -20,6 +20,9 @@ struct ImageIndex {
     GHashTable *names;           // to the best ImageSymbol of each
     VEC(Extent) extents;         // sorted, and no two overlap
     VEC(ImageRange) rooms;       // sorted: the part of SECTION_IMPORTS that each import has
+    const struct PeFile *pe;
+    const struct MachoFile *macho;
+    VEC(GBytes *) kept; // what the image points into, beyond its file and its arena
 };
 
 // As SORTED_RANK, for items whose address need not be their first member.
@@ -28,6 +31,8 @@ struct ImageIndex {
 
 // Adds a line to the image's problems, unless it is there already.
 void image_add_problem(Image *image, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Takes `bytes`, and keeps them until the image is closed.
+void image_keep(Image *image, GBytes *bytes);
 // Sorts the sections, and returns false if two overlap.
 bool image_sort_sections(Image *image);
 // Gives the parts of sections that lie in [address, address + size) a new name, kind and constancy.
@@ -40,3 +45,8 @@ void image_guess_pointers(Image *image);
 void image_sort_pointers(Image *image);
 
 bool elf_load(Image *image, const uint8_t *bytes, size_t size, GError **error);
+bool pe_load(Image *image, const uint8_t *bytes, size_t size, GError **error);
+bool coff_is_object(const uint8_t *bytes, size_t size);
+bool coff_load(Image *image, const uint8_t *bytes, size_t size, GError **error);
+bool macho_is_file(const uint8_t *bytes, size_t size);
+bool macho_load(Image *image, const uint8_t *bytes, size_t size, GError **error);

@@ -10,9 +10,6 @@ typedef struct {
 } OtherFormat;
 
 static const OtherFormat other_formats[] = {
-    {"MZ", "is a Windows (PE) file; Assay reads ELF files"},
-    {"\xcf\xfa\xed\xfe", "is a Mach-O file; Assay reads ELF files"},
-    {"\xce\xfa\xed\xfe", "is a Mach-O file; Assay reads ELF files"},
     {"!<arch>\n", "is an archive; unpack it with `ar x` and give one of its objects"},
     {"#!", "is a script, not machine code; read it as text"},
     {"\x1f\x8b", "is compressed with gzip; unpack it first"},
@@ -27,10 +24,16 @@ static bool load(Image *image, GError **error) {
     const uint8_t *bytes = g_bytes_get_data(image->index->file, &size);
     if (starts_with(bytes, size, "\177ELF"))
         return elf_load(image, bytes, size, error);
+    if (starts_with(bytes, size, "MZ"))
+        return pe_load(image, bytes, size, error);
+    if (macho_is_file(bytes, size))
+        return macho_load(image, bytes, size, error);
+    if (coff_is_object(bytes, size))
+        return coff_load(image, bytes, size, error);
     for (size_t i = 0; i < G_N_ELEMENTS(other_formats); i++)
         if (starts_with(bytes, size, other_formats[i].magic))
             return error_set(error, "%s", other_formats[i].refusal);
-    return error_set(error, "is %s; give an ELF executable, shared library or object",
+    return error_set(error, "is %s; give an ELF, PE or Mach-O file",
                      size ? "not an executable" : "empty");
 }
 
@@ -79,12 +82,18 @@ GBytes *image_file(const Image *image) {
     return image->index->file;
 }
 
+void image_keep(Image *image, GBytes *bytes) {
+    VEC_PUSH(&image->arena, image->index->kept, bytes);
+}
+
 void image_close(Image *image) {
     if (!image)
         return;
     g_clear_pointer(&image->index->names, g_hash_table_unref);
     g_bytes_unref(image->index->file);
     g_bytes_unref(image->index->debug);
+    VEC_EACH (kept, image->index->kept)
+        g_bytes_unref(*kept);
     arena_free(&image->arena);
     g_free(image);
 }
