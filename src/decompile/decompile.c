@@ -122,6 +122,10 @@ static void print_task(void *context, uint32_t index, Arena *scratch, unsigned w
     double start = now();
     lower_names(&idioms, &lowered);
     known_finish(&tree, &input, &lowered.function);
+    if (body->caveat)
+        lowered.function.comment =
+            arena_printf(scratch, "%s%s\n",
+                         lowered.function.comment ? lowered.function.comment : "", body->caveat);
     if (input.lists_notes)
         done->dump = known_list_notes(arena, &lowered);
     done->c = c_print_function(arena, &lowered.function);
@@ -142,8 +146,11 @@ static void analyse(Run *run) {
     AnalysisStep dump = options->dump == STAGE_LIFT       ? ANALYSIS_LIFT
                         : options->dump == STAGE_SIMPLIFY ? ANALYSIS_SIMPLIFY
                                                           : ANALYSIS_STEPS;
-    run->analysis =
-        analysis_new(program, &(AnalysisOptions){options->jobs, selected, dump, tick, run, false});
+    run->analysis = analysis_new(program, &(AnalysisOptions){.jobs = options->jobs,
+                                                             .selected = selected,
+                                                             .dump = dump,
+                                                             .tick = tick,
+                                                             .context = run});
     for (AnalysisStep step = 0; step < ANALYSIS_STEPS; step++)
         result->seconds[STAGE_LIFT + step] = run->analysis->seconds[step];
 }

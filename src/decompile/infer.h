@@ -54,6 +54,6 @@ const Type *infer_signature(const Analysis *analysis, uint32_t function, const E
 // The type that C passes in this place, given no more than that.
 const Type *location_type(TypeTable *types, const Location *location);
 // Void, a plain scalar, or a struct of two.
-const Type *results_type(TypeTable *types, const Locations *results, Arena *scratch);
+const Type *results_type(TypeTable *types, const Prototype *prototype, Arena *scratch);
 // The struct that C passes as this many words of stack.
 const Type *words_type(TypeTable *types, uint32_t count, Arena *scratch);

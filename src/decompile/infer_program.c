@@ -112,7 +112,7 @@ static void declare_main(Unifier *unifier, const Body *body, const Evidence *evi
         class_declare(unifier, evidence->parameters[i], main_parameter(unifier->types, i));
         Class *root = class_root(evidence->parameters[i]);
         root->name = names[i];
-        root->stride = i ? sizeof(uint64_t) : 0;
+        root->stride = i ? body->f->pointer_size : 0;
         class_settle(unifier, root);
     }
 }
@@ -172,17 +172,30 @@ const Type *location_type(TypeTable *types, const Location *location) {
                               : type_int(types, location->size, true);
 }
 
-const Type *results_type(TypeTable *types, const Locations *results, Arena *scratch) {
+static const Type *result_bytes_type(TypeTable *types, uint32_t bytes, Arena *scratch) {
+    const Type *type = type_struct(types, arena_printf(scratch, "result%u", bytes));
+    TypeField field = {"bytes", type_array(types, type_char(types), bytes), 0};
+    type_define(types, type, &field, 1, bytes);
+    return type;
+}
+
+const Type *results_type(TypeTable *types, const Prototype *prototype, Arena *scratch) {
+    static const char *const names[] = {"first", "second", "third", "fourth"};
+    const Locations *results = &prototype->results;
+    if (prototype->result_bytes)
+        return result_bytes_type(types, prototype->result_bytes, scratch);
     if (results->count < 2)
         return results->count ? location_type(types, results->at) : type_void(types);
-    const Location *first = results->at, *second = first + 1;
-    const Type *first_type = location_type(types, first),
-               *second_type = location_type(types, second);
-    const Type *type = type_struct(
-        types, arena_printf(scratch, "pair_%c%u_%c%u", first->is_float ? 'f' : 'i', first->size * 8,
-                            second->is_float ? 'f' : 'i', second->size * 8));
-    TypeField fields[] = {{"first", first_type, 0}, {"second", second_type, first_type->size}};
-    type_define(types, type, fields, 2, 2 * first_type->size);
+    const char *tag = results->count == 2 ? "pair" : "group";
+    TypeField fields[G_N_ELEMENTS(names)];
+    uint64_t stride = location_type(types, results->at)->size;
+    for (uint32_t i = 0; i < results->count; i++) {
+        const Location *member = &results->at[i];
+        tag = arena_printf(scratch, "%s_%c%u", tag, member->is_float ? 'f' : 'i', member->size * 8);
+        fields[i] = (TypeField){names[i], location_type(types, member), i * stride};
+    }
+    const Type *type = type_struct(types, tag);
+    type_define(types, type, fields, results->count, results->count * stride);
     return type;
 }
 
@@ -199,7 +212,9 @@ static const Type *passed_type(const Analysis *analysis, uint32_t function,
     TypeTable *types = analysis->program->types;
     const Type *type = known_passed_type(analysis, function, location, class);
     type = type ? type : class_type(types, class);
-    return (type->kind == TYPE_FLOAT) == location->is_float ? type : location_type(types, location);
+    bool fits = (type->kind == TYPE_FLOAT) == location->is_float ||
+                (location->is_either && !location->is_float && type->size == location->size);
+    return fits ? type : location_type(types, location);
 }
 
 const Type *infer_signature(const Analysis *analysis, uint32_t function, const Evidence *evidence,
@@ -207,9 +222,9 @@ const Type *infer_signature(const Analysis *analysis, uint32_t function, const E
     TypeTable *types = analysis->program->types;
     const Prototype *prototype = &analysis->bodies[function].prototype;
     if (!analysis->bodies[function].f)
-        return type_function(types, type_int(types, 8, true), NULL, 0, true);
+        return type_function(types, type_int(types, analysis->word, true), NULL, 0, true);
     bool is_main = analysis->program->functions.at[function].is_main;
-    uint32_t count = prototype->parameters.count - prototype->packed;
+    uint32_t count = prototype->parameters.count - prototype->packed - (prototype->hidden != 0);
     TypeField *fields = ARENA_NEW(scratch, TypeField, count + 1);
     for (uint32_t i = 0; i < count; i++)
         fields[i].type = is_main ? main_parameter(types, i)
@@ -218,8 +233,9 @@ const Type *infer_signature(const Analysis *analysis, uint32_t function, const E
     if (prototype->packed)
         fields[count++].type = words_type(types, prototype->packed, scratch);
     const Type *result =
-        evidence->result && !is_main
+        evidence->result && !is_main && !prototype->hidden
             ? passed_type(analysis, function, prototype->results.at, evidence->result)
-            : results_type(types, &prototype->results, scratch);
-    return type_function(types, result, fields, count, prototype->variadic);
+            : results_type(types, prototype, scratch);
+    return type_called(types, type_function(types, result, fields, count, prototype->variadic),
+                       prototype->call);
 }

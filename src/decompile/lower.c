@@ -23,7 +23,7 @@ const Type *lower_type(const Lowering *l, IrRef ref) {
         return is_packed(l, ref) ? lower_int(l, node->size, true)
                                  : function_type(l)->fields[node->imm - 1].type;
     if (node->op == IR_CALL && !node->size)
-        return results_type(l->types, &site_of(l->body, node)->prototype.results, l->tree->arena);
+        return results_type(l->types, &site_of(l->body, node)->prototype, l->tree->arena);
     if (l->evidence->nodes[ref])
         return class_type(l->types, l->evidence->nodes[ref]);
     if (node->size == 1 && ir_maybe_ones(l->f, ref) <= 1 && node->op != IR_CONST)
@@ -244,9 +244,12 @@ static const CExpr *returned(Lowering *l, IrRef exit) {
     const IrRef *values = ir_list(l->f, exit);
     if (type->kind != TYPE_STRUCT)
         return type->kind == TYPE_VOID ? NULL : lower_as(l, values[0], type);
-    const CExpr *members[] = {lower_as(l, values[0], type->fields[0].type),
-                              lower_as(l, values[1], type->fields[1].type)};
-    return c_compound(l->tree, type, members, 2);
+    if (l->body->prototype.hidden)
+        return lower_whole(l, values[0], type);
+    const CExpr *members[MOST_RESULT_REGISTERS];
+    for (uint64_t i = 0; i < type->count; i++)
+        members[i] = lower_as(l, values[i], type->fields[i].type);
+    return c_compound(l->tree, type, members, type->count);
 }
 
 static bool ends_in_call(const Lowering *l, uint32_t index) {
@@ -305,6 +308,7 @@ Lowered lower_function(CTree *tree, const LowerInput *input) {
     Evidence evidence = *input->evidence;
     Lowering *l = &(Lowering){.tree = tree,
                               .types = tree->types,
+                              .convention = input->analysis->convention,
                               .body = body,
                               .evidence = &evidence,
                               .globals = input->globals,

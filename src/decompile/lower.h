@@ -37,6 +37,7 @@ void lower_names(const Idioms *idioms, const Lowered *lowered);
 typedef struct {
     CTree *tree;
     TypeTable *types;
+    const Convention *convention;
     const Body *body;
     const Evidence *evidence;
     const Globals *globals;
@@ -116,6 +117,8 @@ void lower_frame(Lowering *l);
 const CExpr *lower_allocation(Lowering *l, IrRef ref);
 
 // lower_call.c: calls, and the effects that print as calls.
+// The object of this type at an address.
+const CExpr *lower_whole(Lowering *l, IrRef address, const Type *type);
 const CExpr *lower_call(Lowering *l, IrRef ref);
 const CExpr *lower_effect(Lowering *l, IrRef ref);
 

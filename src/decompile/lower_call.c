@@ -1,6 +1,7 @@
 // Calls, and the effects that print as calls.
 #include "decompile/known.h"
 #include "decompile/lower.h"
+#include "program/solver.h"
 
 typedef VEC(const CExpr *) Arguments;
 
@@ -28,14 +29,17 @@ static IrRef loaded_from(const Lowering *l, const IrRef *words, const Type *arra
     return f->nodes[words[0]].a;
 }
 
+const CExpr *lower_whole(Lowering *l, IrRef address, const Type *type) {
+    const Type *pointer = type_pointer(l->types, type);
+    return c_unary(l->tree, C_DEREFERENCE, c_cast(l->tree, pointer, lower_as(l, address, pointer)));
+}
+
 static void add_words(Call *call, const Type *type) {
     Lowering *l = call->l;
     const Type *array = type->fields[0].type;
     IrRef address = loaded_from(l, call->values + call->next, array);
     if (address) {
-        const Type *pointer = type_pointer(l->types, type);
-        const CExpr *whole = c_cast(l->tree, pointer, lower_as(l, address, pointer));
-        VEC_PUSH(l->tree->arena, call->arguments, c_unary(l->tree, C_DEREFERENCE, whole));
+        VEC_PUSH(l->tree->arena, call->arguments, lower_whole(l, address, type));
         call->next += array->count;
         return;
     }
@@ -62,15 +66,25 @@ static void add_undeclared(Call *call) {
     }
     const Location *location = &prototype->parameters.at[call->next];
     IrRef ref = call->values[call->next++];
+    if (call->next == prototype->hidden)
+        return;
     const CExpr *argument = lower_promoted(l, ref, location->is_float);
     if (location->type && location->type->kind == TYPE_POINTER && !type_is_address(argument->type))
         argument = c_cast(l->tree, location->type, argument);
     VEC_PUSH(l->tree->arena, call->arguments, argument);
 }
 
+// Whether a call with no prototype would put the arguments elsewhere.
+static bool needs_prototype(const Lowering *l, const Prototype *prototype) {
+    return prototype->call.pops || prototype->call.registers ||
+           (prototype->variadic && l->convention->unnamed != UNNAMED_AS_NAMED);
+}
+
 // Whether a call through this type, which has no prototype, passes and returns what it should.
 static bool suits(const Type *function, const Call *call, const Type *result) {
-    if (!function || function->count || !function->is_variadic)
+    const Prototype *prototype = call->prototype;
+    if (!function || function->count || !function->is_variadic ||
+        needs_prototype(call->l, prototype))
         return false;
     VEC_EACH (argument, call->arguments)
         if ((*argument)->type->kind == TYPE_FLOAT && (*argument)->type->size == 4)
@@ -86,7 +100,7 @@ static bool suits(const Type *function, const Call *call, const Type *result) {
 static const CExpr *undeclared_callee(const Call *call, Value callee, const Type *function) {
     Lowering *l = call->l;
     Arena *arena = l->tree->arena;
-    const Type *result = results_type(l->types, &call->prototype->results, arena);
+    const Type *result = results_type(l->types, call->prototype, arena);
     if (suits(function, call, result))
         return callee.expr;
     const Type *wanted = type_function(l->types, result, NULL, 0, true);
@@ -94,7 +108,14 @@ static const CExpr *undeclared_callee(const Call *call, Value callee, const Type
         TypeField *fields = ARENA_NEW(arena, TypeField, call->arguments.count);
         for (uint32_t i = 0; i < call->arguments.count; i++)
             fields[i].type = type_promote(l->types, call->arguments.at[i]->type);
-        wanted = type_function(l->types, result, fields, call->arguments.count, false);
+        const Prototype *prototype = call->prototype;
+        bool variadic =
+            prototype->variadic && prototype->named && l->convention->unnamed != UNNAMED_AS_NAMED;
+        wanted = type_function(l->types, result, fields,
+                               variadic ? MIN(prototype->named, call->arguments.count)
+                                        : call->arguments.count,
+                               variadic);
+        wanted = type_called(l->types, wanted, prototype->call);
     }
     wanted = type_pointer(l->types, wanted);
     return c_cast(l->tree, wanted,
@@ -105,7 +126,7 @@ static const CExpr *undeclared_callee(const Call *call, Value callee, const Type
 // that traced the pointer to its function would match them up by place.
 static const CExpr *untraced(const Call *call, const CExpr *callee) {
     VEC_EACH (location, call->prototype->parameters)
-        if (location->is_float)
+        if (location->is_float && !convention_stacks_alike(call->l->convention))
             return call_builtin(
                 call->l, "untraced",
                 "#define untraced(f) ({ __typeof__(&*(f)) volatile f_ = (f); f_; })\n",
@@ -122,8 +143,9 @@ const CExpr *lower_call(Lowering *l, IrRef ref) {
     function = function->kind == TYPE_POINTER ? function->target : function;
     function = function->kind == TYPE_FUNCTION ? function : NULL;
     bool declared = function && (site->callee >= 0 || (site->library && !site->raw));
-    const CExpr *typed =
-        declared || site->library ? NULL : known_call(l, ref, callee.expr, function);
+    const CExpr *typed = declared || site->library || site->prototype.hidden
+                             ? NULL
+                             : known_call(l, ref, callee.expr, function);
     if (typed)
         return typed;
     for (uint64_t i = 0; declared && i < function->count; i++)
@@ -132,7 +154,11 @@ const CExpr *lower_call(Lowering *l, IrRef ref) {
         add_undeclared(&call);
     const CExpr *expr = declared ? callee.expr : undeclared_callee(&call, callee, function);
     expr = site->target ? expr : untraced(&call, expr);
-    return call_plainly(l, ref, c_call(l->tree, expr, call.arguments.at, call.arguments.count));
+    expr = c_call(l->tree, expr, call.arguments.at, call.arguments.count);
+    if (site->prototype.hidden)
+        return c_binary(l->tree, C_ASSIGN,
+                        lower_whole(l, call.values[site->prototype.hidden - 1], expr->type), expr);
+    return call_plainly(l, ref, expr);
 }
 
 static const CExpr *atomic(Lowering *l, const IrNode *node) {

@@ -42,9 +42,10 @@ static bool is_list(const CExpr *expr) {
 }
 
 const Type *call_list_type(const Lowering *l, uint32_t object, const Type *type) {
-    enum { LIST_SIZE = 24 };
+
     Extent extent = l->body->frame.objects.at[object];
-    if (extent.end - extent.start != LIST_SIZE || l->evidence->objects[object]->members.count)
+    if (extent.end - extent.start != l->convention->va_list.size ||
+        l->evidence->objects[object]->members.count)
         return type;
     for (IrRef ref = 1; ref < l->f->count; ref++)
         if (ir_op(l->f, ref) == IR_FRAME && (int64_t)l->f->nodes[ref].imm == extent.start &&

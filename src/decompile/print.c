@@ -304,6 +304,7 @@ static const char *make_prototype(Page *page, const CFunction *function) {
     const char *declarator = take_text(&page->printer);
     if (function->no_return && strcmp(function->symbol->name, "main") != 0)
         put(page, "_Noreturn ");
+    type_print_call(page->printer.out, type);
     print_type(&page->printer, type->target, declarator);
     return take_text(&page->printer);
 }

@@ -40,9 +40,12 @@ static bool defines_standard_function(const Unit *unit) {
 void unit_print_compile_flags(GString *out, const Unit *unit) {
     g_string_append(
         out, " -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-delete-null-pointer-checks");
+    const Arch *arch = unit->decompilation->program->arch;
+    if (arch->c_flags)
+        g_string_append_printf(out, " %s", arch->c_flags);
     if (defines_standard_function(unit))
         g_string_append(out, " -fno-builtin");
-    if (unit->image->kind == IMAGE_LIBRARY)
+    if (unit->image->kind == IMAGE_LIBRARY && arch->system == SYSTEM_LINUX)
         g_string_append(out, " -fPIC");
 }
 
@@ -57,6 +60,8 @@ void unit_print_link_flags(GString *out, const Unit *unit) {
     const Image *image = unit->image;
     if (image->kind == IMAGE_LIBRARY)
         g_string_append(out, " -shared");
+    if (image->system != SYSTEM_LINUX)
+        return;
     if (image->kind == IMAGE_LIBRARY && image->soname) {
         g_string_append(out, " -Wl,-soname,");
         unit_print_word(out, image->soname);
@@ -79,9 +84,33 @@ static void print_search_path(GString *out, const char *path) {
     }
 }
 
+// Windows and Apple link by a library's short name. Their compilers add the C library themselves.
+static void print_named_libraries(GString *out, const Image *image) {
+    static const char *const implied[] = {"kernel32",  "msvcr",   "ucrtbase",
+                                          "vcruntime", "api-ms-", "system"};
+    VEC_EACH (library, image->libraries) {
+        g_autofree char *base = g_path_get_basename(*library);
+        char *name =
+            base + (image->system == SYSTEM_APPLE && g_str_has_prefix(base, "lib") ? 3 : 0);
+        name[strcspn(name, ".")] = '\0';
+        g_autofree char *lower = g_ascii_strdown(name, -1);
+        bool is_implied = !*name;
+        for (size_t i = 0; i < G_N_ELEMENTS(implied); i++)
+            is_implied |= g_str_has_prefix(lower, implied[i]);
+        if (is_implied)
+            continue;
+        g_string_append(out, strstr(*library, ".framework/") ? " -framework " : " -l");
+        unit_print_word(out, image->system == SYSTEM_WINDOWS ? lower : name);
+    }
+}
+
 // The file's own name for a library works where no development package is installed. libm is always
 // named, since a compiler may call it for what the original did in one instruction.
 void unit_print_libraries(GString *out, const Unit *unit) {
+    if (unit->image->system != SYSTEM_LINUX) {
+        print_named_libraries(out, unit->image);
+        return;
+    }
     if (unit->image->search_path)
         print_search_path(out, unit->image->search_path);
     VEC_EACH (library, unit->image->libraries) {
@@ -97,7 +126,14 @@ void unit_print_libraries(GString *out, const Unit *unit) {
 
 void unit_print_build_line(GString *out, const Unit *unit) {
     bool links = unit->decompilation->whole && unit->image->kind != IMAGE_OBJECT;
-    g_string_append(out, "// Decompiled by Assay. Build: cc");
+    const Arch *arch = unit->decompilation->program->arch;
+    g_string_append(out, "// Decompiled by Assay");
+    // The C is right only for the target, so any but the usual one is named.
+    if (arch != arch_for(&(Image){0}))
+        g_string_append_printf(out, " for %s", arch->triple);
+    if (unit->image->slices)
+        g_string_append_printf(out, ", the %s part of a universal file", arch->name);
+    g_string_append(out, ". Build: cc");
     unit_print_compile_flags(out, unit);
     if (links)
         unit_print_link_flags(out, unit);

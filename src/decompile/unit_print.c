@@ -155,8 +155,10 @@ static void print_head(GString *out, const Unit *unit, uint32_t index) {
     TypeField *parameters = ARENA_NEW(&arena, TypeField, type->count);
     for (unsigned i = 0; i < type->count; i++)
         parameters[i] = (TypeField){arena_printf(&arena, "a%u", i + 1), type->fields[i].type, 0};
-    type = type_function(unit->decompilation->program->types, type->target, parameters, type->count,
-                         type->is_variadic);
+    TypeTable *types = unit->decompilation->program->types;
+    type = type_called(
+        types, type_function(types, type->target, parameters, type->count, type->is_variadic),
+        type->call);
     type_print(out, type, symbol->name);
     arena_free(&arena);
 }

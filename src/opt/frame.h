@@ -45,13 +45,14 @@ typedef struct {
 
 // Offsets are from the stack pointer at entry.
 typedef struct {
-    int64_t bottom, top;         // of the locals, which lie below the saved registers
-    uint8_t red_zone;            // how far below `bottom` there may be more
-    Extent arguments;            // those passed on the stack
-    bool frozen;                 // a call may return twice, so every slot stays in memory
-    bool unoptimised;            // it keeps every argument in the frame, and reads it from there
-    Extents variables;           // the slots that have become variables
-    Extents objects;             // what stays in memory: sorted and disjoint
+    int64_t bottom, top; // of the locals, which lie below the saved registers
+    uint8_t red_zone;    // how far below `bottom` there may be more
+    int64_t homes;       // from here up, above the saved registers, is room for argument registers
+    Extent arguments;    // that room, and the arguments that are passed on the stack
+    bool frozen;         // a call may return twice, so every slot stays in memory
+    bool unoptimised;    // it keeps every argument in the frame, and reads it from there
+    Extents variables;   // the slots that have become variables
+    Extents objects;     // what stays in memory: sorted and disjoint
     VEC(FrameVariable) declared; // sorted; they may overlap
     bool is_optimised;           // as far as their debug data shows
     bool has_plain_indexes;      // no constant has moved from an index to its array's address

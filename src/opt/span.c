@@ -142,6 +142,7 @@ static void follow(Walk *walk, IrRef ref) {
         flow(walk, node->b, escapes);
         return;
     case IR_VA_START: flow(walk, node->a, (Span){0, node->aux, 0, 0}); return;
+    case IR_RETURN: // of a struct, by its address
     case IR_INTRINSIC:
         if (!node->aux)
             break;

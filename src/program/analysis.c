@@ -43,6 +43,15 @@ static void check(const IrFunc *f) {
     (void)f;
 }
 
+static IrFunc *find_variadic(const Analysis *analysis, uint32_t function, IrFunc *f) {
+    Body *body = &analysis->bodies[function];
+    if (analysis->convention->va_list.size == analysis->word)
+        return analysis_variadic_pointer(analysis, &analysis->program->functions.at[function], body,
+                                         f);
+    return (analysis->convention->va_list.stack_field ? analysis_variadic
+                                                      : analysis_variadic_banks)(analysis, body, f);
+}
+
 static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
     const Run *run = context;
     Analysis *analysis = run->analysis;
@@ -54,12 +63,13 @@ static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned wo
     IrFunc *f = body->failure ? NULL : analysis_lift(analysis, function, scratch, scratch);
     if (f) {
         f->keeps_blocks = true;
-        f = analysis_drop_chain(analysis, opt_simplify(f, OPT_KEEP_UNDEFINED));
+        f = analysis_drop_chain(analysis,
+                                analysis_bases(analysis, opt_simplify(f, OPT_KEEP_UNDEFINED)));
         body->failure = f ? NULL : "it is a nested function, and uses its parent's frame";
     }
     if (f) {
         body->sites.at = arena_copy(arena, body->sites.at, body->sites.count * sizeof(Site));
-        f = analysis_variadic(analysis, body, f);
+        f = find_variadic(analysis, function, f);
         f->keeps_blocks = opt_is_unoptimised(f);
         check(f);
         if (body->known)
@@ -90,8 +100,8 @@ static void find_top(Body *body, const IrFunc *f) {
     for (IrRef ref = 1; ref < f->count && (!body->canary || body->reads_saved); ref++) {
         const IrNode *node = &f->nodes[ref];
         int64_t offset = (int64_t)node->imm;
-        if (node->op == IR_FRAME && offset > body->frame.top && offset < 0)
-            body->frame.top = 0;
+        if (node->op == IR_FRAME && offset > body->frame.top && offset < MIN(body->frame.homes, 0))
+            body->frame.top = MIN(body->frame.homes, 0);
     }
     // gcc saves a variadic function's registers above the canary.
     body->frame.top = body->canary && !body->reads_saved ? body->canary : body->frame.top;
@@ -176,9 +186,14 @@ static void join_runs(const Run *run, uint32_t function, Arena *scratch, Arena *
 static void resettle_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
     const Run *run = context;
     uint32_t function = run->analysis->order.at[index];
-    const Body *body = &run->analysis->bodies[function];
-    if (body->f && analysis_may_free_frame(run->analysis, body))
-        settle(run, function, ir_clone(scratch, body->f), true, &run->analysis->arenas.at[worker]);
+    Body *body = &run->analysis->bodies[function];
+    IrFunc *f =
+        body->f && (analysis_has_hidden(body) || analysis_may_free_frame(run->analysis, body))
+            ? ir_clone(scratch, body->f)
+            : NULL;
+    if (f)
+        settle(run, function, analysis_hide_result(body, f), true,
+               &run->analysis->arenas.at[worker]);
     if (body->f)
         join_runs(run, function, scratch, &run->analysis->arenas.at[worker]);
 }
@@ -221,6 +236,27 @@ static unsigned append(uint8_t *registers, unsigned count, const RegisterList *l
     return count + list->count;
 }
 
+static void list_registers(Analysis *analysis) {
+    const Convention *convention = analysis->convention;
+    unsigned count = append(analysis->arguments, 0, &convention->int_arguments);
+    analysis->argument_count = append(analysis->arguments, count, &convention->float_arguments);
+    if (convention->result_address != ARCH_NO_REGISTER)
+        analysis->arguments[analysis->argument_count++] = convention->result_address;
+    analysis->first_float = append(analysis->results, 0, &convention->int_results);
+    analysis->first_extended =
+        append(analysis->results, analysis->first_float, &convention->float_results);
+    analysis->result_count =
+        append(analysis->results, analysis->first_extended, &convention->long_double_results);
+}
+
+static void find_guard(Analysis *analysis) {
+    const Image *image = analysis->program->image;
+    const ImageSymbol *cookie = image_symbol_named(image, "__security_cookie");
+    const ImageSymbol *guard = cookie ? cookie : image_symbol_named(image, "__stack_chk_guard");
+    analysis->guard = guard ? guard->address : 0;
+    analysis->mixes_guard = cookie;
+}
+
 static void step(Run *run, AnalysisStep name, uint32_t count, PoolTask *task) {
     int64_t start = g_get_monotonic_time();
     pool_for(run->options->jobs, count, task, run);
@@ -234,11 +270,9 @@ Analysis *analysis_new(const Program *program, const AnalysisOptions *options) {
     analysis->program = program;
     analysis->convention = convention;
     analysis->keeps_frame = options->keeps_frame;
-    unsigned count = append(analysis->arguments, 0, &convention->int_arguments);
-    analysis->argument_count = append(analysis->arguments, count, &convention->float_arguments);
-    count = append(analysis->results, 0, &convention->int_results);
-    count = append(analysis->results, count, &convention->float_results);
-    analysis->result_count = append(analysis->results, count, &convention->long_double_results);
+    analysis->word = program->image->pointer_size;
+    list_registers(analysis);
+    find_guard(analysis);
     analysis->bodies = ARENA_NEW(arena, Body, program->functions.count);
     analysis->arenas.at = ARENA_NEW(arena, Arena, options->jobs);
     analysis->arenas.count = options->jobs;
@@ -253,6 +287,7 @@ Analysis *analysis_new(const Program *program, const AnalysisOptions *options) {
     if (options->keeps_frame)
         return analysis;
     analysis_spread_spans(analysis);
+    analysis_size_results(analysis);
     step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, resettle_task);
     return analysis;
 }

@@ -8,13 +8,16 @@
 #include "opt/frame.h"
 #include "program/program.h"
 
-enum { MOST_ARGUMENT_REGISTERS = 16, MOST_RESULT_REGISTERS = 6, MOST_STACK_WORDS = 4096 };
+enum { MOST_ARGUMENT_REGISTERS = 24, MOST_RESULT_REGISTERS = 10, MOST_STACK_WORDS = 4096 };
 
 // Where one argument or result is passed.
 typedef struct {
     uint8_t reg; // ARCH_NO_REGISTER on the stack
     uint8_t size;
+    bool is_pair; // the upper half is in register `upper`
+    uint8_t upper;
     bool is_float;
+    bool is_either;   // C would put an integer and a float there alike
     bool unused;      // it only holds a place for later ones
     uint32_t offset;  // from the first stack argument
     const Type *type; // where a declaration or a format gives it
@@ -29,6 +32,10 @@ typedef struct {
     uint32_t packed;   // the last this many parameters are the words of one struct
     uint32_t named;    // how many parameters are not variadic
     bool variadic;
+    TypeCall call;
+    // 1 + the parameter that is the address of room for the result, if C hides that; or 0. C then
+    // returns a struct of `result_bytes`, and the IR has the address of that as its one result.
+    uint32_t hidden, result_bytes;
 } Prototype;
 
 // How registers were last used, which tells arguments and results from leftovers.
@@ -38,6 +45,7 @@ typedef struct {
     RegisterSet spent;       // evidently finished with, on some path
     int64_t reserved;        // bytes below an allocation that are for arguments or for another one
     uint16_t pushes;         // words since the last call, from the first push of an argument
+    uint16_t pending;        // the same, with those before it that are not yet freed
 } Usage;
 
 // A call or a return. The node's imm is the site's index.
@@ -51,6 +59,8 @@ typedef struct {
     // Words that were stored just above the stack pointer, and those that can only be arguments.
     uint16_t stored_words, passed_words;
     uint64_t stored_mask; // the lowest words that were stored, with any gaps
+    IrRefs words;  // as lifted: what is surely stored at the start of each of the lowest, or 0
+    uint16_t pops; // bytes that the callee takes off the stack
     bool is_call, is_tail;
     bool tries_buffer; // it stands for all of the inline getc or putc that it is part of
     bool padded;       // a return that follows a no-op, as unoptimised void functions have
@@ -74,6 +84,7 @@ typedef struct KnownBody KnownBody;
 typedef struct {
     IrFunc *f; // NULL if it failed or was not analysed
     const char *failure, *dump;
+    const char *caveat; // what its C can't do that the original did, or NULL
     VEC(Site) sites;
     Frame frame;
     KnownBody *known; // NULL unless debug data or the user says something of it
@@ -117,9 +128,14 @@ enum { FRAME_ROOT = 0x4000 };
 typedef struct {
     const Program *program;
     const Convention *convention;
-    // The integer registers and then the float ones; results end with those of long doubles.
+    // The integer registers and then the float ones. Arguments end with any that is for the address
+    // of a result, and results with those of long doubles.
     uint8_t arguments[MOST_ARGUMENT_REGISTERS], results[MOST_RESULT_REGISTERS];
     uint8_t argument_count, result_count;
+    uint8_t first_float, first_extended; // among the results
+    uint8_t word;
+    uint64_t guard; // where the stack protector's secret is, if that is plain data; or 0
+    bool mixes_guard;
     bool keeps_frame;
     Body *bodies;  // by function
     Indices order; // the analysed functions, largest first
@@ -147,13 +163,28 @@ static inline const Site *site_of(const Body *body, const IrNode *node) {
     return &body->sites.at[node->imm];
 }
 
+// What a call was lifted with in the location, or its lower half; 0 if that is not evident.
+static inline IrRef site_argument(const Analysis *analysis, const IrFunc *f, const Site *site,
+                                  const Location *location) {
+    uint32_t word = location->offset / analysis->word,
+             index = argument_index(analysis, location->reg);
+    if (location->reg != ARCH_NO_REGISTER)
+        return index < analysis->argument_count ? ir_list(f, site->node)[index] : 0;
+    return word < site->words.count ? site->words.at[word] : 0;
+}
+
 // The steps, each in its own file. Facts that outlast a step go in `arena`.
 
 // A call's list is the argument registers, the float count and the stack pointer.
 IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena, Arena *scratch);
 // NULL if the function reads memory through a static chain.
 IrFunc *analysis_drop_chain(const Analysis *analysis, IrFunc *f);
+IrFunc *analysis_bases(const Analysis *analysis, IrFunc *f);
+// One of these three, by the form of the convention's va_list.
 IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f);
+IrFunc *analysis_variadic_banks(const Analysis *analysis, Body *body, IrFunc *f);
+IrFunc *analysis_variadic_pointer(const Analysis *analysis, const Function *function, Body *body,
+                                  IrFunc *f);
 void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena);
 void analysis_prototypes(Analysis *analysis);
 // Afterwards lists match prototypes, a PARAM's imm is 1 + its index, and a call is its own result,
@@ -161,6 +192,13 @@ void analysis_prototypes(Analysis *analysis);
 void analysis_apply(const Analysis *analysis, Body *body, IrFunc *f);
 // Turns jumps through tables into switches on their indexes. Returns whether there were any.
 bool analysis_tables(IrFunc *f);
+
+// hidden.c: finds the size of each result that C hides the address of, from the spans.
+void analysis_size_results(Analysis *analysis);
+// Whether the function or one of its calls has such a result.
+bool analysis_has_hidden(const Body *body);
+// Gives its own a place in its frame, and its calls' their addresses.
+IrFunc *analysis_hide_result(Body *body, IrFunc *f);
 
 // reach.c
 typedef struct {

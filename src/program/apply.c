@@ -8,15 +8,33 @@ typedef struct {
     IrRefs passed; // stores outside the frame that only pass arguments
 } Apply;
 
+static IrRef listed(const Apply *a, IrRef node, unsigned reg) {
+    bool returns = ir_op(a->f, node) == IR_RETURN;
+    unsigned index = (returns ? result_index : argument_index)(a->analysis, reg);
+    return index < (returns ? a->analysis->result_count : a->analysis->argument_count)
+               ? ir_list(a->f, node)[index]
+               : ir_undef(a->f, 8);
+}
+
+// What register `reg`, of `size` bytes, holds of the value in a location.
+static IrRef held(IrFunc *f, IrRef value, const Location *location, unsigned reg, unsigned size) {
+    if (location->is_pair)
+        return ir_extract(f, value, reg == location->upper ? size : 0, size);
+    return size == 10 && location->size < size ? ir_convert(f, IR_FCONV, size, value)
+                                               : ir_resize(f, value, size);
+}
+
 static IrRef in_register(const Apply *a, IrRef node, Location location) {
-    unsigned index =
-        (ir_op(a->f, node) == IR_RETURN ? result_index : argument_index)(a->analysis, location.reg);
-    IrRef value = ir_list(a->f, node)[index];
+    IrRef value = listed(a, node, location.reg);
     // What the callee ignores may never have been computed, but a literal is what the source had.
     IrOp op = ir_op(a->f, value);
     if (location.unused && op != IR_CONST && op != IR_ADDR)
         return ir_const(a->f, location.size, 0);
-    return ir_extract(a->f, value, 0, location.size);
+    if (location.is_pair)
+        return ir_concat(a->f, listed(a, node, location.upper), value);
+    if (ir_size(a->f, value) == 10 && location.size < 10)
+        return ir_convert(a->f, IR_FCONV, location.size, value);
+    return ir_resize(a->f, value, location.size);
 }
 
 // What was last stored at `place` before this position, or 0 if no store tells.
@@ -96,8 +114,10 @@ static void apply_call(Apply *a, IrRef old) {
             Location at = results->at[j];
             IrNode part = {
                 .op = IR_RESULT, .size = at.size, .aux = at.reg, .a = call, .imm = j + 1};
-            if (at.reg == a->analysis->results[i])
-                value = ir_resize(f, node.size ? call : ir_make_raw(f, part), ir_size(f, result));
+            unsigned reg = a->analysis->results[i];
+            if (at.reg == reg || (at.is_pair && at.upper == reg))
+                value =
+                    held(f, node.size ? call : ir_make_raw(f, part), &at, reg, ir_size(f, result));
         }
         ir_replace(f, result, value);
     }
@@ -117,10 +137,10 @@ static void apply_return(const Apply *a, IrBlock *block) {
 static void apply_parameters(const Apply *a) {
     IrFunc *f = a->f;
     const Locations *parameters = &a->body->prototype.parameters;
-    int64_t first = a->analysis->convention->return_address;
+    int64_t first = convention_first_argument(a->analysis->convention);
     uint32_t count = f->count;
     IrRef values[ARCH_MAX_REGISTERS] = {0};
-    a->body->frame.arguments = (Extent){first, first};
+    a->body->frame.arguments = (Extent){a->body->frame.homes, first};
     f->site = 0;
     for (uint32_t i = 0; i < parameters->count; i++) {
         Location at = parameters->at[i];
@@ -129,7 +149,11 @@ static void apply_parameters(const Apply *a) {
             .op = IR_PARAM, .size = at.size, .aux = stacked ? IR_STACK : at.reg, .imm = i + 1};
         if (stacked) {
             ir_store(f, ir_leaf(f, IR_FRAME, first + at.offset), ir_make(f, node));
-            a->body->frame.arguments.end = first + at.offset + at.size;
+            a->body->frame.arguments.end =
+                MAX(a->body->frame.arguments.end, first + at.offset + at.size);
+        } else if (at.is_pair) {
+            values[at.reg] = held(f, ir_make(f, node), &at, at.reg, at.size / 2);
+            values[at.upper] = held(f, ir_make(f, node), &at, at.upper, at.size / 2);
         } else {
             values[at.reg] = ir_make(f, node);
             // Callers extend a declared char or short, and clang relies on that.

@@ -10,13 +10,10 @@ typedef struct {
     bool unchanged; // the function's own argument
     bool from_call;
     bool pending;  // from a call whose results are not known yet
+    bool is_high;  // evidently the upper half of a wider value
     bool is_small; // a truth value or a float, over whatever the register held before
     uint8_t size;
 } Origin;
-
-static const RegisterList *float_results(const Solver *solver) {
-    return &solver->analysis->convention->float_results;
-}
 
 // What a call leaves in a result register: a size, 0 for nothing, or -1 if not known yet.
 static int yield_of(const Solver *solver, const Site *site, unsigned reg) {
@@ -29,9 +26,9 @@ static int yield_of(const Solver *solver, const Site *site, unsigned reg) {
         return -1;
     }
     VEC_EACH (result, site->prototype.results)
-        if (result->reg == reg)
-            return result->size;
-    return !site->library && reg == analysis->results[0] ? 8 : 0;
+        if (result->reg == reg || (result->is_pair && result->upper == reg))
+            return result->size >> result->is_pair;
+    return !site->library && reg == analysis->results[0] ? analysis->word : 0;
 }
 
 typedef struct {
@@ -47,6 +44,37 @@ static void found(Trace *trace, unsigned size) {
     trace->origin.defined = true;
     trace->origin.size = MAX(trace->origin.size, size);
     trace->origin.is_small |= trace->is_float && size == 4;
+}
+
+// The narrowest float that holds the value of an x87 register.
+static unsigned exact_size(const IrFunc *f, IrRef ref) {
+    enum {
+        FLOAT_SPARE = 40,
+        DOUBLE_SPARE = 11,
+        BIAS = 16383,
+        FLOAT_RANGE = 126,
+        DOUBLE_RANGE = 1022
+    };
+    Uint128 bits;
+    if (ir_op(f, ref) == IR_FCONV)
+        return ir_size(f, f->nodes[ref].a);
+    if (!ir_constant_value(f, ref, &bits))
+        return LONG_DOUBLE;
+    int exponent = (uint64_t)bits ? abs(((int)(bits >> 64) & 0x7fff) - BIAS) : 0;
+    unsigned spare = (uint64_t)bits ? __builtin_ctzll((uint64_t)bits) : 64;
+    return spare >= FLOAT_SPARE && exponent <= FLOAT_RANGE     ? 4
+           : spare >= DOUBLE_SPARE && exponent <= DOUBLE_RANGE ? 8
+                                                               : LONG_DOUBLE;
+}
+
+// Whether the value is computed as the upper half of two words is.
+static bool is_high(const IrFunc *f, IrRef ref, unsigned depth) {
+    const IrNode *node = &f->nodes[ref];
+    if (node->op == IR_ADD || node->op == IR_SUB)
+        return depth && (is_high(f, node->a, depth - 1) || is_high(f, node->b, depth - 1));
+    if (node->op == IR_ZEXT)
+        return depth < 2 && ir_ops[ir_op(f, node->a)].properties & IR_BOOLEAN;
+    return node->op == IR_EXTRACT && node->aux == 4;
 }
 
 static void follow(Trace *trace, IrRef ref) {
@@ -72,15 +100,19 @@ static void follow(Trace *trace, IrRef ref) {
         origin->undefined |= size == 0 && !moved;
         origin->from_call |= size > 0 && !moved;
         if (size > 0 || moved)
-            found(trace, size > 0 && (!moved || trace->is_float) ? size : 8);
+            found(trace, size > 0 && (!moved || trace->is_float) ? size : node->size);
     } else if (node->op == IR_INSERT && !node->aux && node->size == 8 &&
                (trace->is_float || ir_maybe_ones(f, node->b) == 1)) {
         found(trace, ir_size(f, node->b));
         origin->is_small |= ir_size(f, node->b) == 1;
     } else if (trace->is_float && ir_is_const(f, ref, 0)) {
         found(trace, 0);
+    } else if (node->size == LONG_DOUBLE) {
+        found(trace, trace->solver->analysis->convention->float_results.count ? LONG_DOUBLE
+                                                                              : exact_size(f, ref));
     } else {
-        found(trace, node->size > 8 ? node->size : ir_maybe_ones(f, ref) >> 32 ? 8 : 4);
+        origin->is_high |= node->size == 4 && is_high(f, ref, 2);
+        found(trace, ir_maybe_ones(f, ref) >> 32 ? 8 : 4);
     }
 }
 
@@ -101,7 +133,8 @@ typedef struct {
 
 static Returned returned(Solver *solver, uint32_t function, unsigned index) {
     unsigned reg = solver->analysis->results[index];
-    bool is_float = reg == float_results(solver)->at[0] || reg == float_results(solver)->at[1];
+    bool is_float =
+        index >= solver->analysis->first_float && index < solver->analysis->first_extended;
     Trace trace = start_trace(solver, function, reg, is_float);
     Returned all = {0};
     VEC_EACH (site, trace.body->sites) {
@@ -111,13 +144,15 @@ static Returned returned(Solver *solver, uint32_t function, unsigned index) {
         all.fresh |= (site->usage.fresh & register_bit(reg)) != 0;
         all.maybe_fresh |= (site->usage.maybe_fresh & register_bit(reg)) != 0;
         all.spent |= (site->usage.spent & register_bit(reg)) != 0;
-        all.padded |= site->padded;
+        // Elsewhere a no-op is as likely to be there for alignment.
+        all.padded |= site->padded && (trace.body->frame.unoptimised ||
+                                       solver->analysis->convention->return_address);
     }
     all.origin = trace.origin;
     if (all.origin.is_small)
         all.origin.size = is_float ? 4 : 1;
     else if (!all.origin.size)
-        all.origin.size = 8;
+        all.origin.size = solver->analysis->program->arch->register_sizes[reg];
     return all;
 }
 
@@ -135,48 +170,89 @@ static unsigned rank(Returned value) {
 
 static bool is_second(Returned value) {
     return value.origin.defined && !value.origin.undefined &&
-           (value.fresh || value.origin.from_call);
+           (value.fresh || value.origin.from_call || value.origin.is_high);
 }
 
 static bool uses_parameter(const Body *body, unsigned index) {
     return body->demand.bits[body->parameters[index]];
 }
 
+// A result register that is also an argument's may still hold that.
+static bool returns_argument(const Solver *solver, const Body *body, unsigned index,
+                             Returned value) {
+    return value.origin.unchanged && !value.origin.undefined && !value.origin.defined &&
+           !value.padded && !body->frame.unoptimised &&
+           !solver->analysis->convention->registers_optional &&
+           (uses_parameter(body, index) || body->f->blocks.count == 1);
+}
+
+static unsigned rank_float(const Solver *solver, const Body *body, Returned *values,
+                           unsigned int_rank) {
+    Returned *value = &values[solver->analysis->first_float];
+    Origin origin = value->origin;
+    if (solver->analysis->first_float == solver->analysis->first_extended)
+        return 0;
+    bool has_second = solver_follows_result(solver, solver->analysis->first_float + 1);
+    bool own_float = origin.unchanged && (uses_parameter(body, solver->ints) ||
+                                          (has_second && value[1].fresh && is_second(value[1])));
+    if (int_rank || !own_float || origin.undefined || origin.defined || value->padded)
+        return rank(*value) == 1 && origin.unchanged && !own_float ? 0 : rank(*value);
+    value->origin.size = body->demand.bits[body->parameters[solver->ints]] >> 32 ? 8 : 4;
+    return 1;
+}
+
+// Whether the register goes on with the result that the one before it holds.
+static bool continues(const Solver *solver, const Body *body, const Returned *values,
+                      unsigned index) {
+    const Analysis *analysis = solver->analysis;
+    Origin origin = values[index].origin;
+    if (index == analysis->result_count || !solver_follows_result(solver, index))
+        return false;
+    if (index > analysis->first_extended)
+        return origin.defined;
+    // Two of these float registers make a double, which has no reason to be written last.
+    if (index == analysis->first_float + 1U && analysis->convention->float_size == 4)
+        return !origin.undefined &&
+               (origin.is_high || origin.from_call || values[index].maybe_fresh ||
+                (origin.unchanged && values[index - 1].origin.unchanged &&
+                 uses_parameter(body, solver->ints + 1)));
+    return is_second(values[index]) ||
+           (analysis->word == 4 && index == 1 && origin.defined && !origin.undefined &&
+            !origin.unchanged && values[index].maybe_fresh);
+}
+
 // Returns whether anything is known yet.
 static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool *fresh) {
-    enum { INT = 0, FLOAT = 2, LONG_DOUBLE = 4 };
-    const Body *body = &solver->analysis->bodies[function];
-    Returned values[MOST_RESULT_REGISTERS];
-    for (unsigned i = 0; i < MOST_RESULT_REGISTERS; i++)
+    const Analysis *analysis = solver->analysis;
+    const Body *body = &analysis->bodies[function];
+    unsigned floats = analysis->first_float, extended = analysis->first_extended;
+    Returned values[MOST_RESULT_REGISTERS + 1] = {0};
+    for (unsigned i = 0; i < analysis->result_count; i++)
         values[i] = returned(solver, function, i);
-    Origin first = values[INT].origin, in_float = values[FLOAT].origin;
-    if (first.pending && !first.defined && !first.undefined && !in_float.defined)
+    Origin first = values[0].origin;
+    if (first.pending && !first.defined && !first.undefined && !values[floats].origin.defined)
         return false;
-    unsigned int_rank = rank(values[INT]), float_rank = rank(values[FLOAT]);
-    bool own_float =
-        in_float.unchanged && (uses_parameter(body, solver->ints) ||
-                               (values[FLOAT + 1].fresh && is_second(values[FLOAT + 1])));
-    if (float_rank == 1 && in_float.unchanged && !own_float)
-        float_rank = 0;
-    if (!int_rank && own_float && !in_float.undefined && !in_float.defined &&
-        !values[FLOAT].padded) {
-        float_rank = 1;
-        values[FLOAT].origin.size = body->demand.bits[body->parameters[solver->ints]] >> 32 ? 8 : 4;
-    }
-    bool keeps[] = {[INT] = int_rank && int_rank >= float_rank,
-                    [FLOAT] = float_rank && float_rank >= int_rank,
-                    [LONG_DOUBLE] = values[LONG_DOUBLE].origin.defined};
-    if (keeps[LONG_DOUBLE])
-        keeps[INT] = keeps[FLOAT] = false;
-    for (unsigned i = 0; i < MOST_RESULT_REGISTERS; i += 2) {
-        if (!keeps[i])
+    unsigned int_rank = rank(values[0]), float_rank = rank_float(solver, body, values, int_rank);
+    if (!int_rank && !float_rank && returns_argument(solver, body, 0, values[0]))
+        int_rank = 1;
+    bool keeps_int = int_rank && int_rank >= float_rank,
+         keeps_float = float_rank && float_rank >= int_rank;
+    // Where C can't return both, the scratch work is more often in the integer register.
+    keeps_int &= !keeps_float || analysis->convention->structs == STRUCTS_BY_WORD;
+    for (unsigned i = 0; i < analysis->result_count; i++) {
+        bool keeps = values[extended].origin.defined ? i == extended
+                     : i                             ? i == floats && keeps_float
+                                                     : keeps_int;
+        if (!keeps)
             continue;
         yields[i] = values[i].origin.size;
-        *fresh |= values[i].fresh || i == LONG_DOUBLE;
-        if (i == LONG_DOUBLE ? values[i + 1].origin.defined
-                             : keeps[INT] != keeps[FLOAT] && is_second(values[i + 1])) {
-            yields[i] = MAX(yields[i], 8);
-            yields[i + 1] = values[i + 1].origin.size;
+        *fresh |= values[i].fresh || i == extended;
+        for (unsigned next = i + 1;
+             (i == extended || keeps_int != keeps_float) && continues(solver, body, values, next);
+             next++) {
+            if (!i || analysis->convention->structs == STRUCTS_BY_WORD)
+                yields[i] = MAX(yields[i], analysis->word);
+            yields[next] = values[next].origin.size;
         }
     }
     return true;
@@ -218,11 +294,12 @@ static unsigned floats_handed_on(const Solver *solver, const Body *body) {
     for (IrRef ref = 1; ref < f->count; ref++) {
         for (unsigned i = 0; i < ir_ops[ir_op(f, ref)].operands; i++) {
             const IrNode *used = &f->nodes[f->nodes[ref].in[i]];
-            if (used->op != IR_RESULT || used->aux != float_results(solver)->at[0])
+            if (used->op != IR_RESULT ||
+                used->aux != solver->analysis->convention->float_results.at[0] || !solver->floats)
                 continue;
             const Site *site = site_of(body, &f->nodes[used->a]);
             if (site->callee < 0 && !site->library)
-                return USUAL_FLOATS;
+                return USUAL_FLOATS * 8 / solver->analysis->convention->float_size;
         }
     }
     return 0;
@@ -239,6 +316,10 @@ static Counts offered(Solver *solver, uint32_t function) {
     facts->offered.ints = code->is_main || code->is_constructor ? MAIN_PARAMETERS
                           : code->is_destructor                 ? 0
                                                                 : solver->ints;
+    // Only Microsoft's `this` is at all likely to come in a register there.
+    if (solver->analysis->convention->registers_optional &&
+        (!facts->callers.count && solver->analysis->convention->pops_result_address))
+        facts->offered.ints = 0;
     Counts least = {facts->offered.ints,
                     facts->callers.count ? solver->floats
                     : code->is_main
@@ -257,6 +338,9 @@ static bool is_offered(Solver *solver, uint32_t function, unsigned index) {
     if (uses_parameter(&solver->analysis->bodies[function], index))
         return true;
     Counts given = offered(solver, function);
+    if (solver->analysis->convention->registers_optional && index + 1 < solver->ints &&
+        !solver->facts[function].callers.count)
+        return false;
     return index < solver->ints ? index < given.ints : index - solver->ints < given.floats;
 }
 
@@ -327,12 +411,61 @@ IrRefs solver_sources(Solver *solver, uint32_t function, IrRef ref) {
     return *sources;
 }
 
+bool solver_guess_float(Solver *solver, uint32_t function, const Site *site, unsigned position) {
+    const Analysis *analysis = solver->analysis;
+    const Body *body = &analysis->bodies[function];
+    unsigned index = solver->ints + position;
+    if (site->usage.fresh &
+        (register_bit(analysis->arguments[index]) | register_bit(analysis->arguments[position])))
+        return site->usage.fresh & register_bit(analysis->arguments[index]);
+    const IrRef *values = ir_list(body->f, site->node);
+    bool has_int = is_set(solver, function, site, position) &&
+                   (ir_op(body->f, values[position]) != IR_PARAM || uses_parameter(body, position));
+    return !has_int && is_set(solver, function, site, index) &&
+           (ir_op(body->f, values[index]) != IR_PARAM || uses_parameter(body, index));
+}
+
+// Whether the callee is taken from a table that the object's first word points to, and the object
+// is not pushed, as COM would have it.
+static bool is_method_of(const IrFunc *f, const Site *site, IrRef object) {
+    IrNode callee = ir_node(f, f->nodes[site->node].a);
+    IrNode table = ir_node(f, callee.op == IR_LOAD ? ir_place(f, callee.a).base : 0);
+    if (table.op != IR_LOAD || (site->words.count && site->words.at[0] == object))
+        return false;
+    // Unoptimised code loads the object once for each use.
+    return table.a == object || (ir_op(f, table.a) == IR_LOAD && ir_op(f, object) == IR_LOAD &&
+                                 f->nodes[table.a].a == f->nodes[object].a);
+}
+
+// Where the stack is the usual way, a register is an argument only if it is plainly meant as one.
+static Counts guess_optional(Solver *solver, uint32_t function, const Site *site) {
+    const Analysis *analysis = solver->analysis;
+    const IrFunc *f = analysis->bodies[function].f;
+    const IrRef *values = ir_list(f, site->node);
+    unsigned count = solver->ints;
+    bool is_method =
+        !analysis->convention->pops_result_address && is_method_of(f, site, values[count - 1]);
+    while (count && !is_method &&
+           !(site->usage.fresh & register_bit(analysis->arguments[count - 1])))
+        count--;
+    return (Counts){count, 0};
+}
+
 Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *site, Counts named) {
     const IrFunc *f = solver->analysis->bodies[function].f;
+    const Convention *convention = solver->analysis->convention;
+    if (convention->registers_optional)
+        return guess_optional(solver, function, site);
     Counts counts = {count_set(solver, function, site, 0, named.ints, solver->ints),
                      count_set(solver, function, site, solver->ints, named.floats, solver->floats)};
+    while (convention->shares_positions && counts.ints != counts.floats) {
+        uint8_t most = MAX(counts.ints, counts.floats);
+        counts = (Counts){count_set(solver, function, site, 0, most, solver->ints), most};
+        counts.floats = counts.ints > most ? counts.ints : most;
+    }
     if (counts.ints && ir_list(f, site->node)[counts.ints - 1] == f->nodes[site->node].a &&
         ir_op(f, f->nodes[site->node].a) != IR_PARAM)
         counts.ints--;
+    counts.floats = convention->shares_positions ? counts.ints : counts.floats;
     return counts;
 }

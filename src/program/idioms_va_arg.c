@@ -187,7 +187,7 @@ static void replace(const Fetch *fetch) {
 
 IrFunc *idioms_va_arg(const Convention *convention, IrFunc *f) {
     uint32_t count = f->count;
-    for (uint32_t index = 0; index < f->blocks.count; index++) {
+    for (uint32_t index = 0; convention->va_list.stack_field && index < f->blocks.count; index++) {
         Fetch fetch = {.convention = convention, .f = f, .head = index};
         if (ir_op(f, f->blocks.at[index].exit) == IR_BRANCH && match(&fetch))
             replace(&fetch);

@@ -5,19 +5,22 @@
 #include "program/known/body.h"
 #include "program/lifting.h"
 
+enum { MOST_CORRECTIONS = 16 };
+
+static void take_parameter(Lifting *l, unsigned reg) {
+    if (reg != ARCH_NO_REGISTER)
+        l->lifter.registers[reg] = ir_make(
+            l->f, (IrNode){.op = IR_PARAM, .size = l->arch->register_sizes[reg], .aux = reg});
+}
+
 static void enter(Lifting *l) {
     IrRef *registers = l->lifter.registers;
     for (unsigned reg = 0; reg < l->arch->register_count; reg++)
         registers[reg] = ir_undef(l->f, l->arch->register_sizes[reg]);
-    for (unsigned i = 0; i <= l->analysis->argument_count; i++) {
-        unsigned reg = i < l->analysis->argument_count ? l->analysis->arguments[i]
-                                                       : l->analysis->convention->float_count;
-        IrNode node = {.op = IR_PARAM, .size = l->arch->register_sizes[reg], .aux = reg};
-        registers[reg] = ir_make(l->f, node);
-    }
-    unsigned chain = l->analysis->convention->static_chain;
-    registers[chain] =
-        ir_make(l->f, (IrNode){.op = IR_PARAM, .size = l->f->pointer_size, .aux = chain});
+    for (unsigned i = 0; i < l->analysis->argument_count; i++)
+        take_parameter(l, l->analysis->arguments[i]);
+    take_parameter(l, l->analysis->convention->float_count);
+    take_parameter(l, l->analysis->convention->static_chain);
     *stack_pointer(l) = ir_leaf(l->f, IR_FRAME, 0);
     l->arch->enter(&l->lifter);
 }
@@ -43,6 +46,7 @@ static void merge(Lifting *l, uint32_t index) {
             memcpy(registers, state->registers, count * sizeof *registers);
             l->usage = state->usage;
             l->stack_copies = state->stack_copies;
+            l->last_guess = state->last_guess;
             first = false;
         } else {
             for (unsigned reg = 0; reg < count; reg++)
@@ -53,6 +57,7 @@ static void merge(Lifting *l, uint32_t index) {
             l->usage.spent |= state->usage.spent;
             l->usage.reserved = MAX(l->usage.reserved, state->usage.reserved);
             l->usage.pushes = MAX(l->usage.pushes, state->usage.pushes);
+            l->usage.pending = MAX(l->usage.pending, state->usage.pending);
         }
     }
     if (predecessors->count > 1) {
@@ -74,92 +79,6 @@ static void fill_phis(Lifting *l) {
     }
 }
 
-static uint32_t add_site(Lifting *l, Site site) {
-    site.usage = l->usage;
-    site.callee = -1;
-    VEC_PUSH(l->arena, l->body->sites, site);
-    return l->body->sites.count - 1;
-}
-
-// The thread-local variable that this call only finds the address of, or 0.
-static uint64_t thread_variable(Lifting *l, uint64_t target) {
-    IrNode argument = ir_node(l->f, l->lifter.registers[l->analysis->arguments[0]]);
-    const ImageSymbol *symbol =
-        argument.op == IR_ADDR ? image_symbol_at(l->f->image, target) : NULL;
-    if (!symbol || strcmp(symbol->name, "__tls_get_addr") != 0)
-        return 0;
-    return image_thread_address(l->f->image, argument.imm);
-}
-
-static void call(Lifting *l, IrRef target, bool is_tail) {
-    const Analysis *analysis = l->analysis;
-    IrFunc *f = l->f;
-    IrRef *registers = l->lifter.registers, list[MOST_ARGUMENT_REGISTERS + 2];
-    RegisterSet clobbered = analysis->convention->clobbered;
-    // A descriptor's own function changes one register, from the descriptor to an offset.
-    IrRef *described = &registers[analysis->results[0]];
-    if (ir_op(f, target) == IR_CONST && ir_op(f, *described) == IR_ADDR) {
-        uint64_t variable = image_thread_address(f->image, f->nodes[*described].imm);
-        if (variable) {
-            *described = ir_const(f, f->pointer_size, variable - f->image->thread_pointer);
-            return;
-        }
-    }
-    if (ir_op(f, target) == IR_ADDR) {
-        uint64_t address = program_resolve(analysis->program, f->nodes[target].imm);
-        uint64_t variable = thread_variable(l, address);
-        if (variable) {
-            registers[analysis->results[0]] = ir_leaf(f, IR_ADDR, variable);
-            return;
-        }
-        // Through a stub it may be any function of that name.
-        const Function *callee = program_function_at(analysis->program, f->nodes[target].imm);
-        clobbered = callee && !callee->failure && !function_is_resolver(callee) ? callee->clobbers
-                                                                                : clobbered;
-    }
-    unsigned count = analysis->argument_count;
-    for (unsigned i = 0; i < count; i++)
-        list[i] = registers[analysis->arguments[i]];
-    list[count++] = registers[analysis->convention->float_count];
-    list[count++] = ir_binary_const(f, IR_ADD, *stack_pointer(l),
-                                    is_tail ? analysis->convention->return_address : 0);
-    IrNode node = {.op = IR_CALL, .a = target};
-    node.imm = add_site(l, (Site){.is_call = true, .is_tail = is_tail});
-    IrRef made = ir_add(f, node, list, count);
-    VEC_PUSH(f->arena, f->blocks.at[f->block].pinned, made);
-
-    IrRef undefined = 0;
-    for (unsigned reg = 0; reg < l->register_count; reg++) {
-        if (!(clobbered & register_bit(reg)))
-            continue;
-        if (ir_size(f, undefined) != l->arch->register_sizes[reg])
-            undefined = ir_undef(f, l->arch->register_sizes[reg]);
-        registers[reg] = undefined;
-    }
-    for (unsigned i = 0; i < analysis->result_count; i++) {
-        unsigned reg = analysis->results[i];
-        IrNode result = {
-            .op = IR_RESULT, .size = l->arch->register_sizes[reg], .aux = reg, .a = made};
-        if (clobbered & register_bit(reg))
-            registers[reg] = ir_make_raw(f, result);
-    }
-    forget(&l->usage, analysis->convention->clobbered);
-    l->usage.spent &= ~clobbered;
-    l->usage.pushes = 0;
-    l->padded = false;
-    if (!is_tail)
-        l->body->frame.red_zone = 0;
-}
-
-static void leave(Lifting *l) {
-    IrRef list[MOST_RESULT_REGISTERS];
-    for (unsigned i = 0; i < l->analysis->result_count; i++)
-        list[i] = l->lifter.registers[l->analysis->results[i]];
-    IrNode node = {.op = IR_RETURN, .imm = add_site(l, (Site){.padded = l->padded})};
-    IrRef exit = ir_add(l->f, node, list, l->analysis->result_count);
-    l->f->blocks.at[l->f->block].exit = exit;
-}
-
 static void note_usage(Lifting *l, IrRef effect) {
     const Convention *convention = l->analysis->convention;
     RegisterSet read = l->lifter.read, written = l->lifter.written;
@@ -176,11 +95,14 @@ static void note_usage(Lifting *l, IrRef effect) {
     // Division and string instructions write registers whether or not anything wants them.
     RegisterSet pair =
         register_bit(convention->int_results.at[0]) | register_bit(convention->int_results.at[1]);
+    bool has_fixed_pair = convention->return_address && convention->int_results.count > 1;
     if (op == IR_COPY || op == IR_FILL)
         forget(usage, written);
-    else if ((written & pair) == pair && (read & pair) == pair)
+    else if (has_fixed_pair && (written & pair) == pair && (read & pair) == pair)
         forget(usage, register_bit(convention->int_results.at[1]));
-    for (unsigned i = 0; op == IR_STORE && i < convention->float_arguments.count; i++) {
+    for (unsigned i = 0;
+         op == IR_STORE && convention->float_size == 8 && i < convention->float_arguments.count;
+         i++) {
         unsigned low = convention->float_arguments.at[i];
         if (read & register_bit(low + 1))
             usage->spent |= register_bit(low);
@@ -216,18 +138,19 @@ static void mark_roots(Lifting *l) {
     }
 }
 
-static bool lift_instructions(Lifting *l, const CodeBlock *code) {
+bool lift_instructions(Lifting *l, const CodeBlock *code) {
+    bool lifted = true;
     IrFunc *f = l->f;
     Lifter *lifter = &l->lifter;
     lifter->operand = 0;
     lifter->context = code->context;
-    for (uint64_t address = code->address; address < code->address + code->size;) {
-        f->site = (int32_t)(address - f->address);
+    for (uint64_t address = code->address; lifted && address < code->address + code->size;) {
+        f->site = l->inlines ? f->site : (int32_t)(address - f->address);
         if (l->usage.reserved && takes_reserved(l, address))
             stack_allocate(l, ir_const(f, f->pointer_size, 0));
         uint32_t effects = f->blocks.at[f->block].pinned.count;
         IrRef stack = *stack_pointer(l), loaded = f->count - 1;
-        if (l->body->known)
+        if (l->body->known && !l->inlines)
             known_watch(l->body->known, lifter, l->arch->register_count, address);
         unsigned length = l->arch->lift(lifter, address);
         if (!length) {
@@ -249,17 +172,19 @@ static bool lift_instructions(Lifting *l, const CodeBlock *code) {
             !(lifter->written & (lifter->read | l->analysis->convention->clobbered)) &&
             l->body->frame.bottom == -f->pointer_size;
         stack_watch(l, stack);
+        bool saves = effect && stack_drop_saves(l, effects, *stack_pointer(l) != stack);
         if (*stack_pointer(l) != stack)
-            stack_moved(l, stack, effect);
+            stack_moved(l, stack, effects, saves);
         if (l->analysis->keeps_frame)
             mark_roots(l);
         if (lifter->flow == FLOW_CALL)
-            call(l, lifter->operand, false);
-        else if (length == 1 && lifter->flow == FLOW_NEXT && !lifter->read && !lifter->written)
+            lifted = lift_call(l, lifter->operand, address + length);
+        else if (length <= l->arch->code_alignment && lifter->flow == FLOW_NEXT && !lifter->read &&
+                 !lifter->written)
             l->padded = true;
         address += length;
     }
-    return true;
+    return lifted;
 }
 
 static void branch(Lifting *l) {
@@ -295,10 +220,10 @@ static void lift_exit(Lifting *l, const CodeBlock *code) {
     case EXIT_BRANCH: branch(l); break;
     case EXIT_TABLE: jump_table(l, code); break;
     case EXIT_TAIL_CALL:
-        call(l, code->target ? ir_leaf(f, IR_ADDR, code->target) : l->lifter.operand, true);
-        leave(l);
+        lift_call(l, code->target ? ir_leaf(f, IR_ADDR, code->target) : l->lifter.operand, 0);
+        lift_return(l);
         break;
-    case EXIT_RETURN: leave(l); break;
+    case EXIT_RETURN: lift_return(l); break;
     case EXIT_NO_RETURN: ir_set_exit(f, f->block, IR_UNREACHABLE, 0); break;
     case EXIT_TRAP: ir_set_exit(f, f->block, IR_TRAP, 0); break;
     }
@@ -310,6 +235,7 @@ static void save(Lifting *l) {
         arena_copy(l->f->arena, l->lifter.registers, l->register_count * sizeof(IrRef));
     state->usage = l->usage;
     state->stack_copies = l->stack_copies;
+    state->last_guess = l->last_guess;
 }
 
 // Returns the blocks in the order of lifting.
@@ -352,8 +278,9 @@ static bool lift_blocks(Lifting *l, Arena *scratch) {
     l->allocations = (IrRefs){0};
     l->ceilings.count = l->probed = l->based = 0;
     l->stack_copies = 0;
+    l->saves.count = l->last_guess = 0;
     l->states = ARENA_NEW(scratch, BlockState, function->blocks.count + 1);
-    Indices order = add_blocks(l);
+    Indices order = l->order = add_blocks(l);
     enter(l);
     ir_set_exit(f, 0, IR_GOTO, 0);
     save(l);
@@ -377,6 +304,7 @@ static bool lift_blocks(Lifting *l, Arena *scratch) {
         save(l);
     }
     fill_phis(l);
+    stack_find_top(l);
     if (l->allocations.count)
         stack_find_scopes(l);
     return true;
@@ -389,6 +317,9 @@ IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena,
                  .body = &analysis->bodies[function],
                  .arena = arena};
     l.varying = l.function->writes;
+    VEC_EACH (callee, l.function->callees)
+        if (analysis->program->functions.at[*callee].helper == HELPER_INLINE)
+            l.varying |= analysis->program->functions.at[*callee].writes;
     for (unsigned i = 0; i < analysis->result_count; i++)
         l.varying |= register_bit(analysis->results[i]);
     RegisterSet used = l.varying | register_bit(l.arch->stack_pointer) |
@@ -401,6 +332,9 @@ IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena,
     l.probes = ARENA_NEW(scratch, Probe, l.function->blocks.count + 1);
     if (!lift_blocks(&l, scratch) || (stack_find_probes(&l) && !lift_blocks(&l, scratch)))
         return NULL;
+    for (unsigned i = 0; i < MOST_CORRECTIONS && pops_correct(&l, &l.order); i++)
+        if (!lift_blocks(&l, scratch))
+            return NULL;
     l.dynamic = stack_drifts(&l);
     return !l.dynamic || lift_blocks(&l, scratch) ? l.f : NULL;
 }

@@ -83,23 +83,84 @@ static IrRef before_allocation(const Lifting *l, IrRef address) {
     return 0;
 }
 
+// Whether the value is nothing that C could name: what a register held on entry, or the return
+// address.
+static bool is_nothing(const Lifting *l, IrRef ref, bool moves) {
+    const IrFunc *f = l->f;
+    const IrNode *node = &f->nodes[ref], *from = &f->nodes[node->a];
+    if (node->op == IR_PARAM)
+        return moves && node->aux == l->analysis->convention->static_chain;
+    return node->op == IR_UNDEF || (moves && node->op == IR_LOAD && from->op == IR_FRAME &&
+                                    !from->imm && l->analysis->convention->return_address);
+}
+
 // A push of what a register held on entry either saves it or only moves the stack pointer.
-static void pushed(Lifting *l, IrRef store) {
+bool stack_drop_saves(Lifting *l, uint32_t first, bool moves) {
     IrFunc *f = l->f;
-    IrNode node = ir_node(f, store);
+    IrRefs *pinned = &f->blocks.at[f->block].pinned;
+    RegisterSet kept = ~l->analysis->convention->clobbered | register_bit(l->arch->link_register);
+    bool saves = l->lifter.read & kept & ~register_bit(l->arch->stack_pointer) ||
+                 l->lifter.read == register_bit(l->arch->stack_pointer);
+    uint32_t count = first, before = pinned->count;
+    for (uint32_t i = first; i < before; i++) {
+        IrNode node = ir_node(f, pinned->at[i]);
+        int64_t offset = (int64_t)f->nodes[node.a].imm;
+        bool in_frame = ir_op(f, node.a) == IR_FRAME;
+        if (node.op != IR_STORE || !(in_frame || moves) || !is_nothing(l, node.b, moves))
+            pinned->at[count++] = pinned->at[i];
+        else if (in_frame && saves)
+            VEC_PUSH(l->arena, l->saves, (Extent){offset, offset + ir_size(f, node.b)});
+    }
+    pinned->count = MIN(count, before);
+    return count < before;
+}
+
+static int by_start(const void *left, const void *right) {
+    const Extent *a = left, *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+void stack_find_top(Lifting *l) {
+    const Convention *convention = l->analysis->convention;
     Frame *frame = &l->body->frame;
-    l->usage.pushes +=
-        l->usage.pushes || (ir_op(f, node.b) != IR_PARAM && ir_op(f, node.b) != IR_UNDEF);
-    f->nodes[store].aux = STORE_OPTIONAL;
-    bool is_chain = ir_op(f, node.b) == IR_PARAM &&
-                    f->nodes[node.b].aux == l->analysis->convention->static_chain;
-    if (ir_op(f, node.b) != IR_UNDEF && !is_chain)
-        return;
-    f->blocks.at[f->block].pinned.count--;
-    bool saves = !(l->lifter.read & l->analysis->convention->clobbered);
-    if (saves && ir_op(f, node.a) == IR_FRAME &&
-        (int64_t)f->nodes[node.a].imm == frame->top - f->pointer_size)
-        frame->top -= f->pointer_size;
+    int64_t word = l->f->pointer_size;
+    // Where no room is made for argument registers, a function may make some before it saves any.
+    int64_t room =
+        convention->unnamed == UNNAMED_AS_INTEGERS ? convention->int_arguments.count * word : 0;
+    frame->homes = convention->return_address;
+    frame->variables = (Extents){0};
+    if (l->saves.count)
+        qsort(l->saves.at, l->saves.count, sizeof(Extent), by_start);
+    for (uint32_t i = l->saves.count; i-- > 0;) {
+        Extent save = l->saves.at[i];
+        if (i + 1 == l->saves.count && save.end < 0 && save.end >= -room)
+            frame->top = frame->homes = save.end;
+        if (save.end == frame->top)
+            frame->top = save.start;
+    }
+    if (!l->saves.count && room)
+        frame->homes = MAX(l->first_room, -room);
+    VEC_EACH (save, l->saves)
+        if (save->start < frame->top && (save == l->saves.at || save[-1].start != save->start))
+            VEC_PUSH(l->arena, frame->variables, *save);
+}
+
+// What is pushed may be an argument, or may only keep the stack aligned.
+static void pushed(Lifting *l, uint32_t first) {
+    IrFunc *f = l->f;
+    const IrRefs *pinned = &f->blocks.at[f->block].pinned;
+    bool is_argument = l->usage.pushes || l->usage.pending;
+    for (uint32_t i = first; i < pinned->count; i++) {
+        IrNode *store = &f->nodes[pinned->at[i]];
+        if (store->op != IR_STORE)
+            continue;
+        store->aux = STORE_OPTIONAL;
+        is_argument |= ir_op(f, store->b) != IR_PARAM;
+    }
+    // The processors that have a link register push several at once, and never arguments.
+    is_argument &= l->arch->link_register == ARCH_NO_REGISTER;
+    l->usage.pushes += is_argument;
+    l->usage.pending += is_argument && l->analysis->convention->registers_optional;
 }
 
 // Small code loads a constant by a push and a pop.
@@ -109,19 +170,52 @@ static bool just_pushed(const IrFunc *f, IrRef address) {
     return ir_op(f, previous) == IR_STORE && f->nodes[previous].a == address;
 }
 
-void stack_moved(Lifting *l, IrRef before, IrRef access) {
+// Whether a pinned node from `first` on has this operation at this address.
+static bool accesses(const IrFunc *f, uint32_t first, IrOp op, IrRef address) {
+    const IrRefs *pinned = &f->blocks.at[f->block].pinned;
+    for (uint32_t i = first; i < pinned->count; i++)
+        if (ir_op(f, pinned->at[i]) == op && f->nodes[pinned->at[i]].a == address)
+            return true;
+    return false;
+}
+
+// Any pop into a scratch register only frees the stack.
+static void popped(Lifting *l, uint32_t first) {
+    const IrRefs *pinned = &l->f->blocks.at[l->f->block].pinned;
+    forget(&l->usage, l->lifter.written);
+    l->usage.spent |= l->lifter.written;
+    l->usage.pending -= l->usage.pending > 0;
+    for (uint32_t i = first; i < pinned->count; i++)
+        if (ir_op(l->f, pinned->at[i]) == IR_LOAD)
+            l->f->nodes[pinned->at[i]].aux = LOAD_FREES;
+}
+
+// Room that is made among pushes is for arguments too.
+static void count_room(Lifting *l, int64_t before, int64_t after) {
+    int64_t room = (before - after) / l->f->pointer_size;
+    Usage *usage = &l->usage;
+    usage->pending = usage->pushes || room < 0 ? CLAMP(usage->pending + room, 0, MOST_STACK_WORDS)
+                                               : usage->pending;
+    usage->pending *= l->analysis->convention->registers_optional;
+    usage->pushes = usage->pushes ? CLAMP(usage->pushes + room, 0, MOST_STACK_WORDS) : 0;
+    // Aligning the stack leaves a gap among the saved registers.
+    if (l->f->block == 1 && !l->saves.count && !before && room > 0 && room < 4 &&
+        l->analysis->convention->registers_optional &&
+        (after - l->f->frame_bias) % IR_FRAME_ALIGNMENT == 0 && l->stack_copies)
+        VEC_PUSH(l->arena, l->saves, (Extent){after, before});
+}
+
+void stack_moved(Lifting *l, IrRef before, uint32_t first, bool saves) {
     IrFunc *f = l->f;
     IrRef after = *stack_pointer(l), size;
-    if (ir_op(f, access) == IR_STORE && f->nodes[access].a == after) {
-        pushed(l, access);
+    if (ir_op(f, after) == IR_FRAME && !l->body->frame.bottom)
+        l->first_room = (int64_t)f->nodes[after].imm;
+    if (saves || accesses(f, first, IR_STORE, after)) {
+        pushed(l, first);
     } else if (before_allocation(l, after)) {
         *stack_pointer(l) = after = before_allocation(l, after);
-    } else if (ir_op(f, access) == IR_LOAD && f->nodes[access].a == before &&
-               !just_pushed(f, before)) {
-        // Any other pop into a scratch register only frees the stack.
-        forget(&l->usage, l->lifter.written);
-        l->usage.spent |= l->lifter.written;
-        f->nodes[access].aux = LOAD_FREES;
+    } else if (accesses(f, first, IR_LOAD, before) && !just_pushed(f, before)) {
+        popped(l, first);
     } else if ((size = allocation(l, before))) {
         // A constant may as well make room for arguments, until something takes its address.
         if (ir_op(f, size) == IR_CONST && l->lifter.read == register_bit(l->arch->stack_pointer))
@@ -132,9 +226,8 @@ void stack_moved(Lifting *l, IrRef before, IrRef access) {
         IrPlace from = ir_place(f, before), to = ir_place(f, after);
         l->usage.reserved =
             same_base(from, to) ? MAX(l->usage.reserved - (to.offset - from.offset), 0) : 0;
-    } else if (l->usage.pushes && ir_op(f, before) == IR_FRAME && ir_op(f, after) == IR_FRAME) {
-        int64_t room = (int64_t)(f->nodes[before].imm - f->nodes[after].imm) / f->pointer_size;
-        l->usage.pushes = CLAMP(l->usage.pushes + room, 0, MOST_STACK_WORDS);
+    } else if (same_base(ir_place(f, before), ir_place(f, after))) {
+        count_room(l, ir_place(f, before).offset, ir_place(f, after).offset);
     }
     if (ir_op(f, after) == IR_FRAME)
         l->body->frame.bottom = MIN(l->body->frame.bottom, (int64_t)f->nodes[after].imm);

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t turn; // in the order of lifting
     Usage usage;
     RegisterSet stack_copies;
+    uint32_t last_guess;
 } BlockState;
 
 // What a block does toward touching each page of a large frame or allocation.
@@ -25,6 +26,14 @@ typedef struct {
 typedef struct {
     IrRef before, above;
 } Ceiling;
+
+// What a callee that we can't see is taken to pop.
+typedef struct {
+    uint64_t address; // just after the call
+    int64_t pops, most;
+    uint32_t previous; // 1 + the guess before it on a path from the entry, or 0
+    bool corrected;
+} PopGuess;
 
 typedef struct {
     const Analysis *analysis;
@@ -43,10 +52,16 @@ typedef struct {
     RegisterSet stack_copies; // last written with the stack pointer's value
     Probe *probes;            // by IR block; kept from one lifting to the next
     IrRef probed;             // an allocation's whole pages, which its remainder joins
+    Indices order;
+    Extents saves;         // the slots of saved registers
+    VEC(PopGuess) guesses; // kept from one lifting to the next
+    uint32_t last_guess;
+    int64_t first_room; // where the stack pointer first went
     IrRefs allocations;
     VEC(Ceiling) ceilings;
     uint32_t based; // 1 more than the frame's alignment when a register last became its base
     bool padded;
+    bool inlines; // the instructions in hand are a helper's
     bool dynamic; // constant moves of the stack pointer are allocations too
 } Lifting;
 
@@ -59,10 +74,26 @@ static inline void forget(Usage *usage, RegisterSet registers) {
     usage->maybe_fresh &= ~registers;
 }
 
-// lift_stack.c
-// Works out what the last instruction meant by moving the stack pointer. `access` is its last
-// pinned node, or 0.
-void stack_moved(Lifting *l, IrRef before, IrRef access);
+// lift.c
+bool lift_instructions(Lifting *l, const CodeBlock *code);
+
+// lift_call.c. `next` is where the call returns to, or 0 for a tail call.
+// False if it needs an instruction that has no lifting.
+bool lift_call(Lifting *l, IrRef target, uint64_t next);
+void lift_return(Lifting *l);
+
+// lift_pops.c
+unsigned pops_of_call(Lifting *l, IrRef target, uint64_t next);
+// Returns whether it changed a guess.
+bool pops_correct(Lifting *l, const Indices *order);
+
+// lift_stack.c. The last instruction's pinned nodes are those of the block from `first` on.
+// Drops its stores of registers that hold nothing, and returns whether there were any.
+bool stack_drop_saves(Lifting *l, uint32_t first, bool moves);
+// Works out what it meant by moving the stack pointer.
+void stack_moved(Lifting *l, IrRef before, uint32_t first, bool saves);
+// Sets the frame's top and homes from where the registers were saved.
+void stack_find_top(Lifting *l);
 // Whether the last instruction took the address of room that is reserved and not yet allocated.
 bool stack_takes_reserved(const Lifting *l, IrRef access);
 void stack_allocate(Lifting *l, IrRef size);

@@ -49,8 +49,13 @@ void solver_demand_result(Solver *solver, uint32_t function, unsigned index, uns
         if (site->node && !site->is_call)
             demand_in(solver, function, ir_list(body->f, site->node)[index],
                       solver->analysis->results[index], size, guessed);
-    if (index % 2) // the second member of a struct follows a whole first one
-        solver_demand_result(solver, function, index - 1, size == 10 ? 10 : 8, guessed);
+    // A later member of a struct follows a whole word, or a float of its own type.
+    bool alike = index >= solver->analysis->first_extended ||
+                 (index >= solver->analysis->first_float &&
+                  solver->analysis->convention->structs == STRUCTS_OF_FLOATS);
+    if (solver_follows_result(solver, index))
+        solver_demand_result(solver, function, index - 1, alike ? size : solver->analysis->word,
+                             guessed);
 }
 
 static void demand_parameter(Solver *solver, uint32_t function, unsigned index, unsigned size,
@@ -114,14 +119,16 @@ void solver_propagate(Solver *solver) {
         const Body *body = body_of(solver, function);
         solver->facts[function].queued = false;
         for (unsigned i = 0; i < analysis->argument_count; i++)
-            demand_parameter(solver, function, i,
-                             solver_demanded_size(body, body->parameters[i], i >= solver->ints),
-                             false);
+            demand_parameter(
+                solver, function, i,
+                solver_demanded_size(body, body->parameters[i], i - solver->ints < solver->floats),
+                false);
         VEC_EACH (site, body->sites)
             for (unsigned i = 0; site->callee >= 0 && i < analysis->result_count; i++)
                 if (body->demand.bits[site->results[i]])
-                    solver_demand_result(solver, site->callee, i,
-                                         solver_demanded_size(body, site->results[i], i >= 2),
-                                         false);
+                    solver_demand_result(
+                        solver, site->callee, i,
+                        solver_demanded_size(body, site->results[i], i >= analysis->first_float),
+                        false);
     }
 }

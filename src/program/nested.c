@@ -8,7 +8,8 @@ static Span no_span(const void *context, const IrFunc *f, IrRef call, uint32_t a
 }
 
 IrFunc *analysis_drop_chain(const Analysis *analysis, IrFunc *f) {
-    for (IrRef ref = 1; ref < f->count; ref++) {
+    for (IrRef ref = 1; analysis->convention->static_chain != ARCH_NO_REGISTER && ref < f->count;
+         ref++) {
         if (ir_op(f, ref) != IR_PARAM || f->nodes[ref].aux != analysis->convention->static_chain)
             continue;
         Slots slots = slots_find(f);

@@ -5,12 +5,8 @@
 #include "program/solver.h"
 
 // What a function with no visible caller is taken to get, when it takes its stack arguments'
-// address.
-enum { GUESSED_STACK_WORDS = 8, MOST_FORMAT_ARGUMENTS = 256 };
-
-static Placer placer_for(const Solver *solver, Prototype *prototype) {
-    return (Placer){solver->analysis->convention, &solver->analysis->arena, prototype, {0}, 0};
-}
+// address or hands them on.
+enum { GUESSED_STACK_WORDS = 8 };
 
 static void link_callers(Solver *solver) {
     const Program *program = solver->analysis->program;
@@ -50,9 +46,13 @@ static bool pass_on_stack(Solver *solver, Body *body, const Site *site) {
         if (callee->stack_open && !body->stack_open)
             return body->stack_open = true;
     }
+    // Where all arguments are on the stack, an unknown callee may get as many as the function does.
+    if (site->callee < 0 && !site->library && solver->analysis->convention->registers_optional &&
+        !body->stack_open && !site->pops)
+        return body->stack_open = true;
     VEC_EACH (location, site->prototype.parameters)
         if (location->reg == ARCH_NO_REGISTER)
-            words = (location->offset + location->size + 7) / 8;
+            words = words_for(location->offset + location->size, solver->analysis->word);
     return extend_stack(solver, body, words);
 }
 
@@ -67,198 +67,20 @@ static void solve_stack(Solver *solver) {
             VEC_EACH (site, body->sites)
                 if (site->node && site->is_tail)
                     changed |= pass_on_stack(solver, body, site);
-            if (!body->stack_open)
+            const Function *code = &solver->analysis->program->functions.at[*function];
+            changed |= extend_stack(solver, body, code->pops / solver->analysis->word);
+            if (!body->stack_open || code->pops > solver->analysis->word)
                 continue;
-            uint32_t words = facts->callers.count ? UINT32_MAX : GUESSED_STACK_WORDS;
+            uint32_t words = facts->callers.count ? UINT32_MAX : GUESSED_STACK_WORDS, passed = 0;
             VEC_EACH (caller, facts->callers) {
                 const Body *other = body_of(solver, caller->caller);
                 const Site *site = &other->sites.at[caller->site];
                 uint32_t given = site->is_tail ? other->stack_sizes.count : site->stored_words;
                 words = given ? MIN(words, given) : words;
+                passed = MAX(passed, site->is_tail ? 0 : site->passed_words);
             }
-            changed |= extend_stack(solver, body, words == UINT32_MAX ? 0 : words);
+            changed |= extend_stack(solver, body, MAX(words == UINT32_MAX ? 0 : words, passed));
         }
-    }
-}
-
-// The declared part of a call of a library function.
-static void declare(const Solver *solver, Site *site) {
-    const Type *type = site->library->type;
-    Placer placer = placer_for(solver, &site->prototype);
-    site->raw = type->target->kind != TYPE_VOID && !place_result(&placer, type->target);
-    for (uint64_t i = 0; i < type->count; i++)
-        site->raw |= !place_parameter(&placer, type->fields[i].type);
-    site->prototype.named = site->prototype.parameters.count;
-    site->prototype.variadic = type->is_variadic;
-}
-
-// Continues after the parameters that `prototype` has.
-static Placer resume(const Solver *solver, Prototype *prototype) {
-    Placer placer = placer_for(solver, prototype);
-    VEC_EACH (location, prototype->parameters) {
-        if (location->reg == ARCH_NO_REGISTER)
-            placer.stack_bytes = (location->offset + location->size + 7) & ~7U;
-        else if (location->is_float)
-            placer.used.floats++;
-        else
-            placer.used.ints++;
-    }
-    return placer;
-}
-
-static IrRef argument_in(const Solver *solver, const Body *body, const Site *site, unsigned reg) {
-    return ir_list(body->f, site->node)[argument_index(solver->analysis, reg)];
-}
-
-// The constant string that the value is, or is a translation of; or NULL.
-static const char *text_of(const Solver *solver, const Body *body, IrRef ref) {
-    const IrFunc *f = body->f;
-    IrNode node = ir_node(f, ref);
-    const Site *source = node.op == IR_RESULT ? site_of(body, &f->nodes[node.a]) : NULL;
-    if (source && source->library && source->library->translates)
-        return text_of(
-            solver, body,
-            argument_in(solver, body, source,
-                        source->prototype.parameters.at[source->library->format_index].reg));
-    return node.op == IR_ADDR ? image_string(f->image, node.imm) : NULL;
-}
-
-static bool add_formatted(const Solver *solver, const Body *body, Site *site) {
-    const LibraryEntry *library = site->library;
-    if (!library || library->format == FORMAT_NONE)
-        return false;
-    unsigned reg = site->prototype.parameters.at[library->format_index].reg;
-    const char *format = reg == ARCH_NO_REGISTER
-                             ? NULL
-                             : text_of(solver, body, argument_in(solver, body, site, reg));
-    const Type *types[MOST_FORMAT_ARGUMENTS];
-    int count = format ? format_arguments(solver->analysis->program->types, library->format, format,
-                                          types, MOST_FORMAT_ARGUMENTS)
-                       : -1;
-    Placer placer = resume(solver, &site->prototype);
-    for (int i = 0; i < count; i++)
-        place_parameter(&placer, types[i]);
-    return count >= 0;
-}
-
-// Nothing says how wide a guessed argument is, but an instruction that wrote only part does.
-static unsigned guessed_size(const IrFunc *f, IrRef value, bool is_float, bool variadic) {
-    IrNode node = ir_node(f, value);
-    bool narrow = (node.op == IR_INSERT && !node.aux) || node.op == IR_ZEXT ||
-                  (node.op == IR_CONST && node.imm && !(node.imm >> 32));
-    if (is_float)
-        return !variadic && narrow ? 4 : 8;
-    return 8;
-}
-
-// After a format, registers that were not set for this call are no arguments beyond what it takes.
-static void trim_to_format(Solver *solver, uint32_t function, const Site *site, unsigned named,
-                           Counts *counts) {
-    const Body *body = body_of(solver, function);
-    if (!named)
-        return;
-    unsigned most = named;
-    IrRefs formats = solver_sources(solver, function, ir_list(body->f, site->node)[named - 1]);
-    VEC_EACH (source, formats) {
-        const char *format = text_of(solver, body, *source);
-        if (!format && ir_op(body->f, *source) != IR_PHI)
-            return;
-        unsigned taken = named;
-        for (const char *c = format; c && *c; c++)
-            taken += *c == '%' || *c == '*';
-        most = MAX(most, taken);
-    }
-    // With no conversions it may be no format at all.
-    while (
-        counts->ints > most &&
-        !(site->usage.maybe_fresh & register_bit(solver->analysis->arguments[counts->ints - 1])) &&
-        ir_op(body->f, ir_list(body->f, site->node)[counts->ints - 1]) != IR_CONST && most > named)
-        counts->ints--;
-}
-
-// Adds the arguments that no declaration accounts for.
-static void add_guessed(Solver *solver, uint32_t function, Site *site) {
-    const IrFunc *f = body_of(solver, function)->f;
-    Placer placer = resume(solver, &site->prototype);
-    Counts counts = solver_guess_arguments(solver, function, site, placer.used);
-    IrRef count = ir_list(f, site->node)[solver->analysis->argument_count];
-    count = ir_op(f, count) == IR_INSERT && !f->nodes[count].aux ? f->nodes[count].b : count;
-    bool counted = ir_op(f, count) == IR_CONST && f->nodes[count].imm <= solver->floats &&
-                   site->usage.fresh & register_bit(solver->analysis->convention->float_count);
-    // The stack protector clears the same register.
-    if (counted &&
-        (f->nodes[count].imm || site->prototype.variadic || !body_of(solver, function)->canary))
-        counts.floats = f->nodes[count].imm;
-    if (site->prototype.variadic)
-        trim_to_format(solver, function, site, placer.used.ints, &counts);
-    else
-        site->prototype.variadic = counted && counts.floats;
-    while (placer.used.ints < counts.ints)
-        place_register(&placer, false, 8);
-    while (placer.used.floats < counts.floats) {
-        IrRef value = ir_list(f, site->node)[solver->ints + placer.used.floats];
-        place_register(&placer, true, guessed_size(f, value, true, site->prototype.variadic));
-    }
-    // Named words that the callee ignores may not have been stored.
-    uint32_t named = placer.stack_bytes / 8, end = named;
-    bool full = placer.used.ints == solver->ints || placer.used.floats == solver->floats;
-    while (named && full && end < 64 && site->stored_mask >> end & 1)
-        end++;
-    uint32_t words = MAX(end, site->passed_words) - named;
-    if (words > 1 || full)
-        place_stack(&placer, NULL, words);
-}
-
-static void demand_arguments(Solver *solver, uint32_t function, const Site *site) {
-    const IrFunc *f = body_of(solver, function)->f;
-    for (uint32_t i = 0; i < site->prototype.parameters.count; i++) {
-        Location location = site->prototype.parameters.at[i];
-        if (location.reg == ARCH_NO_REGISTER || location.unused)
-            continue;
-        IrRef value = ir_list(f, site->node)[argument_index(solver->analysis, location.reg)];
-        if (location.type || i < site->prototype.named)
-            solver_demand(solver, function, value, location.size);
-        else
-            solver_demand_guess(solver, function, value, location.reg, location.size);
-    }
-}
-
-// A variadic function has all of the registers before those that it saves. Until its prototype
-// is known, its calls get these stand-ins for the named parameters.
-static void add_named(const Solver *solver, const Body *callee, Site *site) {
-    Placer placer = placer_for(solver, &site->prototype);
-    while (placer.used.ints < callee->named_ints)
-        place_register(&placer, false, 0);
-    while (placer.used.floats < callee->named_floats)
-        place_register(&placer, true, 0);
-    place_stack(&placer, callee->stack_sizes.at, callee->stack_sizes.count);
-    site->prototype.named = site->prototype.parameters.count;
-    site->prototype.packed = 0;
-    site->prototype.variadic = true;
-}
-
-static void seed_calls(Solver *solver, uint32_t function) {
-    Body *body = body_of(solver, function);
-    const IrFunc *f = body->f;
-    bool passes_stack = false;
-    VEC_EACH (site, body->sites) {
-        if (!site->node || !site->is_call)
-            continue;
-        const Body *callee = site->callee >= 0 ? body_of(solver, site->callee) : NULL;
-        if (callee && callee->variadic)
-            add_named(solver, callee, site);
-        bool fixed = (callee || site->library) && !site->prototype.variadic;
-        if (!fixed && !add_formatted(solver, body, site))
-            add_guessed(solver, function, site);
-        demand_arguments(solver, function, site);
-        passes_stack |=
-            resume(solver, &site->prototype).stack_bytes || (callee && callee->stack_sizes.count);
-    }
-    for (IrRef ref = 1; ref < f->count; ref++) {
-        const IrNode *node = &f->nodes[ref];
-        if (node->op == IR_STORE && node->aux == STORE_OPTIONAL &&
-            (passes_stack || ir_op(f, node->b) != IR_PARAM))
-            solver_demand_guess(solver, function, node->b, ARCH_NO_REGISTER, f->pointer_size);
     }
 }
 
@@ -275,39 +97,58 @@ static void seed_results(Solver *solver, uint32_t function, bool open) {
             solver_demand_result(solver, function, i, facts->yields[i], true);
 }
 
-static void add_results(const Solver *solver, Prototype *prototype, const uint8_t *sizes) {
-    Analysis *analysis = solver->analysis;
-    bool in_long_double = sizes[4] || sizes[5];
-    for (unsigned i = in_long_double ? 4 : 0; i < analysis->result_count; i++) {
-        unsigned size = i % 2 == 0 && sizes[i + 1] ? MAX(sizes[i], i < 4 ? 8 : 10) : sizes[i];
-        if (!size || prototype->results.count == 2 || (i == 1 && sizes[2]))
-            continue;
-        // Each member of a struct must start its own word to get its own register.
-        if (prototype->results.count && !in_long_double)
-            prototype->results.at[0].size = 8;
-        Location location = {.reg = analysis->results[i], .size = size, .is_float = i >= 2};
-        VEC_PUSH(&analysis->arena, prototype->results, location);
-    }
-}
-
 static unsigned count_used(const uint8_t *sizes, unsigned count) {
     while (count && !sizes[count - 1])
         count--;
     return count;
 }
 
-static unsigned count_set(const uint8_t *sizes) {
-    unsigned count = 0;
-    for (unsigned i = 0; i < MOST_RESULT_REGISTERS; i++)
-        count += sizes[i] != 0;
-    return count;
+void solver_choose_call(const Solver *solver, Prototype *prototype, unsigned pops, uint32_t words) {
+    Locations *parameters = &prototype->parameters;
+    const Convention *convention = solver->analysis->convention;
+    prototype->call = (TypeCall){.registers = parameters->count,
+                                 .pops = pops && !(convention->pops_result_address && pops == 4)};
+    // fastcall and thiscall take the last two of the three registers, from the end.
+    bool has_last = parameters->count == convention->int_arguments.count;
+    if (!has_last || !parameters->at[0].unused || (words && !prototype->call.pops))
+        return;
+    parameters->at[0] = parameters->at[2];
+    parameters->count = parameters->at[1].unused ? 1 : 2;
+    prototype->call = (TypeCall){parameters->count, true, true};
 }
 
-static void make_prototype(const Solver *solver, uint32_t function) {
+static void place_main(const Solver *solver, uint32_t function, Placer *placer) {
     Body *body = body_of(solver, function);
     Facts *facts = &solver->facts[function];
+    uint8_t word = solver->analysis->word, sizes[] = {4, word, word};
+    bool stacked = solver->analysis->convention->registers_optional;
+    unsigned count =
+        stacked ? body->stack_sizes.count : count_used(facts->parameters, solver->ints);
+    count = count ? CLAMP(count, 2, 3) : 0;
+    for (unsigned i = 0; !stacked && i < count; i++)
+        place_register(placer, false, sizes[i]);
+    place_stack(placer, sizes, stacked ? count : 0, false);
+    memcpy(facts->results, (uint8_t[MOST_RESULT_REGISTERS]){4}, sizeof facts->results);
+}
+
+// Whether the next parameter is a float, when both kinds may be left.
+static bool float_is_next(const Solver *solver, uint32_t function, Counts used, Counts counts) {
+    const Body *body = body_of(solver, function);
+    const Facts *facts = &solver->facts[function];
+    unsigned next_int = used.ints, next_float = solver->ints + used.floats;
+    if (solver->analysis->convention->shares_positions)
+        return facts->used_parameters[next_float] ||
+               (facts->parameters[next_float] && !facts->used_parameters[next_int]);
+    // Unoptimised code stores its arguments in the order of the source.
+    return used.ints == counts.ints ||
+           (used.floats < counts.floats && body->spilled_at[next_float] &&
+            body->spilled_at[next_float] < body->spilled_at[next_int]);
+}
+
+static void place_registers(const Solver *solver, uint32_t function, Placer *placer) {
+    const Body *body = body_of(solver, function);
+    const Facts *facts = &solver->facts[function];
     const uint8_t *sizes = facts->parameters;
-    Placer placer = placer_for(solver, &body->prototype);
     Counts counts = {count_used(sizes, solver->ints),
                      count_used(sizes + solver->ints, solver->floats)};
     if (body->variadic) {
@@ -315,68 +156,54 @@ static void make_prototype(const Solver *solver, uint32_t function) {
         counts.floats = body->named_floats >= 0 ? body->named_floats : counts.floats;
         counts.ints += !counts.ints && !counts.floats && !body->stack_sizes.count;
     }
-    if (solver->analysis->program->functions.at[function].is_main) {
-        counts = (Counts){counts.ints ? CLAMP(counts.ints, 2, 3) : 0, 0};
-        static const uint8_t main_sizes[] = {4, 8, 8};
-        for (unsigned i = 0; i < counts.ints; i++)
-            place_register(&placer, false, main_sizes[i]);
-        body->stack_sizes.count = 0;
-        memcpy(facts->results, (uint8_t[MOST_RESULT_REGISTERS]){4}, sizeof facts->results);
-    }
-    // Unoptimised code stores its arguments in the order of the source.
-    while (placer.used.ints < counts.ints || placer.used.floats < counts.floats) {
-        unsigned next_int = placer.used.ints, next_float = solver->ints + placer.used.floats;
-        bool is_float = placer.used.ints == counts.ints ||
-                        (placer.used.floats < counts.floats && body->spilled_at[next_float] &&
-                         body->spilled_at[next_float] < body->spilled_at[next_int]);
-        unsigned size = sizes[is_float ? next_float : next_int];
+    for (Counts used = {0}; used.ints < counts.ints || used.floats < counts.floats;
+         used = placer_used(placer)) {
+        bool is_float = float_is_next(solver, function, used, counts);
+        unsigned size = sizes[is_float ? solver->ints + used.floats : used.ints];
         // A compiler may count on callers to extend a narrow argument, and unseen ones need not.
-        place_register(&placer, is_float, size && facts->open ? MAX(size, 4) : size);
+        place_register(placer, is_float, size && facts->open ? MAX(size, 4) : size);
     }
-    place_stack(&placer, body->stack_sizes.at, body->stack_sizes.count);
-    body->prototype.named = body->prototype.parameters.count;
-    body->prototype.variadic = body->variadic;
-    // C returns at most two registers, and what is used comes before what is guessed.
-    uint8_t *results = facts->results;
-    for (unsigned i = MOST_RESULT_REGISTERS, count = count_set(results); i-- > 0 && count > 2;) {
-        count -= results[i] && !facts->used_results[i];
-        results[i] = facts->used_results[i] ? results[i] : 0;
-    }
-    add_results(solver, &body->prototype, results);
 }
 
-// A call of a variadic function: its named parameters, and then whatever else was found.
-static Prototype with_extras(const Solver *solver, const Prototype *callee,
-                             const Prototype *guess) {
-    Prototype joined = *callee;
-    joined.parameters.capacity = joined.parameters.count;
-    joined.packed = guess->packed;
-    Placer named = resume(solver, &joined);
-    for (uint32_t i = guess->named; i < guess->parameters.count; i++) {
-        Location location = guess->parameters.at[i];
-        if (location.reg == ARCH_NO_REGISTER ||
-            argument_index(solver->analysis, location.reg) >=
-                (location.is_float ? solver->ints + named.used.floats : named.used.ints))
-            VEC_PUSH(named.arena, joined.parameters, location);
+// The address of room for the result goes last, so that the other parameters keep their places.
+static void place_hidden(const Solver *solver, uint32_t function, uint32_t first_stacked) {
+    const Analysis *analysis = solver->analysis;
+    const Function *code = &analysis->program->functions.at[function];
+    Prototype *prototype = &body_of(solver, function)->prototype;
+    Locations *parameters = &prototype->parameters;
+    Location location = {.reg = analysis->convention->result_address, .size = analysis->word};
+    if (analysis->convention->pops_result_address && code->pops == analysis->word &&
+        code->exported) {
+        location = parameters->at[first_stacked];
+        memmove(parameters->at + first_stacked, parameters->at + first_stacked + 1,
+                (--parameters->count - first_stacked) * sizeof location);
+    } else if (location.reg == ARCH_NO_REGISTER ||
+               !solver->facts[function].used_parameters[argument_index(analysis, location.reg)]) {
+        return;
     }
-    return joined;
+    VEC_PUSH(&solver->analysis->arena, *parameters, location);
+    prototype->hidden = parameters->count;
 }
 
-static void finish_sites(const Solver *solver, Body *body) {
-    VEC_EACH (site, body->sites) {
-        if (!site->node || !site->is_call || site->library)
-            continue;
-        if (site->callee >= 0) {
-            const Prototype *callee = &body_of(solver, site->callee)->prototype;
-            site->prototype =
-                callee->variadic ? with_extras(solver, callee, &site->prototype) : *callee;
-            continue;
-        }
-        uint8_t sizes[MOST_RESULT_REGISTERS] = {0};
-        for (unsigned i = 0; i < solver->analysis->result_count; i++)
-            sizes[i] = solver_demanded_size(body, site->results[i], i >= 2);
-        add_results(solver, &site->prototype, sizes);
+static void make_prototype(const Solver *solver, uint32_t function) {
+    Analysis *analysis = solver->analysis;
+    Body *body = body_of(solver, function);
+    const Function *code = &analysis->program->functions.at[function];
+    Prototype *prototype = &body->prototype;
+    prototype->variadic = body->variadic;
+    Placer placer = placer_new(analysis, &analysis->arena, prototype);
+    if (code->is_main) {
+        place_main(solver, function, &placer);
+    } else {
+        place_registers(solver, function, &placer);
+        if (analysis->convention->registers_optional)
+            solver_choose_call(solver, prototype, code->pops, body->stack_sizes.count);
+        uint32_t first_stacked = prototype->parameters.count;
+        place_stack(&placer, body->stack_sizes.at, body->stack_sizes.count, false);
+        place_hidden(solver, function, first_stacked);
     }
+    prototype->named = prototype->parameters.count;
+    solver_make_results(solver, function);
 }
 
 void analysis_prototypes(Analysis *analysis) {
@@ -397,14 +224,14 @@ void analysis_prototypes(Analysis *analysis) {
         body_of(solver, *function)->demand.arena = &scratch;
         VEC_EACH (site, body_of(solver, *function)->sites)
             if (site->library)
-                declare(solver, site);
+                solver_declare(solver, site);
     }
     solve_stack(solver);
     solver_find_yields(solver);
     known_replace_guesses(solver);
     VEC_EACH (function, lifted) {
         solver_enqueue(solver, *function);
-        seed_calls(solver, *function);
+        solver_seed_calls(solver, *function);
         seed_results(solver, *function, true);
     }
     solver_propagate(solver);
@@ -416,6 +243,6 @@ void analysis_prototypes(Analysis *analysis) {
         make_prototype(solver, *function);
     known_apply_prototypes(solver);
     VEC_EACH (function, lifted)
-        finish_sites(solver, body_of(solver, *function));
+        solver_finish_sites(solver, body_of(solver, *function));
     arena_free(&scratch);
 }

@@ -43,9 +43,12 @@ Span analysis_call_span(const void *context, const IrFunc *f, IrRef call, uint32
                         Span result) {
     const CallContext *calls = context;
     const Site *site = site_of(calls->body, &f->nodes[call]);
+    if (argument + 1 == site->prototype.hidden && site->prototype.result_bytes)
+        return (Span){0, (int32_t)site->prototype.result_bytes, 0, 0};
     if (site->library && !site->raw) {
         const Type *type = site->prototype.parameters.at[argument].type;
-        if (type && type->twin == TWIN_VA_LIST)
+        if (type && type->twin == TWIN_VA_LIST &&
+            calls->analysis->convention->va_list.size > f->pointer_size)
             return (Span){0, calls->analysis->convention->va_list.size, 0, 0};
         Span span = library_span(f, call, site, argument);
         bool derives =
@@ -56,7 +59,8 @@ Span analysis_call_span(const void *context, const IrFunc *f, IrRef call, uint32
         }
         return span;
     }
-    if (calls->body->variadic && idioms_is_list(calls->body, f, ir_list(f, call)[argument]))
+    if (calls->body->variadic && calls->analysis->convention->va_list.size > f->pointer_size &&
+        idioms_is_list(calls->body, f, ir_list(f, call)[argument]))
         return (Span){0, calls->analysis->convention->va_list.size, 0, 0};
     if (is_handed_on(f, site, call, argument))
         return (Span){0};

@@ -3,6 +3,8 @@
 
 #include "program/analysis.h"
 
+enum { LONG_DOUBLE = 10 };
+
 typedef struct {
     uint32_t caller, site;
 } Caller;
@@ -51,6 +53,26 @@ static inline Body *body_of(const Solver *solver, uint32_t function) {
     return &solver->analysis->bodies[function];
 }
 
+// Whether the result register holds a later member of what the one before it starts.
+static inline bool solver_follows_result(const Solver *solver, unsigned index) {
+    return index && index != solver->analysis->first_float &&
+           index != solver->analysis->first_extended;
+}
+
+// prototypes.c: gives a 32-bit x86 prototype, which has its registers so far, the attributes that
+// pass them so.
+void solver_choose_call(const Solver *solver, Prototype *prototype, unsigned pops, uint32_t words);
+
+// sites.c
+// The declared part of a call of a library function.
+void solver_declare(const Solver *solver, Site *site);
+void solver_seed_calls(Solver *solver, uint32_t function);
+void solver_finish_sites(const Solver *solver, Body *body);
+
+// results.c. The sizes are by result register.
+void solver_add_results(const Solver *solver, Prototype *prototype, const uint8_t *sizes);
+void solver_make_results(const Solver *solver, uint32_t function);
+
 // needs.c: demand, which spreads when solver_propagate is called.
 void solver_enqueue(Solver *solver, uint32_t function);
 void solver_demand(Solver *solver, uint32_t function, IrRef ref, unsigned size);
@@ -65,6 +87,8 @@ void solver_find_yields(Solver *solver);
 // The arguments that a call of an unknown function may have.
 Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *site, Counts named);
 
+// Where both kinds share positions, whether the argument in this one is a float.
+bool solver_guess_float(Solver *solver, uint32_t function, const Site *site, unsigned position);
 // Whether nothing suggests that this PARAM or RESULT holds a value.
 bool solver_is_leftover(Solver *solver, uint32_t function, const IrNode *node);
 // `ref`, and all that flows into it through phis. The next call overwrites them.
@@ -72,17 +96,33 @@ IrRefs solver_sources(Solver *solver, uint32_t function, IrRef ref);
 
 // locations.c: from types and counts to locations.
 typedef struct {
-    const Convention *convention;
+    Passer passer;
     Arena *arena;
     Prototype *prototype;
-    Counts used;
-    uint32_t stack_bytes;
 } Placer;
 
+// Whether the address of room for a result can't be written as a parameter.
+static inline bool convention_hides_result(const Convention *convention) {
+    return convention->result_address != ARCH_NO_REGISTER || convention->pops_result_address;
+}
+
+// Whether a float goes on the stack wherever an integer would.
+static inline bool convention_stacks_alike(const Convention *convention) {
+    return !convention->float_arguments.count || convention->shares_positions;
+}
+
+static inline uint32_t words_for(uint32_t bytes, unsigned word) {
+    return (bytes + word - 1) / word;
+}
+
+// Continues after the parameters that `prototype` has.
+Placer placer_new(const Analysis *analysis, Arena *arena, Prototype *prototype);
+Counts placer_used(const Placer *placer);
+
 // Adds the next parameter of this type. Returns false if it took several locations or none.
-bool place_parameter(Placer *placer, const Type *type);
+bool place_parameter(Placer *placer, const Type *type, bool unnamed);
 bool place_result(Placer *placer, const Type *type);
 // Adds the next register of the class; a size of 0 is an unused one.
 void place_register(Placer *placer, bool is_float, unsigned size);
 // Adds these words of stack, and whatever it takes to make C put them there. NULL is whole words.
-void place_stack(Placer *placer, const uint8_t *sizes, uint32_t words);
+void place_stack(Placer *placer, const uint8_t *sizes, uint32_t words, bool unnamed);

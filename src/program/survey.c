@@ -6,6 +6,7 @@ typedef struct {
     const Analysis *analysis;
     Body *body;
     IrFunc *f;
+    Arena *arena;
     Slots slots;
     Site *site;      // whose stack words are being counted
     bool *taken;     // by FRAME node: it is used other than to load, store or copy
@@ -29,6 +30,34 @@ static void find_target(const Survey *s, Site *site) {
     s->body->frame.frozen |= site->library && site->library->returns_twice;
 }
 
+// An argument of a call that has only integers before it, or 0.
+static IrRef word_argument(const Survey *s, const Site *site, unsigned index) {
+    const Convention *convention = s->analysis->convention;
+    unsigned registers = convention->registers_optional ? 0 : convention->int_arguments.count;
+    Location location = {.reg = index < registers ? convention->int_arguments.at[index]
+                                                  : ARCH_NO_REGISTER,
+                         .offset = (index - registers) * s->analysis->word};
+    return site_argument(s->analysis, s->f, site, &location);
+}
+
+// Notes what a store gives to a word of the call in hand, if no later one has.
+static void note_word(const Survey *s, IrRef store, uint64_t offset, const uint64_t *stored,
+                      bool is_sure) {
+    enum { MOST_WORDS = 64 };
+    IrRefs *words = &s->site->words;
+    uint64_t word = offset / s->f->pointer_size;
+    if (ir_op(s->f, store) != IR_STORE || offset % s->f->pointer_size || word >= MOST_WORDS ||
+        bitset_has(stored, word))
+        return;
+    // Nothing else will ask for what is pushed on one of several paths.
+    if (!is_sure && s->analysis->convention->registers_optional && word < s->site->usage.pushes)
+        s->f->nodes[store].aux = 0;
+    while (is_sure && words->count <= word)
+        VEC_PUSH(s->arena, *words, 0);
+    if (is_sure)
+        words->at[word] = s->f->nodes[store].b;
+}
+
 // The bytes that a pinned node writes at `*address`, if that is evident.
 static uint64_t bytes_written(const Survey *s, IrRef ref, IrRef *address) {
     const IrFunc *f = s->f;
@@ -42,15 +71,23 @@ static uint64_t bytes_written(const Survey *s, IrRef ref, IrRef *address) {
     if (!library || !library->type->count || library->reaches[0].kind != REACH_BYTES ||
         library->reaches[0].factor_count != 1 || !library->reaches[0].returned)
         return 0;
-    IrNode count = ir_node(f, ir_list(f, ref)[library->reaches[0].factors[0]]);
-    *address = ir_list(f, ref)[0];
-    return count.op == IR_CONST ? count.imm * library->reaches[0].bytes : 0;
+    IrNode count =
+        ir_node(f, word_argument(s, site_of(s->body, &node), library->reaches[0].factors[0]));
+    *address = word_argument(s, site_of(s->body, &node), 0);
+    return *address && count.op == IR_CONST ? count.imm * library->reaches[0].bytes : 0;
+}
+
+// Microsoft's compiler pushes an argument before the calls that compute the next.
+static bool has_earlier_pushes(const Survey *s, const uint64_t *stored) {
+    uint32_t pending = s->site->usage.pending;
+    return pending && pending <= MOST_STACK_WORDS &&
+           !s->analysis->convention->pops_result_address && !bitset_has(stored, pending - 1);
 }
 
 // Every path to a call sets all of its arguments, so one path back is enough, unless the compiler
 // has merged the ends of different calls.
 static uint32_t words_stored(const Survey *s, uint32_t block, uint32_t position, IrPlace stack,
-                             const uint64_t *later, unsigned depth) {
+                             const uint64_t *later, unsigned depth, bool is_sure) {
     enum { MOST_BLOCKS = 8, MOST_MERGED = 16 };
     const IrFunc *f = s->f;
     const IrBlock *here = &f->blocks.at[block];
@@ -63,9 +100,11 @@ static uint32_t words_stored(const Survey *s, uint32_t block, uint32_t position,
         IrPlace place = size ? ir_place(f, address) : (IrPlace){0};
         bool above = size && place.space == stack.space && place.base == stack.base &&
                      place.offset >= stack.offset;
-        if (!above && ir_op(f, ref) == IR_CALL)
+        if (!above && ir_op(f, ref) == IR_CALL && !has_earlier_pushes(s, stored))
             break;
         uint64_t start = place.offset - stack.offset;
+        if (above)
+            note_word(s, ref, start, stored, is_sure);
         for (uint64_t word = start / f->pointer_size;
              above && word < MOST_STACK_WORDS && word * f->pointer_size < start + size; word++)
             bitset_add(stored, word);
@@ -81,7 +120,8 @@ static uint32_t words_stored(const Survey *s, uint32_t block, uint32_t position,
             continue;
         uint32_t found = words_stored(s, *from, f->blocks.at[*from].pinned.count,
                                       ir_place_before(f, stack, block, *from), stored,
-                                      depth + 1 + (merged && here->predecessors.count > 1) * 2);
+                                      depth + 1 + (merged && here->predecessors.count > 1) * 2,
+                                      is_sure && here->predecessors.count == 1);
         words = MAX(words, found);
     }
     return words;
@@ -102,7 +142,7 @@ static uint32_t words_passed(const Survey *s, const Site *site, IrPlace stack) {
     return MAX(end - stack.offset, 0) / f->pointer_size;
 }
 
-static void find_stack_words(Survey *s) {
+static void find_stored_words(Survey *s) {
     const IrFunc *f = s->f;
     for (uint32_t block = 0; block < f->blocks.count; block++) {
         const IrRefs *pinned = &f->blocks.at[block].pinned;
@@ -112,13 +152,21 @@ static void find_stack_words(Survey *s) {
                 continue;
             Site *site = s->site = &s->body->sites.at[node.imm];
             IrPlace stack = ir_place(f, ir_list(f, pinned->at[i])[node.c - 1]);
-            site->stored_words = words_stored(s, block, i, stack, NULL, 0);
-            // Pushed words may seem to be read, by the pops that free them.
-            site->passed_words = MAX(words_passed(s, site, stack),
-                                     stack.space == IR_FRAME && site->stored_words && !site->is_tail
-                                         ? site->usage.pushes
-                                         : 0);
+            site->stored_words = words_stored(s, block, i, stack, NULL, 0, true);
         }
+    }
+}
+
+static void find_passed_words(const Survey *s) {
+    const IrFunc *f = s->f;
+    VEC_EACH (site, s->body->sites) {
+        if (!site->node || !site->is_call)
+            continue;
+        IrPlace stack = ir_place(f, ir_list(f, site->node)[f->nodes[site->node].c - 1]);
+        site->passed_words = words_passed(s, site, stack);
+        // Pushed words may seem to be read, by the pops that free them.
+        if (stack.space == IR_FRAME && site->stored_words && !site->is_tail)
+            site->passed_words = MAX(site->passed_words, site->usage.pushes);
     }
 }
 
@@ -149,7 +197,8 @@ static void note_operands(Survey *s, IrRef ref) {
     bool fills = bytes_written(s, ref, &filled);
     for (uint32_t i = 0; i < count; i++) {
         IrRef operand = ir_operand(f, node, i);
-        bool reads_arguments = node->op != IR_STORE && (int64_t)f->nodes[operand].imm > 0;
+        bool reads_arguments =
+            node->op != IR_STORE && (int64_t)f->nodes[operand].imm >= s->body->frame.homes;
         if (ir_op(f, operand) == IR_FRAME &&
             (reads_arguments || !fills || i != (node->op == IR_CALL)) && !s->taken[operand] &&
             !only_filled_arguments(s, ref, i)) {
@@ -159,17 +208,35 @@ static void note_operands(Survey *s, IrRef ref) {
     }
 }
 
-static void find_stack_parameters(const Survey *s, Arena *arena) {
+// Whether the last argument register is stored just below the stack arguments.
+static bool is_filled(const Survey *s) {
+    const IrFunc *f = s->f;
+    const RegisterList *ints = &s->analysis->convention->int_arguments;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        if (node->op == IR_STORE && s->slots.of_node[ref] && ir_op(f, node->b) == IR_PARAM &&
+            f->nodes[node->b].aux == ints->at[ints->count - 1] &&
+            (int64_t)f->nodes[node->a].imm == -f->pointer_size)
+            return true;
+    }
+    return false;
+}
+
+static void find_stack_parameters(const Survey *s) {
+    Arena *arena = s->arena;
     const IrFunc *f = s->f;
     Body *body = s->body;
-    int64_t first = s->analysis->convention->return_address, word = f->pointer_size;
+    int64_t first = convention_first_argument(s->analysis->convention), word = f->pointer_size;
     int64_t end = first + body->named_words * word, limit = first + MOST_STACK_WORDS * word;
     VEC_EACH (slot, s->slots.slots)
         if (slot->start >= first && slot->end <= limit)
             end = MAX(end, slot->end);
     for (IrRef ref = 1; ref < f->count; ref++) {
         int64_t offset = (int64_t)f->nodes[ref].imm;
-        body->stack_open |= s->taken[ref] && offset >= first && offset < limit;
+        // A struct may start in registers, which the function then stores just below the rest.
+        body->stack_open |=
+            s->taken[ref] && offset < limit &&
+            offset >= (s->analysis->convention->splits && is_filled(s) ? body->frame.homes : first);
     }
     for (int64_t offset = first; offset < end; offset += word)
         VEC_PUSH(arena, body->stack_sizes, word);
@@ -177,8 +244,12 @@ static void find_stack_parameters(const Survey *s, Arena *arena) {
         int64_t length = slot->end - slot->start, offset = slot->start - first;
         if (offset < 0 || slot->end > limit || offset % word)
             continue;
-        if (slot->sizes & 16 && offset % 16 == 0)
+        bool stacks_all = s->analysis->convention->registers_optional;
+        if (slot->sizes & 16 && length <= 16 && (stacks_all || offset % 16 == 0) &&
+            s->analysis->convention->long_double_results.count)
             body->stack_sizes.at[offset / word] = 10;
+        else if (slot->sizes & 8 && length == 8 && (stacks_all || offset % 8 == 0))
+            body->stack_sizes.at[offset / word] = 8;
         else if (!body->stack_open && length == slot->sizes && length < word &&
                  (slot + 1 == slot_end || slot[1].start >= slot->start + word))
             body->stack_sizes.at[offset / word] = length;
@@ -224,26 +295,45 @@ static bool is_unoptimised(const Survey *s) {
             spills |= s->slots.slots.at[s->slots.of_node[ref] - 1].loaded;
         }
     }
-    return spills && s->body->has_frame_pointer;
+    const Convention *convention = s->analysis->convention;
+    if (convention->registers_optional)
+        return s->body->has_frame_pointer && f->keeps_blocks;
+    return spills &&
+           (s->body->has_frame_pointer || !convention->return_address || convention->home_bytes);
+}
+
+// Whether a store, which may be a push, is evidently of something that is read again.
+static bool is_meant(const Survey *s, IrRef store) {
+    const IrFunc *f = s->f;
+    const IrNode *node = &f->nodes[store];
+    int64_t offset = (int64_t)f->nodes[node->a].imm;
+    if (ir_op(f, node->b) != IR_PARAM)
+        return s->taken[node->a];
+    const Slot *slot =
+        s->slots.of_node[store] ? &s->slots.slots.at[s->slots.of_node[store] - 1] : NULL;
+    if (slot && offset >= s->body->frame.homes)
+        return true;
+    // Small code makes room for its locals by pushing whichever registers are at hand.
+    if (s->analysis->convention->registers_optional || !s->analysis->convention->return_address)
+        return false;
+    return s->taken[node->a] ||
+           (slot && slot->loaded && offset != s->body->frame.top - f->pointer_size);
 }
 
 void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena) {
-    Survey s = {analysis, body, f, slots_find(f), NULL, ARENA_NEW(f->arena, bool, f->count), {0}};
-    for (IrRef ref = 1; ref < f->count; ref++) {
-        if (s.slots.uses[ref]) {
+    Survey s = {analysis, body, f, arena, slots_find(f), NULL, ARENA_NEW(f->arena, bool, f->count),
+                {0}};
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (s.slots.uses[ref])
             note_node(&s, ref);
+    find_stored_words(&s);
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (s.slots.uses[ref])
             note_operands(&s, ref);
-        }
-    }
     for (IrRef ref = 1; ref < f->count; ref++)
-        if (ir_op(f, ref) == IR_STORE && s.taken[f->nodes[ref].a])
-            f->nodes[ref].aux = 0;
-    for (IrRef ref = 1; ref < f->count; ref++)
-        if (ir_op(f, ref) == IR_STORE && ir_op(f, f->nodes[ref].b) == IR_PARAM &&
-            s.slots.of_node[ref] && s.slots.slots.at[s.slots.of_node[ref] - 1].loaded &&
-            (int64_t)f->nodes[f->nodes[ref].a].imm != body->frame.top - f->pointer_size)
+        if (ir_op(f, ref) == IR_STORE && is_meant(&s, ref))
             f->nodes[ref].aux = 0;
     body->frame.unoptimised = is_unoptimised(&s);
-    find_stack_words(&s);
-    find_stack_parameters(&s, arena);
+    find_passed_words(&s);
+    find_stack_parameters(&s);
 }

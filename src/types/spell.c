@@ -47,11 +47,12 @@ static void separate(GString *out) {
         g_string_append_c(out, ' ');
 }
 
-static void print_call(GString *out, const Type *type) {
+void type_print_call(GString *out, const Type *type) {
     TypeCall call = type->call;
     if (!is_derived(type) || (!call.registers && !call.pops))
         return;
-    separate(out);
+    if (out->len)
+        separate(out);
     g_string_append(out, "__attribute__((");
     if (call.is_fast)
         g_string_append(out, call.registers == 1 ? "thiscall" : "fastcall");
@@ -77,7 +78,7 @@ static void print_before(GString *out, const Type *type) {
     separate(out);
     if (needs_parentheses(type))
         g_string_append_c(out, '(');
-    print_call(out, type->target);
+    type_print_call(out, type->target);
     g_string_append_c(out, '*');
     if (type->is_const)
         g_string_append(out, "const");
@@ -117,7 +118,7 @@ static void print_after(GString *out, const Type *type, bool named, bool is_impo
 
 static void print_declaration(GString *out, const Type *type, const char *name, bool is_import) {
     print_before(out, type);
-    print_call(out, type);
+    type_print_call(out, type);
     if (name) {
         separate(out);
         g_string_append(out, name);

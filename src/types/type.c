@@ -286,6 +286,8 @@ const Type *type_function(TypeTable *table, const Type *result, const TypeField 
 }
 
 const Type *type_called(TypeTable *table, const Type *function, TypeCall call) {
+    if (!memcmp(&function->call, &call, sizeof call))
+        return function;
     Type type = *function;
     type.call = call;
     type.alias = NULL;

@@ -129,6 +129,8 @@ bool type_compatible(const Type *a, const Type *b);
 
 // Appends a declaration of `name`, or the bare type if it is NULL: `int (*name)(char *)`.
 void type_print(GString *out, const Type *type, const char *name);
+// Appends the attribute, and a space, that says how a function is called, if it needs one.
+void type_print_call(GString *out, const Type *function);
 // As type_print, for a library's function, whose va_list parameters are spelled so.
 void type_print_import(GString *out, const Type *type, const char *name);
 // Appends `#include <header>`, unless `out` has that line.

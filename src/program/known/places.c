@@ -266,7 +266,7 @@ static void follow_memory(Finder *finder, const KnownPlace *place, int64_t start
     const KnownVariable *variable = finder->variable;
     const IrFunc *f = finder->f;
     int64_t end = start + (int64_t)MAX(variable->size, 1);
-    int64_t first_argument = finder->analysis->convention->return_address;
+    int64_t first_argument = convention_first_argument(finder->analysis->convention);
     if (variable->parameter >= 0 && start >= first_argument)
         add_argument(finder, ARCH_NO_REGISTER, start - first_argument, 0);
     VEC_PUSH(

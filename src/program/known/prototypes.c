@@ -5,8 +5,6 @@
 // that fit, go to the locations that were found.
 #include "program/known/body.h"
 
-enum { WORD = 8 };
-
 #define EACH_KNOWN(function, solver)                                                               \
     VEC_EACH (function, (solver)->analysis->order)                                                 \
         if (body_of(solver, *function)->f && body_of(solver, *function)->known)
@@ -16,7 +14,8 @@ static const Function *code_of(const Solver *solver, uint32_t function) {
 }
 
 static bool same_place(const Location *location, unsigned reg, uint32_t offset) {
-    return location->reg == reg && (reg != ARCH_NO_REGISTER || location->offset == offset);
+    return (location->reg == reg && (reg != ARCH_NO_REGISTER || location->offset == offset)) ||
+           (location->is_pair && location->upper == reg);
 }
 
 static const Location *find_place(const Locations *locations, const Location *wanted) {
@@ -29,29 +28,32 @@ static const Location *find_place(const Locations *locations, const Location *wa
 // Returns whether each parameter and the result have one location.
 static bool place(const Solver *solver, const Type *type, Prototype *prototype) {
     Arena *arena = &solver->analysis->arena;
-    Placer placer = {solver->analysis->convention, arena, prototype, {0}, 0};
-    bool plain = type->target->kind == TYPE_VOID || place_result(&placer, type->target);
+    unsigned word = solver->analysis->word;
+    prototype->variadic = type->is_variadic;
+    Placer placer = placer_new(solver->analysis, arena, prototype);
+    bool plain = place_result(&placer, type->target);
     if (prototype->parameters.count) {
         prototype->parameters.at[0].name = "result";
-        prototype->parameters.at[0].type = prototype->results.at[0].type =
+        prototype->parameters.at[0].type =
             type_pointer(solver->analysis->program->types, type->target);
+        VEC_EACH (result, prototype->results)
+            result->type = prototype->parameters.at[0].type;
     }
     for (uint64_t i = 0; i < type->count; i++) {
         const TypeField *field = &type->fields[i];
         uint32_t first = prototype->parameters.count;
-        if (field->type->size > (uint64_t)MOST_STACK_WORDS * WORD)
+        if (field->type->size > (uint64_t)MOST_STACK_WORDS * word)
             return false;
-        plain &= place_parameter(&placer, field->type) && field->type->size;
+        plain &= place_parameter(&placer, field->type, false) && field->type->size;
         KnownVariable whole = {.name = field->name ? field->name : "a", .type = field->type};
         for (uint32_t j = first; j < prototype->parameters.count; j++) {
             Location *piece = &prototype->parameters.at[j];
             const char *name =
-                known_part(&whole, (j - first) * WORD, piece->size, &piece->type, arena);
+                known_part(&whole, (j - first) * word, piece->size, &piece->type, arena);
             piece->name = field->name ? name : NULL;
         }
     }
     prototype->named = prototype->parameters.count;
-    prototype->variadic = type->is_variadic;
     return plain;
 }
 
@@ -74,6 +76,11 @@ static void compare_with_arguments(const Solver *solver, uint32_t function, Know
                         (known->facts->is_external || known->arguments.count == declared->count);
 }
 
+static unsigned result_slot(const Solver *solver, unsigned reg) {
+    unsigned index = result_index(solver->analysis, reg);
+    return index < solver->analysis->result_count ? index : solver->analysis->first_float;
+}
+
 void known_replace_guesses(Solver *solver) {
     EACH_KNOWN (function, solver) {
         KnownBody *known = body_of(solver, *function)->known;
@@ -86,12 +93,12 @@ void known_replace_guesses(Solver *solver) {
             continue;
         memset(facts->yields, 0, sizeof facts->yields);
         VEC_EACH (result, known->declared.results)
-            facts->yields[result_index(solver->analysis, result->reg)] = result->size;
+            for (unsigned i = 0; i <= result->is_pair; i++)
+                facts->yields[result_slot(solver, i ? result->upper : result->reg)] =
+                    result->size >> result->is_pair;
         facts->offered_known = !type->is_variadic;
-        facts->offered = (Counts){0};
-        VEC_EACH (parameter, known->declared.parameters)
-            if (parameter->reg != ARCH_NO_REGISTER)
-                ++*(parameter->is_float ? &facts->offered.floats : &facts->offered.ints);
+        Placer placer = placer_new(solver->analysis, solver->scratch, &known->declared);
+        facts->offered = placer_used(&placer);
     }
 }
 
@@ -109,7 +116,12 @@ static bool covers(const Solver *solver, uint32_t function, bool is_result, unsi
     const Location *declared =
         find_place(is_result ? &known->declared.results : &known->declared.parameters,
                    &(Location){.reg = reg});
-    unsigned given = declared ? declared->size : 0;
+    // Any float is widened in an x87 register.
+    unsigned given =
+        !declared ? 0
+        : size == LONG_DOUBLE && solver->analysis->first_float == solver->analysis->first_extended
+            ? size
+            : declared->size;
     // Code moves whole registers about, whatever they hold.
     bool has_spare_bits = declared && !declared->is_float && (!is_result || given >= 4);
     if (size <= given || (known->is_certain && (used <= given || has_spare_bits)))
@@ -129,7 +141,8 @@ static bool covers_results(const Solver *solver, uint32_t function) {
     bool has_result = body_of(solver, function)->known->declared.results.count;
     for (unsigned i = 0; i < solver->analysis->result_count; i++) {
         // That a register holds the second half of a struct is the weakest of our guesses.
-        unsigned size = i % 2 && has_result ? facts->used_results[i] : facts->results[i];
+        unsigned size = solver_follows_result(solver, i) && has_result ? facts->used_results[i]
+                                                                       : facts->results[i];
         if (!covers(solver, function, true, solver->analysis->results[i], size,
                     facts->used_results[i]))
             return false;
@@ -155,16 +168,17 @@ static bool covers_parameters(const Solver *solver, uint32_t function) {
     VEC_EACH (location, body->known->declared.parameters) {
         if (location->reg != ARCH_NO_REGISTER)
             continue;
-        word = location->offset / WORD;
-        if (word >= body->stack_sizes.count)
+        word = location->offset / solver->analysis->word;
+        if (word >= body->stack_sizes.count && !solver->analysis->convention->registers_optional)
             return false;
-        if (body->stack_sizes.at[word] > location->size && !body->known->is_certain)
+        if (word < body->stack_sizes.count && body->stack_sizes.at[word] > location->size &&
+            !body->known->is_certain)
             break;
-        word += (location->size + WORD - 1) / WORD;
+        word += words_for(location->size, solver->analysis->word);
     }
     if (word < body->stack_sizes.count)
         refuse(solver, function, true, "reads more of the stack");
-    return word == body->stack_sizes.count;
+    return word >= body->stack_sizes.count && !code_of(solver, function)->pops;
 }
 
 void known_check_prototypes(Solver *solver) {
@@ -174,8 +188,10 @@ void known_check_prototypes(Solver *solver) {
         known->fits = (known->is_placed || is_hint) && covers_results(solver, *function);
         VEC_EACH (result, known->declared.results)
             if (known->fits && known->is_placed)
-                solver_demand_result(solver, *function, result_index(solver->analysis, result->reg),
-                                     result->size, false);
+                solver_demand_result(
+                    solver, *function,
+                    result_slot(solver, result->is_pair ? result->upper : result->reg),
+                    result->size >> result->is_pair, false);
     }
     solver_propagate(solver);
     EACH_KNOWN (function, solver) {
@@ -187,11 +203,13 @@ void known_check_prototypes(Solver *solver) {
 }
 
 // A location may grow to its type, since the code ignores the further bytes.
-static bool give_type(Location *location, const Type *type) {
+static bool give_type(const Solver *solver, Location *location, const Type *type) {
+    unsigned word = solver->analysis->word;
     unsigned size = type ? known_value_size(type) : 0;
-    if (!size || location->is_float != (type->kind == TYPE_FLOAT) ||
-        (size < location->size && !location->unused) || (size > 8 && size != location->size))
+    if (!size || (location->is_float != (type->kind == TYPE_FLOAT) && !location->is_either) ||
+        (size < location->size && !location->unused) || (size > word && size != location->size))
         return false;
+    location->is_float = type->kind == TYPE_FLOAT;
     location->size = size;
     location->type = type;
     return true;
@@ -208,8 +226,9 @@ static void apply_by_location(const Solver *solver, uint32_t function) {
         const Location *declared =
             is_declared ? find_place(&known->declared.parameters, location) : NULL;
         // Room for a large result comes before the parameters, whatever became of them.
-        if (!i && known->declared.results.count && known->facts->type->target->size > 2 * WORD &&
-            !is_clone(code_of(solver, function)))
+        if (!i && known->declared.results.count &&
+            known->facts->type->target->size > solver->analysis->convention->largest_result &&
+            known->facts->type->target->kind == TYPE_STRUCT && !is_clone(code_of(solver, function)))
             declared = find_place(&known->declared.parameters, location);
         const Type *type = declared ? declared->type : NULL;
         location->name = declared ? declared->name : NULL;
@@ -221,12 +240,12 @@ static void apply_by_location(const Solver *solver, uint32_t function) {
             type = type || argument->part ? type : argument->variable->type;
         }
         if (!is_main)
-            give_type(location, type);
+            give_type(solver, location, type);
     }
     const Location *result = known->declared.results.at;
     if (!is_main && prototype->results.count == 1 && known->declared.results.count == 1 &&
         result->reg == prototype->results.at->reg)
-        give_type(prototype->results.at, result->type);
+        give_type(solver, prototype->results.at, result->type);
 }
 
 static void apply_whole(const Solver *solver, uint32_t function) {
@@ -236,7 +255,7 @@ static void apply_whole(const Solver *solver, uint32_t function) {
     VEC_EACH (location, known->declared.parameters)
         location->unused =
             location->reg != ARCH_NO_REGISTER &&
-            (!known->is_certain || known->facts->is_optimised) &&
+            (!known->is_certain || known->facts->is_optimised) && !location->is_pair &&
             !solver->facts[function].parameters[argument_index(solver->analysis, location->reg)];
     body->prototype = known->declared;
 }
@@ -257,7 +276,7 @@ static void apply_notes(const Solver *solver, uint32_t function) {
         }
         Location *location = &body->prototype.parameters.at[place->offset];
         location->name = variable->name;
-        if (variable->type && (code->is_main || !give_type(location, variable->type)))
+        if (variable->type && (code->is_main || !give_type(solver, location, variable->type)))
             known_refuse(table, variable->source,
                          "this type would change behaviour, as %s takes %s of %u bytes there; only "
                          "the name is applied",

@@ -1,0 +1,123 @@
+// Results whose room the caller provides, at an address that C has no way to name: it arrives in a
+// register of its own, or the callee pops it. The function gets a struct in its frame in place of
+// that room, and returns the struct.
+//
+// That needs the struct's size. Where nothing bounds it, the address stays a plain parameter, which
+// is right for calls within the file.
+#include "program/analysis.h"
+
+enum { LARGEST_RESULT = UINT16_MAX };
+
+// The struct must be too large for registers.
+static uint32_t at_least(const Analysis *analysis, int64_t bytes) {
+    return (uint32_t)MAX(bytes, analysis->convention->largest_result + 1);
+}
+
+// For a callee that we can't see: the room up to whatever the caller next has in its frame.
+static uint32_t room_at(const Analysis *analysis, const Body *body, IrRef address) {
+    const IrFunc *f = body->f;
+    int64_t start = (int64_t)f->nodes[address].imm, end = MAX(body->frame.top, start);
+    int64_t least = start + at_least(analysis, 0);
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        for (uint32_t i = node->op == IR_LOAD; i < ir_operand_count(node); i++) {
+            const IrNode *operand = &f->nodes[ir_operand(f, node, i)];
+            if (operand->op == IR_FRAME && (int64_t)operand->imm >= least)
+                end = MIN(end, (int64_t)operand->imm);
+        }
+    }
+    VEC_EACH (variable, body->frame.variables)
+        end = variable->start >= least ? MIN(end, variable->start) : end;
+    return MIN(at_least(analysis, end - start), LARGEST_RESULT);
+}
+
+static void size_own(const Analysis *analysis, const Function *function, Body *body) {
+    Prototype *prototype = &body->prototype;
+    Span span = body->parameter_spans[prototype->hidden - 1];
+    if (!(span.flags & SPAN_UNBOUNDED) && span.low >= 0 && span.high <= LARGEST_RESULT) {
+        prototype->result_bytes = at_least(analysis, span.high);
+        return;
+    }
+    prototype->hidden = 0;
+    if (function->exported || function->address_taken)
+        body->caveat = "Its last parameter is the room for a struct result of unknown size, so "
+                       "only direct calls from this file reach it rightly.";
+}
+
+static void size_calls(const Analysis *analysis, Body *body) {
+    const IrFunc *f = body->f;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        Site *site = ir_op(f, ref) == IR_CALL ? &body->sites.at[f->nodes[ref].imm] : NULL;
+        Prototype *prototype = site ? &site->prototype : NULL;
+        if (!site || !prototype->hidden || prototype->result_bytes)
+            continue;
+        const Prototype *callee =
+            site->callee >= 0 ? &analysis->bodies[site->callee].prototype : NULL;
+        prototype->result_bytes =
+            callee ? callee->result_bytes
+                   : room_at(analysis, body, ir_list(f, ref)[prototype->hidden - 1]);
+        prototype->hidden = callee ? callee->hidden : prototype->hidden;
+    }
+}
+
+void analysis_size_results(Analysis *analysis) {
+    VEC_EACH (function, analysis->order) {
+        Body *body = &analysis->bodies[*function];
+        if (body->f && body->prototype.hidden && !body->prototype.result_bytes)
+            size_own(analysis, &analysis->program->functions.at[*function], body);
+    }
+    VEC_EACH (function, analysis->order)
+        if (analysis->bodies[*function].f && analysis_has_hidden(&analysis->bodies[*function]))
+            size_calls(analysis, &analysis->bodies[*function]);
+}
+
+bool analysis_has_hidden(const Body *body) {
+    VEC_EACH (site, body->sites)
+        if (site->prototype.hidden)
+            return true;
+    return body->prototype.hidden;
+}
+
+// A call that gives the address back gives nothing new.
+static void drop_results(IrFunc *f, const Body *body) {
+    VEC_EACH (block, f->blocks) {
+        VEC_EACH (ref, block->pinned) {
+            IrNode node = ir_node(f, *ref);
+            uint32_t hidden = node.op == IR_CALL ? site_of(body, &node)->prototype.hidden : 0;
+            if (!hidden || !node.size)
+                continue;
+            IrRefs list = {arena_copy(f->arena, ir_list(f, *ref), node.c * sizeof(IrRef)), node.c,
+                           node.c};
+            IrRef old = *ref;
+            node.size = 0;
+            f->site = f->sites[old];
+            *ref = ir_add(f, node, list.at, list.count);
+            ir_replace(f, old, ir_resize(f, list.at[hidden - 1], ir_size(f, old)));
+        }
+    }
+}
+
+static void return_struct(Body *body, IrFunc *f) {
+    Prototype *prototype = &body->prototype;
+    int64_t start = (body->frame.bottom - body->frame.red_zone - prototype->result_bytes) & -16;
+    IrRef room = ir_leaf(f, IR_FRAME, start);
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (ir_op(f, ref) == IR_PARAM && f->nodes[ref].imm == prototype->hidden)
+            ir_replace(f, ref, room);
+    VEC_EACH (block, f->blocks) {
+        IrNode exit = ir_node(f, block->exit);
+        exit.aux = prototype->result_bytes;
+        f->site = f->sites[block->exit];
+        block->exit = exit.op == IR_RETURN ? ir_add(f, exit, &room, 1) : block->exit;
+    }
+    prototype->results = (Locations){prototype->parameters.at + prototype->hidden - 1, 1, 1};
+}
+
+IrFunc *analysis_hide_result(Body *body, IrFunc *f) {
+    if (!analysis_has_hidden(body))
+        return f;
+    drop_results(f, body);
+    if (body->prototype.hidden)
+        return_struct(body, f);
+    return opt_simplify(f, OPT_USE_UNDEFINED);
+}

@@ -1,0 +1,301 @@
+// Gives each call its arguments: from a declaration, from a format, or else by a guess.
+#include "program/solver.h"
+
+enum { MOST_FORMAT_ARGUMENTS = 256 };
+
+static Placer resume(const Solver *solver, Prototype *prototype) {
+    return placer_new(solver->analysis, &solver->analysis->arena, prototype);
+}
+
+void solver_declare(const Solver *solver, Site *site) {
+    const Type *type = site->library->type;
+    site->prototype.variadic = type->is_variadic;
+    site->prototype.call = type->call;
+    Placer placer = resume(solver, &site->prototype);
+    site->raw = !place_result(&placer, type->target);
+    for (uint64_t i = 0; i < type->count; i++)
+        site->raw |= !place_parameter(&placer, type->fields[i].type, false);
+    site->prototype.named = site->prototype.parameters.count;
+}
+
+static IrRef argument_at(const Solver *solver, const Body *body, const Site *site, uint32_t index) {
+    return site_argument(solver->analysis, body->f, site, &site->prototype.parameters.at[index]);
+}
+
+// The constant string that the value is, or is a translation of; or NULL.
+static const char *text_of(const Solver *solver, const Body *body, IrRef ref) {
+    const IrFunc *f = body->f;
+    IrNode node = ir_node(f, ref);
+    const Site *source = node.op == IR_RESULT ? site_of(body, &f->nodes[node.a]) : NULL;
+    if (source && source->library && source->library->translates)
+        return text_of(solver, body,
+                       argument_at(solver, body, source, source->library->format_index));
+    return node.op == IR_ADDR ? image_string(f->image, node.imm) : NULL;
+}
+
+static bool add_formatted(const Solver *solver, const Body *body, Site *site) {
+    const LibraryEntry *library = site->library;
+    if (!library || library->format == FORMAT_NONE)
+        return false;
+    const char *format =
+        text_of(solver, body, argument_at(solver, body, site, library->format_index));
+    const Type *types[MOST_FORMAT_ARGUMENTS];
+    int count = format ? format_arguments(solver->analysis->program->types, library->format, format,
+                                          types, MOST_FORMAT_ARGUMENTS)
+                       : -1;
+    Placer placer = resume(solver, &site->prototype);
+    for (int i = 0; i < count; i++)
+        place_parameter(&placer, types[i], true);
+    return count >= 0;
+}
+
+// After a format, registers that were not set for this call are no arguments beyond what it takes.
+static void trim_to_format(Solver *solver, uint32_t function, const Site *site, unsigned named,
+                           Counts *counts) {
+    const Body *body = body_of(solver, function);
+    if (!named)
+        return;
+    unsigned most = named;
+    IrRefs formats = solver_sources(solver, function, ir_list(body->f, site->node)[named - 1]);
+    VEC_EACH (source, formats) {
+        const char *format = text_of(solver, body, *source);
+        if (!format && ir_op(body->f, *source) != IR_PHI)
+            return;
+        unsigned taken = named;
+        // On a 32-bit processor a value may take two registers, and pass over a third.
+        for (const char *c = format; c && *c; c++)
+            taken += *c == '*' || *c == '%' ? solver->analysis->word == 4 ? 3 : 1 : 0;
+        most = MAX(most, taken);
+    }
+    // With no conversions it may be no format at all.
+    while (
+        counts->ints > most &&
+        !(site->usage.maybe_fresh & register_bit(solver->analysis->arguments[counts->ints - 1])) &&
+        ir_op(body->f, ir_list(body->f, site->node)[counts->ints - 1]) != IR_CONST && most > named)
+        counts->ints--;
+}
+
+// Takes the number of float registers from the one that tells it to a variadic callee.
+static void read_float_count(const Solver *solver, const Body *body, Site *site, Counts *counts) {
+    const IrFunc *f = body->f;
+    IrRef count = ir_list(f, site->node)[solver->analysis->argument_count];
+    count = ir_op(f, count) == IR_INSERT && !f->nodes[count].aux ? f->nodes[count].b : count;
+    bool counted = ir_op(f, count) == IR_CONST && f->nodes[count].imm <= solver->floats &&
+                   site->usage.fresh & register_bit(solver->analysis->convention->float_count);
+    // The stack protector clears the same register.
+    if (counted && (f->nodes[count].imm || site->prototype.variadic || !body->canary))
+        counts->floats = f->nodes[count].imm;
+    site->prototype.variadic |= counted && counts->floats;
+}
+
+// Nothing says how wide a guessed float is, but an instruction that wrote only part does.
+static void add_float(const Solver *solver, const IrFunc *f, const Site *site, Placer *placer) {
+    IrNode node = ir_node(f, ir_list(f, site->node)[solver->ints + placer_used(placer).floats]);
+    bool narrow = (node.op == IR_INSERT && !node.aux) || node.op == IR_ZEXT ||
+                  (node.op == IR_CONST && node.imm && !(node.imm >> 32));
+    place_register(placer, true,
+                   narrow && !site->prototype.variadic ? 4 : placer->passer.convention->float_size);
+}
+
+// Where registers are optional, those before the last need not be arguments.
+static bool is_passed_over(const Solver *solver, const Site *site, unsigned index, unsigned count) {
+    return solver->analysis->convention->registers_optional && index + 1 < count &&
+           !(site->usage.fresh & register_bit(solver->analysis->arguments[index]));
+}
+
+static void add_registers(Solver *solver, uint32_t function, Site *site, Placer *placer) {
+    const Body *body = body_of(solver, function);
+    const Convention *convention = solver->analysis->convention;
+    Counts named = placer_used(placer);
+    Counts counts = solver_guess_arguments(solver, function, site, named);
+    bool variadic = site->prototype.variadic;
+    if (variadic && (convention->registers_optional || convention->unnamed == UNNAMED_ON_STACK))
+        return;
+    if (variadic)
+        trim_to_format(solver, function, site, named.ints, &counts);
+    read_float_count(solver, body, site, &counts);
+    if (variadic && convention->unnamed != UNNAMED_AS_NAMED)
+        counts.floats = named.floats;
+    while (placer_used(placer).ints < counts.ints) {
+        if (convention->shares_positions && !variadic &&
+            solver_guess_float(solver, function, site, placer_used(placer).ints))
+            add_float(solver, body->f, site, placer);
+        else
+            place_register(placer, false,
+                           is_passed_over(solver, site, placer_used(placer).ints, counts.ints)
+                               ? 0
+                               : solver->analysis->word);
+    }
+    while (placer_used(placer).floats < counts.floats)
+        add_float(solver, body->f, site, placer);
+}
+
+// How many words of the stack the call passes in all.
+static uint32_t guess_words(const Solver *solver, const Body *body, const Site *site,
+                            const Placer *placer) {
+    const Convention *convention = solver->analysis->convention;
+    Counts used = placer_used(placer);
+    uint32_t named = placer->passer.stack_bytes / solver->analysis->word, end = named;
+    if (site->pops && !convention->pops_result_address)
+        return site->pops / solver->analysis->word;
+    if (site->is_tail && convention->registers_optional)
+        return MAX(named, body->stack_sizes.count);
+    // A pair may have passed over the last register.
+    bool full = used.ints + (convention->splits ? 1U : 0U) >= solver->ints ||
+                (used.floats == solver->floats && used.floats) || convention->registers_optional;
+    // Named words that the callee ignores may not have been stored.
+    while (named && full && end < 64 && site->stored_mask >> end & 1)
+        end++;
+    end = MAX(end, site->passed_words);
+    bool in_struct = convention->structs == STRUCTS_BY_WORD && end > named + 1;
+    return full || in_struct || convention->unnamed == UNNAMED_ON_STACK ? end : named;
+}
+
+// Adds the arguments that no declaration accounts for.
+static void add_guessed(Solver *solver, uint32_t function, Site *site) {
+    const Analysis *analysis = solver->analysis;
+    const Body *body = body_of(solver, function);
+    Prototype *prototype = &site->prototype;
+    Placer placer = resume(solver, prototype);
+    add_registers(solver, function, site, &placer);
+    uint32_t first = placer.passer.stack_bytes / analysis->word;
+    uint32_t words = guess_words(solver, body, site, &placer);
+    if (analysis->convention->unnamed == UNNAMED_ON_STACK && !prototype->variadic && words &&
+        placer_used(&placer).ints && placer_used(&placer).ints < solver->ints) {
+        prototype->variadic = true;
+        prototype->named = prototype->parameters.count;
+    }
+    if (!prototype->variadic && analysis->convention->registers_optional)
+        solver_choose_call(solver, prototype, site->pops, words);
+    uint32_t before = prototype->parameters.count;
+    place_stack(&placer, NULL, MAX(words, first) - first, prototype->variadic);
+    // A float that is stored whole is one argument.
+    for (uint32_t i = before;
+         analysis->convention->registers_optional && i < prototype->parameters.count; i++) {
+        Location *location = &prototype->parameters.at[i];
+        IrNode value = ir_node(body->f, site_argument(analysis, body->f, site, location));
+        if (!(ir_ops[value.op].properties & IR_FLOAT_OUT) || value.size != 8 ||
+            i + 1 == prototype->parameters.count)
+            continue;
+        location->size = 8;
+        location->is_float = true;
+        memmove(location + 1, location + 2,
+                (--prototype->parameters.count - i - 1) * sizeof *location);
+    }
+}
+
+// A register that only holds the address of room for a result is seldom left with one by chance.
+static void guess_hidden_result(const Solver *solver, const Body *body, Site *site) {
+    const Analysis *analysis = solver->analysis;
+    unsigned reg = analysis->convention->result_address;
+    if (!(site->usage.fresh & register_bit(reg)) || site->callee >= 0)
+        return;
+    Location location = {.reg = reg, .size = analysis->word};
+    if (ir_op(body->f, site_argument(analysis, body->f, site, &location)) != IR_FRAME)
+        return;
+    VEC_PUSH(&solver->analysis->arena, site->prototype.parameters, location);
+    site->prototype.hidden = site->prototype.parameters.count;
+}
+
+static void demand_arguments(Solver *solver, uint32_t function, const Site *site) {
+    const Analysis *analysis = solver->analysis;
+    const IrFunc *f = body_of(solver, function)->f;
+    for (uint32_t i = 0; i < site->prototype.parameters.count; i++) {
+        const Location *location = &site->prototype.parameters.at[i];
+        IrRef value = location->unused ? 0 : site_argument(analysis, f, site, location);
+        if (!value)
+            continue;
+        if (location->type || i < site->prototype.named)
+            solver_demand(solver, function, value, location->size);
+        else
+            solver_demand_guess(solver, function, value, location->reg, location->size);
+        if (location->is_pair)
+            solver_demand(solver, function,
+                          site_argument(analysis, f, site, &(Location){.reg = location->upper}),
+                          location->size);
+    }
+}
+
+// A variadic function has all of the registers before those that it saves. Until its prototype
+// is known, its calls get these stand-ins for the named parameters.
+static void add_named(const Solver *solver, const Body *callee, Site *site) {
+    site->prototype.variadic = true;
+    Placer placer = resume(solver, &site->prototype);
+    while (placer_used(&placer).ints < callee->named_ints)
+        place_register(&placer, false, 0);
+    while (placer_used(&placer).floats < callee->named_floats)
+        place_register(&placer, true, 0);
+    place_stack(&placer, callee->stack_sizes.at, callee->stack_sizes.count, false);
+    site->prototype.named = site->prototype.parameters.count;
+    site->prototype.packed = 0;
+}
+
+void solver_seed_calls(Solver *solver, uint32_t function) {
+    Body *body = body_of(solver, function);
+    const IrFunc *f = body->f;
+    bool passes_stack = false;
+    VEC_EACH (site, body->sites) {
+        if (!site->node || !site->is_call)
+            continue;
+        const Body *callee = site->callee >= 0 ? body_of(solver, site->callee) : NULL;
+        if (callee && callee->variadic)
+            add_named(solver, callee, site);
+        bool fixed = (callee || site->library) && !site->prototype.variadic;
+        if (!fixed && !add_formatted(solver, body, site)) {
+            add_guessed(solver, function, site);
+            guess_hidden_result(solver, body, site);
+        }
+        demand_arguments(solver, function, site);
+        for (uint32_t i = 0; callee && i < MIN(callee->stack_sizes.count, site->words.count); i++)
+            solver_demand(solver, function, site->words.at[i], site->words.at[i] ? 8 : 0);
+        passes_stack |= resume(solver, &site->prototype).passer.stack_bytes ||
+                        (callee && callee->stack_sizes.count);
+    }
+    // Where every argument is pushed, so many pushes only make room that the words above must do.
+    passes_stack &= solver->analysis->convention->return_address &&
+                    !solver->analysis->convention->registers_optional;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        if (node->op == IR_STORE && node->aux == STORE_OPTIONAL &&
+            (passes_stack || ir_op(f, node->b) != IR_PARAM))
+            solver_demand_guess(solver, function, node->b, ARCH_NO_REGISTER, f->pointer_size);
+    }
+}
+
+// A call of a variadic function: its named parameters, and then whatever else was found.
+static Prototype with_extras(const Solver *solver, const Prototype *callee,
+                             const Prototype *guess) {
+    Prototype joined = *callee;
+    joined.parameters.capacity = joined.parameters.count;
+    joined.packed = guess->packed;
+    Placer named = resume(solver, &joined);
+    Counts used = placer_used(&named);
+    for (uint32_t i = guess->named; i < guess->parameters.count; i++) {
+        Location location = guess->parameters.at[i];
+        unsigned index = argument_index(solver->analysis, location.reg);
+        if (location.reg == ARCH_NO_REGISTER ||
+            index >= (index < solver->ints ? used.ints : solver->ints + used.floats))
+            VEC_PUSH(named.arena, joined.parameters, location);
+    }
+    return joined;
+}
+
+void solver_finish_sites(const Solver *solver, Body *body) {
+    const Analysis *analysis = solver->analysis;
+    VEC_EACH (site, body->sites) {
+        if (!site->node || !site->is_call || site->library)
+            continue;
+        if (site->callee >= 0) {
+            const Prototype *callee = &body_of(solver, site->callee)->prototype;
+            site->prototype =
+                callee->variadic ? with_extras(solver, callee, &site->prototype) : *callee;
+            continue;
+        }
+        uint8_t sizes[MOST_RESULT_REGISTERS] = {0};
+        for (unsigned i = 0; i < analysis->result_count; i++)
+            sizes[i] = solver_demanded_size(body, site->results[i], i >= analysis->first_float);
+        solver_add_results(solver, &site->prototype, sizes);
+        if (site->prototype.hidden)
+            site->prototype.results.count = 0;
+    }
+}

@@ -1,0 +1,198 @@
+// Variadic functions under AAPCS64. Their va_list holds the address of the stack arguments, the
+// ends of two areas of saved registers, and how far below each end the next register lies:
+//
+//     struct { void *stack, *int_top, *float_top; int int_offset, float_offset; }
+//
+// The function starts a list of its own on entry, and whatever the code did with the areas it does
+// with that list's. Where it only fills a list, that is va_start itself.
+#include "program/analysis.h"
+
+enum { STACK, INT_TOP, FLOAT_TOP, OFFSETS, FIELDS, WORD = 8 };
+
+typedef struct {
+    IrRef stores[FIELDS + 1]; // the last is that of the second offset, if it has its own
+    int64_t offsets[2];
+} Start;
+
+typedef struct {
+    const Convention *convention;
+    IrFunc *f;
+    VEC(Start) starts;
+    IrRefs saves;
+} Banks;
+
+static int64_t stored_offset(const IrFunc *f, IrRef store) {
+    return (int64_t)f->nodes[f->nodes[store].b].imm;
+}
+
+static IrRef store_at(const IrFunc *f, const IrBlock *block, IrPlace list, int64_t field, IrOp op) {
+    VEC_EACH (ref, block->pinned) {
+        IrPlace place = ir_op(f, *ref) == IR_STORE ? ir_place(f, f->nodes[*ref].a) : (IrPlace){0};
+        if (ir_op(f, *ref) == IR_STORE && place.space == list.space && place.base == list.base &&
+            place.offset == list.offset + field && ir_op(f, f->nodes[*ref].b) == op)
+            return *ref;
+    }
+    return 0;
+}
+
+static void find_start(Banks *b, const IrBlock *block, IrRef first) {
+    const IrFunc *f = b->f;
+    IrPlace list = ir_place(f, f->nodes[first].a);
+    Start start = {{first}, {0}};
+    for (int64_t i = INT_TOP; i < FIELDS; i++)
+        if (!(start.stores[i] =
+                  store_at(f, block, list, i * WORD, i == OFFSETS ? IR_CONST : IR_FRAME)))
+            return;
+    uint64_t both = stored_offset(f, start.stores[OFFSETS]);
+    if (ir_size(f, f->nodes[start.stores[OFFSETS]].b) < WORD) {
+        if (!(start.stores[FIELDS] = store_at(f, block, list, OFFSETS * WORD + 4, IR_CONST)))
+            return;
+        both |= (uint64_t)stored_offset(f, start.stores[FIELDS]) << 32;
+    }
+    start.offsets[0] = (int32_t)both;
+    start.offsets[1] = (int32_t)(both >> 32);
+    int64_t stride = b->convention->va_list.float_stride;
+    if (start.offsets[0] <= 0 && start.offsets[0] >= -WORD * b->convention->int_arguments.count &&
+        start.offsets[1] <= 0 && start.offsets[1] >= -stride * b->convention->float_arguments.count)
+        VEC_PUSH(f->arena, b->starts, start);
+}
+
+// How far below its area's end the register is saved, if it is unnamed; else 0.
+static int64_t depth_of(const Banks *b, unsigned reg, bool is_float) {
+    const RegisterList *list =
+        is_float ? &b->convention->float_arguments : &b->convention->int_arguments;
+    const uint8_t *found = memchr(list->at, (int)reg, list->count);
+    int64_t depth = found ? (list->at + list->count - found) *
+                                (is_float ? b->convention->va_list.float_stride : WORD)
+                          : 0;
+    return depth <= -b->starts.at->offsets[is_float] ? depth : 0;
+}
+
+static void find_saves(Banks *b) {
+    const IrFunc *f = b->f;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        if (node->op != IR_STORE || ir_op(f, node->a) != IR_FRAME || ir_op(f, node->b) != IR_PARAM)
+            continue;
+        for (unsigned is_float = 0; is_float < 2; is_float++) {
+            int64_t depth = depth_of(b, f->nodes[node->b].aux, is_float);
+            if (depth && (int64_t)f->nodes[node->a].imm + depth ==
+                             stored_offset(f, b->starts.at->stores[INT_TOP + is_float]))
+                VEC_PUSH(f->arena, b->saves, ref);
+        }
+    }
+}
+
+static bool is_in_area(const Banks *b, int64_t offset) {
+    const Start *start = b->starts.at;
+    for (unsigned i = 0; i < 2; i++) {
+        int64_t top = stored_offset(b->f, start->stores[INT_TOP + i]);
+        if (offset < top && offset >= top + start->offsets[i])
+            return true;
+    }
+    return offset >= stored_offset(b->f, start->stores[STACK]);
+}
+
+static bool is_own(const Banks *b, IrRef ref) {
+    VEC_EACH (start, b->starts)
+        for (unsigned i = 0; i < FIELDS; i++)
+            if (start->stores[i] == ref)
+                return true;
+    return indices_find((const Indices *)&b->saves, ref) < b->saves.count;
+}
+
+// Whether the code only saves to the areas and fills lists, all alike. What is left in a register
+// at a call is no use of it.
+static bool is_plain(const Banks *b) {
+    const IrFunc *f = b->f;
+    VEC_EACH (start, b->starts)
+        if (memcmp(start->offsets, b->starts.at->offsets, sizeof start->offsets) != 0)
+            return false;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        for (unsigned i = 0; i < ir_ops[ir_op(f, ref)].operands; i++) {
+            const IrNode *operand = &f->nodes[f->nodes[ref].in[i]];
+            bool is_unnamed = operand->op == IR_PARAM &&
+                              (depth_of(b, operand->aux, false) || depth_of(b, operand->aux, true));
+            if ((is_unnamed || (operand->op == IR_FRAME && is_in_area(b, (int64_t)operand->imm))) &&
+                !is_own(b, ref))
+                return false;
+        }
+    }
+    return true;
+}
+
+static IrNode start_at(const Banks *b, IrRef address) {
+    return (IrNode){.op = IR_VA_START, .aux = b->convention->va_list.size, .a = address};
+}
+
+static void use_va_start(Banks *b) {
+    IrFunc *f = b->f;
+    VEC_EACH (save, b->saves)
+        ir_delete(f, *save);
+    VEC_EACH (start, b->starts) {
+        for (unsigned i = INT_TOP; i <= FIELDS; i++)
+            if (start->stores[i])
+                ir_delete(f, start->stores[i]);
+        f->nodes[start->stores[STACK]] = start_at(b, f->nodes[start->stores[STACK]].a);
+    }
+}
+
+// The areas stay in the frame, filled from the function's own list. The end of the integers' area
+// may be the same address as the stack arguments, so only its store in a list keeps it.
+static void use_own_list(Banks *b, Frame *frame) {
+    IrFunc *f = b->f;
+    uint32_t count = f->count;
+    int64_t first = stored_offset(f, b->starts.at->stores[STACK]);
+    IrRefs later = f->blocks.at[0].pinned;
+    f->blocks.at[0].pinned = (IrRefs){0};
+    f->block = f->site = 0;
+    int64_t list = (frame->bottom - b->convention->va_list.size) & -16;
+    ir_make(f, start_at(b, ir_leaf(f, IR_FRAME, list)));
+    IrRef fields[OFFSETS];
+    for (int64_t i = 0; i < OFFSETS; i++)
+        fields[i] = ir_load(f, WORD, ir_leaf(f, IR_FRAME, list + i * WORD));
+    VEC_EACH (save, b->saves) {
+        IrRef parameter = f->nodes[*save].b;
+        bool is_float = !depth_of(b, f->nodes[parameter].aux, false);
+        IrRef place = ir_binary_const(f, IR_SUB, fields[INT_TOP + is_float],
+                                      depth_of(b, f->nodes[parameter].aux, is_float));
+        ir_replace(f, parameter, ir_load(f, WORD, place));
+    }
+    VEC_EACH (start, b->starts)
+        for (unsigned i = INT_TOP; i < OFFSETS; i++)
+            f->nodes[start->stores[i]].b = fields[i];
+    for (IrRef ref = 1; ref < count; ref++) {
+        int64_t offset = (int64_t)f->nodes[ref].imm;
+        if (ir_op(f, ref) == IR_FRAME && offset >= first)
+            ir_replace(f, ref, ir_binary_const(f, IR_ADD, fields[STACK], offset - first));
+    }
+    VEC_EACH (ref, later)
+        VEC_PUSH(f->arena, f->blocks.at[0].pinned, *ref);
+}
+
+IrFunc *analysis_variadic_banks(const Analysis *analysis, Body *body, IrFunc *f) {
+    const Convention *convention = analysis->convention;
+    Banks b = {.convention = convention, .f = f};
+    VEC_EACH (block, f->blocks)
+        VEC_EACH (ref, block->pinned)
+            if (ir_op(f, *ref) == IR_STORE && ir_op(f, f->nodes[*ref].b) == IR_FRAME &&
+                stored_offset(f, *ref) >= 0)
+                find_start(&b, block, *ref);
+    if (!b.starts.count)
+        return f;
+    find_saves(&b);
+    body->variadic = true;
+    body->named_ints = (int8_t)(convention->int_arguments.count + b.starts.at->offsets[0] / WORD);
+    // A compiler that sees no use for the floats saves none.
+    body->named_floats = (int8_t)(b.starts.at->offsets[1] ? convention->float_arguments.count +
+                                                                b.starts.at->offsets[1] /
+                                                                    convention->va_list.float_stride
+                                                          : -1);
+    body->named_words = MIN(stored_offset(f, b.starts.at->stores[STACK]) / WORD, MOST_STACK_WORDS);
+    body->reads_saved = !is_plain(&b);
+    if (body->reads_saved)
+        use_own_list(&b, &body->frame);
+    else
+        use_va_start(&b);
+    return opt_simplify(f, OPT_KEEP_UNDEFINED);
+}
