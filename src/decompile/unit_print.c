@@ -22,12 +22,19 @@ static bool has_link_name(const Unit *unit, const ImageSymbol *symbol, const cha
            (symbol->imported || !globals_has_name(unit->decompilation->globals, symbol->name));
 }
 
+// What the linker's name for a C symbol starts with.
+static const char *label_prefix(const Image *image) {
+    bool has_underscore = image->system == SYSTEM_APPLE ||
+                          (image->system == SYSTEM_WINDOWS && image->pointer_size == 4);
+    return has_underscore ? "_" : "";
+}
+
 static void print_linkage(GString *out, const Unit *unit, const ImageSymbol *symbol,
                           const char *name) {
     if (!symbol || !(symbol->imported || symbol->exported))
         return;
     if (has_link_name(unit, symbol, name))
-        g_string_append_printf(out, " __asm__(\"%s\")", symbol->name);
+        g_string_append_printf(out, " __asm__(\"%s%s\")", label_prefix(unit->image), symbol->name);
     if (symbol->weak)
         g_string_append(out, " __attribute__((weak))");
 }

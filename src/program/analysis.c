@@ -69,6 +69,7 @@ static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned wo
     }
     if (f) {
         body->sites.at = arena_copy(arena, body->sites.at, body->sites.count * sizeof(Site));
+        VEC_COPY(arena, body->frame.variables);
         f = find_variadic(analysis, function, f);
         f->keeps_blocks = opt_is_unoptimised(f);
         check(f);
@@ -169,6 +170,16 @@ static void simplify_task(void *context, uint32_t index, Arena *scratch, unsigne
             settle(run, function, f, false, &run->analysis->arenas.at[worker]);
     }
     tick(run, function);
+}
+
+static void pairs_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
+    const Run *run = context;
+    uint32_t function = run->analysis->order.at[index];
+    Body *body = &run->analysis->bodies[function];
+    Arena *arena = &run->analysis->arenas.at[worker];
+    IrFunc *f = body->f ? analysis_join_pairs(run->analysis, body, arena, scratch) : NULL;
+    if (f)
+        settle(run, function, f, false, arena);
 }
 
 // This comes last, since a run of stores would hold in memory what may yet leave it.
@@ -286,6 +297,10 @@ Analysis *analysis_new(const Program *program, const AnalysisOptions *options) {
         arena_free(&run.lifted[i]);
     if (options->keeps_frame)
         return analysis;
+    if (analysis->word == 4) {
+        analysis_find_pairs(analysis);
+        step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, pairs_task);
+    }
     analysis_spread_spans(analysis);
     analysis_size_results(analysis);
     step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, resettle_task);

@@ -89,6 +89,7 @@ typedef struct {
     Frame frame;
     KnownBody *known; // NULL unless debug data or the user says something of it
     Prototype prototype;
+    uint64_t pairs; // a bit for each parameter, as first solved, that is joined with the next
     Span *parameter_spans;
     VEC(Handover) handovers;
     AddressUses addresses; // each ADDR node that is used
@@ -192,6 +193,11 @@ void analysis_prototypes(Analysis *analysis);
 void analysis_apply(const Analysis *analysis, Body *body, IrFunc *f);
 // Turns jumps through tables into switches on their indexes. Returns whether there were any.
 bool analysis_tables(IrFunc *f);
+
+// pairs.c
+void analysis_find_pairs(Analysis *analysis);
+// A copy of the function with its own pairs and its calls' joined, or NULL if it has none.
+IrFunc *analysis_join_pairs(const Analysis *analysis, Body *body, Arena *arena, Arena *scratch);
 
 // hidden.c: finds the size of each result that C hides the address of, from the spans.
 void analysis_size_results(Analysis *analysis);

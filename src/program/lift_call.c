@@ -13,6 +13,8 @@ static uint64_t thread_variable(Lifting *l, uint64_t target) {
     IrNode argument = ir_node(l->f, l->lifter.registers[l->analysis->arguments[0]]);
     const ImageSymbol *symbol =
         argument.op == IR_ADDR ? image_symbol_at(l->f->image, target) : NULL;
+    if (symbol && g_str_has_suffix(symbol->name, "tlv_bootstrap"))
+        return image_thread_address(l->f->image, argument.imm + l->f->pointer_size);
     if (!symbol || !g_str_has_suffix(symbol->name, "__tls_get_addr"))
         return 0;
     return image_thread_address(l->f->image, argument.imm);

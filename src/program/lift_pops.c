@@ -15,6 +15,8 @@ static int known_pops(const Program *program, uint64_t target) {
         return callee->pops;
     const ImageSymbol *symbol = target ? image_symbol_at(program->image, target) : NULL;
     const LibraryEntry *entry = symbol ? library_find(program->types, symbol->name) : NULL;
+    if (symbol && symbol->pops)
+        return symbol->pops;
     if (!entry || entry->type->kind != TYPE_FUNCTION)
         return UNKNOWN;
     Passer passer = {.convention = convention, .word = program->image->pointer_size};

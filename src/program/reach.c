@@ -70,6 +70,7 @@ Span analysis_call_span(const void *context, const IrFunc *f, IrRef call, uint32
 }
 
 void analysis_note_spans(Body *body, const IrFunc *f, const Span *spans, Arena *arena) {
+    body->handovers.count = 0;
     body->parameter_spans = ARENA_NEW(arena, Span, body->prototype.parameters.count);
     for (IrRef ref = 1; ref < f->count; ref++) {
         const IrNode *node = &f->nodes[ref];
