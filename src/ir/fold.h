@@ -90,6 +90,10 @@ IrRef fold_float(IrFunc *f, IrNode node);
 // An AND or XOR that clears or flips the sign bit, as FABS or FNEG.
 IrRef fold_float_sign(IrFunc *f, IrNode node);
 
+// fold_extended.c
+// An operation on floats of 10 bytes, or a choice of them, at a narrower width.
+IrRef fold_extended(IrFunc *f, IrNode node);
+
 // fold_convert.c
 IrRef fold_float_of(IrFunc *f, unsigned size, uint64_t integer);
 // `low | high` as an FTOU, where `low` is an FTOS.

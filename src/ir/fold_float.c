@@ -93,5 +93,7 @@ IrRef fold_float(IrFunc *f, IrNode node) {
             return ir_make(f, node);
         }
     }
-    return fold_operation(f, node);
+    IrRef narrower =
+        info->properties & IR_FLOAT_IN && ir_size(f, node.a) == 10 ? fold_extended(f, node) : 0;
+    return narrower ? narrower : fold_operation(f, node);
 }

@@ -211,7 +211,9 @@ IrRef fold_select(IrFunc *f, IrNode node) {
     IrRef simpler = choose_by_test(f, node);
     if (!simpler)
         simpler = fold_float_choice(f, node.a, node.b, node.c);
-    if (!simpler && node.size <= 8)
-        simpler = choose_narrow(f, node);
+    if (!simpler)
+        simpler = node.size <= 8    ? choose_narrow(f, node)
+                  : node.size == 10 ? fold_extended(f, node)
+                                    : 0;
     return simpler ? simpler : choose_nested(f, node);
 }

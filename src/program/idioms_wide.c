@@ -4,6 +4,8 @@
 //
 // A carry in the high half says how the low one divides into two terms. Each of those is widened in
 // turn, and takes from the high half what belongs to it.
+#include "ir/extended.h"
+#include "ir/pairs.h"
 #include "program/idioms.h"
 
 enum { WORD = 8, WIDE = 16, MOST_TERMS = 24, MOST_SUMS = 256 };
@@ -155,7 +157,7 @@ static IrFunc *join_shifts(IrFunc *f) {
     return f->count == count ? f : opt_copy(f);
 }
 
-IrFunc *idioms_wide(IrFunc *f) {
+static IrFunc *join_products(IrFunc *f) {
     uint32_t count = f->count;
     bool has_product = false;
     for (IrRef ref = 1; ref < count; ref++)
@@ -197,4 +199,15 @@ IrFunc *idioms_wide(IrFunc *f) {
         ir_replace(f, pair->low, pair->value);
     }
     return pairs.count ? join_shifts(opt_simplify(f, OPT_USE_UNDEFINED)) : f;
+}
+
+IrFunc *idioms_wide(IrFunc *f) {
+    enum { MOST_ROUNDS = 4 };
+    if (ir_narrow_extended(f))
+        f = opt_simplify(f, OPT_USE_UNDEFINED);
+    if (f->pointer_size == WORD)
+        return join_products(f);
+    for (unsigned round = 0; round < MOST_ROUNDS && ir_join_pairs(f); round++)
+        f = opt_simplify(f, OPT_USE_UNDEFINED);
+    return ir_widen_halves(f) ? opt_simplify(f, OPT_USE_UNDEFINED) : f;
 }

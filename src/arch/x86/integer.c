@@ -1,5 +1,6 @@
 // Moves, the stack, and arithmetic on general registers, locked or not.
 #include "arch/x86/lift.h"
+#include "ir/pairs.h"
 
 static bool is_system_register(const X86 *x, unsigned operand) {
     const X86Operand *it = &x->decoded.form.operands[operand];
@@ -207,18 +208,27 @@ static void with_carry(X86 *x, IrOp op) {
         x86_set_flags(x, arithmetic_flags(f, op, ir_const(f, x86_size(x, 0), 0), carry));
         return;
     }
-    IrRef b = x86_get(x, 1);
-    if (ir_is_const(f, b, 0)) {
-        arithmetic(x, op, carry);
-        return;
+    IrRef b = x86_get(x, 1), result = 0;
+    bool locked = x86_has_prefix(x, X86_LOCK);
+    IrRef step = ir_binary(f, IR_ADD, b, carry);
+    IrRef a = locked ? x86_update(x, op, step, &result) : x86_get(x, 0);
+    IrCarry wide = ir_carry_on(f, op, x86_old_flags(x), a, b);
+    result = wide.value ? wide.value : ir_binary(f, op, a, step);
+    if (!locked)
+        x86_set(x, 0, result);
+    if (wide.flags) {
+        IrRef upper = x86_flags_of(f, result);
+        IrRef flags = x86_with(f, wide.flags, IR_IF_ZERO, ir_test(f, IR_IF_ZERO, upper));
+        x86_set_flags(x, x86_with(f, flags, IR_IF_PARITY, ir_test(f, IR_IF_PARITY, upper)));
+    } else if (ir_is_const(f, b, 0)) {
+        x86_set_flags(x, arithmetic_flags(f, op, a, carry));
+    } else {
+        IrRef changed = ir_binary(f, IR_XOR, a, result);
+        IrRef possible = ir_binary(f, IR_XOR, b, op == IR_ADD ? result : a);
+        IrRef overflow = x86_is_negative(f, ir_binary(f, IR_AND, changed, possible));
+        IrRef flags = x86_with(f, x86_flags_of(f, result), IR_IF_OVERFLOW, overflow);
+        x86_set_flags(x, x86_with(f, flags, IR_IF_CARRY, carry_out(f, op, a, b, carry)));
     }
-    IrRef result = 0;
-    IrRef a = x86_update(x, op, ir_binary(f, IR_ADD, b, carry), &result);
-    IrRef changed = ir_binary(f, IR_XOR, a, result);
-    IrRef possible = ir_binary(f, IR_XOR, b, op == IR_ADD ? result : a);
-    IrRef overflow = x86_is_negative(f, ir_binary(f, IR_AND, changed, possible));
-    IrRef flags = x86_with(f, x86_flags_of(f, result), IR_IF_OVERFLOW, overflow);
-    x86_set_flags(x, x86_with(f, flags, IR_IF_CARRY, carry_out(f, op, a, b, carry)));
 }
 
 // ADCX and ADOX, which use and change one flag alone.

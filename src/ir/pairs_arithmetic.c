@@ -1,0 +1,274 @@
+// The operations that give both halves of a pair. Each rule reads its operands from one half, and
+// checks them by making the other half again.
+#include "ir/pairing.h"
+
+enum { LOWER_DEPTH = 6, MOST_TERMS = 8 };
+
+// The lower half of a whole, as the code that knew only halves computed it.
+static IrRef lower_half(IrFunc *f, IrRef whole, unsigned depth) {
+    IrNode node = ir_node(f, whole);
+    bool distributes = node.op == IR_ADD || node.op == IR_SUB || node.op == IR_MUL ||
+                       node.op == IR_NEG || node.op == IR_NOT || node.op == IR_SHL;
+    if (!depth || !distributes || (node.op == IR_SHL && ir_maybe_ones(f, node.b) >= HALF_BITS))
+        return ir_extract(f, whole, 0, HALF);
+    node.size = HALF;
+    for (unsigned i = 0; i < (node.op == IR_SHL ? 1 : ir_ops[node.op].operands); i++)
+        node.in[i] = lower_half(f, node.in[i], depth - 1);
+    return ir_make(f, node);
+}
+
+static bool are_equal(IrFunc *f, IrRef a, IrRef b) {
+    return a == b || ir_is_const(f, ir_binary(f, IR_SUB, a, b), 0);
+}
+
+static bool is_lower_half(IrFunc *f, IrRef low, IrRef whole) {
+    for (unsigned depth = 0; depth <= LOWER_DEPTH; depth += depth ? LOWER_DEPTH - 1 : 1)
+        if (are_equal(f, low, lower_half(f, whole, depth)))
+            return true;
+    return false;
+}
+
+// The whole that `ref` is the upper half of, though that may have been taken apart to add to it.
+static IrRef completed(Pairing *p, IrRef high, IrRef low) {
+    IrRef whole = pair_above(p->f, high);
+    return whole && is_lower_half(p->f, low, whole) ? whole : 0;
+}
+
+// The lower half of a shift by a variable has both halves in it, and so tells the whole.
+static IrRef shifted_down(Pairing *p, IrRef high, IrRef low) {
+    IrFunc *f = p->f;
+    IrNode upper = ir_node(f, high), piece = ir_node(f, low), shift = ir_node(f, piece.a);
+    if ((upper.op != IR_LSHR && upper.op != IR_ASHR) || piece.op != IR_EXTRACT || piece.aux ||
+        shift.op != IR_LSHR || shift.size != WHOLE || shift.b != upper.b ||
+        ir_maybe_ones(f, shift.b) >= HALF_BITS || ir_extract(f, shift.a, HALF, HALF) != upper.a)
+        return 0;
+    return ir_binary(f, upper.op, shift.a, shift.b);
+}
+
+// -concat(h, l) = concat(-h - (l != 0), -l)
+static IrRef negation(Pairing *p, IrRef high, IrRef low) {
+    IrFunc *f = p->f;
+    if (ir_op(f, high) != IR_NEG && ir_op(f, high) != IR_SUB)
+        return 0;
+    IrRef lower = ir_unary(f, IR_NEG, low);
+    IrRef borrow = ir_resize(f, ir_binary_const(f, IR_NE, lower, 0), HALF);
+    IrRef upper = ir_binary(f, IR_SUB, ir_unary(f, IR_NEG, high), borrow);
+    return upper < high || ir_op(f, upper) == IR_CONST
+               ? ir_unary(f, IR_NEG, pair_join(p, upper, lower))
+               : 0;
+}
+
+// What multiplies `factor` in a term of a product's upper half, or 0.
+static IrRef cofactor(IrFunc *f, Term term, IrRef factor) {
+    IrNode node = ir_node(f, term.ref);
+    uint64_t scale = 1;
+    if (ir_op(f, factor) == IR_CONST)
+        return ir_is_const(f, factor, term.factor) ? term.ref : 0;
+    fold_match(f, factor, IR_MUL, &factor, &scale);
+    if (term.factor % scale)
+        return 0;
+    IrRef times = ir_const(f, HALF, term.factor / scale);
+    if (term.ref == factor)
+        return times;
+    if (node.op != IR_MUL || (node.a != factor && node.b != factor))
+        return 0;
+    return ir_binary(f, IR_MUL, node.a == factor ? node.b : node.a, times);
+}
+
+static IrRef unsigned_product(Pairing *p, Sum rest, IrNode top) {
+    IrFunc *f = p->f;
+    IrRef uppers[2] = {ir_const(f, HALF, 0), ir_const(f, HALF, 0)};
+    for (unsigned i = 0; i < rest.count; i++) {
+        // A square has the same term twice.
+        bool is_shared = top.a == top.b && rest.terms[i].factor % 2 == 0;
+        Term term = {rest.terms[i].ref, rest.terms[i].factor >> is_shared};
+        for (unsigned side = 0; side < 2 && rest.terms[i].factor; side++) {
+            IrRef upper = cofactor(f, term, top.in[side]);
+            if (upper) {
+                uppers[!side] = ir_binary(f, IR_ADD, uppers[!side], upper);
+                rest.terms[i].factor -= term.factor;
+            }
+        }
+    }
+    IrRef a = pair_join(p, uppers[0], top.a);
+    IrRef product = ir_binary(f, IR_MUL, a, pair_join(p, uppers[1], top.b));
+    return ir_binary(f, IR_ADD, product, ir_concat(f, sum_build(f, &rest), ir_const(f, HALF, 0)));
+}
+
+static IrRef product(Pairing *p, IrRef high, IrRef low) {
+    IrFunc *f = p->f;
+    Sum sum = sum_of(f, high);
+    for (unsigned i = 0; i < sum.count; i++) {
+        IrNode top = ir_node(f, sum.terms[i].ref);
+        if ((top.op != IR_UMULH && top.op != IR_SMULH) || sum.terms[i].factor != 1 ||
+            !are_equal(f, low, ir_binary(f, IR_MUL, top.a, top.b)))
+            continue;
+        sum.terms[i].factor = 0;
+        if (top.op == IR_UMULH)
+            return unsigned_product(p, sum, top);
+        if (sum.terms[i].ref != high)
+            continue;
+        IrRef a = ir_convert(f, IR_SEXT, WHOLE, top.a);
+        return ir_binary(f, IR_MUL, a, ir_convert(f, IR_SEXT, WHOLE, top.b));
+    }
+    return 0;
+}
+
+// `low >> count | high << (32 - count)`: the 4 bytes from bit `count` of a pair.
+typedef struct {
+    IrRef high, low;
+    unsigned count;
+} Funnel;
+
+static Funnel funnel_of(const IrFunc *f, IrRef ref) {
+    const IrNode *node = &f->nodes[ref];
+    bool combines = (node->op == IR_OR || node->op == IR_ADD) && node->size == HALF;
+    for (unsigned i = 0; i < 2 && combines; i++) {
+        IrRef high = 0, low = 0;
+        uint64_t count = 0, factor = 0;
+        if (fold_match(f, node->in[i], IR_LSHR, &low, &count) &&
+            fold_match(f, node->in[!i], IR_MUL, &high, &factor) &&
+            factor == 1ULL << (HALF_BITS - count))
+            return (Funnel){high, low, count};
+    }
+    return (Funnel){0};
+}
+
+IrRef pair_shifted(Pairing *p, IrRef ref) {
+    Funnel funnel = funnel_of(p->f, ref);
+    IrRef whole = funnel.count ? pair_evident(p, funnel.high, funnel.low) : 0;
+    return whole ? ir_extract(p->f, fold_shift_by(p->f, IR_LSHR, whole, funnel.count), 0, HALF) : 0;
+}
+
+static IrRef shifted_up(Pairing *p, IrRef high, IrRef low) {
+    IrFunc *f = p->f;
+    Funnel funnel = funnel_of(f, high);
+    uint64_t count = 0;
+    // The upper half of an extended number needs only one shift.
+    if (fold_match(f, high, IR_LSHR, &funnel.low, &count))
+        funnel.high = ir_const(f, HALF, 0);
+    else if (fold_match(f, high, IR_ASHR, &funnel.low, &count))
+        funnel.high = fold_shift_by(f, IR_ASHR, funnel.low, HALF_BITS - 1);
+    count = HALF_BITS - (count ? count : funnel.count);
+    if (!funnel.high || !are_equal(f, low, fold_shift_by(f, IR_SHL, funnel.low, count)))
+        return 0;
+    return fold_shift_by(f, IR_SHL, pair_join(p, funnel.high, funnel.low), count);
+}
+
+static IrRef shift(Pairing *p, IrRef high, IrRef low) {
+    IrFunc *f = p->f;
+    Funnel lower = funnel_of(f, low), upper = funnel_of(f, high);
+    if (!lower.count)
+        return shifted_up(p, high, low);
+    if (upper.count == lower.count && upper.high == lower.low && upper.low == lower.high) {
+        IrRef swapped = pair_evident(p, upper.high, upper.low);
+        return swapped ? fold_shift_by(f, IR_ROTL, swapped, HALF_BITS - lower.count)
+                       : fold_shift_by(f, IR_ROTL, pair_join(p, lower.high, lower.low),
+                                       2 * HALF_BITS - lower.count);
+    }
+    for (IrOp op = IR_LSHR; op <= IR_ASHR; op++)
+        if (high == fold_shift_by(f, op, lower.high, lower.count))
+            return fold_shift_by(f, op, pair_join(p, lower.high, lower.low), lower.count);
+    return 0;
+}
+
+typedef struct {
+    unsigned count;
+    IrRef at[MOST_TERMS];
+} Operands;
+
+static Operands operands_of(const IrFunc *f, IrOp op, IrRef ref) {
+    Operands all = {1, {ref}};
+    for (unsigned i = 0; i < all.count; i++)
+        while (ir_op(f, all.at[i]) == op && all.count < MOST_TERMS &&
+               !funnel_of(f, all.at[i]).count) {
+            all.at[all.count++] = f->nodes[all.at[i]].b;
+            all.at[i] = f->nodes[all.at[i]].a;
+        }
+    return all;
+}
+
+static IrRef combined(IrFunc *f, IrOp op, const Operands *operands) {
+    IrRef ref = ir_const(f, HALF, op == IR_AND ? UINT32_MAX : 0);
+    for (unsigned i = 0; i < operands->count; i++)
+        ref = operands->at[i] ? ir_binary(f, op, ref, operands->at[i]) : ref;
+    return ref;
+}
+
+// Compilers order the operands of each half as they like, so they are matched by evidence, and what
+// is left over is one more pair.
+static IrRef bitwise(Pairing *p, IrOp op, IrRef high, IrRef low, bool forced) {
+    IrFunc *f = p->f;
+    Operands upper = operands_of(f, op, high), lower = operands_of(f, op, low);
+    IrRef whole = 0;
+    for (unsigned i = 0; i < upper.count; i++) {
+        for (unsigned j = 0; j < lower.count && upper.at[i]; j++) {
+            if (!lower.at[j])
+                continue;
+            bool loads = ir_op(f, upper.at[i]) == IR_LOAD && ir_op(f, lower.at[j]) == IR_LOAD;
+            IrRef operand = forced && loads ? pair_join(p, upper.at[i], lower.at[j])
+                                            : pair_evident(p, upper.at[i], lower.at[j]);
+            if (!operand || ir_op(f, operand) == IR_INSERT)
+                continue;
+            whole = whole ? ir_binary(f, op, whole, operand) : operand;
+            upper.at[i] = lower.at[j] = 0;
+        }
+    }
+    if (whole)
+        return ir_binary(f, op, whole,
+                         pair_join(p, combined(f, op, &upper), combined(f, op, &lower)));
+    if (!forced || upper.count != 2 || lower.count != 2)
+        return 0;
+    whole = pair_join(p, upper.at[0], lower.at[0]);
+    return ir_binary(f, op, whole, pair_join(p, upper.at[1], lower.at[1]));
+}
+
+static IrRef choice(Pairing *p, IrNode high, IrNode low, bool forced) {
+    if (high.a != low.a ||
+        (!forced && !pair_evident(p, high.b, low.b) && !pair_evident(p, high.c, low.c)))
+        return 0;
+    IrRef then = pair_join(p, high.b, low.b);
+    return ir_select(p->f, high.a, then, pair_join(p, high.c, low.c));
+}
+
+static bool is_bitwise(IrOp op) {
+    return op >= IR_AND && op <= IR_XOR;
+}
+
+static IrRef sign_extension(IrFunc *f, IrRef high, IrRef low) {
+    IrNode sign = ir_node(f, high);
+    if (sign.op == IR_CONST || high != fold_shift_by(f, IR_ASHR, low, HALF_BITS - 1))
+        return 0;
+    IrRef above = high == low ? pair_above(f, sign.a) : 0;
+    return above ? fold_shift_by(f, IR_ASHR, above, 2 * HALF_BITS - 1)
+                 : ir_convert(f, IR_SEXT, WHOLE, low);
+}
+
+IrRef pair_operation(Pairing *p, IrRef high, IrRef low, bool forced) {
+    static IrRef (*const rules[])(Pairing *, IrRef, IrRef) = {completed, shifted_down, shift,
+                                                              product, negation};
+    IrFunc *f = p->f;
+    IrNode upper = ir_node(f, high), lower = ir_node(f, low);
+    if (upper.op == IR_CONST)
+        return 0;
+    IrRef whole = sign_extension(f, high, low);
+    for (unsigned i = 0; i < G_N_ELEMENTS(rules) && !whole; i++)
+        whole = rules[i](p, high, low);
+    if (whole)
+        return whole;
+    if (upper.op == IR_SELECT && lower.op == IR_SELECT)
+        return choice(p, upper, lower, forced);
+    if (upper.op == IR_NOT && lower.op == IR_NOT) {
+        whole = forced ? pair_join(p, upper.a, lower.a) : pair_evident(p, upper.a, lower.a);
+        return whole ? ir_unary(f, IR_NOT, whole) : 0;
+    }
+    if (upper.op == IR_BSWAP && lower.op == IR_BSWAP) {
+        whole = forced ? pair_join(p, lower.a, upper.a) : pair_evident(p, lower.a, upper.a);
+        return whole ? ir_unary(f, IR_BSWAP, whole) : 0;
+    }
+    if (is_bitwise(upper.op))
+        whole = bitwise(p, upper.op, high, low, forced);
+    if (!whole && is_bitwise(lower.op) && lower.op != upper.op)
+        whole = bitwise(p, lower.op, high, low, forced);
+    return whole;
+}
