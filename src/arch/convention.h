@@ -39,6 +39,7 @@ typedef struct {
     const char *name;
     RegisterList int_arguments, float_arguments;
     RegisterList int_results, float_results;
+    RegisterList private_arguments;   // what a compiler may also use, if it sees every call
     RegisterList long_double_results; // with no float results, these hold any float, widened
     RegisterSet clobbered;            // what a call may change
     uint8_t float_size;               // of a float register; a wider value takes the next one too

@@ -52,6 +52,13 @@ static DataUse data_use(TypeTable *types, uint32_t function, const Mention *ment
                      mention->partner, mention->is_end, function};
 }
 
+static const PassedPiece *places_of(const Locations *parameters, Arena *arena) {
+    PassedPiece *places = ARENA_NEW(arena, PassedPiece, parameters->count), *place = places;
+    VEC_EACH (at, *parameters)
+        *place++ = (PassedPiece){0, at->size, at->reg, at->is_float, at->offset};
+    return places;
+}
+
 static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned worker) {
     (void)index;
     const Run *run = context;
@@ -68,6 +75,8 @@ static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned
                       .type = infer_signature(run->analysis, i, &run->evidence[i], scratch),
                       .address = function->address};
         const Locations *parameters = &run->analysis->bodies[i].prototype.parameters;
+        if (run->analysis->bodies[i].prototype.is_private)
+            result->functions[i].places = places_of(parameters, &result->arenas.at[worker]);
         for (uint32_t j = 0; j < MIN(parameters->count, 64); j++)
             result->functions[i].unused_parameters |= (uint64_t)parameters->at[j].unused << j;
         VEC_EACH (mention, run->evidence[i].mentions)

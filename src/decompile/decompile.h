@@ -36,6 +36,8 @@ typedef struct {
     const char *dump;
     const char *remark; // whole lines for a comment above it, or NULL
     uint32_t intrinsics;
+    // Where the original takes each parameter, if the C takes them elsewhere.
+    const PassedPiece *places;
     uint64_t unused_parameters; // a bit for each that only holds a place for later ones
 } DecompiledFunction;
 

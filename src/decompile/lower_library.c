@@ -45,18 +45,21 @@ const Type *call_list_type(const Lowering *l, uint32_t object, const Type *type)
 
     Extent extent = l->body->frame.objects.at[object];
     if (extent.end - extent.start != l->convention->va_list.size ||
-        l->evidence->objects[object]->members.count)
+        (l->evidence->objects[object]->members.count &&
+         type_va_list(l->types)->kind != TYPE_POINTER))
         return type;
     for (IrRef ref = 1; ref < l->f->count; ref++)
         if (ir_op(l->f, ref) == IR_FRAME && (int64_t)l->f->nodes[ref].imm == extent.start &&
             idioms_is_list(l->body, l->f, ref))
-            return library_type(l->types, "va_list");
+            return type_va_list(l->types);
     return type;
 }
 
 static const CExpr *list_at(Lowering *l, const CExpr *pointer) {
     pointer = pointer->kind == C_CAST && type_is_address(pointer->a->type) ? pointer->a : pointer;
-    const Type *type = type_pointer(l->types, library_type(l->types, "va_list"));
+    const Type *type = type_pointer(l->types, type_va_list(l->types));
+    if (pointer->kind == C_ADDRESS && pointer->a->type == type->target)
+        return pointer->a;
     return is_list(pointer) ? pointer
                             : c_unary(l->tree, C_DEREFERENCE, c_cast(l->tree, type, pointer));
 }

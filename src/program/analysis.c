@@ -251,6 +251,8 @@ static void list_registers(Analysis *analysis) {
     const Convention *convention = analysis->convention;
     unsigned count = append(analysis->arguments, 0, &convention->int_arguments);
     analysis->argument_count = append(analysis->arguments, count, &convention->float_arguments);
+    analysis->argument_count =
+        append(analysis->arguments, analysis->argument_count, &convention->private_arguments);
     if (convention->result_address != ARCH_NO_REGISTER)
         analysis->arguments[analysis->argument_count++] = convention->result_address;
     analysis->first_float = append(analysis->results, 0, &convention->int_results);

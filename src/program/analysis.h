@@ -33,6 +33,7 @@ typedef struct {
     uint32_t named;    // how many parameters are not variadic
     bool variadic;
     TypeCall call;
+    bool is_private; // C passes the parameters in other places, which only this file's calls use
     // 1 + the parameter that is the address of room for the result, if C hides that; or 0. C then
     // returns a struct of `result_bytes`, and the IR has the address of that as its one result.
     uint32_t hidden, result_bytes;
@@ -43,6 +44,7 @@ typedef struct {
     RegisterSet fresh;       // written and not since read, on every path
     RegisterSet maybe_fresh; // on some path
     RegisterSet spent;       // evidently finished with, on some path
+    RegisterSet saved;       // those that may be private arguments, and have been pushed to be kept
     int64_t reserved;        // bytes below an allocation that are for arguments or for another one
     uint16_t pushes;         // words since the last call, from the first push of an argument
     uint16_t pending;        // the same, with those before it that are not yet freed
@@ -129,8 +131,9 @@ enum { FRAME_ROOT = 0x4000 };
 typedef struct {
     const Program *program;
     const Convention *convention;
-    // The integer registers and then the float ones. Arguments end with any that is for the address
-    // of a result, and results with those of long doubles.
+    // The integer registers and then the float ones. Arguments end with the private ones and any
+    // for the
+    // address of a result, and results with those of long doubles.
     uint8_t arguments[MOST_ARGUMENT_REGISTERS], results[MOST_RESULT_REGISTERS];
     uint8_t argument_count, result_count;
     uint8_t first_float, first_extended; // among the results

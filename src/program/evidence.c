@@ -316,10 +316,7 @@ static Counts offered(Solver *solver, uint32_t function) {
     facts->offered.ints = code->is_main || code->is_constructor ? MAIN_PARAMETERS
                           : code->is_destructor                 ? 0
                                                                 : solver->ints;
-    // Only Microsoft's `this` is at all likely to come in a register there.
-    if (solver->analysis->convention->registers_optional &&
-        (!facts->callers.count && solver->analysis->convention->pops_result_address))
-        facts->offered.ints = 0;
+
     Counts least = {facts->offered.ints,
                     facts->callers.count ? solver->floats
                     : code->is_main
@@ -334,13 +331,25 @@ static Counts offered(Solver *solver, uint32_t function) {
     return facts->offered = least;
 }
 
+// Whether every caller sets the register for the call. With no callers, only Microsoft's `this` is
+// at all likely.
+static bool is_always_set(const Solver *solver, uint32_t function, unsigned index) {
+    const Analysis *analysis = solver->analysis;
+    const Facts *facts = &solver->facts[function];
+    VEC_EACH (caller, facts->callers)
+        if (!(analysis->bodies[caller->caller].sites.at[caller->site].usage.fresh &
+              register_bit(analysis->arguments[index])))
+            return false;
+    return facts->callers.count ||
+           (index + 1 == solver->ints && analysis->convention->private_arguments.count);
+}
+
 static bool is_offered(Solver *solver, uint32_t function, unsigned index) {
     if (uses_parameter(&solver->analysis->bodies[function], index))
         return true;
+    if (solver->analysis->convention->registers_optional || index >= solver->ints + solver->floats)
+        return is_always_set(solver, function, index);
     Counts given = offered(solver, function);
-    if (solver->analysis->convention->registers_optional && index + 1 < solver->ints &&
-        !solver->facts[function].callers.count)
-        return false;
     return index < solver->ints ? index < given.ints : index - solver->ints < given.floats;
 }
 

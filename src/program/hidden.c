@@ -39,6 +39,7 @@ static void size_own(const Analysis *analysis, const Function *function, Body *b
         return;
     }
     prototype->hidden = 0;
+    prototype->is_private = true;
     if (function->exported || function->address_taken)
         body->caveat = "Its last parameter is the room for a struct result of unknown size, so "
                        "only direct calls from this file reach it rightly.";

@@ -55,6 +55,7 @@ static void merge(Lifting *l, uint32_t index) {
             l->usage.fresh &= state->usage.fresh;
             l->usage.maybe_fresh |= state->usage.maybe_fresh;
             l->usage.spent |= state->usage.spent;
+            l->usage.saved |= state->usage.saved;
             l->usage.reserved = MAX(l->usage.reserved, state->usage.reserved);
             l->usage.pushes = MAX(l->usage.pushes, state->usage.pushes);
             l->usage.pending = MAX(l->usage.pending, state->usage.pending);

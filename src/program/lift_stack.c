@@ -88,8 +88,10 @@ static IrRef before_allocation(const Lifting *l, IrRef address) {
 static bool is_nothing(const Lifting *l, IrRef ref, bool moves) {
     const IrFunc *f = l->f;
     const IrNode *node = &f->nodes[ref], *from = &f->nodes[node->a];
+    RegisterSet kept = l->varying & ~l->analysis->convention->clobbered & ~l->usage.saved;
     if (node->op == IR_PARAM)
-        return moves && node->aux == l->analysis->convention->static_chain;
+        return moves && (node->aux == l->analysis->convention->static_chain ||
+                         register_bit(node->aux) & kept & l->lifter.read);
     return node->op == IR_UNDEF || (moves && node->op == IR_LOAD && from->op == IR_FRAME &&
                                     !from->imm && l->analysis->convention->return_address);
 }
@@ -111,7 +113,9 @@ bool stack_drop_saves(Lifting *l, uint32_t first, bool moves) {
         else if (in_frame && saves)
             VEC_PUSH(l->arena, l->saves, (Extent){offset, offset + ir_size(f, node.b)});
     }
-    pinned->count = MIN(count, before);
+    pinned->count = count;
+    if (count < before)
+        l->usage.saved |= l->lifter.read;
     return count < before;
 }
 
@@ -155,7 +159,8 @@ static void pushed(Lifting *l, uint32_t first) {
         if (store->op != IR_STORE)
             continue;
         store->aux = STORE_OPTIONAL;
-        is_argument |= ir_op(f, store->b) != IR_PARAM;
+        is_argument |= ir_op(f, store->b) != IR_PARAM ||
+                       !(register_bit(f->nodes[store->b].aux) & l->analysis->convention->clobbered);
     }
     // The processors that have a link register push several at once, and never arguments.
     is_argument &= l->arch->link_register == ARCH_NO_REGISTER;
@@ -179,12 +184,27 @@ static bool accesses(const IrFunc *f, uint32_t first, IrOp op, IrRef address) {
     return false;
 }
 
+static bool is_saved_at(const Lifting *l, IrRef address) {
+    VEC_EACH (save, l->saves)
+        if (ir_op(l->f, address) == IR_FRAME && (int64_t)l->f->nodes[address].imm == save->start)
+            return true;
+    return false;
+}
+
 // Any pop into a scratch register only frees the stack.
 static void popped(Lifting *l, uint32_t first) {
     const IrRefs *pinned = &l->f->blocks.at[l->f->block].pinned;
     forget(&l->usage, l->lifter.written);
     l->usage.spent |= l->lifter.written;
     l->usage.pending -= l->usage.pending > 0;
+    const RegisterList *private = &l->analysis->convention->private_arguments;
+    for (const uint8_t *reg = private->at; reg < private->at + private->count; reg++) {
+        if (!(l->lifter.written & l->usage.saved & register_bit(*reg)) ||
+            !is_saved_at(l, l->f->nodes[pinned->at[first]].a))
+            continue;
+        l->lifter.registers[*reg] = l->states[0].registers[*reg];
+        l->usage.saved &= ~register_bit(*reg);
+    }
     for (uint32_t i = first; i < pinned->count; i++)
         if (ir_op(l->f, pinned->at[i]) == IR_LOAD)
             l->f->nodes[pinned->at[i]].aux = LOAD_FREES;

@@ -117,6 +117,31 @@ void solver_choose_call(const Solver *solver, Prototype *prototype, unsigned pop
     prototype->call = (TypeCall){parameters->count, true, true};
 }
 
+// Where the attributes would need unused parameters, or can't say it at all, a function that only
+// this file calls gets plain parameters.
+static void choose_call(const Solver *solver, uint32_t function) {
+    Analysis *analysis = solver->analysis;
+    const Function *code = &analysis->program->functions.at[function];
+    Body *body = body_of(solver, function);
+    Prototype *prototype = &body->prototype;
+    Locations *parameters = &prototype->parameters, used = {0};
+    solver_choose_call(solver, prototype, code->pops, body->stack_sizes.count);
+    VEC_EACH (location, *parameters)
+        if (!location->unused)
+            VEC_PUSH(&analysis->arena, used, *location);
+    bool is_private = used.count < parameters->count || (used.count && body->variadic);
+    for (unsigned i = solver->ints; i < analysis->argument_count; i++) {
+        unsigned size = solver->facts[function].parameters[i];
+        if (size)
+            VEC_PUSH(&analysis->arena, used,
+                     (Location){.reg = analysis->arguments[i], .size = size});
+        is_private |= size;
+    }
+    if (!is_private || code->exported || code->address_taken)
+        return;
+    *prototype = (Prototype){.parameters = used, .variadic = body->variadic, .is_private = true};
+}
+
 static void place_main(const Solver *solver, uint32_t function, Placer *placer) {
     Body *body = body_of(solver, function);
     Facts *facts = &solver->facts[function];
@@ -197,7 +222,7 @@ static void make_prototype(const Solver *solver, uint32_t function) {
     } else {
         place_registers(solver, function, &placer);
         if (analysis->convention->registers_optional)
-            solver_choose_call(solver, prototype, code->pops, body->stack_sizes.count);
+            choose_call(solver, function);
         uint32_t first_stacked = prototype->parameters.count;
         place_stack(&placer, body->stack_sizes.at, body->stack_sizes.count, false);
         place_hidden(solver, function, first_stacked);

@@ -47,9 +47,10 @@ Span analysis_call_span(const void *context, const IrFunc *f, IrRef call, uint32
         return (Span){0, (int32_t)site->prototype.result_bytes, 0, 0};
     if (site->library && !site->raw) {
         const Type *type = site->prototype.parameters.at[argument].type;
-        if (type && type->twin == TWIN_VA_LIST &&
-            calls->analysis->convention->va_list.size > f->pointer_size)
-            return (Span){0, calls->analysis->convention->va_list.size, 0, 0};
+        unsigned list_size = calls->analysis->convention->va_list.size;
+        if (type && type->twin == TWIN_VA_LIST)
+            return (Span){0, (int32_t)list_size, list_size == f->pointer_size ? SPAN_ESCAPES : 0,
+                          0};
         Span span = library_span(f, call, site, argument);
         bool derives =
             argument < site->prototype.named && site->library->reaches[argument].returned;

@@ -320,6 +320,28 @@ static bool is_meant(const Survey *s, IrRef store) {
            (slot && slot->loaded && offset != s->body->frame.top - f->pointer_size);
 }
 
+// Code that records every register, for a crash report or for setjmp, takes none as an argument.
+static void ignore_dumps(const Survey *s) {
+    IrFunc *f = s->f;
+    const Convention *convention = s->analysis->convention;
+    VEC_EACH (block, f->blocks) {
+        unsigned kept = 0;
+        for (unsigned pass = 0; convention->private_arguments.count && pass < 2; pass++) {
+            VEC_EACH (ref, block->pinned) {
+                IrNode store = ir_node(f, *ref), value = ir_node(f, store.b);
+                if (store.op != IR_STORE || store.aux ||
+                    (value.op != IR_PARAM && value.op != IR_RESULT))
+                    continue;
+                kept += !pass && value.op == IR_PARAM &&
+                        !(register_bit(value.aux) & convention->clobbered);
+                if (pass && kept >= convention->private_arguments.count &&
+                    (value.op != IR_RESULT || value.aux != s->analysis->results[0]))
+                    f->nodes[*ref].aux = STORE_OPTIONAL;
+            }
+        }
+    }
+}
+
 void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena) {
     Survey s = {analysis, body, f, arena, slots_find(f), NULL, ARENA_NEW(f->arena, bool, f->count),
                 {0}};
@@ -333,6 +355,7 @@ void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *are
     for (IrRef ref = 1; ref < f->count; ref++)
         if (ir_op(f, ref) == IR_STORE && is_meant(&s, ref))
             f->nodes[ref].aux = 0;
+    ignore_dumps(&s);
     body->frame.unoptimised = is_unoptimised(&s);
     find_passed_words(&s);
     find_stack_parameters(&s);

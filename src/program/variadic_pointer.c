@@ -114,9 +114,7 @@ IrFunc *analysis_variadic_pointer(const Analysis *analysis, const Function *func
     if (!row.start || start > first + MOST_STACK_WORDS * word || !is_list(&row, start))
         return f;
     body->variadic = true;
-    body->named_ints = (int8_t)(in_row ? MIN((start - lowest) / word, registers)
-                                : convention->registers_optional ? 0
-                                                                 : -1);
+    body->named_ints = (int8_t)(in_row ? MIN((start - lowest) / word, registers) : -1);
     body->named_floats = convention->unnamed == UNNAMED_AS_INTEGERS ? 0 : -1;
     body->named_words = MAX(start - first, 0) / word;
     use_va_start(&row, &body->frame, start);

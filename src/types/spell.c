@@ -91,7 +91,7 @@ static void print_parameters(GString *out, const Type *type, bool named, bool is
         const char *name = named ? parameter->name : NULL;
         if (i)
             g_string_append(out, ", ");
-        if (is_import && parameter->type->twin == TWIN_VA_LIST)
+        if (is_import && parameter->type->twin == TWIN_VA_LIST && parameter->type->header)
             g_string_append_printf(out, "va_list%s%s", name ? " " : "", name ? name : "");
         else
             type_print(out, parameter->type, name);

@@ -13,7 +13,8 @@ struct TypeTable {
     const Type *void_type, *bool_type, *floats[3];
     const Type *ints[2][TYPE_WIDTHS]; // unsigned, then signed
     const Type *long_longs[2], *chars[2];
-    const Type *size_type, *difference_type, *wide_char, *va_list_type;
+    const Type *size_type, *difference_type, *wide_char, *va_list_type,
+        *va_list_object; // as declarations have it, and as a variable does
     _Atomic(LibraryCache *) library;
 
     GRecMutex lock; // guards the rest, and the parsing of library declarations

@@ -125,18 +125,36 @@ static void add_integers(TypeTable *table) {
     }
 }
 
-// The System V x86-64 form: an array of one struct, whose tag no program can name.
+// On x86-64 under System V it is an array of one struct, whose tag no program can name. Arm's
+// standards, which also make char unsigned, have a struct, which is passed just as a pointer would
+// be. Elsewhere it is a pointer.
 static void add_va_list(TypeTable *table) {
     const Type *offset = type_int(table, 4, false), *area = type_pointer(table, table->void_type);
     const Type *state = type_struct(table, "__va_list_tag");
+    bool is_struct = !table->model.char_is_signed;
+    if (!is_struct && table->model.va_list_size == area->size) {
+        const Type *text = type_pointer(table, type_char(table));
+        table->va_list_type = table->va_list_object =
+            add_spelling(table, text, "va_list", TWIN_NONE, "stdarg.h");
+        return;
+    }
     TypeField fields[] = {{"gp_offset", offset, 0},
                           {"fp_offset", offset, 4},
                           {"overflow_arg_area", area, 8},
                           {"reg_save_area", area, 8 + area->size}};
-    type_define(table, state, fields, G_N_ELEMENTS(fields), 8 + 2 * area->size);
-    node_of(state)->pointer = add_spelling(table, area, NULL, TWIN_VA_LIST, "stdarg.h");
+    type_define(table, state, fields, is_struct ? 0 : G_N_ELEMENTS(fields),
+                table->model.va_list_size);
+    node_of(state)->type.align = area->align;
+    node_of(state)->pointer =
+        add_spelling(table, area, NULL, TWIN_VA_LIST, is_struct ? NULL : "stdarg.h");
     table->va_list_type =
         add_spelling(table, type_array(table, state, 1), "va_list", TWIN_VA_LIST, "stdarg.h");
+    table->va_list_object = is_struct ? add_spelling(table, state, "va_list", TWIN_NONE, "stdarg.h")
+                                      : table->va_list_type;
+}
+
+const Type *type_va_list(const TypeTable *table) {
+    return table->va_list_object;
 }
 
 TypeTable *type_table_new(TypeModel model) {

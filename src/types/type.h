@@ -80,6 +80,8 @@ const Type *type_bool(TypeTable *table);
 const Type *type_int(TypeTable *table, unsigned size, bool is_signed);
 // Plain char, whichever its sign.
 const Type *type_char(TypeTable *table);
+// The type of a variable that va_start fills.
+const Type *type_va_list(const TypeTable *table);
 // Any size above 8 gives long double.
 const Type *type_float(TypeTable *table, unsigned size);
 const Type *type_pointer(TypeTable *table, const Type *target);

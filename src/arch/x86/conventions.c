@@ -63,5 +63,6 @@ const Convention x86_64_microsoft = {
     .registers_optional = true, .va_list = {.size = 4}
 
 const Convention x86_32_system_v = {CDECL, .stack_alignment = 16, .pops_result_address = true};
-const Convention x86_32_microsoft = {CDECL, .stack_alignment = 4, .largest_result = 8,
+const Convention x86_32_microsoft = {CDECL, .private_arguments = {3, {X86_RBX, X86_RSI, X86_RDI}},
+                                     .stack_alignment = 4, .largest_result = 8,
                                      .powers_of_two = true};
