@@ -190,7 +190,8 @@ static void share_evidence(Class *into, const Class *from) {
 
 static void merge(Unifier *unifier, Class *a, Class *b) {
     if (unifier->across_functions && !((a->flags | b->flags) & CLASS_POINTER) &&
-        (a->size != WORD || (a->flags | b->flags) & (CLASS_NUMBER | CLASS_FLOAT))) {
+        (a->size != type_model(unifier->types).pointer_size ||
+         (a->flags | b->flags) & (CLASS_NUMBER | CLASS_FLOAT))) {
         class_mark(a, b->flags & CLASS_KINDS);
         class_mark(b, a->flags & CLASS_KINDS);
         a->sign = CLAMP(a->sign + CLAMP(b->sign, -TEXT_VOTES, TEXT_VOTES), -MOST_VOTES, MOST_VOTES);

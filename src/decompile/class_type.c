@@ -4,8 +4,8 @@
 // A longer chain of pointers to pointers is taken for a linked structure.
 enum { DEEPEST_POINTER = 3 };
 
-static bool is_pointer(const Class *root) {
-    return root->flags & CLASS_POINTER && root->size == sizeof(uint64_t);
+static bool is_pointer(const Typer *typer, const Class *root) {
+    return root->flags & CLASS_POINTER && root->size == type_model(typer->types).pointer_size;
 }
 
 const Type *class_type(TypeTable *types, Class *class) {
@@ -25,12 +25,14 @@ const Type *class_type(TypeTable *types, Class *class) {
     return type_int(types, size, root->sign >= 0);
 }
 
-static bool is_field(const Member *member) {
-    return member->offset >= 0 && member->offset % (member->size == 10 ? 16 : member->size) == 0;
+static bool is_field(const Typer *typer, const Member *member) {
+    const Type *like = member->size == 10 ? type_float(typer->types, 10)
+                                          : type_int(typer->types, member->size, true);
+    return member->offset >= 0 && member->offset % like->align == 0;
 }
 
 // The member that stands for all, if the class points to plain elements.
-static const Member *element_of(const Class *root) {
+static const Member *element_of(const Typer *typer, const Class *root) {
     const Member *first = root->members.at, *last = first + root->members.count - 1;
     if (first == last && (first->offset <= 0 || (root->stride && root->stride <= 8)))
         return first;
@@ -38,7 +40,7 @@ static const Member *element_of(const Class *root) {
     VEC_EACH (member, root->members) {
         const Class *value = class_root(member->value);
         if (member->size != first->size || member->offset % first->size ||
-            (is_pointer(value) && value != class_root(first->value)) ||
+            (is_pointer(typer, value) && value != class_root(first->value)) ||
             (value->flags & CLASS_FLOAT) != kind)
             return NULL;
     }
@@ -46,9 +48,9 @@ static const Member *element_of(const Class *root) {
     return dense && (root->stride || first->size < sizeof(int)) ? first : NULL;
 }
 
-static bool leads_far(const Class *root) {
+static bool leads_far(const Typer *typer, const Class *root) {
     for (unsigned depth = 0; depth < DEEPEST_POINTER; depth++) {
-        const Member *element = root->members.count ? element_of(root) : NULL;
+        const Member *element = root->members.count ? element_of(typer, root) : NULL;
         if (!element || (root->declared && root->declared->kind == TYPE_POINTER))
             return false;
         root = class_root(element->value);
@@ -56,9 +58,9 @@ static bool leads_far(const Class *root) {
     return true;
 }
 
-static bool has_field(const Class *root) {
+static bool has_field(const Typer *typer, const Class *root) {
     VEC_EACH (member, root->members)
-        if (is_field(member))
+        if (is_field(typer, member))
             return true;
     return false;
 }
@@ -67,7 +69,7 @@ static const Type *fixed(Typer *typer, Class *class);
 
 static const Type *target_of(Typer *typer, Class *root) {
     TypeTable *types = typer->types;
-    if (root->flags & CLASS_OPEN && has_field(root))
+    if (root->flags & CLASS_OPEN && has_field(typer, root))
         VEC_PUSH(typer->arena, typer->undefined, root);
     if (root->declared && root->declared->kind == TYPE_POINTER)
         return root->declared->target;
@@ -79,10 +81,10 @@ static const Type *target_of(Typer *typer, Class *root) {
     }
     if (!root->members.count)
         return root->flags & CLASS_MOVED ? type_char(types) : type_void(types);
-    const Member *element = element_of(root);
-    if (element && !leads_far(root))
+    const Member *element = element_of(typer, root);
+    if (element && !leads_far(typer, root))
         return fixed(typer, element->value);
-    if (!has_field(root))
+    if (!has_field(typer, root))
         return type_char(types);
     VEC_PUSH(typer->arena, typer->undefined, root);
     return type_struct(types, arena_printf(typer->arena, "s%u", ++typer->struct_count));
@@ -90,7 +92,7 @@ static const Type *target_of(Typer *typer, Class *root) {
 
 static const Type *fixed(Typer *typer, Class *class) {
     Class *root = class_root(class);
-    if (!root->type && is_pointer(root) && !(root->flags & CLASS_FRAME))
+    if (!root->type && is_pointer(typer, root) && !(root->flags & CLASS_FRAME))
         root->type = type_pointer(typer->types, target_of(typer, root));
     return class_type(typer->types, root);
 }
@@ -100,13 +102,13 @@ static void define(Typer *typer, const Class *root) {
     unsigned count = 0;
     uint64_t end = 0, align = 1;
     VEC_EACH (member, root->members) {
-        if (!is_field(member) || (uint64_t)member->offset < end)
+        if (!is_field(typer, member) || (uint64_t)member->offset < end)
             continue;
         const Type *type = fixed(typer, member->value);
         const char *name = arena_printf(typer->arena, "field_%x", (unsigned)member->offset);
         fields[count++] = (TypeField){name, type, member->offset};
         end = member->offset + type->size;
-        align = MAX(align, type->size);
+        align = MAX(align, type->align);
     }
     uint64_t size = (MAX(end, root->stride) + align - 1) / align * align;
     type_define(typer->types, root->type->target, fields, count, size);

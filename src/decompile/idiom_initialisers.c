@@ -7,7 +7,7 @@
 
 #include "decompile/tidy.h"
 
-enum { WORD = 8, MOST_OBJECTS = 32, MOST_ITEMS = 256, LARGEST_OBJECT = 1 << 16 };
+enum { WIDEST = 8, MOST_OBJECTS = 32, MOST_ITEMS = 256, LARGEST_OBJECT = 1 << 16 };
 
 typedef struct {
     const Idioms *idioms;
@@ -18,7 +18,7 @@ typedef struct {
     bool *written;           // by byte
     uint64_t covered;        // in bytes, which may count twice
     VEC(CStmt **) links;     // to the statements that it stands for
-    unsigned items;
+    unsigned word, items;
     bool fails;
 } Filling;
 
@@ -86,16 +86,16 @@ static bool put(Filling *filling, Place place, const void *bytes, uint64_t count
 }
 
 static void put_address(Filling *filling, uint64_t offset, const CExpr *value) {
-    filling->addresses[offset / WORD] = value;
-    memset(filling->bytes + offset, 1, WORD);
-    memset(filling->held + offset, true, WORD);
+    filling->addresses[offset / filling->word] = value;
+    memset(filling->bytes + offset, 1, filling->word);
+    memset(filling->held + offset, true, filling->word);
 }
 
 static bool take_store(Filling *filling, const CExpr *step) {
     const CExpr *value = step->b;
     const Type *type = step->a->type;
     Place place = place_of(step->a);
-    if (type->size > WORD)
+    if (type->size > WIDEST)
         return false;
     if (value->kind == C_INTEGER ? type->kind == TYPE_INT || type->kind == TYPE_POINTER
                                  : value->kind == C_FLOAT && value->type->plain == type->plain) {
@@ -103,8 +103,8 @@ static bool take_store(Filling *filling, const CExpr *step) {
             GUINT64_TO_LE(value->kind == C_FLOAT ? value->value : (Uint128)c_integer_value(value));
         return put(filling, place, &bits, type->size, type->size);
     }
-    if (type->kind != TYPE_POINTER || type->size != WORD || place.offset % WORD ||
-        !is_fixed_address(value) || !put(filling, place, "", 0, WORD))
+    if (type->kind != TYPE_POINTER || type->size != filling->word || place.offset % filling->word ||
+        !is_fixed_address(value) || !put(filling, place, "", 0, filling->word))
         return false;
     put_address(filling, place.offset, value);
     return true;
@@ -121,24 +121,26 @@ static bool take_constant(Filling *filling, Place place, Place from, uint64_t si
     size_t available = 0;
     uint64_t start = symbol->address + from.offset;
     const uint8_t *bytes = image_bytes(image, start, &available);
-    if (!size || available < size || size > (uint64_t)MOST_ITEMS * WORD)
+    if (!size || available < size || size > (uint64_t)MOST_ITEMS * filling->word)
         return false;
     const CExpr *texts[MOST_ITEMS] = {0};
-    for (uint64_t at = 0; at < size; at += WORD) {
-        const ImagePointer *pointer = image_pointer(image, start + at, MIN(WORD, size - at));
+    for (uint64_t at = 0; at < size; at += filling->word) {
+        const ImagePointer *pointer =
+            image_pointer(image, start + at, MIN(filling->word, size - at));
         if (!pointer)
             continue;
-        texts[at / WORD] =
+        texts[at / filling->word] =
             globals_address(idioms->globals, idioms->tree, pointer->target, USE_ESCAPES);
-        if (pointer->address != start + at || at + WORD > size || place.offset % WORD ||
-            idiom_uncast(texts[at / WORD])->kind != C_STRING)
+        if (pointer->address != start + at || at + filling->word > size ||
+            place.offset % filling->word ||
+            idiom_uncast(texts[at / filling->word])->kind != C_STRING)
             return false;
     }
     if (!put(filling, place, bytes, size, size))
         return false;
-    for (uint64_t at = 0; at < size; at += WORD)
-        if (texts[at / WORD])
-            put_address(filling, place.offset + at, texts[at / WORD]);
+    for (uint64_t at = 0; at < size; at += filling->word)
+        if (texts[at / filling->word])
+            put_address(filling, place.offset + at, texts[at / filling->word]);
     return true;
 }
 
@@ -177,7 +179,9 @@ static void gather(Filling *filling, CStmt **link) {
     filling->bytes = ARENA_NEW(arena, uint8_t, filling->variable->type->size);
     filling->written = ARENA_NEW(arena, bool, filling->variable->type->size);
     filling->held = ARENA_NEW(arena, bool, filling->variable->type->size);
-    filling->addresses = ARENA_NEW(arena, const CExpr *, filling->variable->type->size / WORD + 1);
+    filling->word = filling->idioms->program->image->pointer_size;
+    filling->addresses =
+        ARENA_NEW(arena, const CExpr *, filling->variable->type->size / filling->word + 1);
     for (; (*link)->next && ((*link)->kind == C_STEP || (*link)->kind == C_DECLARE);
          link = &(*link)->next) {
         const CExpr *step = (*link)->expr;
@@ -218,14 +222,15 @@ static uint64_t length_of(const uint8_t *bytes, uint64_t size) {
 
 static const CExpr *scalar(Filling *filling, const Type *type, uint64_t offset) {
     CTree *tree = filling->idioms->tree;
-    const CExpr *address = filling->addresses[offset / WORD];
+    const CExpr *address = filling->addresses[offset / filling->word];
     uint64_t bits = 0;
-    memcpy(&bits, filling->bytes + offset, MIN(type->size, WORD));
+    memcpy(&bits, filling->bytes + offset, MIN(type->size, WIDEST));
     bits = GUINT64_FROM_LE(bits);
-    if (address && type->kind == TYPE_POINTER && offset % WORD == 0)
+    if (address && type->kind == TYPE_POINTER && offset % filling->word == 0)
         return type_assignable(type, address->type) ? address : c_cast(tree, type, address);
-    filling->fails |= address || offset % WORD + type->size > WORD ||
-                      (bits && type->kind == TYPE_POINTER) || (bits > 1 && type->kind == TYPE_BOOL);
+    filling->fails |= address || filling->addresses[(offset + type->size - 1) / filling->word] ||
+                      type->size > WIDEST || (bits && type->kind == TYPE_POINTER) ||
+                      (bits > 1 && type->kind == TYPE_BOOL);
     return type->kind == TYPE_FLOAT ? c_float(tree, type, bits)
                                     : c_integer(tree, type, bits, C_ANY_BASE);
 }
@@ -273,7 +278,7 @@ static bool is_needed(const bool *needed, uint64_t start, uint64_t end) {
 
 bool idiom_needs_padding(const Type *type, const bool *needed) {
     if (type->kind != TYPE_ARRAY && type->kind != TYPE_STRUCT)
-        return type->kind == TYPE_FLOAT && type->size > WORD && is_needed(needed, 0, type->size);
+        return type->kind == TYPE_FLOAT && type->size > WIDEST && is_needed(needed, 0, type->size);
     if (type->kind == TYPE_ARRAY && !idiom_needs_padding(type->target, NULL))
         return false;
     uint64_t end = 0;

@@ -201,7 +201,8 @@ const Type *results_type(TypeTable *types, const Prototype *prototype, Arena *sc
 
 const Type *words_type(TypeTable *types, uint32_t count, Arena *scratch) {
     const Type *type = type_struct(types, arena_printf(scratch, "words%u", count));
-    TypeField field = {"word", type_array(types, type_int(types, 8, true), count), 0};
+    TypeField field = {
+        "word", type_array(types, type_int(types, type_model(types).pointer_size, true), count), 0};
     type_define(types, type, &field, 1, field.type->size);
     return type;
 }

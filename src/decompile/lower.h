@@ -143,6 +143,8 @@ const CExpr *call_builtin(Lowering *l, const char *name, const char *definition,
 // The same, for one that only computes.
 const CExpr *call_pure(Lowering *l, const char *name, const char *definition, const Type *result,
                        const CExpr *const *arguments, unsigned count);
+// An EXTRACT from, or an INSERT or ZEXT to, a float of 10 bytes.
+const CExpr *call_extended_piece(Lowering *l, const IrNode *node);
 const CExpr *call_bit_cast(Lowering *l, const CExpr *a, unsigned size, bool to_float);
 // ROTL, BSWAP, POPCNT, CLZ or CTZ.
 const CExpr *call_bit_function(Lowering *l, const IrNode *node);

@@ -25,19 +25,20 @@ const CExpr *call_pure(Lowering *l, const char *name, const char *definition, co
     return c_call(l->tree, c_symbol(l->tree, symbol), arguments, count);
 }
 
-static const char *unsigned_name(unsigned size) {
+static const char *unsigned_name(const Lowering *l, unsigned size) {
     return size == 1   ? "unsigned char"
            : size == 2 ? "unsigned short"
            : size == 4 ? "unsigned"
-           : size == 8 ? "unsigned long"
-                       : "unsigned __int128";
+           : size == 8
+               ? (type_model(l->types).long_size == 8 ? "unsigned long" : "unsigned long long")
+               : "unsigned __int128";
 }
 
 const CExpr *call_bit_cast(Lowering *l, const CExpr *a, unsigned size, bool to_float) {
     Arena *arena = l->tree->arena;
     const char *real = size == 4 ? "float" : size == 8 ? "double" : "long double";
-    const char *from = to_float ? unsigned_name(size) : real,
-               *to = to_float ? real : unsigned_name(size);
+    const char *from = to_float ? unsigned_name(l, size) : real,
+               *to = to_float ? real : unsigned_name(l, size);
     const char *name =
         arena_printf(arena, to_float ? "%s_from_bits" : "%s_bits", size > 8 ? "long_double" : real);
     const char *definition = arena_printf(arena,
@@ -47,6 +48,32 @@ const CExpr *call_bit_cast(Lowering *l, const CExpr *a, unsigned size, bool to_f
                                           to, name, from, from, to);
     return call_pure(l, name, definition,
                      to_float ? type_float(l->types, size) : lower_int(l, size, false), &a, 1);
+}
+
+// A 32-bit target has no integer that holds an x87 float, so its pieces go through memory.
+const CExpr *call_extended_piece(Lowering *l, const IrNode *node) {
+    const CExpr *arguments[] = {node->op == IR_ZEXT ? c_float(l->tree, type_float(l->types, 10), 0)
+                                                    : lower_float(l, node->a),
+                                value_constant(l, node->aux, 4, true, C_ANY_BASE).expr, NULL, NULL};
+    if (node->op == IR_EXTRACT)
+        return call_pure(
+            l, "long_double_bytes",
+            "static unsigned long long long_double_bytes(long double x, int from) {\n"
+            "    unsigned long long bytes = 0;\n"
+            "    __builtin_memcpy(&bytes, (char *)&x + from, from > 2 ? 10 - from : 8);\n"
+            "    return bytes;\n"
+            "}\n",
+            lower_int(l, 8, false), arguments, 2);
+    IrRef piece = node->op == IR_ZEXT ? node->a : node->b;
+    arguments[2] = value_constant(l, ir_size(l->f, piece), 4, true, C_ANY_BASE).expr;
+    arguments[3] = lower_bits(l, piece).expr;
+    return call_pure(l, "long_double_with",
+                     "static long double long_double_with(long double x, int from, int count,\n"
+                     "                                    unsigned long long bytes) {\n"
+                     "    __builtin_memcpy((char *)&x + from, &bytes, count);\n"
+                     "    return x;\n"
+                     "}\n",
+                     type_float(l->types, 10), arguments, 4);
 }
 
 // A rotation only looks at the low bits of its count.
@@ -77,7 +104,7 @@ static const CExpr *rotation(Lowering *l, const IrNode *node) {
     IrRef opposite = negated_count(l, node->b, bits);
     bool right = constant ? count->imm % bits > bits / 2 : opposite;
     const char *name = arena_printf(arena, "rotate_%s%u", right ? "right" : "left", bits),
-               *type = unsigned_name(node->size);
+               *type = unsigned_name(l, node->size);
     const char *definition = arena_printf(arena,
                                           "static %s %s(%s x, unsigned count) {\n"
                                           "    return x %s (count & %u) | x %s (-count & %u);\n"
@@ -113,7 +140,7 @@ const CExpr *call_bit_function(Lowering *l, const IrNode *node) {
                      "static int %s(%s x) {\n"
                      "    return x ? __builtin_%sll(x)%s : %u;\n"
                      "}\n",
-                     name, unsigned_name(node->size), leading ? "clz" : "ctz", excess, bits);
+                     name, unsigned_name(l, node->size), leading ? "clz" : "ctz", excess, bits);
     return call_pure(l, name, definition, count, &a, 1);
 }
 

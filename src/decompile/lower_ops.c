@@ -243,6 +243,9 @@ Value lower_operation(Lowering *l, IrRef ref) {
         return value_of(lower_comparison(l, ref), 1, AS_EITHER);
     if (properties & IR_FLOATING)
         return float_operation(l, node);
+    bool is_piece = node->op == IR_ZEXT || node->op == IR_EXTRACT || node->op == IR_INSERT;
+    if (is_piece && MAX(node->size, ir_size(l->f, node->a)) == 10)
+        return value_of(call_extended_piece(l, node), node->size, 0);
     switch (node->op) {
     case IR_CONST: return value_constant(l, node->imm, node->size, looks_signed(node), C_ANY_BASE);
     case IR_CANARY:

@@ -74,7 +74,7 @@ static bool is_address(const CExpr *a) {
 }
 
 static Uint128 cut(Uint128 value, unsigned size) {
-    return size < sizeof value ? value & bits_mask(size) : value;
+    return size < sizeof value ? value & (((Uint128)1 << size * 8) - 1) : value;
 }
 
 const CExpr *c_integer(CTree *tree, const Type *type, Uint128 value, CStyle style) {

@@ -43,6 +43,7 @@ static IrRef unified(const Fork *fork, IrRef then, IrRef otherwise, unsigned dep
     if (stands_for(fork, then, otherwise))
         return otherwise;
     IrRef one = fold_float_choice(f, fork->condition, then, otherwise);
+    one = one ? one : fold_long_shift(f, fork->condition, then, otherwise);
     if (one || !depth || a.op != b.op || a.aux != b.aux || a.op < IR_ADD || a.op > IR_FTOU ||
         (ir_properties(f, &a) | ir_properties(f, &b)) & IR_PINNED)
         return one;
@@ -171,7 +172,9 @@ static bool undo_branch(IrFunc *f, uint32_t index) {
         hoist_square_root(&fork, test);
     if ((test.op == IR_EQ || test.op == IR_NE) && ir_is_const(f, test.b, 0))
         hoist_divisions(&fork, test);
-    if (fork.changed || test.op == IR_FCMP ||
+    bool may_shift = f->pointer_size == 4 && ir_op(f, test.a) == IR_AND &&
+                     ir_is_const(f, f->nodes[test.a].b, 32);
+    if (fork.changed || test.op == IR_FCMP || may_shift ||
         ((test.op == IR_SLT || test.op == IR_SLE) && ir_size(f, test.a) == 8))
         unify_arms(&fork);
     for (unsigned i = 0; i < fork.shortcut_count; i++) {

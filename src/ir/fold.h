@@ -103,6 +103,10 @@ IrRef fold_unsigned_to_float(IrFunc *f, IrRef a, IrRef b);
 // A choice as one conversion or rounding.
 IrRef fold_float_choice(IrFunc *f, IrRef condition, IrRef then, IrRef otherwise);
 
+// pairs_arithmetic.c
+// The choice by which 32-bit code shifts 8 bytes by a variable, as that shift.
+IrRef fold_long_shift(IrFunc *f, IrRef condition, IrRef then, IrRef otherwise);
+
 // fold_pieces.c
 IrRef fold_extract(IrFunc *f, IrNode node);
 IrRef fold_insert(IrFunc *f, IrNode node);

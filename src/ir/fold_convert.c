@@ -43,11 +43,17 @@ static IrRef partner(const IrFunc *f, IrRef ref, IrOp op, IrRef known) {
     return node->op != op ? 0 : node->a == known ? node->b : node->b == known ? node->a : 0;
 }
 
-// x < 0 ? stof(x >> 1 | x & 1) * 2 : stof(x)
+// x < 0 ? stof(x >> 1 | x & 1) * 2 : stof(x), or on the x87 x < 0 ? stof(x) + 2^64 : stof(x)
 static IrRef halved_conversion(IrFunc *f, IrRef x, IrRef if_negative, IrRef otherwise) {
     IrNode plain = ir_node(f, otherwise);
-    if (plain.op != IR_STOF || plain.a != x || ir_size(f, x) != 8 || plain.size > 8)
+    if (plain.op != IR_STOF || plain.a != x || ir_size(f, x) != 8)
         return 0;
+    if (plain.size > 8) {
+        IrRef wrap = ir_wide_const(f, plain.size, (Uint128)0x807f << 63);
+        return partner(f, if_negative, IR_FADD, otherwise) == wrap
+                   ? ir_convert(f, IR_UTOF, plain.size, x)
+                   : 0;
+    }
     IrRef half = partner(f, if_negative, IR_FMUL, fold_float_of(f, plain.size, 2));
     if (ir_op(f, half) != IR_STOF && ir_op(f, half) != IR_UTOF)
         return 0;

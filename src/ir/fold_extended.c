@@ -8,7 +8,7 @@
 #include "ir/fold.h"
 #include "ir/graph.h"
 
-enum { EXTENDED = 10, EXTENDED_BITS = 64 };
+enum { EXTENDED = 10, EXTENDED_BITS = 64, MOST_CHOICES = 3 };
 
 static bool survives(IrFunc *f, IrRef constant, unsigned size) {
     return ir_convert(f, IR_FCONV, EXTENDED, ir_convert(f, IR_FCONV, size, constant)) == constant;
@@ -98,8 +98,14 @@ IrRef fold_extended(IrFunc *f, IrNode node) {
     }
 }
 
-static unsigned input_size(IrFunc *f, IrRef input, const uint8_t *sizes) {
-    return ir_op(f, input) == IR_PHI ? sizes[input] : exact_size(f, input);
+// The size that the phis need so far counts for them.
+static unsigned input_size(IrFunc *f, IrRef input, const uint8_t *sizes, unsigned depth) {
+    IrNode node = ir_node(f, input);
+    if (node.op != IR_SELECT || !depth)
+        return node.op == IR_PHI ? sizes[input] : exact_size(f, input);
+    unsigned then = input_size(f, node.b, sizes, depth - 1);
+    unsigned otherwise = input_size(f, node.c, sizes, depth - 1);
+    return MAX(then, otherwise);
 }
 
 bool ir_narrow_extended(IrFunc *f) {
@@ -113,7 +119,7 @@ bool ir_narrow_extended(IrFunc *f) {
         grew = false;
         VEC_EACH (phi, phis) {
             for (uint32_t i = 0; i < f->nodes[*phi].c && sizes[*phi] < EXTENDED; i++) {
-                unsigned size = input_size(f, ir_list(f, *phi)[i], sizes);
+                unsigned size = input_size(f, ir_list(f, *phi)[i], sizes, MOST_CHOICES);
                 grew |= size > sizes[*phi];
                 sizes[*phi] = MAX(sizes[*phi], size);
             }

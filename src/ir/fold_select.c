@@ -212,6 +212,8 @@ IrRef fold_select(IrFunc *f, IrNode node) {
     if (!simpler)
         simpler = fold_float_choice(f, node.a, node.b, node.c);
     if (!simpler)
+        simpler = fold_long_shift(f, node.a, node.b, node.c);
+    if (!simpler)
         simpler = node.size <= 8    ? choose_narrow(f, node)
                   : node.size == 10 ? fold_extended(f, node)
                                     : 0;

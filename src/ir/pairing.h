@@ -29,11 +29,15 @@ typedef struct {
 IrRef pair_evident(Pairing *p, IrRef high, IrRef low);
 // The whole of two halves that are known to be one number.
 IrRef pair_join(Pairing *p, IrRef high, IrRef low);
+// Whether two values are equal for being one node, or loads with no store between them.
+bool pair_same(Pairing *p, IrRef a, IrRef b);
 void pair_replace(Pairing *p, IrRef old, IrRef replacement);
 
 // pairs_arithmetic.c
 // The one operation that gives both halves, or 0. Unless `forced`, it must be evident.
 IrRef pair_operation(Pairing *p, IrRef high, IrRef low, bool forced);
+// The upper half of the negation of an evident whole, as that; or 0.
+IrRef pair_negated(Pairing *p, IrRef ref);
 // `low >> n | high << (32 - n)` as part of a shift of an evident whole, or 0.
 IrRef pair_shifted(Pairing *p, IrRef ref);
 

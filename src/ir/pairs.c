@@ -101,6 +101,15 @@ static bool may_pass(IrFunc *f, IrRef address, uint32_t block, uint32_t first, u
     return true;
 }
 
+bool pair_same(Pairing *p, IrRef a, IrRef b) {
+    IrNode x = ir_node(p->f, a), y = ir_node(p->f, b);
+    if (a == b || x.op != IR_LOAD || y.op != IR_LOAD || x.a != y.a || MAX(a, b) >= p->count)
+        return a == b;
+    PairNote first = p->notes[MIN(a, b)], last = p->notes[MAX(a, b)];
+    return first.block == last.block && last.position - first.position <= REACH &&
+           may_pass(p->f, x.a, first.block, first.position, last.position, IR_WRITES);
+}
+
 static bool holds_whole(const Pairing *p, IrRef address) {
     return address < p->count && p->notes[address].holds_whole;
 }
@@ -270,6 +279,7 @@ static IrRef widened(Pairing *p, IrRef ref) {
     uint64_t count = 0;
     IrRef half = 0;
     switch (node.op) {
+    case IR_NEG: return pair_negated(p, ref);
     case IR_OR: return pair_shifted(p, ref);
     case IR_LSHR:
     case IR_ASHR:
@@ -286,11 +296,15 @@ static IrRef widened(Pairing *p, IrRef ref) {
         return fold_shift_by(f, shift, pair_above(f, half), HALF_BITS + count);
     }
     case IR_SLT:
-        half = ir_is_const(f, node.b, 0) ? pair_above(f, node.a) : 0;
-        return half ? ir_binary_const(f, IR_SLT, half, 0) : 0;
-    case IR_SLE:
-        half = ir_is_const(f, node.a, 0) ? pair_above(f, node.b) : 0;
-        return half ? ir_binary(f, IR_SLE, ir_const(f, WHOLE, 0), half) : 0;
+    case IR_SLE: {
+        bool is_less = node.op == IR_SLT;
+        half = pair_negated(p, node.in[!is_less]);
+        IrRef whole = pair_above(f, half ? half : node.in[!is_less]);
+        if (!whole || !ir_is_const(f, node.in[is_less], 0))
+            return 0;
+        IrRef negative = ir_binary_const(f, IR_SLT, whole, 0);
+        return is_less ? negative : ir_negate(f, negative);
+    }
     default: return 0;
     }
 }

@@ -45,6 +45,55 @@ static IrRef shifted_down(Pairing *p, IrRef high, IrRef low) {
     return ir_binary(f, upper.op, shift.a, shift.b);
 }
 
+// Of `n & 31`, the `n & 63` whose other bit is `condition`; or 0.
+static IrRef long_count(IrFunc *f, IrRef count, IrRef condition) {
+    IrRef n = 0;
+    uint64_t mask = 0;
+    if (!fold_match(f, count, IR_AND, &n, &mask) || mask != HALF_BITS - 1)
+        return 0;
+    // The test may be of the number that the count's byte was cut from.
+    IrRef sources[] = {n, fold_strip(f, n, IR_EXTRACT)};
+    for (unsigned i = 0; i < 2; i++)
+        if (condition ==
+            ir_binary_const(f, IR_NE, ir_binary_const(f, IR_AND, sources[i], HALF_BITS), 0))
+            return ir_binary_const(f, IR_AND, n, 2 * HALF_BITS - 1);
+    return 0;
+}
+
+// n & 32 ? (x << (n & 31)) << 32 : x << (n & 31), and likewise to the right
+IrRef fold_long_shift(IrFunc *f, IrRef condition, IrRef then, IrRef otherwise) {
+    if (f->pointer_size != HALF || ir_size(f, then) != WHOLE)
+        return 0;
+    bool is_far = ir_op(f, condition) == IR_NE;
+    IrRef far = is_far ? then : otherwise, near = is_far ? otherwise : then;
+    IrNode shift = ir_node(f, near);
+    if (shift.op < IR_SHL || shift.op > IR_ASHR)
+        return 0;
+    IrRef count = long_count(f, shift.b, is_far ? condition : ir_negate(f, condition));
+    bool moves_on = false;
+    if (shift.op == IR_SHL) {
+        moves_on = ir_is_const(f, ir_extract(f, far, 0, HALF), 0) &&
+                   is_lower_half(f, ir_extract(f, far, HALF, HALF), near);
+    } else {
+        IrRef upper = ir_binary(f, shift.op, ir_extract(f, shift.a, HALF, HALF), shift.b);
+        IrRef sign = fold_shift_by(f, IR_ASHR, ir_extract(f, shift.a, HALF, HALF), HALF_BITS - 1);
+        moves_on = far == ir_convert(f, shift.op == IR_LSHR ? IR_ZEXT : IR_SEXT, WHOLE, upper) ||
+                   (shift.op == IR_ASHR && far == ir_concat(f, sign, upper));
+    }
+    return count && moves_on ? ir_binary(f, shift.op, shift.a, count) : 0;
+}
+
+// concat((n & 32 != 0) << (n & 31), (n & 32 == 0) << (n & 31)) = 1 << (n & 63)
+static IrRef single_bit(Pairing *p, IrRef high, IrRef low) {
+    IrFunc *f = p->f;
+    IrNode upper = ir_node(f, high);
+    IrRef is_far = upper.op == IR_SHL ? fold_strip(f, upper.a, IR_ZEXT) : 0;
+    IrRef count = ir_op(f, is_far) == IR_NE ? long_count(f, upper.b, is_far) : 0;
+    if (!count || low != ir_binary(f, IR_SHL, ir_resize(f, ir_negate(f, is_far), HALF), upper.b))
+        return 0;
+    return ir_binary(f, IR_SHL, ir_const(f, WHOLE, 1), count);
+}
+
 // -concat(h, l) = concat(-h - (l != 0), -l)
 static IrRef negation(Pairing *p, IrRef high, IrRef low) {
     IrFunc *f = p->f;
@@ -58,8 +107,23 @@ static IrRef negation(Pairing *p, IrRef high, IrRef low) {
                : 0;
 }
 
+IrRef pair_negated(Pairing *p, IrRef ref) {
+    IrFunc *f = p->f;
+    IrNode sum = ir_node(f, ir_op(f, ref) == IR_NEG ? f->nodes[ref].a : 0);
+    for (unsigned i = 0; i < 2 && sum.op == IR_ADD && sum.size == HALF; i++) {
+        IrNode borrow = ir_node(f, fold_strip(f, sum.in[i], IR_ZEXT));
+        bool borrows =
+            borrow.op == IR_NE && ir_is_const(f, borrow.b, 0) && ir_size(f, borrow.a) == HALF;
+        IrRef whole = borrows ? pair_evident(p, sum.in[!i], borrow.a) : 0;
+        if (whole)
+            return ir_extract(f, ir_unary(f, IR_NEG, whole), HALF, HALF);
+    }
+    return 0;
+}
+
 // What multiplies `factor` in a term of a product's upper half, or 0.
-static IrRef cofactor(IrFunc *f, Term term, IrRef factor) {
+static IrRef cofactor(Pairing *p, Term term, IrRef factor) {
+    IrFunc *f = p->f;
     IrNode node = ir_node(f, term.ref);
     uint64_t scale = 1;
     if (ir_op(f, factor) == IR_CONST)
@@ -68,11 +132,12 @@ static IrRef cofactor(IrFunc *f, Term term, IrRef factor) {
     if (term.factor % scale)
         return 0;
     IrRef times = ir_const(f, HALF, term.factor / scale);
-    if (term.ref == factor)
+    if (pair_same(p, term.ref, factor))
         return times;
-    if (node.op != IR_MUL || (node.a != factor && node.b != factor))
-        return 0;
-    return ir_binary(f, IR_MUL, node.a == factor ? node.b : node.a, times);
+    for (unsigned i = 0; i < 2 && node.op == IR_MUL; i++)
+        if (pair_same(p, node.in[i], factor))
+            return ir_binary(f, IR_MUL, node.in[!i], times);
+    return 0;
 }
 
 static IrRef unsigned_product(Pairing *p, Sum rest, IrNode top) {
@@ -83,7 +148,7 @@ static IrRef unsigned_product(Pairing *p, Sum rest, IrNode top) {
         bool is_shared = top.a == top.b && rest.terms[i].factor % 2 == 0;
         Term term = {rest.terms[i].ref, rest.terms[i].factor >> is_shared};
         for (unsigned side = 0; side < 2 && rest.terms[i].factor; side++) {
-            IrRef upper = cofactor(f, term, top.in[side]);
+            IrRef upper = cofactor(p, term, top.in[side]);
             if (upper) {
                 uppers[!side] = ir_binary(f, IR_ADD, uppers[!side], upper);
                 rest.terms[i].factor -= term.factor;
@@ -161,10 +226,13 @@ static IrRef shift(Pairing *p, IrRef high, IrRef low) {
     if (!lower.count)
         return shifted_up(p, high, low);
     if (upper.count == lower.count && upper.high == lower.low && upper.low == lower.high) {
-        IrRef swapped = pair_evident(p, upper.high, upper.low);
-        return swapped ? fold_shift_by(f, IR_ROTL, swapped, HALF_BITS - lower.count)
-                       : fold_shift_by(f, IR_ROTL, pair_join(p, lower.high, lower.low),
-                                       2 * HALF_BITS - lower.count);
+        // Either half may be the upper one.
+        IrNode a = ir_node(f, upper.high), b = ir_node(f, upper.low);
+        IrRef whole = pair_join(p, upper.high, upper.low);
+        if (a.op == IR_PARAM && b.op == IR_PARAM ? a.imm > b.imm : ir_op(f, whole) != IR_INSERT)
+            return fold_shift_by(f, IR_ROTL, whole, HALF_BITS - lower.count);
+        whole = pair_join(p, lower.high, lower.low);
+        return fold_shift_by(f, IR_ROTL, whole, 2 * HALF_BITS - lower.count);
     }
     for (IrOp op = IR_LSHR; op <= IR_ASHR; op++)
         if (high == fold_shift_by(f, op, lower.high, lower.count))
@@ -245,8 +313,8 @@ static IrRef sign_extension(IrFunc *f, IrRef high, IrRef low) {
 }
 
 IrRef pair_operation(Pairing *p, IrRef high, IrRef low, bool forced) {
-    static IrRef (*const rules[])(Pairing *, IrRef, IrRef) = {completed, shifted_down, shift,
-                                                              product, negation};
+    static IrRef (*const rules[])(Pairing *, IrRef, IrRef) = {completed, shifted_down, single_bit,
+                                                              shift,     product,      negation};
     IrFunc *f = p->f;
     IrNode upper = ir_node(f, high), lower = ir_node(f, low);
     if (upper.op == IR_CONST)

@@ -4,7 +4,7 @@
 //     start = (p + 8) & ~7;  fill(start, 0, (unsigned)(p - start + size) >> 3)
 #include "program/idioms.h"
 
-enum { WORD = 8, MOST_TERMS = 6, MOST_DEPTH = 6, LARGEST = 1 << 15 };
+enum { MOST_TERMS = 6, MOST_DEPTH = 6, LARGEST = 1 << 15 };
 
 // A sum of multiples. All addresses of the image share the term 0, plus their numbers.
 typedef struct {
@@ -74,34 +74,35 @@ static bool is_stored(const IrFunc *f, const IrRefs *pinned, uint32_t position, 
             IrPlace place = ir_place(f, node->a);
             uint64_t offset = (uint64_t)place.offset - word.offset;
             if (node->op == IR_LOAD || place.space != word.space || place.base != word.base ||
-                offset >= WORD)
+                offset >= f->pointer_size)
                 continue;
             if (step > 0 ||
                 (block->op == IR_FILL ? node->b == block->b : ir_op(f, node->b) == IR_LOAD))
                 stored |= bits_mask(ir_size(f, node->b)) << offset * 8;
         }
     }
-    return stored == UINT64_MAX;
+    return (stored & bits_mask(f->pointer_size)) == bits_mask(f->pointer_size);
 }
 
 static bool unalign(IrFunc *f, const IrRefs *pinned, uint32_t position) {
     IrRef ref = pinned->at[position];
     IrNode node = ir_node(f, ref), start = ir_node(f, node.a), count = ir_node(f, node.c);
+    unsigned word = f->pointer_size;
     count = count.op == IR_ZEXT ? ir_node(f, count.a) : count;
-    if (start.op != IR_AND || !ir_is_const(f, start.b, -(uint64_t)WORD) || count.op != IR_LSHR ||
-        !ir_is_const(f, count.b, 3) || count.size != 4 ||
-        (node.op == IR_COPY ? node.aux != WORD
-                            : ir_size(f, node.b) != WORD || !ir_is_const(f, node.b, 0)))
+    if (start.op != IR_AND || !ir_is_const(f, start.b, -(uint64_t)word & bits_mask(word)) ||
+        count.op != IR_LSHR || !ir_is_const(f, count.b, __builtin_ctz(word)) || count.size != 4 ||
+        (node.op == IR_COPY ? node.aux != word
+                            : ir_size(f, node.b) != word || !ir_is_const(f, node.b, 0)))
         return false;
     f->site = f->sites[ref];
-    IrRef first = ir_binary_const(f, IR_SUB, start.a, WORD);
+    IrRef first = ir_binary_const(f, IR_SUB, start.a, word);
     Linear size = combined(f, count.a, node.a, first, 4);
-    if (size.count || size.constant < (uint64_t)2 * WORD || size.constant >= LARGEST ||
+    if (size.count || size.constant < (uint64_t)2 * word || size.constant >= LARGEST ||
         !is_stored(f, pinned, position, first) ||
-        !is_stored(f, pinned, position, ir_binary_const(f, IR_ADD, first, size.constant - WORD)))
+        !is_stored(f, pinned, position, ir_binary_const(f, IR_ADD, first, size.constant - word)))
         return false;
     if (node.op == IR_COPY) {
-        Linear from = combined(f, node.b, first, node.a, WORD);
+        Linear from = combined(f, node.b, first, node.a, word);
         if (from.count != 1 || from.factors[0] != 1)
             return false;
         node.b = from.refs[0] ? ir_binary_const(f, IR_ADD, from.refs[0], from.constant)
@@ -111,7 +112,7 @@ static bool unalign(IrFunc *f, const IrRefs *pinned, uint32_t position) {
         node.b = ir_const(f, 1, 0);
     }
     node.a = first;
-    node.c = ir_const(f, WORD, node.op == IR_COPY ? 1 : size.constant);
+    node.c = ir_const(f, word, node.op == IR_COPY ? 1 : size.constant);
     f->nodes[ref] = node;
     return true;
 }

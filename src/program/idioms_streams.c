@@ -6,7 +6,7 @@
 // serves for the quick way too, and the call comes to stand for the whole.
 #include "program/idioms.h"
 
-enum { WORD = 8, NEXT_TO_READ = 8, NEXT_TO_WRITE = 40 };
+enum { NEXT_TO_READ = 1, NEXT_TO_WRITE = 5 }; // words of a FILE
 
 // The block's effect of this number, from 0; or 0.
 static IrRef effect_in(const IrFunc *f, const IrBlock *block, unsigned number) {
@@ -22,7 +22,7 @@ static bool is_field(const IrFunc *f, IrRef address, IrRef stream, int64_t offse
 }
 
 static bool loads_field(const IrFunc *f, IrRef ref, IrRef stream, int64_t offset) {
-    return ir_op(f, ref) == IR_LOAD && ir_size(f, ref) == WORD &&
+    return ir_op(f, ref) == IR_LOAD && ir_size(f, ref) == f->pointer_size &&
            is_field(f, f->nodes[ref].a, stream, offset);
 }
 
@@ -40,10 +40,11 @@ static bool fold_buffering(Body *body, IrFunc *f, const IrBlock *head) {
     if (!writes && strcmp(name, "__uflow") != 0)
         return false;
     IrRef stream = ir_list(f, call)[0];
-    int64_t field = writes ? NEXT_TO_WRITE : NEXT_TO_READ;
+    int64_t field = (int64_t)f->pointer_size * (writes ? NEXT_TO_WRITE : NEXT_TO_READ);
     IrNode step = ir_node(f, effect_in(f, quick, 0)), put = ir_node(f, effect_in(f, quick, 1));
-    if (!loads_field(f, next, stream, field) || !loads_field(f, end, stream, field + WORD) ||
-        step.op != IR_STORE || !is_field(f, step.a, stream, field) || !is_field(f, step.b, next, 1))
+    if (!loads_field(f, next, stream, field) ||
+        !loads_field(f, end, stream, field + f->pointer_size) || step.op != IR_STORE ||
+        !is_field(f, step.a, stream, field) || !is_field(f, step.b, next, 1))
         return false;
     if (writes && (put.op != IR_STORE || put.a != next || ir_size(f, put.b) != 1 ||
                    ir_resize(f, put.b, 4) != ir_list(f, call)[1]))
