@@ -150,7 +150,10 @@ static Value extraction(Lowering *l, const IrNode *node) {
 static Value insertion(Lowering *l, const IrNode *node) {
     const IrFunc *f = l->f;
     unsigned size = node->size, shift = node->aux * 8;
-    Value piece = value_of(lower_exact(l, node->b, false).expr, size, AS_EITHER);
+    // What lies above the top piece is shifted out.
+    bool is_top = node->aux + ir_size(f, node->b) == size;
+    Value piece = is_top ? value_of(lower_bits(l, node->b).expr, size, 0)
+                         : value_of(lower_exact(l, node->b, false).expr, size, AS_EITHER);
     if (shift)
         piece = shift_left(l, piece, small(l, shift).expr);
     if (ir_op(f, node->a) == IR_UNDEF || ir_is_const(f, node->a, 0))

@@ -126,11 +126,22 @@ static const CExpr *value_float(Lowering *l, Value value) {
     return call_bit_cast(l, value_bits(l, value).expr, value.size, true);
 }
 
+// A double that the x87 has widened is 0.1 as a double, and 0.10000000000000000555 as it is.
+static const CExpr *float_constant(Lowering *l, const Type *type, Uint128 bits) {
+    enum { BIAS = 16383, DOUBLE_BIAS = 1023, EXTRA_BITS = 11 };
+    uint64_t digits = bits, top = bits >> 64, exponent = (top & 0x7fff) - BIAS + DOUBLE_BIAS;
+    if (type->size <= 8 || !(digits >> 63) || !(uint32_t)digits || digits % (1 << EXTRA_BITS) ||
+        exponent - 1 >= 2ULL * DOUBLE_BIAS)
+        return c_float(l->tree, type, bits);
+    bits = top >> 15 << 63 | exponent << 52 | digits << 1 >> (EXTRA_BITS + 1);
+    return c_cast(l->tree, type, c_float(l->tree, type_float(l->types, 8), bits));
+}
+
 const CExpr *lower_float(Lowering *l, IrRef ref) {
     const Type *type = type_float(l->types, ir_size(l->f, ref));
     Uint128 bits = 0;
     if (ir_constant_value(l->f, ref, &bits) || ir_op(l->f, ref) == IR_UNDEF)
-        return c_float(l->tree, type, bits);
+        return float_constant(l, type, bits);
     if (lower_op(l, ref) == IR_SELECT)
         return lower_select(l, ref, type).expr;
     if (lower_op(l, ref) == IR_LOAD)

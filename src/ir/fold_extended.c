@@ -8,7 +8,7 @@
 #include "ir/fold.h"
 #include "ir/graph.h"
 
-enum { EXTENDED = 10, EXTENDED_BITS = 64, MOST_CHOICES = 3 };
+enum { EXTENDED = 10, EXTENDED_BITS = 64 };
 
 static bool survives(IrFunc *f, IrRef constant, unsigned size) {
     return ir_convert(f, IR_FCONV, EXTENDED, ir_convert(f, IR_FCONV, size, constant)) == constant;
@@ -98,14 +98,29 @@ IrRef fold_extended(IrFunc *f, IrNode node) {
     }
 }
 
-// The size that the phis need so far counts for them.
-static unsigned input_size(IrFunc *f, IrRef input, const uint8_t *sizes, unsigned depth) {
-    IrNode node = ir_node(f, input);
-    if (node.op != IR_SELECT || !depth)
-        return node.op == IR_PHI ? sizes[input] : exact_size(f, input);
-    unsigned then = input_size(f, node.b, sizes, depth - 1);
-    unsigned otherwise = input_size(f, node.c, sizes, depth - 1);
-    return MAX(then, otherwise);
+static bool is_choice(const IrFunc *f, IrRef ref) {
+    return ir_size(f, ref) == EXTENDED && (ir_op(f, ref) == IR_PHI || ir_op(f, ref) == IR_SELECT);
+}
+
+// By node, the size that holds whatever each phi or select chooses from.
+static uint8_t *choice_sizes(IrFunc *f) {
+    uint32_t count = f->count;
+    uint8_t *sizes = ARENA_NEW(f->arena, uint8_t, count);
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (IrRef ref = 1; ref < count; ref++) {
+            if (!is_choice(f, ref))
+                continue;
+            IrNode node = ir_node(f, ref);
+            for (uint32_t i = node.op == IR_SELECT; i < ir_operand_count(&node); i++) {
+                IrRef input = ir_operand(f, &node, i);
+                unsigned size = is_choice(f, input) ? sizes[input] : exact_size(f, input);
+                grew |= size > sizes[ref];
+                sizes[ref] = MAX(sizes[ref], size);
+            }
+        }
+    }
+    return sizes;
 }
 
 bool ir_narrow_extended(IrFunc *f) {
@@ -114,17 +129,7 @@ bool ir_narrow_extended(IrFunc *f) {
         VEC_EACH (phi, block->phis)
             if (ir_size(f, *phi) == EXTENDED)
                 VEC_PUSH(f->arena, phis, *phi);
-    uint8_t *sizes = ARENA_NEW(f->arena, uint8_t, phis.count ? f->count : 0);
-    for (bool grew = true; grew;) {
-        grew = false;
-        VEC_EACH (phi, phis) {
-            for (uint32_t i = 0; i < f->nodes[*phi].c && sizes[*phi] < EXTENDED; i++) {
-                unsigned size = input_size(f, ir_list(f, *phi)[i], sizes, MOST_CHOICES);
-                grew |= size > sizes[*phi];
-                sizes[*phi] = MAX(sizes[*phi], size);
-            }
-        }
-    }
+    const uint8_t *sizes = phis.count ? choice_sizes(f) : NULL;
     bool changed = false;
     VEC_EACH (phi, phis) {
         IrNode old = ir_node(f, *phi), convert = {.op = IR_FCONV, .size = sizes[*phi]};

@@ -36,6 +36,8 @@ void pair_replace(Pairing *p, IrRef old, IrRef replacement);
 // pairs_arithmetic.c
 // The one operation that gives both halves, or 0. Unless `forced`, it must be evident.
 IrRef pair_operation(Pairing *p, IrRef high, IrRef low, bool forced);
+// Whether the halves are those of an extension, a sum or a product. This needs no Pairing.
+bool pair_is_plain(IrFunc *f, IrRef high, IrRef low);
 // The upper half of the negation of an evident whole, as that; or 0.
 IrRef pair_negated(Pairing *p, IrRef ref);
 // `low >> n | high << (32 - n)` as part of a shift of an evident whole, or 0.

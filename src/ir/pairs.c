@@ -15,8 +15,12 @@ IrCarry ir_carry_on(IrFunc *f, IrOp op, IrRef flags, IrRef a, IrRef b) {
         ir_size(f, lower.a) != HALF || ir_size(f, a) != HALF)
         return (IrCarry){0};
     bool was_computed = ir_binary(f, op, lower.a, lower.b) < flags;
-    a = ir_concat(f, a, lower.a);
-    b = ir_concat(f, b, lower.b);
+    // Compilers add the upper halves in either order.
+    bool crosses = op == IR_ADD && pair_is_plain(f, a, lower.b) + pair_is_plain(f, b, lower.a) >
+                                       pair_is_plain(f, a, lower.a) + pair_is_plain(f, b, lower.b);
+    IrRef uppers[] = {a, b};
+    a = ir_concat(f, uppers[crosses], lower.a);
+    b = ir_concat(f, uppers[!crosses], lower.b);
     return (IrCarry){ir_binary(f, lower.op, a, b),
                      was_computed ? ir_extract(f, ir_binary(f, op, a, b), HALF, HALF) : 0};
 }

@@ -263,12 +263,27 @@ static IrRef combined(IrFunc *f, IrOp op, const Operands *operands) {
     return ref;
 }
 
+// The operands' wholes, each used once, grouped as the lower half groups them so that they share
+// what it shares. Gives 0 if there are none under `ref`.
+static IrRef regrouped(IrFunc *f, IrOp op, IrRef ref, Operands *halves, const IrRef *wholes) {
+    for (unsigned i = 0; i < halves->count; i++) {
+        if (halves->at[i] == ref) {
+            halves->at[i] = 0;
+            return wholes[i];
+        }
+    }
+    IrNode node = ir_node(f, ref);
+    IrRef a = regrouped(f, op, node.a, halves, wholes),
+          b = regrouped(f, op, node.b, halves, wholes);
+    return a && b ? ir_binary(f, op, a, b) : a ? a : b;
+}
+
 // Compilers order the operands of each half as they like, so they are matched by evidence, and what
 // is left over is one more pair.
 static IrRef bitwise(Pairing *p, IrOp op, IrRef high, IrRef low, bool forced) {
     IrFunc *f = p->f;
-    Operands upper = operands_of(f, op, high), lower = operands_of(f, op, low);
-    IrRef whole = 0;
+    Operands upper = operands_of(f, op, high), lower = operands_of(f, op, low), halves = lower;
+    IrRef wholes[MOST_TERMS] = {0};
     for (unsigned i = 0; i < upper.count; i++) {
         for (unsigned j = 0; j < lower.count && upper.at[i]; j++) {
             if (!lower.at[j])
@@ -278,10 +293,11 @@ static IrRef bitwise(Pairing *p, IrOp op, IrRef high, IrRef low, bool forced) {
                                             : pair_evident(p, upper.at[i], lower.at[j]);
             if (!operand || ir_op(f, operand) == IR_INSERT)
                 continue;
-            whole = whole ? ir_binary(f, op, whole, operand) : operand;
+            wholes[j] = operand;
             upper.at[i] = lower.at[j] = 0;
         }
     }
+    IrRef whole = regrouped(f, op, low, &halves, wholes);
     if (whole)
         return ir_binary(f, op, whole,
                          pair_join(p, combined(f, op, &upper), combined(f, op, &lower)));
@@ -289,6 +305,18 @@ static IrRef bitwise(Pairing *p, IrOp op, IrRef high, IrRef low, bool forced) {
         return 0;
     whole = pair_join(p, upper.at[0], lower.at[0]);
     return ir_binary(f, op, whole, pair_join(p, upper.at[1], lower.at[1]));
+}
+
+// (x + sign) ^ sign, whose lower half has been folded to a choice.
+static IrRef flipped(Pairing *p, IrRef high, IrRef low) {
+    IrFunc *f = p->f;
+    IrNode node = ir_node(f, high);
+    for (unsigned i = 0; i < 2 && node.op == IR_XOR && ir_op(f, low) == IR_SELECT; i++) {
+        IrRef whole = pair_above(f, node.in[i]), mask = node.in[!i];
+        if (whole && low == ir_binary(f, IR_XOR, lower_half(f, whole, 1), mask))
+            return ir_binary(f, IR_XOR, whole, pair_join(p, mask, mask));
+    }
+    return 0;
 }
 
 static IrRef choice(Pairing *p, IrNode high, IrNode low, bool forced) {
@@ -312,9 +340,16 @@ static IrRef sign_extension(IrFunc *f, IrRef high, IrRef low) {
                  : ir_convert(f, IR_SEXT, WHOLE, low);
 }
 
+bool pair_is_plain(IrFunc *f, IrRef high, IrRef low) {
+    IrNode top = ir_node(f, high);
+    if (top.op == IR_UMULH || top.op == IR_SMULH)
+        return low == ir_binary(f, IR_MUL, top.a, top.b);
+    return pair_above(f, high) ? is_lower_half(f, low, top.a) : sign_extension(f, high, low);
+}
+
 IrRef pair_operation(Pairing *p, IrRef high, IrRef low, bool forced) {
-    static IrRef (*const rules[])(Pairing *, IrRef, IrRef) = {completed, shifted_down, single_bit,
-                                                              shift,     product,      negation};
+    static IrRef (*const rules[])(Pairing *, IrRef, IrRef) = {
+        completed, flipped, shifted_down, single_bit, shift, product, negation};
     IrFunc *f = p->f;
     IrNode upper = ir_node(f, high), lower = ir_node(f, low);
     if (upper.op == IR_CONST)
