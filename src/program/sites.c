@@ -91,7 +91,10 @@ static void read_float_count(const Solver *solver, const Body *body, Site *site,
 // Nothing says how wide a guessed float is, but an instruction that wrote only part does.
 static void add_float(const Solver *solver, const IrFunc *f, const Site *site, Placer *placer) {
     IrNode node = ir_node(f, ir_list(f, site->node)[solver->ints + placer_used(placer).floats]);
-    bool narrow = (node.op == IR_INSERT && !node.aux) || node.op == IR_ZEXT ||
+    // The other half may be a second float of a struct.
+    IrNode rest = ir_node(f, node.a);
+    bool has_second = rest.op == IR_CONST ? rest.imm >> 32 : rest.op == IR_INSERT && rest.aux;
+    bool narrow = (node.op == IR_INSERT && !node.aux && !has_second) || node.op == IR_ZEXT ||
                   (node.op == IR_CONST && node.imm && !(node.imm >> 32));
     place_register(placer, true,
                    narrow && !site->prototype.variadic ? 4 : placer->passer.convention->float_size);

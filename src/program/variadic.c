@@ -126,6 +126,23 @@ static bool is_read(const Variadic *v, IrRef save) {
     return false;
 }
 
+// A list that nothing reads was done without: the code took the arguments from their registers.
+bool analysis_reads_frame(const IrFunc *f, IrRef address, int64_t before) {
+    if (ir_op(f, address) != IR_FRAME)
+        return true;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        for (uint32_t i = node->op == IR_STORE; i < ir_operand_count(node) - (node->op == IR_CALL);
+             i++) {
+            IrRef operand = ir_operand(f, node, i);
+            if (ir_op(f, operand) == IR_FRAME &&
+                (uint64_t)(offset_of(f, address) - offset_of(f, operand)) <= (uint64_t)before)
+                return true;
+        }
+    }
+    return false;
+}
+
 // Whether the area is only saved to and handed to va_lists that start at its first register.
 static bool is_plain(const Variadic *v) {
     const IrFunc *f = v->f;
@@ -135,6 +152,9 @@ static bool is_plain(const Variadic *v) {
         if ((f->nodes[*save].a != v->saved && v->uses[f->nodes[*save].a] != 1) || is_read(v, *save))
             return false;
     }
+    if (!analysis_reads_frame(f, f->nodes[v->starts.at[1]].a,
+                              v->convention->va_list.registers_field))
+        return false;
     const Convention *convention = v->convention;
     int64_t float_start = (int64_t)convention->int_arguments.count * f->pointer_size +
                           (int64_t)v->floats * convention->va_list.float_stride;
@@ -166,6 +186,7 @@ static void use_va_start(Variadic *v) {
         ir_delete(f, *save);
 }
 
+// The code may have stepped past the first stack arguments, so none of them counts as named.
 static void use_own_list(Variadic *v, Frame *frame) {
     IrFunc *f = v->f;
     uint32_t count = f->count;
@@ -184,7 +205,7 @@ static void use_own_list(Variadic *v, Frame *frame) {
         IrRef value = ir_load(f, ir_size(f, node.b), ir_binary_const(f, IR_ADD, saved, place));
         ir_replace(f, node.b, value);
     }
-    int64_t first = offset_of(f, v->stack);
+    int64_t first = v->convention->return_address;
     for (IrRef ref = 1; ref < count; ref++)
         if (ir_op(f, ref) == IR_FRAME && offset_of(f, ref) >= first)
             ir_replace(f, ref, ir_binary_const(f, IR_ADD, stack, offset_of(f, ref) - first));
@@ -248,16 +269,17 @@ IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f) {
     body->variadic = true;
     body->named_ints = (int8_t)v.ints;
     body->named_floats = (int8_t)v.floats;
-    uint32_t words = (offset_of(f, v.stack) - v.convention->return_address) / f->pointer_size;
-    body->named_words = MIN(words, MOST_STACK_WORDS);
-    // With integer registers to spare, a short run of named words can only be floats.
-    if (words && words <= 2 && v.floats < 0 && v.ints < v.convention->int_arguments.count)
-        body->named_floats = (int8_t)v.convention->float_arguments.count;
+
     discount_leftovers(&v);
     bool plain = is_plain(&v);
     if (!plain && idioms_forward_lists(f))
         return analysis_variadic(analysis, body, opt_simplify(f, OPT_KEEP_UNDEFINED));
     if (plain) {
+        uint32_t words = (offset_of(f, v.stack) - v.convention->return_address) / f->pointer_size;
+        body->named_words = MIN(words, MOST_STACK_WORDS);
+        // With integer registers to spare, a short run of named words can only be floats.
+        if (words && words <= 2 && v.floats < 0 && v.ints < v.convention->int_arguments.count)
+            body->named_floats = (int8_t)v.convention->float_arguments.count;
         use_va_start(&v);
         ir_replace(f, v.saved, ir_undef(f, f->pointer_size));
         ir_replace(f, v.stack, ir_undef(f, f->pointer_size));

@@ -108,6 +108,9 @@ static bool is_plain(const Banks *b) {
     VEC_EACH (start, b->starts)
         if (memcmp(start->offsets, b->starts.at->offsets, sizeof start->offsets) != 0)
             return false;
+    if (!analysis_reads_frame(f, f->nodes[b->starts.at->stores[OFFSETS]].a,
+                              (int64_t)OFFSETS * WORD))
+        return false;
     for (IrRef ref = 1; ref < f->count; ref++) {
         for (unsigned i = 0; i < ir_ops[ir_op(f, ref)].operands; i++) {
             const IrNode *operand = &f->nodes[f->nodes[ref].in[i]];
@@ -142,7 +145,7 @@ static void use_va_start(Banks *b) {
 static void use_own_list(Banks *b, Frame *frame) {
     IrFunc *f = b->f;
     uint32_t count = f->count;
-    int64_t first = stored_offset(f, b->starts.at->stores[STACK]);
+
     IrRefs later = f->blocks.at[0].pinned;
     f->blocks.at[0].pinned = (IrRefs){0};
     f->block = f->site = 0;
@@ -163,8 +166,8 @@ static void use_own_list(Banks *b, Frame *frame) {
             f->nodes[start->stores[i]].b = fields[i];
     for (IrRef ref = 1; ref < count; ref++) {
         int64_t offset = (int64_t)f->nodes[ref].imm;
-        if (ir_op(f, ref) == IR_FRAME && offset >= first)
-            ir_replace(f, ref, ir_binary_const(f, IR_ADD, fields[STACK], offset - first));
+        if (ir_op(f, ref) == IR_FRAME && offset >= 0)
+            ir_replace(f, ref, ir_binary_const(f, IR_ADD, fields[STACK], offset));
     }
     VEC_EACH (ref, later)
         VEC_PUSH(f->arena, f->blocks.at[0].pinned, *ref);
@@ -188,8 +191,10 @@ IrFunc *analysis_variadic_banks(const Analysis *analysis, Body *body, IrFunc *f)
                                                                 b.starts.at->offsets[1] /
                                                                     convention->va_list.float_stride
                                                           : -1);
-    body->named_words = MIN(stored_offset(f, b.starts.at->stores[STACK]) / WORD, MOST_STACK_WORDS);
     body->reads_saved = !is_plain(&b);
+    body->named_words = body->reads_saved ? 0
+                                          : MIN(stored_offset(f, b.starts.at->stores[STACK]) / WORD,
+                                                MOST_STACK_WORDS);
     if (body->reads_saved)
         use_own_list(&b, &body->frame);
     else
