@@ -1,4 +1,5 @@
 // The table of targets: a processor, as one system's compilers use it.
+#include "arch/arm/arm.h"
 #include "arch/arm64/arm64.h"
 #include "arch/x86/x86.h"
 
@@ -23,6 +24,10 @@ static const Arch targets[] = {
      .model = LP64(8, true, 8, .is_apple = true), .convention = &arm64_apple},
     {ARM64_PROCESSOR, .system = SYSTEM_WINDOWS, .triple = "aarch64-w64-windows-gnu",
      .model = LLP64(8), .convention = &arm64_microsoft},
+    {ARM_PROCESSOR, .system = SYSTEM_LINUX, .triple = "armv7-linux-gnueabihf",
+     .model = {4, 4, 8, 4, 8, false, .va_list_size = 4}, .convention = &arm_hard_float},
+    {ARM_PROCESSOR, .system = SYSTEM_LINUX, .soft_float = true, .triple = "armv7-linux-gnueabi",
+     .model = {4, 4, 8, 4, 8, false, .va_list_size = 4}, .convention = &arm_soft_float},
 };
 // clang-format on
 

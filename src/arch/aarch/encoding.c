@@ -61,3 +61,21 @@ const Form *decoder_find(Decoder *decoder, uint32_t word) {
     }
     return NULL;
 }
+
+void aarch_follow(uint64_t address, unsigned reg, RegisterSet clobbered, Visit *visit,
+                  void *context) {
+    enum { MAX_STEPS = 64, MAX_FORKS = 8 };
+    uint64_t pending[MAX_FORKS] = {address};
+    for (unsigned forks = 1, steps = 0; forks && steps < MAX_STEPS; steps++) {
+        Instruction step;
+        address = pending[--forks];
+        if (!visit(context, address, &step))
+            return;
+        if ((step.writes | (step.flow == FLOW_CALL ? clobbered : 0)) & register_bit(reg))
+            continue;
+        if (step.target && step.flow != FLOW_CALL && forks + 1 < MAX_FORKS)
+            pending[forks++] = step.target;
+        if (step.flow == FLOW_NEXT || step.flow == FLOW_BRANCH || step.flow == FLOW_CALL)
+            pending[forks++] = address + step.length;
+    }
+}

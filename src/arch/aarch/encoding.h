@@ -30,8 +30,8 @@ enum {
     TO_SINGLE = 1 << 10, // the size of v in 32-bit code, where neither y nor q gives it
     TO_DOUBLE = 1 << 11,
     TO_QUAD = 1 << 12,
-    TO_STATUS = 1 << 13, // Arm: writes the flags of VFP, or with LANE_FLAGS the GE bits
-    LANE_FLAGS = 1 << 14,
+    TO_STATUS = 1 << 13,   // Arm: it writes the flags of VFP
+    LANE_FLAGS = 1 << 14,  // or the GE bits
     WRITES_BACK = 1 << 15, // as if w were 1
     OWN_OPTION = 1 << 16,
 };
@@ -141,6 +141,12 @@ static inline Flow row_flow(const Aarch *c) {
 static inline void add_reference(Instruction *instruction, uint64_t address, ReferenceKind kind) {
     instruction->references[instruction->reference_count++] = (Reference){address, kind};
 }
+
+// Visits a few of the instructions that the value of `reg` at `address` reaches, to find the rest
+// of an address that is built in steps. `visit` outlines each, or gives false to end the search.
+typedef bool Visit(void *context, uint64_t address, Instruction *outline);
+void aarch_follow(uint64_t address, unsigned reg, RegisterSet clobbered, Visit *visit,
+                  void *context);
 
 // format.c: appends the text of the last of the instructions in `bytes`, which is at `address`.
 void aarch_format(InstructionSet set, const uint8_t *bytes, unsigned length, unsigned last_length,

@@ -101,3 +101,14 @@ void aarch_nothing(G_GNUC_UNUSED Aarch *c) {}
 void aarch_fence(Aarch *c) {
     ir_make_raw(c->f, (IrNode){.op = IR_FENCE});
 }
+
+void aarch_hint(Aarch *c) {
+    static const char *const names[8] = {NULL, "yield", "wfe", "wfi", "sev"};
+    const char *name = field(c, 'i') == 5 && c->set == SET_A64 ? "sevl" : names[field(c, 'i')];
+    if (name)
+        aarch_statement(c, name);
+}
+
+void aarch_synchronise(Aarch *c) {
+    aarch_statement(c, row_op(c) ? "dsb sy" : "isb");
+}

@@ -167,3 +167,5 @@ IrRef aarch_checksum(IrFunc *f, bool castagnoli, IrRef sum, IrRef data);
 // Lifters of whole instructions.
 void aarch_nothing(Aarch *c);
 void aarch_fence(Aarch *c);
+void aarch_hint(Aarch *c);
+void aarch_synchronise(Aarch *c); // with an op dsb, and else isb

@@ -22,12 +22,8 @@ const uint8_t arm_dwarf_registers[ARM_DWARF_COUNT] = {
 // clang-format on
 
 const uint8_t arm_sizes[ARM_REGISTER_COUNT] = {
-    [ARM_R0... ARM_D16 - 1] = 4,
-    [ARM_D16... ARM_FLAGS - 1] = 8,
-    [ARM_FLAGS] = 1,
-    [ARM_FLOAT_FLAGS] = 1,
-    [ARM_LANE_FLAGS] = 4,
-    [ARM_EXCLUSIVE] = 8,
+    [ARM_R0... ARM_D16 - 1] = 4, [ARM_D16... ARM_FLAGS - 1] = 8, [ARM_FLAGS] = 1,
+    [ARM_FLOAT_FLAGS] = 1,       [ARM_LANE_FLAGS] = 4,           [ARM_EXCLUSIVE] = 8,
 };
 
 void arm_enter(G_GNUC_UNUSED Lifter *lifter) {}

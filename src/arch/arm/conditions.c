@@ -77,7 +77,8 @@ static void plan_it(Planned *plan) {
 // False if the instruction lies past the block.
 static bool plan_member(Planned *plan, uint8_t context) {
     Aarch *c = &plan->c, it;
-    if (!arm_read(c->image, c->address - (uint8_t)(c->address - context), &it) || !option(&it, IS_IT))
+    if (!arm_read(c->image, c->address - (uint8_t)(c->address - context), &it) ||
+        !option(&it, IS_IT))
         return false;
     Block block = block_of(&it);
     unsigned index = 0;
@@ -174,7 +175,10 @@ bool arm_plan(const Image *image, uint64_t address, uint8_t context, Planned *pl
 // What a value is, given that the condition holds and so that its opposite fails.
 static IrRef given(const IrFunc *f, IrRef value, IrRef holds, IrRef fails) {
     const IrNode *node = &f->nodes[value];
-    return node->op != IR_SELECT ? value : node->a == holds ? node->b : node->a == fails ? node->c : value;
+    return node->op != IR_SELECT ? value
+           : node->a == holds    ? node->b
+           : node->a == fails    ? node->c
+                                 : value;
 }
 
 static void run_selected(Aarch *c, unsigned condition) {

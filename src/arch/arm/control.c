@@ -21,7 +21,8 @@ static void branch_by_table(Aarch *c) {
 }
 
 #define LOW_REGISTERS                                                                              \
-    "    register unsigned r0 __asm__(\"r0\") = a, r1 __asm__(\"r1\") = b, r2 __asm__(\"r2\") = c,\n" \
+    "    register unsigned r0 __asm__(\"r0\") = a, r1 __asm__(\"r1\") = b, r2 __asm__(\"r2\") = "  \
+    "c,\n"                                                                                         \
     "        r3 __asm__(\"r3\") = d"
 
 // Linux takes the call's number in r7, which Thumb code may keep for its frame. Firmware has it in
@@ -31,7 +32,8 @@ static void system_call(Aarch *c) {
         HELPER("unsigned", "arm_syscall",
                "unsigned number, unsigned a, unsigned b, unsigned c, unsigned d, unsigned e, "
                "unsigned f",
-               LOW_REGISTERS ", r4 __asm__(\"r4\") = e, r5 __asm__(\"r5\") = f,\n"
+               LOW_REGISTERS
+               ", r4 __asm__(\"r4\") = e, r5 __asm__(\"r5\") = f,\n"
                "        ip __asm__(\"r12\") = number;\n"
                "    __asm__ volatile(\"push {r7}; mov r7, ip; svc 0; pop {r7}\" : \"+r\"(r0)\n"
                "        : \"r\"(ip), \"r\"(r1), \"r\"(r2), \"r\"(r3), \"r\"(r4), \"r\"(r5) : "
@@ -139,8 +141,8 @@ static void write_status(Aarch *c) {
 // A microcontroller's special registers. Assemblers for other cores lack their names.
 static void move_core_register(Aarch *c) {
     static const char *const names[32] = {
-        [3] = "xpsr",     [5] = "ipsr",     [8] = "msp",          [9] = "psp",
-        [10] = "msplim",  [11] = "psplim",  [16] = "primask",     [17] = "basepri",
+        [3] = "xpsr",         [5] = "ipsr",       [8] = "msp",      [9] = "psp",
+        [10] = "msplim",      [11] = "psplim",    [16] = "primask", [17] = "basepri",
         [18] = "basepri_max", [19] = "faultmask", [20] = "control"};
     unsigned number = field(c, 'i');
     char code[32];
@@ -163,7 +165,8 @@ static void move_coprocessor(Aarch *c) {
 }
 
 static void move_float_status(Aarch *c) {
-    move_special(c, "fpscr", has(c, 'd') ? ".fpu vfpv3; vmrs r0, fpscr" : ".fpu vfpv3; vmsr fpscr, r0");
+    move_special(c, "fpscr",
+                 has(c, 'd') ? ".fpu vfpv3; vmrs r0, fpscr" : ".fpu vfpv3; vmsr fpscr, r0");
 }
 
 static void copy_float_flags(Aarch *c) {

@@ -12,9 +12,10 @@ static const Encoding unlifted[] = {
     {0},
 };
 
-static const Encoding *const tables[] = {arm_control, arm_memory, arm_media, arm_integers,
-                                         aarch_floats, aarch_structures, unlifted, NULL};
-static Decoder arm = {.set = SET_A32, .tables = tables}, thumb = {.set = SET_THUMB, .tables = tables};
+static const Encoding *const tables[] = {arm_control,  arm_memory,       arm_media, arm_integers,
+                                         aarch_floats, aarch_structures, unlifted,  NULL};
+static Decoder arm = {.set = SET_A32, .tables = tables},
+               thumb = {.set = SET_THUMB, .tables = tables};
 
 // Thumb's instructions for coprocessors and vectors are Arm's, but for their first byte.
 static Decoder *thumb_decoder(uint32_t *word) {
@@ -58,7 +59,8 @@ static uint64_t target_of(const Aarch *c) {
     return (uint32_t)(row_op(c) ? (pc_of(c) & ~3ULL) + distance : pc_of(c) + distance + 1);
 }
 
-static bool follows(const Aarch *c, unsigned distance, unsigned size, uint32_t mask, uint32_t bits) {
+static bool follows(const Aarch *c, unsigned distance, unsigned size, uint32_t mask,
+                    uint32_t bits) {
     uint64_t before = 0;
     return image_read(c->image, start_of(c) - distance, size, &before) && (before & mask) == bits;
 }
@@ -75,11 +77,11 @@ static Flow computed_flow(const Aarch *c) {
     enum { MOV_LR_PC = 0x01a0e00f };
     if (c->set == SET_A32 && follows(c, 4, 4, UINT32_MAX, (c->word & 0xf0000000) | MOV_LR_PC))
         return FLOW_CALL;
-    bool returns =
-        option(c, LOADS_LIST) ? base_of(c) == ARM_SP || arm_list(c) >> ARM_SP & 1
-        : option(c, IS_LOAD)  ? base_of(c) == ARM_SP && arm_writes_back(c)
-        : option(c, IS_MOVE)  ? field(c, 'm') == ARM_LR || jumps_to_popped(c)
-                              : field(c, 's') && base_of(c) == ARM_LR; // from an exception
+    bool returns = option(c, LOADS_LIST) ? base_of(c) == ARM_SP || arm_list(c) >> ARM_SP & 1
+                   : option(c, IS_LOAD)  ? base_of(c) == ARM_SP && arm_writes_back(c)
+                   : option(c, IS_MOVE)
+                       ? field(c, 'm') == ARM_LR || jumps_to_popped(c)
+                       : field(c, 's') && base_of(c) == ARM_LR; // from an exception
     return returns ? FLOW_RETURN : FLOW_JUMP;
 }
 
@@ -164,8 +166,10 @@ static void name_number(const Aarch *c, uint32_t value, uint64_t field_address, 
 static void name_slot(const Aarch *jump, Instruction *out) {
     uint32_t slot = arm_offset(jump);
     Aarch c;
-    for (unsigned back = 4; back <= 12 && arm_read(jump->image, start_of(jump) - back, &c); back += 4) {
-        if (!option(&c, IS_SUM) || row_op(&c) != OP_ADD || !has(&c, 'I') || field(&c, 'd') != ARM_IP)
+    for (unsigned back = 4; back <= 12 && arm_read(jump->image, start_of(jump) - back, &c);
+         back += 4) {
+        if (!option(&c, IS_SUM) || row_op(&c) != OP_ADD || !has(&c, 'I') ||
+            field(&c, 'd') != ARM_IP)
             return;
         slot += arm_immediate(&c);
         if (base_of(&c) == PC)
@@ -227,7 +231,8 @@ unsigned arm_lift(Lifter *lifter, uint64_t address) {
     Planned plan;
     lifter->read = lifter->written = 0;
     lifter->operand = 0;
-    if (arm_plan(lifter->f->image, address, lifter->context, &plan) && plan.c.form->encoding->lift) {
+    if (arm_plan(lifter->f->image, address, lifter->context, &plan) &&
+        plan.c.form->encoding->lift) {
         plan.c.lifter = lifter;
         plan.c.f = lifter->f;
         lifter->flow = plan.outline.flow;

@@ -95,7 +95,9 @@ static IrRef shifter_borrow(Aarch *c) {
 static IrRef logic(Aarch *c, unsigned op, IrRef b) {
     IrFunc *f = c->f;
     b = op == OP_BIC || op == OP_MVN || op == OP_ORN ? ir_unary(f, IR_NOT, b) : b;
-    IrOp joins = op == OP_ORR || op == OP_ORN ? IR_OR : op == OP_EOR || op == OP_TEQ ? IR_XOR : IR_AND;
+    IrOp joins = op == OP_ORR || op == OP_ORN   ? IR_OR
+                 : op == OP_EOR || op == OP_TEQ ? IR_XOR
+                                                : IR_AND;
     IrRef result = op == OP_MOV || op == OP_MVN ? b : ir_binary(f, joins, get_base(c), b);
     if (sets_flags(c))
         set_logic_flags(c, result, shifter_borrow(c));

@@ -49,7 +49,10 @@ static inline unsigned destination_of(const Aarch *c) {
 
 // With no field n, the destination is also the first operand.
 static inline unsigned base_of(const Aarch *c) {
-    return has(c, 'n') ? field(c, 'n') : option(c, ON_SP) ? ARM_SP : option(c, ON_PC) ? PC : destination_of(c);
+    return has(c, 'n')        ? field(c, 'n')
+           : option(c, ON_SP) ? ARM_SP
+           : option(c, ON_PC) ? PC
+                              : destination_of(c);
 }
 
 static inline bool sets_flags(const Aarch *c) {

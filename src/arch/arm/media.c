@@ -181,7 +181,8 @@ static void saturate(Aarch *c) {
     IrRef a = shifted_either_way(c), result = a;
     for (unsigned at = 0; at < 4; at += row_op(c)) {
         IrRef lane = ir_extract(f, a, at, row_op(c));
-        result = ir_insert(f, result, aarch_clamp(f, lane, field(c, 'i') + is_signed, is_signed), at);
+        result =
+            ir_insert(f, result, aarch_clamp(f, lane, field(c, 'i') + is_signed, is_signed), at);
     }
     set(c, result);
 }
@@ -224,7 +225,8 @@ static void select_lanes(Aarch *c) {
     IrFunc *f = c->f;
     IrRef marks = lifter_get(c->lifter, ARM_LANE_FLAGS);
     IrRef marked = ir_binary(f, IR_AND, get(c, 'n'), marks);
-    set(c, ir_binary(f, IR_OR, marked, ir_binary(f, IR_AND, get(c, 'm'), ir_unary(f, IR_NOT, marks))));
+    set(c,
+        ir_binary(f, IR_OR, marked, ir_binary(f, IR_AND, get(c, 'm'), ir_unary(f, IR_NOT, marks))));
 }
 
 static void checksum(Aarch *c) {

@@ -7,7 +7,9 @@
 enum { SIZE_MASK = 15, SIGNED = 16, DOWNWARD = 32 };
 
 static unsigned access_size(const Aarch *c) {
-    return has(c, 'y') ? 4 << field(c, 'y') : has(c, 'z') ? 1 << field(c, 'z') : row_op(c) & SIZE_MASK;
+    return has(c, 'y')   ? 4U << field(c, 'y')
+           : has(c, 'z') ? 1U << field(c, 'z')
+                         : row_op(c) & SIZE_MASK;
 }
 
 int32_t arm_offset(const Aarch *c) {
@@ -24,8 +26,9 @@ bool arm_writes_back(const Aarch *c) {
 // Gives the address, and in `*moved` the base with its offset.
 static IrRef locate(Aarch *c, IrRef *moved) {
     IrRef base = get_base(c);
-    *moved = has(c, 'm') ? ir_binary(c->f, field_or(c, 'u', 1) ? IR_ADD : IR_SUB, base, arm_shifted(c))
-                         : plus(c->f, base, arm_offset(c));
+    *moved = has(c, 'm')
+                 ? ir_binary(c->f, field_or(c, 'u', 1) ? IR_ADD : IR_SUB, base, arm_shifted(c))
+                 : plus(c->f, base, arm_offset(c));
     return field_or(c, 'p', 1) ? *moved : base;
 }
 
@@ -173,7 +176,8 @@ static void load_ordered(Aarch *c) {
     if (option(c, RESERVES))
         lifter_set(c->lifter, ARM_EXCLUSIVE, ir_resize(f, value, 8));
     for (unsigned i = 0; i <= has_second(c); i++)
-        aarch_set_register(c, moved_register(c, false, i), ir_extract(f, value, i * 4, MIN(size, 4)));
+        aarch_set_register(c, moved_register(c, false, i),
+                           ir_extract(f, value, i * 4, MIN(size, 4)));
 }
 
 static void store_ordered(Aarch *c) {

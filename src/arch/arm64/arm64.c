@@ -56,10 +56,6 @@ static bool read_at(const Image *image, uint64_t address, Aarch *c) {
     return c->form;
 }
 
-static uint64_t target_of(const Aarch *c) {
-    return has(c, 't') ? c->address + signed_field(c, 't') * 4 : 0;
-}
-
 static RegisterSet writes_of(const Aarch *c) {
     RegisterSet writes = has(c, 'e') ? register_bit(field(c, 'e')) : 0;
     if (has(c, 'd'))
@@ -76,10 +72,11 @@ static RegisterSet writes_of(const Aarch *c) {
     return writes | (row_flow(c) == FLOW_CALL ? register_bit(ARM64_LR) : 0);
 }
 
-// Whether the instruction completes the address whose page is in `reg`; if so, names it.
-static bool name_within(const Aarch *c, unsigned reg, uint64_t page, Instruction *out) {
-    if (!option(c, ADDS_LOW) || field(c, 'n') != reg || field(c, 'o') || field(c, 'h'))
+// Whether the instruction completes the address whose page the adrp gave; if so, names it.
+static bool name_within(const Aarch *c, const Aarch *adrp, Instruction *out) {
+    if (!option(c, ADDS_LOW) || field(c, 'n') != field(adrp, 'd') || field(c, 'o') || field(c, 'h'))
         return false;
+    uint64_t page = arm64_relative(adrp);
     if (option(c, TO_SP))
         add_reference(out, page + field(c, 'i'), REFERENCE_ADDRESS);
     else
@@ -88,26 +85,30 @@ static bool name_within(const Aarch *c, unsigned reg, uint64_t page, Instruction
     return true;
 }
 
-// Follows the code from an adrp to the first use of its page.
-static void name_page(const Aarch *first, Instruction *out) {
-    enum { MAX_STEPS = 64, MAX_FORKS = 8 };
-    unsigned reg = field(first, 'd'), forks = 1;
-    uint64_t page = arm64_relative(first), pending[MAX_FORKS] = {first->address + 4};
-    for (unsigned steps = 0; forks && steps < MAX_STEPS; steps++) {
-        Aarch c;
-        if (!read_at(first->image, pending[--forks], &c))
-            continue;
-        if (name_within(&c, reg, page, out))
-            return;
-        Flow flow = row_flow(&c);
-        RegisterSet lost = writes_of(&c) | (flow == FLOW_CALL ? arm64_standard.clobbered : 0);
-        if (lost & register_bit(reg))
-            continue;
-        if (has(&c, 't') && flow != FLOW_CALL && forks + 1 < MAX_FORKS)
-            pending[forks++] = target_of(&c);
-        if (flow == FLOW_NEXT || flow == FLOW_BRANCH || flow == FLOW_CALL)
-            pending[forks++] = c.address + 4;
-    }
+static Instruction outline_of(const Aarch *c) {
+    Flow flow = row_flow(c);
+    return (Instruction){
+        .length = 4,
+        .flow = flow,
+        .indirect = (flow == FLOW_JUMP || flow == FLOW_CALL) && !has(c, 't'),
+        .padding = option(c, PADS),
+        .target = has(c, 't') ? c->address + signed_field(c, 't') * 4 : 0,
+        .writes = writes_of(c),
+    };
+}
+
+typedef struct {
+    const Aarch *adrp;
+    Instruction *out;
+} Page;
+
+static bool complete_page(void *context, uint64_t address, Instruction *outline) {
+    const Page *page = context;
+    Aarch c;
+    if (!read_at(page->adrp->image, address, &c) || name_within(&c, page->adrp, page->out))
+        return false;
+    *outline = outline_of(&c);
+    return true;
 }
 
 // A linker's stub is `adrp; ldr; br` through x16 and x17, perhaps with an add before the br.
@@ -120,29 +121,22 @@ static void name_slot(const Aarch *jump, Instruction *out) {
         return;
     if (option(&load, IS_LOAD) && field(&load, 'd') == reg &&
         read_at(jump->image, load.address - 4, &page) && option(&page, IS_PAGE))
-        name_within(&load, field(&page, 'd'), arm64_relative(&page), out);
+        name_within(&load, &page, out);
 }
 
 bool arm64_decode(const Image *image, uint64_t address, Instruction *instruction) {
     Aarch c;
     if (!read_at(image, address, &c))
         return false;
-    Flow flow = row_flow(&c);
-    *instruction = (Instruction){
-        .length = 4,
-        .flow = flow,
-        .indirect = (flow == FLOW_JUMP || flow == FLOW_CALL) && !has(&c, 't'),
-        .padding = option(&c, PADS),
-        .target = target_of(&c),
-        .writes = writes_of(&c),
-    };
+    *instruction = outline_of(&c);
     if (option(&c, IS_PAGE))
-        name_page(&c, instruction);
+        aarch_follow(address + 4, field(&c, 'd'), arm64_standard.clobbered, complete_page,
+                     &(Page){&c, instruction});
     else if (has(&c, 'L'))
         add_reference(instruction, arm64_relative(&c), REFERENCE_ADDRESS);
     else if (has(&c, 'l'))
         aarch_name_literal(&c, arm64_relative(&c), arm64_access_size(&c), instruction);
-    else if (instruction->indirect && flow == FLOW_JUMP)
+    else if (instruction->indirect && instruction->flow == FLOW_JUMP)
         name_slot(&c, instruction);
     return true;
 }

@@ -51,16 +51,6 @@ static void system_call(Aarch *c) {
                ir_intrinsic(c->f, &linux_call, 8, arguments, G_N_ELEMENTS(arguments)));
 }
 
-static void wait_or_signal(Aarch *c) {
-    static const char *const names[] = {NULL, "yield", "wfe", "wfi", "sev", "sevl", NULL, NULL};
-    if (names[field(c, 'i')])
-        aarch_statement(c, names[field(c, 'i')]);
-}
-
-static void synchronise(Aarch *c) {
-    aarch_statement(c, row_op(c) ? "dsb sy" : "isb");
-}
-
 static void mask_interrupts(Aarch *c) {
     char text[32];
     g_snprintf(text, sizeof text, "msr daif%s,%u", field(c, 'o') ? "clr" : "set", field(c, 'i'));
@@ -158,14 +148,14 @@ const Encoding arm64_control[] = {
     A64("11010100 000 0000000000000000 00001", system_call, 0, TO_X0),
 
     A64(HINT("0010 0000 000"), aarch_nothing, 0, PADS),
-    A64(HINT("0010 0000 iii"), wait_or_signal),
+    A64(HINT("0010 0000 iii"), aarch_hint),
     A64(HINT("0010 .... ..."), aarch_nothing), // branch targets, and signing of return addresses
     A64("11011010 11000001 00.... ..... .....", aarch_nothing),
     A64("11011010 11000001 01000. 11111 .....", aarch_nothing),
     A64(HINT("0011 .... 010"), aarch_nothing), // clrex
     A64(HINT("0011 .... 101"), aarch_fence),
-    A64(HINT("0011 .... 100"), synchronise, 1),
-    A64(HINT("0011 .... 11."), synchronise, 0),
+    A64(HINT("0011 .... 100"), aarch_synchronise, 1),
+    A64(HINT("0011 .... 11."), aarch_synchronise, 0),
     A64(HINT("0100 iiii 11o"), mask_interrupts),
     A64("1101010100 1 1 iiiiiiiiiiiiiii ddddd", read_system),
     A64("1101010100 0 1 1 011 0100 0010 000 ggggg", write_flags, 0, SETS_FLAGS),
