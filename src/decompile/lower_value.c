@@ -140,7 +140,9 @@ static const CExpr *float_constant(Lowering *l, const Type *type, Uint128 bits) 
 const CExpr *lower_float(Lowering *l, IrRef ref) {
     const Type *type = type_float(l->types, ir_size(l->f, ref));
     Uint128 bits = 0;
-    if (ir_constant_value(l->f, ref, &bits) || ir_op(l->f, ref) == IR_UNDEF)
+    // A long double of 16 whole bytes is only ever moved, so its bits will do.
+    if (ir_size(l->f, ref) < 16 &&
+        (ir_constant_value(l->f, ref, &bits) || ir_op(l->f, ref) == IR_UNDEF))
         return float_constant(l, type, bits);
     if (lower_op(l, ref) == IR_SELECT)
         return lower_select(l, ref, type).expr;

@@ -260,6 +260,13 @@ static void list_registers(Analysis *analysis) {
         append(analysis->results, analysis->first_float, &convention->float_results);
     analysis->result_count =
         append(analysis->results, analysis->first_extended, &convention->long_double_results);
+    analysis->has_quads = analysis->program->arch->model.long_double_size == 16 &&
+                          !convention->long_double_results.count;
+    if (!analysis->has_quads)
+        return;
+    for (unsigned i = 0; i < convention->float_arguments.count; i++)
+        analysis->arguments[analysis->argument_count++] = convention->float_arguments.at[i] + 1;
+    analysis->results[analysis->result_count++] = convention->float_results.at[0] + 1;
 }
 
 static void find_guard(Analysis *analysis) {

@@ -8,7 +8,7 @@
 #include "opt/frame.h"
 #include "program/program.h"
 
-enum { MOST_ARGUMENT_REGISTERS = 24, MOST_RESULT_REGISTERS = 10, MOST_STACK_WORDS = 4096 };
+enum { MOST_ARGUMENT_REGISTERS = 25, MOST_RESULT_REGISTERS = 10, MOST_STACK_WORDS = 4096 };
 
 // Where one argument or result is passed.
 typedef struct {
@@ -137,6 +137,9 @@ typedef struct {
     uint8_t arguments[MOST_ARGUMENT_REGISTERS], results[MOST_RESULT_REGISTERS];
     uint8_t argument_count, result_count;
     uint8_t first_float, first_extended; // among the results
+    // Where a long double fills a vector register, the arguments end with the upper half of each
+    // float register, and the results with that of the first, as if it were an x87 register.
+    bool has_quads;
     uint8_t word;
     uint64_t guard; // where the stack protector's secret is, if that is plain data; or 0
     bool mixes_guard;

@@ -10,6 +10,7 @@ typedef struct {
     bool unchanged; // the function's own argument
     bool from_call;
     bool pending;  // from a call whose results are not known yet
+    bool is_whole; // loaded, given by a call, or moved from an integer register
     bool is_high;  // evidently the upper half of a wider value
     bool is_small; // a truth value or a float, over whatever the register held before
     uint8_t size;
@@ -99,6 +100,7 @@ static void follow(Trace *trace, IrRef ref) {
         origin->pending |= size < 0;
         origin->undefined |= size == 0 && !moved;
         origin->from_call |= size > 0 && !moved;
+        origin->is_whole |= size > 0;
         if (size > 0 || moved)
             found(trace, size > 0 && (!moved || trace->is_float) ? size : node->size);
     } else if (node->op == IR_INSERT && !node->aux && node->size == 8 &&
@@ -111,6 +113,9 @@ static void follow(Trace *trace, IrRef ref) {
         found(trace, trace->solver->analysis->convention->float_results.count ? LONG_DOUBLE
                                                                               : exact_size(f, ref));
     } else {
+        origin->is_whole |= node->op == IR_LOAD || node->op == IR_OR || node->op == IR_INSERT ||
+                            node->op == IR_SHL || node->op == IR_PARAM ||
+                            (node->op == IR_CONST && node->imm);
         origin->is_high |= node->size == 4 && is_high(f, ref, 2);
         found(trace, ir_maybe_ones(f, ref) >> 32 ? 8 : 4);
     }
@@ -235,20 +240,24 @@ static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool
     unsigned int_rank = rank(values[0]), float_rank = rank_float(solver, body, values, int_rank);
     if (!int_rank && !float_rank && returns_argument(solver, body, 0, values[0]))
         int_rank = 1;
+    // Writing a smaller float clears the upper half of its register.
+    bool is_extended = values[extended].origin.defined &&
+                       (!analysis->has_quads ||
+                        (values[extended].origin.is_whole && float_rank >= MAX(int_rank, 1)));
     bool keeps_int = int_rank && int_rank >= float_rank,
          keeps_float = float_rank && float_rank >= int_rank;
     // Where C can't return both, the scratch work is more often in the integer register.
     keeps_int &= !keeps_float || analysis->convention->structs == STRUCTS_BY_WORD;
     for (unsigned i = 0; i < analysis->result_count; i++) {
-        bool keeps = values[extended].origin.defined ? i == extended
-                     : i                             ? i == floats && keeps_float
-                                                     : keeps_int;
+        bool keeps = is_extended ? i == extended || (i == floats && analysis->has_quads)
+                     : i         ? i == floats && keeps_float
+                                 : keeps_int;
         if (!keeps)
             continue;
         yields[i] = values[i].origin.size;
         *fresh |= values[i].fresh || i == extended;
-        for (unsigned next = i + 1;
-             (i == extended || keeps_int != keeps_float) && continues(solver, body, values, next);
+        for (unsigned next = i + 1; (is_extended ? i == extended : keeps_int != keeps_float) &&
+                                    continues(solver, body, values, next);
              next++) {
             if (!i || analysis->convention->structs == STRUCTS_BY_WORD)
                 yields[i] = MAX(yields[i], analysis->word);

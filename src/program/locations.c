@@ -55,6 +55,13 @@ void place_register(Placer *placer, bool is_float, unsigned size) {
     add(placer, location);
 }
 
+void place_upper_half(Placer *placer) {
+    Locations *parameters = &placer->prototype->parameters;
+    Location *last = &parameters->at[parameters->count - 1];
+    *last = (Location){
+        .reg = last->reg, .is_pair = true, .upper = last->reg + 1, .size = 16, .is_float = true};
+}
+
 // The size of a scalar's value, which for an x87 long double is less than its room.
 static unsigned value_size(const Convention *convention, const Type *type) {
     return type->size > 8 && convention->long_double_results.count ? LONG_DOUBLE : type->size;

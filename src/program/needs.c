@@ -49,6 +49,8 @@ void solver_demand_result(Solver *solver, uint32_t function, unsigned index, uns
         if (site->node && !site->is_call)
             demand_in(solver, function, ir_list(body->f, site->node)[index],
                       solver->analysis->results[index], size, guessed);
+    if (solver->analysis->has_quads && index == solver->analysis->first_extended)
+        solver_demand_result(solver, function, solver->analysis->first_float, 8, guessed);
     // A later member of a struct follows a whole word, or a float of its own type.
     bool alike = index >= solver->analysis->first_extended ||
                  (index >= solver->analysis->first_float &&

@@ -170,12 +170,20 @@ static bool float_is_next(const Solver *solver, uint32_t function, Counts used, 
             body->spilled_at[next_float] < body->spilled_at[next_int]);
 }
 
+static bool is_quad(const Solver *solver, const Facts *facts, unsigned position) {
+    const Analysis *analysis = solver->analysis;
+    return analysis->has_quads &&
+           facts->used_parameters[analysis->argument_count - solver->floats + position];
+}
+
 static void place_registers(const Solver *solver, uint32_t function, Placer *placer) {
     const Body *body = body_of(solver, function);
     const Facts *facts = &solver->facts[function];
     const uint8_t *sizes = facts->parameters;
     Counts counts = {count_used(sizes, solver->ints),
                      count_used(sizes + solver->ints, solver->floats)};
+    for (unsigned i = counts.floats; i < solver->floats; i++)
+        counts.floats = is_quad(solver, facts, i) ? i + 1 : counts.floats;
     if (body->variadic) {
         counts.ints = body->named_ints >= 0 ? body->named_ints : counts.ints;
         counts.floats = body->named_floats >= 0 ? body->named_floats : counts.floats;
@@ -187,6 +195,8 @@ static void place_registers(const Solver *solver, uint32_t function, Placer *pla
         unsigned size = sizes[is_float ? solver->ints + used.floats : used.ints];
         // A compiler may count on callers to extend a narrow argument, and unseen ones need not.
         place_register(placer, is_float, size && facts->open ? MAX(size, 4) : size);
+        if (is_float && is_quad(solver, facts, used.floats))
+            place_upper_half(placer);
     }
 }
 

@@ -50,6 +50,11 @@ void solver_add_results(const Solver *solver, Prototype *prototype, const uint8_
     const Analysis *analysis = solver->analysis;
     unsigned extended = count_used(sizes, analysis->first_extended, analysis->result_count);
     unsigned floats = count_used(sizes, analysis->first_float, analysis->first_extended);
+    if (extended && analysis->has_quads) {
+        add(solver, prototype, analysis->first_float, 16, true);
+        prototype->results.at->upper = analysis->results[analysis->first_extended];
+        return;
+    }
     for (unsigned i = analysis->first_extended; i < analysis->first_extended + extended; i++)
         add(solver, prototype, i, extended > 1 ? LONG_DOUBLE : sizes[i], false);
     if (extended)

@@ -124,5 +124,7 @@ bool place_parameter(Placer *placer, const Type *type, bool unnamed);
 bool place_result(Placer *placer, const Type *type);
 // Adds the next register of the class; a size of 0 is an unused one.
 void place_register(Placer *placer, bool is_float, unsigned size);
+// Widens the float register that was last added to 16 bytes.
+void place_upper_half(Placer *placer);
 // Adds these words of stack, and whatever it takes to make C put them there. NULL is whole words.
 void place_stack(Placer *placer, const uint8_t *sizes, uint32_t words, bool unnamed);

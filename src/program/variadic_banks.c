@@ -61,11 +61,12 @@ static void find_start(Banks *b, const IrBlock *block, IrRef first) {
 static int64_t depth_of(const Banks *b, unsigned reg, bool is_float) {
     const RegisterList *list =
         is_float ? &b->convention->float_arguments : &b->convention->int_arguments;
-    const uint8_t *found = memchr(list->at, (int)reg, list->count);
+    bool is_upper = is_float && !memchr(list->at, (int)reg, list->count);
+    const uint8_t *found = memchr(list->at, (int)reg - is_upper, list->count);
     int64_t depth = found ? (list->at + list->count - found) *
                                 (is_float ? b->convention->va_list.float_stride : WORD)
                           : 0;
-    return depth <= -b->starts.at->offsets[is_float] ? depth : 0;
+    return depth && depth <= -b->starts.at->offsets[is_float] ? depth - (is_upper ? WORD : 0) : 0;
 }
 
 static void find_saves(Banks *b) {
