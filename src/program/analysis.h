@@ -144,8 +144,9 @@ typedef struct {
     uint64_t guard; // where the stack protector's secret is, if that is plain data; or 0
     bool mixes_guard;
     bool keeps_frame;
-    Body *bodies;  // by function
-    Indices order; // the analysed functions, largest first
+    Body *bodies;            // by function
+    Addresses taken_results; // sorted: the `result_bytes` of functions whose address is taken
+    Indices order;           // the analysed functions, largest first
     double seconds[ANALYSIS_STEPS];
     VEC(Arena) arenas;
     Arena arena;

@@ -4,6 +4,7 @@
 //
 // That needs the struct's size. Where nothing bounds it, the address stays a plain parameter, which
 // is right for calls within the file.
+#include "base/sorted.h"
 #include "program/analysis.h"
 
 enum { LARGEST_RESULT = UINT16_MAX };
@@ -13,14 +14,15 @@ static uint32_t at_least(const Analysis *analysis, int64_t bytes) {
     return (uint32_t)MAX(bytes, analysis->convention->largest_result + 1);
 }
 
-// For a callee that we can't see: the room up to whatever the caller next has in its frame.
-static uint32_t room_at(const Analysis *analysis, const Body *body, IrRef address) {
+// How far above `start` the next place is that the function points to, or also that it stores to.
+static int64_t distance_to_next(const Analysis *analysis, const Body *body, int64_t start,
+                                bool or_stored) {
     const IrFunc *f = body->f;
-    int64_t start = (int64_t)f->nodes[address].imm, end = MAX(body->frame.top, start);
-    int64_t least = start + at_least(analysis, 0);
+    int64_t end = MAX(body->frame.top, start), least = start + at_least(analysis, 0);
     for (IrRef ref = 1; ref < f->count; ref++) {
         const IrNode *node = &f->nodes[ref];
-        for (uint32_t i = node->op == IR_LOAD; i < ir_operand_count(node); i++) {
+        for (uint32_t i = node->op == IR_LOAD || (node->op == IR_STORE && !or_stored);
+             i < ir_operand_count(node); i++) {
             const IrNode *operand = &f->nodes[ir_operand(f, node, i)];
             if (operand->op == IR_FRAME && (int64_t)operand->imm >= least)
                 end = MIN(end, (int64_t)operand->imm);
@@ -29,6 +31,19 @@ static uint32_t room_at(const Analysis *analysis, const Body *body, IrRef addres
     VEC_EACH (variable, body->frame.variables)
         end = variable->start >= least ? MIN(end, variable->start) : end;
     return MIN(at_least(analysis, end - start), LARGEST_RESULT);
+}
+
+// For a callee that we can't see. A store may be to a neighbour, or to the same room at another
+// time, so it gives way to the size that some function behind a pointer returns.
+static uint32_t room_at(const Analysis *analysis, const Body *body, IrRef address) {
+    int64_t start = (int64_t)body->f->nodes[address].imm, best = 0;
+    int64_t least = distance_to_next(analysis, body, start, true);
+    int64_t most = distance_to_next(analysis, body, start, false);
+    VEC_EACH (size, analysis->taken_results)
+        if ((int64_t)*size <= most &&
+            (!best || (int64_t)*size < least + analysis->word || best < least))
+            best = (int64_t)*size;
+    return MAX(best, least);
 }
 
 static void size_own(const Analysis *analysis, const Function *function, Body *body) {
@@ -66,7 +81,10 @@ void analysis_size_results(Analysis *analysis) {
         Body *body = &analysis->bodies[*function];
         if (body->f && body->prototype.hidden && !body->prototype.result_bytes)
             size_own(analysis, &analysis->program->functions.at[*function], body);
+        if (body->prototype.hidden && analysis->program->functions.at[*function].address_taken)
+            VEC_PUSH(&analysis->arena, analysis->taken_results, body->prototype.result_bytes);
     }
+    SORTED_UNIQUE(analysis->taken_results);
     VEC_EACH (function, analysis->order)
         if (analysis->bodies[*function].f && analysis_has_hidden(&analysis->bodies[*function]))
             size_calls(analysis, &analysis->bodies[*function]);
