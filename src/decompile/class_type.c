@@ -22,7 +22,7 @@ const Type *class_type(TypeTable *types, Class *class) {
     if (declared && declared->kind == TYPE_INT && declared->size == size &&
         declared->is_signed == (root->sign >= 0))
         return declared;
-    return type_int(types, size, root->sign >= 0);
+    return size == 1 && !root->sign ? type_char(types) : type_int(types, size, root->sign >= 0);
 }
 
 static bool is_field(const Typer *typer, const Member *member) {

@@ -106,7 +106,7 @@ const CExpr *c_float(CTree *tree, const Type *type, Uint128 bits) {
 }
 
 const CExpr *c_string(CTree *tree, const char *text, uint32_t length) {
-    const Type *type = type_pointer(tree->types, type_int(tree->types, 1, true));
+    const Type *type = type_pointer(tree->types, type_char(tree->types));
     CExpr *expr = make(tree, C_STRING, type, NULL, NULL);
     expr->text = arena_copy(tree->arena, text, length);
     expr->count = length;

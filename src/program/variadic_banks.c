@@ -19,6 +19,7 @@ typedef struct {
     IrFunc *f;
     VEC(Start) starts;
     IrRefs saves;
+    int64_t named[2]; // integers and floats; -1 if none is saved
 } Banks;
 
 static int64_t stored_offset(const IrFunc *f, IrRef store) {
@@ -57,31 +58,52 @@ static void find_start(Banks *b, const IrBlock *block, IrRef first) {
         VEC_PUSH(f->arena, b->starts, start);
 }
 
-// How far below its area's end the register is saved, if it is unnamed; else 0.
-static int64_t depth_of(const Banks *b, unsigned reg, bool is_float) {
-    const RegisterList *list =
-        is_float ? &b->convention->float_arguments : &b->convention->int_arguments;
-    bool is_upper = is_float && !memchr(list->at, (int)reg, list->count);
-    const uint8_t *found = memchr(list->at, (int)reg - is_upper, list->count);
-    int64_t depth = found ? (list->at + list->count - found) *
-                                (is_float ? b->convention->va_list.float_stride : WORD)
-                          : 0;
-    return depth && depth <= -b->starts.at->offsets[is_float] ? depth - (is_upper ? WORD : 0) : 0;
+static const RegisterList *bank(const Banks *b, bool is_float) {
+    return is_float ? &b->convention->float_arguments : &b->convention->int_arguments;
 }
 
-static void find_saves(Banks *b) {
+static int64_t stride(const Banks *b, bool is_float) {
+    return is_float ? b->convention->va_list.float_stride : WORD;
+}
+
+// Where the register, or the upper half of one, lies in a full area; or -1.
+static int64_t place_of(const Banks *b, unsigned reg, bool is_float) {
+    const RegisterList *list = bank(b, is_float);
+    for (int64_t i = 0; i < list->count; i++)
+        if (reg - list->at[i] <= (unsigned)is_float)
+            return i * stride(b, is_float) + (int64_t)(reg - list->at[i]) * WORD;
+    return -1;
+}
+
+static bool is_unnamed(const Banks *b, unsigned reg, bool is_float) {
+    return b->named[is_float] >= 0 &&
+           place_of(b, reg, is_float) >= b->named[is_float] * stride(b, is_float);
+}
+
+// gcc saves only as many registers as the function reads, so it is the lowest save that tells how
+// many are named.
+static void find_saves(Banks *b, bool is_float) {
     const IrFunc *f = b->f;
+    int64_t size = -b->starts.at->offsets[is_float];
+    int64_t bottom = stored_offset(f, b->starts.at->stores[INT_TOP + is_float]) - size;
+    b->named[is_float] = -1;
     for (IrRef ref = 1; ref < f->count; ref++) {
         const IrNode *node = &f->nodes[ref];
         if (node->op != IR_STORE || ir_op(f, node->a) != IR_FRAME || ir_op(f, node->b) != IR_PARAM)
             continue;
-        for (unsigned is_float = 0; is_float < 2; is_float++) {
-            int64_t depth = depth_of(b, f->nodes[node->b].aux, is_float);
-            if (depth && (int64_t)f->nodes[node->a].imm + depth ==
-                             stored_offset(f, b->starts.at->stores[INT_TOP + is_float]))
-                VEC_PUSH(f->arena, b->saves, ref);
-        }
+        int64_t offset = (int64_t)f->nodes[node->a].imm - bottom;
+        int64_t place = place_of(b, f->nodes[node->b].aux, is_float);
+        if (offset < 0 || offset >= size || place < offset)
+            continue;
+        b->named[is_float] = (place - offset) / stride(b, is_float);
+        VEC_PUSH(f->arena, b->saves, ref);
     }
+}
+
+// How far the end of a full area lies above the end of the function's own.
+static int64_t unsaved(const Banks *b, bool is_float) {
+    return (bank(b, is_float)->count - b->named[is_float]) * stride(b, is_float) +
+           b->starts.at->offsets[is_float];
 }
 
 static bool is_in_area(const Banks *b, int64_t offset) {
@@ -115,9 +137,9 @@ static bool is_plain(const Banks *b) {
     for (IrRef ref = 1; ref < f->count; ref++) {
         for (unsigned i = 0; i < ir_ops[ir_op(f, ref)].operands; i++) {
             const IrNode *operand = &f->nodes[f->nodes[ref].in[i]];
-            bool is_unnamed = operand->op == IR_PARAM &&
-                              (depth_of(b, operand->aux, false) || depth_of(b, operand->aux, true));
-            if ((is_unnamed || (operand->op == IR_FRAME && is_in_area(b, (int64_t)operand->imm))) &&
+            bool unnamed = operand->op == IR_PARAM && (is_unnamed(b, operand->aux, false) ||
+                                                       is_unnamed(b, operand->aux, true));
+            if ((unnamed || (operand->op == IR_FRAME && is_in_area(b, (int64_t)operand->imm))) &&
                 !is_own(b, ref))
                 return false;
         }
@@ -157,14 +179,17 @@ static void use_own_list(Banks *b, Frame *frame) {
         fields[i] = ir_load(f, WORD, ir_leaf(f, IR_FRAME, list + i * WORD));
     VEC_EACH (save, b->saves) {
         IrRef parameter = f->nodes[*save].b;
-        bool is_float = !depth_of(b, f->nodes[parameter].aux, false);
-        IrRef place = ir_binary_const(f, IR_SUB, fields[INT_TOP + is_float],
-                                      depth_of(b, f->nodes[parameter].aux, is_float));
+        bool is_float = !is_unnamed(b, f->nodes[parameter].aux, false);
+        IrRef place = ir_binary_const(f, IR_ADD, fields[INT_TOP + is_float],
+                                      place_of(b, f->nodes[parameter].aux, is_float) -
+                                          bank(b, is_float)->count * stride(b, is_float));
         ir_replace(f, parameter, ir_load(f, WORD, place));
     }
     VEC_EACH (start, b->starts)
-        for (unsigned i = INT_TOP; i < OFFSETS; i++)
-            f->nodes[start->stores[i]].b = fields[i];
+        for (unsigned i = 0; i < 2; i++) {
+            IrRef top = ir_binary_const(f, IR_SUB, fields[INT_TOP + i], unsaved(b, i));
+            f->nodes[start->stores[INT_TOP + i]].b = top;
+        }
     for (IrRef ref = 1; ref < count; ref++) {
         int64_t offset = (int64_t)f->nodes[ref].imm;
         if (ir_op(f, ref) == IR_FRAME && offset >= 0)
@@ -184,14 +209,14 @@ IrFunc *analysis_variadic_banks(const Analysis *analysis, Body *body, IrFunc *f)
                 find_start(&b, block, *ref);
     if (!b.starts.count)
         return f;
-    find_saves(&b);
+    find_saves(&b, false);
+    find_saves(&b, true);
     body->variadic = true;
-    body->named_ints = (int8_t)(convention->int_arguments.count + b.starts.at->offsets[0] / WORD);
-    // A compiler that sees no use for the floats saves none.
-    body->named_floats = (int8_t)(b.starts.at->offsets[1] ? convention->float_arguments.count +
-                                                                b.starts.at->offsets[1] /
-                                                                    convention->va_list.float_stride
-                                                          : -1);
+    // A function that hands its list on saves all that it does not name.
+    bool saves_all = b.named[true] < 0 || !unsaved(&b, true);
+    body->named_ints = (int8_t)(b.named[false] < 0 && saves_all ? convention->int_arguments.count
+                                                                : b.named[false]);
+    body->named_floats = (int8_t)b.named[true];
     body->reads_saved = !is_plain(&b);
     body->named_words = body->reads_saved ? 0
                                           : MIN(stored_offset(f, b.starts.at->stores[STACK]) / WORD,
