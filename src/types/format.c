@@ -47,6 +47,14 @@ static bool read_amount(Format *f) {
 
 // Returns the length modifier, with `H` for hh and `L` for ll and q, or 0.
 static char read_length(Format *f) {
+    // Microsoft's own: I64, I32, I for a pointer's width, and w for wide text.
+    if (f->table->model.is_windows && accept(f, 'I')) {
+        bool sized = g_str_has_prefix(f->at, "64") || g_str_has_prefix(f->at, "32");
+        f->at += sized ? 2 : 0;
+        return !sized ? 'z' : f->at[-1] == '4' ? 'L' : '\0';
+    }
+    if (f->table->model.is_windows && accept(f, 'w'))
+        return 'l';
     if (accept(f, 'h'))
         return accept(f, 'h') ? 'H' : 'h';
     if (accept(f, 'l'))
@@ -84,13 +92,13 @@ static const Type *converted_type(TypeTable *table, FormatKind kind, char length
                                  : length == 'l' || kind != FORMAT_SCANF ? 8
                                                                          : 4);
     if (strchr("csCS", conversion) || (conversion == '[' && kind == FORMAT_SCANF))
-        return length == 'l' || g_ascii_isupper(conversion) ? table->wide_char : type_char(table);
+        return length == 'l' || (g_ascii_isupper(conversion) && length != 'h') ? table->wide_char : type_char(table);
     return conversion == 'p' ? type_pointer(table, type_void(table)) : NULL;
 }
 
 static bool read_printed(Format *f) {
     unsigned position = read_position(f);
-    f->at += strspn(f->at, "-+ #0'I");
+    f->at += strspn(f->at, f->table->model.is_windows ? "-+ #0'" : "-+ #0'I");
     if (!read_amount(f) || (accept(f, '.') && !read_amount(f)))
         return false;
     char length = read_length(f);
@@ -111,7 +119,7 @@ static bool read_scanned(Format *f) {
         return true;
     unsigned position = read_position(f);
     bool skipped = accept(f, '*');
-    f->at += strspn(f->at, "0123456789'I");
+    f->at += strspn(f->at, f->table->model.is_windows ? "0123456789'" : "0123456789'I");
     bool allocates = accept(f, 'm');
     char length = read_length(f);
     const Type *type = converted_type(f->table, FORMAT_SCANF, length, *f->at);

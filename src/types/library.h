@@ -1,4 +1,5 @@
-// What we know of library functions and objects, from the C declarations in data/.
+// What we know of library functions and objects, from the C declarations in data/. The table's model
+// picks the target's.
 #pragma once
 
 #include "types/type.h"
@@ -40,8 +41,8 @@ const Type *library_type(TypeTable *table, const char *name);
 const Type *library_struct(TypeTable *table, const char *tag);
 
 // How many functions and objects there are, and the name of each.
-uint32_t library_count(void);
-const char *library_name(uint32_t index);
+uint32_t library_count(const TypeTable *table);
+const char *library_name(const TypeTable *table, uint32_t index);
 
 // The promoted types of the arguments that a format takes. Returns their number, or -1 if the
 // format is malformed or takes more than `capacity`.

@@ -305,9 +305,19 @@ static const Type *read_suffixes(Parser *p, const Type *type) {
     return type;
 }
 
+// Only 32-bit Windows has a convention of its own for the system's functions.
+static const Type *called_as(Parser *p, const Type *type, bool is_system) {
+    const TypeModel *model = &p->table->model;
+    if (!type || !is_system || type->kind != TYPE_FUNCTION || type->is_variadic ||
+        !model->is_windows || model->pointer_size != 4)
+        return type;
+    return type_called(p->table, type, (TypeCall){.pops = true});
+}
+
 static const Type *read_nested(Parser *p, const Type *type, const char **name) {
+    bool is_system = accept(p, "WINAPI");
     const char *inside = p->at;
-    if (!skip_brackets(p, '(', ')') || !(type = read_suffixes(p, type)))
+    if (!skip_brackets(p, '(', ')') || !(type = called_as(p, read_suffixes(p, type), is_system)))
         return NULL;
     const char *after = p->at;
     p->at = inside;
@@ -330,10 +340,12 @@ static const Type *read_declarator(Parser *p, const Type *type, const char **nam
     }
     if (!type)
         return NULL;
-    if (*p->at == '(' && *parse_skip_space(p->at + 1) == '*' && accept(p, "("))
+    const char *next = *p->at == '(' ? parse_skip_space(p->at + 1) : "";
+    if ((*next == '*' || g_str_has_prefix(next, "WINAPI")) && accept(p, "("))
         return read_nested(p, type, name);
+    bool is_system = accept(p, "WINAPI");
     *name = read_name(p);
-    return read_suffixes(p, type);
+    return called_as(p, read_suffixes(p, type), is_system);
 }
 
 static bool holds_text(const TypeTable *table, const Type *type) {

@@ -95,8 +95,8 @@ static void matches_the_system_headers(void **state) {
     g_auto(GStrv) names = g_strsplit(headers, " ", -1);
     for (char **name = names; *name; name++)
         type_print_include(out, *name);
-    for (uint32_t i = 0; i < library_count(); i++) {
-        const LibraryEntry *entry = find(library_name(i));
+    for (uint32_t i = 0; i < library_count(table); i++) {
+        const LibraryEntry *entry = find(library_name(table, i));
         const char *name = entry->name;
         if (g_strv_contains(unchecked, name) || takes_complex(entry->type) ||
             (entry->type->target && entry->type->target->tag && *name == '_'))
@@ -119,12 +119,12 @@ static void declarations_compile_alone(void **state) {
     (void)state;
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GPtrArray) types = g_ptr_array_new();
-    for (uint32_t i = 0; i < library_count(); i++)
-        g_ptr_array_add(types, (void *)find(library_name(i))->type);
+    for (uint32_t i = 0; i < library_count(table); i++)
+        g_ptr_array_add(types, (void *)find(library_name(table, i))->type);
     type_print_definitions(out, (const Type *const *)types->pdata, types->len);
-    for (uint32_t i = 0; i < library_count(); i++) {
+    for (uint32_t i = 0; i < library_count(table); i++) {
         g_string_append(out, "extern ");
-        type_print_import(out, find(library_name(i))->type, library_name(i));
+        type_print_import(out, find(library_name(table, i))->type, library_name(table, i));
         g_string_append(out, ";\n");
     }
     assert_true(g_file_set_contents("alone.c", out->str, -1, NULL));
@@ -134,12 +134,12 @@ static void declarations_compile_alone(void **state) {
 static void each_name_is_declared_once(void **state) {
     (void)state;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (uint32_t i = 0; i < library_count(); i++) {
-        assert_string_equal(find(library_name(i))->name, library_name(i));
-        if (!g_hash_table_add(names, (void *)library_name(i)))
-            fail_msg("%s is declared twice", library_name(i));
+    for (uint32_t i = 0; i < library_count(table); i++) {
+        assert_string_equal(find(library_name(table, i))->name, library_name(table, i));
+        if (!g_hash_table_add(names, (void *)library_name(table, i)))
+            fail_msg("%s is declared twice", library_name(table, i));
     }
-    assert_true(library_count() >= 1200);
+    assert_true(library_count(table) >= 1200);
     assert_null(library_find(table, "no_such_function"));
 }
 

@@ -1,21 +1,6 @@
-// <stdlib.h>, <malloc.h>, <inttypes.h> and <search.h>.
+// What POSIX and glibc add to <stdlib.h>, with <malloc.h> and <search.h>.
 
-struct div_t {
-    int quot, rem;
-};
-
-struct ldiv_t {
-    long quot, rem;
-};
-
-typedef struct div_t div_t;
-typedef struct ldiv_t ldiv_t;
-
-void *malloc(size_t size);
-void *calloc(size_t count, size_t size);
-void *realloc(void *block, size_t size);
 void *reallocarray(void *block, size_t count, size_t size);
-void free(void *block);
 void *aligned_alloc(size_t alignment, size_t size);
 void *memalign(size_t alignment, size_t size);
 void *valloc(size_t size);
@@ -24,32 +9,13 @@ size_t malloc_usable_size(void *block);
 int malloc_trim(size_t pad);
 int mallopt(int option, int value);
 
-_Noreturn void abort(void);
-_Noreturn void exit(int status);
-_Noreturn void _Exit(int status);
-_Noreturn void quick_exit(int status);
-int atexit(void (*handler)(void));
-int at_quick_exit(void (*handler)(void));
 int on_exit(void (*handler)(int, void *), void *argument);
-int system(const char *command);
-char *getenv(const char *name);
 char *secure_getenv(const char *name);
-int putenv(char *setting);
 int setenv(const char *name, const char *value, int overwrite);
 int unsetenv(const char *name);
 int clearenv(void);
 
-int atoi(const char *s);
-long atol(const char *s);
-long long atoll(const char *s);
-double atof(const char *s);
-long strtol(const char *s, char **end, int base);
-long long strtoll(const char *s, char **end, int base);
 long long strtoq(const char *s, char **end, int base);
-unsigned long strtoul(const char *s, char **end, int base);
-unsigned long long strtoull(const char *s, char **end, int base);
-intmax_t strtoimax(const char *s, char **end, int base);
-uintmax_t strtoumax(const char *s, char **end, int base);
 long __isoc23_strtol(const char *s, char **end, int base);
 long long __isoc23_strtoll(const char *s, char **end, int base);
 unsigned long __isoc23_strtoul(const char *s, char **end, int base);
@@ -60,30 +26,13 @@ long __strtol_internal(const char *s, char **end, int base, int group);
 unsigned long __strtoul_internal(const char *s, char **end, int base, int group);
 long long strtoll_l(const char *s, char **end, int base, locale_t locale);
 unsigned long long strtoull_l(const char *s, char **end, int base, locale_t locale);
-float strtof(const char *s, char **end);
-double strtod(const char *s, char **end);
-long double strtold(const char *s, char **end);
 float strtof_l(const char *s, char **end, locale_t locale);
 double strtod_l(const char *s, char **end, locale_t locale);
 long double strtold_l(const char *s, char **end, locale_t locale);
-char *gcvt(double value, int digits, char *buffer);
-char *ecvt(double value, int digits, int *point, int *sign);
-char *fcvt(double value, int digits, int *point, int *sign);
 long a64l(const char *s);
 char *l64a(long value);
 
-int abs(int value) __attribute__((const));
-long labs(long value) __attribute__((const));
-long long llabs(long long value) __attribute__((const));
-intmax_t imaxabs(intmax_t value);
-div_t div(int dividend, int divisor);
-ldiv_t ldiv(long dividend, long divisor);
-ldiv_t lldiv(long long dividend, long long divisor);
-ldiv_t imaxdiv(intmax_t dividend, intmax_t divisor);
-
-int rand(void);
 int rand_r(unsigned *seed);
-void srand(unsigned seed);
 long random(void);
 void srandom(unsigned seed);
 char *initstate(unsigned seed, char *state, size_t size);
@@ -99,12 +48,8 @@ uint32_t arc4random(void);
 void arc4random_buf(void *buffer SPAN(size), size_t size);
 uint32_t arc4random_uniform(uint32_t limit);
 
-// The callbacks are given pointers into these arrays, and may keep them.
-void qsort(void *base, size_t count, size_t size, int (*compare)(const void *, const void *));
 void qsort_r(void *base, size_t count, size_t size,
              int (*compare)(const void *, const void *, void *), void *context);
-void *bsearch(const void *key, const void *base, size_t count, size_t size,
-              int (*compare)(const void *, const void *));
 void *lfind(const void *key, const void *base, size_t *count, size_t size,
             int (*compare)(const void *, const void *));
 void *tsearch(const void *key, void **root, int (*compare)(const void *, const void *));
@@ -113,7 +58,6 @@ void *tdelete(const void *key, void **root, int (*compare)(const void *, const v
 void twalk(const void *root, void (*visit)(const void *, unsigned, int));
 void tdestroy(void *root, void (*release)(void *));
 
-char *mktemp(char *pattern);
 char *mkdtemp(char *pattern);
 int mkstemp(char *pattern);
 int mkstemp64(char *pattern);

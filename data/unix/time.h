@@ -1,12 +1,6 @@
-// <time.h>, <sys/time.h> and <sys/times.h>.
+// What POSIX adds to <time.h>, with <sys/time.h> and <sys/times.h>.
 
 typedef void *timer_t;
-
-struct tm {
-    int tm_sec, tm_min, tm_hour, tm_mday, tm_mon, tm_year, tm_wday, tm_yday, tm_isdst;
-    long tm_gmtoff;
-    const char *tm_zone;
-};
 
 struct itimerspec {
     struct timespec it_interval, it_value;
@@ -21,19 +15,12 @@ struct tms {
 };
 
 extern char *tzname[2];
-extern char *__tzname[2];
 extern long timezone;
-extern long __timezone;
 extern int daylight;
-extern int __daylight;
 
-time_t time(time_t *result);
-clock_t clock(void);
 clock_t times(struct tms *result);
-double difftime(time_t end, time_t start);
 int gettimeofday(struct timeval *now, void *zone SPAN(8));
 int settimeofday(const struct timeval *now, const struct timezone *zone SPAN(8));
-int timespec_get(struct timespec *now, int base);
 int clock_gettime(clockid_t clock, struct timespec *now);
 int clock_settime(clockid_t clock, const struct timespec *now);
 int clock_getres(clockid_t clock, struct timespec *resolution);
@@ -41,19 +28,12 @@ int nanosleep(const struct timespec *duration, struct timespec *left);
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec *duration,
                     struct timespec *left);
 
-void tzset(void);
-struct tm *gmtime(const time_t *time);
 struct tm *gmtime_r(const time_t *time, struct tm *result);
-struct tm *localtime(const time_t *time);
 struct tm *localtime_r(const time_t *time, struct tm *result);
-time_t mktime(struct tm *time);
 time_t timegm(struct tm *time);
 time_t timelocal(struct tm *time);
-char *asctime(const struct tm *time);
 char *asctime_r(const struct tm *time, char *buffer);
-char *ctime(const time_t *time);
 char *ctime_r(const time_t *time, char *buffer);
-size_t strftime(char *buffer SPAN(size), size_t size, const char *format, const struct tm *time);
 size_t strftime_l(char *buffer SPAN(size), size_t size, const char *format, const struct tm *time,
                   locale_t locale);
 char *strptime(const char *s, const char *format, struct tm *time);

@@ -4,20 +4,10 @@ typedef void *iconv_t;
 typedef struct re_pattern_buffer regex_t;
 typedef struct regmatch_t regmatch_t;
 
-struct lconv {
-    char *decimal_point, *thousands_sep, *grouping, *int_curr_symbol, *currency_symbol;
-    char *mon_decimal_point, *mon_thousands_sep, *mon_grouping, *positive_sign, *negative_sign;
-    char int_frac_digits, frac_digits, p_cs_precedes, p_sep_by_space, n_cs_precedes, n_sep_by_space;
-    char p_sign_posn, n_sign_posn, int_p_cs_precedes, int_p_sep_by_space, int_n_cs_precedes;
-    char int_n_sep_by_space, int_p_sign_posn, int_n_sign_posn;
-};
-
 struct regmatch_t {
     int rm_so, rm_eo;
 };
 
-char *setlocale(int category, const char *locale);
-struct lconv *localeconv(void);
 locale_t newlocale(int categories, const char *name, locale_t base);
 locale_t duplocale(locale_t locale);
 locale_t uselocale(locale_t locale);

@@ -1,4 +1,4 @@
-// <wchar.h>, <wctype.h> and <uchar.h>.
+// <wchar.h> and <wctype.h>.
 
 typedef struct mbstate_t mbstate_t;
 typedef unsigned long wctype_t;
@@ -11,56 +11,32 @@ struct mbstate_t {
 int mblen(const char *s SPAN(n), size_t n);
 int mbtowc(wchar_t *c SPAN(1), const char *s SPAN(n), size_t n);
 int wctomb(char *s, wchar_t c);
-int __wctomb_chk(char *s SPAN(room), wchar_t c, size_t room);
 size_t mbstowcs(wchar_t *dest SPAN(n), const char *src, size_t n);
 size_t wcstombs(char *dest SPAN(n), const wchar_t *src, size_t n);
-size_t __mbstowcs_chk(wchar_t *dest SPAN(n), const char *src, size_t n, size_t room);
-size_t __wcstombs_chk(char *dest SPAN(n), const wchar_t *src, size_t n, size_t room);
 wint_t btowc(int c);
 int wctob(wint_t c);
 int mbsinit(const mbstate_t *state);
 size_t mbrlen(const char *s SPAN(n), size_t n, mbstate_t *state);
-size_t __mbrlen(const char *s SPAN(n), size_t n, mbstate_t *state);
 size_t mbrtowc(wchar_t *c SPAN(1), const char *s SPAN(n), size_t n, mbstate_t *state);
 size_t mbrtoc32(unsigned *c, const char *s SPAN(n), size_t n, mbstate_t *state);
 size_t wcrtomb(char *s, wchar_t c, mbstate_t *state);
 size_t c32rtomb(char *s, unsigned c, mbstate_t *state);
-size_t __wcrtomb_chk(char *s SPAN(room), wchar_t c, mbstate_t *state, size_t room);
 size_t mbsrtowcs(wchar_t *dest SPAN(n), const char **src, size_t n, mbstate_t *state);
-size_t __mbsrtowcs_chk(wchar_t *dest SPAN(n), const char **src, size_t n, mbstate_t *state,
-                       size_t room);
-size_t mbsnrtowcs(wchar_t *dest SPAN(n), const char **src, size_t limit, size_t n,
-                  mbstate_t *state);
 size_t wcsrtombs(char *dest SPAN(n), const wchar_t **src, size_t n, mbstate_t *state);
-size_t wcsnrtombs(char *dest SPAN(n), const wchar_t **src, size_t limit, size_t n,
-                  mbstate_t *state);
-int wcwidth(wchar_t c);
-int wcswidth(const wchar_t *s SPAN(n), size_t n);
 
 wchar_t *wmemcpy(wchar_t *dest SPAN(n), const wchar_t *src SPAN(n), size_t n);
-wchar_t *wmempcpy(wchar_t *dest SPAN(n), const wchar_t *src SPAN(n), size_t n);
 wchar_t *wmemmove(wchar_t *dest SPAN(n), const wchar_t *src SPAN(n), size_t n);
 wchar_t *wmemset(wchar_t *s SPAN(n), wchar_t c, size_t n);
 wchar_t *wmemchr(const wchar_t *s SPAN(n), wchar_t c, size_t n);
 int wmemcmp(const wchar_t *a SPAN(n), const wchar_t *b SPAN(n), size_t n);
 size_t wcslen(const wchar_t *s);
-size_t wcsnlen(const wchar_t *s SPAN(n), size_t n);
 wchar_t *wcscpy(wchar_t *dest, const wchar_t *src);
 wchar_t *wcsncpy(wchar_t *dest SPAN(n), const wchar_t *src SPAN(n), size_t n);
 wchar_t *wcscat(wchar_t *dest, const wchar_t *src);
 wchar_t *wcsncat(wchar_t *dest, const wchar_t *src, size_t n);
 wchar_t *wcsdup(const wchar_t *s);
-wchar_t *__wmemcpy_chk(wchar_t *dest SPAN(n), const wchar_t *src SPAN(n), size_t n, size_t room);
-wchar_t *__wmemmove_chk(wchar_t *dest SPAN(n), const wchar_t *src SPAN(n), size_t n, size_t room);
-wchar_t *__wmemset_chk(wchar_t *s SPAN(n), wchar_t c, size_t n, size_t room);
-wchar_t *__wcscpy_chk(wchar_t *dest SPAN(room), const wchar_t *src, size_t room);
-wchar_t *__wcsncpy_chk(wchar_t *dest SPAN(n), const wchar_t *src SPAN(n), size_t n, size_t room);
-wchar_t *__wcscat_chk(wchar_t *dest SPAN(room), const wchar_t *src, size_t room);
-wchar_t *__wcsncat_chk(wchar_t *dest SPAN(room), const wchar_t *src, size_t n, size_t room);
 int wcscmp(const wchar_t *a, const wchar_t *b);
 int wcsncmp(const wchar_t *a, const wchar_t *b, size_t n);
-int wcscasecmp(const wchar_t *a, const wchar_t *b);
-int wcsncasecmp(const wchar_t *a, const wchar_t *b, size_t n);
 int wcscoll(const wchar_t *a, const wchar_t *b);
 size_t wcsxfrm(wchar_t *dest SPAN(n), const wchar_t *src, size_t n);
 wchar_t *wcschr(const wchar_t *s, wchar_t c);
@@ -86,16 +62,9 @@ int swprintf(wchar_t *buffer SPAN(size), size_t size, const wchar_t *format, ...
 int vwprintf(const wchar_t *format, va_list args);
 int vfwprintf(FILE *stream, const wchar_t *format, va_list args);
 int vswprintf(wchar_t *buffer SPAN(size), size_t size, const wchar_t *format, va_list args);
-int __wprintf_chk(int flag, const wchar_t *format, ...);
-int __fwprintf_chk(FILE *stream, int flag, const wchar_t *format, ...);
-int __swprintf_chk(wchar_t *buffer SPAN(size), size_t size, int flag, size_t room,
-                   const wchar_t *format, ...);
 int wscanf(const wchar_t *format, ...);
 int fwscanf(FILE *stream, const wchar_t *format, ...);
 int swscanf(const wchar_t *s, const wchar_t *format, ...);
-int __isoc99_wscanf(const wchar_t *format, ...);
-int __isoc99_fwscanf(FILE *stream, const wchar_t *format, ...);
-int __isoc99_swscanf(const wchar_t *s, const wchar_t *format, ...);
 wint_t getwc(FILE *stream);
 wint_t fgetwc(FILE *stream);
 wint_t getwchar(void);

@@ -10,9 +10,17 @@ typedef struct Dl_info Dl_info;
 typedef struct ucontext_t ucontext_t;
 typedef void (*sighandler_t)(int);
 
+#if WIDE
 struct sigset_t {
     unsigned long __val[16];
 };
+#endif
+
+#if NARROW
+struct sigset_t {
+    unsigned long __val[32];
+};
+#endif
 
 struct sigaction {
     sighandler_t sa_handler;
@@ -32,7 +40,7 @@ struct rlimit {
 };
 
 struct rlimit64 {
-    unsigned long rlim_cur, rlim_max;
+    uint64_t rlim_cur, rlim_max;
 };
 
 struct rusage {

@@ -1,51 +1,28 @@
-// <stdio.h> and <stdio_ext.h>.
-
-typedef struct _G_fpos_t fpos_t;
+// What POSIX and glibc add to <stdio.h>.
 
 extern FILE *stdin;
 extern FILE *stdout;
 extern FILE *stderr;
 
-FILE *fopen(const char *path, const char *mode);
 FILE *fopen64(const char *path, const char *mode);
-FILE *freopen(const char *path, const char *mode, FILE *stream);
 FILE *freopen64(const char *path, const char *mode, FILE *stream);
-FILE *fdopen(int fd, const char *mode);
 FILE *fmemopen(void *buffer, size_t size, const char *mode);
 FILE *open_memstream(char **buffer ANY, size_t *size ANY);
-FILE *tmpfile(void);
 FILE *tmpfile64(void);
 FILE *popen(const char *command, const char *mode);
 int pclose(FILE *stream);
-int fclose(FILE *stream);
 int fcloseall(void);
-int fflush(FILE *stream);
 int fflush_unlocked(FILE *stream);
-void setbuf(FILE *stream, char *buffer);
 void setbuffer(FILE *stream, char *buffer, size_t size);
 void setlinebuf(FILE *stream);
-int setvbuf(FILE *stream, char *buffer, int mode, size_t size);
-int remove(const char *path);
-int rename(const char *from, const char *to);
 int renameat(int from_dir, const char *from, int to_dir, const char *to);
 int renameat2(int from_dir, const char *from, int to_dir, const char *to, unsigned flags);
-char *tmpnam(char *buffer);
-char *tempnam(const char *directory, const char *prefix);
 char *ctermid(char *buffer);
-void perror(const char *message);
 
-int printf(const char *format PRINTF, ...);
-int fprintf(FILE *stream, const char *format PRINTF, ...);
 int dprintf(int fd, const char *format PRINTF, ...);
-int sprintf(char *buffer, const char *format PRINTF, ...);
-int snprintf(char *buffer SPAN(size), size_t size, const char *format PRINTF, ...);
 int asprintf(char **result, const char *format PRINTF, ...);
 int __asprintf(char **result, const char *format PRINTF, ...);
-int vprintf(const char *format, va_list args);
-int vfprintf(FILE *stream, const char *format, va_list args);
 int vdprintf(int fd, const char *format, va_list args);
-int vsprintf(char *buffer, const char *format, va_list args);
-int vsnprintf(char *buffer SPAN(size), size_t size, const char *format, va_list args);
 int vasprintf(char **result, const char *format, va_list args);
 int __printf_chk(int flag, const char *format PRINTF, ...);
 int __fprintf_chk(FILE *stream, int flag, const char *format PRINTF, ...);
@@ -63,12 +40,6 @@ int __vsnprintf_chk(char *buffer SPAN(size), size_t size, int flag, size_t room,
                     va_list args);
 int __vasprintf_chk(char **result, int flag, const char *format, va_list args);
 
-int scanf(const char *format SCANF, ...);
-int fscanf(FILE *stream, const char *format SCANF, ...);
-int sscanf(const char *s, const char *format SCANF, ...);
-int vscanf(const char *format, va_list args);
-int vfscanf(FILE *stream, const char *format, va_list args);
-int vsscanf(const char *s, const char *format, va_list args);
 int __isoc99_scanf(const char *format SCANF, ...);
 int __isoc99_fscanf(FILE *stream, const char *format SCANF, ...);
 int __isoc99_sscanf(const char *s, const char *format SCANF, ...);
@@ -81,22 +52,9 @@ int __isoc23_sscanf(const char *s, const char *format SCANF, ...);
 int __isoc23_vfscanf(FILE *stream, const char *format, va_list args);
 int __isoc23_vsscanf(const char *s, const char *format, va_list args);
 
-int getc(FILE *stream);
-int fgetc(FILE *stream);
-int getchar(void);
-int ungetc(int c, FILE *stream);
-int putc(int c, FILE *stream);
-int fputc(int c, FILE *stream);
-int putchar(int c);
-int puts(const char *s);
-int fputs(const char *s, FILE *stream);
-char *gets(char *buffer);
-char *fgets(char *buffer SPAN(size), int size, FILE *stream);
 ssize_t getline(char **line, size_t *size, FILE *stream);
 ssize_t getdelim(char **line, size_t *size, int delimiter, FILE *stream);
 ssize_t __getdelim(char **line, size_t *size, int delimiter, FILE *stream);
-size_t fread(void *data SPAN(size, count), size_t size, size_t count, FILE *stream);
-size_t fwrite(const void *data SPAN(size, count), size_t size, size_t count, FILE *stream);
 int getc_unlocked(FILE *stream);
 int fgetc_unlocked(FILE *stream);
 int getchar_unlocked(void);
@@ -118,19 +76,10 @@ int _IO_putc(int c, FILE *stream);
 int __uflow(FILE *stream);
 int __overflow(FILE *stream, int c);
 
-int fseek(FILE *stream, long offset, int whence);
 int fseeko(FILE *stream, off_t offset, int whence);
-int fseeko64(FILE *stream, off_t offset, int whence);
-long ftell(FILE *stream);
+int fseeko64(FILE *stream, off64_t offset, int whence);
 off_t ftello(FILE *stream);
-off_t ftello64(FILE *stream);
-void rewind(FILE *stream);
-int fgetpos(FILE *stream, fpos_t *position);
-int fsetpos(FILE *stream, const fpos_t *position);
-void clearerr(FILE *stream);
-int feof(FILE *stream);
-int ferror(FILE *stream);
-int fileno(FILE *stream);
+off64_t ftello64(FILE *stream);
 void clearerr_unlocked(FILE *stream);
 int feof_unlocked(FILE *stream);
 int ferror_unlocked(FILE *stream);

@@ -254,6 +254,7 @@ struct complex_double ctan(struct complex_double z);
 struct complex_double cpow(struct complex_double x, struct complex_double y);
 float cabsf(struct complex_float z);
 float cargf(struct complex_float z);
+#if !NARROW_X86
 struct complex_float csqrtf(struct complex_float z);
 struct complex_float cexpf(struct complex_float z);
 struct complex_float clogf(struct complex_float z);
@@ -261,6 +262,7 @@ struct complex_float csinf(struct complex_float z);
 struct complex_float ccosf(struct complex_float z);
 struct complex_float ctanf(struct complex_float z);
 struct complex_float cpowf(struct complex_float x, struct complex_float y);
+#endif
 
 int fegetround(void);
 int fesetround(int mode);

@@ -43,8 +43,8 @@ struct dirent {
 };
 
 struct dirent64 {
-    ino_t d_ino;
-    off_t d_off;
+    uint64_t d_ino;
+    off64_t d_off;
     unsigned short d_reclen;
     unsigned char d_type;
     char d_name[256];
@@ -79,11 +79,11 @@ int fcntl64(int fd, int command, ...);
 int ioctl(int fd, unsigned long request, ...);
 int flock(int fd, int operation);
 int fallocate(int fd, int mode, off_t offset, off_t size);
-int fallocate64(int fd, int mode, off_t offset, off_t size);
+int fallocate64(int fd, int mode, off64_t offset, off64_t size);
 int posix_fallocate(int fd, off_t offset, off_t size);
-int posix_fallocate64(int fd, off_t offset, off_t size);
+int posix_fallocate64(int fd, off64_t offset, off64_t size);
 int posix_fadvise(int fd, off_t offset, off_t size, int advice);
-int posix_fadvise64(int fd, off_t offset, off_t size, int advice);
+int posix_fadvise64(int fd, off64_t offset, off64_t size, int advice);
 int name_to_handle_at(int dir, const char *path, struct file_handle *handle, int *mount, int flags);
 int open_by_handle_at(int mount, struct file_handle *handle, int flags);
 

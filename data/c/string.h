@@ -1,0 +1,45 @@
+// <string.h> and <ctype.h>.
+
+void *memcpy(void *dest SPAN(n), const void *src SPAN(n), size_t n);
+void *memmove(void *dest SPAN(n), const void *src SPAN(n), size_t n);
+void *memccpy(void *dest SPAN(n), const void *src SPAN(n), int c, size_t n);
+void *memset(void *s SPAN(n), int c, size_t n);
+int memcmp(const void *a SPAN(n), const void *b SPAN(n), size_t n) __attribute__((pure));
+void *memchr(const void *s SPAN(n), int c, size_t n) __attribute__((pure));
+size_t strlen(const char *s) __attribute__((pure));
+char *strcpy(char *dest, const char *src);
+char *strncpy(char *dest SPAN(n), const char *src SPAN(n), size_t n);
+char *strcat(char *dest, const char *src);
+char *strncat(char *dest, const char *src, size_t n);
+int strcmp(const char *a, const char *b) __attribute__((pure));
+int strncmp(const char *a, const char *b, size_t n) __attribute__((pure));
+int strcasecmp(const char *a, const char *b) __attribute__((pure));
+int strncasecmp(const char *a, const char *b, size_t n) __attribute__((pure));
+int strcoll(const char *a, const char *b);
+size_t strxfrm(char *dest SPAN(n), const char *src, size_t n);
+char *strchr(const char *s, int c) __attribute__((pure));
+char *strrchr(const char *s, int c) __attribute__((pure));
+char *strstr(const char *s, const char *needle) __attribute__((pure));
+char *strpbrk(const char *s, const char *accept) __attribute__((pure));
+size_t strspn(const char *s, const char *accept) __attribute__((pure));
+size_t strcspn(const char *s, const char *reject) __attribute__((pure));
+char *strtok(char *s, const char *delimiters);
+char *strdup(const char *s);
+char *strerror(int error);
+
+int isalnum(int c) __attribute__((pure));
+int isalpha(int c) __attribute__((pure));
+int isascii(int c);
+int isblank(int c) __attribute__((pure));
+int iscntrl(int c) __attribute__((pure));
+int isdigit(int c) __attribute__((pure));
+int isgraph(int c) __attribute__((pure));
+int islower(int c) __attribute__((pure));
+int isprint(int c) __attribute__((pure));
+int ispunct(int c) __attribute__((pure));
+int isspace(int c) __attribute__((pure));
+int isupper(int c) __attribute__((pure));
+int isxdigit(int c) __attribute__((pure));
+int toascii(int c);
+int tolower(int c) __attribute__((pure));
+int toupper(int c) __attribute__((pure));
