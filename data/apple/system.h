@@ -140,7 +140,8 @@ extern int optreset;
 int *__error(void) __attribute__((const));
 void *_tlv_bootstrap(void *descriptor);
 void _tlv_atexit(void (*handler)(void *), void *argument);
-_Noreturn void __assert_rtn(const char *function, const char *file, int line, const char *assertion);
+_Noreturn void __assert_rtn(const char *function, const char *file, int line,
+                            const char *assertion);
 int sigsetjmp(struct __jmp_buf_tag *env, int save_mask) __attribute__((returns_twice));
 _Noreturn void errc(int status, int error, const char *format PRINTF, ...);
 void warnc(int error, const char *format PRINTF, ...);
@@ -174,7 +175,8 @@ char *strnstr(const char *s ANY, const char *needle, size_t n);
 int strerror_r(int error, char *buffer SPAN(size), size_t size);
 char *basename(char *path);
 long long strtonum(const char *s, long long least, long long most, const char **error);
-void qsort_r(void *base, size_t count, size_t size, void *context, int (*compare)(void *, const void *, const void *));
+void qsort_r(void *base, size_t count, size_t size, void *context,
+             int (*compare)(void *, const void *, const void *));
 void srandomdev(void);
 int CCRandomGenerateBytes(void *buffer SPAN(size), size_t size);
 struct __double2 __sincos_stret(double x);
@@ -204,7 +206,8 @@ int statfs(const char *path, struct statfs *info SPAN(2168));
 int fstatfs(int fd, struct statfs *info SPAN(2168));
 int statfs64(const char *path, struct statfs *info SPAN(2168));
 int fstatfs64(int fd, struct statfs *info SPAN(2168));
-int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *matches SPAN(88));
+int glob(const char *pattern, int flags, int (*on_error)(const char *, int),
+         glob_t *matches SPAN(88));
 void globfree(glob_t *matches SPAN(88));
 int chflags(const char *path, unsigned flags);
 int lchflags(const char *path, unsigned flags);
@@ -217,16 +220,21 @@ int sendfile(int from, int to, off_t offset, off_t *size, struct sf_hdtr *extra,
 int shm_open(const char *name, int flags, ...);
 int poll(struct pollfd *fds SPAN(count), unsigned count, int timeout);
 int __darwin_check_fd_set_overflow(int fd, const void *set SPAN(1), int unlimited);
-ssize_t getxattr(const char *path, const char *name, void *value SPAN(size), size_t size, uint32_t position, int options);
-ssize_t fgetxattr(int fd, const char *name, void *value SPAN(size), size_t size, uint32_t position, int options);
-int setxattr(const char *path, const char *name, const void *value SPAN(size), size_t size, uint32_t position, int options);
-int fsetxattr(int fd, const char *name, const void *value SPAN(size), size_t size, uint32_t position, int options);
+ssize_t getxattr(const char *path, const char *name, void *value SPAN(size), size_t size,
+                 uint32_t position, int options);
+ssize_t fgetxattr(int fd, const char *name, void *value SPAN(size), size_t size, uint32_t position,
+                  int options);
+int setxattr(const char *path, const char *name, const void *value SPAN(size), size_t size,
+             uint32_t position, int options);
+int fsetxattr(int fd, const char *name, const void *value SPAN(size), size_t size,
+              uint32_t position, int options);
 ssize_t listxattr(const char *path, char *names SPAN(size), size_t size, int options);
 ssize_t flistxattr(int fd, char *names SPAN(size), size_t size, int options);
 int removexattr(const char *path, const char *name, int options);
 int fremovexattr(int fd, const char *name, int options);
 int kqueue(void);
-int kevent(int queue, const struct kevent *changes, int change_count, struct kevent *events, int event_count, const struct timespec *timeout);
+int kevent(int queue, const struct kevent *changes, int change_count, struct kevent *events,
+           int event_count, const struct timespec *timeout);
 unsigned long cfgetispeed(const struct termios *settings);
 unsigned long cfgetospeed(const struct termios *settings);
 int cfsetispeed(struct termios *settings, unsigned long speed);
@@ -239,8 +247,10 @@ int setgroups(int count, const gid_t *groups SPAN(count));
 int issetugid(void);
 int syscall(int number, ...);
 int ptrace(int request, pid_t pid, char *address, int data);
-int sysctl(int *name SPAN(count), unsigned count, void *old, size_t *old_size, void *value SPAN(size), size_t size);
-int sysctlbyname(const char *name, void *old, size_t *old_size, void *value SPAN(size), size_t size);
+int sysctl(int *name SPAN(count), unsigned count, void *old, size_t *old_size,
+           void *value SPAN(size), size_t size);
+int sysctlbyname(const char *name, void *old, size_t *old_size, void *value SPAN(size),
+                 size_t size);
 int gethostuuid(unsigned char id[16], const struct timespec *timeout);
 int proc_pidpath(int pid, void *buffer SPAN(size), uint32_t size);
 int proc_regionfilename(int pid, uint64_t address, void *buffer SPAN(size), uint32_t size);
@@ -250,11 +260,13 @@ int pthread_threadid_np(pthread_t thread, uint64_t *id);
 void *pthread_get_stackaddr_np(pthread_t thread);
 size_t pthread_get_stacksize_np(pthread_t thread);
 int pthread_attr_setscope(pthread_attr_t *attributes, int scope);
-int pthread_cond_timedwait_relative_np(pthread_cond_t *condition, pthread_mutex_t *mutex, const struct timespec *duration);
+int pthread_cond_timedwait_relative_np(pthread_cond_t *condition, pthread_mutex_t *mutex,
+                                       const struct timespec *duration);
 void os_unfair_lock_lock(void *lock);
 void os_unfair_lock_unlock(void *lock);
 _Bool os_log_type_enabled(void *log, uint8_t type);
-void _os_log_impl(void *module, void *log, uint8_t type, const char *format, uint8_t *arguments SPAN(size), uint32_t size);
+void _os_log_impl(void *module, void *log, uint8_t type, const char *format,
+                  uint8_t *arguments SPAN(size), uint32_t size);
 void dispatch_once(intptr_t *once ANY, void *block);
 void dispatch_once_f(intptr_t *once ANY, void *context, void (*start)(void *));
 void dispatch_async(void *queue, void *block);
@@ -278,14 +290,17 @@ int task_threads(unsigned task, unsigned **threads, unsigned *count);
 int vm_allocate(unsigned task, size_t *address, size_t size, int flags);
 int vm_deallocate(unsigned task, size_t address, size_t size);
 int vm_protect(unsigned task, size_t address, size_t size, int is_limit, int protection);
-int mach_vm_read_overwrite(unsigned task, uint64_t address, uint64_t size, uint64_t buffer, uint64_t *copied);
+int mach_vm_read_overwrite(unsigned task, uint64_t address, uint64_t size, uint64_t buffer,
+                           uint64_t *copied);
 int mach_vm_write(unsigned task, uint64_t address, size_t data, unsigned size);
-int mach_vm_region(unsigned task, uint64_t *address, uint64_t *size, int flavor, int *info ANY, unsigned *count, unsigned *object);
+int mach_vm_region(unsigned task, uint64_t *address, uint64_t *size, int flavor, int *info ANY,
+                   unsigned *count, unsigned *object);
 
 CFTypeRef CFRetain(CFTypeRef object);
 void CFRelease(CFTypeRef object);
 CFTypeRef CFStringCreateWithCString(CFTypeRef allocator, const char *s, uint32_t encoding);
-unsigned char CFStringGetCString(CFTypeRef string, char *buffer SPAN(size), long size, uint32_t encoding);
+unsigned char CFStringGetCString(CFTypeRef string, char *buffer SPAN(size), long size,
+                                 uint32_t encoding);
 long CFStringGetLength(CFTypeRef string);
 long CFArrayGetCount(CFTypeRef array);
 const void *CFArrayGetValueAtIndex(CFTypeRef array, long index);

@@ -86,7 +86,8 @@ _Noreturn void _ZSt24__throw_invalid_argumentPKc(const char *message);
 _Noreturn void _ZSt24__throw_out_of_range_fmtPKcz(const char *format PRINTF, ...);
 _Noreturn void _ZSt20__throw_system_errori(int error);
 _Noreturn void _ZSt21__throw_runtime_errorPKc(const char *message);
-_Noreturn void _ZSt21__glibcxx_assert_failPKciS0_S0_(const char *file, int line, const char *function, const char *condition);
+_Noreturn void _ZSt21__glibcxx_assert_failPKciS0_S0_(const char *file, int line,
+                                                     const char *function, const char *condition);
 _Noreturn void _ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE(void *exception);
 _Noreturn void __cxa_call_unexpected(void *exception);
 _Noreturn void __cxa_deleted_virtual(void);

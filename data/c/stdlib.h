@@ -15,6 +15,7 @@ struct lldiv_t {
 typedef struct div_t div_t;
 typedef struct ldiv_t ldiv_t;
 typedef struct lldiv_t lldiv_t;
+typedef struct lldiv_t imaxdiv_t;
 
 void *malloc(size_t size);
 void *calloc(size_t count, size_t size);
@@ -55,7 +56,7 @@ intmax_t imaxabs(intmax_t value);
 div_t div(int dividend, int divisor);
 ldiv_t ldiv(long dividend, long divisor);
 lldiv_t lldiv(long long dividend, long long divisor);
-lldiv_t imaxdiv(intmax_t dividend, intmax_t divisor);
+imaxdiv_t imaxdiv(intmax_t dividend, intmax_t divisor);
 
 int rand(void);
 void srand(unsigned seed);

@@ -27,7 +27,9 @@ int pthread_cancel(pthread_t thread);
 int pthread_setcancelstate(int state, int *old);
 int pthread_setcanceltype(int type, int *old);
 void pthread_testcancel(void);
+#if !NARROW_X86
 _Noreturn void __pthread_unwind_next(void *buffer);
+#endif
 int pthread_kill(pthread_t thread, int number);
 int pthread_sigmask(int how, const sigset_t *set, sigset_t *old);
 int pthread_once(pthread_once_t *once ANY, void (*start)(void));

@@ -33,7 +33,8 @@ ssize_t preadv(int fd, const struct iovec *parts SPAN(count), int count, off_t o
 ssize_t pwritev(int fd, const struct iovec *parts SPAN(count), int count, off_t offset);
 ssize_t copy_file_range(int from, off64_t *from_offset, int to, off64_t *to_offset, size_t size,
                         unsigned flags);
-ssize_t splice(int from, off64_t *from_offset, int to, off64_t *to_offset, size_t size, unsigned flags);
+ssize_t splice(int from, off64_t *from_offset, int to, off64_t *to_offset, size_t size,
+               unsigned flags);
 ssize_t sendfile(int to, int from, off_t *offset, size_t size);
 ssize_t sendfile64(int to, int from, off64_t *offset, size_t size);
 off_t lseek(int fd, off_t offset, int whence);

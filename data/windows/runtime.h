@@ -4,6 +4,7 @@ typedef struct _iobuf FILE;
 typedef unsigned short wint_t;
 typedef unsigned short wctype_t;
 typedef long long fpos_t;
+typedef struct _Mbstatet mbstate_t;
 typedef int errno_t;
 typedef void *_locale_t;
 
@@ -104,7 +105,8 @@ void _assert(const char *assertion, const char *file, unsigned line);
 void _wassert(const wchar_t *assertion, const wchar_t *file, unsigned line);
 void _invalid_parameter_noinfo(void);
 _Noreturn void _invalid_parameter_noinfo_noreturn(void);
-_Noreturn void _invoke_watson(const wchar_t *assertion, const wchar_t *function, const wchar_t *file, unsigned line, uintptr_t reserved);
+_Noreturn void _invoke_watson(const wchar_t *assertion, const wchar_t *function,
+                              const wchar_t *file, unsigned line, uintptr_t reserved);
 void *_set_invalid_parameter_handler(void *handler);
 void *_set_thread_local_invalid_parameter_handler(void *handler);
 unsigned _set_abort_behavior(unsigned flags, unsigned mask);
@@ -121,7 +123,8 @@ _Noreturn void longjmp(void *env SPAN(256), int value);
 int _setjmp(void *env SPAN(64)) __attribute__((returns_twice));
 _Noreturn void longjmp(void *env SPAN(64), int value);
 int _except_handler3(void *record, void *frame, void *context, void *dispatcher);
-int _except_handler4_common(uintptr_t *cookie, void *check, void *record, void *frame, void *context, void *dispatcher);
+int _except_handler4_common(uintptr_t *cookie, void *check, void *record, void *frame,
+                            void *context, void *dispatcher);
 #endif
 int __C_specific_handler(void *record, void *frame, void *context, void *dispatcher);
 int __CxxFrameHandler3(void *record, void *frame, void *context, void *dispatcher);
@@ -152,20 +155,34 @@ void _ZdaPvy(void *block, size_t size);
 
 FILE *__iob_func(void) __attribute__((const));
 FILE *__acrt_iob_func(unsigned index) __attribute__((const));
-int __stdio_common_vfprintf(uint64_t options, FILE *stream, const char *format, _locale_t locale, va_list args);
-int __stdio_common_vfprintf_s(uint64_t options, FILE *stream, const char *format, _locale_t locale, va_list args);
-int __stdio_common_vfwprintf(uint64_t options, FILE *stream, const wchar_t *format, _locale_t locale, va_list args);
-int __stdio_common_vfwprintf_s(uint64_t options, FILE *stream, const wchar_t *format, _locale_t locale, va_list args);
+int __stdio_common_vfprintf(uint64_t options, FILE *stream, const char *format, _locale_t locale,
+                            va_list args);
+int __stdio_common_vfprintf_s(uint64_t options, FILE *stream, const char *format, _locale_t locale,
+                              va_list args);
+int __stdio_common_vfwprintf(uint64_t options, FILE *stream, const wchar_t *format,
+                             _locale_t locale, va_list args);
+int __stdio_common_vfwprintf_s(uint64_t options, FILE *stream, const wchar_t *format,
+                               _locale_t locale, va_list args);
 // With no limit, the size is -1.
-int __stdio_common_vsprintf(uint64_t options, char *buffer, size_t size, const char *format, _locale_t locale, va_list args);
-int __stdio_common_vswprintf(uint64_t options, wchar_t *buffer, size_t size, const wchar_t *format, _locale_t locale, va_list args);
-int __stdio_common_vsprintf_s(uint64_t options, char *buffer SPAN(size), size_t size, const char *format, _locale_t locale, va_list args);
-int __stdio_common_vswprintf_s(uint64_t options, wchar_t *buffer SPAN(size), size_t size, const wchar_t *format, _locale_t locale, va_list args);
-int __stdio_common_vsnprintf_s(uint64_t options, char *buffer SPAN(size), size_t size, size_t count, const char *format, _locale_t locale, va_list args);
-int __stdio_common_vsnwprintf_s(uint64_t options, wchar_t *buffer SPAN(size), size_t size, size_t count, const wchar_t *format, _locale_t locale, va_list args);
-int __stdio_common_vfscanf(uint64_t options, FILE *stream, const char *format, _locale_t locale, va_list args);
-int __stdio_common_vsscanf(uint64_t options, const char *s ANY, size_t size, const char *format, _locale_t locale, va_list args);
-int __stdio_common_vswscanf(uint64_t options, const wchar_t *s ANY, size_t size, const wchar_t *format, _locale_t locale, va_list args);
+int __stdio_common_vsprintf(uint64_t options, char *buffer, size_t size, const char *format,
+                            _locale_t locale, va_list args);
+int __stdio_common_vswprintf(uint64_t options, wchar_t *buffer, size_t size, const wchar_t *format,
+                             _locale_t locale, va_list args);
+int __stdio_common_vsprintf_s(uint64_t options, char *buffer SPAN(size), size_t size,
+                              const char *format, _locale_t locale, va_list args);
+int __stdio_common_vswprintf_s(uint64_t options, wchar_t *buffer SPAN(size), size_t size,
+                               const wchar_t *format, _locale_t locale, va_list args);
+int __stdio_common_vsnprintf_s(uint64_t options, char *buffer SPAN(size), size_t size, size_t count,
+                               const char *format, _locale_t locale, va_list args);
+int __stdio_common_vsnwprintf_s(uint64_t options, wchar_t *buffer SPAN(size), size_t size,
+                                size_t count, const wchar_t *format, _locale_t locale,
+                                va_list args);
+int __stdio_common_vfscanf(uint64_t options, FILE *stream, const char *format, _locale_t locale,
+                           va_list args);
+int __stdio_common_vsscanf(uint64_t options, const char *s ANY, size_t size, const char *format,
+                           _locale_t locale, va_list args);
+int __stdio_common_vswscanf(uint64_t options, const wchar_t *s ANY, size_t size,
+                            const wchar_t *format, _locale_t locale, va_list args);
 int __mingw_printf(const char *format PRINTF, ...);
 int __mingw_fprintf(FILE *stream, const char *format PRINTF, ...);
 int __mingw_sprintf(char *buffer, const char *format PRINTF, ...);
@@ -318,7 +335,8 @@ long long _atoi64(const char *s);
 long long _strtoi64(const char *s, char **end, int base);
 unsigned long long _strtoui64(const char *s, char **end, int base);
 errno_t rand_s(unsigned *value);
-void qsort_s(void *base, size_t count, size_t size, int (*compare)(void *, const void *, const void *), void *context);
+void qsort_s(void *base, size_t count, size_t size,
+             int (*compare)(void *, const void *, const void *), void *context);
 short _dclass(double x);
 short _fdclass(float x);
 int _dsign(double x);
@@ -340,11 +358,13 @@ intptr_t _cwait(int *status, intptr_t process, int action);
 intptr_t _spawnv(int mode, const char *path, const char *const argv[]);
 intptr_t _spawnvp(int mode, const char *file, const char *const argv[]);
 intptr_t _wspawnv(int mode, const wchar_t *path, const wchar_t *const argv[]);
-intptr_t _wspawnve(int mode, const wchar_t *path, const wchar_t *const argv[], const wchar_t *const envp[]);
+intptr_t _wspawnve(int mode, const wchar_t *path, const wchar_t *const argv[],
+                   const wchar_t *const envp[]);
 intptr_t _wexecv(const wchar_t *path, const wchar_t *const argv[]);
 intptr_t _wexecve(const wchar_t *path, const wchar_t *const argv[], const wchar_t *const envp[]);
 uintptr_t _beginthread(void (*start)(void *), unsigned stack_size, void *argument);
-uintptr_t _beginthreadex(void *security, unsigned stack_size, unsigned (WINAPI *start)(void *), void *argument, unsigned flags, unsigned *id);
+uintptr_t _beginthreadex(void *security, unsigned stack_size, unsigned(WINAPI *start)(void *),
+                         void *argument, unsigned flags, unsigned *id);
 _Noreturn void _endthread(void);
 _Noreturn void _endthreadex(unsigned status);
 

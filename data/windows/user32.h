@@ -5,7 +5,9 @@ BOOL WINAPI MessageBeep(UINT type);
 WORD WINAPI RegisterClass_T(const WNDCLASS_T *kind);
 WORD WINAPI RegisterClassEx_T(const WNDCLASSEX_T *kind);
 BOOL WINAPI UnregisterClass_T(const TCHAR *name, HINSTANCE instance);
-HWND WINAPI CreateWindowEx_T(DWORD extended_style, const TCHAR *kind, const TCHAR *title, DWORD style, int x, int y, int width, int height, HWND parent, HMENU menu, HINSTANCE instance, void *argument);
+HWND WINAPI CreateWindowEx_T(DWORD extended_style, const TCHAR *kind, const TCHAR *title,
+                             DWORD style, int x, int y, int width, int height, HWND parent,
+                             HMENU menu, HINSTANCE instance, void *argument);
 BOOL WINAPI DestroyWindow(HWND window);
 BOOL WINAPI ShowWindow(HWND window, int show);
 BOOL WINAPI UpdateWindow(HWND window);
@@ -47,7 +49,8 @@ intptr_t WINAPI SetWindowLongPtr_T(HWND window, int index, intptr_t value);
 #endif
 
 LRESULT WINAPI DefWindowProc_T(HWND window, UINT message, WPARAM wparam, LPARAM lparam);
-LRESULT WINAPI CallWindowProc_T(WNDPROC procedure, HWND window, UINT message, WPARAM wparam, LPARAM lparam);
+LRESULT WINAPI CallWindowProc_T(WNDPROC procedure, HWND window, UINT message, WPARAM wparam,
+                                LPARAM lparam);
 LRESULT WINAPI SendMessage_T(HWND window, UINT message, WPARAM wparam, LPARAM lparam);
 BOOL WINAPI PostMessage_T(HWND window, UINT message, WPARAM wparam, LPARAM lparam);
 BOOL WINAPI PostThreadMessage_T(DWORD thread, UINT message, WPARAM wparam, LPARAM lparam);
@@ -59,21 +62,27 @@ int WINAPI TranslateAccelerator_T(HWND window, HANDLE table, MSG *message);
 LRESULT WINAPI DispatchMessage_T(const MSG *message);
 BOOL WINAPI IsDialogMessage_T(HWND dialog, MSG *message);
 UINT WINAPI RegisterWindowMessage_T(const TCHAR *name);
-DWORD WINAPI MsgWaitForMultipleObjects(DWORD count, const HANDLE *objects SPAN(count), BOOL all, DWORD timeout, DWORD mask);
+DWORD WINAPI MsgWaitForMultipleObjects(DWORD count, const HANDLE *objects SPAN(count), BOOL all,
+                                       DWORD timeout, DWORD mask);
 DWORD WINAPI WaitForInputIdle(HANDLE process, DWORD timeout);
-uintptr_t WINAPI SetTimer(HWND window, uintptr_t id, UINT period, void (WINAPI *callback)(HWND, UINT, uintptr_t, DWORD));
+uintptr_t WINAPI SetTimer(HWND window, uintptr_t id, UINT period,
+                          void(WINAPI *callback)(HWND, UINT, uintptr_t, DWORD));
 BOOL WINAPI KillTimer(HWND window, uintptr_t id);
-HANDLE WINAPI SetWindowsHookEx_T(int kind, LRESULT (WINAPI *hook)(int, WPARAM, LPARAM), HINSTANCE module, DWORD thread);
+HANDLE WINAPI SetWindowsHookEx_T(int kind, LRESULT(WINAPI *hook)(int, WPARAM, LPARAM),
+                                 HINSTANCE module, DWORD thread);
 LRESULT WINAPI CallNextHookEx(HANDLE hook, int code, WPARAM wparam, LPARAM lparam);
 BOOL WINAPI UnhookWindowsHookEx(HANDLE hook);
 
-intptr_t WINAPI DialogBoxParam_T(HINSTANCE instance, const TCHAR *name, HWND owner, DLGPROC procedure, LPARAM argument);
-HWND WINAPI CreateDialogParam_T(HINSTANCE instance, const TCHAR *name, HWND owner, DLGPROC procedure, LPARAM argument);
+intptr_t WINAPI DialogBoxParam_T(HINSTANCE instance, const TCHAR *name, HWND owner,
+                                 DLGPROC procedure, LPARAM argument);
+HWND WINAPI CreateDialogParam_T(HINSTANCE instance, const TCHAR *name, HWND owner,
+                                DLGPROC procedure, LPARAM argument);
 BOOL WINAPI EndDialog(HWND dialog, intptr_t result);
 HWND WINAPI GetDlgItem(HWND dialog, int id);
 UINT WINAPI GetDlgItemText_T(HWND dialog, int id, TCHAR *buffer SPAN(size), int size);
 BOOL WINAPI SetDlgItemText_T(HWND dialog, int id, const TCHAR *text);
-LRESULT WINAPI SendDlgItemMessage_T(HWND dialog, int id, UINT message, WPARAM wparam, LPARAM lparam);
+LRESULT WINAPI SendDlgItemMessage_T(HWND dialog, int id, UINT message, WPARAM wparam,
+                                    LPARAM lparam);
 BOOL WINAPI CheckDlgButton(HWND dialog, int id, UINT state);
 UINT WINAPI IsDlgButtonChecked(HWND dialog, int id);
 HMENU WINAPI GetMenu(HWND window);
@@ -82,13 +91,15 @@ HMENU WINAPI CreatePopupMenu(void);
 BOOL WINAPI AppendMenu_T(HMENU menu, UINT flags, uintptr_t id, const TCHAR *text ANY);
 BOOL WINAPI EnableMenuItem(HMENU menu, UINT id, UINT flags);
 DWORD WINAPI CheckMenuItem(HMENU menu, UINT id, UINT flags);
-BOOL WINAPI TrackPopupMenu(HMENU menu, UINT flags, int x, int y, int reserved, HWND window, const RECT *rect);
+BOOL WINAPI TrackPopupMenu(HMENU menu, UINT flags, int x, int y, int reserved, HWND window,
+                           const RECT *rect);
 BOOL WINAPI DestroyMenu(HMENU menu);
 int WINAPI LoadString_T(HINSTANCE instance, UINT id, TCHAR *buffer, int size);
 HANDLE WINAPI LoadIcon_T(HINSTANCE instance, const TCHAR *name);
 HANDLE WINAPI LoadCursor_T(HINSTANCE instance, const TCHAR *name);
 HANDLE WINAPI LoadAccelerators_T(HINSTANCE instance, const TCHAR *name);
-HANDLE WINAPI LoadImage_T(HINSTANCE instance, const TCHAR *name, UINT type, int width, int height, UINT flags);
+HANDLE WINAPI LoadImage_T(HINSTANCE instance, const TCHAR *name, UINT type, int width, int height,
+                          UINT flags);
 BOOL WINAPI DestroyIcon(HANDLE icon);
 
 short WINAPI GetKeyState(int key);
@@ -111,7 +122,8 @@ DWORD WINAPI GetSysColor(int index);
 BOOL WINAPI SystemParametersInfo_T(UINT action, UINT number, void *data, UINT flags);
 BOOL WINAPI ExitWindowsEx(UINT flags, DWORD reason);
 HANDLE WINAPI GetProcessWindowStation(void);
-BOOL WINAPI GetUserObjectInformation_T(HANDLE object, int index, void *info SPAN(size), DWORD size, DWORD *needed);
+BOOL WINAPI GetUserObjectInformation_T(HANDLE object, int index, void *info SPAN(size), DWORD size,
+                                       DWORD *needed);
 TCHAR *WINAPI CharNext_T(const TCHAR *s);
 TCHAR *WINAPI CharUpper_T(TCHAR *s);
 TCHAR *WINAPI CharLower_T(TCHAR *s);
@@ -139,5 +151,7 @@ int WINAPI GetDeviceCaps(HDC context, int index);
 DWORD WINAPI SetTextColor(HDC context, DWORD colour);
 DWORD WINAPI SetBkColor(HDC context, DWORD colour);
 int WINAPI SetBkMode(HDC context, int mode);
-BOOL WINAPI BitBlt(HDC to, int x, int y, int width, int height, HDC from, int from_x, int from_y, DWORD operation);
-int WINAPI GetDIBits(HDC context, HANDLE bitmap, UINT first, UINT count, void *bits, void *info, UINT usage);
+BOOL WINAPI BitBlt(HDC to, int x, int y, int width, int height, HDC from, int from_x, int from_y,
+                   DWORD operation);
+int WINAPI GetDIBits(HDC context, HANDLE bitmap, UINT first, UINT count, void *bits, void *info,
+                     UINT usage);

@@ -92,7 +92,8 @@ static const Type *converted_type(TypeTable *table, FormatKind kind, char length
                                  : length == 'l' || kind != FORMAT_SCANF ? 8
                                                                          : 4);
     if (strchr("csCS", conversion) || (conversion == '[' && kind == FORMAT_SCANF))
-        return length == 'l' || (g_ascii_isupper(conversion) && length != 'h') ? table->wide_char : type_char(table);
+        return length == 'l' || (g_ascii_isupper(conversion) && length != 'h') ? table->wide_char
+                                                                               : type_char(table);
     return conversion == 'p' ? type_pointer(table, type_void(table)) : NULL;
 }
 

@@ -25,9 +25,8 @@ static const char windows_text[] = {
 typedef enum { GLIBC, LIBSYSTEM, MICROSOFT, LIBRARY_COUNT } Library;
 
 // Where two declare one name, the later one counts.
-static const char *const texts[LIBRARY_COUNT][4] = {{c_text, unix_text, linux_text},
-                                                    {c_text, unix_text, apple_text},
-                                                    {c_text, windows_text}};
+static const char *const texts[LIBRARY_COUNT][4] = {
+    {c_text, unix_text, linux_text}, {c_text, unix_text, apple_text}, {c_text, windows_text}};
 
 // The conditions that `#if` may test.
 static const char *const processors[] = {"NARROW_X86", "NARROW_ARM", "WIDE_X86", "WIDE_ARM"};
@@ -184,7 +183,8 @@ static const LibraryEntry *parse_named(TypeTable *table, NameSpace space, const 
     Slot *slot = &table->library->slots[position - 1];
     if (!slot->parsed && !(slot->started && space == SPACE_TAGS)) {
         static const ParseScope scope = {find_typedef, need_struct};
-        const char *text = spell_out(&table->arena, get_index(table)->starts.at[position - 1], space);
+        const char *text =
+            spell_out(&table->arena, get_index(table)->starts.at[position - 1], space);
         Declaration *declaration = ARENA_NEW(&table->arena, Declaration, 1);
         slot->started = true;
         if (parse_declaration(table, &table->arena, &scope, &text, declaration))

@@ -1,5 +1,5 @@
-// What we know of library functions and objects, from the C declarations in data/. The table's model
-// picks the target's.
+// What we know of library functions and objects, from the C declarations in data/. The table's
+// model picks the target's.
 #pragma once
 
 #include "types/type.h"

@@ -5,6 +5,7 @@
 #include "types/library.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 typedef struct {
     const char *triple, *flags, *headers;
@@ -48,8 +49,11 @@ static const Target targets[] = {
     {"arm64-apple-macos11", NULL, NULL, {8, 8, 8, 4, 8, true, 8, false, true}},
 };
 
-// A macro of this name, or a declaration that differs on purpose.
-static const char *const unchecked[] = {NULL};
+// These differ on purpose: the headers wrap msvcrt's function or know only its form, pass a struct
+// of one word, or lose a callback's type with NO_STRICT.
+static const char *const unchecked[] = {
+    "wcstok",          "swprintf", "vswprintf",         "inet_ntoa",         "CallWindowProcA",
+    "CallWindowProcW", "SetTimer", "SetWindowsHookExA", "SetWindowsHookExW", NULL};
 
 static const char *const unchecked_types[] = {"__jmp_buf_tag", NULL};
 
@@ -65,9 +69,9 @@ static void check_layout(GString *out, GHashTable *seen, const Type *type) {
     for (uint64_t i = 0; type->fields && i < type->count; i++) {
         const TypeField *field = &type->fields[i];
         if (type->kind == TYPE_STRUCT)
-            g_string_append_printf(out,
-                                   "_Static_assert(__builtin_offsetof(%s, %s) == %" PRIu64 ", \"\");\n",
-                                   name->str, field->name, field->offset);
+            g_string_append_printf(
+                out, "_Static_assert(__builtin_offsetof(%s, %s) == %" PRIu64 ", \"\");\n",
+                name->str, field->name, field->offset);
         check_layout(out, seen, field->type);
     }
     if (type->target)
@@ -120,10 +124,11 @@ static GPtrArray *split_signature(const char *module, const char *side, const ch
     return parts;
 }
 
-// Our `void *` may stand for any pointer.
+// Our `void *` may stand for any pointer, and for Arm's va_list, which is a struct of one.
 static bool agree(const char *ours, const char *theirs) {
     size_t before = strlen(ours) - strlen("i8*");
     return g_str_equal(ours, theirs) ||
+           (g_str_equal(ours, " i8*") && g_str_equal(theirs, " [1 x i32]")) ||
            (g_str_has_suffix(ours, "i8*") && g_str_has_suffix(theirs, "*") &&
             strncmp(ours, theirs, before) == 0 && !strstr(theirs + before, "stdcall"));
 }
@@ -178,11 +183,13 @@ static void match_the_headers(void **state) {
     }
     g_string_append_printf(out, "void *uses[] = {%s};\n", uses->str);
     assert_true(g_file_set_contents("both.c", out->str, -1, NULL));
-    assert_shell(0,
-                 "clang --target=%s %s -w -fno-caret-diagnostics -S -emit-llvm both.c && sed -nE "
-                 "'s/ (noundef|signext|zeroext|dso_local|dllimport)//g; s/\"\\\\01_([^@]*)@[0-9]+\"/"
-                 "\\1/; /^declare/p' both.ll | sed '1i\\\\'",
-                 target->triple, target->flags);
+    assert_shell(
+        0,
+        "clang --target=%s %s -w -ferror-limit=0 -fno-caret-diagnostics -S -emit-llvm both.c && "
+        "sed -nE "
+        "'s/ (noundef|signext|zeroext|dso_local|dllimport)//g; s/\"\\\\01_([^@]*)@[0-9]+\"/"
+        "\\1/; /^declare/p' both.ll | sed '1i\\\\'",
+        target->triple, target->flags);
     assert_true(names->len > 1000);
     compare_signatures(target, names);
     type_table_free(table);
@@ -216,7 +223,8 @@ static void compile_alone(void **state) {
 
 static void each_target_has_its_own(void **state) {
     (void)state;
-    TypeTable *windows = type_table_new(targets[3].model), *apple = type_table_new(targets[5].model);
+    TypeTable *windows = type_table_new(targets[3].model),
+              *apple = type_table_new(targets[5].model);
     assert_true(library_find(windows, "CreateFileW")->type->call.pops);
     assert_false(library_find(windows, "wsprintfA")->type->call.pops);
     assert_int_equal(library_find(windows, "FindNextFileA")->reaches[1].bytes, 320);
@@ -250,7 +258,11 @@ static int leave(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        HEADERS(0), HEADERS(1), HEADERS(2), HEADERS(3), HEADERS(4),
+        HEADERS(0),
+        HEADERS(1),
+        HEADERS(2),
+        HEADERS(3),
+        HEADERS(4),
         cmocka_unit_test(compile_alone),
         cmocka_unit_test(each_target_has_its_own),
     };
