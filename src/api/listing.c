@@ -57,7 +57,9 @@ static AssayStatus write_functions(Page *page) {
                                 function->no_return ? "no-return" : NULL,
                                 function->is_constructor ? "constructor" : NULL,
                                 function->is_destructor ? "destructor" : NULL,
-                                function->is_runtime ? "runtime" : NULL};
+                                function->is_runtime ? "runtime" : NULL,
+                                function->helper ? "helper" : NULL,
+                                function->is_library ? "library" : NULL};
         const char *words[G_N_ELEMENTS(traits) + 1] = {0};
         for (size_t i = 0, count = 0; i < G_N_ELEMENTS(traits); i++)
             if (traits[i])

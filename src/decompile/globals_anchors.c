@@ -108,7 +108,7 @@ static Addresses read_code(Globals *g, const Function *function, Arena *arena) {
     VEC_EACH (block, function->blocks) {
         Instruction instruction;
         for (uint64_t at = block->address; at < block->address + block->size &&
-                                           g->program->arch->decode(g->image, at, &instruction);
+                                           program_decode(g->program, function, at, &instruction);
              at += instruction.length)
             for (unsigned i = 0; i < instruction.reference_count; i++) {
                 VEC_PUSH(&g->arena, g->references, instruction.references[i].address);

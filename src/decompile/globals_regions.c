@@ -69,7 +69,7 @@ static void claim_from_runtime(Finder *f, const Function *function) {
         Instruction instruction;
         for (uint64_t at = block->address;
              at < block->address + block->size &&
-             f->g->program->arch->decode(f->g->image, at, &instruction);
+             program_decode(f->g->program, function, at, &instruction);
              at += instruction.length)
             for (unsigned i = 0; i < instruction.reference_count; i++)
                 claim_runtime_use(f, &instruction.references[i]);

@@ -85,18 +85,10 @@ void elf_apply_mappings(ElfLoader *loader) {
     }
 }
 
-// Nearly every Arm instruction has the condition "always" in its top four bits.
 uint64_t elf_code_address(const ElfLoader *loader, uint64_t address) {
-    if (!loader->image->mode_bit || address % 2)
-        return address;
     char kind = mapping_at(loader, address);
-    if (kind == 'a' || kind == 't')
-        return address | (kind == 't');
-    unsigned always = 0;
-    for (uint64_t at = address, word; at < address + 16; at += 4)
-        if (image_read(loader->image, at, 4, &word) && word >> 28 == 0xe)
-            always += at == address ? 3 : 1;
-    return address | (address % 4 || always < 5);
+    return kind == 'a' || kind == 't' ? address | (kind == 't')
+                                      : image_code_address(loader->image, address);
 }
 
 static uint64_t indexed_address(const Image *image, uint64_t entry) {

@@ -159,10 +159,7 @@ static bool open_dwarf(const Image *image, GBytes *file, Opened *opened) {
     opened->bytes = g_memdup2(bytes, size);
     opened->elf = elf_memory(opened->bytes, size);
     GElf_Shdr header;
-    GElf_Ehdr top;
-    const ElfMachine *machine = image->kind == IMAGE_OBJECT && gelf_getehdr(opened->elf, &top)
-                                    ? elf_machine(top.e_machine, image->pointer_size)
-                                    : NULL;
+    const ElfMachine *machine = image->kind == IMAGE_OBJECT ? elf_machine_of(image) : NULL;
     for (Elf_Scn *scn = NULL; machine && (scn = elf_nextscn(opened->elf, scn));)
         if (gelf_getshdr(scn, &header) && (header.sh_type == SHT_RELA || header.sh_type == SHT_REL))
             relocate_section(image, machine, opened->elf, scn, &header);

@@ -1,6 +1,7 @@
 // The state shared by the steps that load an ELF file. elf.c runs them in the order given here.
 #pragma once
 
+#include "image/code.h"
 #include "image/elf_machine.h"
 #include "image/loader.h"
 

@@ -251,6 +251,13 @@ const ElfMachine *elf_machine(unsigned number, unsigned pointer_size) {
     return NULL;
 }
 
+const ElfMachine *elf_machine_of(const Image *image) {
+    for (size_t i = 0; i < G_N_ELEMENTS(machines); i++)
+        if (machines[i].machine == image->machine)
+            return &machines[i];
+    return NULL;
+}
+
 const char *elf_machine_name(unsigned number) {
     enum { LOONGARCH = 258 };
     switch (number) {

@@ -76,6 +76,7 @@ typedef struct {
 
 // NULL if Assay does not read its code.
 const ElfMachine *elf_machine(unsigned number, unsigned pointer_size);
+const ElfMachine *elf_machine_of(const Image *image);
 // NULL if it is not a well-known one.
 const char *elf_machine_name(unsigned number);
 // NULL if the type is unknown.

@@ -69,9 +69,8 @@ static bool starts_mid_frame(const ElfMachine *machine, Reader *rules) {
     return base != machine->stack_pointer || offset != machine->return_address;
 }
 
-static void add_range(ElfLoader *loader, const Dwarf_CIE *cie, const Dwarf_FDE *fde,
-                      uint64_t address) {
-    Image *image = loader->image;
+static void add_range(Image *image, const ElfMachine *machine, const Dwarf_CIE *cie,
+                      const Dwarf_FDE *fde, uint64_t address) {
     Reader reader = reader_over(fde->start, fde->end > fde->start ? fde->end - fde->start : 0);
     unsigned encoding = address_encoding(image, cie);
     ImageRange range = {.address = read_encoded(image, &reader, encoding, address)};
@@ -83,8 +82,8 @@ static void add_range(ElfLoader *loader, const Dwarf_CIE *cie, const Dwarf_FDE *
         (section->kind != SECTION_CODE && section->kind != SECTION_STUBS))
         return;
     range.size = MIN(range.size, section->address + section->size - range.address);
-    range.mid_frame = starts_mid_frame(loader->machine, &reader);
-    range.address = range.size > 1 ? elf_code_address(loader, range.address) : range.address;
+    range.mid_frame = starts_mid_frame(machine, &reader);
+    range.address = range.size > 1 ? image_code_address(image, range.address) : range.address;
     VEC_PUSH(&image->arena, image->unwind, range);
 }
 
@@ -103,27 +102,36 @@ static uint64_t find_frames(const ElfLoader *loader) {
     return read_encoded(loader->image, &reader, encoding, index->p_vaddr + 4);
 }
 
-void elf_read_unwind(ElfLoader *loader) {
-    if (loader->image->machine == MACHINE_ARM)
-        elf_arm_read_index(loader);
-    uint64_t address = find_frames(loader);
+uint64_t image_read_frames(Image *image, uint64_t address) {
+    const ElfMachine *machine = elf_machine_of(image);
     Elf_Data data = {.d_type = ELF_T_BYTE, .d_version = EV_CURRENT};
-    const uint8_t *bytes = address ? image_bytes(loader->image, address, &data.d_size) : NULL;
-    if (!bytes)
-        return;
+    const uint8_t *bytes = image_bytes(image, address, &data.d_size);
+    if (!bytes || !machine)
+        return address;
     data.d_buf = (void *)bytes;
-    const unsigned char *ident = loader->header.e_ident;
+    const unsigned char ident[EI_NIDENT] = {
+        [EI_CLASS] = image->pointer_size == 8 ? ELFCLASS64 : ELFCLASS32, [EI_DATA] = ELFDATA2LSB};
     Dwarf_CFI_Entry entry, common;
     Dwarf_Off at = 0, next, unused;
     for (; dwarf_next_cfi(ident, &data, true, at, &next, &entry) == 0 && next > at; at = next)
         if (!dwarf_cfi_cie_p(&entry) && entry.fde.CIE_pointer < at &&
             dwarf_next_cfi(ident, &data, true, entry.fde.CIE_pointer, &unused, &common) == 0 &&
             dwarf_cfi_cie_p(&common))
-            add_range(loader, &common.cie, &entry.fde, address + (entry.fde.start - bytes));
+            add_range(image, machine, &common.cie, &entry.fde, address + (entry.fde.start - bytes));
+    return address + at;
+}
+
+void elf_read_unwind(ElfLoader *loader) {
+    Image *image = loader->image;
+    if (image->machine == MACHINE_ARM)
+        elf_arm_read_index(loader);
+    uint64_t address = find_frames(loader), word = 0;
+    if (!address)
+        return;
     // The table ends with a zero word, or with its section.
-    uint64_t word = 0;
-    if (loader->sections.count && at < data.d_size &&
-        image_read(loader->image, address + at, 4, &word) && word)
-        image_add_problem(loader->image, "its unwind table (.eh_frame) is damaged");
-    loader->frames = (ImageRange){.address = address, .size = at + 4};
+    uint64_t end = image_read_frames(image, address);
+    if (loader->sections.count && image_section(image, end) == image_section(image, address) &&
+        image_read(image, end, 4, &word) && word)
+        image_add_problem(image, "its unwind table (.eh_frame) is damaged");
+    loader->frames = (ImageRange){.address = address, .size = end + 4 - address};
 }

@@ -1,5 +1,6 @@
 // Finds what lies at an address. Each lookup is one binary search, and any thread may call it.
 #include "base/reader.h"
+#include "image/code.h"
 #include "image/loader.h"
 
 const ImageSection *image_section(const Image *image, uint64_t address) {
@@ -73,4 +74,22 @@ uint64_t image_thread_address(const Image *image, uint64_t descriptor) {
         !image_read(image, descriptor + image->pointer_size, image->pointer_size, &offset))
         return 0;
     return image->index->thread_start + offset;
+}
+
+// Nearly every Arm instruction has the condition "always" in its top four bits.
+uint64_t image_code_address(const Image *image, uint64_t address) {
+    enum { WORDS = 6, ENOUGH = 3 };
+    const uint32_t jump = 0xe12fff10;
+    if (!image->mode_bit || address % 4)
+        return address | image->mode_bit;
+    unsigned always = 0;
+    uint64_t word;
+    for (unsigned i = 0; i < WORDS && image_read(image, address + 4 * (uint64_t)i, 4, &word); i++) {
+        always += word >> 28 == 0xe;
+        if (always && (always == ENOUGH || (word & ~15U) == jump))
+            return address;
+        if (!always)
+            break;
+    }
+    return address | image->mode_bit;
 }

@@ -1,5 +1,6 @@
 // Loads a PE file: reads its headers, maps its sections as Windows does, and runs the steps of
 // pe_loader.h. Only the headers must be sound; a damaged table is noted and passed over.
+#include "image/code.h"
 #include "image/pe_loader.h"
 
 enum {
@@ -371,6 +372,10 @@ static void load(PeLoader *l) {
     pe_read_relocations(l);
     if (exceptions->rva && exceptions->size)
         pe_read_unwind(l, pe->base + exceptions->rva, exceptions->size);
+    // MinGW's 32-bit files have DWARF's unwind table, whose name a stripped file cuts short.
+    VEC_EACH (section, image->sections)
+        if (g_str_has_prefix(section->name, ".eh_fram"))
+            image_read_frames(image, section->address);
     pe_add_thread(l);
     image->is_static = image->kind == IMAGE_EXECUTABLE && !imports_c_library(image);
 }

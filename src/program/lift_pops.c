@@ -9,23 +9,10 @@
 enum { LOOK_AHEAD = 48, UNKNOWN = -1 };
 
 static int known_pops(const Program *program, uint64_t target) {
-    const Convention *convention = program->arch->convention;
     const Function *callee = program_function_at(program, target);
     if (callee && !callee->failure && !function_is_resolver(callee))
         return callee->pops;
-    const ImageSymbol *symbol = target ? image_symbol_at(program->image, target) : NULL;
-    const LibraryEntry *entry = symbol ? library_find(program->types, symbol->name) : NULL;
-    if (symbol && symbol->pops)
-        return symbol->pops;
-    if (!entry || entry->type->kind != TYPE_FUNCTION)
-        return UNKNOWN;
-    Passer passer = {.convention = convention, .word = program->image->pointer_size};
-    bool has_room = passer_result(&passer, entry->type->target).by_reference;
-    if (!entry->type->call.pops)
-        return has_room && convention->pops_result_address ? passer.word : 0;
-    for (uint64_t i = entry->type->call.registers; i < entry->type->count; i++)
-        passer_argument(&passer, entry->type->fields[i].type, false);
-    return (int)passer.stack_bytes;
+    return program_import_pops(program, target);
 }
 
 // What the straight code after a call does to the stack pointer.

@@ -90,8 +90,8 @@ static bool is_tail_call(const Function *function, const CodeBlock *block) {
 static void add_block(const Program *program, const Function *function, const CodeBlock *block,
                       XrefList *list, Arena *arena) {
     Instruction instruction;
-    for (uint64_t at = block->address; at < block->address + block->size &&
-                                       program->arch->decode(program->image, at, &instruction);
+    for (uint64_t at = block->address;
+         at < block->address + block->size && program_decode(program, function, at, &instruction);
          at += instruction.length) {
         uint64_t target = is_transfer(&instruction) ? program_target(program, &instruction) : 0;
         if (target && instruction.flow == FLOW_CALL)
@@ -348,7 +348,7 @@ ListedInstructions listing_instructions(Listing *listing, const Function *functi
     VEC_EACH (block, function->blocks) {
         Instruction instruction;
         for (uint64_t at = block->address; at < block->address + block->size &&
-                                           program->arch->decode(program->image, at, &instruction);
+                                           program_decode(program, function, at, &instruction);
              at += instruction.length) {
             size_t available;
             program->arch->format(program->image, at, g_string_truncate(text, 0));

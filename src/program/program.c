@@ -64,3 +64,20 @@ bool program_decode(const Program *program, const Function *function, uint64_t a
     }
     return true;
 }
+
+int program_import_pops(const Program *program, uint64_t address) {
+    const Convention *convention = program->arch->convention;
+    const ImageSymbol *symbol = address ? image_symbol_at(program->image, address) : NULL;
+    const LibraryEntry *entry = symbol ? library_find(program->types, symbol->name) : NULL;
+    if (symbol && symbol->pops)
+        return symbol->pops;
+    if (!entry || entry->type->kind != TYPE_FUNCTION)
+        return -1;
+    Passer passer = {.convention = convention, .word = program->image->pointer_size};
+    bool has_room = passer_result(&passer, entry->type->target).by_reference;
+    if (!entry->type->call.pops)
+        return has_room && convention->pops_result_address ? passer.word : 0;
+    for (uint64_t i = entry->type->call.registers; i < entry->type->count; i++)
+        passer_argument(&passer, entry->type->fields[i].type, false);
+    return (int)passer.stack_bytes;
+}

@@ -111,3 +111,5 @@ uint64_t program_target(const Program *program, const Instruction *instruction);
 // Decodes one of the function's instructions, with the reference or target that was built for it.
 bool program_decode(const Program *program, const Function *function, uint64_t address,
                     Instruction *instruction);
+// The bytes of arguments that a library function takes off the stack, or -1 if that is not known.
+int program_import_pops(const Program *program, uint64_t address);

@@ -56,7 +56,9 @@ static bool is_guessed(const Trace *t, uint64_t start) {
 
 static void add_transfer(Trace *t, const Step *step, uint32_t block, Arena *notes) {
     EdgeKind kind = !step->length ? step->edge : step->flow == FLOW_CALL ? EDGE_CALL : EDGE_JUMP;
-    Transfer transfer = {step->target, map_routine_at(t->d, step->target), block, kind, false};
+    Transfer transfer = {step->target, map_routine_at(t->d, step->target),
+                         block,        kind,
+                         false,        step->is_built && step->target ? step->address : 0};
     int64_t depth;
     transfer.keeps_frame =
         kind != EDGE_CALL && is_guessed(t, step->target) &&
@@ -106,7 +108,7 @@ static bool looks_like_start(const Trace *t, const CodeBlock *block, const Step 
     uint64_t before = block[-1].address + block[-1].size;
     return (trace_is_home(t, before) &&
             trace_skip_padding(t, before, block->address) < block->address) ||
-           (block->address % FUNCTION_ALIGNMENT == 0 && first->predecessors == 1);
+           (map_is_aligned(t->d, block->address) && first->predecessors == 1);
 }
 
 // A home with no known end may hold a function that is only tail-called. Nothing crosses its
@@ -151,7 +153,8 @@ void blocks_build(Trace *t, Arena *blocks, Arena *notes) {
     function->size = 0;
     routine->reach = function->address;
     routine->transfers.count = routine->tables.count = 0;
-    routine->taken.count = routine->proposals.count = 0;
+    routine->taken.count = routine->proposals.count = routine->data.count = 0;
+    routine->names_anchor = false;
     routine->has_indirect_jumps = t->sites.count > 0;
 
     Runs runs = find_runs(t);
@@ -163,9 +166,13 @@ void blocks_build(Trace *t, Arena *blocks, Arena *notes) {
     VEC_EACH (table, t->shared)
         VEC_PUSH(notes, routine->tables, *table);
     SORTED_UNIQUE(routine->tables);
-    VEC_EACH (reference, t->references)
-        if (map_is_code(t->d, *reference))
+    VEC_EACH (data, t->data)
+        VEC_PUSH(notes, routine->data, *data);
+    VEC_EACH (reference, t->references) {
+        routine->names_anchor |= *reference == t->d->image->anchor;
+        if (map_is_code(t->d, *reference) && !SORTED_FIND(t->data, *reference))
             VEC_PUSH(notes, routine->taken, *reference);
+    }
     VEC_EACH (departure, t->departures)
         if (trace_is_balanced(t, *departure))
             VEC_PUSH(notes, routine->proposals, t->steps.at[*departure].target);

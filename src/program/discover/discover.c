@@ -39,13 +39,7 @@ static void propose_callees(Discovery *d, Routine *routine) {
         else if (transfer->target)
             map_propose(d, transfer->target, EVIDENCE_CALLED);
     }
-    // Where addresses are guessed, the filling of gaps tests them first.
-    if (d->image->fixed)
-        return;
-    VEC_EACH (taken, routine->taken)
-        if ((*taken < routine->function.address || *taken >= routine->end) &&
-            !map_extent(d, *taken) && !map_routine_around(d, *taken))
-            map_propose(d, *taken, EVIDENCE_TAKEN);
+    starts_propose_taken(d, routine);
 }
 
 // Traces until every direct callee is known.
@@ -87,10 +81,11 @@ Program *program_discover(const Image *image, unsigned jobs) {
     // The surer kinds of evidence are used up before each weaker one.
     do
         follow_calls(&d);
-    while (starts_recheck(&d) || no_return_update(&d) || starts_add_jumped(&d) ||
-           starts_fill_gaps(&d) || starts_add_taken(&d) || starts_drop_parts(&d));
+    while (starts_recheck(&d) || no_return_update(&d) || examine_routines(&d) ||
+           starts_add_jumped(&d) || gaps_fill(&d) || starts_add_taken(&d) || starts_drop_parts(&d));
     functions_publish(&d);
     runtime_mark(&d);
+    functions_name(&d);
 
     for (unsigned i = 0; i < d.jobs; i++) {
         arena_free(&d.workers[i].notes);

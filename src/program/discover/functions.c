@@ -42,7 +42,8 @@ static void spread_clobbers(Discovery *d) {
 }
 
 // Names that other files rely on are given out first, so that they stay as they are.
-static void give_names(Program *program) {
+void functions_name(Discovery *d) {
+    Program *program = d->program;
     Identifiers names = identifiers_new(&program->arena);
     VEC_EACH (symbol, program->image->symbols)
         if (symbol->imported || (symbol->exported && symbol->kind == SYMBOL_OBJECT))
@@ -53,7 +54,9 @@ static void give_names(Program *program) {
                 identifiers_add(&names, function->is_main ? "main" : function->symbol->name);
     const char **guesses = known_guess_names(program, &program->arena);
     VEC_EACH (function, program->functions) {
-        const char *guess = guesses[function - program->functions.at];
+        const char *guess = function->address == d->win_main
+                                ? "WinMain"
+                                : guesses[function - program->functions.at];
         char fallback[sizeof "fn_" + 16];
         if (!function->name && (!function->symbol || !*function->symbol->name)) {
             g_snprintf(fallback, sizeof fallback, "fn_%" PRIx64, function->address);
@@ -73,9 +76,9 @@ void functions_publish(Discovery *d) {
         Function *function = &program->functions.at[start->routine->index];
         *function = start->routine->function;
         function->exported = function->symbol && function->symbol->exported;
-        function->is_main = d->has_main && function->address == d->main;
+        if (function->helper == HELPER_INLINE && function->blocks.count > 1)
+            helpers_straighten(function);
     }
     link_calls(d);
     spread_clobbers(d);
-    give_names(program);
 }

@@ -1,4 +1,5 @@
 // What lies where in the code: stubs, extents and the starts of functions.
+#include "image/code.h"
 #include "program/discover/discovery.h"
 
 bool map_is_code(const Discovery *d, uint64_t address) {
@@ -6,19 +7,32 @@ bool map_is_code(const Discovery *d, uint64_t address) {
     return section && section->kind == SECTION_CODE && section->bytes;
 }
 
+bool map_is_data(const Discovery *d, uint64_t address) {
+    const Image *image = d->image;
+    uint64_t byte = map_byte(d, address);
+    uint32_t rank = SORTED_RANK(image->literals, byte);
+    const ImageRange *literal = rank ? &image->literals.at[rank - 1] : NULL;
+    return (literal && byte - literal->address < literal->size) || byte % d->arch->code_alignment ||
+           (address != image_code_address(image, address) && !map_routine_at(d, address));
+}
+
 const Extent *map_extent(const Discovery *d, uint64_t address) {
-    uint32_t rank = SORTED_RANK(d->extents, address);
-    return rank && address < d->extents.at[rank - 1].end ? &d->extents.at[rank - 1] : NULL;
+    uint32_t rank = SORTED_RANK(d->extents, address | d->image->mode_bit);
+    const Extent *extent = rank ? &d->extents.at[rank - 1] : NULL;
+    return extent && address < map_byte(d, extent->end) ? extent : NULL;
 }
 
 uint64_t map_next_boundary(const Discovery *d, uint64_t address) {
     const ImageSection *section = image_section(d->image, address);
     uint64_t boundary = section ? section->address + section->size : address;
-    uint32_t start = SORTED_RANK(d->starts, address);
+    uint64_t bit = d->image->mode_bit;
+    uint32_t start = SORTED_RANK(d->starts, address | bit);
     if (start < d->starts.count)
         boundary = MIN(boundary, d->starts.at[start].address);
-    uint32_t extent = SORTED_RANK(d->extents, address);
-    return extent < d->extents.count ? MIN(boundary, d->extents.at[extent].address) : boundary;
+    uint32_t extent = SORTED_RANK(d->extents, address | bit);
+    if (extent < d->extents.count)
+        boundary = MIN(boundary, d->extents.at[extent].address);
+    return map_byte(d, boundary) | (address & bit);
 }
 
 Routine *map_routine_at(const Discovery *d, uint64_t address) {
@@ -27,11 +41,11 @@ Routine *map_routine_at(const Discovery *d, uint64_t address) {
 }
 
 Routine *map_routine_around(const Discovery *d, uint64_t address) {
-    uint32_t rank = SORTED_RANK(d->starts, address);
+    uint32_t rank = SORTED_RANK(d->starts, address | d->image->mode_bit);
     Routine *routine = rank ? d->starts.at[rank - 1].routine : NULL;
     if (!routine || routine->function.address == address)
         return NULL;
-    return address < (routine->bounded ? routine->end : routine->reach) ? routine : NULL;
+    return address < map_byte(d, routine->bounded ? routine->end : routine->reach) ? routine : NULL;
 }
 
 Routine *transfer_callee(const Discovery *d, Transfer *transfer) {
@@ -42,6 +56,7 @@ Routine *transfer_callee(const Discovery *d, Transfer *transfer) {
 }
 
 void map_propose(Discovery *d, uint64_t address, unsigned evidence) {
+    address = program_resolve(d->program, address);
     Routine *known = map_routine_at(d, address);
     if (known)
         known->evidence |= evidence;
@@ -50,8 +65,28 @@ void map_propose(Discovery *d, uint64_t address, unsigned evidence) {
         VEC_PUSH(&d->arena, d->candidates, (Candidate){address, evidence});
 }
 
+// Takes the stubs out of the candidates. True if there were any.
+static bool claim_stubs(Discovery *d) {
+    uint32_t kept = 0;
+    uint64_t last = 0;
+    bool is_stub = false;
+    VEC_EACH (candidate, d->candidates) {
+        is_stub = candidate->address == last ? is_stub : stubs_claim(d, candidate->address);
+        last = candidate->address;
+        if (!is_stub)
+            d->candidates.at[kept++] = *candidate;
+    }
+    d->candidates.count = kept;
+    VEC_EACH (stub, d->new_stubs)
+        map_propose(d, stub->target, EVIDENCE_CALLED);
+    return stubs_commit(d);
+}
+
 bool map_commit(Discovery *d) {
     SORTED_SORT(d->candidates);
+    bool has_stubs = claim_stubs(d);
+    if (has_stubs)
+        SORTED_SORT(d->candidates);
     uint32_t known = d->starts.count;
     Routine *routine = NULL;
     VEC_EACH (candidate, d->candidates) {
@@ -75,28 +110,7 @@ bool map_commit(Discovery *d) {
             d->starts.at[kept++] = *start;
         }
     d->starts.count = kept;
-    return routine != NULL;
-}
-
-// A stub is the straight code that leads to a jump through a slot. Unlike other code, it may read a
-// slot that the loader writes late.
-static void add_stubs(Discovery *d, const ImageSection *section) {
-    Program *program = d->program;
-    uint64_t first = section->address;
-    Instruction instruction;
-    for (uint64_t at = first; at - section->address < section->size; at += instruction.length) {
-        if (!d->arch->decode(d->image, at, &instruction))
-            return;
-        if (instruction.flow == FLOW_NEXT && !instruction.padding)
-            continue;
-        uint64_t target = 0;
-        if (instruction.flow == FLOW_JUMP && instruction.indirect && instruction.reference_count &&
-            image_read(d->image, instruction.references[0].address, d->image->pointer_size,
-                       &target) &&
-            target)
-            VEC_PUSH(&program->arena, program->stubs, (Stub){first, target});
-        first = at + instruction.length;
-    }
+    return routine || has_stubs;
 }
 
 static bool is_cold_name(const char *name) {
@@ -108,7 +122,7 @@ static void add_extent(Discovery *d, uint64_t address, uint64_t size, bool is_pa
     if (!size || !map_is_code(d, address))
         return;
     const ImageSection *section = image_section(d->image, address);
-    size = MIN(size, section->size - (address - section->address));
+    size = MIN(size, section->size - (map_byte(d, address) - section->address));
     VEC_PUSH(&d->arena, d->extents, (Extent){address, address + size, is_part});
 }
 
@@ -117,8 +131,8 @@ static void merge_extents(Discovery *d) {
     uint32_t kept = 0;
     VEC_EACH (extent, d->extents) {
         Extent *last = kept ? &d->extents.at[kept - 1] : NULL;
-        if (last && extent->address < last->end) {
-            last->end = MAX(last->end, extent->end);
+        if (last && extent->address < map_byte(d, last->end)) {
+            last->end = MAX(last->end, map_byte(d, extent->end) | (last->end & d->image->mode_bit));
             // A symbol knows better than the unwind range that it names.
             if (extent->address == last->address)
                 last->is_part = extent->is_part;
@@ -131,11 +145,14 @@ static void merge_extents(Discovery *d) {
 
 void map_code(Discovery *d) {
     const Image *image = d->image;
-    VEC_EACH (section, image->sections)
-        if (section->kind == SECTION_STUBS)
-            add_stubs(d, section);
-    VEC_EACH (range, image->unwind)
+    d->alignment = d->arch->code_alignment == 1 ? 16 : 4;
+    stubs_find(d);
+    VEC_EACH (range, image->unwind) {
         add_extent(d, range->address, range->size, range->mid_frame);
+        // Apple's linker lists functions, and nothing else.
+        if (!range->size || image->format == IMAGE_MACHO)
+            map_propose(d, range->address, EVIDENCE_DECLARED);
+    }
     VEC_EACH (symbol, image->symbols) {
         bool is_function =
             symbol->kind == SYMBOL_FUNCTION || (symbol->kind == SYMBOL_UNKNOWN && symbol->exported);

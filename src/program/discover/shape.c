@@ -86,7 +86,57 @@ static uint64_t stride(const IrFunc *f, const Sum *sum, unsigned term) {
     return sum->scales[term] * (ones & -ones);
 }
 
-Shape shape_find(Values *v) {
+// Takes the one term that two sums share for the anchor.
+static void assume_anchor(const Image *image, Sum *target, Sum *place) {
+    if (target->count != 2 || place->count != 2 || target->has_address || place->has_address)
+        return;
+    for (unsigned i = 0; i < 4; i++) {
+        unsigned own = i / 2, theirs = i % 2;
+        if (target->terms[own] != place->terms[theirs] || target->scales[own] != 1 ||
+            place->scales[theirs] != 1)
+            continue;
+        *target = (Sum){target->constant + image->anchor,
+                        true,
+                        1,
+                        {target->terms[!own]},
+                        {target->scales[!own]}};
+        *place = (Sum){place->constant + image->anchor,
+                       true,
+                       1,
+                       {place->terms[!theirs]},
+                       {place->scales[!theirs]}};
+        return;
+    }
+}
+
+static void find_bound(const Values *v, const Sum *place, Shape *shape) {
+    uint64_t most =
+        MIN(ir_maybe_ones(v->lifter.f, place->terms[0]), (uint64_t)MAX_ENTRIES * shape->size);
+    uint64_t checked =
+        place->scales[0] == shape->size ? checked_bound(v, place->terms[0]) : MAX_ENTRIES;
+    shape->is_checked = checked < MAX_ENTRIES;
+    shape->bound = MIN(most * place->scales[0] / shape->size + 1, checked);
+}
+
+// A table of bytes in the code is the compiler's; one in the data is the program's own.
+static void find_first_level(const Values *v, IrRef index, Shape *shape) {
+    const IrFunc *f = v->lifter.f;
+    IrNode load = ir_node(f, unextended(f, index));
+    Sum place = load.op == IR_LOAD && load.size == 1 ? sum_of(f, load.a) : (Sum){0};
+    uint64_t address = place.constant & bits_mask(f->pointer_size);
+    const ImageSection *section = image_section(f->image, address);
+    if (place.count != 1 || !place.has_address || !section || section->kind != SECTION_CODE)
+        return;
+    Shape first = *shape;
+    first.cases = shape->address;
+    first.case_size = shape->size;
+    first.address = address;
+    first.size = 1;
+    find_bound(v, &place, &first);
+    *shape = first;
+}
+
+static Shape find(Values *v, bool anchored) {
     const IrFunc *f = v->lifter.f;
     Shape shape = {0};
     if (!v->lifter.operand)
@@ -99,22 +149,47 @@ Shape shape_find(Values *v) {
         Sum place = sum_of(f, load.a);
         for (unsigned j = 0; j < MIN(place.count, MAX_TERMS); j++)
             shape.is_indexed |= stride(f, &place, j) >= load.size;
-        shape.is_relative = shape.is_indexed && load.size < f->pointer_size &&
-                            (target.count > 1 || target.has_address);
+        if (shape.is_indexed && anchored)
+            assume_anchor(f->image, &target, &place);
+        shape.is_relative =
+            shape.is_indexed && load.size <= 4 && (target.count > 1 || target.has_address);
         if (!shape.is_indexed || target.count != 1 || place.count != 1 || !place.has_address)
             continue;
-        shape.address = place.constant;
+        shape.address = place.constant & bits_mask(f->pointer_size);
         shape.size = load.size;
-        shape.base = target.constant;
+        shape.base = target.constant & bits_mask(f->pointer_size);
         shape.scale = target.scales[0];
         shape.is_signed = ir_op(f, target.terms[0]) == IR_SEXT;
         shape.is_relative = target.has_address;
-        uint64_t most = MIN(ir_maybe_ones(f, place.terms[0]), (uint64_t)MAX_ENTRIES * load.size);
-        shape.bound = MIN(most * place.scales[0] / load.size + 1, MAX_ENTRIES);
-        uint64_t checked =
-            place.scales[0] == load.size ? checked_bound(v, place.terms[0]) : MAX_ENTRIES;
-        shape.is_checked = checked < MAX_ENTRIES;
-        shape.bound = MIN(shape.bound, checked);
+        find_bound(v, &place, &shape);
+        if (!shape.is_checked && place.scales[0] == load.size)
+            find_first_level(v, place.terms[0], &shape);
     }
     return shape;
+}
+
+Shape shape_find(Values *v) {
+    return find(v, false);
+}
+
+Shape shape_find_anchored(Values *v) {
+    return find(v, true);
+}
+
+bool shape_target(const Image *image, const Shape *shape, uint64_t index, uint64_t *target) {
+    uint64_t entry;
+    unsigned size = shape->cases ? shape->case_size : shape->size;
+    if (!image_read(image, shape->address + index * shape->size, shape->size, &entry) ||
+        (shape->cases && !image_read(image, shape->cases + entry * size, size, &entry)))
+        return false;
+    entry = shape->is_signed ? (uint64_t)bits_signed(entry, size) : entry;
+    *target = (shape->base + shape->scale * entry) & bits_mask(image->pointer_size);
+    return true;
+}
+
+uint64_t shape_cases_size(const Image *image, const Shape *shape, uint64_t count) {
+    uint64_t most = 0, entry;
+    for (uint64_t i = 0; i < count && image_read(image, shape->address + i, 1, &entry); i++)
+        most = MAX(most, entry);
+    return (most + 1) * shape->case_size;
 }

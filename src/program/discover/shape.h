@@ -9,6 +9,9 @@ enum { MAX_ENTRIES = 1 << 16 };
 typedef struct {
     uint64_t address, base, scale, bound;
     unsigned size;
+    // Microsoft's compiler may put a table of bytes first, which picks from the entries here.
+    uint64_t cases;
+    unsigned case_size;
     bool is_signed, is_relative, is_checked;
     bool is_hoisted; // the address was loaded before the chain
     bool is_indexed; // some load with a scaled index is in the target, even if the rest is unknown
@@ -16,3 +19,9 @@ typedef struct {
 
 // Reads the target of the jump just run. The address stays 0 unless the whole form is there.
 Shape shape_find(Values *v);
+// The same for a table of distances from the image's anchor, whose register is not known.
+Shape shape_find_anchored(Values *v);
+// False past the end of the table's section.
+bool shape_target(const Image *image, const Shape *shape, uint64_t index, uint64_t *target);
+// The bytes of `cases` that the first `count` indices lead to.
+uint64_t shape_cases_size(const Image *image, const Shape *shape, uint64_t count);

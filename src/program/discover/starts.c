@@ -1,12 +1,8 @@
-// The weaker evidence for and against starts: jumps, gaps, taken addresses and cold parts.
+// The weaker evidence for and against starts: jumps, taken addresses and cold parts.
 #include "base/pool.h"
 #include "program/discover/discovery.h"
 
 enum { MAX_SCRAP_SIZE = 10 };
-
-static bool is_away(const Routine *routine, uint64_t address) {
-    return address < routine->function.address || address >= routine->end;
-}
 
 // Whether the routine was traced through what is now another function's start.
 static bool runs_over_fresh(const Discovery *d, const Routine *routine) {
@@ -17,7 +13,7 @@ static bool runs_over_fresh(const Discovery *d, const Routine *routine) {
             return true;
     }
     VEC_EACH (block, routine->function.blocks)
-        if (block->size && is_away(routine, block->address) &&
+        if (block->size && routine_is_away(routine, block->address) &&
             SORTED_RANK(d->fresh, block->address - 1) !=
                 SORTED_RANK(d->fresh, block->address + block->size - 1))
             return true;
@@ -33,6 +29,16 @@ bool starts_recheck(Discovery *d) {
         any |= start->routine->stale = runs_over_fresh(d, start->routine);
     d->fresh.count = 0;
     return any;
+}
+
+// Where addresses are guessed, the filling of gaps tests them first.
+void starts_propose_taken(Discovery *d, const Routine *routine) {
+    for (uint32_t i = 0; !d->image->fixed && i < routine->taken.count; i++) {
+        uint64_t taken = routine->taken.at[i];
+        if (routine_is_away(routine, taken) && !map_extent(d, taken) &&
+            !map_routine_around(d, taken))
+            map_propose(d, taken, EVIDENCE_TAKEN);
+    }
 }
 
 bool starts_add_jumped(Discovery *d) {
@@ -57,7 +63,7 @@ static void list_tables(Discovery *d) {
 }
 
 // The addresses in code that the program takes, other than by a jump table.
-static Addresses list_taken(Discovery *d, Arena *arena) {
+Addresses starts_list_taken(Discovery *d, Arena *arena) {
     Addresses all = {0};
     list_tables(d);
     VEC_EACH (start, d->starts)
@@ -77,7 +83,7 @@ static Addresses list_taken(Discovery *d, Arena *arena) {
 
 static void mark_taken(Discovery *d) {
     Arena arena = {0};
-    Addresses all = list_taken(d, &arena);
+    Addresses all = starts_list_taken(d, &arena);
     VEC_EACH (start, d->starts)
         start->routine->function.address_taken = false;
     VEC_EACH (taken, all) {
@@ -91,7 +97,7 @@ static void mark_taken(Discovery *d) {
 // A function whose address is taken may have been traced as the tail of the one before it.
 static bool may_be_swallowed(const Discovery *d, uint64_t address) {
     const Routine *around = map_routine_around(d, address);
-    if (!around || around->bounded || around->function.failure)
+    if (!around || around->bounded || around->function.failure || map_is_data(d, address))
         return false;
     bool starts_block = false;
     VEC_EACH (block, around->function.blocks) {
@@ -101,13 +107,20 @@ static bool may_be_swallowed(const Discovery *d, uint64_t address) {
             if (around->function.blocks.at[block->successors.at[i]].address == address)
                 return false;
         starts_block |= block->address == address;
+        // Microsoft's exception handlers lie in the midst of their functions.
+        VEC_EACH (successor, block->successors) {
+            uint64_t to = around->function.blocks.at[*successor].address;
+            if (MIN(block->address, to) < address && address < MAX(block->address, to) &&
+                !routine_is_away(around, to) && !routine_is_away(around, block->address))
+                return false;
+        }
     }
     return starts_block || !d->image->fixed;
 }
 
 bool starts_add_taken(Discovery *d) {
     Arena arena = {0};
-    Addresses all = list_taken(d, &arena);
+    Addresses all = starts_list_taken(d, &arena);
     VEC_EACH (taken, all)
         if (may_be_swallowed(d, *taken))
             map_propose(d, *taken, EVIDENCE_TAKEN);
@@ -115,21 +128,11 @@ bool starts_add_taken(Discovery *d) {
     return map_commit(d);
 }
 
-typedef struct {
-    uint64_t address, end;
-    Addresses found;
-} Gap;
-
-typedef struct {
-    Discovery *d;
-    VEC(Gap) gaps;
-} GapSearch;
-
 // Whether the routine jumps into the middle of a function, as a cold part or dead code does. The
 // function that a cold part belongs to enters its middle too, but from above.
-static bool strays(const Discovery *d, const Routine *routine) {
+bool starts_strays(const Discovery *d, const Routine *routine) {
     VEC_EACH (block, routine->function.blocks) {
-        const Routine *around = block->size && is_away(routine, block->address)
+        const Routine *around = block->size && routine_is_away(routine, block->address)
                                     ? map_routine_around(d, block->address)
                                     : NULL;
         if (around && around != routine &&
@@ -137,82 +140,6 @@ static bool strays(const Discovery *d, const Routine *routine) {
             return true;
     }
     return false;
-}
-
-static uint64_t skip_padding(const Discovery *d, uint64_t address, uint64_t end) {
-    Instruction instruction;
-    while (address < end) {
-        uint64_t byte = 1;
-        if (d->arch->decode(d->image, address, &instruction) && instruction.padding)
-            address += instruction.length;
-        else if (address % 2 && image_read(d->image, address, 1, &byte) && !byte)
-            address++;
-        else
-            break;
-    }
-    return address;
-}
-
-// Tries the code in a gap as one function after another.
-static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned worker) {
-    const GapSearch *search = context;
-    const Discovery *d = search->d;
-    Gap *gap = &search->gaps.at[index];
-    for (uint64_t at = gap->address; (at = skip_padding(d, at, gap->end)) < gap->end;) {
-        Routine trial = {.function.address = at};
-        routine_trace(d, &trial, scratch, scratch, scratch, &d->workers[worker].values);
-        bool only_traps = trial.function.blocks.at[0].exit == EXIT_TRAP && trial.function.size == 1;
-        if (!trial.function.failure && !trial.unbalanced && !only_traps && !strays(d, &trial))
-            VEC_PUSH(&d->workers[worker].notes, gap->found, at);
-        at = MAX(trial.reach, at + 1);
-        arena_reset(scratch);
-    }
-}
-
-typedef VEC(ByteRange) ByteRanges;
-
-static ByteRanges covered_code(const Discovery *d, Arena *arena) {
-    ByteRanges covered = {0};
-    VEC_EACH (extent, d->extents)
-        VEC_PUSH(arena, covered, (ByteRange){extent->address, extent->end - extent->address});
-    VEC_EACH (start, d->starts) {
-        const Routine *routine = start->routine;
-        if (!routine->bounded)
-            VEC_PUSH(arena, covered,
-                     (ByteRange){start->address, MAX(routine->reach - start->address, 1)});
-        VEC_EACH (block, routine->function.blocks)
-            if (block->size && is_away(routine, block->address))
-                VEC_PUSH(arena, covered, (ByteRange){block->address, block->size});
-    }
-    SORTED_SORT(covered);
-    return covered;
-}
-
-bool starts_fill_gaps(Discovery *d) {
-    Arena arena = {0};
-    GapSearch search = {.d = d};
-    ByteRanges covered = covered_code(d, &arena);
-    uint32_t next = 0;
-    VEC_EACH (section, d->image->sections) {
-        if (section->kind != SECTION_CODE || !section->bytes)
-            continue;
-        uint64_t at = section->address;
-        uint64_t end = at + section->size;
-        for (; next < covered.count && covered.at[next].address < end; next++) {
-            const ByteRange *range = &covered.at[next];
-            if (at < range->address)
-                VEC_PUSH(&arena, search.gaps, (Gap){.address = at, .end = range->address});
-            at = MAX(at, range->address + range->size);
-        }
-        if (at < end)
-            VEC_PUSH(&arena, search.gaps, (Gap){.address = at, .end = end});
-    }
-    pool_for(d->jobs, search.gaps.count, search_gap, &search);
-    VEC_EACH (gap, search.gaps)
-        VEC_EACH (found, gap->found)
-            map_propose(d, *found, EVIDENCE_LAYOUT);
-    arena_free(&arena);
-    return map_commit(d);
 }
 
 // Who jumps to a routine.
@@ -223,7 +150,7 @@ typedef struct {
 
 static bool enters_middle(const Routine *from, const Routine *routine) {
     VEC_EACH (block, from->function.blocks)
-        if (block->size && !is_away(routine, block->address))
+        if (block->size && !routine_is_away(routine, block->address))
             return true;
     return false;
 }
@@ -232,7 +159,7 @@ static bool enters_middle(const Routine *from, const Routine *routine) {
 static bool is_scrap(const Discovery *d, const Routine *routine) {
     if (routine->function.size > MAX_SCRAP_SIZE)
         return false;
-    const Extent *before = map_extent(d, routine->function.address - 1);
+    const Extent *before = map_extent(d, map_before(d, routine->function.address));
     const Extent *after = map_extent(d, routine->end);
     return (before && before->is_part) || (after && after->is_part);
 }
@@ -242,7 +169,7 @@ static bool is_scrap(const Discovery *d, const Routine *routine) {
 static bool is_part(const Discovery *d, const Routine *routine, const Arrivals *arrivals) {
     if (routine->evidence & EVIDENCE_SURE || routine->function.address_taken)
         return false;
-    if (arrivals->with_frame || strays(d, routine))
+    if (arrivals->with_frame || starts_strays(d, routine))
         return true;
     if (!arrivals->from || arrivals->from_several)
         return false;
@@ -297,7 +224,8 @@ bool starts_drop_parts(Discovery *d) {
         VEC_EACH (transfer, routine->transfers)
             routine->stale |= transfer->callee && transfer->callee->dropped;
         VEC_EACH (block, routine->function.blocks)
-            routine->stale |= routine->has_indirect_jumps && is_away(routine, block->address);
+            routine->stale |=
+                routine->has_indirect_jumps && routine_is_away(routine, block->address);
         // The home of the routine before it grows.
         if (routine->dropped && previous && !previous->bounded)
             previous->stale = true;

@@ -17,6 +17,8 @@ static Shape shape_along(Trace *t, Path path) {
     path.from_entry = true;
     trace_evaluate(t, path, &v);
     shape = shape_find(&v);
+    if (!shape.address && t->d->image->anchor)
+        shape = shape_find_anchored(&v);
     shape.is_hoisted = true;
     return shape;
 }
@@ -51,13 +53,16 @@ static bool is_others_label(Trace *t, uint64_t target, const Extent *extent) {
 // Beside its labels, an entry may name the function's end, or one other extent: a cold part with
 // no frame looks like any function.
 static bool is_plausible(Trace *t, const Shape *shape, uint64_t target, const Extent **cold) {
+    if (map_byte(t->d, target) % t->d->arch->code_alignment)
+        return false;
     // Any small numbers after a table of distances between labels would lead into code.
-    if (shape->is_relative && shape->base != shape->address && !shape->is_checked)
+    if (shape->is_relative && shape->base != shape->address && !shape->is_checked &&
+        shape->base != t->d->image->anchor && !map_is_code(t->d, shape->address))
         return trace_is_home(t, target) ? starts_instruction(t, target) : is_label(t, target);
     if (is_label(t, target) || target == t->routine->function.address || target == t->routine->end)
         return true;
     const Extent *extent = map_extent(t->d, target);
-    const Extent *before = map_extent(t->d, target - 1);
+    const Extent *before = map_extent(t->d, map_before(t->d, target));
     if (before && before->end == target && (before->is_part || before == *cold))
         return true;
     if (extent && (extent == *cold || (extent->is_part && extent->address == target)))
@@ -78,7 +83,7 @@ static bool is_plausible(Trace *t, const Shape *shape, uint64_t target, const Ex
 static bool is_doubtful(const Trace *t, const Shape *shape, uint64_t target) {
     const Routine *routine = map_routine_at(t->d, target);
     return routine && !shape->is_checked && !shape->is_relative &&
-           (target % FUNCTION_ALIGNMENT == 0 || routine->evidence & EVIDENCE_SURE);
+           (map_is_aligned(t->d, target) || routine->evidence & EVIDENCE_SURE);
 }
 
 static bool code_names(const Trace *t, uint64_t from, uint64_t to, uint64_t address) {
@@ -108,18 +113,22 @@ static Addresses read_entries(Trace *t, const Shape *shape) {
     Addresses targets = {0};
     uint32_t count = 0;
     const Extent *cold = NULL;
-    uint64_t entry, highest = 0;
+    uint64_t highest = 0;
+    uint64_t target;
     while (targets.count < bound && targets.count - count < MAX_HOLE &&
-           image_read(d->image, shape->address + (uint64_t)targets.count * shape->size, shape->size,
-                      &entry)) {
-        if (shape->is_signed)
-            entry = bits_signed(entry, shape->size);
-        uint64_t target = shape->base + shape->scale * entry;
+           shape_target(d->image, shape, targets.count, &target)) {
         if (target && !is_plausible(t, shape, target, &cold))
             break;
+        // A table among the code ends before the first of its cases that follows it.
+        if (section->kind == SECTION_CODE && map_byte(d, target) >= shape->address) {
+            bound = MIN(bound, (map_byte(d, target) - shape->address) / shape->size);
+            if (bound <= targets.count)
+                break;
+        }
         // A home with no known end may hold the next function, whose table follows this one. Its
         // code names that table after all of this one's labels, and before its own.
-        if (!t->routine->bounded && !shape->is_checked && trace_is_home(t, target)) {
+        if (!t->routine->bounded && !shape->is_checked && trace_is_home(t, target) &&
+            section->kind != SECTION_CODE) {
             if (highest && code_names(t, highest, target,
                                       shape->address + (uint64_t)targets.count * shape->size))
                 break;
@@ -139,7 +148,7 @@ static bool holds_labels(Trace *t, uint32_t step, Addresses targets) {
     bool any_start = false;
     VEC_EACH (target, targets) {
         any |= is_label(t, *target);
-        all_aligned &= *target % FUNCTION_ALIGNMENT == 0;
+        all_aligned &= map_is_aligned(t->d, *target);
         any_start |= *target != t->routine->end && map_routine_at(t->d, *target);
     }
     if (!any || t->routine->bounded)
@@ -230,6 +239,9 @@ void tables_resolve(Trace *t, uint32_t index) {
     site->entry_size = shape.size;
     site->hoisted = shape.is_hoisted;
     site->checked = shape.is_checked;
+    if (shape.cases)
+        VEC_PUSH(t->arena, t->shared,
+                 (ByteRange){shape.cases, shape_cases_size(t->d->image, &shape, targets.count)});
     add_targets(t, site, targets, site->targets.count);
 }
 
@@ -354,7 +366,7 @@ static bool stays_inside(Trace *t, const Site *site, const Labels *labels) {
         return holds_labels(t, site->step, read_entries(t, &shape)) ||
                (t->routine->bounded && labels->any_free);
     if (target.op == IR_ADDR && is_label(t, target.imm))
-        return t->routine->bounded || target.imm % FUNCTION_ALIGNMENT;
+        return t->routine->bounded || !map_is_aligned(t->d, target.imm);
     return t->routine->bounded && labels->any_free;
 }
 

@@ -6,8 +6,6 @@
 
 enum {
     MAX_INSTRUCTIONS = 1000000,
-    MAX_EVALUATED = 20000000,
-    MAX_CHAIN = 48,
     MAX_TRIES = 4,
     MAX_PADDING = 4096, // bytes
 };
@@ -76,15 +74,26 @@ static uint32_t add_instruction(Trace *t, uint32_t from, EdgeKind edge, uint64_t
     step->flow = instruction->flow;
     step->padding = instruction->padding;
     step->indirect = instruction->indirect;
-    step->framed |= (instruction->writes & register_bit(t->d->arch->stack_pointer)) != 0;
+    const Arch *arch = t->d->arch;
+    RegisterSet stack = register_bit(arch->stack_pointer);
+    step->framed |= (instruction->writes & stack) != 0;
+    step->restores =
+        instruction->writes & stack &&
+        instruction->writes & ~(stack | arch->convention->clobbered | register_bit(arch->flags));
+    step->names_address = instruction->reference_count;
+    t->routine->names_addresses |= step->names_address;
+    if (instruction->flow == FLOW_RETURN) {
+        t->routine->has_returns = true;
+        t->routine->own_pops = MAX(t->routine->own_pops, instruction->pops);
+    }
     if (instruction->flow == FLOW_CALL || instruction->indirect)
         step->target = program_target(t->d->program, instruction);
     else
         step->target = instruction->target;
     t->routine->function.clobbers |= instruction->writes;
     t->routine->function.writes |= instruction->writes;
-    for (unsigned i = 0; i < instruction->reference_count; i++)
-        VEC_PUSH(t->arena, t->references, instruction->references[i].address);
+    if (instruction->reference_count)
+        literals_note(t, address, instruction);
     return t->steps.count - 1;
 }
 
@@ -142,7 +151,7 @@ static uint32_t run_out(Trace *t, uint32_t from, EdgeKind edge, uint64_t address
     const Step *source = &t->steps.at[from];
     bool may_go_on = false;
     if (edge == EDGE_FALL) {
-        end = trace_skip_padding(t, end, map_next_boundary(t->d, end - 1));
+        end = trace_skip_padding(t, end, map_next_boundary(t->d, map_before(t->d, end)));
         may_go_on = source->flow != FLOW_CALL && !source->framed;
     } else if (address == end && edge != EDGE_ENTRY) {
         may_go_on = !source->framed || (edge == EDGE_JUMP && trace_is_balanced(t, from));
@@ -155,7 +164,7 @@ static uint32_t run_out(Trace *t, uint32_t from, EdgeKind edge, uint64_t address
 static bool goes_on(const Trace *t, uint32_t from, EdgeKind edge, uint64_t end) {
     if (edge == EDGE_FALL ? t->steps.at[from].flow == FLOW_CALL : edge != EDGE_JUMP)
         return false;
-    uint64_t boundary = map_next_boundary(t->d, end - 1);
+    uint64_t boundary = map_next_boundary(t->d, map_before(t->d, end));
     return trace_skip_padding(t, end, boundary) < boundary;
 }
 
@@ -165,12 +174,12 @@ static uint32_t leave(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) 
     uint64_t end = stretch_end(t, t->steps.at[from].address);
     if (edge == EDGE_FALL && address < end)
         return 0;
-    if (edge == EDGE_FALL || address == end)
+    if (edge == EDGE_FALL || (address == end && program_resolve(d->program, address) == address))
         return goes_on(t, from, edge, end) ? 0 : run_out(t, from, edge, address, end);
     const Routine *other = map_routine_at(d, address);
     if (other && edge == EDGE_ENTRY && other->evidence & EVIDENCE_SURE)
         return add_trap(t, from, edge, address);
-    if (other || !map_is_code(d, address)) {
+    if (other || !map_is_code(d, address) || program_resolve(d->program, address) != address) {
         if (edge == EDGE_ENTRY && !other)
             return add_trap(t, from, edge, address);
         return add_tail_call(t, from, edge, program_resolve(d->program, address));
@@ -187,8 +196,10 @@ static uint32_t leave(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) 
 }
 
 uint32_t trace_follow(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) {
-    bool stays =
-        trace_is_home(t, address) && (edge != EDGE_FALL || address != t->routine->function.address);
+    bool stays = trace_is_home(t, address) &&
+                 (edge == EDGE_FALL
+                      ? address != t->routine->function.address
+                      : t->routine->bounded || program_resolve(t->d->program, address) == address);
     uint32_t left = stays ? 0 : leave(t, from, edge, address);
     if (left)
         return left;
@@ -208,57 +219,6 @@ uint32_t trace_follow(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) 
             return run_out(t, from, edge, address, end);
     }
     return add_instruction(t, from, edge, address, &instruction);
-}
-
-uint32_t trace_chain(const Trace *t, uint32_t last) {
-    uint32_t length = 1;
-    for (; last && t->steps.at[last].predecessors == 1 && length < MAX_CHAIN; length++)
-        last = t->steps.at[last].parent;
-    return length;
-}
-
-void trace_evaluate(Trace *t, Path way, Values *v) {
-    arena_reset(t->values);
-    values_start(v, t->d->arch, t->d->image, t->values);
-    if (t->evaluated > MAX_EVALUATED) {
-        trace_fail(t, "the function has too many indirect jumps", t->steps.at[way.ends[0]].address);
-        return;
-    }
-    Indices path = {0};
-    for (uint32_t i = 0; i < way.count; i++)
-        for (uint32_t step = way.ends[i], left = trace_chain(t, step); left--;
-             step = t->steps.at[step].parent)
-            VEC_PUSH(t->values, path, step);
-    uint32_t chain = way.whole ? UINT32_MAX : path.count;
-    while (way.from_entry && path.at[path.count - 1])
-        VEC_PUSH(t->values, path, t->steps.at[path.at[path.count - 1]].parent);
-    t->evaluated += path.count;
-    for (uint32_t i = path.count; i--;) {
-        const Step *step = &t->steps.at[path.at[i]];
-        if (way.from_entry && i + 1 == chain)
-            values_forget(v);
-        v->lifter.context = step->context;
-        if (step->flow != FLOW_CALL)
-            values_run(v, step->address);
-        else if (i)
-            values_call(v);
-        if (i && i < chain && step->flow == FLOW_BRANCH && step->taken != step->next)
-            values_assume(v, step->taken == path.at[i - 1]);
-    }
-}
-
-bool trace_depth(Trace *t, uint32_t step, int64_t *depth) {
-    *depth = 0;
-    if (!t->steps.at[step].framed)
-        return true;
-    Values v;
-    trace_evaluate(t, trace_whole_path(step), &v);
-    return values_depth(&v, depth);
-}
-
-bool trace_is_balanced(Trace *t, uint32_t step) {
-    int64_t depth;
-    return trace_depth(t, step, &depth) && depth == 0;
 }
 
 static void add_site(Trace *t, uint32_t index, BlockExit exit) {
@@ -285,13 +245,20 @@ static void go_on(Trace *t, uint32_t index, EdgeKind edge, uint64_t address) {
     }
 }
 
+static bool may_return(Trace *t, const Step *call) {
+    const Routine *callee = map_routine_at(t->d, call->target);
+    return !(callee ? callee->function.no_return
+                    : SORTED_FIND(t->d->fatal_imports, call->target) != NULL) &&
+           !SORTED_FIND(t->stops, call->address) &&
+           !literals_starts_function(t, call->address + call->length);
+}
+
 static void expand_call(Trace *t, uint32_t index) {
-    const Discovery *d = t->d;
     Step *step = &t->steps.at[index];
-    const Routine *callee = map_routine_at(d, step->target);
-    if (callee ? callee->function.no_return : SORTED_FIND(d->fatal_imports, step->target) != NULL)
+    step->is_built = !step->target && trace_built_target(t, index);
+    if (!may_return(t, step))
         step->exit = EXIT_NO_RETURN;
-    else if (!callee && SORTED_FIND(d->exiting_imports, step->target))
+    else if (step->is_built || SORTED_FIND(t->d->exiting_imports, step->target))
         add_site(t, index, EXIT_NO_RETURN);
     else
         go_on(t, index, EDGE_FALL, step->address + step->length);
@@ -327,15 +294,31 @@ static void expand(Trace *t, uint32_t index) {
     }
 }
 
-static void resolve_exiting_call(Trace *t, const Site *site) {
-    const Step *step = &t->steps.at[site->step];
-    if (step->exit != EXIT_NO_RETURN)
-        return;
+static bool exits(Trace *t, const Site *site) {
+    if (!SORTED_FIND(t->d->exiting_imports, t->steps.at[site->step].target))
+        return false;
     Values v;
     trace_evaluate(t, trace_path_to(site->step), &v);
     IrNode status = values_argument(&v, 0, sizeof(int32_t));
-    if (status.op != IR_CONST || !status.imm)
+    return status.op == IR_CONST && status.imm;
+}
+
+static void resolve_call(Trace *t, const Site *site) {
+    Step *step = &t->steps.at[site->step];
+    if (step->is_built)
+        step->target = trace_built_target(t, site->step);
+    if (step->exit == EXIT_NO_RETURN && may_return(t, step) && !exits(t, site))
         go_on(t, site->step, EDGE_FALL, step->address + step->length);
+}
+
+static void resolve_jump(Trace *t, uint32_t index) {
+    const Site *site = &t->sites.at[index];
+    uint64_t target = site->loose || site->table ? 0 : trace_built_target(t, site->step);
+    Step *step = &t->steps.at[site->step];
+    step->is_built = target && (!map_is_code(t->d, target) || map_routine_at(t->d, target));
+    step->target = step->is_built ? target : 0;
+    if (!step->is_built)
+        tables_resolve(t, index);
 }
 
 // Judges the sites from `first` on whose chains are new, or were cut by new edges. True if any was.
@@ -349,9 +332,9 @@ static bool resolve_sites(Trace *t, uint32_t first) {
         any = true;
         site->chain = chain;
         if (t->steps.at[site->step].flow == FLOW_CALL)
-            resolve_exiting_call(t, site);
+            resolve_call(t, site);
         else
-            tables_resolve(t, i);
+            resolve_jump(t, i);
     }
     return any;
 }
@@ -378,7 +361,10 @@ static void explore(Trace *t) {
 
 static void trace_once(Trace *t) {
     Function *function = &t->routine->function;
-    t->routine->keeps_tables = t->routine->has_bad_bytes = false;
+    Routine *routine = t->routine;
+    routine->keeps_tables = routine->has_bad_bytes = routine->has_returns = false;
+    routine->names_addresses = routine->uses_depth = routine->examined = false;
+    routine->own_pops = 0;
     function->failure = NULL;
     function->clobbers = function->writes = 0;
     reserve(t, 1U << g_bit_storage(CLAMP((t->routine->end - function->address) / 4, 15, 4095)));
@@ -396,11 +382,21 @@ void routine_trace(const Discovery *d, Routine *routine, Arena *blocks, Arena *n
     const Extent *extent = map_extent(d, routine->function.address);
     routine->stale = false;
     routine->bounded = extent != NULL;
-    routine->end = extent ? extent->end : map_next_boundary(d, routine->function.address);
+    routine->end = extent
+                       ? map_byte(d, extent->end) | (routine->function.address & d->image->mode_bit)
+                       : map_next_boundary(d, routine->function.address);
     Trace t = {0};
-    for (unsigned tries = 0; tries < MAX_TRIES && (!tries || tables_add_cuts(&t)); tries++) {
-        t = (Trace){.d = d, .routine = routine, .arena = scratch, .values = values, .cuts = t.cuts};
+    for (unsigned tries = 0; tries < MAX_TRIES; tries++) {
+        t = (Trace){.d = d,
+                    .routine = routine,
+                    .arena = scratch,
+                    .values = values,
+                    .cuts = t.cuts,
+                    .stops = t.stops};
         trace_once(&t);
+        bool has_stops = literals_add_stops(&t);
+        if (!tables_add_cuts(&t) && !has_stops)
+            break;
     }
     blocks_build(&t, blocks, notes);
 }

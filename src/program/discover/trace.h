@@ -16,10 +16,13 @@ typedef struct {
     uint8_t edge; // the EdgeKind by which it was first reached
     bool framed;  // the path has moved the stack pointer, up to and including this step
     bool padding, indirect;
+    bool names_address;
+    bool restores;                 // it pops a register that calls preserve
+    bool is_built;                 // its target comes from earlier instructions
     uint8_t context, next_context; // its own, and its successors'; see arch_within
 } Step;
 
-// A step whose successors depend on values: an indirect jump, or a call that may exit.
+// A step whose successors depend on values: an indirect jump or call, or a call that may exit.
 typedef struct {
     uint32_t step;
     uint32_t chain; // the length of the chain that it was judged by
@@ -42,6 +45,8 @@ typedef struct {
     uint32_t index_mask;
     VEC(Site) sites;
     Addresses references;
+    VEC(ByteRange) data;   // literals in the code
+    Addresses stops;       // sorted: calls that an earlier try found to have data after them
     VEC(ByteRange) shared; // the tables of loose jumps
     Addresses swept;       // the instructions of the home in a row, as far as was needed
     Addresses cuts;        // sorted: other data, which an earlier try read as part of a table
@@ -67,27 +72,37 @@ static inline Path trace_whole_path(uint32_t last) {
     return (Path){.ends = {last}, .count = 1, .from_entry = true, .whole = true};
 }
 
-enum { FUNCTION_ALIGNMENT = 16 };
-
 // The step that an edge from `from` to `address` leads to. It is made if it is new.
 uint32_t trace_follow(Trace *t, uint32_t from, EdgeKind edge, uint64_t address);
 void trace_fail(Trace *t, const char *reason, uint64_t address);
-// The number of steps, ending with `last`, that can only run one after the other.
-uint32_t trace_chain(const Trace *t, uint32_t last);
-// Runs a path, short of a final call. It ends the life of earlier Values.
-void trace_evaluate(Trace *t, Path way, Values *v);
 // The first address from `address` on that holds no padding, or else one at or past `end`.
 uint64_t trace_skip_padding(const Trace *t, uint64_t address, uint64_t end);
-// How far the stack pointer has moved after `step`, if that is known.
-bool trace_depth(Trace *t, uint32_t step, int64_t *depth);
-// Whether the stack pointer after `step` is surely as it was at entry.
-bool trace_is_balanced(Trace *t, uint32_t step);
 // Whether the cold part jumps back into another function.
 bool trace_is_foreign(Trace *t, const Extent *part);
 bool trace_has_computed_jump(const Trace *t, const Extent *extent);
 
+// paths.c: what holds along the ways through the graph.
+// The number of steps, ending with `last`, that can only run one after the other.
+uint32_t trace_chain(const Trace *t, uint32_t last);
+// Runs a path, short of a final call. It ends the life of earlier Values.
+void trace_evaluate(Trace *t, Path way, Values *v);
+// How far the stack pointer has moved after `step`, if that is known.
+bool trace_depth(Trace *t, uint32_t step, int64_t *depth);
+// Whether the stack pointer after `step` is surely as it was at entry.
+bool trace_is_balanced(Trace *t, uint32_t step);
+// Where an indirect call or jump goes, if the instructions just before it decide that; else 0.
+uint64_t trace_built_target(Trace *t, uint32_t step);
+
+// literals.c: data among the code.
+void literals_note(Trace *t, uint64_t address, const Instruction *instruction);
+// Notes the calls that the trace followed into data. True if there are any.
+bool literals_add_stops(Trace *t);
+// Whether the code at `address` saves a return address, so that no call can return to it.
+bool literals_starts_function(Trace *t, uint64_t address);
+
 static inline bool trace_is_home(const Trace *t, uint64_t address) {
-    return address >= t->routine->function.address && address < t->routine->end;
+    return address >= t->routine->function.address && address < t->routine->end &&
+           !((address ^ t->routine->end) & t->d->image->mode_bit);
 }
 
 // tables.c: gives an indirect jump the entries of its table, or marks it as loose.

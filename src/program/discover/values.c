@@ -5,7 +5,7 @@ static IrRef unknown(Values *v, unsigned size) {
     return ir_make_raw(v->lifter.f, node);
 }
 
-static void forget_register(Values *v, unsigned reg) {
+void values_forget_register(Values *v, unsigned reg) {
     v->lifter.registers[reg] = unknown(v, v->arch->register_sizes[reg]);
 }
 
@@ -22,9 +22,10 @@ void values_start(Values *v, const Arch *arch, const Image *image, Arena *arena)
     v->lifter.f->frame_bias = arch->convention->return_address;
     ir_add_block(v->lifter.f, 0);
     for (unsigned reg = 0; reg < arch->register_count; reg++)
-        forget_register(v, reg);
+        values_forget_register(v, reg);
     v->lifter.registers[arch->stack_pointer] = ir_leaf(v->lifter.f, IR_FRAME, 0);
     arch->enter(&v->lifter);
+    v->fixed = v->lifter.written;
 }
 
 static bool same_base(IrPlace a, IrPlace b) {
@@ -100,6 +101,19 @@ static IrRef settle(Values *v, Renaming renaming, IrRef ref) {
     return cell.value;
 }
 
+static bool is_plain(const Values *v, IrRef ref, uint64_t address) {
+    enum { LARGE = 4096 };
+    IrNode node = ir_node(v->lifter.f, ref);
+    if (v->shows_constants || node.op != IR_CONST)
+        return v->shows_constants;
+    int64_t value = bits_signed(node.imm, MIN(node.size, 4));
+    Instruction instruction;
+    return value >= LARGE || value <= -LARGE ||
+           (v->arch->code_alignment > 1 &&
+            v->arch->decode(v->lifter.f->image, address, &instruction) &&
+            instruction.reference_count);
+}
+
 // An offset is hidden too, or the folder would move it from a table's index to its address.
 static IrRef hidden(IrFunc *f, IrRef ref) {
     IrNode node = ir_node(f, ref);
@@ -121,7 +135,7 @@ void values_run(Values *v, uint64_t address) {
         v->arch->decode(f->image, address, &instruction);
         for (unsigned reg = 0; reg < v->arch->register_count; reg++)
             if ((instruction.writes | lifter->written) & register_bit(reg))
-                forget_register(v, reg);
+                values_forget_register(v, reg);
         forget_memory(v);
         lifter->operand = 0;
         return;
@@ -136,21 +150,27 @@ void values_run(Values *v, uint64_t address) {
         if (!(written & 1))
             continue;
         IrRef value = renamed(renaming, lifter->registers[reg]);
-        lifter->registers[reg] = reg == v->arch->stack_pointer ? value : hidden(f, value);
+        lifter->registers[reg] =
+            reg == v->arch->stack_pointer || is_plain(v, value, address) ? value : hidden(f, value);
     }
 }
 
 static void forget_numbers(Values *v, RegisterSet registers) {
     for (unsigned reg = 0; reg < v->arch->register_count; reg++)
         if (registers & register_bit(reg) && !is_address(v->lifter.f, v->lifter.registers[reg]))
-            forget_register(v, reg);
+            values_forget_register(v, reg);
     forget_memory(v);
 }
 
 // Compilers keep addresses in registers that they know a local callee to leave alone.
 void values_call(Values *v) {
     forget_numbers(v, v->arch->convention->clobbered);
-    forget_register(v, v->arch->convention->int_results.at[0]);
+    values_forget_register(v, v->arch->convention->int_results.at[0]);
+}
+
+void values_move_stack(Values *v, int64_t bytes) {
+    IrRef *stack = &v->lifter.registers[v->arch->stack_pointer];
+    *stack = ir_binary_const(v->lifter.f, IR_ADD, *stack, (uint64_t)bytes);
 }
 
 void values_assume(Values *v, bool taken) {
@@ -167,10 +187,18 @@ void values_forget(Values *v) {
 
 IrNode values_argument(Values *v, unsigned index, unsigned size) {
     IrFunc *f = v->lifter.f;
-    const RegisterList *registers = &v->arch->convention->int_arguments;
-    if (index >= registers->count)
+    const Convention *convention = v->arch->convention;
+    unsigned in_registers = convention->registers_optional ? 0 : convention->int_arguments.count;
+    IrPlace place = ir_place(f, v->lifter.registers[v->arch->stack_pointer]);
+    IrRef ref;
+    if (index < in_registers) {
+        ref = v->lifter.registers[convention->int_arguments.at[index]];
+    } else {
+        place.offset += convention->home_bytes + (int64_t)(index - in_registers) * f->pointer_size;
+        ref = recall(v, place, f->pointer_size);
+    }
+    if (!ref)
         return (IrNode){0};
-    IrRef ref = v->lifter.registers[registers->at[index]];
     if (ir_op(f, ref) == IR_RESULT)
         ref = ir_node(f, ref).a;
     return ir_node(f, ir_resize(f, ref, size));

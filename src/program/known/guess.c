@@ -106,7 +106,7 @@ static bool prints_usage(const Program *program, const Function *function) {
     VEC_EACH (block, function->blocks) {
         for (uint64_t at = block->address;
              at < block->address + block->size && at - function->address < USAGE_SEARCH_BYTES &&
-             program->arch->decode(program->image, at, &instruction);
+             program_decode(program, function, at, &instruction);
              at += instruction.length) {
             const char *text = string_of(program, &instruction);
             if (text &&

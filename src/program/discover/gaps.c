@@ -1,0 +1,136 @@
+// Searches the code that no known function covers, trying it as one function after another.
+#include "base/pool.h"
+#include "image/code.h"
+#include "program/discover/discovery.h"
+
+typedef VEC(ByteRange) ByteRanges;
+
+typedef struct {
+    uint64_t address, end; // of its bytes
+    Addresses found;
+} Gap;
+
+typedef struct {
+    Discovery *d;
+    VEC(Gap) gaps;
+    Addresses taken; // sorted
+} GapSearch;
+
+// The address of the code at this byte: in the mode that a pointer gives, or that it looks like.
+static uint64_t code_at(const GapSearch *search, uint64_t byte) {
+    const Image *image = search->d->image;
+    if (!image->mode_bit || SORTED_FIND(search->taken, byte | image->mode_bit))
+        return byte | image->mode_bit;
+    return image_code_address(image, byte);
+}
+
+// Zeros fill gaps too, but among instructions of any length only as far as an even address.
+static uint64_t skip_filler(const GapSearch *search, const ByteRanges *data, uint64_t byte,
+                            uint64_t end) {
+    const Discovery *d = search->d;
+    unsigned unit = d->arch->code_alignment;
+    Instruction instruction;
+    for (byte += -byte % unit; byte < end; byte += -byte % unit) {
+        uint32_t rank = SORTED_RANK(*data, byte);
+        const ByteRange *literal = rank ? &data->at[rank - 1] : NULL;
+        uint64_t word = 1;
+        if (literal && byte - literal->address < literal->size)
+            byte = literal->address + literal->size;
+        else if ((unit > 1 || byte % 2) && image_read(d->image, byte, unit, &word) && !word)
+            byte += unit;
+        else if (d->arch->decode(d->image, code_at(search, byte), &instruction) &&
+                 instruction.padding)
+            byte += instruction.length;
+        else
+            break;
+    }
+    return byte;
+}
+
+// Data that reads as instructions has no way out but to run on into what follows.
+static bool only_runs_on(const Routine *trial) {
+    const CodeBlock *first = trial->function.blocks.at;
+    return trial->function.blocks.count == 2 && first->exit == EXIT_NEXT && !first[1].size;
+}
+
+static bool is_function(const Discovery *d, const Routine *trial) {
+    const Function *function = &trial->function;
+    bool only_traps =
+        function->blocks.at[0].exit == EXIT_TRAP && function->size <= d->arch->code_alignment;
+    return !function->failure && !trial->unbalanced && !only_traps && !starts_strays(d, trial) &&
+           !(d->arch->code_alignment > 1 && only_runs_on(trial));
+}
+
+static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned worker) {
+    const GapSearch *search = context;
+    const Discovery *d = search->d;
+    Worker *own = &d->workers[worker];
+    Gap *gap = &search->gaps.at[index];
+    ByteRanges data = {0};
+    for (uint64_t at = gap->address; (at = skip_filler(search, &data, at, gap->end)) < gap->end;) {
+        Routine trial = {.function.address = code_at(search, at)};
+        routine_trace(d, &trial, scratch, scratch, scratch, &own->values);
+        if (is_function(d, &trial))
+            VEC_PUSH(&own->notes, gap->found, trial.function.address);
+        data.count = 0;
+        VEC_EACH (literal, trial.data)
+            VEC_PUSH(&own->notes, data, *literal);
+        at = MAX(map_byte(d, trial.reach), at + 1);
+        arena_reset(scratch);
+    }
+}
+
+static ByteRanges covered_code(const Discovery *d, Arena *arena) {
+    ByteRanges covered = {0};
+    VEC_EACH (extent, d->extents)
+        VEC_PUSH(arena, covered,
+                 (ByteRange){map_byte(d, extent->address), extent->end - extent->address});
+    VEC_EACH (literal, d->image->literals)
+        VEC_PUSH(arena, covered, (ByteRange){literal->address, literal->size});
+    VEC_EACH (stub, d->stub_code)
+        VEC_PUSH(arena, covered, *stub);
+    VEC_EACH (start, d->starts) {
+        const Routine *routine = start->routine;
+        if (!routine->bounded)
+            VEC_PUSH(
+                arena, covered,
+                (ByteRange){map_byte(d, start->address), MAX(routine->reach - start->address, 1)});
+        VEC_EACH (block, routine->function.blocks)
+            if (block->size && routine_is_away(routine, block->address))
+                VEC_PUSH(arena, covered, (ByteRange){map_byte(d, block->address), block->size});
+        VEC_EACH (data, routine->data)
+            VEC_PUSH(arena, covered, *data);
+    }
+    SORTED_SORT(covered);
+    return covered;
+}
+
+bool gaps_fill(Discovery *d) {
+    Arena arena = {0};
+    GapSearch search = {.d = d};
+    if (d->image->mode_bit)
+        search.taken = starts_list_taken(d, &arena);
+    SORTED_UNIQUE(search.taken);
+    ByteRanges covered = covered_code(d, &arena);
+    uint32_t next = 0;
+    VEC_EACH (section, d->image->sections) {
+        if (section->kind != SECTION_CODE || !section->bytes)
+            continue;
+        uint64_t at = section->address;
+        uint64_t end = at + section->size;
+        for (; next < covered.count && covered.at[next].address < end; next++) {
+            const ByteRange *range = &covered.at[next];
+            if (at < range->address)
+                VEC_PUSH(&arena, search.gaps, (Gap){.address = at, .end = range->address});
+            at = MAX(at, range->address + range->size);
+        }
+        if (at < end)
+            VEC_PUSH(&arena, search.gaps, (Gap){.address = at, .end = end});
+    }
+    pool_for(d->jobs, search.gaps.count, search_gap, &search);
+    VEC_EACH (gap, search.gaps)
+        VEC_EACH (found, gap->found)
+            map_propose(d, *found, EVIDENCE_LAYOUT);
+    arena_free(&arena);
+    return map_commit(d);
+}
