@@ -6,6 +6,8 @@
 #include "program/analysis.h"
 
 typedef struct {
+    const Analysis *analysis;
+    const Body *body;
     const Convention *convention;
     IrFunc *f;
     Slots slots;
@@ -31,6 +33,31 @@ static bool is_homed(const Row *row, IrRef ref) {
                row->convention->int_arguments.at[(offset - row->lowest) / row->word];
 }
 
+// Whether the operand is only what a register still holds at a call.
+static bool is_left_over(const Row *row, const IrNode *user, uint32_t operand) {
+    return user->op == IR_CALL && operand &&
+           (operand > row->analysis->argument_count ||
+            !(site_of(row->body, user)->usage.maybe_fresh &
+              register_bit(row->analysis->arguments[operand - 1])));
+}
+
+// A variadic function may have to pass even its named floats, and its result, as integers.
+static bool uses_float_registers(const Row *row) {
+    const IrFunc *f = row->f;
+    const RegisterList *floats = &row->convention->float_arguments;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        if (node->op == IR_RETURN && floats->count &&
+            site_of(row->body, node)->usage.fresh & register_bit(floats->at[0]))
+            return true;
+        for (unsigned i = 0; i < ir_ops[node->op].operands; i++)
+            if (ir_op(f, node->in[i]) == IR_PARAM &&
+                memchr(floats->at, f->nodes[node->in[i]].aux, floats->count))
+                return true;
+    }
+    return false;
+}
+
 // Finds the lowest address in the row that is used as a value.
 static void find_start(Row *row) {
     const IrFunc *f = row->f;
@@ -42,7 +69,7 @@ static void find_start(Row *row) {
              row->slots.uses[ref] && i < count; i++) {
             IrRef operand = ir_operand(f, node, i);
             if (ir_op(f, operand) != IR_FRAME || offset_of(f, operand) < row->lowest ||
-                offset_of(f, operand) % row->word)
+                offset_of(f, operand) % row->word || is_left_over(row, node, i))
                 continue;
             if (!row->start || offset_of(f, operand) < offset_of(f, row->start))
                 row->start = operand;
@@ -104,14 +131,16 @@ IrFunc *analysis_variadic_pointer(const Analysis *analysis, const Function *func
     int64_t registers = in_row ? convention->int_arguments.count : 0;
     if (function->is_main || function->pops > word)
         return f;
-    Row row = {convention, f, slots_find(f), word, first, first - registers * word, 0, false};
+    Row row = {analysis, body, convention, f, slots_find(f), word, first, first - registers * word,
+               0,        false};
     // Only what lies above the saved registers can be in the row.
     int64_t lowest = row.lowest;
     row.lowest = MAX(lowest, body->frame.homes);
     find_start(&row);
     row.lowest = lowest;
     int64_t start = row.start ? offset_of(f, row.start) : 0;
-    if (!row.start || start > first + MOST_STACK_WORDS * word || !is_list(&row, start))
+    if (!row.start || start > first + MOST_STACK_WORDS * word || !is_list(&row, start) ||
+        (convention->splits && uses_float_registers(&row)))
         return f;
     body->variadic = true;
     body->named_ints = (int8_t)(in_row ? MIN((start - lowest) / word, registers) : -1);
