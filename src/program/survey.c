@@ -110,7 +110,11 @@ static uint32_t words_stored(const Survey *s, uint32_t block, uint32_t position,
             bitset_add(stored, word);
     }
     uint32_t words = 0, ways = 0;
-    while (words < MOST_STACK_WORDS && bitset_has(stored, words))
+    // Aligning a pair leaves a gap.
+    bool has_gaps = s->analysis->convention->splits;
+    while (words < MOST_STACK_WORDS &&
+           (bitset_has(stored, words) || (has_gaps && words % 2 && words + 1 < MOST_STACK_WORDS &&
+                                          bitset_has(stored, words + 1))))
         words++;
     s->site->stored_mask |= stored[0];
     bool merged = words || (ir_op(f, stack.base) == IR_PHI && f->nodes[stack.base].imm == block);
