@@ -8,6 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define GCC_32 "i686-linux-gnu-gcc"
+#define CLANG_32 "clang --target=i686-linux-gnu"
+#define EXACT_32 "-msse2 -mfpmath=sse" // for what Assay prints
+
 // What the last command printed.
 static char *shell_out, *shell_err;
 

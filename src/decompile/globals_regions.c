@@ -27,7 +27,7 @@ static void claim_symbols(Finder *f) {
         RegionKind kind = symbol->imported   ? REGION_IMPORTED
                           : symbol->exported ? REGION_EXPORTED
                                              : REGION_SYMBOL;
-        if (strcmp(symbol->name, "_IO_stdin_used") == 0)
+        if (strcmp(symbol->name, "_IO_stdin_used") == 0 || strcmp(symbol->name, "_fp_hw") == 0)
             kind = REGION_RUNTIME;
         f->has_local_symbols |= kind == REGION_SYMBOL && symbol->size;
         const ImageSymbol *best = image_symbol_at(f->g->image, symbol->address);
@@ -78,11 +78,12 @@ static void claim_from_runtime(Finder *f, const Function *function) {
 
 static void claim_constants(Finder *f, const ImageSection *section) {
     const Globals *g = f->g;
-    // glibc's start-up file puts _IO_stdin_used first.
-    if (g->image->kind == IMAGE_EXECUTABLE && section->size >= 4 &&
-        memcmp(section->bytes, "\1\0\2", 4) == 0 &&
-        !globals_is_anchored(g, section->address, section->address + 1))
-        claim(f, section->address, 4, REGION_RUNTIME, NULL);
+    // glibc's start-up file puts _IO_stdin_used first, or on 32-bit x86 after _fp_hw.
+    uint64_t size = section->size >= 8 && memcmp(section->bytes, "\3\0\0", 4) == 0 ? 8 : 4;
+    if (g->image->kind == IMAGE_EXECUTABLE && section->size >= size &&
+        memcmp(section->bytes + size - 4, "\1\0\2", 4) == 0 &&
+        !globals_is_anchored(g, section->address, section->address + size - 3))
+        claim(f, section->address, size, REGION_RUNTIME, NULL);
     uint64_t end = 0;
     for (uint32_t i = FIRST_FROM(g->references, section->address); i < g->references.count; i++) {
         uint64_t start = g->references.at[i];

@@ -14,7 +14,8 @@ IrCarry ir_carry_on(IrFunc *f, IrOp op, IrRef flags, IrRef a, IrRef b) {
     if (f->pointer_size != HALF || lower.op != (op == IR_ADD ? IR_FLAGS_ADD : IR_FLAGS_SUB) ||
         ir_size(f, lower.a) != HALF || ir_size(f, a) != HALF)
         return (IrCarry){0};
-    bool was_computed = ir_binary(f, op, lower.a, lower.b) < flags;
+    uint32_t count = f->count;
+    bool was_computed = ir_binary(f, op, lower.a, lower.b) < count;
     // Compilers add the upper halves in either order.
     bool crosses = op == IR_ADD && pair_is_plain(f, a, lower.b) + pair_is_plain(f, b, lower.a) >
                                        pair_is_plain(f, a, lower.a) + pair_is_plain(f, b, lower.b);
@@ -258,7 +259,9 @@ bool ir_join_pairs(IrFunc *f) {
     take_notes(&p);
     for (IrRef ref = 1; ref < p.count; ref++) {
         f->site = f->sites[ref];
-        if (uses[ref] && is_built(f, ref))
+        if (uses[ref] && ir_op(f, ref) == IR_ADD && ir_size(f, ref) == WHOLE)
+            pair_replace(&p, ref, pair_multiply_add(&p, ir_node(f, ref)));
+        else if (uses[ref] && is_built(f, ref))
             pair_replace(
                 &p, ref,
                 join(&p, ir_extract(f, ref, HALF, HALF), ir_extract(f, ref, 0, HALF), true));

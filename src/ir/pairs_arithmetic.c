@@ -21,14 +21,20 @@ static bool are_equal(IrFunc *f, IrRef a, IrRef b) {
     return a == b || ir_is_const(f, ir_binary(f, IR_SUB, a, b), 0);
 }
 
-static bool is_lower_half(IrFunc *f, IrRef low, IrRef whole) {
-    for (unsigned depth = 0; depth <= LOWER_DEPTH; depth += depth ? LOWER_DEPTH - 1 : 1)
-        if (are_equal(f, low, lower_half(f, whole, depth)))
+bool pair_lies_below(IrFunc *f, IrRef low, IrRef whole, uint64_t *shortfall) {
+    static const unsigned depths[] = {0, 1, LOWER_DEPTH};
+    for (unsigned i = 0; i < G_N_ELEMENTS(depths); i++)
+        if (fold_constant(f, ir_binary(f, IR_SUB, lower_half(f, whole, depths[i]), low), shortfall))
             return true;
     return false;
 }
 
-// The whole that `ref` is the upper half of, though that may have been taken apart to add to it.
+static bool is_lower_half(IrFunc *f, IrRef low, IrRef whole) {
+    uint64_t shortfall = 0;
+    return pair_lies_below(f, low, whole, &shortfall) && !shortfall;
+}
+
+// The upper half names its whole, but folding may have computed the lower one on its own.
 static IrRef completed(Pairing *p, IrRef high, IrRef low) {
     IrRef whole = pair_above(p->f, high);
     return whole && is_lower_half(p->f, low, whole) ? whole : 0;
@@ -140,27 +146,28 @@ static IrRef cofactor(Pairing *p, Term term, IrRef factor) {
     return 0;
 }
 
-static IrRef unsigned_product(Pairing *p, Sum rest, IrNode top) {
+// Takes the terms that belong to it from the upper half.
+static IrRef unsigned_product(Pairing *p, Sum *rest, IrNode top) {
     IrFunc *f = p->f;
     IrRef uppers[2] = {ir_const(f, HALF, 0), ir_const(f, HALF, 0)};
-    for (unsigned i = 0; i < rest.count; i++) {
+    for (unsigned i = 0; i < rest->count; i++) {
         // A square has the same term twice.
-        bool is_shared = top.a == top.b && rest.terms[i].factor % 2 == 0;
-        Term term = {rest.terms[i].ref, rest.terms[i].factor >> is_shared};
-        for (unsigned side = 0; side < 2 && rest.terms[i].factor; side++) {
+        bool is_shared = top.a == top.b && rest->terms[i].factor % 2 == 0;
+        Term term = {rest->terms[i].ref, rest->terms[i].factor >> is_shared};
+        for (unsigned side = 0; side < 2 && rest->terms[i].factor; side++) {
             IrRef upper = cofactor(p, term, top.in[side]);
             if (upper) {
                 uppers[!side] = ir_binary(f, IR_ADD, uppers[!side], upper);
-                rest.terms[i].factor -= term.factor;
+                rest->terms[i].factor -= term.factor;
             }
         }
     }
     IrRef a = pair_join(p, uppers[0], top.a);
-    IrRef product = ir_binary(f, IR_MUL, a, pair_join(p, uppers[1], top.b));
-    return ir_binary(f, IR_ADD, product, ir_concat(f, sum_build(f, &rest), ir_const(f, HALF, 0)));
+    return ir_binary(f, IR_MUL, a, pair_join(p, uppers[1], top.b));
 }
 
-static IrRef product(Pairing *p, IrRef high, IrRef low) {
+// The product whose lower half is `low`, or 0. What else is in the upper half goes in `*rest`.
+static IrRef find_product(Pairing *p, IrRef high, IrRef low, IrRef *rest) {
     IrFunc *f = p->f;
     Sum sum = sum_of(f, high);
     for (unsigned i = 0; i < sum.count; i++) {
@@ -169,12 +176,45 @@ static IrRef product(Pairing *p, IrRef high, IrRef low) {
             !are_equal(f, low, ir_binary(f, IR_MUL, top.a, top.b)))
             continue;
         sum.terms[i].factor = 0;
-        if (top.op == IR_UMULH)
-            return unsigned_product(p, sum, top);
-        if (sum.terms[i].ref != high)
+        IrRef whole = top.op == IR_UMULH ? unsigned_product(p, &sum, top)
+                                         : ir_convert(f, IR_SEXT, WHOLE, top.a);
+        *rest = sum_build(f, &sum);
+        return top.op == IR_UMULH
+                   ? whole
+                   : ir_binary(f, IR_MUL, whole, ir_convert(f, IR_SEXT, WHOLE, top.b));
+    }
+    return 0;
+}
+
+static IrRef product(Pairing *p, IrRef high, IrRef low) {
+    IrFunc *f = p->f;
+    IrRef rest = 0, whole = find_product(p, high, low, &rest);
+    return whole ? ir_binary(f, IR_ADD, whole, ir_concat(f, rest, ir_const(f, HALF, 0))) : 0;
+}
+
+// The upper half of a value that is built from halves or is a product of two, or 0.
+static IrRef plain_upper(IrFunc *f, IrRef whole) {
+    IrNode node = ir_node(f, whole);
+    if (node.op == IR_INSERT)
+        return ir_extract(f, whole, HALF, HALF);
+    if (node.op != IR_MUL || (ir_maybe_ones(f, node.a) | ir_maybe_ones(f, node.b)) >> HALF_BITS)
+        return 0;
+    IrRef a = ir_extract(f, node.a, 0, HALF);
+    return ir_binary(f, IR_UMULH, a, ir_extract(f, node.b, 0, HALF));
+}
+
+IrRef pair_multiply_add(Pairing *p, IrNode sum) {
+    IrFunc *f = p->f;
+    for (unsigned i = 0; i < 2; i++) {
+        IrRef own = ir_op(f, sum.in[!i]) == IR_INSERT ? plain_upper(f, sum.in[i]) : 0, rest = 0;
+        if (!own)
             continue;
-        IrRef a = ir_convert(f, IR_SEXT, WHOLE, top.a);
-        return ir_binary(f, IR_MUL, a, ir_convert(f, IR_SEXT, WHOLE, top.b));
+        IrRef other = plain_upper(f, sum.in[!i]);
+        IrRef whole =
+            find_product(p, ir_binary(f, IR_ADD, own, other), lower_half(f, sum.in[i], 1), &rest);
+        if (whole && !are_equal(f, rest, other))
+            return ir_binary(f, IR_ADD, whole,
+                             pair_join(p, rest, ir_extract(f, sum.in[!i], 0, HALF)));
     }
     return 0;
 }

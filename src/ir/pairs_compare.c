@@ -123,21 +123,43 @@ static void swap_operands(Side *side) {
         *side = (Side){.x = side->y, .y = side->x};
 }
 
-// (high | low) == 0
-static IrRef zero_test(Pairing *p, IrNode node) {
-    IrNode both = ir_node(p->f, node.a);
-    if (node.op > IR_NE || both.op != IR_OR || !ir_is_const(p->f, node.b, 0))
+// `high == upper && low == lower`, or the opposite if `op` is IR_NE. A constant that was added to
+// the lower half may have moved to the other side.
+static IrRef equality(Pairing *p, IrOp op, IrRef high, uint64_t upper, IrRef low, uint64_t lower) {
+    uint64_t shortfall = 0;
+    IrRef whole = pair_evident(p, high, low);
+    if (!whole && (whole = pair_above(p->f, high)) &&
+        !pair_lies_below(p->f, low, whole, &shortfall))
         return 0;
-    IrRef whole = pair_evident(p, both.a, both.b);
-    whole = whole ? whole : pair_evident(p, both.b, both.a);
-    return whole ? ir_binary_const(p->f, node.op, whole, 0) : 0;
+    return whole ? ir_binary_const(p->f, op, whole,
+                                   upper << HALF_BITS | (uint32_t)(lower + shortfall))
+                 : 0;
+}
+
+// (x | y) == 0, or x == c & y == d
+static IrRef equals_constant(Pairing *p, IrNode node) {
+    const IrFunc *f = p->f;
+    IrRef halves[2] = {f->nodes[node.a].a, f->nodes[node.a].b};
+    uint64_t constants[2] = {0};
+    IrOp op = node.op == IR_AND ? IR_EQ : node.op == IR_OR ? IR_NE : node.op;
+    if (op != IR_EQ && op != IR_NE)
+        return 0;
+    bool fits = op != node.op || (ir_op(f, node.a) == IR_OR && ir_is_const(f, node.b, 0));
+    for (unsigned i = 0; i < 2 && fits; i++)
+        fits = (op == node.op || fold_match(f, node.in[i], op, &halves[i], &constants[i])) &&
+               ir_size(f, halves[i]) == HALF;
+    IrRef whole = 0;
+    for (unsigned i = 0; i < 2 && fits && !whole; i++)
+        whole = equality(p, op, halves[i], constants[i], halves[!i], constants[!i]);
+    return whole;
 }
 
 IrRef pair_comparison(Pairing *p, IrRef ref) {
     Question question = {.condition = ref};
     Side *sides = question.sides;
-    if (compares_halves(p->f, ir_node(p->f, ref)))
-        return zero_test(p, ir_node(p->f, ref));
+    IrRef simple = equals_constant(p, ir_node(p->f, ref));
+    if (simple)
+        return simple;
     if (!gather(p->f, &question, ref, MOST_DEPTH) || !sides[1].x)
         return 0;
     // The ends of both orders.

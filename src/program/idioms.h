@@ -15,6 +15,8 @@ extern const IrIntrinsic idiom_wide;
 // Marks the calls that have no effect, and finds errno and the uses of <ctype.h>'s tables.
 IrFunc *idioms_library(const Body *body, IrFunc *f);
 IrFunc *idioms_streams(Body *body, IrFunc *f);
+// Turns calls of the compiler's own functions for division into divisions.
+IrFunc *idioms_division(const Body *body, IrFunc *f);
 // Numbers that are twice as wide as a register. It must follow opt_narrow, which splits them.
 IrFunc *idioms_wide(IrFunc *f);
 IrFunc *idioms_va_arg(const Convention *convention, IrFunc *f);

@@ -43,7 +43,17 @@ static bool add_start(const Analysis *analysis, Body *body, uint32_t index) {
     return true;
 }
 
-// The function computes with the whole, or hands both halves on to one that does.
+// Whether `high` looks like the upper half of a number whose lower half is `low`.
+static bool look_paired(const IrFunc *f, IrRef low, IrRef high) {
+    const IrNode *a = &f->nodes[low], *b = &f->nodes[high];
+    if (b->op == IR_ASHR)
+        return b->a == low && ir_is_const(f, b->b, HALF * 8 - 1);
+    return b->op == IR_EXTRACT && b->aux == HALF && ir_size(f, b->a) == 2 * HALF &&
+           (a->op == IR_EXTRACT ? a->a == b->a && !a->aux : a->op == ir_op(f, b->a));
+}
+
+// The function computes with the whole, hands both halves on to one that does, or gives a whole to
+// a callee.
 static bool find_own(const Analysis *analysis, Body *body) {
     const IrFunc *f = body->f;
     bool found = false;
@@ -56,6 +66,10 @@ static bool find_own(const Analysis *analysis, Body *body) {
             if (has(analysis->bodies[callee].pairs, i))
                 found |= add_start(analysis, body,
                                    neighbours(f, ir_list(f, ref)[i], ir_list(f, ref)[i + 1]));
+            else if (analysis->bodies[callee].f &&
+                     !analysis->program->functions.at[callee].is_main &&
+                     look_paired(f, ir_list(f, ref)[i], ir_list(f, ref)[i + 1]))
+                found |= add_start(analysis, &analysis->bodies[callee], i);
     }
     return found;
 }
@@ -72,22 +86,13 @@ void analysis_find_pairs(Analysis *analysis) {
     }
 }
 
-// The value that the two are the halves of, or 0.
-static IrRef whole_of(const IrFunc *f, IrRef low, IrRef high) {
-    const IrNode *a = &f->nodes[low], *b = &f->nodes[high];
-    return a->op == IR_EXTRACT && b->op == IR_EXTRACT && a->a == b->a && !a->aux &&
-                   b->aux == HALF && ir_size(f, a->a) == 2 * HALF
-               ? a->a
-               : 0;
-}
-
 // Those of the callee, and those that the arguments show where nothing declares them.
 static uint64_t pairs_of_call(const Analysis *analysis, const Body *body, const IrFunc *f,
                               IrRef call) {
     const Site *site = site_of(body, &f->nodes[call]);
     uint64_t starts = site->callee >= 0 ? analysis->bodies[site->callee].pairs : 0;
     for (uint32_t i = site->prototype.named; i + 1 < f->nodes[call].c; i++)
-        if (whole_of(f, ir_list(f, call)[i], ir_list(f, call)[i + 1]) &&
+        if (look_paired(f, ir_list(f, call)[i], ir_list(f, call)[i + 1]) &&
             may_start(analysis, &site->prototype, starts, i))
             starts |= (uint64_t)1 << i;
     return starts;

@@ -4,8 +4,9 @@
 
 enum { FUNCTIONS = 80, DEPTH = 4 };
 
-static const char *const types[] = {"signed char", "unsigned char", "short", "unsigned short",
-                                    "int",         "unsigned",      "long",  "unsigned long"};
+static const char *const types[] = {
+    "signed char", "unsigned char", "short",     "unsigned short",
+    "int",         "unsigned",      "long long", "unsigned long long"};
 static const char *const edges[] = {
     "0",
     "1",
@@ -20,7 +21,7 @@ static const char *const edges[] = {
     "0x7fffffff",
     "0x80000000",
     "0xffffffff",
-    "-0x80000000L",
+    "-0x80000000LL",
     "0x123456789a",
     "0x7fffffffffffffff",
     "0x8000000000000000",
@@ -49,6 +50,8 @@ static void add_form(GString *out, GRand *random, const char *form, unsigned dep
         "(E & K)",
         "(E << (E & 31))",
         "(E >> (E & 31))",
+        "((long long)E << (E & 63))",
+        "((unsigned long long)E >> (E & 63))",
         "(E >> 7)",
         "(E << 9)",
         "(E / 10)",
@@ -63,7 +66,7 @@ static void add_form(GString *out, GRand *random, const char *form, unsigned dep
         "(E && E)",
         "(E ? E : E)",
         "(E < E ? E : K)",
-        "(long)(double)(int)E",
+        "(long long)(double)(int)E",
     };
     for (; *form; form++) {
         if (*form == 'E')
@@ -82,7 +85,8 @@ static void add_form(GString *out, GRand *random, const char *form, unsigned dep
 
 static void write_program(unsigned seed) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    g_autoptr(GString) out = g_string_new("#include <stdio.h>\nstatic volatile long edges[] = {");
+    g_autoptr(GString) out =
+        g_string_new("#include <stdio.h>\nstatic volatile long long edges[] = {");
     for (unsigned i = 0; i < G_N_ELEMENTS(edges); i++)
         g_string_append_printf(out, "%s, ", edges[i]);
     g_string_append_printf(out, "};\nenum { N = %zu };\n", G_N_ELEMENTS(edges));
@@ -92,32 +96,43 @@ static void write_program(unsigned seed) {
         g_string_append_printf(out, " f%u", i);
         add_form(out, random, "(T a, T b, T c, const char *p) { return E; }\n", DEPTH);
     }
-    g_string_append_printf(
-        out,
-        "int main(void) {\nunsigned long sums[%u] = {0};\n"
-        "for (int i = 0; i < N * N * N; i++) {\n"
-        "long a = edges[i %% N], b = edges[i / N %% N], c = edges[i / N / N], word = a ^ c << 3;\n",
-        FUNCTIONS);
+    g_string_append_printf(out,
+                           "int main(void) {\nunsigned long long sums[%u] = {0};\n"
+                           "for (int i = 0; i < N * N * N; i++) {\n"
+                           "long long a = edges[i %% N], b = edges[i / N %% N], c = edges[i / N / "
+                           "N], word = a ^ c << 3;\n",
+                           FUNCTIONS);
     for (unsigned i = 0; i < FUNCTIONS; i++)
         g_string_append_printf(out, "sums[%u] = sums[%u] * 31 + f%u(a, b, c, (char *)&word);\n", i,
                                i, i);
     g_string_append_printf(
-        out, "}\nfor (int i = 0; i < %u; i++) printf(\"f%%d %%lx\\n\", i, sums[i]);\n}\n",
+        out, "}\nfor (int i = 0; i < %u; i++) printf(\"f%%d %%llx\\n\", i, sums[i]);\n}\n",
         FUNCTIONS);
     assert_true(g_file_set_contents("random.c", out->str, -1, NULL));
 }
 
-static void values_are_kept(void **state) {
-    (void)state;
-    static const char *const builds[] = {"gcc -O0", "gcc -O2", "clang -O0", "clang -O2"};
+static void try_builds(const char *const builds[4], const char *rebuild) {
     for (unsigned seed = first_seed; seed < first_seed + seeds; seed++) {
         write_program(seed);
-        for (unsigned i = 0; i < G_N_ELEMENTS(builds); i++) {
-            g_autofree char *build =
-                g_strdup_printf("%s -fwrapv -fno-strict-aliasing -DSEED=%u", builds[i], seed);
-            assert_round_trip("random.c", build, "gcc -O0");
+        for (unsigned i = 0; i < 4; i++) {
+            g_autofree char *build = g_strdup_printf(
+                "%s -Wl,--export-dynamic-symbol=main -fwrapv -fno-strict-aliasing -DSEED=%u",
+                builds[i], seed);
+            assert_round_trip("random.c", build, rebuild);
         }
     }
+}
+
+static void values_are_kept(void **state) {
+    (void)state;
+    try_builds((const char *[]){"gcc -O0", "gcc -O2", "clang -O0", "clang -O2"}, "gcc -O0");
+}
+
+// Here the widest are computed half by half.
+static void values_are_kept_in_32_bit_code(void **state) {
+    (void)state;
+    try_builds((const char *[]){GCC_32 " -O0", GCC_32 " -O2", CLANG_32 " -O0", CLANG_32 " -O2"},
+               GCC_32 " -O0 " EXACT_32);
 }
 
 int main(int argc, char **argv) {
@@ -125,6 +140,7 @@ int main(int argc, char **argv) {
         first_seed = g_ascii_strtoull(argv[1], NULL, 10);
         seeds = g_ascii_strtoull(argv[2], NULL, 10);
     }
-    const struct CMUnitTest tests[] = {cmocka_unit_test(values_are_kept)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(values_are_kept),
+                                       cmocka_unit_test(values_are_kept_in_32_bit_code)};
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }

@@ -5,8 +5,15 @@
 //     // hides at gcc -O2: __ctype
 #include "shell.h"
 
-static const char *const builds[] = {"gcc -O0", "clang -O0", "gcc -O2 -D_FORTIFY_SOURCE=2",
-                                     "clang -O2 -D_FORTIFY_SOURCE=2"};
+enum { BUILDS = 4 }; // for x86-64, and then as many for 32-bit x86
+static const char *const builds[] = {"gcc -O0",
+                                     "clang -O0",
+                                     "gcc -O2 -D_FORTIFY_SOURCE=2",
+                                     "clang -O2 -D_FORTIFY_SOURCE=2",
+                                     GCC_32 " -O0",
+                                     CLANG_32 " -O0",
+                                     GCC_32 " -O2",
+                                     CLANG_32 " -O2"};
 
 static char *first_match(const char *pattern, const char *text) {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
@@ -48,19 +55,33 @@ static void rebuild(const char *path, unsigned build) {
                  "%s -fwrapv -fno-strict-aliasing -Werror=implicit-function-declaration "
                  "-Werror=int-conversion -Werror=incompatible-pointer-types rebuilt.c -o rebuilt "
                  "-lm && ./rebuilt | cmp expected - && cat rebuilt.c",
-                 build % 3 ? "gcc -O1" : "clang -O2");
+                 build >= BUILDS ? GCC_32 " -O1 " EXACT_32
+                 : build % 3     ? "gcc -O1"
+                                 : "clang -O2");
 }
 
-static void check_program(const char *name) {
+static void check_builds(const char *name, unsigned first) {
     g_autofree char *path = g_strdup_printf("\"$TESTS/idioms/programs/%s.c\"", name);
     unsigned faults = 0;
     assert_shell(0, "cat %s", path);
     g_autofree char *source = g_strdup(shell_out);
-    for (unsigned i = 0; i < G_N_ELEMENTS(builds); i++) {
+    for (unsigned i = first; i < first + BUILDS; i++) {
         rebuild(path, i);
         faults += check_text(source, shell_out, builds[i]);
     }
     assert_int_equal(faults, 0);
+}
+
+static void check_program(const char *name) {
+    check_builds(name, 0);
+}
+
+static void pairs(G_GNUC_UNUSED void **state) {
+    check_builds("pairs", BUILDS);
+    assert_shell(0,
+                 GCC_32 " -O2 $TESTS/idioms/programs/pairs.c -o named && $ASSAY decompile named");
+    assert_holds(shell_out, "return a1 / a2;");
+    assert_null(strstr(shell_out, " __divdi3("));
 }
 
 static void add_random_test(GString *out, GRand *random, int base) {
@@ -123,7 +144,7 @@ static void random_tests(void **state) {
                           "int main(void) { for (long x = -300; x < 400; x++) all(x), all(x + "
                           "0x8000), all(x + 0x80000000), all(x + 0x100000000); }\n");
     assert_true(g_file_set_contents("random.c", text->str, -1, NULL));
-    for (unsigned i = 1; i < G_N_ELEMENTS(builds); i++)
+    for (unsigned i = 1; i < BUILDS; i++)
         rebuild("random.c", i);
 }
 
@@ -161,8 +182,8 @@ static void names_taken(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(library), cmocka_unit_test(numbers),
-                                       cmocka_unit_test(memory), cmocka_unit_test(names_taken),
-                                       cmocka_unit_test(random_tests)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pairs),  cmocka_unit_test(library),     cmocka_unit_test(numbers),
+        cmocka_unit_test(memory), cmocka_unit_test(names_taken), cmocka_unit_test(random_tests)};
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }

@@ -228,6 +228,8 @@ void expression_check(const IrFunc *raw_f, IrRef raw, const IrFunc *f, IrRef fol
         expression_values(f, &inputs, values, defined);
         if (!is_expected[raw] || (defined[folded] && expected[raw] == values[folded]) ||
             (is_nan(f, folded, expected[raw]) && is_nan(f, folded, values[folded])) ||
+            (is_nan(raw_f, raw, expected[raw]) && ir_size(raw_f, raw_f->nodes[raw].a) == 10 &&
+             is_nan(raw_f, raw, values[folded])) ||
             overflows(raw_f, expected, is_expected) ||
             (ir_op(f, folded) == IR_FTOU && !defined[folded]))
             continue;

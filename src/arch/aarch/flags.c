@@ -1,5 +1,6 @@
 // Arm's conditions and flags, in terms of the IR's.
 #include "arch/aarch/lift.h"
+#include "ir/pairs.h"
 
 IrRef aarch_condition(IrFunc *f, unsigned code, IrRef flags) {
     static const IrCondition tests[] = {
@@ -34,12 +35,37 @@ static IrRef carry_out(IrFunc *f, IrOp op, IrRef a, IrRef b) {
     return ir_test(f, IR_IF_CARRY, ir_binary(f, op == IR_ADD ? IR_FLAGS_ADD : IR_FLAGS_SUB, a, b));
 }
 
+// The FLAGS_ADD that aarch_sum_flags made these from, or 0.
+static IrRef flags_of_sum(IrFunc *f, IrRef flags) {
+    IrNode node = ir_node(f, flags), inner = ir_node(f, node.a);
+    if (node.op == IR_FLAGS_SUB && ir_op(f, node.b) == IR_CONST && !ir_is_const(f, node.b, 0))
+        return ir_binary(f, IR_FLAGS_ADD, node.a, ir_unary(f, IR_NEG, node.b));
+    bool is_sum = node.op == IR_FLAGS_WITH && inner.op == IR_FLAGS_ADD &&
+                  flags == aarch_sum_flags(f, IR_ADD, inner.a, inner.b);
+    return is_sum ? node.a : 0;
+}
+
 IrRef aarch_with_carry(IrFunc *f, IrOp op, IrRef a, IrRef b, IrRef *flags, bool sets) {
     IrRef borrow = ir_test(f, IR_IF_CARRY, *flags);
     IrRef carry = ir_resize(f, op == IR_SUB ? borrow : ir_negate(f, borrow), ir_size(f, a));
-    IrRef result = ir_binary(f, op, a, ir_binary(f, IR_ADD, b, carry));
+    // Thumb has no reversed subtraction with carry, and negates by taking twice the number away.
+    if (op == IR_SUB && !sets && ir_op(f, b) == IR_MUL && b == ir_binary(f, IR_ADD, a, a)) {
+        b = a;
+        a = ir_const(f, ir_size(f, a), 0);
+    }
+    IrCarry wide = ir_carry_on(f, op, op == IR_SUB ? *flags : flags_of_sum(f, *flags), a, b);
+    IrRef result = wide.value && (a != b || op == IR_ADD)
+                       ? wide.value
+                       : ir_binary(f, op, a, ir_binary(f, IR_ADD, b, carry));
     if (!sets)
         return result;
+    if (wide.flags) {
+        IrRef out = ir_test(f, IR_IF_CARRY, wide.flags);
+        *flags =
+            op == IR_SUB ? wide.flags : aarch_with(f, wide.flags, IR_IF_CARRY, ir_negate(f, out));
+        *flags = aarch_with(f, *flags, IR_IF_ZERO, ir_binary_const(f, IR_EQ, result, 0));
+        return result;
+    }
     IrRef changed = ir_binary(f, IR_XOR, a, result);
     IrRef possible = ir_binary(f, IR_XOR, b, op == IR_ADD ? result : a);
     IrRef overflow = is_negative(f, ir_binary(f, IR_AND, changed, possible));

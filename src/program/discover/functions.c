@@ -1,6 +1,7 @@
 // Makes the program's functions from the routines: the call graph, clobbers and names.
 #include "base/identifier.h"
 #include "program/discover/discovery.h"
+#include "program/dividers.h"
 #include "program/known/known.h"
 
 #include <inttypes.h>
@@ -52,6 +53,7 @@ void functions_name(Discovery *d) {
         if (function->is_main || function->exported)
             function->name =
                 identifiers_add(&names, function->is_main ? "main" : function->symbol->name);
+    dividers_reserve_names(&names);
     const char **guesses = known_guess_names(program, &program->arena);
     VEC_EACH (function, program->functions) {
         const char *guess = function->address == d->win_main
