@@ -135,6 +135,25 @@ static bool take_ints(Passer *passer, PassedValue *value, const Type *type) {
     return false;
 }
 
+// `regparm` counts up the list, and takes whatever has no floats. `fastcall` counts down it, and
+// takes only scalars of one word.
+static bool take_optional(Passer *passer, PassedValue *value, const Type *type) {
+    const RegisterList *ints = &passer->convention->int_arguments;
+    TypeCall call = passer->call;
+    unsigned words = (type->size + passer->word - 1) / passer->word, first = passer->ints;
+    if (passer->variadic || type->kind == TYPE_FLOAT)
+        return false;
+    passer->ints = MIN(first + words, call.registers);
+    if (first + words > call.registers ||
+        (call.is_fast && (words > 1 || type->kind == TYPE_STRUCT)))
+        return false;
+    for (unsigned i = 0; i < words; i++)
+        add(value, (uint64_t)i * passer->word,
+            MIN(type->size - (uint64_t)i * passer->word, passer->word),
+            ints->at[call.is_fast ? ints->count - 1 - first : first + i], false);
+    return true;
+}
+
 static PassedValue pass_address(Passer *passer, bool unnamed) {
     Type address = {.kind = TYPE_POINTER, .size = passer->word, .align = passer->word};
     PassedValue value = passer_argument(passer, &address, unnamed);
@@ -150,6 +169,8 @@ PassedValue passer_argument(Passer *passer, const Type *type, bool unnamed) {
         return value;
     if (!member && convention->by_reference && !fits(passer, type, convention->largest_argument))
         return pass_address(passer, unnamed);
+    if (convention->registers_optional && take_optional(passer, &value, type))
+        return value;
     if (convention->registers_optional || (unnamed && convention->unnamed == UNNAMED_ON_STACK)) {
         take_stack(passer, &value, type, false);
         return value;
@@ -173,7 +194,7 @@ PassedValue passer_argument(Passer *passer, const Type *type, bool unnamed) {
 PassedValue passer_result(Passer *passer, const Type *type) {
     const Convention *convention = passer->convention;
     PassedValue value = {0};
-    Passer results = {convention, passer->word, passer->variadic, 0, 0, 0};
+    Passer results = {.convention = convention, .word = passer->word, .variadic = passer->variadic};
     unsigned member = float_member(passer, type);
     const Type *only = type;
     while (convention->structs == STRUCTS_BY_WORD && only->kind == TYPE_STRUCT && only->count == 1)

@@ -102,6 +102,7 @@ typedef struct {
     uint8_t ints;
     uint32_t floats; // a bit for each
     uint32_t stack_bytes;
+    TypeCall call; // of the function, where registers are optional
 } Passer;
 
 // The result comes first, since its address may be an argument. Void has no pieces.

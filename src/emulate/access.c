@@ -1,5 +1,5 @@
 // What each address means to a side: whether it may be used, and what it holds until it is written.
-#include "emulate/machine.h"
+#include "emulate/code.h"
 
 Allocation *side_allocation(const Side *side, uint64_t address) {
     uint32_t number = object_number(address);
@@ -23,7 +23,11 @@ Escape *machine_escape(const Machine *m, const Side *side, uint64_t address) {
 // goes further is a wild one.
 enum { OBJECT_BEFORE = 1 << 10, OBJECT_REACH = 1 << 24 };
 
-#define NEAR_STACK (UINT64_C(1) << 36)
+#define NEAR_STACK (UINT64_C(1) << (layout.word == 8 ? 36 : 24))
+// A security cookie's top two bytes must be zero.
+#define COOKIE UINT64_C(0x6d3a97c1b5e4)
+// In words: where a Windows thread's block points to itself. What follows is the system's state.
+enum { THREAD_SELF = 6, THREAD_WORDS = 512 };
 
 static const Region *region_at(Machine *m, uint64_t address) {
     if (m->region && address - m->region->address < m->region->size)
@@ -32,9 +36,9 @@ static const Region *region_at(Machine *m, uint64_t address) {
 }
 
 static bool is_below_stack(const Machine *m, const Side *side, uint64_t address) {
-    // An instruction that pushes stores before it moves the stack pointer.
-    return m->strict && side == m->side &&
-           address + m->cpu->red_zone + 8 < machine_get(m, m->cpu->stack_pointer);
+    return m->strict && side == m->side && !side->in_helper &&
+           address + m->plan->convention.red_zone + m->cpu->push_reach <
+               machine_get(m, m->cpu->stack_pointer);
 }
 
 // What is wrong with an access, or NULL.
@@ -45,7 +49,7 @@ static const char *objection(Machine *m, const Side *side, uint64_t address, uns
         return address + size > side->top + side->arguments || is_below_stack(m, side, address)
                    ? invalid
                    : NULL;
-    if (address - INPUT_START < HEAP_START - INPUT_START)
+    if (in_inputs(address))
         return m->plan->exact || (in_objects(address) &&
                                   address - object_base(address) + OBJECT_BEFORE < OBJECT_REACH)
                    ? NULL
@@ -87,13 +91,15 @@ static uint64_t unwritten(Machine *m, Side *side, uint64_t address, unsigned siz
         return unwritten_stack(m, side, address, size);
     if (in_heap(address))
         return side_allocation(side, address)->zeroed ? 0 : repeated(side->environment.poison);
-    if (address - plan->start >= plan->end - plan->start)
+    if (!in_image(plan, address))
         return read_input(m, side, address, size);
-    if (address == plan->thread_pointer)
-        return address;
-    if (address == plan->thread_pointer + m->cpu->guard) {
+    uint64_t word = (address - plan->thread_pointer) / layout.word;
+    if (address == plan->thread_pointer + (plan->model.is_windows ? THREAD_SELF * layout.word : 0))
+        return plan->thread_pointer;
+    if (address == plan->guard) {
         side->guard_slot = MAX(side->guard_slot, 1);
-        return repeated(side->environment.poison);
+        side->checks_guard = side->in_helper;
+        return COOKIE;
     }
     const Region *region = region_at(m, address);
     if (!region)
@@ -105,7 +111,9 @@ static uint64_t unwritten(Machine *m, Side *side, uint64_t address, unsigned siz
         memcpy(&value, m->window + (address - plan->start), sizeof value);
     else if (region->bytes)
         memcpy(&value, plan->bytes.at + region->bytes + offset, MIN(size, region->size - offset));
-    return value;
+    bool is_system = plan->model.is_windows && word > THREAD_SELF && word < THREAD_WORDS &&
+                     region->kind == REGION_PRIVATE;
+    return is_system && !value ? read_input(m, side, address, size) : value;
 }
 
 static uint64_t fetch(Machine *m, Side *side, uint64_t address, unsigned size) {
@@ -145,24 +153,19 @@ uint64_t machine_peek(Machine *m, Side *side, uint64_t address, unsigned size) {
 static bool is_stray(Machine *m, Side *side, uint64_t address, bool writing) {
     uint64_t frame = machine_get(m, m->cpu->frame_pointer),
              stack = machine_get(m, m->cpu->stack_pointer);
-    size_t available;
-    const uint8_t *code = machine_code(m, side->block, &available);
-    if (!code || !in_stack(frame) || address - frame < 16 || address - (stack - 8) < 16 ||
-        layout_routine_before(m->plan, side->block) != m->candidate ||
+    if (!in_stack(frame) || address - frame < 2 * (uint64_t)layout.word ||
+        address - (stack - 8) < 16 || layout_routine_before(m->plan, side->block) != m->candidate ||
         machine_escape(m, side, address))
         return false;
     SPAN_EACH (slot, m->plan->slots, m->candidate->slots)
-        if (slot->from_stack_pointer ||
-            (slot->is_aggregate && address - (frame + slot->offset) < slot->size))
-            return side->unguarded =
-                       !slot->from_stack_pointer && !writing && !memory_has(&side->memory, address);
+        if (slot->is_aggregate &&
+            address - ((slot->from_stack_pointer ? stack : frame) + slot->offset) < slot->size)
+            return side->unguarded = !writing && !memory_has(&side->memory, address);
     if (address > frame && m->candidate->signature.variadic)
         return false;
     uint64_t key = random_mix(random_mix(side->block) + address - frame);
-    uint64_t *named = &m->named[key % G_N_ELEMENTS(m->named)], word = (address - stack) / 8;
-    size_t size = side->block_end - side->block;
-    if (*named == key || m->cpu->names_local(code, size, (int64_t)(address - frame)) ||
-        (word < PASSED_WORDS && m->cpu->passed(code, size).stack[word]))
+    uint64_t *named = &m->named[key % G_N_ELEMENTS(m->named)];
+    if (*named == key || code_names_local(m, side->block, side->block_end, address))
         *named = key;
     return *named != key;
 }
@@ -173,7 +176,7 @@ static bool allowed(Machine *m, uint64_t address, unsigned size, bool writing) {
     const char *reason = objection(m, m->side, address, size, writing);
     if (m->strict && m->side->is_candidate && in_stack(address) && !m->side->undefined)
         m->side->undefined = is_stray(m, m->side, address, writing);
-    m->side->smashed |= reason && address - STACK_START + NEAR_STACK < 2 * NEAR_STACK;
+    m->side->smashed |= reason && address - layout.stack + NEAR_STACK < 2 * NEAR_STACK;
     if (reason) {
         m->side->fault_address = address;
         machine_stop(m, STOP_FAULT, reason);
@@ -201,18 +204,23 @@ static void put(Machine *m, uint64_t address, unsigned size, uint64_t value) {
             line->bytes[offset + i] = value >> 8 * i;
     line->present |= mask;
     if (in_stack(address) || in_heap(address) ||
-        (address - m->plan->start < m->plan->end - m->plan->start &&
-         m->region->kind != REGION_DATA))
+        (in_image(m->plan, address) && m->region->kind != REGION_DATA))
         return;
     if (!line->changed)
         VEC_PUSH(&m->arena, side->changed, line - side->memory.lines);
     line->changed |= mask;
 }
 
+// Windows mixes the stack pointer in.
+static bool is_guard(uint64_t value) {
+    uint64_t cookie = COOKIE & bits_mask(layout.word);
+    return value == cookie || in_stack(value ^ cookie) || in_stack(value + cookie);
+}
+
 void machine_store(Machine *m, uint64_t address, unsigned size, uint64_t value) {
     if (!allowed(m, address, size, true))
         return;
-    if (m->side->guard_slot == 1 && in_stack(address))
+    if (m->side->guard_slot == 1 && in_stack(address) && is_guard(value))
         m->side->guard_slot = address;
     if (in_stack(address) && address < m->side->top)
         m->side->deepest = MAX(m->side->deepest, m->side->top - address);

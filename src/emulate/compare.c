@@ -30,7 +30,7 @@ static void add_pair(Comparer *c, Pair pair) {
 static void add_escape(Comparer *c, const Escape *escape) {
     bool whole = c->m->plan->exact && escape->sized;
     add_pair(c, (Pair){side_escape_start(c->a, escape), side_escape_start(c->b, escape),
-                       escape->sized ? escape->size : MIN(escape->size, 8), 0,
+                       escape->sized ? escape->size : MIN(escape->size, layout.word), 0,
                        !whole              ? PAIR_BOTH_WRITTEN
                        : escape->filled_at ? PAIR_WRITTEN
                                            : PAIR_ORIGINAL_WRITTEN});
@@ -85,7 +85,9 @@ static bool same_stack(Comparer *c, uint64_t a, uint64_t b) {
     const Escape *own = c->b->is_candidate ? NULL : compare_escape(m, a);
     if (own)
         add_escape(c, own);
-    if (!c->b->is_candidate || (offset > 0 && b > c->b->top))
+    if (!c->b->is_candidate ||
+        (offset >= 0 && b >= c->b->top &&
+         (b - c->b->top == (uint64_t)offset || !frame_variable(m, c->b, b).sized)))
         return b - c->b->top == (uint64_t)offset;
     if (c->b->stop != STOP_CALL)
         return true; // both dangle
@@ -151,14 +153,10 @@ static bool same_static(Comparer *c, uint64_t a, uint64_t b, uint32_t shape) {
     return true;
 }
 
-static bool in_image(const Plan *plan, uint64_t address) {
-    return address - plan->start < plan->end - plan->start;
-}
-
 // Whether two words are pointers that may be equal though their bits are not, or the reverse.
-static bool are_relative(const Plan *plan, uint64_t a, uint64_t b) {
-    return (in_stack(a) && in_stack(b)) || (in_heap(a) && in_heap(b)) ||
-           (a != b && in_image(plan, a) && in_image(plan, b));
+static bool are_relative(const Comparer *c, uint64_t a, uint64_t b) {
+    return (in_stack(a) && in_stack(b)) || (side_allocation(c->a, a) && in_heap(b)) ||
+           (a != b && in_image(c->m->plan, a) && in_image(c->m->plan, b));
 }
 
 // `shape` is that of what they point to.
@@ -177,6 +175,16 @@ static bool are_nans(uint64_t a, uint64_t b, unsigned size, bool typed) {
     return (a | bits_sign(size)) == quiet && (b | bits_sign(size)) == quiet;
 }
 
+// C lets compilers fuse a product and a sum, and keep floats wider than their type. They do so by
+// default on every processor but x86-64, and only exact C can be held to the same roundings.
+static bool are_close(const Plan *plan, uint64_t a, uint64_t b, const Shape *shape) {
+    if (plan->exact || plan->machine == MACHINE_X86_64 || shape->kind != SHAPE_FLOAT ||
+        shape->size > 8)
+        return false;
+    double x = value_to_double(a, shape->size), y = value_to_double(b, shape->size);
+    return isfinite(x) && fabs(x - y) <= fabs(x) * (shape->size == 4 ? 0x1p-17 : 0x1p-44);
+}
+
 static bool same_bits(const Comparer *c, uint64_t a, uint64_t b) {
     for (; a != b; a >>= 8, b >>= 8)
         if ((uint8_t)a != (uint8_t)b && (uint8_t)a != c->a->environment.poison)
@@ -185,13 +193,17 @@ static bool same_bits(const Comparer *c, uint64_t a, uint64_t b) {
 }
 
 static bool same_value(Comparer *c, uint64_t a, uint64_t b, unsigned size, const Shape *shape) {
-    if (size == 8 && are_relative(c->m->plan, a, b))
+    if (size == layout.word && are_relative(c, a, b))
         return same_pointer(c, a, b, shape->kind == SHAPE_POINTER ? shape->target : 0);
-    return same_bits(c, a, b) || (size >= 4 && are_nans(a, b, size, shape->kind == SHAPE_FLOAT));
+    if (size > layout.word && shape->kind != SHAPE_FLOAT) // it may be two pointers
+        return same_value(c, (uint32_t)a, (uint32_t)b, 4, shape) &&
+               same_value(c, a >> 32, b >> 32, 4, shape);
+    return same_bits(c, a, b) || are_close(c->m->plan, a, b, shape) ||
+           (size >= 4 && are_nans(a, b, size, shape->kind == SHAPE_FLOAT));
 }
 
 static bool has_word(Side *side, uint64_t address) {
-    return (memory_present(&side->memory, address) & 0xff) == 0xff;
+    return !(~memory_present(&side->memory, address) & line_mask(0, layout.word));
 }
 
 // How many bytes from `at` in a pair are the same because they are part of equal pointers or NaNs.
@@ -204,12 +216,14 @@ static unsigned same_word(Comparer *c, const Pair *pair, uint64_t at, bool misma
             continue;
         if (mismatch && pair->bytes != PAIR_ALL && !has_word(c->a, x) && !has_word(c->b, y))
             continue;
-        uint64_t a = machine_peek(c->m, c->a, x, 8), b = machine_peek(c->m, c->b, y, 8);
+        unsigned word = layout.word;
+        uint64_t a = machine_peek(c->m, c->a, x, word), b = machine_peek(c->m, c->b, y, word);
         int64_t offset = (int64_t)(at - back);
         const Shape *shape = &plan->shapes.at[layout_scalar(plan, pair->shape, &offset)];
-        if (are_relative(plan, a, b))
-            return same_value(c, a, b, 8, shape) ? 8 - back : mismatch ? 0 : UINT_MAX;
-        if (mismatch && are_nans(a, b, 8, shape->kind == SHAPE_FLOAT && shape->size == 8))
+        if (back < word && are_relative(c, a, b))
+            return same_value(c, a, b, word, shape) ? word - back : mismatch ? 0 : UINT_MAX;
+        if (mismatch && are_nans(machine_peek(c->m, c->a, x, 8), machine_peek(c->m, c->b, y, 8), 8,
+                                 shape->kind == SHAPE_FLOAT && shape->size == 8))
             return 8 - back;
     }
     return 0;
@@ -221,11 +235,15 @@ static bool is_excused(Comparer *c, const Pair *pair, uint64_t at) {
     uint32_t scalar = layout_scalar(plan, pair->shape, &offset);
     if (!plan->exact && !scalar && plan->shapes.at[pair->shape].members.count)
         return true; // padding
+    const Shape *shape = &plan->shapes.at[scalar];
+    if (shape->kind == SHAPE_FLOAT && shape->size <= 8 &&
+        are_close(plan, machine_peek(c->m, c->a, pair->original + at - offset, shape->size),
+                  machine_peek(c->m, c->b, pair->candidate + at - offset, shape->size), shape))
+        return true;
     uint64_t start = at - (pair->original + at) % 4;
     return are_nans(machine_peek(c->m, c->a, pair->original + start, 4),
                     machine_peek(c->m, c->b, pair->candidate + start, 4), 4,
-                    plan->shapes.at[scalar].kind == SHAPE_FLOAT &&
-                        plan->shapes.at[scalar].size == 4);
+                    shape->kind == SHAPE_FLOAT && shape->size == 4);
 }
 
 // Compares the bytes of a pair that `mask` has, counting from `first`.
@@ -233,10 +251,11 @@ static bool same_bytes(Comparer *c, const Pair *pair, uint64_t first, uint64_t m
     while (mask) {
         unsigned index = __builtin_ctzll(mask), same = 0;
         uint64_t at = first + index, x = pair->original + at, y = pair->candidate + at;
-        if (x % 8 == 0 && pair->size - at >= 8)
+        if (x % layout.word == 0 && pair->size - at >= layout.word)
             same = same_word(c, pair, at, false);
         if (!same) {
-            unsigned size = x % 8 == 0 && (mask >> index & 0xff) == 0xff ? 8 : 1;
+            unsigned size =
+                x % layout.word || ~(mask >> index) & line_mask(0, layout.word) ? 1 : layout.word;
             uint64_t a = machine_peek(c->m, c->a, x, size), b = machine_peek(c->m, c->b, y, size);
             same = a == b                             ? size
                    : same_bits(c, a & 0xff, b & 0xff) ? 1
@@ -313,33 +332,49 @@ static unsigned passed_size(unsigned original, unsigned candidate) {
     return original && candidate ? MIN(original, candidate) : MAX(original, candidate);
 }
 
+// Whether the call may have further arguments on the stack.
+static bool reaches_stack(const Plan *plan, const Signature *signature, const Passed *passed) {
+    unsigned last = plan->convention.int_arguments.count - 1;
+    return !frame_has_unnamed_registers(plan) || signature->int_count > last ||
+           passed->registers[BANK_INT][last] ||
+           (plan->convention.shares_positions && passed->registers[BANK_FLOAT][last]);
+}
+
 static unsigned find_arguments(Machine *m, const Signature *signature, Argument *arguments) {
-    const Cpu *cpu = m->cpu;
+    const Plan *plan = m->plan;
+    const Signature *own = &m->candidate->signature;
     const Passed *a = frame_passed(m, &m->original);
     const Passed *b = m->copy.is_candidate ? frame_passed(m, &m->copy) : &(const Passed){0};
-    unsigned count = 0, last = cpu->int_arguments.count - 1;
-    // A variadic function's further arguments stay in their registers, but C cannot hand them on.
-    for (unsigned i = signature->int_count; i < cpu->int_arguments.count; i++)
-        if (a->ints[i] || !m->candidate->signature.variadic ||
-            i < m->candidate->signature.int_count)
-            arguments[count++] = (Argument){{BANK_INT, 8 * i, .parameter = i + 1},
-                                            passed_size(a->ints[i], b->ints[i])};
-    for (unsigned i = signature->float_count; i < cpu->float_arguments.count; i++)
-        arguments[count++] = (Argument){{BANK_FLOAT, 8 * i, .parameter = i + 1},
-                                        passed_size(a->floats[i], b->floats[i])};
-    for (unsigned i = signature->stack_size / 8; b->ints[last] && i < PASSED_WORDS && b->stack[i];
-         i++)
+    unsigned count = 0, used[] = {signature->int_count, signature->float_count}, number = 0;
+    bool in_registers = !signature->known || frame_has_unnamed_registers(plan);
+    for (Bank bank = BANK_INT; in_registers && bank <= BANK_FLOAT; bank++) {
+        for (unsigned i = used[bank]; i < plan->arguments[bank].count; i++) {
+            unsigned size = passed_size(a->registers[bank][i], b->registers[bank][i]);
+            if (bank == BANK_INT && i >= plan->convention.int_arguments.count &&
+                (plan->arguments[bank].at[i] != plan->convention.result_address ||
+                 !a->registers[bank][i] || !b->registers[bank][i]))
+                continue;
+            // A variadic function's further arguments stay in their registers, but C cannot hand
+            // them on.
+            if (size && (bank == BANK_FLOAT || a->registers[bank][i] || !own->variadic ||
+                         i < own->int_count))
+                arguments[count++] =
+                    (Argument){{bank, plan->strides[bank] * i, .parameter = i + 1}, size};
+            number = size && bank == BANK_INT ? i + 1 : number;
+        }
+    }
+    number = MAX(number, signature->int_count);
+    for (unsigned i = signature->stack_size / layout.word;
+         reaches_stack(plan, signature, b) && i < PASSED_WORDS && b->stack[i]; i++)
         arguments[count++] =
-            (Argument){{BANK_STACK, 8 * i, .parameter = last + 2 + i}, b->stack[i]};
+            (Argument){{BANK_STACK, layout.word * i, .parameter = number + i + 1}, b->stack[i]};
     return count;
 }
 
 unsigned compare_arguments(Machine *m, const Routine *callee, Argument *arguments) {
     const Plan *plan = m->plan;
-    // An input may put a function where the program would never have one of its type.
-    bool is_direct =
-        callee && !frame_passed(m, m->copy.is_candidate ? &m->copy : &m->original)->is_computed;
-    const Signature *signature = is_direct ? &callee->signature : &(const Signature){0};
+    const Signature *signature =
+        frame_is_direct(m, callee) ? &callee->signature : &(const Signature){0};
     unsigned count = 0;
     SPAN_EACH (place, plan->places, signature->parameters)
         if (count < MAX_ARGUMENTS / 2 && !place->unused)
@@ -348,7 +383,7 @@ unsigned compare_arguments(Machine *m, const Routine *callee, Argument *argument
         count += find_arguments(m, signature, arguments + count);
     // Where the original sets half a word of the stack, the other half is no argument.
     for (Argument *argument = arguments; argument < arguments + count; argument++)
-        if (argument->place.bank == BANK_STACK && argument->size == 8 &&
+        if (argument->place.bank == BANK_STACK && argument->size == 8 && layout.word == 8 &&
             (uint8_t)memory_present(&m->original.memory,
                                     m->original.frame.stack + argument->place.offset) == 0xf)
             argument->size = 4;
@@ -370,13 +405,21 @@ static bool same_results(Comparer *c) {
     Span results = c->m->candidate->signature.results;
     SPAN_EACH (place, plan->places, results) {
         // A second result register may be a guess, which some paths leave as they found it.
-        if (plan->exact && place != plan->places.at + results.first && place->offset % 8 == 0 &&
-            frame_is_left_by_caller(c->m, frame_get(c->m, c->a, place, 0, 8)))
+        if (plan->exact && place != plan->places.at + results.first &&
+            place->offset % layout.word == 0 &&
+            frame_is_left_by_caller(c->m, frame_get(c->m, c->a, place, 0, layout.word)))
             continue;
         if (!same_place(c, place, plan->shapes.at[place->shape].size, DIFFERENCE_RESULT))
             return false;
     }
     return true;
+}
+
+static bool is_copied_argument(Machine *m, uint64_t base) {
+    SPAN_EACH (place, m->plan->places, m->candidate->signature.parameters)
+        if (place->is_copy && value_pointer(frame_argument_key(place)) == base)
+            return true;
+    return false;
 }
 
 static bool same_changes(Comparer *c, Side *side, Side *other) {
@@ -389,7 +432,7 @@ static bool same_changes(Comparer *c, Side *side, Side *other) {
             twin->changed = 0;
         uint64_t base = in_objects(line->address) ? object_base(line->address) : line->address;
         Pair pair = {base, base, UINT64_MAX / 2, supply_object_shape(&c->m->supply, base), 0};
-        if (!same_bytes(c, &pair, line->address - base, mask))
+        if (!is_copied_argument(c->m, base) && !same_bytes(c, &pair, line->address - base, mask))
             return false;
     }
     side->changed.count = 0;
@@ -399,8 +442,8 @@ static bool same_changes(Comparer *c, Side *side, Side *other) {
 // What was handed out earlier can still be seen.
 static void add_earlier_objects(Comparer *c) {
     VEC_EACH (allocation, c->a->heap) {
-        uint64_t a = object_base(HEAP_START + (allocation - c->a->heap.at) * OBJECT_SIZE);
-        uint64_t b = object_base(HEAP_START + (allocation->twin - UINT64_C(1)) * OBJECT_SIZE);
+        uint64_t a = allocation_base(allocation - c->a->heap.at);
+        uint64_t b = allocation_base(allocation->twin - UINT64_C(1));
         if (allocation->twin && !allocation->freed)
             add_pair(c, (Pair){a, b, allocation->size, 0, PAIR_WRITTEN});
     }

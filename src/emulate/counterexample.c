@@ -46,10 +46,15 @@ static bool has_comparison(const Trace *trace, uint64_t a, uint64_t b) {
     return false;
 }
 
-// Whether the sides parted over an offset that only a made-up va_list can have.
+// Whether the sides parted over an offset that only a made-up va_list can have. x86-64's counts up
+// through the saved registers, and compilers differ on the offsets between the last and the end.
 static bool has_impossible_list(const Machine *m) {
-    for (size_t i = 0; i < G_N_ELEMENTS(m->cpu->list_offsets); i++) {
-        unsigned last = m->cpu->list_offsets[i].last, end = last + m->cpu->list_offsets[i].step;
+    const Plan *plan = m->plan;
+    unsigned end = 0;
+    for (Bank bank = BANK_INT; plan->model.va_list_size > layout.word && bank <= BANK_FLOAT;
+         bank++) {
+        end += plan->arguments[bank].count * plan->strides[bank];
+        unsigned last = end - plan->strides[bank];
         for (unsigned offset = last + 1; offset < end; offset++)
             if (has_comparison(&m->trace, offset, last) &&
                 has_comparison(&m->trace, offset, end - 1))
@@ -64,8 +69,7 @@ static bool is_real(Machine *m, uint64_t steps, bool again) {
     if (m->plan->exact && has_impossible_list(m))
         return false;
     bool endless = m->copy.stop == STOP_TOO_LONG;
-    bool wild = m->copy.stop == STOP_FAULT &&
-                m->copy.fault_address - INPUT_START < HEAP_START - INPUT_START;
+    bool wild = m->copy.stop == STOP_FAULT && in_inputs(m->copy.fault_address);
     if ((endless || wild) && !m->plan->exact && !is_below(m, MODEST))
         return false;
     if (endless && again &&

@@ -1,16 +1,17 @@
-// What the emulator knows of a processor. It shares nothing with Assay's lifters, so that their
-// mistakes cannot cancel.
+// What the emulator knows of a processor. It shares nothing with Assay's lifters but the numbers
+// of the registers, so that their mistakes cannot cancel.
 #pragma once
 
 #include "emulate/plan.h"
 
 #include <unicorn/unicorn.h>
 
-enum { FRAME_REGISTERS = 8, PASSED_WORDS = 16, CPU_SCRATCH = 64 };
+enum { BANK_BYTES = 128, PASSED_WORDS = 32 };
 
 // The arguments or the results of a call.
 typedef struct {
-    uint64_t ints[FRAME_REGISTERS], floats[FRAME_REGISTERS];
+    // The bytes of the banks. On a 32-bit processor each element holds two registers.
+    uint64_t ints[BANK_BYTES / 8], floats[BANK_BYTES / 8];
     uint8_t extended[16];
     uint64_t stack; // the address of the arguments in memory
 } Frame;
@@ -18,80 +19,88 @@ typedef struct {
 // Reads arguments in order.
 typedef struct {
     Frame frame;
-    unsigned ints, floats; // how many registers are used up
+    Passer passer;
+    bool unnamed;
 } Arguments;
 
-// How many bytes of each argument register, and each word of the stack, a caller is seen to set.
+// What a branch tests: `mask` of a register against zero, or of the value last read if `reg` is
+// ARCH_NO_REGISTER. With `is_equality` it compares the register with `mask`.
 typedef struct {
-    uint8_t ints[FRAME_REGISTERS], floats[FRAME_REGISTERS], stack[PASSED_WORDS];
-    bool is_computed; // the callee's address is
-} Passed;
-
-// What a branch tests against zero: `mask` of a register, or of the value last read if `id` is 0.
-typedef struct {
-    int id;
+    uint8_t reg;
     uint8_t size; // 0 if the branch is of another kind
+    bool is_equality;
     uint64_t mask;
 } Tested;
 
+// As much of one instruction as the checker's guesses need. Too many reads and too few sets only
+// make it compare less.
 typedef struct {
-    int id;           // Unicorn's
-    const char *name; // the plan's
-} Register;
-
-typedef struct {
-    unsigned count;
-    const Register *at;
-} Registers;
+    uint8_t length;
+    RegisterSet reads, writes;
+    uint8_t set_size; // of each register that it writes for its own sake; else 0
+    bool sets_flags, tests_flags;
+    bool is_computed;      // a call or jump whose target is
+    const char *untrusted; // its name, if Unicorn may get it wrong
+    Tested tested;
+    // A register plus a constant. It is an address that is used if `size` is not 0, and else the
+    // value that is written.
+    struct {
+        bool is_known, stores;
+        uint8_t base, size;
+        int64_t offset;
+    } sum;
+} Effects;
 
 typedef struct Machine Machine;
 
 typedef struct {
-    const char *name;
     uc_arch arch;
     uc_mode mode;
-    int pc, stack_pointer, frame_pointer;
-    Registers int_arguments, float_arguments, int_results, float_results;
-    Registers scratch, preserved;
-    uint8_t return_address;  // the bytes that a call pushes
-    uint8_t red_zone;        // the bytes below the stack pointer that a function may use
-    uint8_t extended_size;   // the bytes of a long double that count
-    uint8_t extended_digits; // and the bits of its significand
-    uint8_t halt;            // an instruction of one byte that ends a run of the engine
-    uint8_t guard;           // the stack protector's offset from the thread pointer
-    // For each bank, the last offset that a va_list may have in its saved registers, and the size
-    // of one of them. Compilers differ on the offsets between, which no va_list has.
-    struct {
-        uint8_t last, step;
-    } list_offsets[2];
+    int model; // Unicorn's, or 0 for its default
+    int pc;
+    uint8_t stack_pointer, frame_pointer;
+    uint8_t link_register;   // or ARCH_NO_REGISTER
+    uint8_t thread_register; // the general one that Windows keeps for itself, or ARCH_NO_REGISTER
+    uint8_t mode_bit;        // of a code address, which Thumb sets
+    uint8_t push_reach;      // how far below the stack pointer an instruction stores as it moves it
+    bool spills_at_stack_pointer; // so only a copy of that pointer shows where arguments go
+    uint8_t extended_size;        // the bytes that count of a long double that is no double
+    uint8_t extended_digits;      // and the bits of its significand
+    uint8_t halt_size;            // of an instruction that ends a run of the engine
+    uint32_t halt;
 
+    // Unicorn's name for a general or vector register, or 0.
+    int (*identify)(unsigned reg);
     // Sets control registers as a new thread has them.
-    void (*prepare)(uc_engine *uc, uint64_t thread_pointer);
-    // Completes a call whose arguments and stack pointer are set.
-    void (*call)(Machine *m, uint64_t link);
-    // Tells a variadic function that it may have arguments in every float register.
-    void (*pass_floats)(Machine *m);
-    // At the start of a function, where it will return to.
-    uint64_t (*link)(Machine *m);
-    // Moves a long double result to or from its register.
+    void (*prepare)(uc_engine *uc, const Plan *plan);
+    // False if the bytes are no instruction. The address only selects the instruction set.
+    bool (*decode)(const uint8_t *code, size_t available, uint64_t address, Effects *effects);
+
+    // The rest may be NULL where the processor has no such thing.
+    // Carries out an untrusted instruction, which ends at the side's `pc`. False if it cannot.
+    bool (*step)(Machine *m, const uint8_t *code, size_t available);
+    // Moves a result to or from the register for long doubles.
     void (*get_extended)(uc_engine *uc, uint8_t *bytes);
     void (*set_extended)(uc_engine *uc, const uint8_t *bytes);
     // Converts between a double and the bytes of a long double.
     void (*widen)(double value, uint8_t *bytes);
     double (*narrow)(const uint8_t *bytes);
-    // The arguments that are left in the va_list at `address`.
-    Arguments (*open_list)(Machine *m, uint64_t address);
-    // The offset of the first instruction to start in `size` bytes that Unicorn cannot be trusted
-    // with, or `size`. `available` bytes may be read.
-    size_t (*screen)(const uint8_t *code, size_t size, size_t available);
-    // Carries out such an instruction, at the side's `pc`, or stops the side.
-    void (*step)(Machine *m, const uint8_t *code, size_t available);
-    // The registers that straight-line code sets and leaves unread, before its last instruction.
-    Passed (*passed)(const uint8_t *code, size_t size);
-    // Whether straight-line code names the byte at `offset` from the frame pointer.
-    bool (*names_local)(const uint8_t *code, size_t size, int64_t offset);
-    // What the branch that ends some straight-line code tests. Unicorn reports only subtractions.
-    Tested (*tested)(const uint8_t *code, size_t size);
+    // Adds the arguments that are left in the va_list at `address`, where that is a struct.
+    void (*open_list)(Machine *m, uint64_t address, Arguments *list);
 } Cpu;
 
-extern const Cpu cpu_x86_64;
+extern const Cpu cpu_x86_64, cpu_x86, cpu_arm64, cpu_arm;
+
+// Parts of an encoding, for the decoders.
+static inline uint32_t field(uint32_t word, unsigned high, unsigned low) {
+    return word << (31 - high) >> (31 - high + low);
+}
+
+static inline int64_t signed_field(uint32_t word, unsigned high, unsigned low) {
+    return (int32_t)(word << (31 - high)) >> (31 - high + low);
+}
+
+static inline void effects_sum(Effects *effects, unsigned base, int64_t offset, unsigned size,
+                               bool stores) {
+    effects->sum = (__typeof__(effects->sum)){true, stores, base, size, offset};
+}

@@ -111,7 +111,7 @@ static void say_value(Explainer *e, const Side *side, uint64_t value, unsigned s
         SAY(e, "an undefined value");
     else if (shape->kind == SHAPE_FLOAT)
         SAY(e, "%.*g", size == 4 ? 9 : 17, value_to_double(value, size));
-    else if (size == 8 && say_address(e, side, value))
+    else if (size == layout.word && say_address(e, side, value))
         return;
     else if (shape->kind == SHAPE_POINTER && !value)
         SAY(e, "NULL");
@@ -209,13 +209,14 @@ static void say_source(Explainer *e, const Cell *cell) {
         }
         if (offset >> 8 & 0xffff)
             SAY(e, " (call %" PRIu64 ")", (offset >> 8 & 0xffff) + 1);
-        SAY(e, offset % 16 ? ", returns at byte %u " : ", returns ", (unsigned)offset % 16);
+        SAY(e, offset % RESULT_BYTES ? ", returns at byte %u " : ", returns ",
+            (unsigned)offset % RESULT_BYTES);
     } else if (space_of(cell->address) == SPACE_STACK) {
         SAY(e, "[stack");
         say_offset(e, (int32_t)(offset - STACK_KEY));
         SAY(e, "]:%u gets ", cell->size);
     } else if (space_of(cell->address) == SPACE_ARGUMENTS) {
-        SAY(e, "further argument %" PRIu64 " = ", offset / 8 + 1);
+        SAY(e, "further argument %" PRIu64 " = ", offset / layout.word + 1);
     } else {
         SAY(e, "[");
         if (!say_address(e, &e->m->original, cell->address))
@@ -301,7 +302,7 @@ static void say_memory(Explainer *e, Side *side, uint64_t address, const Differe
     unsigned size = e->plan->shapes.at[scalar].size;
     bool is_array = scalar && scalar == difference->shape && size <= 8;
     if (!scalar || size > 8) {
-        size = 8;
+        size = layout.word;
         offset = (int64_t)(difference->original % size);
     }
     int64_t before = is_array ? CLAMP((int64_t)difference->depth / size, 0, CONTEXT) : 0;

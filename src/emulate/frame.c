@@ -4,45 +4,70 @@
 enum { VARIADIC_BYTES = 512, SPARE_BYTES = 64 };
 enum { UNSIZED_OBJECT = 1024 };
 
-static void read_registers(const Machine *m, Registers registers, uint64_t *values) {
-    for (unsigned i = 0; i < registers.count; i++)
-        values[i] = machine_get(m, registers.at[i].id);
+// Loops with `place` at each register of two banks, and `reg` its number.
+#define EACH_REGISTER(place, reg, m, lists)                                                        \
+    for (Place place = {0}; place.bank <= BANK_FLOAT; place.bank++)                                \
+        for (unsigned i_ = 0, reg; i_ < (lists)[place.bank].count &&                               \
+                                   (reg = (lists)[place.bank].at[i_],                              \
+                                   place.offset = i_ * (m)->plan->strides[place.bank], true);      \
+             i_++)
+
+uint8_t *frame_bytes(Frame *frame, const Place *place) {
+    uint8_t *bank = place->bank == BANK_INT     ? (uint8_t *)frame->ints
+                    : place->bank == BANK_FLOAT ? (uint8_t *)frame->floats
+                                                : frame->extended;
+    return bank + place->offset;
 }
 
-static void write_registers(Machine *m, Registers registers, const uint64_t *values) {
-    for (unsigned i = 0; i < registers.count; i++)
-        machine_set(m, registers.at[i].id, values[i]);
+// The low word of a register.
+static uint64_t get_word(const Frame *frame, const Place *place) {
+    uint64_t value = 0;
+    memcpy(&value, frame_bytes((Frame *)frame, place), layout.word);
+    return value;
+}
+
+static void set_word(Frame *frame, const Place *place, uint64_t value) {
+    memcpy(frame_bytes(frame, place), &value, layout.word);
+}
+
+static void read_registers(Machine *m, const RegisterList *lists) {
+    EACH_REGISTER (place, reg, m, lists)
+        uc_reg_read(m->uc, m->ids[reg], frame_bytes(&m->side->frame, &place));
 }
 
 void frame_read_arguments(Machine *m) {
-    const Cpu *cpu = m->cpu;
+    const Convention *convention = &m->plan->convention;
     Side *side = m->side;
-    read_registers(m, cpu->int_arguments, side->frame.ints);
-    read_registers(m, cpu->float_arguments, side->frame.floats);
-    side->link = cpu->link(m);
-    side->frame_pointer = machine_get(m, cpu->frame_pointer);
-    side->stack_pointer = machine_get(m, cpu->stack_pointer) + cpu->return_address;
-    side->frame.stack = side->stack_pointer;
+    read_registers(m, m->plan->arguments);
+    side->link = machine_link(m);
+    side->frame_pointer = machine_get(m, m->cpu->frame_pointer);
+    side->stack_pointer = machine_get(m, m->cpu->stack_pointer) + convention->return_address;
+    side->frame.stack = side->stack_pointer + convention->home_bytes;
 }
 
 void frame_read_results(Machine *m) {
-    Side *side = m->side;
-    read_registers(m, m->cpu->int_results, side->frame.ints);
-    read_registers(m, m->cpu->float_results, side->frame.floats);
-    m->cpu->get_extended(m->uc, side->frame.extended);
+    read_registers(m, m->plan->results);
+    if (m->cpu->get_extended)
+        m->cpu->get_extended(m->uc, m->side->frame.extended);
 }
 
-static uint8_t *bank_bytes(Frame *frame, Bank bank) {
-    return bank == BANK_INT     ? (uint8_t *)frame->ints
-           : bank == BANK_FLOAT ? (uint8_t *)frame->floats
-                                : frame->extended;
+static Place place_for(const Side *side, const Place *place) {
+    Place own = *place;
+    if (place->moved && !side->is_candidate) {
+        own.bank = place->original.bank;
+        own.offset = place->original.offset;
+    }
+    return own;
 }
 
-uint64_t frame_get(Machine *m, Side *side, const Place *place, unsigned skip, unsigned size) {
+uint64_t frame_get(Machine *m, Side *side, const Place *given, unsigned skip, unsigned size) {
+    const Place own = place_for(side, given), *place = &own;
     if (place->bank == BANK_STACK)
         return machine_peek(m, side, side->frame.stack + place->offset + skip, size);
+    if (place->bank == BANK_EXTENDED && m->plan->shapes.at[place->shape].size <= 8)
+        return value_from_double(m->cpu->narrow(side->frame.extended), size);
     uint64_t value = 0;
-    memcpy(&value, bank_bytes(&side->frame, place->bank) + place->offset + skip, size);
+    memcpy(&value, frame_bytes(&side->frame, place) + skip, size);
     return value;
 }
 
@@ -54,43 +79,63 @@ Frame frame_empty(const Machine *m) {
 
 void frame_call(Machine *m, uint64_t address, const Frame *arguments, uint64_t top) {
     const Cpu *cpu = m->cpu;
-    write_registers(m, cpu->int_arguments, arguments->ints);
-    write_registers(m, cpu->float_arguments, arguments->floats);
+    EACH_REGISTER (place, reg, m, m->plan->arguments)
+        uc_reg_write(m->uc, m->ids[reg], frame_bytes((Frame *)arguments, &place));
     machine_set(m, cpu->stack_pointer, top);
-    cpu->call(m, m->plan->finish);
+    if (cpu->link_register == ARCH_NO_REGISTER)
+        machine_store(m, top, layout.word, m->plan->finish);
+    else
+        machine_set(m, cpu->link_register, m->plan->finish);
     m->side->pc = address;
 }
 
-// Whether the register is one of these; `*value` then gets its part of `values`.
-static bool find_result(Registers registers, int id, const uint64_t *values, uint64_t *value) {
-    for (unsigned i = 0; i < registers.count; i++)
-        if (registers.at[i].id == id) {
-            *value = values[i];
-            return true;
-        }
-    return false;
+bool frame_is_direct(Machine *m, const Routine *callee) {
+    if (m->copy.is_candidate)
+        return callee && !frame_passed(m, &m->copy)->is_computed;
+    return callee &&
+           (callee->kind == ROUTINE_IMPORT || !frame_passed(m, &m->original)->is_computed);
+}
+
+// How much a callee takes off the stack. For an unknown one the original follows the candidate; if
+// that is wrong, the original loses its stack and the input is dropped.
+static unsigned popped(Machine *m, const Routine *callee) {
+    const Side *side = m->side;
+    if (!m->plan->convention.registers_optional ||
+        (callee && m->models[callee - m->plan->routines.at] && !callee->signature.pops))
+        return 0;
+    if (side->is_candidate)
+        return frame_is_direct(m, callee) && callee->signature.known ? callee->signature.pops
+                                                                     : code_popped(m, side->link);
+    if (callee && (callee->signature.known || callee->pops))
+        return callee->pops ? callee->pops : callee->signature.pops;
+    void *site = GSIZE_TO_POINTER(side->link), *pops = NULL;
+    if (m->copy.is_candidate && m->copy.stop == STOP_CALL)
+        g_hash_table_insert(m->pops, site, GUINT_TO_POINTER(code_popped(m, m->copy.link)));
+    m->pops_guessed |= !g_hash_table_lookup_extended(m->pops, site, NULL, &pops);
+    return GPOINTER_TO_UINT(pops);
 }
 
 void frame_return(Machine *m, const Routine *callee, const Frame *results, bool extended) {
-    const Cpu *cpu = m->cpu;
     Side *side = m->side;
+    unsigned pushed = m->plan->convention.return_address;
     if (side->stop != STOP_CALL)
         return;
     // A compiler may keep values in the registers that it knows a function of its own to leave.
     bool known = callee && callee->kind == ROUTINE_ORIGINAL && !side->is_candidate;
-    for (unsigned i = 0; i < cpu->scratch.count; i++) {
-        int id = cpu->scratch.at[i].id;
-        uint64_t value = repeated(side->environment.poison);
-        if (known && !(callee->clobbers >> m->numbers[i] & 1))
-            continue;
-        if (!find_result(cpu->int_results, id, results->ints, &value))
-            find_result(cpu->float_results, id, results->floats, &value);
-        machine_set(m, id, value);
+    RegisterSet changed = !results ? 0 : known ? callee->clobbers : ~(RegisterSet)0;
+    EACH_REGISTER (place, reg, m, m->plan->results) {
+        if (changed & register_bit(reg))
+            uc_reg_write(m->uc, m->ids[reg], frame_bytes((Frame *)results, &place));
+        changed &= ~register_bit(reg);
     }
+    for (unsigned i = 0; i < m->scratch.count; i++)
+        if (changed & register_bit(m->scratch.at[i]))
+            machine_set(m, m->scratch.at[i], repeated(side->environment.poison));
     if (extended)
-        cpu->set_extended(m->uc, results->extended);
-    machine_set(m, cpu->stack_pointer, side->stack_pointer);
-    memory_forget(&side->memory, side->stack_pointer - cpu->return_address, cpu->return_address);
+        m->cpu->set_extended(m->uc, results->extended);
+    machine_set(m, m->cpu->stack_pointer, side->stack_pointer + popped(m, callee));
+    memory_forget(&side->memory, side->stack_pointer - pushed, pushed);
+    side->left_by_jump = side->link == m->plan->finish;
     side->pc = side->block_end = side->link;
     side->stop = STOP_NONE;
 }
@@ -104,55 +149,65 @@ static uint64_t leftover(const Machine *m, uint64_t key) {
                            : value_pointer(hash >> 8) + hash % 64 * 8;
 }
 
-static Frame leftovers(const Machine *m, uint64_t key) {
-    Frame frame = {0};
-    for (unsigned i = 0; i < FRAME_REGISTERS; i++) {
-        frame.ints[i] = leftover(m, key + i);
-        // These bits are a modest number whether they are read as a float or as a double.
-        frame.floats[i] = 0x4000000040000000 | (random_mix(frame.ints[i]) & 0x00ffffff00ffffff);
+// These bits are a modest number whether they are read as a float or as a double.
+static uint64_t leftover_float(uint64_t word) {
+    return 0x4000000040000000 | (random_mix(word) & 0x00ffffff00ffffff);
+}
+
+static Frame leftovers(const Machine *m, const RegisterList *lists, uint64_t key) {
+    Frame frame = frame_empty(m);
+    EACH_REGISTER (place, reg, m, lists) {
+        uint64_t word = leftover(m, key + reg);
+        set_word(&frame, &place, place.bank == BANK_INT ? word : leftover_float(word));
     }
     return frame;
 }
 
 bool frame_is_left_by_caller(const Machine *m, uint64_t value) {
-    Frame frame = leftovers(m, 0);
-    for (unsigned i = 0; i < FRAME_REGISTERS; i++)
-        if (value && (frame.ints[i] == value || frame.floats[i] == value))
+    Frame frame = leftovers(m, m->plan->arguments, 0);
+    EACH_REGISTER (place, reg, m, m->plan->arguments)
+        if (value && reg != ARCH_NO_REGISTER && get_word(&frame, &place) == value)
             return true;
     return false;
 }
 
-static void put(Machine *m, Frame *frame, const Place *place, const void *bytes, unsigned size) {
+void frame_put(Machine *m, Frame *frame, const Place *place, const void *bytes, unsigned size) {
     if (place->bank != BANK_STACK) {
-        memcpy(bank_bytes(frame, place->bank) + place->offset, bytes, size);
+        memcpy(frame_bytes(frame, place), bytes, size);
         return;
     }
     for (unsigned i = 0; i < size; i++)
         machine_store(m, frame->stack + place->offset + i, 1, ((const uint8_t *)bytes)[i]);
 }
 
-// Fills a place with the input at `key`. `alone` says that nothing else shares its register.
-static void supply_place(Machine *m, Frame *frame, const Place *place, uint64_t key, bool alone) {
+void frame_put_real(Machine *m, Frame *frame, const Place *place, double value, unsigned size) {
+    uint8_t bytes[sizeof frame->extended];
+    if (size <= 8 && place->bank != BANK_EXTENDED) {
+        frame_put(m, frame, place, &(uint64_t){value_from_double(value, size)}, size);
+        return;
+    }
+    m->cpu->widen(size == 4 ? (float)value : value, bytes);
+    frame_put(m, frame, place, bytes, m->cpu->extended_size);
+}
+
+// Fills a place with the input at `key`. `extends` says that a small value fills an int.
+static void supply_place(Machine *m, Frame *frame, const Place *place, uint64_t key, bool extends) {
     const Shape *shape = &m->plan->shapes.at[place->shape];
     unsigned size = shape->size;
     uint64_t value =
-        supply_read(&m->supply, key, MIN(size, 8), place->shape, key >> 24 ^ key % 256);
-    if (size > 8) {
-        uint8_t bytes[sizeof frame->extended];
-        m->cpu->widen(value_to_double(value, 8), bytes);
-        put(m, frame, place, bytes, m->cpu->extended_size);
+        supply_read(&m->supply, key, MIN(size, 8), place->shape, key >> 24 ^ key % 512);
+    if (size > 8 || place->bank == BANK_EXTENDED) {
+        frame_put_real(m, frame, place, value_to_double(value, MIN(size, 8)), size);
         return;
     }
-    // Compilers extend small arguments to an int, and some rely on it.
-    if (size < 4 && alone) {
+    if (size < 4 && extends) {
         value = shape->is_signed ? (uint64_t)bits_signed(value, size) : value;
         size = 4;
     }
-    put(m, frame, place, &value, size);
+    frame_put(m, frame, place, &value, size);
 }
 
 uint64_t frame_argument_key(const Place *place) {
-    enum { BANK_BYTES = 8 * FRAME_REGISTERS };
     return space_address(SPACE_ARGUMENTS, place->bank * BANK_BYTES + place->offset);
 }
 
@@ -162,34 +217,50 @@ static bool is_alone(const Plan *plan, Span span, const Place *place) {
            (place == first + span.count - 1 || place[1].parameter != place->parameter);
 }
 
-void frame_enter(Machine *m, uint64_t address) {
-    const Cpu *cpu = m->cpu;
+static void supply_arguments(Machine *m, Frame *frame) {
     const Plan *plan = m->plan;
+    const Convention *convention = &plan->convention;
+    const Signature *signature = &m->candidate->signature;
+    SPAN_EACH (place, plan->places, signature->parameters) {
+        Place own = place_for(m->side, place);
+        bool has_room = is_alone(plan, signature->parameters, place) &&
+                        !(convention->packs_stack && place->bank == BANK_STACK);
+        if (!place->unused)
+            supply_place(m, frame, &own, frame_argument_key(place),
+                         has_room && convention->extends_small);
+        else if (m->side->is_candidate)
+            frame_put(m, frame, place, &(uint64_t){repeated(m->side->environment.poison)},
+                      MIN(plan->shapes.at[place->shape].size, 8));
+    }
+    for (unsigned i = signature->int_count;
+         signature->variadic && frame_has_unnamed_registers(plan) &&
+         i < convention->int_arguments.count;
+         i++) {
+        Place extra = {.bank = BANK_INT, .offset = layout.word * i, .shape = WORD_SHAPE};
+        supply_place(m, frame, &extra, frame_argument_key(&extra), false);
+    }
+}
+
+void frame_enter(Machine *m, uint64_t address) {
+    const Plan *plan = m->plan;
+    const Convention *convention = &plan->convention;
     const Signature *signature = &m->candidate->signature;
     Side *side = m->side;
-    side->arguments = cpu->return_address + signature->stack_size;
+    side->arguments = convention_first_argument(convention) + signature->stack_size;
     side->arguments += signature->variadic ? VARIADIC_BYTES : plan->exact ? SPARE_BYTES : 0;
-    for (unsigned i = 0; i < cpu->scratch.count; i++)
-        machine_set(m, cpu->scratch.at[i].id, repeated(side->environment.poison));
-    for (unsigned i = 0; i < cpu->preserved.count; i++)
-        machine_set(m, cpu->preserved.at[i].id, repeated(side->environment.poison));
-    Frame frame = leftovers(m, 0);
-    frame.stack = side->top + cpu->return_address;
-    SPAN_EACH (place, plan->places, signature->parameters) {
-        if (!place->unused)
-            supply_place(m, &frame, place, frame_argument_key(place),
-                         is_alone(plan, signature->parameters, place));
-        else if (side->is_candidate)
-            put(m, &frame, place, &(uint64_t){repeated(side->environment.poison)}, 8);
-    }
-    for (unsigned i = signature->int_count; signature->variadic && i < cpu->int_arguments.count;
-         i++) {
-        Place extra = {.bank = BANK_INT, .offset = 8 * i, .shape = WORD_SHAPE};
-        supply_place(m, &frame, &extra, frame_argument_key(&extra), true);
-    }
+    for (unsigned i = 0; i < m->scratch.count; i++)
+        machine_set(m, m->scratch.at[i], repeated(side->environment.poison));
+    for (unsigned i = 0; i < m->preserved.count; i++)
+        machine_set(m, m->preserved.at[i], repeated(side->environment.poison));
+    Frame frame = leftovers(m, plan->arguments, 0);
+    frame.stack = side->top + convention_first_argument(convention);
+    supply_arguments(m, &frame);
     frame_call(m, address, &frame, side->top);
-    if (signature->variadic)
-        cpu->pass_floats(m);
+    if (signature->variadic && convention->float_count != ARCH_NO_REGISTER)
+        machine_set(m, convention->float_count,
+                    (poison_word(side) & ~0xff) | convention->float_arguments.count);
+    for (unsigned i = 0; i < m->preserved.count; i++)
+        side->preserved[i] = machine_get(m, m->preserved.at[i]);
     side->entering = true;
 }
 
@@ -199,60 +270,56 @@ static void note_leftovers(Machine *m, const Routine *callee, const Frame *frame
     Frame mask;
     memset(&mask, 0xff, sizeof mask);
     if (!callee || !callee->signature.known)
-        mask.ints[0] = 0;
+        set_word(&mask, &(Place){.bank = BANK_INT}, 0);
     else
         SPAN_EACH (place, plan->places, callee->signature.results)
-            memset(bank_bytes(&mask, place->bank) + place->offset, 0,
-                   plan->shapes.at[place->shape].size);
+            memset(frame_bytes(&mask, place), 0, plan->shapes.at[place->shape].size);
     // A register that this callee leaves alone keeps what an earlier one left.
-    for (unsigned i = 0; i < m->cpu->int_results.count; i++) {
-        if (machine_get(m, m->cpu->int_results.at[i].id) == frame->ints[i]) {
-            side->leftovers.ints[i] = frame->ints[i];
-            side->leftover_mask.ints[i] = mask.ints[i];
+    EACH_REGISTER (place, reg, m, plan->results) {
+        if (machine_get(m, reg) == get_word(frame, &place)) {
+            set_word(&side->leftovers, &place, get_word(frame, &place));
+            set_word(&side->leftover_mask, &place, get_word(&mask, &place));
         }
     }
-    for (unsigned i = 0; i < m->cpu->float_results.count; i++) {
-        if (machine_get(m, m->cpu->float_results.at[i].id) == frame->floats[i]) {
-            side->leftovers.floats[i] = frame->floats[i];
-            side->leftover_mask.floats[i] = mask.floats[i];
-        }
-    }
-}
-
-static void forget_leftovers(Registers read, uint64_t *values, Registers results,
-                             const uint64_t *leftovers, const uint64_t *masks, uint8_t poison) {
-    for (unsigned i = 0; i < read.count; i++)
-        for (unsigned j = 0; j < results.count; j++)
-            if (read.at[i].id == results.at[j].id && !((values[i] ^ leftovers[j]) & masks[j]))
-                values[i] = (values[i] & ~masks[j]) | (repeated(poison) & masks[j]);
 }
 
 void frame_forget_leftovers(Machine *m) {
-    const Cpu *cpu = m->cpu;
+    const Plan *plan = m->plan;
     Side *side = m->side;
-    bool returns = side->stop == STOP_RETURN;
-    forget_leftovers(returns ? cpu->int_results : cpu->int_arguments, side->frame.ints,
-                     cpu->int_results, side->leftovers.ints, side->leftover_mask.ints,
-                     side->environment.poison);
-    forget_leftovers(returns ? cpu->float_results : cpu->float_arguments, side->frame.floats,
-                     cpu->float_results, side->leftovers.floats, side->leftover_mask.floats,
-                     side->environment.poison);
+    EACH_REGISTER (result, reg, m, plan->results) {
+        Place place = side->stop == STOP_RETURN
+                          ? result
+                          : plan_place(plan, &(PassedPiece){.reg = reg}, false);
+        uint64_t mask = get_word(&side->leftover_mask, &result);
+        uint64_t value = place.bank == BANK_STACK ? 0 : get_word(&side->frame, &place);
+        if (place.bank != BANK_STACK && !((value ^ get_word(&side->leftovers, &result)) & mask))
+            set_word(&side->frame, &place, (value & ~mask) | (poison_word(side) & mask));
+    }
 }
 
 void frame_answer(Machine *m, const Routine *callee, uint64_t key) {
     const Plan *plan = m->plan;
+    const Convention *convention = &plan->convention;
     bool known = callee && callee->signature.known, extended = false;
     // A library's prototype is right; that of one of the file's functions is on trial.
-    Frame frame = known && callee->kind == ROUTINE_IMPORT ? frame_empty(m) : leftovers(m, key);
+    Frame frame =
+        known && callee->kind == ROUTINE_IMPORT ? frame_empty(m) : leftovers(m, plan->results, key);
     if (known) {
+        // On x86 it is the caller that extends a result.
+        bool extends = convention->extends_small && !convention->return_address &&
+                       callee->signature.results.count == 1;
         SPAN_EACH (place, plan->places, callee->signature.results) {
-            uint64_t offset = place->bank * 16 + place->offset;
-            supply_place(m, &frame, place, space_address(SPACE_CALLS, key + offset), false);
+            uint64_t offset = place->bank * RESULT_BYTES + place->offset;
+            supply_place(m, &frame, place, space_address(SPACE_CALLS, key + offset), extends);
             extended |= place->bank == BANK_EXTENDED;
         }
     } else {
         Place word = {.bank = BANK_INT, .shape = WORD_SHAPE};
         supply_place(m, &frame, &word, space_address(SPACE_CALLS, key), false);
+        extended = !convention->float_results.count && convention->long_double_results.count;
+        if (extended)
+            frame_put_real(m, &frame, &(Place){.bank = BANK_EXTENDED},
+                           value_to_double(leftover_float(leftover(m, key)), 4), 4);
     }
     frame_return(m, callee, &frame, extended);
     if (!m->side->is_candidate)
@@ -264,10 +331,7 @@ const Passed *frame_passed(Machine *m, const Side *side) {
     if (passed)
         return passed;
     passed = ARENA_NEW(&m->function_arena, Passed, 1);
-    size_t available;
-    const uint8_t *code = machine_code(m, side->block, &available);
-    if (code)
-        *passed = m->cpu->passed(code, MIN(available, side->block_end - side->block));
+    *passed = code_passed(m, side->block, side->block_end);
     g_hash_table_insert(m->passed, GSIZE_TO_POINTER(side->block), passed);
     return passed;
 }
@@ -287,9 +351,9 @@ Escape frame_variable(Machine *m, Side *side, uint64_t address) {
             if (start > address)
                 found.size = MIN(found.size, start - address);
         }
-        pc = machine_peek(m, side, frame + 8, 8);
-        stack = frame + 16;
-        frame = machine_peek(m, side, frame, 8);
+        pc = machine_peek(m, side, frame + layout.word, layout.word);
+        stack = frame + 2 * (uint64_t)layout.word;
+        frame = machine_peek(m, side, frame, layout.word);
     }
     return found;
 }

@@ -80,8 +80,8 @@ static uint64_t word(const Supply *supply, Random *random, const Cell *cell, uns
         return value_pointer(cell->address);
     if (needed || random_percent(random, pointers / 2))
         return 0;
-    return random_percent(random, 10) ? value_float(random, &supply->style, 8)
-                                      : value_integer(random, &supply->style, 8);
+    return random_percent(random, 10) ? value_float(random, &supply->style, layout.word)
+                                      : value_integer(random, &supply->style, layout.word);
 }
 
 uint64_t supply_value(const Supply *supply, Random *random, const Cell *cell) {
@@ -99,8 +99,12 @@ uint64_t supply_value(const Supply *supply, Random *random, const Cell *cell) {
                        random_percent(random, 85)
                    ? value_pointer(cell->address)
                    : 0;
-    if (cell->size == 8 && !trusted)
-        return word(supply, random, cell, shape->kind == SHAPE_INT ? 50 : 80);
+    // Where an int is as wide as a pointer, far fewer words are pointers.
+    unsigned numbers = layout.word == 8 || shape->kind == SHAPE_POINTER ? 0 : 30;
+    if (cell->size == layout.word && !trusted)
+        return word(supply, random, cell, (shape->kind == SHAPE_INT ? 50 : 80) - numbers);
+    if (cell->size > layout.word && shape->kind == SHAPE_UNKNOWN && random_percent(random, 50))
+        return value_float(random, style, cell->size);
     if (cell->size == 1 && (shape->is_signed || random_percent(random, 40)))
         return value_character(random, style);
     if (supply->avoid[cell->site] & AVOID_LARGE && random_percent(random, 85))

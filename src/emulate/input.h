@@ -41,7 +41,7 @@ typedef struct {
     uint32_t generation;
     struct {
         uint32_t generation, shape;
-    } objects[OBJECT_COUNT];
+    } objects[MAX_OBJECTS];
     Memory memory;
     uint16_t owners[MEMORY_LINES][LINE_SIZE]; // the cell of each byte of `memory`
 } Supply;

@@ -2,6 +2,32 @@
 
 #include "base/sorted.h"
 
+Layout layout;
+
+// Ranges that few numbers fall in, floats and the poisons included. The file may have some of them.
+static uint64_t free_range(const Plan *plan, const uint32_t *starts, uint64_t size) {
+    while (starts[1] && *starts < plan->end && plan->start < *starts + size)
+        starts++;
+    return *starts;
+}
+
+void layout_choose(const Plan *plan) {
+    layout = (Layout){.word = 8,
+                      .inputs = UINT64_C(1) << 40,
+                      .objects = UINT64_C(1) << 44,
+                      .heap = UINT64_C(2) << 44,
+                      .stack = UINT64_C(0x7ffe00000000),
+                      .object_size = 1 << 28,
+                      .extent = UINT64_C(1) << 44};
+    if (plan->model.pointer_size == 8)
+        return;
+    layout = (Layout){.word = 4, .object_size = 1 << 19, .extent = 1 << 29};
+    layout.inputs = layout.objects =
+        free_range(plan, (uint32_t[]){0xd0000000, 0x60000000, 0}, layout.extent);
+    layout.heap = free_range(plan, (uint32_t[]){0x80000000, 0x20000000, 0}, layout.extent);
+    layout.stack = free_range(plan, (uint32_t[]){0xb7000000, 0x5f000000, 0}, STACK_SIZE);
+}
+
 const Region *layout_region(const Plan *plan, uint64_t address) {
     uint32_t rank = SORTED_RANK(plan->regions, address);
     const Region *region = rank ? &plan->regions.at[rank - 1] : NULL;

@@ -3,16 +3,21 @@
 
 #include "emulate/plan.h"
 
-// Everything from INPUT_START to INPUT_END can be read, and holds whatever the input says. Each
-// pointer of the input leads to the middle of an object of its own, and each allocation likewise.
-#define OBJECT_SIZE (UINT64_C(1) << 28)
-#define OBJECT_COUNT (UINT64_C(1) << 16)
-#define INPUT_START (UINT64_C(1) << 40)
-#define OBJECTS_START (UINT64_C(1) << 44)
-#define HEAP_START (OBJECTS_START + OBJECT_COUNT * OBJECT_SIZE)
-#define INPUT_END (HEAP_START + OBJECT_COUNT * OBJECT_SIZE)
-#define STACK_START UINT64_C(0x7ffe00000000)
-#define STACK_SIZE (UINT64_C(8) << 20)
+enum { MAX_OBJECTS = 1 << 16, STACK_SIZE = 8 << 20 };
+
+// Everything from `inputs` to the end of the objects can be read, and holds whatever the input
+// says. Each pointer of the input leads to the middle of an object of its own, and each allocation
+// likewise.
+typedef struct {
+    unsigned word; // the size of a pointer
+    uint64_t inputs, objects, heap, stack;
+    uint64_t object_size; // a power of two
+    uint64_t extent;      // of the objects, and of the heap
+} Layout;
+
+// A worker has one plan, and so one layout.
+extern Layout layout;
+void layout_choose(const Plan *plan);
 
 // Inputs that are not in memory have addresses too, where no code can reach them.
 typedef enum { SPACE_MEMORY, SPACE_ARGUMENTS, SPACE_CALLS, SPACE_STACK } Space;
@@ -34,24 +39,36 @@ static inline Space space_of(uint64_t address) {
 }
 
 static inline bool in_stack(uint64_t address) {
-    return address - STACK_START < STACK_SIZE;
+    return address - layout.stack < STACK_SIZE;
 }
 
 static inline bool in_heap(uint64_t address) {
-    return address - HEAP_START < INPUT_END - HEAP_START;
+    return address - layout.heap < layout.extent;
 }
 
 static inline bool in_objects(uint64_t address) {
-    return address - OBJECTS_START < HEAP_START - OBJECTS_START;
+    return address - layout.objects < layout.extent;
+}
+
+static inline bool in_inputs(uint64_t address) {
+    return address - layout.inputs < layout.objects + layout.extent - layout.inputs;
+}
+
+static inline bool in_image(const Plan *plan, uint64_t address) {
+    return address - plan->start < plan->end - plan->start;
 }
 
 // The number of the object or allocation around `address`.
 static inline uint32_t object_number(uint64_t address) {
-    return address / OBJECT_SIZE % OBJECT_COUNT;
+    return (address & (layout.extent - 1)) >> __builtin_ctzll(layout.object_size);
 }
 
 static inline uint64_t object_base(uint64_t address) {
-    return address - address % OBJECT_SIZE + OBJECT_SIZE / 2;
+    return (address & -layout.object_size) + layout.object_size / 2;
+}
+
+static inline uint64_t allocation_base(uint64_t number) {
+    return object_base(layout.heap + number * layout.object_size);
 }
 
 // These give NULL when there is no such thing.

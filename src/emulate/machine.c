@@ -1,3 +1,4 @@
+#include "emulate/code.h"
 #include "emulate/model.h"
 
 #include <ctype.h>
@@ -5,33 +6,60 @@
 
 // What is known of a byte of code.
 enum {
-    MARK_ENTRY = 1,    // a call of it stops the side
-    MARK_STUB = 2,     // it is in a stub
-    MARK_INSIDE = 4,   // it is in a block of some function
-    MARK_TARGET = 8,   // the function under test may jump to it
-    MARK_SCREENED = 16 // the engine's block that starts at it can be trusted
+    MARK_ENTRY = 1,     // a call of it stops the side
+    MARK_STUB = 2,      // it is in a stub
+    MARK_INSIDE = 4,    // it is in a block of some function
+    MARK_TARGET = 8,    // the function under test may jump to it
+    MARK_SCREENED = 16, // the engine's block that starts at it can be trusted
+    MARK_HELPER = 32,   // it is in a function that is run, though the plan is exact
 };
 
 // Unicorn can only free translations by touching a gigabyte, so a worn engine is replaced.
 enum { MAX_WEAR = 20000 };
 enum { STACK_SPARE = 1 << 16 }; // above the stack pointer at entry
 
-static const Cpu *const cpus[] = {&cpu_x86_64};
+enum { MAX_HELPERS = 64, TABLE_REACH = 1 << 16 };
+
+static const Cpu *const cpus[] = {[MACHINE_X86_64] = &cpu_x86_64,
+                                  [MACHINE_X86] = &cpu_x86,
+                                  [MACHINE_ARM64] = &cpu_arm64,
+                                  [MACHINE_ARM] = &cpu_arm};
 
 static void check(uc_err error) {
     if (error)
         g_error("Unicorn: %s", uc_strerror(error));
 }
 
-uint64_t machine_get(const Machine *m, int id) {
+uint64_t machine_get(const Machine *m, unsigned reg) {
     uint64_t value[2] = {0};
-    uc_reg_read(m->uc, id, value);
+    uc_reg_read(m->uc, m->ids[reg], value);
     return value[0];
 }
 
-void machine_set(Machine *m, int id, uint64_t value) {
+void machine_set(Machine *m, unsigned reg, uint64_t value) {
     uint64_t halves[2] = {value, repeated(m->side->environment.poison)};
-    uc_reg_write(m->uc, id, halves);
+    uc_reg_write(m->uc, m->ids[reg], halves);
+}
+
+uint64_t machine_link(Machine *m) {
+    const Cpu *cpu = m->cpu;
+    if (cpu->link_register != ARCH_NO_REGISTER)
+        return machine_get(m, cpu->link_register);
+    return machine_peek(m, m->side, machine_get(m, cpu->stack_pointer), layout.word);
+}
+
+const Block *machine_block_ending(const Machine *m, uint64_t end) {
+    uint32_t owner = in_image(m->plan, end - 1) ? m->owners[end - 1 - m->plan->start] : 0;
+    const Block *block = owner ? &m->plan->blocks.at[m->routine->blocks.first + owner - 1] : NULL;
+    return block && block->address + block->size == end ? block : NULL;
+}
+
+// The bit of a code address that the instruction set in use calls for.
+static unsigned mode_of(const Machine *m) {
+    size_t mode = 0;
+    if (m->cpu->mode_bit)
+        uc_query(m->uc, UC_QUERY_MODE, &mode);
+    return mode & UC_MODE_THUMB ? m->cpu->mode_bit : 0;
 }
 
 void machine_stop(Machine *m, Stop stop, const char *reason) {
@@ -63,6 +91,7 @@ void machine_compare(Machine *m, uint64_t a, uint64_t b, unsigned size) {
 }
 
 const uint8_t *machine_code(const Machine *m, uint64_t address, size_t *available) {
+    address &= ~(uint64_t)m->cpu->mode_bit;
     const Region *region = layout_region(m->plan, address);
     if (!region || region->kind > REGION_STUBS || !region->bytes)
         return NULL;
@@ -74,7 +103,14 @@ static void on_compare(uc_engine *uc, uint64_t address, uint64_t a, uint64_t b, 
                        void *context) {
     (void)uc;
     unsigned size = bits / 8;
-    Trace *trace = &((Machine *)context)->trace;
+    Machine *m = context;
+    Trace *trace = &m->trace;
+    // On Arm, Unicorn reports every subtraction, and not where it is.
+    if (m->cpu->arch != UC_ARCH_X86) {
+        if (in_stack(a & bits_mask(size)) && !in_stack(b & bits_mask(size)))
+            return;
+        address = ++m->last_site;
+    }
     machine_compare(context, a & bits_mask(size), b & bits_mask(size), size);
     trace->comparisons[(trace->comparison_count - 1) % TRACE_COMPARISONS].site = address;
     // An input that lands on a boundary is worth keeping, whichever way the branch goes.
@@ -85,17 +121,19 @@ static void on_compare(uc_engine *uc, uint64_t address, uint64_t a, uint64_t b, 
 
 // Records what the branch that was just taken tested, if the search wants to know.
 static void note_test(Machine *m) {
-    uint64_t end = m->original.block_end;
-    uint32_t owner = end ? m->owners[end - 1 - m->plan->start] : 0;
-    const Tested *tested = owner ? &m->tested[owner - 1] : NULL;
+    const Block *block = machine_block_ending(m, m->original.block_end);
+    const Tested *tested =
+        block ? &m->tested[block - m->plan->blocks.at - m->routine->blocks.first] : NULL;
     if (!tested || !tested->size)
         return;
-    const Block *block = &m->plan->blocks.at[m->routine->blocks.first + owner - 1];
-    if (block->address + block->size != end)
-        return;
-    uint64_t value = tested->id ? machine_get(m, tested->id) : m->last_read;
-    m->trace.comparisons[m->trace.comparison_count++ % TRACE_COMPARISONS] = (Comparison){
-        value & bits_mask(tested->size), tested->mask, tested->size, true, m->supply.read_count, 0};
+    uint64_t value = tested->reg == ARCH_NO_REGISTER ? m->last_read : machine_get(m, tested->reg);
+    m->trace.comparisons[m->trace.comparison_count++ % TRACE_COMPARISONS] =
+        (Comparison){value & bits_mask(tested->size),
+                     tested->mask,
+                     tested->size,
+                     !tested->is_equality,
+                     m->supply.read_count,
+                     0};
 }
 
 static void note_visit(Machine *m, uint64_t address, uint32_t size) {
@@ -120,13 +158,23 @@ static void note_visit(Machine *m, uint64_t address, uint32_t size) {
 // Whether arriving at the start of a function is a call of it, rather than a jump within this one.
 static bool is_call(Machine *m, unsigned marks, uint64_t from) {
     const Side *side = m->side;
-    return !(marks & MARK_TARGET) || from != side->block || m->cpu->link(m) == side->block_end;
+    return !(marks & MARK_TARGET) || from != side->block || machine_link(m) == side->block_end;
 }
 
-// A jump table that is indexed out of bounds may lead into the middle of any code.
+// Nothing may keep an index within a jump table but the source's contract.
+static bool leaves_table(const Machine *m) {
+    const Block *block = machine_block_ending(m, m->side->block_end);
+    uint64_t offset = block && block->table ? m->last_address - block->table : 0;
+    return offset && offset >= block->table_size &&
+           offset + TABLE_REACH < 2 * (uint64_t)TABLE_REACH;
+}
+
+// A wild jump may lead into the middle of any code.
 static bool is_astray(const Machine *m, uint64_t address, unsigned marks) {
     const Side *side = m->side;
-    return m->plan->exact && marks & MARK_INSIDE && !(marks & MARK_TARGET) &&
+    if (side->in_helper && m->owners[address - m->plan->start])
+        return false;
+    return m->plan->exact && marks & MARK_INSIDE && !(marks & (MARK_TARGET | MARK_HELPER)) &&
            (address < side->block || address > side->block_end);
 }
 
@@ -136,19 +184,24 @@ static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *conte
     Side *side = m->side;
     if (side->stop)
         return;
-    unsigned marks = m->marks[address - m->plan->start];
+    address |= mode_of(m);
+    uint8_t *marks = &m->marks[address - m->plan->start];
     uint64_t from = side->pc;
     side->pc = address;
-    if (!side->entering && marks & MARK_ENTRY && is_call(m, marks, from)) {
+    if (!side->entering && leaves_table(m)) {
+        machine_stop(m, STOP_FAULT, "indexes past a jump table");
+    } else if (!side->entering && *marks & MARK_ENTRY && is_call(m, *marks, from)) {
         machine_stop(m, address == m->plan->finish ? STOP_RETURN : STOP_CALL, NULL);
-    } else if (!side->entering && is_astray(m, address, marks)) {
+    } else if (!side->entering && is_astray(m, address, *marks)) {
         machine_stop(m, STOP_FAULT, "jumps to an invalid address");
-    } else if (!(marks & MARK_SCREENED)) {
+    } else if (!(*marks & MARK_SCREENED) && !m->cpu->mode_bit) { // Thumb can't stop just anywhere
         m->reading.size = size;
         machine_stop(m, STOP_SCREEN, NULL);
-    } else if (marks & MARK_STUB) {
+    } else if (*marks & MARK_STUB) {
         machine_charge(m, 1);
     } else {
+        m->wear += !(*marks & MARK_SCREENED);
+        *marks |= MARK_SCREENED;
         machine_feature(m, side->block * 31 + address);
         if (side == &m->original)
             note_visit(m, address, size);
@@ -156,6 +209,10 @@ static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *conte
         side->block_end = address + size;
         side->block_reads = 0;
         side->entering = false;
+        side->in_helper = *marks & MARK_HELPER && !m->owners[address - m->plan->start];
+        side->checks_guard &= side->in_helper;
+        m->last_site = address << 8;
+        m->last_address = 0;
         machine_charge(m, 1);
     }
 }
@@ -168,9 +225,10 @@ static void on_read(uc_engine *uc, uc_mem_type type, uint64_t address, int size,
     if (m->reading.left)
         return;
     uint64_t value = m->last_read = machine_load(m, address, size);
+    m->last_address = address;
     if (in_stack(address)) {
-        memcpy(m->stack + (address - STACK_START), &value, size);
-    } else if (address - INPUT_START < INPUT_END - INPUT_START) {
+        memcpy(m->stack + (address - layout.stack), &value, size);
+    } else if (in_inputs(address) || in_heap(address)) {
         m->reading.address = address;
         m->reading.value = value;
         m->reading.size = size;
@@ -184,7 +242,7 @@ static uint64_t on_device_read(uc_engine *uc, uint64_t offset, unsigned size, vo
     (void)uc;
     Machine *m = context;
     m->reading.left -= MIN(size, m->reading.left);
-    int64_t skip = (int64_t)(INPUT_START + offset - m->reading.address);
+    int64_t skip = bits_signed(offset - m->reading.address, 2);
     if (skip <= -8 || skip >= 8)
         return 0;
     uint64_t value = skip < 0 ? m->reading.value << -8 * skip : m->reading.value >> 8 * skip;
@@ -219,18 +277,21 @@ static void map(Machine *m, uint64_t address, uint64_t size, void *bytes, unsign
 static void open_engine(Machine *m) {
     const Plan *plan = m->plan;
     check(uc_open(m->cpu->arch, m->cpu->mode, &m->uc));
+    if (m->cpu->model)
+        check(uc_ctl_set_cpu_model(m->uc, m->cpu->model));
+    m->cpu->prepare(m->uc, plan);
     map(m, plan->start, plan->end - plan->start, m->window, UC_PROT_READ | UC_PROT_EXEC);
-    map(m, STACK_START, STACK_SIZE, m->stack, UC_PROT_READ);
-    check(uc_mmio_map(m->uc, INPUT_START, INPUT_END - INPUT_START, on_device_read, m,
-                      on_device_write, m));
+    map(m, layout.stack, STACK_SIZE, m->stack, UC_PROT_READ);
+    check(uc_mmio_map(m->uc, layout.inputs, layout.objects + layout.extent - layout.inputs,
+                      on_device_read, m, on_device_write, m));
+    check(uc_mmio_map(m->uc, layout.heap, layout.extent, on_device_read, m, on_device_write, m));
     uc_hook hook;
     check(uc_hook_add(m->uc, &hook, UC_HOOK_BLOCK, on_block, m, 1, 0));
     check(uc_hook_add(m->uc, &hook, UC_HOOK_MEM_READ, on_read, m, 1, 0));
     check(uc_hook_add(m->uc, &hook, UC_HOOK_MEM_WRITE, on_write, m, 1, 0));
     check(uc_hook_add(m->uc, &hook, UC_HOOK_MEM_INVALID, on_invalid, m, 1, 0));
     check(uc_hook_add(m->uc, &hook, UC_HOOK_TCG_OPCODE, on_compare, m, 1, 0, UC_TCG_OP_SUB,
-                      UC_TCG_OP_FLAG_CMP));
-    m->cpu->prepare(m->uc, plan->thread_pointer);
+                      m->cpu->arch == UC_ARCH_X86 ? UC_TCG_OP_FLAG_CMP : 0));
     check(uc_context_alloc(m->uc, &m->fresh));
     check(uc_context_alloc(m->uc, &m->original.context));
     check(uc_context_alloc(m->uc, &m->copy.context));
@@ -257,6 +318,10 @@ static void *reserve(size_t size) {
 static void mark(Machine *m, uint64_t address, uint64_t size, unsigned marks) {
     for (uint64_t i = 0; i < size; i++)
         m->marks[address - m->plan->start + i] |= marks;
+}
+
+static void put_halt(Machine *m, uint64_t address) {
+    memcpy(m->window + (address - m->plan->start), &m->cpu->halt, m->cpu->halt_size);
 }
 
 // Three pointers, to the middles of the tables of classes, lower case and upper case.
@@ -289,36 +354,45 @@ static void load(Machine *m) {
     }
     VEC_EACH (routine, plan->routines) {
         if (routine->kind == ROUTINE_IMPORT)
-            m->window[routine->address - plan->start] = m->cpu->halt;
+            put_halt(m, routine->address);
         const Model *model = routine->kind == ROUTINE_IMPORT || routine->kind == ROUTINE_ORIGINAL
                                  ? model_find(plan, routine)
                                  : NULL;
         m->models[routine - plan->routines.at] = model;
-        if (model || routine->kind == ROUTINE_IMPORT ||
+        // A stub may need registers that only the original's calls set.
+        const Routine *target =
+            routine->kind == ROUTINE_STUB ? layout_routine(plan, routine->twin) : routine;
+        if (model || (target && target->kind == ROUTINE_IMPORT) ||
             (plan->exact && (routine->kind == ROUTINE_ORIGINAL ||
                              (routine->kind == ROUTINE_CANDIDATE && routine->twin))))
             mark(m, routine->address, 1, MARK_ENTRY);
     }
     VEC_EACH (block, plan->blocks)
         mark(m, block->address, block->size, MARK_INSIDE);
-    m->window[plan->finish - plan->start] = m->cpu->halt;
+    put_halt(m, plan->finish);
     mark(m, plan->finish, 1, MARK_ENTRY);
     fill_character_tables(m);
+}
+
+static void sort_registers(Machine *m) {
+    const Cpu *cpu = m->cpu;
+    for (unsigned reg = 0; reg < ARCH_MAX_REGISTERS; reg++) {
+        m->ids[reg] = cpu->identify(reg);
+        if (!m->ids[reg] || reg == cpu->stack_pointer ||
+            (reg == cpu->thread_register && m->plan->model.is_windows))
+            continue;
+        Registers *kind =
+            m->plan->convention.clobbered & register_bit(reg) ? &m->scratch : &m->preserved;
+        kind->at[kind->count++] = reg;
+    }
 }
 
 Machine *machine_new(const Plan *plan) {
     Machine *m = reserve(sizeof *m);
     m->plan = m->supply.plan = plan;
-    for (size_t i = 0; i < G_N_ELEMENTS(cpus); i++)
-        if (strcmp(cpus[i]->name, plan_text(plan, plan->processor)) == 0)
-            m->cpu = cpus[i];
-    if (!m->cpu)
-        g_error("no emulator for this processor");
-    for (unsigned i = 0; i < m->cpu->scratch.count; i++)
-        for (uint32_t number = 0; number < plan->registers.count; number++)
-            if (strcmp(m->cpu->scratch.at[i].name, plan_text(plan, plan->registers.at[number])) ==
-                0)
-                m->numbers[i] = number;
+    m->cpu = cpus[plan->machine];
+    layout_choose(plan);
+    sort_registers(m);
     size_t size = plan->end - plan->start + LINE_SIZE;
     m->window = reserve(size);
     m->marks = reserve(size);
@@ -328,6 +402,7 @@ Machine *machine_new(const Plan *plan) {
     m->tested = reserve((plan->blocks.count + 1) * sizeof *m->tested);
     m->models = reserve((plan->routines.count + 1) * sizeof *m->models);
     m->passed = g_hash_table_new(NULL, NULL);
+    m->pops = g_hash_table_new(NULL, NULL);
     m->original.output = g_string_new(NULL);
     m->copy.output = g_string_new(NULL);
     load(m);
@@ -340,6 +415,7 @@ void machine_free(Machine *m) {
     g_string_free(m->original.output, true);
     g_string_free(m->copy.output, true);
     g_hash_table_unref(m->passed);
+    g_hash_table_unref(m->pops);
     arena_free(&m->function_arena);
     arena_free(&m->arena);
 }
@@ -351,9 +427,40 @@ static void mark_routine(Machine *m, bool current) {
         for (uint32_t i = 0; i < block->size; i++)
             m->owners[block->address - plan->start + i] = current ? block - blocks + 1 : 0;
         SPAN_EACH (successor, plan->successors, block->successors) {
+            // An empty block has the address of what lies outside the function.
+            if (!blocks[*successor].size)
+                continue;
             uint8_t *marks = &m->marks[blocks[*successor].address - plan->start];
             *marks = current ? *marks | MARK_TARGET : *marks & ~MARK_TARGET;
         }
+    }
+}
+
+// Compilers call functions that C does not show: probes, checks, arithmetic and shared pieces of
+// code. To run a callee is always sound, so that is done for each one that the candidate lacks.
+static void find_helpers(Machine *m, const Routine *caller) {
+    const Plan *plan = m->plan;
+    SPAN_EACH (address, plan->uses, caller->uses) {
+        const Routine *callee = layout_routine(plan, *address);
+        uint8_t *marks = &m->marks[*address - plan->start];
+        bool is_named = callee == m->routine || !(*marks & MARK_ENTRY);
+        SPAN_EACH (named, plan->uses, m->candidate->uses)
+            is_named |= *named == *address;
+        if (is_named || m->models[callee - plan->routines.at] || m->helpers.count == MAX_HELPERS)
+            continue;
+        *marks &= ~MARK_ENTRY;
+        VEC_PUSH(&m->function_arena, m->helpers, callee);
+    }
+}
+
+static void mark_helpers(Machine *m, bool current) {
+    VEC_EACH (helper, m->helpers) {
+        SPAN_EACH (block, m->plan->blocks, (*helper)->blocks) {
+            uint8_t *marks = &m->marks[block->address - m->plan->start];
+            for (uint32_t i = 0; i < block->size; i++)
+                marks[i] = current ? marks[i] | MARK_HELPER : marks[i] & ~MARK_HELPER;
+        }
+        mark(m, (*helper)->address, !current, MARK_ENTRY);
     }
 }
 
@@ -364,13 +471,20 @@ void machine_assign(Machine *m, const Routine *routine, const Routine *candidate
     }
     if (m->routine)
         mark_routine(m, false);
+    mark_helpers(m, false);
+    memset(&m->helpers, 0, sizeof m->helpers);
     m->routine = routine;
     m->candidate = candidate;
     mark_routine(m, true);
     g_hash_table_remove_all(m->passed);
     memset(m->tested, 0, routine->blocks.count * sizeof *m->tested);
     memset(&m->objects, 0, sizeof m->objects);
+    g_hash_table_remove_all(m->pops);
     arena_reset(&m->function_arena);
+    find_helpers(m, routine);
+    for (uint32_t i = 0; i < m->helpers.count; i++)
+        find_helpers(m, m->helpers.at[i]);
+    mark_helpers(m, true);
     m->supply.alphabet.count = 0;
     memset(m->supply.avoid, 0, sizeof m->supply.avoid);
 }
@@ -395,7 +509,7 @@ void machine_begin(Machine *m) {
     memset(&m->escapes, 0, sizeof m->escapes);
     memset(&m->sites, 0, sizeof m->sites);
     m->lowest_escape = 0;
-    m->strict = false;
+    m->strict = m->pops_guessed = false;
     m->side = NULL;
     empty(&m->original);
     empty(&m->copy);
@@ -408,7 +522,8 @@ void machine_start(Machine *m, Side *side, Environment environment) {
     uc_context_restore(m->uc, m->fresh);
     m->side = side;
     side->environment = environment;
-    side->top = STACK_START + STACK_SIZE - STACK_SPARE - environment.shift - m->cpu->return_address;
+    side->top = layout.stack + STACK_SIZE - STACK_SPARE - environment.shift -
+                m->plan->convention.return_address;
 }
 
 void machine_select(Machine *m, Side *side) {
@@ -427,11 +542,13 @@ static void screen(Machine *m, uint64_t address, size_t size) {
         machine_stop(m, STOP_FAULT, "jumps to an invalid address");
         return;
     }
-    size = CLAMP(size, 1, available);
-    size_t offset = m->cpu->screen(code, size, available);
-    if (offset < size) {
-        m->window[address + offset - m->plan->start] = m->cpu->halt;
-        check(uc_ctl_remove_cache(m->uc, address, address + size));
+    Effects effects;
+    uint64_t at = address, end = address + CLAMP(size, 1, available);
+    while (at < end && code_decode(m, at, &effects) && !effects.untrusted)
+        at += effects.length;
+    if (at < end) {
+        put_halt(m, at);
+        check(uc_ctl_remove_cache(m->uc, address, end));
     }
     mark(m, address, 1, MARK_SCREENED);
     m->wear++;
@@ -440,14 +557,19 @@ static void screen(Machine *m, uint64_t address, size_t size) {
 // The engine stopped, and no hook asked it to.
 static void resume(Machine *m, uc_err error) {
     Side *side = m->side;
-    uint64_t pc = machine_get(m, m->cpu->pc);
-    size_t available;
-    const uint8_t *code = error ? NULL : machine_code(m, pc - 1, &available);
-    if (code) {
-        side->pc = pc - 1;
-        m->cpu->step(m, code, available);
-        side->block_end = side->pc;
-    } else if (error == UC_ERR_FETCH_PROT || error == UC_ERR_FETCH_UNMAPPED) {
+    uint64_t pc = 0;
+    uc_reg_read(m->uc, m->cpu->pc, &pc);
+    // A halt that is no exception leaves the processor past it.
+    uint64_t halted = error ? pc : pc - m->cpu->halt_size;
+    bool is_fetch = error == UC_ERR_FETCH_PROT || error == UC_ERR_FETCH_UNMAPPED;
+    Effects effects;
+    if (!is_fetch && code_decode(m, halted | mode_of(m), &effects) && effects.untrusted) {
+        size_t available;
+        const uint8_t *code = machine_code(m, halted, &available);
+        side->pc = side->block_end = halted + effects.length;
+        if (!m->cpu->step || !m->cpu->step(m, code, available))
+            machine_stop(m, STOP_UNSUPPORTED, effects.untrusted);
+    } else if (is_fetch) {
         side->pc = side->fault_address = pc;
         m->wear++;
         machine_stop(m, in_objects(pc) ? STOP_CALL : STOP_FAULT, "calls an invalid address");
@@ -470,5 +592,9 @@ void machine_run(Machine *m) {
         } else if (!side->stop) {
             resume(m, error);
         }
+    }
+    if (side->stop == STOP_CALL && side->checks_guard) {
+        side->smashed = true;
+        machine_stop(m, STOP_FAULT, "overflows a buffer");
     }
 }

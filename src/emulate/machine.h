@@ -43,6 +43,8 @@ typedef struct {
     uint64_t salt;  // chooses what is in the registers that a prototype leaves out
 } Environment;
 
+enum { MAX_PRESERVED = 32 };
+
 typedef struct {
     Environment environment;
     bool is_candidate;
@@ -61,7 +63,12 @@ typedef struct {
     Frame frame;             // the arguments at STOP_CALL, or the results at STOP_RETURN
     Frame leftovers, leftover_mask; // the last callee's result registers, and the undeclared bits
     uint64_t guard_slot; // where it keeps the stack protector's value; 1 once it has read that
-    uint64_t deepest;    // the most bytes below `top` at which it has written
+    bool in_helper;      // its last block was in a function that is run, not compared
+    bool checks_guard;   // and that has read the stack protector's value
+    bool left_by_jump;   // it ended in a tail call
+    uint64_t popped;     // at STOP_RETURN
+    uint64_t preserved[MAX_PRESERVED]; // as they were at entry
+    uint64_t deepest;                  // the most bytes below `top` at which it has written
     uint64_t stack_pointer, frame_pointer, link; // at STOP_CALL
     VEC(Allocation) heap;
     Indices changed; // lines of `memory`, outside the stack and the heap
@@ -105,6 +112,11 @@ typedef struct {
     Indices blocks; // of the original function, each once
 } Trace;
 
+typedef struct {
+    unsigned count;
+    uint8_t at[ARCH_MAX_REGISTERS];
+} Registers;
+
 struct Machine {
     const Plan *plan;
     const Cpu *cpu;
@@ -120,16 +132,21 @@ struct Machine {
     struct {
         uint64_t address, value;
         unsigned size, left;
-    } reading;                    // the load that Unicorn is making, perhaps in pieces
-    uint8_t numbers[CPU_SCRATCH]; // the plan's number for each scratch register
-    uint64_t last_read;
+    } reading;                   // the load that Unicorn is making, perhaps in pieces
+    int ids[ARCH_MAX_REGISTERS]; // Unicorn's, for our registers
+    Registers scratch, preserved;
+    uint64_t last_read, last_address;
+    uint64_t last_site;
     uint64_t named[1 << 12]; // remembers places in its frame that a block of the candidate names
     bool strict;             // uses of the stack are checked closely, which is slow
     const Routine *routine, *candidate;
     const Model **models; // for each of the plan's routines
     GHashTable *passed;   // by the address of a block
-    Tested *tested;       // for each block of `routine`; the search sets those that it wants
-    VEC(Escape) objects;  // those that any run of this function has shown
+    GHashTable *pops;     // by where the original's call returns to: what the candidate's popped
+    bool pops_guessed;    // in this run, for want of that
+    VEC(const Routine *) helpers; // what the original calls and the candidate does not name
+    Tested *tested;      // for each block of `routine`; the search sets those that it wants
+    VEC(Escape) objects; // those that any run of this function has shown
     Arena function_arena;
     VEC(Escape) escapes;
     int64_t lowest_escape; // callees may have filled the original's stack from here up
@@ -157,13 +174,22 @@ void machine_stop(Machine *m, Stop stop, const char *reason);
 void machine_charge(Machine *m, uint64_t steps);
 void machine_feature(Machine *m, uint64_t feature);
 void machine_compare(Machine *m, uint64_t a, uint64_t b, unsigned size);
-uint64_t machine_get(const Machine *m, int id);
-void machine_set(Machine *m, int id, uint64_t value);
+// The low bytes of a register. Setting them poisons the rest.
+uint64_t machine_get(const Machine *m, unsigned reg);
+void machine_set(Machine *m, unsigned reg, uint64_t value);
+// At the start of a function, where it will return to.
+uint64_t machine_link(Machine *m);
+// The block of the function under test that ends at `end`, or NULL.
+const Block *machine_block_ending(const Machine *m, uint64_t end);
 // The plan's bytes of code from `address` on, or NULL.
 const uint8_t *machine_code(const Machine *m, uint64_t address, size_t *available);
 
 static inline uint64_t repeated(uint8_t byte) {
     return byte * UINT64_C(0x0101010101010101);
+}
+
+static inline uint64_t poison_word(const Side *side) {
+    return repeated(side->environment.poison) & bits_mask(layout.word);
 }
 
 // In access.c. Up to 8 bytes of the selected side's memory; a bad address stops the side.

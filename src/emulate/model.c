@@ -2,7 +2,7 @@
 
 const Model *model_find(const Plan *plan, const Routine *routine) {
     static const Model *const tables[] = {string_models, format_models, number_models,
-                                          runtime_models};
+                                          helper_models, runtime_models};
     const char *name = plan_text(plan, routine->name);
     // Of the file's own functions, an exact candidate calls only the compiler's helpers unbidden.
     if (plan->exact && routine->kind == ROUTINE_ORIGINAL && !g_str_has_prefix(name, "__") &&
@@ -13,6 +13,24 @@ const Model *model_find(const Plan *plan, const Routine *routine) {
             if (g_str_equal(model->name, name))
                 return model->loose && plan->exact ? NULL : model;
     return NULL;
+}
+
+static void run_model(Machine *m, const Routine *callee, const Model *model) {
+    Call call = {m,
+                 model,
+                 {m->side->frame, {.convention = &m->plan->convention, .word = layout.word}, false},
+                 frame_empty(m),
+                 .room = UINT64_MAX};
+    if (model->room) {
+        Passer first = call.arguments.passer;
+        call.buffer = call_int(&call);
+        call_skip(&call, model->room - 1);
+        call.room = call_int(&call);
+        call.arguments.passer = first;
+    }
+    machine_charge(m, 2);
+    model->run(&call);
+    frame_return(m, callee, call.keeps_registers ? NULL : &call.results, call.gives_extended);
 }
 
 void model_advance(Machine *m) {
@@ -29,37 +47,79 @@ void model_advance(Machine *m) {
         const Model *model = callee ? m->models[callee - m->plan->routines.at] : NULL;
         if (!model)
             return;
-        Call call = {m, model, {.frame = side->frame}, frame_empty(m), false};
-        machine_charge(m, 2);
-        model->run(&call);
-        frame_return(m, callee, &call.results, call.gives_extended);
+        run_model(m, callee, model);
     }
 }
 
-static uint64_t next_on_stack(Call *call) {
-    call->arguments.frame.stack += 8;
-    return machine_load(call->m, call->arguments.frame.stack - 8, 8);
+void call_bytes(Call *call, TypeKind kind, unsigned size, void *bytes) {
+    Machine *m = call->m;
+    Arguments *arguments = &call->arguments;
+    Type type = {.kind = kind, .size = size, .align = size & -size};
+    PassedValue value = passer_argument(&arguments->passer, &type, arguments->unnamed);
+    Place place = plan_place(m->plan, &value.at[0], false);
+    uint64_t address = arguments->frame.stack + place.offset;
+    if (value.by_reference && place.bank == BANK_STACK)
+        address = machine_load(m, address, layout.word);
+    else if (value.by_reference)
+        memcpy(&address, frame_bytes(&arguments->frame, &place), sizeof address);
+    if (place.bank != BANK_STACK && !value.by_reference) {
+        memcpy(bytes, frame_bytes(&arguments->frame, &place), size);
+        return;
+    }
+    for (unsigned at = 0; at < size; at += 8) {
+        uint64_t part = machine_load(m, address + at, MIN(size - at, 8));
+        memcpy((uint8_t *)bytes + at, &part, MIN(size - at, 8));
+    }
+}
+
+uint64_t call_integer(Call *call, unsigned size) {
+    uint64_t value = 0;
+    call_bytes(call, TYPE_INT, size, &value);
+    return value;
 }
 
 uint64_t call_int(Call *call) {
-    Arguments *arguments = &call->arguments;
-    if (arguments->ints >= call->m->cpu->int_arguments.count)
-        return next_on_stack(call);
-    return arguments->frame.ints[arguments->ints++];
+    return call_integer(call, layout.word);
 }
 
-uint64_t call_float(Call *call) {
-    Arguments *arguments = &call->arguments;
-    if (arguments->floats >= call->m->cpu->float_arguments.count)
-        return next_on_stack(call);
-    return arguments->frame.floats[arguments->floats++];
+double call_real(Call *call, unsigned size) {
+    uint64_t words[2] = {0};
+    call_bytes(call, TYPE_FLOAT, size, words);
+    return size > 8 ? call->m->cpu->narrow((uint8_t *)words) : value_to_double(words[0], size);
 }
 
-void call_extended(Call *call, uint64_t *words) {
-    Frame *frame = &call->arguments.frame;
-    frame->stack = (frame->stack + 15) / 16 * 16;
-    words[0] = next_on_stack(call);
-    words[1] = next_on_stack(call);
+void call_skip(Call *call, unsigned words) {
+    while (words--)
+        call_int(call);
+}
+
+void call_open_list(Call *call) {
+    Arguments *list = &call->arguments;
+    uint64_t address = call_int(call);
+    list->passer.ints = list->passer.convention->int_arguments.count;
+    list->passer.floats = UINT32_MAX;
+    list->frame.stack = address;
+    if (call->m->plan->model.va_list_size > layout.word)
+        call->m->cpu->open_list(call->m, address, list);
+    // The passer aligns offsets, not addresses.
+    list->passer.stack_bytes = list->frame.stack % 16 & -layout.word;
+    list->frame.stack -= list->passer.stack_bytes;
+}
+
+Place call_real_result(Call *call, unsigned size) {
+    Passer passer = {.convention = &call->m->plan->convention, .word = layout.word};
+    PassedValue value =
+        passer_result(&passer, &(Type){.kind = TYPE_FLOAT, .size = size, .align = size & -size});
+    Place place = plan_place(call->m->plan, &value.at[0], true);
+    if (value.by_reference)
+        machine_stop(call->m, STOP_UNSUPPORTED, "long double functions on this target");
+    call->gives_extended = place.bank == BANK_EXTENDED;
+    return place;
+}
+
+void call_give_real(Call *call, unsigned size, double value) {
+    Place place = call_real_result(call, size);
+    frame_put_real(call->m, &call->results, &place, value, size);
 }
 
 bool call_running(const Call *call) {
@@ -78,8 +138,7 @@ uint8_t call_byte(Call *call, uint64_t address) {
 }
 
 void call_store(Call *call, uint64_t address, unsigned size, uint64_t value) {
-    const uint64_t *ints = call->m->side->frame.ints;
-    if (call->model->room && address + size - ints[0] > ints[call->model->room])
+    if (address + size - call->buffer > call->room)
         machine_stop(call->m, STOP_FAULT, "overflows a buffer");
     charge(call, address, size);
     machine_store(call->m, address, size, value);
@@ -129,7 +188,7 @@ void call_output(Call *call, uint64_t stream, const char *bytes, size_t size) {
     if (!size)
         return;
     if (!side->stream)
-        side->stream = ~machine_load(m, m->plan->standard_output, 8);
+        side->stream = ~machine_load(m, m->plan->standard_output, layout.word);
     if (side->stream != ~stream)
         g_string_append_printf(side->output, "<stream %" G_GINT64_MODIFIER "x>",
                                in_stack(stream) || in_heap(stream) ? 0 : stream);
@@ -141,10 +200,10 @@ uint64_t call_allocate(Call *call, uint64_t size, bool zeroed) {
     Machine *m = call->m;
     Side *side = m->side;
     // Whether a real allocator would give so much depends on the machine.
-    if (size > OBJECT_SIZE / 2 || side->heap.count == OBJECT_COUNT) {
+    if (size > layout.object_size / 2 || side->heap.count == layout.extent / layout.object_size) {
         machine_stop(m, STOP_FAULT, "asks for too much memory");
         return 0;
     }
     VEC_PUSH(&m->arena, side->heap, (Allocation){.size = size, .zeroed = zeroed});
-    return object_base(HEAP_START + (side->heap.count - 1) * OBJECT_SIZE);
+    return allocation_base(side->heap.count - 1);
 }

@@ -11,9 +11,12 @@ typedef struct {
     Arguments arguments;
     Frame results;
     bool gives_extended;
+    bool keeps_registers;
+    uint64_t buffer, room; // of a fortified function
 } Call;
 
 enum { UNLIMITED = -1 };
+enum { LONG_SIZE = 3 }; // as a size, stands for that of the target's long
 
 struct Model {
     const char *name;
@@ -30,7 +33,8 @@ struct Model {
     { .name = function, .run = how, __VA_ARGS__ }
 
 // Each table ends with a NULL name.
-extern const Model string_models[], format_models[], number_models[], runtime_models[];
+extern const Model string_models[], format_models[], number_models[], helper_models[],
+    runtime_models[];
 
 // NULL if the routine has no model.
 const Model *model_find(const Plan *plan, const Routine *routine);
@@ -38,10 +42,17 @@ const Model *model_find(const Plan *plan, const Routine *routine);
 // a return, its `frame` is read.
 void model_advance(Machine *m);
 
-// The next argument.
+// The next argument: a word, an integer of some size, a float, or the bytes of any scalar.
 uint64_t call_int(Call *call);
-uint64_t call_float(Call *call);
-void call_extended(Call *call, uint64_t *words);
+uint64_t call_integer(Call *call, unsigned size);
+double call_real(Call *call, unsigned size);
+void call_bytes(Call *call, TypeKind kind, unsigned size, void *bytes);
+void call_skip(Call *call, unsigned words);
+// Turns to the arguments of a va_list, which is the next one.
+void call_open_list(Call *call);
+// Where a float result goes.
+Place call_real_result(Call *call, unsigned size);
+void call_give_real(Call *call, unsigned size, double value);
 // False once the side has faulted or run too long.
 bool call_running(const Call *call);
 // These charge for the work.

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { TO_STREAM = 1, TO_BUFFER = 2, COUNTED = 4, LISTED = 8, LINE = 16 };
+enum { TO_STREAM = 1, TO_BUFFER = 2, COUNTED = 4, LISTED = 8, LINE = 16, UNIVERSAL = 32 };
 enum { MAX_WIDTH = 4096 };
 
 // A width or a precision, at `*format` or among the arguments.
@@ -20,10 +20,21 @@ static int read_number(Call *call, const char **format) {
     return 0;
 }
 
-static double read_extended(Call *call) {
-    uint64_t words[2];
-    call_extended(call, words);
-    return call->m->cpu->narrow((const uint8_t *)words);
+// The size of the integer that the modifier at `*format` means, which it passes over.
+static unsigned read_size(const Call *call, const char **format) {
+    static const struct {
+        char text[4];
+        uint8_t size; // 0 for a word
+    } modifiers[] = {{"hh", 1}, {"h", 2},   {"ll", 8},  {"l", LONG_SIZE}, {"L", 8}, {"q", 8},
+                     {"j", 8},  {"I64", 8}, {"I32", 4}, {"I", 0},         {"z", 0}, {"t", 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(modifiers); i++) {
+        if (!g_str_has_prefix(*format, modifiers[i].text))
+            continue;
+        *format += strlen(modifiers[i].text);
+        unsigned size = modifiers[i].size;
+        return size == LONG_SIZE ? call->m->plan->model.long_size : size ? size : layout.word;
+    }
+    return 4;
 }
 
 // Appends the conversion that follows a percent sign, and returns its end.
@@ -34,20 +45,19 @@ static const char *convert(Call *call, GString *out, const char *format) {
     if (*at == '.')
         at++, precision = read_number(call, &at);
     const char *modifier = at;
-    at += strspn(at, "hlLqjzt");
-    unsigned size = at == modifier ? 4 : *modifier != 'h' ? 8 : at - modifier == 1 ? 2 : 1;
+    unsigned size = read_size(call, &at);
     bool is_integer = *at && strchr("diouxX", *at);
     char host[24];
     g_snprintf(host, sizeof host, "%%%.*s*.*%s%c", flags, format, is_integer ? "j" : "", *at);
     if (is_integer) {
-        uint64_t value = call_int(call) & bits_mask(size);
+        uint64_t value = call_integer(call, MAX(size, 4)) & bits_mask(size);
         g_string_append_printf(out, host, width, precision,
                                strchr("di", *at) ? (uint64_t)bits_signed(value, size) : value);
     } else if (*at && strchr("aAeEfFgG", *at)) {
         double value =
-            *modifier == 'L' ? read_extended(call) : value_to_double(call_float(call), 8);
+            call_real(call, *modifier == 'L' ? call->m->plan->model.long_double_size : 8);
         g_string_append_printf(out, host, width, precision, value);
-    } else if (*at == 's' && size == 4) {
+    } else if (*at == 's' && at == modifier) {
         uint64_t text = call_int(call);
         g_string_append_printf(out, "%*s", width,
                                call_string(call, text, precision < 0 ? UNLIMITED : precision));
@@ -66,20 +76,30 @@ static const char *convert(Call *call, GString *out, const char *format) {
 }
 
 static uint64_t standard_output(Call *call) {
-    return machine_load(call->m, call->m->plan->standard_output, 8);
+    return machine_load(call->m, call->m->plan->standard_output, layout.word);
+}
+
+static void standard_stream(Call *call) {
+    uint32_t index = call_int(call);
+    call->results.ints[0] = index == 1 ? standard_output(call) : value_pointer(index);
 }
 
 static void print(Call *call) {
     unsigned variant = call->model->variant;
+    if (variant & UNIVERSAL)
+        call_integer(call, 8); // the options of Windows's C library
     uint64_t to = variant & (TO_STREAM | TO_BUFFER) ? call_int(call) : standard_output(call);
     uint64_t limit = variant & COUNTED ? call_int(call) : (uint64_t)UNLIMITED;
-    call->arguments.ints += call->model->extra;
+    call_skip(call, call->model->extra);
     uint64_t address = call_int(call);
     const char *format = call_string(call, address, UNLIMITED);
     if (in_objects(address) && !(variant & LISTED) && strchr(format, '%'))
         machine_stop(call->m, STOP_FAULT, "is given a format that need not suit its arguments");
+    if (variant & UNIVERSAL)
+        call_skip(call, 1); // the locale
     if (variant & LISTED)
-        call->arguments = call->m->cpu->open_list(call->m, call_int(call));
+        call_open_list(call);
+    call->arguments.unnamed = call->arguments.passer.variadic = true;
     g_autoptr(GString) out = g_string_new(NULL);
     while (*format && call_running(call))
         if (*format++ == '%')
@@ -134,7 +154,7 @@ static void put_items(Call *call) {
 enum { PLURAL = 4 };
 
 static void translate(Call *call) {
-    call->arguments.ints += call->model->variant % PLURAL;
+    call_skip(call, call->model->variant % PLURAL);
     uint64_t message = call_int(call);
     if (call->model->variant & PLURAL) {
         uint64_t plural = call_int(call);
@@ -146,6 +166,8 @@ static void translate(Call *call) {
 
 #define PRINTS(function, kind, more, size)                                                         \
     MODEL(function, print, .variant = (kind)),                                                     \
+        MODEL("__mingw_" function, print, .variant = (kind)),                                      \
+        MODEL("__mingw_v" function, print, .variant = (kind) | LISTED),                            \
         MODEL("v" function, print, .variant = (kind) | LISTED),                                    \
         MODEL("__" function "_chk", print, .variant = (kind), .extra = (more), .room = (size)),    \
         MODEL("__v" function "_chk", print, .variant = (kind) | LISTED, .extra = (more),           \
@@ -158,6 +180,11 @@ const Model format_models[] = {
     PRINTS("fprintf", TO_STREAM, 1, 0),
     PRINTS("sprintf", TO_BUFFER, 2, 2),
     PRINTS("snprintf", TO_BUFFER | COUNTED, 2, 3),
+    MODEL("__stdio_common_vfprintf", print, .variant = TO_STREAM | LISTED | UNIVERSAL,
+          .loose = true),
+    MODEL("__stdio_common_vsprintf", print, .variant = TO_BUFFER | COUNTED | LISTED | UNIVERSAL,
+          .loose = true),
+    MODEL("__acrt_iob_func", standard_stream, .loose = true),
     PUTS("puts", put_string, LINE),
     PUTS("fputs", put_string, TO_STREAM),
     PUTS("putchar", put_character, 0),

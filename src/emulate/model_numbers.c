@@ -1,7 +1,6 @@
-// Arithmetic: <math.h>, the reading of numbers, and what compilers call for wide integers.
+// Arithmetic: <math.h> and the reading of numbers.
 #include "emulate/model.h"
 
-#include <complex.h>
 #include <errno.h>
 #include <float.h>
 #include <math.h>
@@ -9,42 +8,47 @@
 
 // For a function of floats, the variant is their size.
 static double next_real(Call *call) {
-    return value_to_double(call_float(call), call->model->variant);
+    return call_real(call, call->model->variant);
 }
 
-static void give_real(Call *call, unsigned index, double value) {
-    call->results.floats[index] = value_from_double(value, call->model->variant);
+static void give_real(Call *call, double value) {
+    call_give_real(call, call->model->variant, value);
 }
 
 // Floats are computed as doubles, so `(float)sqrt(x)` and `sqrtf(x)` are one.
 static void unary(Call *call) {
-    give_real(call, 0, ((double (*)(double))call->model->host)(next_real(call)));
+    give_real(call, ((double (*)(double))call->model->host)(next_real(call)));
 }
 
 // Compilers do these in line too, to the last bit, so a double will not do.
 static void extended(Call *call) {
     uint64_t words[2];
     long double value = 0;
-    size_t size = call->m->cpu->extended_size;
+    long double (*function)(long double) = (long double (*)(long double))call->model->host;
+    unsigned size = call->m->plan->model.long_double_size, counted = call->m->cpu->extended_size;
+    if (size == 8) {
+        call_give_real(call, size, (double)function(call_real(call, size)));
+        return;
+    }
     if (LDBL_MANT_DIG != call->m->cpu->extended_digits) {
         machine_stop(call->m, STOP_UNSUPPORTED, "long double functions on this machine");
         return;
     }
-    call_extended(call, words);
-    memcpy(&value, words, size);
-    value = ((long double (*)(long double))call->model->host)(value);
-    memcpy(call->results.extended, &value, size);
-    call->gives_extended = true;
+    call_bytes(call, TYPE_FLOAT, size, words);
+    memcpy(&value, words, counted);
+    value = function(value);
+    Place place = call_real_result(call, size);
+    frame_put(call->m, &call->results, &place, &value, counted);
 }
 
 static void binary(Call *call) {
     double a = next_real(call), b = next_real(call);
-    give_real(call, 0, ((double (*)(double, double))call->model->host)(a, b));
+    give_real(call, ((double (*)(double, double))call->model->host)(a, b));
 }
 
 static void fused(Call *call) {
     double a = next_real(call), b = next_real(call), c = next_real(call);
-    give_real(call, 0, call->model->variant == 4 ? fmaf(a, b, c) : fma(a, b, c));
+    give_real(call, call->model->variant == 4 ? fmaf(a, b, c) : fma(a, b, c));
 }
 
 static void to_long(Call *call) {
@@ -52,7 +56,7 @@ static void to_long(Call *call) {
 }
 
 static void scale(Call *call) {
-    give_real(call, 0, ldexp(next_real(call), (int)call_int(call)));
+    give_real(call, ldexp(next_real(call), (int)call_int(call)));
 }
 
 static void store_real(Call *call, double value) {
@@ -68,24 +72,35 @@ static void sine_and_cosine(Call *call) {
 
 static void split_whole(Call *call) {
     double whole;
-    give_real(call, 0, modf(next_real(call), &whole));
+    give_real(call, modf(next_real(call), &whole));
     store_real(call, whole);
 }
 
 static void split_exponent(Call *call) {
     int exponent;
-    give_real(call, 0, frexp(next_real(call), &exponent));
+    give_real(call, frexp(next_real(call), &exponent));
     call_store(call, call_int(call), 4, exponent);
 }
 
 static void absolute(Call *call) {
-    int64_t value = bits_signed(call_int(call), call->model->variant);
-    call->m->side->undefined |=
-        value < 0 && !((uint64_t)value & (bits_sign(call->model->variant) - 1));
+    unsigned size =
+        call->model->variant == LONG_SIZE ? call->m->plan->model.long_size : call->model->variant;
+    int64_t value = bits_signed(call_integer(call, size), size);
+    call->m->side->undefined |= value < 0 && !((uint64_t)value & (bits_sign(size) - 1));
     call->results.ints[0] = value < 0 ? -(uint64_t)value : (uint64_t)value;
 }
 
-enum { PLAIN = 1, UNSIGNED = 2, REAL = 4, SINGLE = 8 }; // PLAIN takes only the text
+enum { PLAIN = 1, UNSIGNED = 2, REAL = 4, SINGLE = 8, LONG = 16 }; // PLAIN takes only the text
+
+// A number that a long of 4 bytes cannot hold becomes the nearest that it can.
+static uint64_t fit_long(uint64_t value, bool is_unsigned) {
+    int64_t number = (int64_t)value;
+    if (is_unsigned ? number >= -(int64_t)UINT32_MAX && number <= UINT32_MAX
+                    : number == (int32_t)number)
+        return value;
+    errno = ERANGE;
+    return is_unsigned ? UINT32_MAX : number < 0 ? (uint64_t)INT32_MIN : INT32_MAX;
+}
 
 static void parse(Call *call) {
     unsigned variant = call->model->variant;
@@ -97,55 +112,18 @@ static void parse(Call *call) {
         machine_compare(call->m, 0, *c, 1);
     errno = 0;
     if (variant & SINGLE)
-        call->results.floats[0] = value_from_double(strtof(text, &end), 4);
+        call_give_real(call, 4, strtof(text, &end));
     else if (variant & REAL)
-        call->results.floats[0] = value_from_double(strtod(text, &end), 8);
+        call_give_real(call, 8, strtod(text, &end));
     else
         call->results.ints[0] =
             variant & UNSIGNED ? strtoull(text, &end, base) : (uint64_t)strtoll(text, &end, base);
+    if (variant & LONG && call->m->plan->model.long_size == 4)
+        call->results.ints[0] = fit_long(call->results.ints[0], variant & UNSIGNED);
     if (errno)
         call_store(call, call->m->plan->error_number, 4, errno);
     if (end_place)
-        call_store(call, end_place, 8, address + (end - text));
-}
-
-static Uint128 next_wide(Call *call) {
-    uint64_t low = call_int(call);
-    return (Uint128)call_int(call) << 64 | low;
-}
-
-enum { SIGNED = 1, REMAINDER = 2 };
-
-static void divide_wide(Call *call) {
-    unsigned variant = call->model->variant;
-    Uint128 a = next_wide(call), b = next_wide(call);
-    if (!b) {
-        machine_stop(call->m, STOP_FAULT, "divides by zero");
-        return;
-    }
-    bool negative_a = variant & SIGNED && a >> 127, negative_b = variant & SIGNED && b >> 127;
-    a = negative_a ? -a : a;
-    b = negative_b ? -b : b;
-    Uint128 result = variant & REMAINDER ? a % b : a / b;
-    if (negative_a != (negative_b && !(variant & REMAINDER)))
-        result = -result;
-    call->results.ints[0] = (uint64_t)result;
-    call->results.ints[1] = (uint64_t)(result >> 64);
-}
-
-static void count_bits(Call *call) {
-    call->results.ints[0] = __builtin_popcountll(call_int(call));
-}
-
-static void complex_arithmetic(Call *call) {
-    double parts[4];
-    for (int i = 0; i < 4; i++)
-        parts[i] = value_to_double(call_float(call), 8);
-    double complex a = __builtin_complex(parts[0], parts[1]);
-    double complex b = __builtin_complex(parts[2], parts[3]);
-    double complex result = call->model->variant ? a / b : a * b;
-    call->results.floats[0] = value_from_double(creal(result), 8);
-    call->results.floats[1] = value_from_double(cimag(result), 8);
+        call_store(call, end_place, layout.word, address + (end - text));
 }
 
 #define BOTH(function, how, ...)                                                                   \
@@ -173,20 +151,13 @@ const Model number_models[] = {
     HOSTED(llrint, to_long),
     BOTH(fma, fused, ), BOTH(ldexp, scale, ), BOTH(scalbn, scale, ), BOTH(modf, split_whole, ),
     BOTH(frexp, split_exponent, ), BOTH(sincos, sine_and_cosine, ),
-    MODEL("abs", absolute, .variant = 4), MODEL("labs", absolute, .variant = 8),
+    MODEL("abs", absolute, .variant = 4), MODEL("labs", absolute, .variant = LONG_SIZE),
     MODEL("llabs", absolute, .variant = 8),
-    PARSES("strtol", 0), PARSES("strtoll", 0), PARSES("strtoul", UNSIGNED),
+    PARSES("strtol", LONG), PARSES("strtoll", 0), PARSES("strtoul", UNSIGNED | LONG),
     PARSES("strtoull", UNSIGNED),
-    MODEL("atoi", parse, .variant = PLAIN), MODEL("atol", parse, .variant = PLAIN),
+    MODEL("atoi", parse, .variant = PLAIN | LONG), MODEL("atol", parse, .variant = PLAIN | LONG),
     MODEL("atoll", parse, .variant = PLAIN), MODEL("atof", parse, .variant = PLAIN | REAL),
     MODEL("strtod", parse, .variant = REAL), MODEL("strtof", parse, .variant = REAL | SINGLE),
-    MODEL("__udivti3", divide_wide, .variant = 0),
-    MODEL("__umodti3", divide_wide, .variant = REMAINDER),
-    MODEL("__divti3", divide_wide, .variant = SIGNED),
-    MODEL("__modti3", divide_wide, .variant = SIGNED | REMAINDER),
-    MODEL("__popcountdi2", count_bits, .variant = 0),
-    MODEL("__muldc3", complex_arithmetic, .variant = 0),
-    MODEL("__divdc3", complex_arithmetic, .variant = 1),
     {0},
 };
 // clang-format on

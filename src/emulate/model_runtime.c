@@ -42,12 +42,19 @@ static int call_back(Call *call, uint64_t function, uint64_t a, uint64_t b) {
     uint64_t stack_pointer = side->stack_pointer, link = side->link;
     if (!call_running(call))
         return 0;
-    Frame frame = frame_empty(m);
-    frame.ints[0] = a;
-    frame.ints[1] = b;
-    side->stop = STOP_NONE;
     // The gap bounds how deep a comparison that itself sorts can take this process's own stack.
-    frame_call(m, function, &frame, stack_pointer - 4096 - m->cpu->return_address);
+    const Convention *convention = &m->plan->convention;
+    uint64_t top = stack_pointer - 4096 - convention->return_address, pointers[] = {a, b};
+    Frame frame = call->arguments.frame;
+    frame.stack = top + convention_first_argument(convention);
+    side->stop = STOP_NONE;
+    machine_set(m, m->cpu->stack_pointer, top);
+    for (unsigned i = 0; i < G_N_ELEMENTS(pointers); i++)
+        frame_put(m, &frame,
+                  &(Place){.bank = convention->registers_optional ? BANK_STACK : BANK_INT,
+                           .offset = i * layout.word},
+                  &pointers[i], layout.word);
+    frame_call(m, function, &frame, top);
     model_advance(m);
     if (side->stop == STOP_CALL)
         machine_stop(m, STOP_UNSUPPORTED, "a comparison function that is not in the file");
@@ -96,9 +103,24 @@ static void error_number(Call *call) {
     call->results.ints[0] = call->m->plan->error_number;
 }
 
+// 32-bit x86's own version takes its argument in a register.
 static void thread_address(Call *call) {
+    uint64_t descriptor =
+        call->model->variant ? (uint32_t)call->arguments.frame.ints[0] : call_int(call);
     call->results.ints[0] =
-        call->m->plan->thread_start + machine_load(call->m, call_int(call) + 8, 8);
+        call->m->plan->thread_start + machine_load(call->m, descriptor + layout.word, layout.word);
+}
+
+// Apple's function finds the offset in the third word of a descriptor, and keeps all registers.
+static void thread_variable(Call *call) {
+    Machine *m = call->m;
+    uint64_t offset = machine_load(m, call_int(call) + 2 * (uint64_t)layout.word, layout.word);
+    machine_set(m, m->plan->results[BANK_INT].at[0], m->plan->thread_start + offset);
+    call->keeps_registers = true;
+}
+
+static void probe_stack(Call *call) {
+    call->keeps_registers = true;
 }
 
 static void fail(Call *call) {
@@ -120,9 +142,18 @@ const Model runtime_models[] = {
     MODEL("qsort", sort, .loose = true),
     MODEL("bsearch", search, .loose = true),
     MODEL("__errno_location", error_number, .variant = 0),
+    MODEL("__error", error_number, .variant = 0),
+    MODEL("_errno", error_number, .loose = true),
     MODEL("__tls_get_addr", thread_address, .variant = 0),
+    MODEL("___tls_get_addr", thread_address, .variant = 1),
+    MODEL("_tlv_bootstrap", thread_variable, .variant = 0),
+    MODEL("__chkstk_darwin", probe_stack, .variant = 0),
+    MODEL("___chkstk_darwin", probe_stack, .variant = 0),
     MODEL("__stack_chk_fail", fail, .variant = 0),
     MODEL("__chk_fail", fail, .variant = 0),
     MODEL("__assert_fail", fail, .variant = 1, .loose = true),
+    MODEL("__assert_rtn", fail, .variant = 1, .loose = true),
+    MODEL("_assert", fail, .variant = 1, .loose = true),
+    MODEL("_wassert", fail, .variant = 1, .loose = true),
     {0},
 };

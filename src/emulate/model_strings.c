@@ -34,6 +34,12 @@ static void set_memory(Call *call) {
     fill(call, to, byte, call_int(call));
 }
 
+static void set_pattern(Call *call) {
+    uint64_t to = call_int(call), pattern = call_int(call), size = call_int(call);
+    for (uint64_t at = 0; at < size && call_running(call); at += call->model->variant)
+        call_copy(call, to + at, pattern, MIN(size - at, call->model->variant));
+}
+
 static void copy_memory(Call *call) {
     uint64_t to = call_int(call), from = call_int(call), size = call_int(call);
     call_copy(call, to, from, size);
@@ -117,19 +123,18 @@ static void span(Call *call) {
     call->results.ints[0] = !(variant & GIVES_END) ? length : text[length] ? address + length : 0;
 }
 
-// strtok keeps its place in the thread's private room; the others are given one.
+// strtok keeps its place in the plan's spare word; the others are given one.
 static void split(Call *call) {
     uint64_t address = call_int(call);
     const char *set = read_set(call);
-    uint64_t place = call->model->variant ? call_int(call)
-                                          : call->m->plan->thread_pointer + PLAN_THREAD_SIZE - 8;
+    uint64_t place = call->model->variant ? call_int(call) : call->m->plan->spare;
     if (!address)
-        address = machine_load(call->m, place, 8);
+        address = machine_load(call->m, place, layout.word);
     const char *text = call_string(call, address, UNLIMITED);
     size_t start = strspn(text, set), end = start + strcspn(text + start, set);
     if (text[end])
         call_store(call, address + end, 1, 0);
-    call_store(call, place, 8, address + end + (text[end] != 0));
+    call_store(call, place, layout.word, address + end + (text[end] != 0));
     call->results.ints[0] = text[start] ? address + start : 0;
 }
 
@@ -139,7 +144,7 @@ static void character_table(Call *call) {
 
 // It reads the table as the macro does, so that the two are alike even on what is no character.
 static void classify(Call *call) {
-    uint64_t table = machine_load(call->m, call->m->plan->tables, 8);
+    uint64_t table = machine_load(call->m, call->m->plan->tables, layout.word);
     uint64_t classes = machine_load(call->m, table + 2 * bits_signed(call_int(call), 4), 2);
     call->results.ints[0] = classes & call->model->variant;
 }
@@ -160,6 +165,11 @@ const Model string_models[] = {
     FORTIFIED("memset", set_memory, RAW, 3),
     FORTIFIED("explicit_bzero", set_memory, 0, 2),
     MODEL("bzero", set_memory, .variant = 0),
+    MODEL("__bzero", set_memory, .variant = 0),
+    MODEL("memset_pattern16", set_pattern, .variant = 16),
+    MODEL("__aeabi_memclr", set_memory, .variant = 0),
+    MODEL("__aeabi_memcpy", copy_memory, .variant = 0),
+    MODEL("__aeabi_memmove", copy_memory, .variant = 0),
     FORTIFIED("memcpy", copy_memory, 0, 3),
     FORTIFIED("memmove", copy_memory, 0, 3),
     FORTIFIED("mempcpy", copy_memory, GIVES_END, 3),
@@ -172,6 +182,7 @@ const Model string_models[] = {
     MODEL("strlen", measure, .variant = 0),
     MODEL("strnlen", measure, .variant = COUNTED),
     MODEL("strdup", duplicate, .loose = true),
+    MODEL("_strdup", duplicate, .loose = true),
     MODEL("strndup", duplicate, .variant = COUNTED, .loose = true),
     MODEL("strcmp", compare, .variant = 0),
     MODEL("strncmp", compare, .variant = COUNTED),
@@ -195,6 +206,8 @@ const Model string_models[] = {
     MODEL("__ctype_toupper_loc", character_table, .variant = 2),
     MODEL("tolower", change_case, .variant = 0),
     MODEL("toupper", change_case, .variant = 1),
+    MODEL("__tolower", change_case, .loose = true),
+    MODEL("__toupper", change_case, .variant = 1, .loose = true),
     CLASS(alnum),
     CLASS(alpha),
     CLASS(blank),

@@ -37,7 +37,7 @@ static void assign(const Machine *m, Cell *cell, uint64_t value) {
     ShapeKind kind = kind_of(m, cell);
 
     if ((kind != SHAPE_POINTER || m->plan->exact) &&
-        (cell->size < 8 || !is_forbidden(m->plan, value)))
+        (cell->size != layout.word || !is_forbidden(m->plan, value)))
         cell->value = kind == SHAPE_BOOL ? value & 1 : value & bits_mask(cell->size);
 }
 
@@ -49,7 +49,8 @@ static void twiddle(Machine *m, Random *random, Cell *cell) {
     switch (random_below(random, is_number ? 9 : 5)) {
     case 0:
         assign(m, cell,
-               cell->value || cell->size < 8 ? !cell->value : value_pointer(cell->address));
+               cell->value || cell->size != layout.word ? !cell->value
+                                                        : value_pointer(cell->address));
         break;
     case 1:
         if (other->size == cell->size && other->shape == cell->shape) {
@@ -122,7 +123,7 @@ static void solve_test(Machine *m, Random *random, const Moment *moment) {
     uint64_t value = moment->comparison.a, mask = moment->comparison.b, wanted;
     unsigned size = moment->comparison.size, shift = 0;
     Cell *cell = find_value(input, random, moment, value, size, &shift);
-    if (cell && in_objects(value) && cell->value == value && mask == UINT64_MAX) {
+    if (cell && in_objects(value) && cell->value == value && mask == bits_mask(layout.word)) {
         cell->value = 0;
         return;
     }
@@ -137,7 +138,7 @@ static void solve_test(Machine *m, Random *random, const Moment *moment) {
     else if (value)
         wanted = 0;
     else
-        wanted = cell->size == 8 && size == 8 && random_percent(random, 75)
+        wanted = cell->size == layout.word && size == layout.word && random_percent(random, 75)
                      ? value_pointer(cell->address)
                      : 1 + random_below(random, 3);
     replace(m, cell, shift, size, wanted);
@@ -316,7 +317,7 @@ static bool repair_pointer(Machine *m, Random *random, const Moment *moment) {
     Cell *found = NULL;
     for (unsigned rank = 0; rank < moment->count + input->count; rank++) {
         Cell *cell = cell_at(input, moment, rank);
-        if (cell->size != 8 || !cell->used || in_objects(cell->value) ||
+        if (cell->size != layout.word || !cell->used || in_objects(cell->value) ||
             !is_near(cell->value, m->original.fault_address) ||
             (!m->plan->exact && cell->shape && kind_of(m, cell) != SHAPE_POINTER))
             continue;

@@ -6,14 +6,13 @@
 // index, and every address is one of the emulated machine.
 #pragma once
 
-#include "base/arena.h"
-#include "base/bits.h"
+#include "arch/convention.h"
+#include "image/image.h"
 
 enum {
     PLAN_FILE = 3,
     PLAN_ALIGN = 16,
     PLAN_TABLES_SIZE = 4096, // of the room at `Plan.tables`
-    PLAN_THREAD_SIZE = 256,  // of the room at `Plan.thread_pointer`
 };
 
 typedef struct {
@@ -52,7 +51,7 @@ typedef enum {
     SHAPE_STRUCT,
 } ShapeKind;
 
-// The first shapes are fixed: one for any value, and one for eight bytes that may be a number.
+// The first shapes are fixed: one for any value, and one for a word that may be a number.
 enum { ANY_SHAPE, WORD_SHAPE };
 
 // As much of a C type as inputs and comparisons need.
@@ -73,25 +72,33 @@ typedef enum { BANK_INT, BANK_FLOAT, BANK_EXTENDED, BANK_STACK } Bank;
 // Where one scalar of a call travels. A struct has a place for each scalar in it.
 typedef struct {
     Bank bank;
-    uint32_t offset; // in bytes: eight for each register of the bank
+    uint32_t offset; // in bytes; a bank's registers lie in a row, so a scalar may span several
     uint32_t shape;
     uint32_t parameter; // from 1; 0 for a result, and for the address at which one is wanted
     uint32_t name;
-    bool unused; // the callee is said to ignore it
+    bool unused;  // the callee is said to ignore it
+    bool is_copy; // it points to a copy of the argument, which the callee may spoil
+    bool moved;   // the original has it at `original`, by a convention of its compiler's own
+    struct {
+        Bank bank;
+        uint32_t offset;
+    } original;
 } Place;
 
 typedef struct {
     Span parameters, results;
-    uint32_t stack_size;
+    uint32_t stack_size, pops;      // of the arguments, and those that the callee takes off
     uint8_t int_count, float_count; // the registers that the parameters take
     bool known, variadic;
+    bool is_private; // some places are moved, and the original may pop another amount
 } Signature;
 
 typedef struct {
     uint64_t address;
     uint32_t size;
-    bool no_return;  // it ends with a call that does not come back
-    Span successors; // in `Plan.successors`, as numbers among the routine's own blocks
+    bool no_return;             // it ends with a call that does not come back
+    Span successors;            // in `Plan.successors`, as numbers among the routine's own blocks
+    uint64_t table, table_size; // that its jump reads, or 0
 } Block;
 
 // A local variable of the candidate.
@@ -106,14 +113,15 @@ typedef enum { ROUTINE_ORIGINAL, ROUTINE_IMPORT, ROUTINE_STUB, ROUTINE_CANDIDATE
 
 typedef struct {
     uint64_t address;
-    uint64_t twin;    // what a candidate or a stub stands for, or 0
-    Uint128 clobbers; // by the numbers of `Plan.registers`
-    uint32_t name;
+    uint64_t twin; // what a candidate or a stub stands for, or 0
+    RegisterSet clobbers;
+    uint32_t name, pops;
     RoutineKind kind;
     bool no_return;
     Signature signature;
     Span blocks; // of an original, sorted by address
     Span slots;  // of a candidate
+    Span uses;   // the file's functions that an original calls, or that a candidate names
 } Routine;
 
 // Regions, labels and routines are sorted by address. A name is an offset in `bytes`, and 0 is "".
@@ -128,10 +136,15 @@ typedef struct {
     X(uint32_t, successors)                                                                        \
     X(Slot, slots)                                                                                 \
     X(Routine, routines)                                                                           \
-    X(uint32_t, registers)
+    X(uint64_t, uses)
 
 typedef struct {
-    uint32_t processor; // its name
+    ImageMachine machine;
+    TypeModel model;
+    Convention convention; // without its name
+    // The registers of the first two banks, and the bytes of each.
+    RegisterList arguments[2], results[2];
+    uint8_t strides[2];
     // The candidate was made from the machine code, call for call: calls of the file's functions
     // are compared instead of run, and its types are only hints.
     bool exact;
@@ -143,6 +156,8 @@ typedef struct {
     uint64_t tables;     // constant room for the C library's character tables
     uint64_t error_number, standard_output;
     uint64_t thread_start, thread_pointer;
+    uint64_t guard; // where the stack protector's value is, or 0
+    uint64_t spare; // a private word, for a model's own use
 #define X(type, name) VEC(type) name;
     PLAN_TABLES(X)
 #undef X
@@ -171,6 +186,16 @@ static inline size_t plan_padded(size_t size) {
 
 static inline const char *plan_text(const Plan *plan, uint32_t name) {
     return (const char *)plan->bytes.at + name;
+}
+
+// The place of the first byte of a piece. It has no shape.
+static inline Place plan_place(const Plan *plan, const PassedPiece *piece, bool is_result) {
+    const RegisterList *lists = is_result ? plan->results : plan->arguments;
+    for (Bank bank = BANK_INT; bank <= BANK_FLOAT; bank++)
+        for (unsigned i = 0; i < lists[bank].count; i++)
+            if (lists[bank].at[i] == piece->reg)
+                return (Place){.bank = bank, .offset = i * plan->strides[bank]};
+    return (Place){.bank = is_result ? BANK_EXTENDED : BANK_STACK, .offset = piece->stack};
 }
 
 // Loops with `item` pointing at each element of a span.

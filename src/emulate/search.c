@@ -193,13 +193,18 @@ static void take_leads(Search *s, bool finished, uint32_t entry) {
     }
 }
 
+static bool is_address(const Plan *plan, uint64_t value) {
+    return in_inputs(value) || in_heap(value) || in_stack(value) ||
+           (plan->bias && in_image(plan, value));
+}
+
 static void take_boundaries(Search *s, uint32_t entry) {
     Machine *m = s->m;
     const Trace *trace = &m->trace;
     for (uint32_t i = 0; i < MIN(trace->comparison_count, TRACE_COMPARISONS); i++) {
         const Comparison *comparison = &trace->comparisons[i];
         if (!comparison->site ||
-            (comparison->size == 8 && comparison->b >= INPUT_START && (int64_t)comparison->b > 0))
+            (comparison->size == layout.word && is_address(m->plan, comparison->b)))
             continue;
         Boundary *boundary = g_hash_table_lookup(s->boundaries, GSIZE_TO_POINTER(comparison->site));
         bool is_new = !boundary;
@@ -284,9 +289,10 @@ static void judge_difference(Search *s) {
 static bool try_input(Search *s, bool paired) {
     Machine *m = s->m;
     bool news = false;
-    if (!paired) {
-        bool finished = trial_alone(m, s->steps) == OUTCOME_SAME;
+    bool finished = !paired && trial_alone(m, s->steps) == OUTCOME_SAME;
+    if (!paired)
         note_run(s);
+    if (!paired && !m->pops_guessed) {
         news = has_news(s, finished) || (finished && reaches_more(s));
         if (news && !finished)
             keep(s, false);
@@ -475,10 +481,9 @@ static void prepare_blocks(Search *s) {
     s->blocks = m->plan->blocks.at + m->routine->blocks.first;
     s->progress = ARENA_NEW(&m->function_arena, Progress, m->routine->blocks.count);
     for (uint32_t i = 0; i < m->routine->blocks.count; i++) {
-        size_t available;
-        const uint8_t *code = machine_code(m, s->blocks[i].address, &available);
-        if (code && s->blocks[i].successors.count == 2)
-            m->tested[i] = m->cpu->tested(code, MIN(available, s->blocks[i].size));
+        if (s->blocks[i].successors.count == 2)
+            m->tested[i] =
+                code_tested(m, s->blocks[i].address, s->blocks[i].address + s->blocks[i].size);
         s->progress[i].covered = !s->blocks[i].size;
     }
 }

@@ -23,13 +23,34 @@ static void start(Machine *m, Side *side, Environment environment, uint64_t limi
     frame_enter(m, side->is_candidate ? m->candidate->address : m->routine->address);
 }
 
+static bool pops_rightly(const Machine *m, const Side *side) {
+    const Signature *signature = &m->candidate->signature;
+    // Only the callee of a tail call knows what it would have popped.
+    if (!side->is_candidate)
+        return side->left_by_jump || side->popped == m->routine->pops ||
+               side->popped == signature->pops;
+    return side->popped == (signature->is_private || m->original.left_by_jump ? signature->pops
+                                                                              : m->original.popped);
+}
+
+static bool is_parameter(const Machine *m, unsigned reg) {
+    const Plan *plan = m->plan;
+    SPAN_EACH (place, plan->places, m->candidate->signature.parameters)
+        if (place->moved && place->original.bank == BANK_INT &&
+            plan->arguments[BANK_INT].at[place->original.offset / layout.word] == reg)
+            return true;
+    return false;
+}
+
 // A function that has written over its saved registers has left its contract.
 static void check_return(Machine *m) {
-    const Cpu *cpu = m->cpu;
     Side *side = m->side;
-    bool intact = machine_get(m, cpu->stack_pointer) == side->top + cpu->return_address;
-    for (unsigned i = 0; i < cpu->preserved.count; i++)
-        intact &= machine_get(m, cpu->preserved.at[i].id) == repeated(side->environment.poison);
+    side->popped =
+        machine_get(m, m->cpu->stack_pointer) - side->top - m->plan->convention.return_address;
+    bool intact = pops_rightly(m, side);
+    for (unsigned i = 0; i < m->preserved.count; i++)
+        intact &= machine_get(m, m->preserved.at[i]) == side->preserved[i] ||
+                  is_parameter(m, m->preserved.at[i]);
     side->smashed = !intact;
     if (!intact)
         machine_stop(m, STOP_FAULT, "does not restore its caller's registers");
@@ -43,14 +64,8 @@ static void advance(Machine *m) {
 }
 
 static bool comes_back(const Machine *m, const Routine *callee) {
-    uint64_t link = m->original.link;
-    if (callee && callee->no_return)
-        return false;
-    uint32_t owner = link - 1 - m->plan->start < m->plan->end - m->plan->start
-                         ? m->owners[link - 1 - m->plan->start]
-                         : 0;
-    const Block *block = owner ? &m->plan->blocks.at[m->routine->blocks.first + owner - 1] : NULL;
-    return !block || !block->no_return || block->address + block->size != link;
+    const Block *block = machine_block_ending(m, m->original.link);
+    return !(callee && callee->no_return) && !(block && block->no_return);
 }
 
 // An answer belongs to the place of the call, so that it survives changes to the rest of the input.
@@ -71,9 +86,10 @@ static void fill_objects(Trial *trial, const Routine *callee, uint64_t key) {
     Argument arguments[MAX_ARGUMENTS];
     unsigned count = compare_arguments(m, callee, arguments);
     for (const Argument *argument = arguments; argument < arguments + count; argument++) {
-        uint64_t address =
-            argument->size == 8 ? frame_get(m, &m->original, &argument->place, 0, 8) : 0;
-        if (!in_stack(address) || address >= m->original.top)
+        uint64_t address = argument->size == layout.word
+                               ? frame_get(m, &m->original, &argument->place, 0, layout.word)
+                               : 0;
+        if (!in_stack(address))
             continue;
         Escape *escape = compare_escape(m, address);
         m->lowest_escape = MIN(m->lowest_escape, (int64_t)(address - m->original.top));

@@ -98,9 +98,10 @@ uint64_t value_float(Random *random, const Style *style, unsigned size) {
 
 uint64_t value_pointer(uint64_t address) {
     // The first objects are the arguments', which thus never overlap by chance.
-    enum { RESERVED = 256 };
-    uint64_t number = space_of(address) == SPACE_ARGUMENTS
-                          ? address / 8 % RESERVED
-                          : RESERVED + random_mix(address) % (OBJECT_COUNT - RESERVED);
-    return object_base(OBJECTS_START + number * OBJECT_SIZE);
+    enum { RESERVED = 128 };
+    uint64_t number =
+        space_of(address) == SPACE_ARGUMENTS
+            ? address / layout.word % RESERVED
+            : RESERVED + random_mix(address) % (layout.extent / layout.object_size - RESERVED);
+    return object_base(layout.objects + number * layout.object_size);
 }

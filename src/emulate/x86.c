@@ -1,43 +1,9 @@
-// x86-64 under the System V convention, and the faults of Unicorn's model of it.
+// x86 in its 32-bit and 64-bit modes, and the faults of Unicorn's model of it.
+#include "arch/x86/x86.h"
 #include "emulate/machine.h"
 
 #include <Zydis/Zydis.h>
 #include <math.h>
-
-#define GENERAL(upper, lower)                                                                      \
-    { UC_X86_REG_##upper, #lower }
-#define VECTOR(number)                                                                             \
-    { UC_X86_REG_XMM##number, "xmm" #number }
-#define LIST(registers)                                                                            \
-    { G_N_ELEMENTS(registers), registers }
-
-// clang-format off
-static const Register int_arguments[] = {
-    GENERAL(RDI, rdi), GENERAL(RSI, rsi), GENERAL(RDX, rdx), GENERAL(RCX, rcx), GENERAL(R8, r8),
-    GENERAL(R9, r9),
-};
-static const Register float_arguments[] = {
-    VECTOR(0), VECTOR(1), VECTOR(2), VECTOR(3), VECTOR(4), VECTOR(5), VECTOR(6), VECTOR(7),
-};
-static const Register int_results[] = {GENERAL(RAX, rax), GENERAL(RDX, rdx)};
-static const Register float_results[] = {VECTOR(0), VECTOR(1)};
-static const Register scratch[] = {
-    GENERAL(RAX, rax), GENERAL(RCX, rcx), GENERAL(RDX, rdx), GENERAL(RSI, rsi), GENERAL(RDI, rdi),
-    GENERAL(R8, r8), GENERAL(R9, r9), GENERAL(R10, r10), GENERAL(R11, r11),
-    VECTOR(0), VECTOR(1), VECTOR(2), VECTOR(3), VECTOR(4), VECTOR(5), VECTOR(6), VECTOR(7),
-    VECTOR(8), VECTOR(9), VECTOR(10), VECTOR(11), VECTOR(12), VECTOR(13), VECTOR(14), VECTOR(15),
-};
-static const Register preserved[] = {
-    GENERAL(RBX, rbx), GENERAL(RBP, rbp), GENERAL(R12, r12), GENERAL(R13, r13), GENERAL(R14, r14),
-    GENERAL(R15, r15),
-};
-// In the order of their encodings.
-static const int generals[] = {
-    UC_X86_REG_RAX, UC_X86_REG_RCX, UC_X86_REG_RDX, UC_X86_REG_RBX, UC_X86_REG_RSP, UC_X86_REG_RBP,
-    UC_X86_REG_RSI, UC_X86_REG_RDI, UC_X86_REG_R8, UC_X86_REG_R9, UC_X86_REG_R10, UC_X86_REG_R11,
-    UC_X86_REG_R12, UC_X86_REG_R13, UC_X86_REG_R14, UC_X86_REG_R15,
-};
-// clang-format on
 
 enum { CARRY = 1, ZERO = 0x40, SIGN = 0x80, ARITHMETIC_FLAGS = 0x8d5, TOP_SHIFT = 11 };
 
@@ -46,24 +12,47 @@ typedef struct {
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 } Decoded;
 
-static void prepare(uc_engine *uc, uint64_t thread_pointer) {
+static int identify(unsigned reg) {
+    // clang-format off
+    static const int generals[2][16] = {
+        {UC_X86_REG_EAX, UC_X86_REG_ECX, UC_X86_REG_EDX, UC_X86_REG_EBX, UC_X86_REG_ESP,
+         UC_X86_REG_EBP, UC_X86_REG_ESI, UC_X86_REG_EDI},
+        {UC_X86_REG_RAX, UC_X86_REG_RCX, UC_X86_REG_RDX, UC_X86_REG_RBX, UC_X86_REG_RSP,
+         UC_X86_REG_RBP, UC_X86_REG_RSI, UC_X86_REG_RDI, UC_X86_REG_R8, UC_X86_REG_R9,
+         UC_X86_REG_R10, UC_X86_REG_R11, UC_X86_REG_R12, UC_X86_REG_R13, UC_X86_REG_R14,
+         UC_X86_REG_R15},
+    };
+    // clang-format on
+    if (reg < X86_XMM0)
+        return generals[layout.word == 8][reg];
+    unsigned half = reg - X86_XMM0;
+    return half < 4 * layout.word && half % 2 == 0 ? UC_X86_REG_XMM0 + (int)half / 2 : 0;
+}
+
+// In 32-bit mode a segment's base can only come from a table of descriptors.
+static void load_segment(uc_engine *uc, int segment, uint64_t base) {
+    enum { TABLE = 0x1000, SELECTOR = 8 };
+    uint64_t descriptor = 0x00cf93000000ffff | (base & 0xffffff) << 16 | base >> 24 << 56;
+    uc_mem_map(uc, TABLE, TABLE, UC_PROT_ALL);
+    uc_mem_write(uc, TABLE + SELECTOR, &descriptor, sizeof descriptor);
+    uc_reg_write(uc, UC_X86_REG_GDTR, &(uc_x86_mmr){.base = TABLE, .limit = 2 * SELECTOR});
+    uc_reg_write(uc, segment, &(uint32_t){SELECTOR});
+    uc_mem_unmap(uc, TABLE, TABLE);
+}
+
+static void prepare(uc_engine *uc, const Plan *plan) {
     uint64_t control = 0x37f, tags = 0xffff, vector_control = 0x1f80;
+    bool is_windows = plan->model.is_windows;
     uc_reg_write(uc, UC_X86_REG_FPCW, &control);
     uc_reg_write(uc, UC_X86_REG_FPTAG, &tags);
     uc_reg_write(uc, UC_X86_REG_MXCSR, &vector_control);
-    uc_reg_write(uc, UC_X86_REG_FS_BASE, &thread_pointer);
-}
-
-static void call(Machine *m, uint64_t link) {
-    machine_store(m, machine_get(m, UC_X86_REG_RSP), 8, link);
-}
-
-static void pass_floats(Machine *m) {
-    machine_set(m, UC_X86_REG_RAX, (repeated(m->side->environment.poison) & ~0xff) | 8);
-}
-
-static uint64_t link_of(Machine *m) {
-    return machine_peek(m, m->side, machine_get(m, UC_X86_REG_RSP), 8);
+    if (layout.word == 8) {
+        uc_reg_write(uc, is_windows ? UC_X86_REG_GS_BASE : UC_X86_REG_FS_BASE,
+                     &plan->thread_pointer);
+    } else {
+        load_segment(uc, UC_X86_REG_SS, 0); // or the stack would become one of 16 bits
+        load_segment(uc, is_windows ? UC_X86_REG_FS : UC_X86_REG_GS, plan->thread_pointer);
+    }
 }
 
 static void get_extended(uc_engine *uc, uint8_t *bytes) {
@@ -101,25 +90,28 @@ static double narrow(const uint8_t *bytes) {
     return head >> 15 ? -value : value;
 }
 
-static Arguments open_list(Machine *m, uint64_t address) {
-    enum { INTS = G_N_ELEMENTS(int_arguments), FLOATS = G_N_ELEMENTS(float_arguments) };
-    Arguments list = {.ints = machine_load(m, address, 4) / 8,
-                      .floats = (machine_load(m, address + 4, 4) - 8 * INTS) / 16,
-                      .frame.stack = machine_load(m, address + 8, 8)};
+static void open_list(Machine *m, uint64_t address, Arguments *list) {
+    enum { INTS = 6, FLOATS = 8 };
+    unsigned ints = MIN(machine_load(m, address, 4) / 8, INTS);
+    unsigned floats = MIN((machine_load(m, address + 4, 4) - 8 * INTS) / 16, FLOATS);
+    list->frame.stack = machine_load(m, address + 8, 8);
+    list->passer.ints = ints;
+    list->passer.floats = (1U << floats) - 1;
     uint64_t saved = machine_load(m, address + 16, 8);
-    for (unsigned i = list.ints; i < INTS; i++)
-        list.frame.ints[i] = machine_load(m, saved + 8 * i, 8);
-    for (unsigned i = list.floats; i < FLOATS; i++)
-        list.frame.floats[i] = machine_load(m, saved + 8 * INTS + 16 * i, 8);
-    return list;
+    for (unsigned i = ints; i < INTS; i++)
+        list->frame.ints[i] = machine_load(m, saved + 8 * i, 8);
+    for (unsigned i = floats; i < FLOATS; i++)
+        list->frame.floats[2 * i] = machine_load(m, saved + 8 * INTS + 16 * i, 8);
 }
 
-static bool decode(const uint8_t *code, size_t size, ZydisDecodedInstruction *head,
-                   ZydisDecodedOperand *operands) {
+static bool disassemble(const uint8_t *code, size_t size, Decoded *decoded) {
     ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    return ZYAN_SUCCESS(operands ? ZydisDecoderDecodeFull(&decoder, code, size, head, operands)
-                                 : ZydisDecoderDecodeInstruction(&decoder, NULL, code, size, head));
+    if (layout.word == 8)
+        ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    else
+        ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
+    return ZYAN_SUCCESS(
+        ZydisDecoderDecodeFull(&decoder, code, size, &decoded->head, decoded->operands));
 }
 
 // Unicorn 2.0 runs VEX vector code as if it were SSE, gets pdep, pext, bzhi and blsi wrong, and
@@ -129,9 +121,13 @@ static bool is_trusted(const ZydisDecodedInstruction *head) {
     case ZYDIS_MNEMONIC_POPCNT:
     case ZYDIS_MNEMONIC_CPUID:
     case ZYDIS_MNEMONIC_RDTSC: return false;
+    case ZYDIS_MNEMONIC_HLT:
+    case ZYDIS_MNEMONIC_ENDBR32:
     case ZYDIS_MNEMONIC_ENDBR64: return true;
     default: break;
     }
+    if (head->mnemonic == ZYDIS_MNEMONIC_INT && head->raw.imm[0].value.u == 0x80)
+        return false;
     if (head->meta.category == ZYDIS_CATEGORY_SYSCALL || head->meta.category == ZYDIS_CATEGORY_IO ||
         head->meta.category == ZYDIS_CATEGORY_SYSTEM)
         return false;
@@ -152,17 +148,15 @@ static bool is_trusted(const ZydisDecodedInstruction *head) {
     }
 }
 
-static size_t screen(const uint8_t *code, size_t size, size_t available) {
-    ZydisDecodedInstruction head;
-    for (size_t offset = 0; offset < size; offset += head.length)
-        if (!decode(code + offset, available - offset, &head, NULL) || !is_trusted(&head))
-            return offset;
-    return size;
-}
-
-static int general(ZydisRegister reg) {
-    return generals[ZydisRegisterGetId(
-        ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg))];
+// Our number for a general or vector register, or ARCH_NO_REGISTER.
+static unsigned number_of(ZydisRegister reg) {
+    ZydisRegisterClass class = ZydisRegisterGetClass(reg);
+    if (class == ZYDIS_REGCLASS_XMM)
+        return X86_XMM(ZydisRegisterGetId(reg) % 16);
+    if (class < ZYDIS_REGCLASS_GPR8 || class > ZYDIS_REGCLASS_GPR64)
+        return ARCH_NO_REGISTER;
+    return (uint8_t)ZydisRegisterGetId(
+        ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg));
 }
 
 // The side's `pc` is past the instruction.
@@ -171,10 +165,12 @@ static uint64_t address_of(const Machine *m, const ZydisDecodedOperand *operand)
     if (operand->mem.base == ZYDIS_REGISTER_RIP)
         address += m->side->pc;
     else if (operand->mem.base != ZYDIS_REGISTER_NONE)
-        address += machine_get(m, general(operand->mem.base));
+        address += machine_get(m, number_of(operand->mem.base));
     if (operand->mem.index != ZYDIS_REGISTER_NONE)
-        address += machine_get(m, general(operand->mem.index)) * operand->mem.scale;
-    return address + (operand->mem.segment == ZYDIS_REGISTER_FS ? m->plan->thread_pointer : 0);
+        address += machine_get(m, number_of(operand->mem.index)) * operand->mem.scale;
+    if (operand->mem.segment == ZYDIS_REGISTER_FS || operand->mem.segment == ZYDIS_REGISTER_GS)
+        address += m->plan->thread_pointer;
+    return address & bits_mask(layout.word);
 }
 
 static uint64_t get(Machine *m, const ZydisDecodedOperand *operand) {
@@ -182,7 +178,7 @@ static uint64_t get(Machine *m, const ZydisDecodedOperand *operand) {
         return operand->imm.value.u;
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
         return machine_load(m, address_of(m, operand), operand->size / 8);
-    return machine_get(m, general(operand->reg.value)) & bits_mask(operand->size / 8);
+    return machine_get(m, number_of(operand->reg.value)) & bits_mask(operand->size / 8);
 }
 
 static void set(Machine *m, const ZydisDecodedOperand *operand, uint64_t value) {
@@ -191,9 +187,9 @@ static void set(Machine *m, const ZydisDecodedOperand *operand, uint64_t value) 
         machine_store(m, address_of(m, operand), size, value);
         return;
     }
-    int id = general(operand->reg.value);
-    uint64_t kept = size < 4 ? machine_get(m, id) & ~bits_mask(size) : 0;
-    machine_set(m, id, kept | (value & bits_mask(size)));
+    unsigned reg = number_of(operand->reg.value);
+    uint64_t kept = size < 4 ? machine_get(m, reg) & ~bits_mask(size) : 0;
+    machine_set(m, reg, kept | (value & bits_mask(size)));
 }
 
 static uint64_t move_bits(uint64_t value, uint64_t mask, bool deposit) {
@@ -234,7 +230,7 @@ static bool compute(Machine *m, const Decoded *decoded, uint64_t a, uint64_t b, 
     case ZYDIS_MNEMONIC_SARX: *result = bits_signed(a, bits / 8) >> count; break;
     case ZYDIS_MNEMONIC_RORX: *result = a >> count | a << (bits - count) % bits; break;
     case ZYDIS_MNEMONIC_MULX: {
-        Uint128 product = (Uint128)b * (machine_get(m, UC_X86_REG_RDX) & bits_mask(bits / 8));
+        Uint128 product = (Uint128)b * (machine_get(m, X86_RDX) & bits_mask(bits / 8));
         set(m, &decoded->operands[1], product);
         *result = product >> bits;
         break;
@@ -260,45 +256,22 @@ static bool step_scalar(Machine *m, const Decoded *decoded) {
     set(m, &operands[0], result);
     if (head->cpu_flags && head->cpu_flags->modified) {
         int64_t value = bits_signed(result, head->operand_width / 8);
-        uint64_t flags = machine_get(m, UC_X86_REG_EFLAGS) & ~ARITHMETIC_FLAGS;
-        machine_set(m, UC_X86_REG_EFLAGS,
-                    flags | (carry ? CARRY : 0) | (value ? 0 : ZERO) | (value < 0 ? SIGN : 0));
+        uint64_t flags = 0;
+        uc_reg_read(m->uc, UC_X86_REG_EFLAGS, &flags);
+        flags = (flags & ~ARITHMETIC_FLAGS) | (carry ? CARRY : 0) | (value ? 0 : ZERO) |
+                (value < 0 ? SIGN : 0);
+        uc_reg_write(m->uc, UC_X86_REG_EFLAGS, &flags);
     }
     return true;
 }
 
-static void step(Machine *m, const uint8_t *code, size_t available) {
+static bool step(Machine *m, const uint8_t *code, size_t available) {
     Decoded decoded;
-    if (!decode(code, available, &decoded.head, decoded.operands) ||
-        decoded.head.mnemonic == ZYDIS_MNEMONIC_HLT) {
-        machine_stop(m, STOP_FAULT, "traps");
-        return;
-    }
-    m->side->pc += decoded.head.length;
-    if (!step_scalar(m, &decoded))
-        machine_stop(m, STOP_UNSUPPORTED, ZydisMnemonicGetString(decoded.head.mnemonic));
-}
-
-static uint8_t *passed_entry(Passed *passed, ZydisRegister reg) {
-    ZydisRegisterClass class = ZydisRegisterGetClass(reg);
-    if (class == ZYDIS_REGCLASS_XMM)
-        return reg <= ZYDIS_REGISTER_XMM7 ? &passed->floats[ZydisRegisterGetId(reg)] : NULL;
-    if (class < ZYDIS_REGCLASS_GPR8 || class > ZYDIS_REGCLASS_GPR64)
-        return NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(int_arguments); i++)
-        if (int_arguments[i].id == general(reg))
-            return &passed->ints[i];
-    return NULL;
-}
-
-static void unpass(Passed *passed, ZydisRegister reg) {
-    uint8_t *entry = passed_entry(passed, reg);
-    if (entry)
-        *entry = 0;
+    return disassemble(code, available, &decoded) && step_scalar(m, &decoded);
 }
 
 // The bytes of its first operand that an instruction sets for their own sake, or 0. Compilers also
-// pop a register only to move the stack, and compute in one only for the flags.
+// pop a register only to move the stack.
 static unsigned set_size(const Decoded *decoded) {
     const ZydisDecodedOperand *first = &decoded->operands[0];
     ZydisMnemonic mnemonic = decoded->head.mnemonic;
@@ -311,127 +284,69 @@ static unsigned set_size(const Decoded *decoded) {
     return first->size / 8;
 }
 
-// Unoptimised code stores arguments through the stack pointer or a copy of it.
-static void pass_on_stack(Passed *passed, const Decoded *decoded, ZydisRegister *copy) {
-    const ZydisDecodedOperand *to = &decoded->operands[0], *from = &decoded->operands[1];
-    if (decoded->head.operand_count_visible != 2 ||
-        !(to->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
-        return;
-    if (to->type == ZYDIS_OPERAND_TYPE_REGISTER) {
-        if (from->type == ZYDIS_OPERAND_TYPE_REGISTER && from->reg.value == ZYDIS_REGISTER_RSP)
-            *copy = to->reg.value;
-        else if (ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, to->reg.value) ==
-                 *copy)
-            *copy = ZYDIS_REGISTER_RSP;
-    } else if ((to->mem.base == ZYDIS_REGISTER_RSP || to->mem.base == *copy) &&
-               *copy != ZYDIS_REGISTER_RBP && (uint64_t)to->mem.disp.value / 8 < PASSED_WORDS) {
-        passed->stack[to->mem.disp.value / 8] = MIN(to->size / 8, 8);
-    }
+static void note_memory(const Decoded *decoded, const ZydisDecodedOperand *operand, Effects *e) {
+    unsigned base = number_of(operand->mem.base);
+    e->reads |= register_bit(base) | register_bit(number_of(operand->mem.index));
+    if (base != ARCH_NO_REGISTER && !operand->mem.index &&
+        operand->visibility == ZYDIS_OPERAND_VISIBILITY_EXPLICIT)
+        effects_sum(e, base, operand->mem.disp.value,
+                    decoded->head.mnemonic == ZYDIS_MNEMONIC_LEA ? 0 : operand->size / 8,
+                    operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE);
 }
 
-static Passed passed(const uint8_t *code, size_t size) {
-    Passed result = {0};
-    Decoded decoded;
-    uint8_t *flags_from = NULL;
-    ZydisRegister copy = ZYDIS_REGISTER_RSP;
-    for (size_t at = 0; at < size && decode(code + at, size - at, &decoded.head, decoded.operands);
-         at += decoded.head.length) {
-        for (unsigned i = 0; i < decoded.head.operand_count; i++) {
-            const ZydisDecodedOperand *operand = &decoded.operands[i];
-            if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
-                unpass(&result, operand->reg.value);
-            } else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
-                unpass(&result, operand->mem.base);
-                unpass(&result, operand->mem.index);
-            }
-        }
-        const ZydisDecodedOperand *target = &decoded.operands[0];
-        result.is_computed =
-            target->type == ZYDIS_OPERAND_TYPE_REGISTER ||
-            (target->type == ZYDIS_OPERAND_TYPE_MEMORY && target->mem.base != ZYDIS_REGISTER_RIP);
-        pass_on_stack(&result, &decoded, &copy);
-        const ZydisAccessedFlags *flags = decoded.head.cpu_flags;
-        if (flags && flags->tested && flags_from)
-            *flags_from = 0;
-        unsigned bytes = set_size(&decoded);
-        uint8_t *entry = bytes ? passed_entry(&result, decoded.operands[0].reg.value) : NULL;
-        if (entry)
-            *entry = bytes;
-        if (flags && flags->modified)
-            flags_from = entry;
-    }
-    return result;
+static Tested tested_by(const ZydisDecodedOperand *a, const ZydisDecodedOperand *b) {
+    Tested tested = {ARCH_NO_REGISTER, a->size / 8, false, bits_mask(a->size / 8)};
+    if (b->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        tested.mask &= b->imm.value.u;
+    if (a->type != ZYDIS_OPERAND_TYPE_REGISTER)
+        return tested;
+    tested.reg = number_of(a->reg.value);
+    if (a->reg.value >= ZYDIS_REGISTER_AH && a->reg.value <= ZYDIS_REGISTER_BH)
+        tested.size = 2, tested.mask <<= 8;
+    return tested;
 }
 
-static bool names_local(const uint8_t *code, size_t size, int64_t offset) {
+static bool decode(const uint8_t *code, size_t available, uint64_t address G_GNUC_UNUSED,
+                   Effects *e) {
     Decoded decoded;
-    for (size_t at = 0; at < size && decode(code + at, size - at, &decoded.head, decoded.operands);
-         at += decoded.head.length) {
-        for (unsigned i = 0; i < decoded.head.operand_count; i++) {
-            const ZydisDecodedOperand *operand = &decoded.operands[i];
-            if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && !operand->mem.index &&
-                operand->mem.base == ZYDIS_REGISTER_RBP &&
-                (uint64_t)(offset - operand->mem.disp.value) < operand->size / 8U)
-                return true;
+    if (!disassemble(code, available, &decoded))
+        return false;
+    const ZydisDecodedInstruction *head = &decoded.head;
+    const ZydisDecodedOperand *a = &decoded.operands[0], *b = &decoded.operands[1];
+    e->length = head->length;
+    e->untrusted = is_trusted(head) ? NULL : ZydisMnemonicGetString(head->mnemonic);
+    e->set_size = set_size(&decoded);
+    e->sets_flags = head->cpu_flags && head->cpu_flags->modified;
+    e->tests_flags = head->cpu_flags && head->cpu_flags->tested;
+    for (const ZydisDecodedOperand *operand = a; operand < a + head->operand_count; operand++) {
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
+            note_memory(&decoded, operand, e);
+        } else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
+            bool is_set = operand == a && e->set_size;
+            *(is_set ? &e->writes : &e->reads) |= register_bit(number_of(operand->reg.value));
         }
     }
-    return false;
+    if (head->mnemonic == ZYDIS_MNEMONIC_CALL || head->mnemonic == ZYDIS_MNEMONIC_JMP)
+        e->is_computed = a->type == ZYDIS_OPERAND_TYPE_REGISTER ||
+                         (a->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+                          (number_of(a->mem.base) != ARCH_NO_REGISTER || a->mem.index));
+    else if (head->mnemonic == ZYDIS_MNEMONIC_TEST)
+        e->tested = tested_by(a, b);
+    else if (head->mnemonic == ZYDIS_MNEMONIC_MOV && e->writes && e->reads &&
+             b->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        effects_sum(e, number_of(b->reg.value), 0, 0, false);
+    else if (head->mnemonic == ZYDIS_MNEMONIC_SUB && e->writes &&
+             b->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        effects_sum(e, number_of(a->reg.value), (int64_t)-b->imm.value.u, 0, false);
+    return true;
 }
 
-static Tested tested(const uint8_t *code, size_t size) {
-    Tested result = {0};
-    Decoded decoded;
-    for (size_t at = 0; at < size && decode(code + at, size - at, &decoded.head, decoded.operands);
-         at += decoded.head.length) {
-        const ZydisDecodedOperand *a = &decoded.operands[0], *b = &decoded.operands[1];
-        if (decoded.head.cpu_flags && decoded.head.cpu_flags->modified)
-            result.size = 0;
-        if (decoded.head.mnemonic != ZYDIS_MNEMONIC_TEST)
-            continue;
-        result = (Tested){.size = a->size / 8, .mask = bits_mask(a->size / 8)};
-        if (b->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-            result.mask &= b->imm.value.u;
-        if (a->type != ZYDIS_OPERAND_TYPE_REGISTER)
-            continue;
-        result.id = general(a->reg.value);
-        if (a->reg.value >= ZYDIS_REGISTER_AH && a->reg.value <= ZYDIS_REGISTER_BH)
-            result.size = 2, result.mask <<= 8;
-    }
-    return result;
-}
+#define X86                                                                                        \
+    .arch = UC_ARCH_X86, .stack_pointer = X86_RSP, .frame_pointer = X86_RBP,                       \
+    .link_register = ARCH_NO_REGISTER, .thread_register = ARCH_NO_REGISTER, .push_reach = 8,       \
+    .extended_size = 10, .extended_digits = 64, .halt_size = 1, .halt = 0xf4,                      \
+    .identify = identify, .prepare = prepare, .decode = decode, .step = step,                      \
+    .get_extended = get_extended, .set_extended = set_extended, .widen = widen, .narrow = narrow
 
-const Cpu cpu_x86_64 = {
-    .name = "x86-64",
-    .arch = UC_ARCH_X86,
-    .mode = UC_MODE_64,
-    .pc = UC_X86_REG_RIP,
-    .stack_pointer = UC_X86_REG_RSP,
-    .frame_pointer = UC_X86_REG_RBP,
-    .int_arguments = LIST(int_arguments),
-    .float_arguments = LIST(float_arguments),
-    .int_results = LIST(int_results),
-    .float_results = LIST(float_results),
-    .scratch = LIST(scratch),
-    .preserved = LIST(preserved),
-    .return_address = 8,
-    .red_zone = 128,
-    .extended_size = 10,
-    .extended_digits = 64,
-    .halt = 0xf4,
-    .guard = 0x28,
-    .list_offsets = {{40, 8}, {160, 16}},
-    .prepare = prepare,
-    .call = call,
-    .pass_floats = pass_floats,
-    .link = link_of,
-    .get_extended = get_extended,
-    .set_extended = set_extended,
-    .widen = widen,
-    .narrow = narrow,
-    .open_list = open_list,
-    .screen = screen,
-    .step = step,
-    .passed = passed,
-    .names_local = names_local,
-    .tested = tested,
-};
+const Cpu cpu_x86_64 = {X86, .mode = UC_MODE_64, .pc = UC_X86_REG_RIP, .open_list = open_list};
+const Cpu cpu_x86 = {X86, .mode = UC_MODE_32, .pc = UC_X86_REG_EIP};

@@ -28,8 +28,11 @@ static void pass_over(Passer *passer, const Location *location) {
 }
 
 Placer placer_new(const Analysis *analysis, Arena *arena, Prototype *prototype) {
-    Placer placer = {
-        {analysis->convention, analysis->word, prototype->variadic, 0, 0, 0}, arena, prototype};
+    Placer placer = {{.convention = analysis->convention,
+                      .word = analysis->word,
+                      .variadic = prototype->variadic},
+                     arena,
+                     prototype};
     VEC_EACH (location, prototype->parameters)
         pass_over(&placer.passer, location);
     return placer;

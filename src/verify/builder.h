@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emulate/plan.h"
-#include "verify/target.h"
+#include "verify/object.h"
 #include "verify/verify.h"
 
 // A function that the C defines.
@@ -28,12 +28,21 @@ typedef struct {
     Arena arena;
 } Builder;
 
-// compile.c. A descriptor of the object file, or -1.
-int compile_unit(const Builder *b, Verification *result, GError **error);
+// compile.c. The object file, or NULL.
+GMappedFile *compile_unit(Builder *b, Verification *result, GError **error);
 // link.c
-bool link_object(Builder *b, int object, GError **error);
+bool link_object(Builder *b, const Object *object, GError **error);
 // debug.c. Gives the definitions their variables and signatures.
-void debug_read(Builder *b, int object);
+void debug_read(Builder *b, const Object *object);
+
+// headers.c. A temporary folder; `folder` stays NULL if it cannot be made.
+typedef struct {
+    const char *folder;
+    VEC(const char *) paths;
+} Headers;
+
+void headers_make(Builder *b, Headers *headers);
+void headers_remove(Headers *headers);
 
 // signature.c
 void signature_begin(Builder *b);
@@ -45,7 +54,7 @@ uint32_t plan_add_bytes(Builder *b, const void *bytes, size_t size);
 uint32_t plan_add_name(Builder *b, const char *name);
 // Finds an address for a new region, apart from all others, and adds it.
 uint64_t plan_add_region(Builder *b, Region region);
-void plan_add_import(Builder *b, const char *name, uint64_t address);
+void plan_add_import(Builder *b, const ImageSymbol *symbol, uint64_t address);
 // Adds the file, and writes the plan. Returns its descriptor, or -1.
 int plan_finish(Builder *b, GError **error);
 

@@ -11,12 +11,14 @@ enum { SHOWN_ERRORS = 3, SECONDS = 600 };
 
 // clang-format off
 static const char *const flags[] = {
-    "-x", "c", "-c", "-o", "-", "-O0", "-g", "-w", "-fwrapv", "-fno-strict-aliasing",
+    "-x", "c", "-c", "-o", "-", "-O0", "-g", "-gdwarf-4", "-w", "-fwrapv", "-fno-strict-aliasing",
     "-ffp-contract=off",
     // Each function and object can then be put where the file has it.
     "-ffunction-sections", "-fdata-sections", "-fno-common", "-femit-all-decls", "-fno-jump-tables",
     "-fno-stack-protector", "-fno-omit-frame-pointer", "-fno-asynchronous-unwind-tables",
     "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-crash-diagnostics", "-ferror-limit=0",
+    // One thread runs, and each of its variables is bound to an address like any other.
+    "-D__thread=", "-D_Thread_local=", "-mno-omit-leaf-frame-pointer",
     // Newer versions refuse what older C, and most decompilers' C, is full of.
     "-Wno-implicit-function-declaration", "-Wno-implicit-int", "-Wno-int-conversion",
     "-Wno-incompatible-pointer-types", "-Wno-return-type",
@@ -31,12 +33,41 @@ static void limit_compiler(void *unused) {
     setrlimit(RLIMIT_DATA, &(struct rlimit){UINT64_C(8) << 30, UINT64_C(8) << 30});
 }
 
-static bool run_clang(const Builder *b, const char *input, const int *files, int *status,
-                      GError **error) {
+static void add_words(GStrvBuilder *builder, const char *text) {
+    g_auto(GStrv) words = g_strsplit(text ? text : "", " ", -1);
+    g_strv_builder_addv(builder, (const char **)words);
+}
+
+// Another system's C must not see this one's headers.
+static void add_headers(Builder *b, GStrvBuilder *builder, Headers *made) {
+    const Arch *arch = b->program->arch;
+    const char *triple = b->target->triple ? b->target->triple : arch->triple;
+    const char *installed = b->target->headers ? b->target->headers
+                                               : arena_printf(&b->arena, "/usr/%s/include", triple);
+    if (arch->system == SYSTEM_LINUX &&
+        g_file_test(arena_printf(&b->arena, "/usr/include/%s", triple), G_FILE_TEST_IS_DIR))
+        return;
+    g_strv_builder_add_many(builder, "-nostdlibinc", "-D__USE_MINGW_ANSI_STDIO=0", NULL);
+    if (arch->system == SYSTEM_APPLE ||
+        !g_file_test(arena_printf(&b->arena, "%s/stdio.h", installed), G_FILE_TEST_EXISTS)) {
+        if (!b->unit->exact)
+            headers_make(b, made);
+        installed = made->folder;
+    }
+    if (installed)
+        g_strv_builder_add_many(builder, "-idirafter", installed, NULL);
+}
+
+static bool run_clang(Builder *b, const char *input, const int *files, Headers *headers,
+                      int *status, GError **error) {
+    const Arch *arch = b->program->arch;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "clang", "-target", b->program->arch->triple, NULL);
+    g_strv_builder_add_many(builder, "clang", "-target",
+                            b->target->triple ? b->target->triple : arch->triple, NULL);
     g_strv_builder_addv(builder, (const char **)flags);
-    g_strv_builder_addv(builder, (const char **)b->target->flags);
+    add_words(builder, arch->c_flags);
+    add_words(builder, b->target->flags);
+    add_headers(b, builder, headers);
     if (!b->unit->exact)
         g_strv_builder_add_many(builder, "-fsanitize=array-bounds", "-fsanitize-minimal-runtime",
                                 NULL);
@@ -81,7 +112,7 @@ static void read_errors(const VerifyUnit *unit, const char *input, int log, Veri
               count ? shown->str : "clang was stopped");
 }
 
-int compile_unit(const Builder *b, Verification *result, GError **error) {
+GMappedFile *compile_unit(Builder *b, Verification *result, GError **error) {
     const VerifyUnit *unit = b->unit;
     // A name must not pass for an option, or for a file of options.
     g_autofree char *input =
@@ -93,12 +124,15 @@ int compile_unit(const Builder *b, Verification *result, GError **error) {
         files[i] = process_file(unit->text, !i && unit->text ? strlen(unit->text) : 0, error);
         ready = files[i] >= 0 && lseek(files[i], 0, SEEK_SET) == 0;
     }
-    ready = ready && run_clang(b, input, files, &status, error);
+    Headers headers = {0};
+    ready = ready && run_clang(b, input, files, &headers, &status, error);
+    headers_remove(&headers);
     if (ready && status)
         read_errors(unit, input, files[2], result, error);
-    int object = ready && !status ? files[1] : -1;
+    GMappedFile *object =
+        ready && !status ? g_mapped_file_new_from_fd(files[1], true, error) : NULL;
     for (int i = 0; i < 3; i++)
-        if (files[i] >= 0 && files[i] != object)
+        if (files[i] >= 0)
             close(files[i]);
     return object;
 }

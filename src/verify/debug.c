@@ -2,8 +2,7 @@
 #include "verify/builder.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
-#include <unistd.h>
+#include <elfutils/libdw.h>
 
 enum { MAX_DEPTH = 64 };
 
@@ -12,7 +11,7 @@ typedef struct {
     GHashTable *definitions; // by name
     GHashTable *structs;     // by the offset of their description
     unsigned depth;
-} Reader;
+} DebugReader;
 
 #define EACH_CHILD(child, parent)                                                                  \
     for (int more_ = dwarf_child(parent, &(child)); more_ == 0;                                    \
@@ -32,9 +31,9 @@ static bool find_type(Dwarf_Die *die, Dwarf_Die *type) {
 }
 
 // The type that `die` has, or NULL if it is of a kind that cannot be passed.
-static const Type *type_of(Reader *r, Dwarf_Die *die);
+static const Type *type_of(DebugReader *r, Dwarf_Die *die);
 
-static const Type *read_base(Reader *r, Dwarf_Die *die) {
+static const Type *read_base(DebugReader *r, Dwarf_Die *die) {
     TypeTable *types = r->b->types;
     unsigned size = number_of(die, DW_AT_byte_size);
     switch (number_of(die, DW_AT_encoding)) {
@@ -48,7 +47,7 @@ static const Type *read_base(Reader *r, Dwarf_Die *die) {
     }
 }
 
-static const Type *read_array(Reader *r, Dwarf_Die *die) {
+static const Type *read_array(DebugReader *r, Dwarf_Die *die) {
     const Type *element = type_of(r, die);
     Dwarf_Word size = 0;
     if (!element || !element->size || dwarf_hasattr(die, DW_AT_GNU_vector))
@@ -58,7 +57,7 @@ static const Type *read_array(Reader *r, Dwarf_Die *die) {
 }
 
 // Of members that overlap, as in a union, the first stands for all; bit-fields count as bytes.
-static const Type *read_struct(Reader *r, Dwarf_Die *die) {
+static const Type *read_struct(DebugReader *r, Dwarf_Die *die) {
     Builder *b = r->b;
     void *key = GSIZE_TO_POINTER(dwarf_dieoffset(die));
     const Type *type = g_hash_table_lookup(r->structs, key);
@@ -94,7 +93,7 @@ static const Type *read_struct(Reader *r, Dwarf_Die *die) {
     return type;
 }
 
-static const Type *read_type(Reader *r, Dwarf_Die *die) {
+static const Type *read_type(DebugReader *r, Dwarf_Die *die) {
     TypeTable *types = r->b->types;
     switch (dwarf_tag(die)) {
     case DW_TAG_base_type: return read_base(r, die);
@@ -110,7 +109,7 @@ static const Type *read_type(Reader *r, Dwarf_Die *die) {
     }
 }
 
-static const Type *type_of(Reader *r, Dwarf_Die *die) {
+static const Type *type_of(DebugReader *r, Dwarf_Die *die) {
     Dwarf_Die type;
     if (!find_type(die, &type))
         return type_void(r->b->types);
@@ -119,7 +118,18 @@ static const Type *type_of(Reader *r, Dwarf_Die *die) {
     return result;
 }
 
-static const Type *read_prototype(Reader *r, Dwarf_Die *function) {
+// clang does not record `regparm`.
+static TypeCall read_call(Dwarf_Die *function) {
+    enum { STDCALL = 0xb1, FASTCALL = 0xb3, THISCALL = 0xb5 };
+    switch (number_of(function, DW_AT_calling_convention)) {
+    case STDCALL: return (TypeCall){.pops = true};
+    case FASTCALL: return (TypeCall){2, true, true};
+    case THISCALL: return (TypeCall){1, true, true};
+    default: return (TypeCall){0};
+    }
+}
+
+static const Type *read_prototype(DebugReader *r, Dwarf_Die *function) {
     const Type *result = type_of(r, function);
     VEC(TypeField) parameters = {0};
     bool is_variadic = false;
@@ -133,7 +143,10 @@ static const Type *read_prototype(Reader *r, Dwarf_Die *function) {
             return NULL;
         VEC_PUSH(&r->b->arena, parameters, (TypeField){dwarf_diename(&child), type, 0});
     }
-    return result ? type_function(r->b->types, result, parameters.at, parameters.count, is_variadic)
+    return result ? type_called(r->b->types,
+                                type_function(r->b->types, result, parameters.at, parameters.count,
+                                              is_variadic),
+                                read_call(function))
                   : NULL;
 }
 
@@ -152,7 +165,7 @@ static bool is_aggregate(Dwarf_Die type) {
     return tag == DW_TAG_array_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
-static void read_slots(Reader *r, Dwarf_Die *scope, unsigned frame_register) {
+static void read_slots(DebugReader *r, Dwarf_Die *scope, unsigned frame_register) {
     Builder *b = r->b;
     Dwarf_Die child, type;
     EACH_CHILD (child, scope) {
@@ -171,11 +184,13 @@ static void read_slots(Reader *r, Dwarf_Die *scope, unsigned frame_register) {
     }
 }
 
-static void read_function(Reader *r, Dwarf_Die *function) {
+static void read_function(DebugReader *r, Dwarf_Die *function) {
     Builder *b = r->b;
     Dwarf_Attribute attribute;
     const char *name = dwarf_formstring(dwarf_attr(function, DW_AT_linkage_name, &attribute));
     Definition *definition = name ? g_hash_table_lookup(r->definitions, name) : NULL;
+    if (!definition && name && *name == '_')
+        definition = g_hash_table_lookup(r->definitions, name + 1);
     if (!definition && (name = dwarf_diename(function)))
         definition = g_hash_table_lookup(r->definitions, name);
     const Dwarf_Op *frame = only_operation(function, DW_AT_frame_base);
@@ -189,35 +204,57 @@ static void read_function(Reader *r, Dwarf_Die *function) {
         return;
     const VerifyPrototype *given = b->unit->prototypes;
     VerifyPrototype prototype = given ? given[definition->original - b->program->functions.at]
-                                      : (VerifyPrototype){read_prototype(r, function), 0};
+                                      : (VerifyPrototype){.type = read_prototype(r, function)};
     if (prototype.type)
         routine->signature = signature_of(b, prototype);
     definition->has_signature = routine->signature.known;
 }
 
-static int find_no_more(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-                        const char *file, const char *link, GElf_Word crc, char **found) {
-    (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)crc,
-        (void)found;
-    return -1;
+// libdw reads only ELF, so the sections get an ELF file of their own.
+static GByteArray *wrap_sections(const Object *object) {
+    enum { COUNT = DEBUG_COUNT + 2 };
+    struct {
+        Elf64_Ehdr header;
+        Elf64_Shdr sections[COUNT];
+        char names[16 * COUNT];
+    } head = {.header = {.e_ident = {ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+                         .e_type = ET_EXEC,
+                         .e_version = EV_CURRENT,
+                         .e_shoff = sizeof head.header,
+                         .e_ehsize = sizeof head.header,
+                         .e_shentsize = sizeof *head.sections,
+                         .e_shnum = COUNT,
+                         .e_shstrndx = COUNT - 1}};
+    head.sections[COUNT - 1] = (Elf64_Shdr){.sh_type = SHT_STRTAB,
+                                            .sh_offset = head.names - (char *)&head,
+                                            .sh_size = sizeof head.names};
+    GByteArray *file = g_byte_array_set_size(g_byte_array_new(), sizeof head);
+    for (size_t i = 0; i < DEBUG_COUNT; i++) {
+        size_t size = reader_left(&object->debug[i]), name = 16 * (i + 1);
+        g_snprintf(head.names + name, 16, ".%s", object_debug_names[i]);
+        head.sections[i + 1] =
+            (Elf64_Shdr){name, SHT_PROGBITS, .sh_offset = file->len, .sh_size = size};
+        g_byte_array_append(file, object->debug[i].at, size);
+    }
+    memcpy(file->data, &head, sizeof head);
+    return file;
 }
 
-void debug_read(Builder *b, int object) {
-    // The standard search for debug data may ask a server.
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_no_more,
-                                             .section_address = dwfl_offline_section_address};
+void debug_read(Builder *b, const Object *object) {
     g_autoptr(GHashTable) definitions = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) structs = g_hash_table_new(NULL, NULL);
-    Reader r = {b, definitions, structs, 0};
+    DebugReader r = {b, definitions, structs, 0};
     VEC_EACH (definition, b->definitions)
         g_hash_table_insert(definitions, (void *)definition->name, definition);
-    Dwfl *session = dwfl_begin(&callbacks);
-    dwfl_report_offline(session, "candidate", "candidate", dup(object));
-    dwfl_report_end(session, NULL, NULL);
-    Dwarf_Addr bias;
-    for (Dwarf_Die *unit = NULL, child; (unit = dwfl_nextcu(session, unit, &bias));)
-        EACH_CHILD (child, unit)
+    g_autoptr(GByteArray) file = wrap_sections(object);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory((char *)file->data, file->len);
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    Dwarf_Die top, child;
+    for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &top, NULL) == 0;)
+        EACH_CHILD (child, &top)
             if (dwarf_tag(&child) == DW_TAG_subprogram)
                 read_function(&r, &child);
-    dwfl_end(session);
+    dwarf_end(dwarf);
+    elf_end(elf);
 }

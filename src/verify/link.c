@@ -2,24 +2,23 @@
 // own, so an object that the file has too is simply given the file's address.
 #include "verify/builder.h"
 
-#include <gelf.h>
-
 enum { IMPORT_ROOM = 1 << 16, GHIDRA_BASE = 0x100000, MAX_OBJECTS = 1 << 30 };
+// A symbol's slot is a veneer, and then its address.
+enum { SLOT_SIZE = 16, SLOT_ADDRESS = 8 };
 
 typedef struct {
-    GElf_Shdr header;
-    const uint8_t *contents; // NULL if it is zero-filled
+    ObjectSection is;
     uint64_t address;
     uint32_t bytes;    // of the plan's copy
     const char *name;  // of the object or function that it holds
     uint64_t original; // the file's address of that, or 0
     bool is_external;
     const char *wrong_object;
+    Addresses named; // the file's functions that it mentions
 } Section;
 
 typedef struct {
-    GElf_Sym entry;
-    const char *name;
+    ObjectSymbol is;
     Section *section; // NULL if it is undefined
     uint64_t address; // of an undefined one, once it is known
 } Symbol;
@@ -31,7 +30,6 @@ typedef struct {
 typedef struct {
     Builder *b;
     const Image *image;
-    Elf *elf;
     VEC(Section) sections;
     VEC(Symbol) symbols;
     VEC(Use) uses;
@@ -41,7 +39,7 @@ typedef struct {
 } Linker;
 
 static bool is_code(const Section *section) {
-    return section->header.sh_flags & SHF_EXECINSTR;
+    return section->is.is_code;
 }
 
 // Whether its bytes are the file's own, rather than a copy.
@@ -49,37 +47,15 @@ static bool is_shared(const Section *section) {
     return section->original && !is_code(section);
 }
 
-static void read_symbols(Linker *l, const Section *table, Elf_Data *data) {
-    Elf_Data *indices = NULL;
-    VEC_EACH (section, l->sections)
-        if (section->header.sh_type == SHT_SYMTAB_SHNDX)
-            indices = elf_getdata(elf_getscn(l->elf, section - l->sections.at), NULL);
-    Symbol symbol = {0};
-    uint32_t index = 0;
-    for (int i = 0; gelf_getsymshndx(data, indices, i, &symbol.entry, &index); i++) {
-        uint16_t short_index = symbol.entry.st_shndx;
-        index = short_index == SHN_XINDEX ? index : short_index < SHN_LORESERVE ? short_index : 0;
-        const char *name = elf_strptr(l->elf, table->header.sh_link, symbol.entry.st_name);
-        symbol.name = arena_printf(&l->b->arena, "%s", name ? name : "");
-        symbol.section = index && index < l->sections.count ? &l->sections.at[index] : NULL;
-        VEC_PUSH(&l->b->arena, l->symbols, symbol);
+static void take_object(Linker *l, const Object *object) {
+    Arena *arena = &l->b->arena;
+    VEC_EACH (section, object->sections)
+        VEC_PUSH(arena, l->sections, (Section){.is = *section});
+    VEC_EACH (symbol, object->symbols) {
+        bool is_defined = symbol->section && symbol->section < l->sections.count;
+        VEC_PUSH(arena, l->symbols,
+                 (Symbol){*symbol, is_defined ? &l->sections.at[symbol->section] : NULL, 0});
     }
-}
-
-static void read_object(Linker *l) {
-    size_t count = 0;
-    elf_getshdrnum(l->elf, &count);
-    for (size_t i = 0; i < count; i++) {
-        Section section = {0};
-        gelf_getshdr(elf_getscn(l->elf, i), &section.header);
-        const Elf_Data *data = elf_rawdata(elf_getscn(l->elf, i), NULL);
-        section.contents = data ? data->d_buf : NULL;
-        VEC_PUSH(&l->b->arena, l->sections, section);
-    }
-    VEC_EACH (section, l->sections)
-        if (section->header.sh_type == SHT_SYMTAB)
-            read_symbols(l, section,
-                         elf_getdata(elf_getscn(l->elf, section - l->sections.at), NULL));
 }
 
 // Decompilers put addresses in names: fn_1139, FUN_00101139, DAT_00104010.
@@ -97,6 +73,7 @@ static uint64_t address_in_name(Linker *l, const char *name) {
         l->b->shares_all_data |= !section->constant;
         return address;
     }
+    address |= program_function_at(l->b->program, address) ? 0 : l->image->mode_bit;
     return program_function_at(l->b->program, address) ? address : 0;
 }
 
@@ -109,16 +86,18 @@ static uint64_t find_original(Linker *l, const char *name) {
         return GPOINTER_TO_SIZE(g_hash_table_lookup(given, name));
     if (symbol || function)
         return symbol ? symbol->address : function->address;
+    // An assembler's name has the system's prefix, which an ELF object does not add to others.
+    if (*name == '_' && l->image->system != SYSTEM_LINUX &&
+        (symbol = image_symbol_named(l->image, name + 1)))
+        return symbol->address;
     return given ? 0 : address_in_name(l, name);
 }
 
 static void bind_definition(Linker *l, const Symbol *symbol) {
     Section *section = symbol->section;
-    unsigned type = GELF_ST_TYPE(symbol->entry.st_info);
-    if (!section || symbol->entry.st_value || section->original || *symbol->name == '.' ||
-        (type != STT_FUNC && type != STT_OBJECT && type != STT_TLS))
+    if (!section || symbol->is.value || section->original || !symbol->is.is_named)
         return;
-    uint64_t original = find_original(l, symbol->name);
+    uint64_t original = find_original(l, symbol->is.name);
     const ImageSection *home = image_section(l->image, original);
     bool fits = original && home && home->kind != SECTION_CODE && home->kind != SECTION_IMPORTS;
     // Other people's constants are part of what is on trial.
@@ -127,9 +106,9 @@ static void bind_definition(Linker *l, const Symbol *symbol) {
     else if (fits && !l->b->unit->exact)
         fits = !home->constant;
     if (fits || !section->name)
-        section->name = symbol->name;
+        section->name = symbol->is.name;
     section->original = fits ? original : 0;
-    section->is_external = GELF_ST_BIND(symbol->entry.st_info) != STB_LOCAL;
+    section->is_external = symbol->is.is_external;
 }
 
 // In a stripped file, one selected function and one external definition must mean each other.
@@ -149,48 +128,50 @@ static void bind_only_function(Linker *l) {
 }
 
 static void place_data(Builder *b, Section *section) {
-    const GElf_Shdr *header = &section->header;
-    Region region = {.size = header->sh_size, .bytes = section->bytes, .own = true};
-    region.kind = header->sh_flags & SHF_WRITE ? REGION_PRIVATE : REGION_CONSTANT;
-    if (header->sh_flags & SHF_STRINGS)
-        region.character = MIN(header->sh_entsize, 4);
+    Region region = {.size = section->is.size,
+                     .bytes = section->bytes,
+                     .own = true,
+                     .character = section->is.character};
+    region.kind = section->is.is_writable ? REGION_PRIVATE : REGION_CONSTANT;
     section->address = plan_add_region(b, region);
-    if (region.character || !(header->sh_flags & SHF_MERGE) || !header->sh_entsize)
+    if (!section->is.element)
         return;
     // A pool of constants holds many objects.
     region = b->plan.regions.at[--b->plan.regions.count];
-    for (uint64_t at = 0; at < header->sh_size; at += header->sh_entsize)
+    for (uint64_t at = 0; at < section->is.size; at += section->is.element)
         VEC_PUSH(&b->arena, b->plan.regions,
-                 (Region){region.address + at, header->sh_entsize, region.bytes + at, region.kind,
+                 (Region){region.address + at, section->is.element, region.bytes + at, region.kind,
                           true, 0});
 }
 
 static bool place_sections(Linker *l, GError **error) {
     Builder *b = l->b;
-    uint64_t total = 0;
-    VEC_EACH (section, l->sections) {
-        const GElf_Shdr *header = &section->header;
-        if (!(header->sh_flags & SHF_ALLOC) || !header->sh_size)
-            continue;
-        if (!is_shared(section) && (total += MIN(header->sh_size, MAX_OBJECTS)) >= MAX_OBJECTS)
-            return error_set(error, "%s: its objects take more than 1 GiB, which is the limit",
-                             b->unit->path);
-        if (section->contents)
-            section->bytes = plan_add_bytes(b, section->contents, header->sh_size);
-        if (is_shared(section))
-            section->address = section->original + b->plan.bias;
-        else if (is_code(section))
-            section->address = plan_add_region(b, (Region){.size = header->sh_size,
-                                                           .bytes = section->bytes,
-                                                           .kind = REGION_CODE,
-                                                           .own = true});
-        else
-            place_data(b, section);
-    }
-    uint64_t size = 8 * (uint64_t)l->symbols.count;
+    uint64_t total = 0, size = SLOT_SIZE * (uint64_t)l->symbols.count;
     l->slot_bytes = plan_add_bytes(b, NULL, size);
     l->slots =
-        plan_add_region(b, (Region){.size = size, .bytes = l->slot_bytes, .kind = REGION_CONSTANT});
+        plan_add_region(b, (Region){.size = size, .bytes = l->slot_bytes, .kind = REGION_STUBS});
+    // Code comes first, so that its jumps reach the slots.
+    for (int code = 1; code >= 0; code--) {
+        VEC_EACH (section, l->sections) {
+            size = section->is.size;
+            if (!size || is_code(section) != code)
+                continue;
+            if (!is_shared(section) && (total += MIN(size, MAX_OBJECTS)) >= MAX_OBJECTS)
+                return error_set(error, "%s: its objects take more than 1 GiB, which is the limit",
+                                 b->unit->path);
+            if (section->is.contents)
+                section->bytes = plan_add_bytes(b, section->is.contents, size);
+            if (is_shared(section))
+                section->address = section->original + b->plan.bias;
+            else if (code)
+                section->address = plan_add_region(b, (Region){.size = size,
+                                                               .bytes = section->bytes,
+                                                               .kind = REGION_CODE,
+                                                               .own = true});
+            else
+                place_data(b, section);
+        }
+    }
     return true;
 }
 
@@ -198,78 +179,79 @@ static bool place_sections(Linker *l, GError **error) {
 static uint64_t symbol_address(Linker *l, Symbol *symbol, const Section *from) {
     Builder *b = l->b;
     const Section *section = symbol->section;
-    bool is_label = section == from && GELF_ST_TYPE(symbol->entry.st_info) != STT_FUNC;
+    bool is_label = section == from && !symbol->is.is_named;
     if (section && !is_label && section->original && b->unit->exact)
-        return section->original + b->plan.bias + symbol->entry.st_value;
+        return section->original + b->plan.bias + symbol->is.value;
     if (section)
-        return section->address + symbol->entry.st_value;
+        return section->address + symbol->is.value;
     if (symbol->address)
         return symbol->address;
-    uint64_t original = find_original(l, symbol->name);
+    uint64_t original = find_original(l, symbol->is.name);
     if (original)
         return symbol->address = original + b->plan.bias;
     symbol->address = plan_add_region(b, (Region){.size = IMPORT_ROOM, .kind = REGION_DATA});
-    plan_add_import(b, symbol->name, symbol->address);
+    plan_add_import(b, &(ImageSymbol){.name = symbol->is.name}, symbol->address);
     return symbol->address;
-}
-
-static void put(Builder *b, uint32_t bytes, uint64_t value, unsigned size) {
-    for (unsigned i = 0; i < size; i++)
-        b->plan.bytes.at[bytes + i] = value >> 8 * i;
 }
 
 // What the file has for a pointer in an object that it shares, if that is as good; else `target`.
 static uint64_t shared_pointer(Linker *l, uint64_t place, uint64_t target, const Section *to) {
     const Builder *b = l->b;
     uint64_t value = 0;
-    image_read(l->image, place - b->plan.bias, 8, &value);
+    image_read(l->image, place - b->plan.bias, l->image->pointer_size, &value);
     const char *text = image_string(l->image, value);
     bool same = program_resolve(b->program, value) == target - b->plan.bias;
-    if (to && target - to->address < to->header.sh_size && !is_shared(to))
-        same = to->header.sh_flags & SHF_STRINGS && to->contents
-                   ? text && g_str_equal(text, to->contents + (target - to->address))
+    if (to && target - to->address < to->is.size && !is_shared(to))
+        same = to->is.character && to->is.contents
+                   ? text && g_str_equal(text, to->is.contents + (target - to->address))
                    : !is_code(to) || !to->original || to->original == value;
     return same ? value : target;
 }
 
-static bool relocate(Linker *l, Section *section, const GElf_Rela *rela) {
-    Builder *b = l->b;
-    const Relocation *how = b->target->relocations;
-    while (how->size && how->type != GELF_R_TYPE(rela->r_info))
-        how++;
-    uint64_t index = GELF_R_SYM(rela->r_info), place = section->address + rela->r_offset;
-    if (!how->size || index >= l->symbols.count || rela->r_offset >= section->header.sh_size ||
-        how->size > section->header.sh_size - rela->r_offset)
-        return false;
-    Symbol *symbol = &l->symbols.at[index];
-    uint64_t value = symbol_address(l, symbol, section);
-    if (how->kind == LINK_SLOT) {
-        put(b, l->slot_bytes + 8 * index, value, 8);
-        value = l->slots + 8 * index;
-    }
-    value += rela->r_addend;
-    if (how->kind != LINK_ABSOLUTE)
-        value -= how->kind == LINK_THREAD ? b->plan.thread_pointer : place;
-    else if (is_shared(section))
-        value = shared_pointer(l, place, value, symbol->section);
-    put(b, section->bytes + rela->r_offset, value, how->size);
-    if (symbol->section && (!is_code(symbol->section) || !b->unit->exact))
-        VEC_PUSH(&b->arena, l->uses, (Use){section, symbol->section});
-    return how->size == 8 || bits_signed(value, how->size) == (int64_t)value;
+// The address of the symbol's slot.
+static uint64_t fill_slot(Linker *l, uint32_t index, uint64_t address) {
+    uint64_t words[] = {l->b->target->veneer, address};
+    memcpy(l->b->plan.bytes.at + l->slot_bytes + SLOT_SIZE * (size_t)index, words, sizeof words);
+    return l->slots + SLOT_SIZE * (uint64_t)index;
 }
 
-static bool relocate_all(Linker *l, GError **error) {
-    VEC_EACH (table, l->sections) {
-        if (table->header.sh_type != SHT_RELA || table->header.sh_info >= l->sections.count)
-            continue;
-        Section *section = &l->sections.at[table->header.sh_info];
-        Elf_Data *data = elf_getdata(elf_getscn(l->elf, table - l->sections.at), NULL);
-        GElf_Rela rela;
-        for (int i = 0; section->bytes && gelf_getrela(data, i, &rela); i++)
-            if (!relocate(l, section, &rela))
-                return error_set(error, "%s: cannot apply a relocation of type %u in %s",
-                                 l->b->unit->path, (unsigned)GELF_R_TYPE(rela.r_info),
-                                 section->name ? section->name : "its data");
+static void note_use(Linker *l, Section *from, const Symbol *symbol, uint64_t address) {
+    Builder *b = l->b;
+    if (symbol->section && (!is_code(symbol->section) || !b->unit->exact))
+        VEC_PUSH(&b->arena, l->uses, (Use){from, symbol->section});
+    if (program_function_at(b->program, address - b->plan.bias))
+        VEC_PUSH(&b->arena, from->named, address);
+}
+
+static bool relocate(Linker *l, Section *section, const ObjectRelocation *relocation) {
+    Builder *b = l->b;
+    const Relocation *how = target_relocation(b->target, relocation->type);
+    unsigned word = l->image->pointer_size;
+    if (!how || relocation->symbol >= l->symbols.count || relocation->offset >= section->is.size ||
+        (how->field == LINK_WORD ? word : 4) > section->is.size - relocation->offset)
+        return false;
+    Symbol *symbol = &l->symbols.at[relocation->symbol];
+    uint64_t place = section->address + relocation->offset,
+             address = symbol_address(l, symbol, section);
+    note_use(l, section, symbol, address);
+    if (how->route != LINK_DIRECT)
+        address = fill_slot(l, relocation->symbol, address) +
+                  (how->route == LINK_SLOT ? SLOT_ADDRESS : 0);
+    uint8_t *field = b->plan.bytes.at + section->bytes + relocation->offset;
+    address += relocation->addend + (relocation->adds_field ? target_addend(how, field) : 0);
+    if (how->field == LINK_WORD && is_shared(section))
+        address = shared_pointer(l, place, address, symbol->section);
+    return target_patch(how, field, place, address, word);
+}
+
+static bool relocate_all(Linker *l, const Object *object, GError **error) {
+    VEC_EACH (relocation, object->relocations) {
+        Section *section =
+            &l->sections.at[relocation->section < l->sections.count ? relocation->section : 0];
+        if (section->bytes && !relocate(l, section, relocation))
+            return error_set(error, "%s: cannot apply a relocation of type %u in %s",
+                             l->b->unit->path, relocation->type,
+                             section->name ? section->name : "its data");
     }
     return true;
 }
@@ -282,7 +264,7 @@ static void check_initialisers(Linker *l) {
         const ImageSection *home = image_section(l->image, section->original);
         const ImageSymbol *symbol = image_symbol_at(l->image, section->original);
         uint64_t offset = section->original - home->address;
-        uint64_t size = MIN(section->header.sh_size, home->size - offset);
+        uint64_t size = MIN(section->is.size, home->size - offset);
         if (symbol && symbol->size && !l->b->unit->exact)
             size = MIN(size, symbol->size);
         GHashTable *extents = l->b->unit->extents;
@@ -324,26 +306,26 @@ static void add_definitions(Linker *l) {
                  (Routine){.address = section->address,
                            .kind = ROUTINE_CANDIDATE,
                            .twin = original ? original->address + b->plan.bias : 0,
+                           .uses = {b->plan.uses.count, section->named.count},
                            .name = plan_add_name(b, section->name)});
+        VEC_EACH (address, section->named)
+            VEC_PUSH(&b->arena, b->plan.uses, *address);
     }
 }
 
-bool link_object(Builder *b, int object, GError **error) {
+bool link_object(Builder *b, const Object *object, GError **error) {
     g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
     VEC_EACH (function, b->program->functions)
         g_hash_table_insert(functions, (void *)function->name, function);
     Linker l = {.b = b, .image = b->program->image, .functions = functions};
-    elf_version(EV_CURRENT);
-    l.elf = elf_begin(object, ELF_C_READ_MMAP, NULL);
-    read_object(&l);
+    take_object(&l, object);
     VEC_EACH (symbol, l.symbols)
         bind_definition(&l, symbol);
     bind_only_function(&l);
-    bool linked = place_sections(&l, error) && relocate_all(&l, error);
+    bool linked = place_sections(&l, error) && relocate_all(&l, object, error);
     if (linked) {
         check_initialisers(&l);
         add_definitions(&l);
     }
-    elf_end(l.elf);
     return linked;
 }

@@ -5,11 +5,15 @@
 
 #include <unistd.h>
 
-enum { PAGE = 4096, GAP = 64 };
+enum { PAGE = 4096, GAP = 64, THREAD_ROOM = 256 };
 
 // Where a file that can be moved is put. No small number is then a valid address, and an address
 // that is cut to 32 bits shows.
-#define BIAS UINT64_C(0x555500000000)
+static uint64_t bias_of(const Image *image) {
+    if (image->fixed || image->kind == IMAGE_OBJECT || image->format == IMAGE_PE)
+        return 0;
+    return image->pointer_size == 8 ? 0x555500000000 : 0x15550000;
+}
 
 static uint64_t round_up(uint64_t value, uint64_t align) {
     return (value + align - 1) / align * align;
@@ -44,46 +48,98 @@ static void add_label(Builder *b, const char *name, uint64_t address, uint64_t s
     VEC_PUSH(&b->arena, b->plan.labels, (Label){address, size, plan_add_name(b, name)});
 }
 
-void plan_add_import(Builder *b, const char *name, uint64_t address) {
+static bool is_standard_output(const char *name) {
+    return g_str_equal(name, "stdout") || g_str_equal(name, "__stdoutp");
+}
+
+void plan_add_import(Builder *b, const ImageSymbol *symbol, uint64_t address) {
+    const char *name = symbol->name;
     const LibraryEntry *entry = library_find(b->program->types, name);
+    if (is_standard_output(name))
+        b->plan.standard_output = address;
     if (entry && entry->type->kind != TYPE_FUNCTION) {
         add_label(b, name, address, MAX(entry->type->size, 1));
-        if (g_str_equal(name, "stdout"))
-            b->plan.standard_output = address;
         return;
     }
-    Routine routine = {.address = address, .kind = ROUTINE_IMPORT, .name = plan_add_name(b, name)};
+    Routine routine = {.address = address,
+                       .kind = ROUTINE_IMPORT,
+                       .name = plan_add_name(b, name),
+                       .pops = symbol->pops};
     if (entry) {
-        routine.signature = signature_of(b, (VerifyPrototype){entry->type, 0});
+        routine.signature = signature_of(b, (VerifyPrototype){.type = entry->type});
         routine.no_return = entry->no_return;
     }
     VEC_PUSH(&b->arena, b->plan.routines, routine);
 }
 
+static void describe_target(Plan *plan, const Arch *arch) {
+    const Convention *convention = arch->convention;
+    plan->machine = arch->machine;
+    plan->model = arch->model;
+    plan->convention = *convention;
+    plan->convention.name = NULL;
+    RegisterList *ints = &plan->arguments[BANK_INT];
+    *ints = convention->int_arguments;
+    if (convention->result_address != ARCH_NO_REGISTER)
+        ints->at[ints->count++] = convention->result_address;
+    for (unsigned i = 0; i < convention->private_arguments.count; i++)
+        ints->at[ints->count++] = convention->private_arguments.at[i];
+    plan->arguments[BANK_FLOAT] = convention->float_arguments;
+    plan->results[BANK_INT] = convention->int_results;
+    plan->results[BANK_FLOAT] = convention->float_results;
+    plan->strides[BANK_INT] = arch->model.pointer_size;
+    // A register of 8 bytes is the low half of a vector.
+    plan->strides[BANK_FLOAT] = convention->float_size == 8 ? 16 : convention->float_size;
+}
+
+// The thread's own block has whatever no section has of the room at the thread pointer.
+static void add_thread_block(Builder *b) {
+    const Image *image = b->program->image;
+    Plan *plan = &b->plan;
+    uint64_t size = plan->model.is_windows ? PAGE : THREAD_ROOM;
+    uint64_t at = image->thread_pointer ? image->thread_pointer + plan->bias
+                                        : round_up(b->next, PAGE),
+             end = at + size;
+    plan->thread_start = plan->thread_pointer = at;
+    b->next = MAX(b->next, end);
+    VEC_EACH (section, image->sections) {
+        uint64_t start = section->address + plan->bias;
+        if (section->kind == SECTION_THREAD)
+            plan->thread_start = start;
+        if (at < MIN(start, end))
+            VEC_PUSH(&b->arena, plan->regions,
+                     (Region){at, MIN(start, end) - at, .kind = REGION_PRIVATE});
+        at = MAX(at, start + section->size);
+    }
+    if (at < end)
+        VEC_PUSH(&b->arena, plan->regions, (Region){at, end - at, .kind = REGION_PRIVATE});
+}
+
+static uint64_t find_guard(const Builder *b) {
+    const Image *image = b->program->image;
+    const ImageSymbol *symbol = image_symbol_named(
+        image, b->plan.model.is_windows ? "__security_cookie" : "__stack_chk_guard");
+    if (symbol)
+        return symbol->address + b->plan.bias;
+    bool in_thread = image->system == SYSTEM_LINUX && b->plan.convention.return_address;
+    return in_thread ? b->plan.thread_pointer + 5 * (uint64_t)image->pointer_size : 0;
+}
+
 void plan_begin(Builder *b) {
     const Image *image = b->program->image;
-    const Arch *arch = b->program->arch;
+    const ImageSection *last = &image->sections.at[image->sections.count - 1];
     Plan *plan = &b->plan;
     plan_add_name(b, "");
+    describe_target(plan, b->program->arch);
     signature_begin(b);
     plan->exact = b->unit->exact;
-    plan->processor = plan_add_name(b, b->target->processor);
-    for (unsigned i = 0; i < arch->register_count; i++)
-        VEC_PUSH(&b->arena, plan->registers, plan_add_name(b, arch->register_names[i]));
-    plan->bias = image->fixed || image->kind == IMAGE_OBJECT ? 0 : BIAS;
+    plan->bias = bias_of(image);
     plan->start = (image->sections.at[0].address + plan->bias) / PAGE * PAGE;
-    plan->thread_start = plan->thread_pointer = image->thread_pointer + plan->bias;
-    b->next = plan->thread_pointer + PLAN_THREAD_SIZE;
-    VEC_EACH (section, image->sections) {
-        b->next = MAX(b->next, section->address + section->size + plan->bias);
-        if (section->kind == SECTION_THREAD)
-            plan->thread_start = section->address + plan->bias;
-    }
-    VEC_PUSH(&b->arena, plan->regions,
-             (Region){.address = plan->thread_pointer,
-                      .size = PLAN_THREAD_SIZE,
-                      .kind = REGION_PRIVATE});
-    plan->finish = plan_add_region(b, (Region){.size = 1, .kind = REGION_STUBS});
+    b->next = last->address + last->size + plan->bias;
+    add_thread_block(b);
+    plan->guard = find_guard(b);
+    plan->spare = plan_add_region(b, (Region){.size = 8, .kind = REGION_PRIVATE});
+    plan->finish = plan_add_region(b, (Region){.size = 4, .kind = REGION_STUBS});
     plan->tables = plan_add_region(b, (Region){.size = PLAN_TABLES_SIZE, .kind = REGION_CONSTANT});
     plan->error_number = plan_add_region(b, (Region){.size = 4, .kind = REGION_DATA});
     plan->standard_output = plan_add_region(b, (Region){.size = 8, .kind = REGION_DATA});
@@ -154,9 +210,8 @@ static void add_symbols(Builder *b) {
         uint64_t address = symbol->address + b->plan.bias;
         if (symbol->kind == SYMBOL_OBJECT)
             add_label(b, symbol->name, address, MAX(symbol->size, 1));
-        if (symbol->imported &&
-            (symbol->kind != SYMBOL_OBJECT || g_str_equal(symbol->name, "stdout")))
-            plan_add_import(b, symbol->name, address);
+        if (symbol->imported && (symbol->kind != SYMBOL_OBJECT || is_standard_output(symbol->name)))
+            plan_add_import(b, symbol, address);
     }
     VEC_EACH (stub, b->program->stubs)
         VEC_PUSH(&b->arena, b->plan.routines,
@@ -172,17 +227,24 @@ static void add_function(Builder *b, const Function *function) {
                        .clobbers = function->clobbers,
                        .name = plan_add_name(b, function->name),
                        .kind = ROUTINE_ORIGINAL,
+                       .pops = function->pops,
+                       .uses = {plan->uses.count, function->callees.count},
                        .no_return = function->no_return,
                        .blocks = {plan->blocks.count, function->blocks.count}};
     if (b->unit->prototypes)
         routine.signature =
             signature_of(b, b->unit->prototypes[function - b->program->functions.at]);
+    VEC_EACH (callee, function->callees)
+        VEC_PUSH(&b->arena, plan->uses, b->program->functions.at[*callee].address + plan->bias);
     VEC_EACH (block, function->blocks) {
+        const JumpTable *table = block->table && block->table->address ? block->table : NULL;
         VEC_PUSH(&b->arena, plan->blocks,
                  (Block){block->address + plan->bias,
                          block->size,
                          block->exit == EXIT_NO_RETURN,
-                         {plan->successors.count, block->successors.count}});
+                         {plan->successors.count, block->successors.count},
+                         table ? table->address + plan->bias : 0,
+                         table ? (uint64_t)table->entries.count * table->entry_size : 0});
         VEC_EACH (successor, block->successors)
             VEC_PUSH(&b->arena, plan->successors, *successor);
     }

@@ -1,11 +1,12 @@
 // Turns C types into the plan's shapes, and prototypes into the places of their scalars.
 #include "verify/builder.h"
 
-enum { WORD = 8, MAX_SCALARS = 256 };
+enum { MAX_SCALARS = 256 };
 
 void signature_begin(Builder *b) {
     VEC_PUSH(&b->arena, b->plan.shapes, (Shape){0});
-    VEC_PUSH(&b->arena, b->plan.shapes, (Shape){.kind = SHAPE_INT, .size = WORD});
+    VEC_PUSH(&b->arena, b->plan.shapes,
+             (Shape){.kind = SHAPE_INT, .size = b->plan.model.pointer_size});
 }
 
 static uint32_t shape_of(Builder *b, const Type *type) {
@@ -40,117 +41,106 @@ static uint32_t shape_of(Builder *b, const Type *type) {
 typedef struct {
     unsigned count;
     Place places[MAX_SCALARS];
-    bool in_memory;
-    bool is_int[2]; // for each of its words, if it is not in memory
 } Value;
 
 static void add_scalars(Builder *b, Value *value, const Type *type, uint64_t offset) {
     if (type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY) {
-        for (uint64_t i = 0; i < type->count && value->count < MAX_SCALARS; i++)
+        for (uint64_t i = 0;
+             i < (type->is_union ? MIN(type->count, 1) : type->count) && value->count < MAX_SCALARS;
+             i++)
             if (type->kind == TYPE_STRUCT)
                 add_scalars(b, value, type->fields[i].type, offset + type->fields[i].offset);
             else
                 add_scalars(b, value, type->target, offset + i * type->target->size);
         return;
     }
-    bool is_wide = type->kind == TYPE_INT && type->size > WORD;
-    for (unsigned i = 0; type->size && i <= is_wide && value->count < MAX_SCALARS; i++) {
+    bool is_wide = type->kind == TYPE_INT && type->size > 8;
+    for (uint64_t i = 0; type->size && i <= is_wide && value->count < MAX_SCALARS; i++)
         value->places[value->count++] =
-            (Place){.offset = offset + i * WORD, .shape = is_wide ? WORD_SHAPE : shape_of(b, type)};
-        value->in_memory |= offset % type->align || (type->size > WORD && !is_wide);
-        if (!value->in_memory)
-            value->is_int[offset / WORD + i] |= type->kind != TYPE_FLOAT;
-    }
+            (Place){.offset = offset + i * 8, .shape = is_wide ? WORD_SHAPE : shape_of(b, type)};
 }
 
-// As System V does it: each word of a small value goes in the bank that its scalars need.
-static void take_apart(Builder *b, Value *value, const Type *type) {
+static void take_apart(Builder *b, Value *value, const Type *type, const PassedValue *passed) {
     value->count = 0;
-    value->in_memory = type->size > b->target->largest_in_registers;
-    value->is_int[0] = value->is_int[1] = false;
-    add_scalars(b, value, type, 0);
-}
-
-// Takes registers from `used`, which counts them by bank. False if there are too few.
-static bool place_in_registers(Value *value, const Type *type, uint8_t *used,
-                               const uint8_t *limits) {
-    uint8_t counts[] = {used[BANK_INT], used[BANK_FLOAT]}, registers[2] = {0};
-    if (value->in_memory)
-        return false;
-    for (unsigned word = 0; word * WORD < type->size; word++)
-        registers[word] = counts[value->is_int[word] ? BANK_INT : BANK_FLOAT]++;
-    if (counts[BANK_INT] > limits[BANK_INT] || counts[BANK_FLOAT] > limits[BANK_FLOAT])
-        return false;
-    memcpy(used, counts, sizeof counts);
-    for (Place *place = value->places; place < value->places + value->count; place++) {
-        unsigned word = place->offset / WORD;
-        place->bank = value->is_int[word] ? BANK_INT : BANK_FLOAT;
-        place->offset = registers[word] * WORD + place->offset % WORD;
+    if (!passed->by_reference) {
+        add_scalars(b, value, type, 0);
+        return;
     }
-    return true;
+    Shape pointer = {
+        .kind = SHAPE_POINTER, .size = b->plan.model.pointer_size, .target = shape_of(b, type)};
+    value->places[value->count++] = (Place){.shape = b->plan.shapes.count};
+    VEC_PUSH(&b->arena, b->plan.shapes, pointer);
 }
 
-static void add_places(Builder *b, const Value *value, uint32_t parameter, const char *name) {
-    for (unsigned i = 0; i < value->count; i++) {
-        Place place = value->places[i];
-        place.parameter = parameter;
-        place.name = name && value->count == 1 ? plan_add_name(b, name) : 0;
-        VEC_PUSH(&b->arena, b->plan.places, place);
-    }
+// Where the byte at `offset` of a value goes.
+static Place locate(const Builder *b, const PassedPiece *pieces, unsigned count, uint32_t offset,
+                    bool is_result) {
+    const PassedPiece *piece = pieces + count - 1;
+    while (piece > pieces && piece->offset > offset)
+        piece--;
+    Place place = plan_place(&b->plan, piece, is_result);
+    place.offset += offset - piece->offset;
+    return place;
 }
 
-// False if the caller must give the address of room for it.
-static bool place_result(Builder *b, const Type *type) {
-    const Convention *convention = b->program->arch->convention;
+// `like` has what the places share, and `original` is where the original has the value, or NULL.
+static bool add_places(Builder *b, const Type *type, const PassedValue *passed, Place like,
+                       const PassedPiece *original) {
     Value value;
-    take_apart(b, &value, type);
-    if (value.count == 1 && type->size == 2 * WORD && value.in_memory)
-        value.places[0].bank = BANK_EXTENDED;
-    else if (!place_in_registers(
-                 &value, type, (uint8_t[2]){0},
-                 (uint8_t[]){convention->int_results.count, convention->float_results.count}))
-        return false;
-    add_places(b, &value, 0, NULL);
-    return true;
+    take_apart(b, &value, type, passed);
+    for (const Place *scalar = value.places; passed->count && scalar < value.places + value.count;
+         scalar++) {
+        Place place = locate(b, passed->at, passed->count, scalar->offset,
+                             !like.parameter && !passed->by_reference);
+        Place other = original ? locate(b, original, 1, scalar->offset, false) : place;
+        VEC_PUSH(&b->arena, b->plan.places,
+                 (Place){.bank = place.bank,
+                         .offset = place.offset,
+                         .shape = scalar->shape,
+                         .parameter = like.parameter,
+                         .name = value.count == 1 ? like.name : 0,
+                         .unused = value.count == 1 && like.unused,
+                         .is_copy = like.parameter && passed->by_reference,
+                         .moved = original,
+                         .original = {other.bank, other.offset}});
+    }
+    return value.count < MAX_SCALARS;
 }
 
 Signature signature_of(Builder *b, VerifyPrototype prototype) {
     const Type *function = prototype.type;
     const Convention *convention = b->program->arch->convention;
-    const uint8_t limits[] = {convention->int_arguments.count, convention->float_arguments.count};
-    uint8_t used[2] = {0};
-    Signature signature = {
-        .results.first = b->plan.places.count, .known = true, .variadic = function->is_variadic};
-    bool in_registers = place_result(b, function->target);
-    signature.parameters.first = b->plan.places.count;
+    Passer passer = {.convention = convention,
+                     .word = b->plan.model.pointer_size,
+                     .variadic = function->is_variadic && function->count,
+                     .call = function->call};
+    Signature signature = {.results.first = b->plan.places.count,
+                           .known = true,
+                           .variadic = function->is_variadic,
+                           .is_private = prototype.places};
+    PassedValue result = passer_result(&passer, function->target);
+    add_places(b, function->target, &result, (Place){0}, NULL);
+    signature.parameters.first =
+        result.by_reference ? signature.results.first : b->plan.places.count;
     signature.results.count = signature.parameters.first - signature.results.first;
-    if (!in_registers) {
-        Shape pointer = {
-            .kind = SHAPE_POINTER, .size = WORD, .target = shape_of(b, function->target)};
-        VEC_PUSH(&b->arena, b->plan.places,
-                 (Place){.bank = BANK_INT, .shape = b->plan.shapes.count});
-        VEC_PUSH(&b->arena, b->plan.shapes, pointer);
-        used[BANK_INT]++;
-    }
+    signature.pops = convention->pops_result_address ? passer.stack_bytes : 0;
     for (uint32_t i = 0; i < function->count; i++) {
-        const Type *type = function->fields[i].type;
-        Value value;
-        take_apart(b, &value, type);
-        if (!place_in_registers(&value, type, used, limits)) {
-            uint32_t align = MAX(type->align, WORD),
-                     start = (signature.stack_size + align - 1) / align * align;
-            for (Place *place = value.places; place < value.places + value.count; place++)
-                *place = (Place){
-                    .bank = BANK_STACK, .offset = start + place->offset, .shape = place->shape};
-            signature.stack_size = start + (type->size + WORD - 1) / WORD * WORD;
-        }
-        signature.known &= value.count < MAX_SCALARS;
-        if (value.count == 1 && i < 64)
-            value.places[0].unused = prototype.unused >> i & 1;
-        add_places(b, &value, i + 1, function->fields[i].name);
+        const TypeField *field = &function->fields[i];
+        const PassedPiece *original = prototype.places ? &prototype.places[i] : NULL;
+        PassedValue passed = passer_argument(&passer, field->type, false);
+        Place like = {.parameter = i + 1,
+                      .name = field->name ? plan_add_name(b, field->name) : 0,
+                      .unused = i < 64 && prototype.unused >> i & 1};
+        signature.known &= add_places(b, field->type, &passed, like, original);
+        if (original && original->reg == ARCH_NO_REGISTER)
+            signature.stack_size = MAX(signature.stack_size, original->stack + field->type->size);
     }
     signature.parameters.count = b->plan.places.count - signature.parameters.first;
-    signature.int_count = used[BANK_INT];
-    signature.float_count = used[BANK_FLOAT];
+    uint32_t stack_size = (passer.stack_bytes + passer.word - 1) / passer.word * passer.word;
+    signature.stack_size = MAX(signature.stack_size, stack_size);
+    signature.pops = function->call.pops && !function->is_variadic ? stack_size : signature.pops;
+    signature.int_count = passer.ints;
+    signature.float_count =
+        MIN(passer.floats ? g_bit_storage(passer.floats) : 0, convention->float_arguments.count);
     return signature;
 }

@@ -125,20 +125,21 @@ static bool check_size(const Image *image, GError **error) {
 
 // Returns the plan's descriptor, or -1.
 static int prepare(Builder *b, Verification *result, GError **error) {
-    int object = compile_unit(b, result, error);
-    if (object < 0)
+    g_autoptr(GMappedFile) file = compile_unit(b, result, error);
+    if (!file)
         return -1;
+    Object object = object_read(b->target, (uint8_t *)g_mapped_file_get_contents(file),
+                                g_mapped_file_get_length(file), &b->arena);
     plan_begin(b);
-    bool linked = link_object(b, object, error);
-    if (linked)
-        debug_read(b, object);
-    close(object);
-    return linked ? plan_finish(b, error) : -1;
+    if (!link_object(b, &object, error))
+        return -1;
+    debug_read(b, &object);
+    return plan_finish(b, error);
 }
 
 bool verify(const Program *program, const VerifyUnit *unit, const VerifyOptions *options,
             Verification *result, GError **error) {
-    const Target *target = target_for(program->image);
+    const Target *target = program->arch ? target_for(program->arch) : NULL;
     result->verdicts = ARENA_NEW(&result->arena, Verdict, program->functions.count);
     if (!target)
         return error_set(error, "%s: its processor cannot be emulated", program->image->path);

@@ -9,6 +9,7 @@
 typedef struct {
     const Type *type;
     uint64_t unused; // a bit for each parameter that callers need not set; the check tests that too
+    const PassedPiece *places; // where the original takes each parameter, if not as the C does
 } VerifyPrototype;
 
 typedef struct {

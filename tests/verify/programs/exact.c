@@ -59,6 +59,15 @@ int differs_in_argument(int value) {
     return outside(0, PICK(value >> 1, (int)((unsigned)value >> 1)));
 }
 
-long differs_by_cut_pointer(void) {
-    return PICK((long)agrees_callee, (int)(long)agrees_callee);
+long long differs_by_cut_pointer(void *object) {
+    return PICK((__UINTPTR_TYPE__)object, (short)(__UINTPTR_TYPE__)object);
+}
+
+// A callee that the C does not name is run instead, as a compiler's helpers must be.
+__attribute__((noinline)) int agrees_helper(int value) {
+    return value * value;
+}
+
+int agrees_without_helper(int value) {
+    return PICK(agrees_helper(value), value * value) + 1;
 }
