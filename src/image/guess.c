@@ -46,6 +46,9 @@ bool image_is_address(const Image *image, uint64_t field, uint64_t value) {
     const ImagePointer *pointer = image_pointer(image, field, 1);
     if (pointer || !image->fixed)
         return pointer && pointer->address == field;
+    // Start-up code keeps the GOT's distance from the literal itself.
+    if (image->mode_bit && field + value == image->anchor)
+        return false;
     const ImageSection *section = image_section(image, value);
     if ((is_code(section) || is_data(section)) && is_landmark(image, section, value))
         return true;

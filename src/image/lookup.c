@@ -76,20 +76,21 @@ uint64_t image_thread_address(const Image *image, uint64_t descriptor) {
     return image->index->thread_start + offset;
 }
 
-// Nearly every Arm instruction has the condition "always" in its top four bits.
+// Nearly every Arm instruction has the condition "always" in its top four bits. In Thumb code those
+// are a short jump, which is rare, or with the next bit set the start of a long instruction.
 uint64_t image_code_address(const Image *image, uint64_t address) {
-    enum { WORDS = 6, ENOUGH = 3 };
+    enum { WORDS = 6, ENOUGH = 7 };
     const uint32_t jump = 0xe12fff10;
     if (!image->mode_bit || address % 4)
         return address | image->mode_bit;
-    unsigned always = 0;
+    unsigned score = 0;
     uint64_t word;
     for (unsigned i = 0; i < WORDS && image_read(image, address + 4 * (uint64_t)i, 4, &word); i++) {
-        always += word >> 28 == 0xe;
-        if (always && (always == ENOUGH || (word & ~15U) == jump))
-            return address;
-        if (!always)
+        score += word >> 28 != 0xe ? 0 : word >> 27 & 1 ? 1 : 3;
+        if (!score)
             break;
+        if (score >= ENOUGH || (word & ~15U) == jump)
+            return address;
     }
     return address | image->mode_bit;
 }

@@ -26,7 +26,8 @@ bool program_is_label(const Program *program, uint64_t address) {
     const Function *function = &program->functions.at[rank - 1];
     VEC_EACH (block, function->blocks)
         for (uint32_t i = 0; block->exit == EXIT_TABLE && i < block->successors.count; i++)
-            if (function->blocks.at[block->successors.at[i]].address == address)
+            if (function->blocks.at[block->successors.at[i]].address ==
+                (address | (function->address & program->image->mode_bit)))
                 return true;
     return false;
 }

@@ -8,7 +8,7 @@ static IrRef entry_load(const IrFunc *f, IrRef ref, const JumpTable *table) {
         return node.size == table->entry_size ? ref : entry_load(f, node.a, table);
     if (node.op == IR_ADD && (ir_op(f, node.a) == IR_ADDR || ir_op(f, node.b) == IR_CONST))
         return entry_load(f, ir_op(f, node.a) == IR_ADDR ? node.b : node.a, table);
-    bool scales = node.op == IR_MUL && ir_op(f, node.b) == IR_CONST;
+    bool scales = (node.op == IR_MUL || node.op == IR_OR) && ir_op(f, node.b) == IR_CONST;
     return node.op == IR_SEXT || node.op == IR_ZEXT || scales ? entry_load(f, node.a, table) : 0;
 }
 

@@ -153,11 +153,20 @@ static bool complete_number(void *context, uint64_t address, Instruction *outlin
 }
 
 // Follows a literal, or the low half that movw gives, to where it is added to the pc.
-static void name_number(const Aarch *c, uint32_t value, uint64_t field_address, Instruction *out) {
+static Number follow_number(const Aarch *c, uint32_t value, uint64_t field_address) {
     Number number = {c->image, field(c, 'd'), value, field_address, false, REFERENCE_ADDRESS};
-    if (out->flow != FLOW_RETURN && number.reg != PC)
+    if (number.reg != PC)
         aarch_follow(start_of(c) + c->length + (c->set == SET_THUMB), number.reg,
                      arm_soft_float.clobbered, complete_number, &number);
+    return number;
+}
+
+bool arm_loads_offset(const Aarch *c, uint64_t literal) {
+    return follow_number(c, 0, literal).is_found;
+}
+
+static void name_number(const Aarch *c, uint32_t value, uint64_t field_address, Instruction *out) {
+    Number number = follow_number(c, value, field_address);
     if (number.is_found || (number.field && image_is_address(c->image, number.field, number.value)))
         add_reference(out, number.value, number.kind);
 }

@@ -99,6 +99,8 @@ RegisterSet arm_float_list(const Aarch *c);
 
 // The instruction at an address, with no regard to any condition.
 bool arm_read(const Image *image, uint64_t address, Aarch *c);
+// Whether the literal that the instruction loads goes on to be added to the pc.
+bool arm_loads_offset(const Aarch *c, uint64_t literal);
 // Its length, flow, target and written registers, if it runs.
 void arm_outline(const Aarch *c, Instruction *out);
 

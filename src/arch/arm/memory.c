@@ -47,6 +47,8 @@ static void transfer(Aarch *c) {
     unsigned size = access_size(c);
     bool literal = base_of(c) == PC && !has(c, 'm') && !has_second(c);
     IrRef moved = 0, address = locate(c, &moved);
+    // In a fixed file, a distance from the pc may look like an address.
+    literal = literal && !(c->image->fixed && arm_loads_offset(c, f->nodes[address].imm));
     if ((c->failed |= size > 4))
         return;
     for (unsigned i = 0; i <= has_second(c); i++) {

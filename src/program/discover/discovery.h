@@ -49,6 +49,10 @@ struct Routine {
     bool examined;    // since it was last traced
     bool moves_stack; // it has just been found to, so its callers may be wrong
     bool rechecked;   // for that reason, which happens once
+    // A computed jump may go to any label that it names. Those that several instructions build are
+    // found after a trace, so it is traced again while they grow.
+    bool seeks_labels;
+    Addresses built;
     uint16_t own_pops;
     Helper own_helper;
     VEC(ByteRange) data;     // the literals that it reads, and its tables, where they lie in code

@@ -91,9 +91,11 @@ bool examine_routines(Discovery *d) {
     if (recheck_callers(d))
         return true;
     pool_for(d->jobs, e.fresh.count, build_task, &e);
+    bool any_stale = false;
     VEC_EACH (start, e.fresh) {
+        any_stale |= start->routine->stale;
         start->routine->examined = true;
         starts_propose_taken(d, start->routine);
     }
-    return map_commit(d);
+    return map_commit(d) || any_stale;
 }

@@ -53,11 +53,19 @@ static bool only_runs_on(const Routine *trial) {
     return trial->function.blocks.count == 2 && first->exit == EXIT_NEXT && !first[1].size;
 }
 
-static bool is_function(const Discovery *d, const Routine *trial) {
+// Hand-written code may be hard to follow, so less is asked of it if something points to it.
+static bool is_function(const GapSearch *search, const Routine *trial) {
+    const Discovery *d = search->d;
     const Function *function = &trial->function;
-    bool only_traps =
-        function->blocks.at[0].exit == EXIT_TRAP && function->size <= d->arch->code_alignment;
-    return !function->failure && !trial->unbalanced && !only_traps && !starts_strays(d, trial) &&
+    if (trial->has_bad_bytes || trial->unbalanced || starts_strays(d, trial) ||
+        (function->blocks.at[0].exit == EXIT_TRAP && function->size <= d->arch->code_alignment))
+        return false;
+    if (SORTED_FIND(search->taken, function->address))
+        return !function->failure || trial->seeks_labels;
+    // A function saves its return address before it calls.
+    bool is_dead_call = d->arch->link_register != ARCH_NO_REGISTER &&
+                        function->writes == register_bit(d->arch->link_register);
+    return !function->failure && !is_dead_call &&
            !(d->arch->code_alignment > 1 && only_runs_on(trial));
 }
 
@@ -70,13 +78,21 @@ static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned w
     for (uint64_t at = gap->address; (at = skip_filler(search, &data, at, gap->end)) < gap->end;) {
         Routine trial = {.function.address = code_at(search, at)};
         routine_trace(d, &trial, scratch, scratch, scratch, &own->values);
-        if (is_function(d, &trial))
+        if (trial.has_bad_bytes && d->image->mode_bit && trial.function.address == at) {
+            trial = (Routine){.function.address = at | d->image->mode_bit};
+            routine_trace(d, &trial, scratch, scratch, scratch, &own->values);
+        }
+        if (is_function(search, &trial))
             VEC_PUSH(&own->notes, gap->found, trial.function.address);
         data.count = 0;
         VEC_EACH (literal, trial.data)
             VEC_PUSH(&own->notes, data, *literal);
         at = MAX(map_byte(d, trial.reach), at + 1);
         arena_reset(scratch);
+        // Its code may go on, at labels that are not known yet.
+        if (trial.function.failure && trial.seeks_labels && gap->found.count &&
+            gap->found.at[gap->found.count - 1] == trial.function.address)
+            return;
     }
 }
 
@@ -108,8 +124,7 @@ static ByteRanges covered_code(const Discovery *d, Arena *arena) {
 bool gaps_fill(Discovery *d) {
     Arena arena = {0};
     GapSearch search = {.d = d};
-    if (d->image->mode_bit)
-        search.taken = starts_list_taken(d, &arena);
+    search.taken = starts_list_taken(d, &arena);
     SORTED_UNIQUE(search.taken);
     ByteRanges covered = covered_code(d, &arena);
     uint32_t next = 0;

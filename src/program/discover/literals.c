@@ -25,15 +25,15 @@ void literals_note(Trace *t, uint64_t address, const Instruction *instruction) {
     for (unsigned i = 0; i < instruction->reference_count; i++) {
         Reference reference = instruction->references[i];
         bool is_near = d->arch->code_alignment > 1 && map_is_code(d, reference.address);
-        if (is_near && reference.kind == REFERENCE_READ)
+        if (is_near && reference.kind == REFERENCE_READ) {
             VEC_PUSH(t->arena, t->data,
                      (ByteRange){reference.address, size_of(d->arch, instruction->writes)});
-        else if (is_near && reference.address - address + NEAR < 2 * NEAR &&
-                 map_is_data(d, reference.address))
-            VEC_PUSH(t->arena, t->data,
-                     (ByteRange){reference.address, size_at(d->image, reference.address)});
-        else
-            VEC_PUSH(t->arena, t->references, reference.address);
+            continue;
+        }
+        if (is_near && reference.address - address + NEAR < 2 * NEAR &&
+            map_is_data(d, reference.address))
+            VEC_PUSH(t->arena, t->maybe_data, reference.address);
+        VEC_PUSH(t->arena, t->references, reference.address);
     }
 }
 
@@ -44,6 +44,16 @@ static bool is_data(const Trace *t, uint64_t address) {
            (!filler && t->d->arch->code_alignment > 1);
 }
 
+static bool leads_to_data(const Trace *t, uint64_t address) {
+    enum { MAX_PADDING = 16 };
+    Instruction instruction;
+    for (uint64_t at = address; !is_data(t, at); at += instruction.length)
+        if (at - address >= MAX_PADDING || !t->d->arch->decode(t->d->image, at, &instruction) ||
+            !instruction.padding)
+            return false;
+    return true;
+}
+
 bool literals_add_stops(Trace *t) {
     VEC_EACH (site, t->sites)
         if (site->table && map_is_code(t->d, site->table))
@@ -52,16 +62,16 @@ bool literals_add_stops(Trace *t) {
     VEC_EACH (table, t->shared)
         if (map_is_code(t->d, table->address))
             VEC_PUSH(t->arena, t->data, *table);
+    for (uint32_t i = 0; !t->routine->keeps_tables && i < t->maybe_data.count; i++)
+        VEC_PUSH(t->arena, t->data,
+                 (ByteRange){t->maybe_data.at[i], size_at(t->d->image, t->maybe_data.at[i])});
     SORTED_SORT(t->data);
     uint32_t known = t->stops.count;
     for (uint32_t i = 0; (t->data.count || t->d->image->literals.count) && i < t->steps.count;
          i++) {
-        const Step *call = &t->steps.at[i], *next = &t->steps.at[call->next];
-        if (call->flow != FLOW_CALL || call->exit != EXIT_NEXT)
-            continue;
-        while (!is_data(t, next->address) && next->padding && next->exit == EXIT_NEXT)
-            next = &t->steps.at[next->next];
-        if (is_data(t, next->address))
+        const Step *call = &t->steps.at[i];
+        if (call->flow == FLOW_CALL && (call->exit == EXIT_NEXT || t->routine->has_bad_bytes) &&
+            leads_to_data(t, call->address + call->length))
             VEC_PUSH(t->arena, t->stops, call->address);
     }
     SORTED_UNIQUE(t->stops);

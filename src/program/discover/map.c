@@ -68,11 +68,15 @@ void map_propose(Discovery *d, uint64_t address, unsigned evidence) {
 // Takes the stubs out of the candidates. True if there were any.
 static bool claim_stubs(Discovery *d) {
     uint32_t kept = 0;
-    uint64_t last = 0;
-    bool is_stub = false;
+    uint64_t tried = 0;
     VEC_EACH (candidate, d->candidates) {
-        is_stub = candidate->address == last ? is_stub : stubs_claim(d, candidate->address);
-        last = candidate->address;
+        const ByteRange *last =
+            d->stub_code.count ? &d->stub_code.at[d->stub_code.count - 1] : NULL;
+        bool is_within = last && map_byte(d, candidate->address) - last->address < last->size &&
+                         (candidate->address == tried || candidate->evidence == EVIDENCE_LAYOUT);
+        bool is_stub =
+            is_within || (candidate->address != tried && stubs_claim(d, candidate->address));
+        tried = candidate->address;
         if (!is_stub)
             d->candidates.at[kept++] = *candidate;
     }

@@ -289,6 +289,18 @@ static bool may_build(const Discovery *d, const Routine *routine) {
                                          : routine->names_anchor;
 }
 
+static void note_labels(const Discovery *d, Routine *routine, Arena *notes) {
+    uint32_t known = routine->built.count;
+    VEC_EACH (built, routine->function.built) {
+        const ImagePointer *pointer = image_pointer(d->image, built->reference.address, 1);
+        uint64_t address = pointer ? pointer->target : built->reference.address;
+        if (!built->is_target && !routine_is_away(routine, address))
+            VEC_PUSH(notes, routine->built, built->reference.address);
+    }
+    SORTED_UNIQUE(routine->built);
+    routine->stale = routine->built.count > known;
+}
+
 void references_build(const Discovery *d, Routine *routine, Arena *blocks, Arena *notes,
                       Arena *scratch) {
     Function *function = &routine->function;
@@ -312,4 +324,6 @@ void references_build(const Discovery *d, Routine *routine, Arena *blocks, Arena
             VEC_PUSH(blocks, function->built,
                      (BuiltReference){transfer->built_at, {.address = transfer->target}, true});
     SORTED_SORT(function->built);
+    if (routine->seeks_labels)
+        note_labels(d, routine, notes);
 }

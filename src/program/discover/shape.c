@@ -141,7 +141,10 @@ static Shape find(Values *v, bool anchored) {
     Shape shape = {0};
     if (!v->lifter.operand)
         return shape;
-    Sum target = sum_of(f, v->lifter.operand);
+    IrNode jump = ir_node(f, v->lifter.operand);
+    shape.mode =
+        jump.op == IR_OR && ir_is_const(f, jump.b, f->image->mode_bit) ? f->image->mode_bit : 0;
+    Sum target = sum_of(f, shape.mode ? jump.a : v->lifter.operand);
     for (unsigned i = 0; i < MIN(target.count, MAX_TERMS) && !shape.is_indexed; i++) {
         IrNode load = ir_node(f, unextended(f, target.terms[i]));
         if (load.op != IR_LOAD)
@@ -184,6 +187,7 @@ bool shape_target(const Image *image, const Shape *shape, uint64_t index, uint64
         return false;
     entry = shape->is_signed ? (uint64_t)bits_signed(entry, size) : entry;
     *target = (shape->base + shape->scale * entry) & bits_mask(image->pointer_size);
+    *target |= *target ? shape->mode : 0;
     return true;
 }
 

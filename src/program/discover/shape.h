@@ -9,6 +9,7 @@ enum { MAX_ENTRIES = 1 << 16 };
 typedef struct {
     uint64_t address, base, scale, bound;
     unsigned size;
+    uint8_t mode; // the bit that the jump sets in its target, as labels lack it
     // Microsoft's compiler may put a table of bytes first, which picks from the entries here.
     uint64_t cases;
     unsigned case_size;

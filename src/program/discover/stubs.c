@@ -3,7 +3,7 @@
 #include "program/discover/discovery.h"
 #include "program/discover/values.h"
 
-enum { MAX_STUB_INSTRUCTIONS = 8 };
+enum { MAX_STUB_INSTRUCTIONS = 8, MAX_STUB_BYTES = 16 };
 
 typedef struct {
     uint64_t path[MAX_STUB_INSTRUCTIONS], end;
@@ -25,6 +25,7 @@ static RegisterSet scratch_registers(const Arch *arch) {
 static bool find_course(const Discovery *d, uint64_t address, Course *course) {
     Instruction instruction;
     *course = (Course){0};
+    uint64_t literal_end = 0;
     for (uint64_t at = address; course->count < MAX_STUB_INSTRUCTIONS;) {
         if (!d->arch->decode(d->image, at, &instruction) ||
             instruction.writes & ~d->scratch_registers ||
@@ -32,8 +33,13 @@ static bool find_course(const Discovery *d, uint64_t address, Course *course) {
             return false;
         course->path[course->count++] = at;
         course->end = at += instruction.length;
-        if (instruction.flow == FLOW_JUMP)
+        if (instruction.reference_count && instruction.references[0].kind == REFERENCE_READ &&
+            instruction.references[0].address - map_byte(d, at) < MAX_STUB_BYTES)
+            literal_end = instruction.references[0].address + d->image->pointer_size;
+        if (instruction.flow == FLOW_JUMP) {
+            course->end = MAX(course->end, literal_end);
             return true;
+        }
     }
     return false;
 }

@@ -29,6 +29,15 @@ static bool is_label(Trace *t, uint64_t address) {
                   : trace_is_home(t, address) && address != t->routine->function.address;
 }
 
+// The address of a label is taken without the mode bit.
+static uint64_t in_mode(const Trace *t, uint64_t address) {
+    return address | (t->routine->function.address & t->d->image->mode_bit);
+}
+
+static bool names_label(Trace *t, uint64_t address) {
+    return is_label(t, in_mode(t, address));
+}
+
 // Whether decoding the home from its start comes to `address`.
 static bool starts_instruction(Trace *t, uint64_t address) {
     if (!t->swept.count)
@@ -176,17 +185,17 @@ static bool is_in_table(const Trace *t, uint64_t address) {
 static uint64_t add_label_run(Trace *t, Labels *labels, uint64_t address) {
     const Image *image = t->d->image;
     const ImagePointer *pointer = image_pointer(image, address, LABEL_DISTANCE);
-    if (!pointer || !is_label(t, pointer->target) || map_is_code(t->d, pointer->address))
+    if (!pointer || !names_label(t, pointer->target) || map_is_code(t->d, pointer->address))
         return address;
-    while (pointer > image->pointers.at && is_label(t, pointer[-1].target))
+    while (pointer > image->pointers.at && names_label(t, pointer[-1].target))
         pointer--;
     const ImagePointer *first = pointer;
     bool any_at_home = false;
-    for (; pointer < image->pointers.at + image->pointers.count && is_label(t, pointer->target);
+    for (; pointer < image->pointers.at + image->pointers.count && names_label(t, pointer->target);
          pointer++)
-        any_at_home |= trace_is_home(t, pointer->target);
+        any_at_home |= trace_is_home(t, in_mode(t, pointer->target));
     for (; any_at_home && first < pointer; first++) {
-        VEC_PUSH(t->arena, labels->all, first->target);
+        VEC_PUSH(t->arena, labels->all, in_mode(t, first->target));
         labels->any_free = labels->any_free || !is_in_table(t, first->address);
     }
     return pointer[-1].address + 1;
@@ -197,8 +206,8 @@ static Labels find_labels(Trace *t) {
     uint64_t done = 0;
     SORTED_UNIQUE(t->references);
     VEC_EACH (reference, t->references) {
-        if (is_label(t, *reference)) {
-            VEC_PUSH(t->arena, labels.all, *reference);
+        if (names_label(t, *reference)) {
+            VEC_PUSH(t->arena, labels.all, in_mode(t, *reference));
             labels.any_free = true;
         } else if (*reference >= done) {
             done = add_label_run(t, &labels, *reference);
@@ -351,21 +360,21 @@ static bool stays_inside(Trace *t, const Site *site, const Labels *labels) {
         return true;
     if (!labels->all.count && !step->framed)
         return false;
-    Values v;
-    trace_evaluate(t, trace_whole_path(site->step), &v);
     int64_t depth;
-    bool known = values_depth(&v, &depth);
+    bool known = trace_depth(t, site->step, &depth);
     if (known && depth < 0 && !labels->all.count)
         trace_fail(t, "can't find the targets of the jump", step->address);
     if (!labels->all.count || (known && step->framed))
         return labels->all.count && depth < 0;
     // The stack tells nothing, so look at where this one path goes.
+    Values v;
+    trace_evaluate(t, trace_whole_path(site->step), &v);
     Shape shape = shape_find(&v);
     IrNode target = ir_node(v.lifter.f, v.lifter.operand);
     if (shape.address)
         return holds_labels(t, site->step, read_entries(t, &shape)) ||
                (t->routine->bounded && labels->any_free);
-    if (target.op == IR_ADDR && is_label(t, target.imm))
+    if (target.op == IR_ADDR && names_label(t, target.imm))
         return t->routine->bounded || !map_is_aligned(t->d, target.imm);
     return t->routine->bounded && labels->any_free;
 }
@@ -376,6 +385,9 @@ bool tables_resolve_loose(Trace *t) {
         needed |= site->loose || (site->hoisted && !site->relative);
     if (!needed)
         return false;
+    t->routine->seeks_labels = true;
+    VEC_EACH (address, t->routine->built)
+        VEC_PUSH(t->arena, t->references, *address);
     Labels labels = find_labels(t);
     bool grew = false;
     VEC_EACH (site, t->sites) {

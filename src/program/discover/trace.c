@@ -364,6 +364,7 @@ static void trace_once(Trace *t) {
     Routine *routine = t->routine;
     routine->keeps_tables = routine->has_bad_bytes = routine->has_returns = false;
     routine->names_addresses = routine->uses_depth = routine->examined = false;
+    routine->seeks_labels = false;
     routine->own_pops = 0;
     function->failure = NULL;
     function->clobbers = function->writes = 0;

@@ -46,6 +46,7 @@ typedef struct {
     VEC(Site) sites;
     Addresses references;
     VEC(ByteRange) data;   // literals in the code
+    Addresses maybe_data;  // or labels
     Addresses stops;       // sorted: calls that an earlier try found to have data after them
     VEC(ByteRange) shared; // the tables of loose jumps
     Addresses swept;       // the instructions of the home in a row, as far as was needed
