@@ -354,6 +354,9 @@ static unsigned find_arguments(Machine *m, const Signature *signature, Argument 
                 (plan->arguments[bank].at[i] != plan->convention.result_address ||
                  !a->registers[bank][i] || !b->registers[bank][i]))
                 continue;
+            // Where arguments seldom go in registers, one that only the C sets is a dead value.
+            if (plan->convention.registers_optional && !a->registers[bank][i])
+                continue;
             // A variadic function's further arguments stay in their registers, but C cannot hand
             // them on.
             if (size && (bank == BANK_FLOAT || a->registers[bank][i] || !own->variadic ||

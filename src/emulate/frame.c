@@ -1,4 +1,4 @@
-#include "emulate/frame.h"
+#include "emulate/model.h"
 
 // What lies past the declared arguments, for variadic functions and prototypes that are too short.
 enum { VARIADIC_BYTES = 512, SPARE_BYTES = 64 };
@@ -100,9 +100,9 @@ bool frame_is_direct(Machine *m, const Routine *callee) {
 // that is wrong, the original loses its stack and the input is dropped.
 static unsigned popped(Machine *m, const Routine *callee) {
     const Side *side = m->side;
-    if (!m->plan->convention.registers_optional ||
-        (callee && m->models[callee - m->plan->routines.at] && !callee->signature.pops))
-        return 0;
+    const Model *model = callee ? m->models[callee - m->plan->routines.at] : NULL;
+    if (!m->plan->convention.registers_optional || model)
+        return model ? model->pops : 0;
     if (side->is_candidate)
         return frame_is_direct(m, callee) && callee->signature.known ? callee->signature.pops
                                                                      : code_popped(m, side->link);

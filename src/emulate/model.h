@@ -25,6 +25,7 @@ struct Model {
     // A fortified function has the size of its first argument in argument `room`, and one that
     // formats has `extra` arguments before its format.
     uint8_t extra, room;
+    uint8_t pops;       // bytes of arguments that it takes off the stack
     bool loose;         // an exact candidate must make the same call, so it gets no model
     void (*host)(void); // the function itself, for `run` to cast and call
 };

@@ -2,6 +2,7 @@
 #include "emulate/model.h"
 
 #include <complex.h>
+#include <math.h>
 
 // A variant has the size of the integers, and these.
 enum { SIZE = 31, SIGNED = 32, REMAINDER = 64, BOTH = 128, SINGLE = 256 };
@@ -45,13 +46,46 @@ static void to_real(Call *call) {
         variant & SINGLE ? value_from_double((float)value, 4) : value_from_double((double)value, 8);
 }
 
+static double next_soft(Call *call) {
+    unsigned size = call->model->variant & SINGLE ? 4 : 8;
+    return value_to_double(call_integer(call, size), size);
+}
+
 static void from_real(Call *call) {
-    unsigned variant = call->model->variant, size = variant & SINGLE ? 4 : 8;
-    double value = value_to_double(call_integer(call, size), size);
-    if (variant & SIGNED ? !(value >= -0x1p63 && value < 0x1p63) : !(value > -1 && value < 0x1p64))
+    unsigned variant = call->model->variant;
+    double value = trunc(next_soft(call)), limit = ldexp(1, 8 * (int)(variant & SIZE));
+    if (variant & SIGNED ? !(value >= -limit / 2 && value < limit / 2)
+                         : !(value >= 0 && value < limit))
         machine_stop(call->m, STOP_FAULT, "converts a float that is out of range");
     else
         call->results.ints[0] = (uint64_t)(Int128)value;
+}
+
+static void resize_real(Call *call) {
+    call->results.ints[0] =
+        value_from_double(next_soft(call), call->model->variant & SINGLE ? 8 : 4);
+}
+
+enum { ADD, SUBTRACT, MULTIPLY, DIVIDE };
+
+static void soft_arithmetic(Call *call) {
+    unsigned operation = call->model->variant & SIZE;
+    double a = next_soft(call), b = next_soft(call);
+    double result = operation == ADD        ? a + b
+                    : operation == SUBTRACT ? a - b
+                    : operation == MULTIPLY ? a * b
+                                            : a / b;
+    call->results.ints[0] = value_from_double(result, call->model->variant & SINGLE ? 4 : 8);
+}
+
+enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 };
+
+static void soft_compare(Call *call) {
+    double a = next_soft(call), b = next_soft(call);
+    call->results.ints[0] = !!(call->model->variant & (a < b    ? LESS
+                                                       : a > b  ? GREATER
+                                                       : a == b ? EQUAL
+                                                                : UNORDERED));
 }
 
 static void count_bits(Call *call) {
@@ -81,6 +115,11 @@ static void complex_arithmetic(Call *call) {
         MODEL("__div" suffix, divide, .variant = (size) | SIGNED),                                 \
         MODEL("__mod" suffix, divide, .variant = (size) | SIGNED | REMAINDER)
 #define ARM(function, how, kind) MODEL("__aeabi_" function, how, .variant = (kind))
+#define SOFT(operation, how, kind)                                                                 \
+    ARM("d" operation, how, kind), ARM("f" operation, how, (kind) | SINGLE)
+#define CONVERTS(integer, kind)                                                                    \
+    ARM(integer "2d", to_real, kind), ARM(integer "2f", to_real, (kind) | SINGLE),                 \
+        SOFT("2" integer "z", from_real, kind)
 
 const Model helper_models[] = {
     DIVIDES("ti3", 16),
@@ -91,14 +130,26 @@ const Model helper_models[] = {
     ARM("idivmod", divide, 4 | SIGNED | BOTH),
     ARM("uldivmod", divide, 8 | BOTH),
     ARM("ldivmod", divide, 8 | SIGNED | BOTH),
-    ARM("ul2d", to_real, 8),
-    ARM("l2d", to_real, 8 | SIGNED),
-    ARM("ul2f", to_real, 8 | SINGLE),
-    ARM("l2f", to_real, 8 | SIGNED | SINGLE),
-    ARM("d2ulz", from_real, 0),
-    ARM("d2lz", from_real, SIGNED),
-    ARM("f2ulz", from_real, SINGLE),
-    ARM("f2lz", from_real, SIGNED | SINGLE),
+    CONVERTS("ui", 4),
+    CONVERTS("i", 4 | SIGNED),
+    CONVERTS("ul", 8),
+    CONVERTS("l", 8 | SIGNED),
+    ARM("d2f", resize_real, 0),
+    ARM("f2d", resize_real, SINGLE),
+    SOFT("add", soft_arithmetic, ADD),
+    SOFT("sub", soft_arithmetic, SUBTRACT),
+    SOFT("mul", soft_arithmetic, MULTIPLY),
+    SOFT("div", soft_arithmetic, DIVIDE),
+    SOFT("cmpeq", soft_compare, EQUAL),
+    SOFT("cmplt", soft_compare, LESS),
+    SOFT("cmple", soft_compare, LESS | EQUAL),
+    SOFT("cmpge", soft_compare, GREATER | EQUAL),
+    SOFT("cmpgt", soft_compare, GREATER),
+    SOFT("cmpun", soft_compare, UNORDERED),
+    MODEL("_aulldiv", divide, .variant = 8, .pops = 16),
+    MODEL("_aullrem", divide, .variant = 8 | REMAINDER, .pops = 16),
+    MODEL("_alldiv", divide, .variant = 8 | SIGNED, .pops = 16),
+    MODEL("_allrem", divide, .variant = 8 | SIGNED | REMAINDER, .pops = 16),
     MODEL("__popcountsi2", count_bits, .variant = 4),
     MODEL("__popcountdi2", count_bits, .variant = 8),
     MODEL("__muldc3", complex_arithmetic, .variant = 0),

@@ -119,7 +119,7 @@ static void thread_variable(Call *call) {
     call->keeps_registers = true;
 }
 
-static void probe_stack(Call *call) {
+static void do_nothing(Call *call) {
     call->keeps_registers = true;
 }
 
@@ -147,8 +147,9 @@ const Model runtime_models[] = {
     MODEL("__tls_get_addr", thread_address, .variant = 0),
     MODEL("___tls_get_addr", thread_address, .variant = 1),
     MODEL("_tlv_bootstrap", thread_variable, .variant = 0),
-    MODEL("__chkstk_darwin", probe_stack, .variant = 0),
-    MODEL("___chkstk_darwin", probe_stack, .variant = 0),
+    MODEL("__security_check_cookie", do_nothing, .variant = 0),
+    MODEL("__chkstk_darwin", do_nothing, .variant = 0),
+    MODEL("___chkstk_darwin", do_nothing, .variant = 0),
     MODEL("__stack_chk_fail", fail, .variant = 0),
     MODEL("__chk_fail", fail, .variant = 0),
     MODEL("__assert_fail", fail, .variant = 1, .loose = true),

@@ -71,6 +71,9 @@ static bool run_clang(Builder *b, const char *input, const int *files, Headers *
     if (!b->unit->exact)
         g_strv_builder_add_many(builder, "-fsanitize=array-bounds", "-fsanitize-minimal-runtime",
                                 NULL);
+    // The quick ways to select instructions leave an unused struct out of the debug data.
+    if (!b->unit->prototypes && arch->convention->by_reference)
+        add_words(builder, "-mllvm -fast-isel=false -mllvm -global-isel=false");
     g_strv_builder_add(builder, input);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     GPid process;
