@@ -61,6 +61,7 @@ Words job_rebuild_command(const Job *job, const Tool *tool, const char *const *a
     Words command = job_compiler(job, LIST(job->unit->level ? job->unit->level : "-O0", "-fwrapv",
                                            "-fno-strict-aliasing", "-ffp-contract=off",
                                            "-fno-delete-null-pointer-checks"));
+    words_add(job->arena, &command, job->unit->target->rebuild.at);
     if (tool->program)
         words_add(job->arena, &command,
                   LIST("-Werror=implicit-function-declaration", "-Werror=int-conversion",

@@ -37,6 +37,9 @@ const BenchTarget *bench_target(Arena *arena, const json_t *described, const cha
     }
     target->is_windows = target->triple && strstr(target->triple, "mingw");
     words_add_array(arena, &target->flags, json_object_get(spec, "flags"));
+    // Decompiled C says where the x87 kept more precision, so the compiler must not add its own.
+    if (target->triple && g_str_has_prefix(target->triple, "i686"))
+        words_add(arena, &target->rebuild, LIST("-msse2", "-mfpmath=sse"));
     words_add_array(arena, &target->runner, json_object_get(spec, "runner"));
     if (!target->runner.count && target->is_windows)
         words_add(arena, &target->runner, LIST("wine"));

@@ -7,6 +7,7 @@ typedef struct {
     const char *name;
     const char *triple; // NULL for the host's own compilers
     Words flags;        // for every compilation
+    Words rebuild;      // and for that of decompiled C
     Words runner;       // goes before a program; empty if it runs as it is
     bool is_windows;
 } BenchTarget;
