@@ -144,6 +144,10 @@ static void claim_pointer(Layout *layout, IrRef pointer, Span span) {
     if (span.flags & SPAN_BACKWARD && !is_argument)
         region.start -= frame->red_zone;
     reach.start = lowest(layout, MIN(reach.start, region.end), span, region.start);
+    // An object is aligned by its start.
+    int64_t alignment = layout->f->frame_alignment, bias = layout->f->frame_bias;
+    if (alignment > IR_FRAME_ALIGNMENT && (offset - bias) % alignment == 0)
+        reach.start = ((reach.start - bias) & -alignment) + bias;
     if (span.flags & SPAN_ESCAPES)
         claim(layout, reach.start, MAX(region.end, offset));
     else

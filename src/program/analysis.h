@@ -103,6 +103,7 @@ typedef struct {
     VEC(uint8_t) stack_sizes; // by word of the stack arguments: 10 starts a long double
     bool stack_open;          // their address is taken, so there may be more
     bool has_frame_pointer;
+    int64_t outgoing; // bytes at the bottom of the frame that only hold arguments of calls
 
     bool variadic;
     bool reads_saved;                // it reads its saved registers directly
@@ -179,6 +180,15 @@ static inline IrRef site_argument(const Analysis *analysis, const IrFunc *f, con
     if (location->reg != ARCH_NO_REGISTER)
         return index < analysis->argument_count ? ir_list(f, site->node)[index] : 0;
     return word < site->words.count ? site->words.at[word] : 0;
+}
+
+// Whether the operand is only what a register still holds at a lifted call, and was not set for it.
+static inline bool site_leaves(const Analysis *analysis, const Body *body, const IrNode *user,
+                               uint32_t operand) {
+    return user->op == IR_CALL && operand &&
+           (operand > analysis->argument_count ||
+            !(site_of(body, user)->usage.maybe_fresh &
+              register_bit(analysis->arguments[operand - 1])));
 }
 
 // The steps, each in its own file. Facts that outlast a step go in `arena`.

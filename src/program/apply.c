@@ -179,6 +179,11 @@ void analysis_apply(const Analysis *analysis, Body *body, IrFunc *f) {
         if (f->block == 0)
             apply_parameters(&a);
         VEC_EACH (ref, old) {
+            // The room for arguments moves below an allocation, which takes its old place too.
+            if (ir_op(f, *ref) == IR_ALLOCA) {
+                IrRef size = ir_binary_const(f, IR_ADD, f->nodes[*ref].a, body->outgoing);
+                f->nodes[*ref].a = size;
+            }
             if (ir_op(f, *ref) == IR_CALL)
                 apply_call(&a, *ref);
             else

@@ -482,7 +482,9 @@ Counts solver_guess_arguments(Solver *solver, uint32_t function, const Site *sit
         counts.floats = counts.ints > most ? counts.ints : most;
     }
     if (counts.ints && ir_list(f, site->node)[counts.ints - 1] == f->nodes[site->node].a &&
-        ir_op(f, f->nodes[site->node].a) != IR_PARAM)
+        ir_op(f, f->nodes[site->node].a) != IR_PARAM &&
+        !(convention->shares_positions &&
+          solver_guess_float(solver, function, site, counts.ints - 1)))
         counts.ints--;
     counts.floats = convention->shares_positions ? counts.ints : counts.floats;
     return counts;

@@ -10,7 +10,7 @@ typedef struct {
     Slots slots;
     Site *site;      // whose stack words are being counted
     bool *taken;     // by FRAME node: it is used other than to load, store or copy
-    IrRefs pointers; // those nodes
+    IrRefs pointers; // those nodes, once for each such use
 } Survey;
 
 static void find_target(const Survey *s, Site *site) {
@@ -204,10 +204,13 @@ static void note_operands(Survey *s, IrRef ref) {
         bool reads_arguments =
             node->op != IR_STORE && (int64_t)f->nodes[operand].imm >= s->body->frame.homes;
         if (ir_op(f, operand) == IR_FRAME &&
-            (reads_arguments || !fills || i != (node->op == IR_CALL)) && !s->taken[operand] &&
+            (reads_arguments || !fills || i != (node->op == IR_CALL)) &&
             !only_filled_arguments(s, ref, i)) {
             s->taken[operand] = true;
-            VEC_PUSH(f->arena, s->pointers, operand);
+            // Arm stores several arguments at once through a pointer, which may be kept anywhere.
+            if (!s->analysis->convention->splits ||
+                (node->op == IR_CALL && !site_leaves(s->analysis, s->body, node, i)))
+                VEC_PUSH(f->arena, s->pointers, operand);
         }
     }
 }
@@ -346,6 +349,21 @@ static void ignore_dumps(const Survey *s) {
     }
 }
 
+static void find_outgoing(const Survey *s) {
+    const Frame *frame = &s->body->frame;
+    int64_t lowest = frame->variables.count ? frame->variables.at->start : frame->top;
+    VEC_EACH (slot, s->slots.slots)
+        lowest = slot->loaded ? MIN(lowest, slot->start) : lowest;
+    // The bottom itself is kept to free the allocation by.
+    VEC_EACH (ref, s->pointers)
+        if ((int64_t)s->f->nodes[*ref].imm > frame->bottom)
+            lowest = MIN(lowest, (int64_t)s->f->nodes[*ref].imm);
+    // System V's x86 compilers push their arguments.
+    const Convention *convention = s->analysis->convention;
+    bool pushes = convention->pops_result_address || convention->structs == STRUCTS_BY_WORD;
+    s->body->outgoing = pushes ? 0 : MAX(lowest - frame->bottom, 0);
+}
+
 void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena) {
     Survey s = {analysis, body, f, arena, slots_find(f), NULL, ARENA_NEW(f->arena, bool, f->count),
                 {0}};
@@ -362,5 +380,6 @@ void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *are
     ignore_dumps(&s);
     body->frame.unoptimised = is_unoptimised(&s);
     find_passed_words(&s);
+    find_outgoing(&s);
     find_stack_parameters(&s);
 }

@@ -33,14 +33,6 @@ static bool is_homed(const Row *row, IrRef ref) {
                row->convention->int_arguments.at[(offset - row->lowest) / row->word];
 }
 
-// Whether the operand is only what a register still holds at a call.
-static bool is_left_over(const Row *row, const IrNode *user, uint32_t operand) {
-    return user->op == IR_CALL && operand &&
-           (operand > row->analysis->argument_count ||
-            !(site_of(row->body, user)->usage.maybe_fresh &
-              register_bit(row->analysis->arguments[operand - 1])));
-}
-
 // A variadic function may have to pass even its named floats, and its result, as integers.
 static bool uses_float_registers(const Row *row) {
     const IrFunc *f = row->f;
@@ -69,7 +61,7 @@ static void find_start(Row *row) {
              row->slots.uses[ref] && i < count; i++) {
             IrRef operand = ir_operand(f, node, i);
             if (ir_op(f, operand) != IR_FRAME || offset_of(f, operand) < row->lowest ||
-                offset_of(f, operand) % row->word || is_left_over(row, node, i))
+                offset_of(f, operand) % row->word || site_leaves(row->analysis, row->body, node, i))
                 continue;
             if (!row->start || offset_of(f, operand) < offset_of(f, row->start))
                 row->start = operand;
