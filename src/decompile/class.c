@@ -188,6 +188,14 @@ static void share_evidence(Class *into, const Class *from) {
         into->declared = from->declared;
 }
 
+// A stride that no member shows is only a guess, as from `end = start + size * 2`.
+static uint32_t joint_stride(const Class *a, const Class *b) {
+    bool fits = b->members.count || !b->stride || fits_array(a, b->stride);
+    VEC_EACH (member, a->members)
+        fits &= b->members.count || member->size <= b->stride;
+    return fits ? common_divisor(a->stride, b->stride) : a->stride;
+}
+
 static void merge(Unifier *unifier, Class *a, Class *b) {
     if (unifier->across_functions && !((a->flags | b->flags) & CLASS_POINTER) &&
         (a->size != type_model(unifier->types).pointer_size ||
@@ -204,7 +212,7 @@ static void merge(Unifier *unifier, Class *a, Class *b) {
     }
     b->parent = a;
     share_evidence(a, b);
-    a->stride = common_divisor(a->stride, b->stride);
+    a->stride = joint_stride(a, b);
     defer(unifier, a->result, b->result);
     a->result = a->result ? a->result : b->result;
     VEC_EACH (member, b->members)

@@ -20,7 +20,9 @@ enum {
     CLASS_COMPUTED = 1 << 12, // added to, ordered, or given a constant other than 0
     CLASS_SUMMED = 1 << 14,   // in an integer sum, so no float
     CLASS_KINDS = CLASS_POINTER | CLASS_NUMBER | CLASS_FLOAT, // a class has at most one
-    CLASS_OPEN = 1 << 13, // points to a struct that the user declares with no members
+    CLASS_OPEN = 1 << 13,     // points to a struct that the user declares with no members
+    CLASS_BITS = 1 << 15,     // combined bit by bit with another value, or shifted by one
+    CLASS_RECKONED = 1 << 16, // multiplied by what no shift could stand for
 };
 
 typedef struct Class Class;
@@ -36,7 +38,7 @@ typedef struct {
 struct Class {
     Class *parent;
     uint8_t size;
-    uint16_t flags;
+    uint32_t flags;
     int32_t sign;        // votes: signed minus unsigned
     uint32_t stride;     // of the array that it points into, or 0
     VEC(Member) members; // sorted and disjoint

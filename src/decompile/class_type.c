@@ -22,7 +22,10 @@ const Type *class_type(TypeTable *types, Class *class) {
     if (declared && declared->kind == TYPE_INT && declared->size == size &&
         declared->is_signed == (root->sign >= 0))
         return declared;
-    return size == 1 && !root->sign ? type_char(types) : type_int(types, size, root->sign >= 0);
+    if (size == 1 && !root->sign)
+        return type_char(types);
+    bool is_bit_set = !root->sign && size == 8 && root->flags & CLASS_BITS;
+    return type_int(types, size, root->sign >= 0 && !is_bit_set);
 }
 
 static bool is_field(const Typer *typer, const Member *member) {

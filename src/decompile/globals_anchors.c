@@ -119,6 +119,24 @@ static Addresses read_code(Globals *g, const Function *function, Arena *arena) {
     return taken;
 }
 
+// A switch that was made from a table of strings names them, though no instruction does.
+static bool is_listed(const Image *image, const Addresses *taken, const DataUse *use) {
+    enum { LONGEST_TABLE = 256 * 4 };
+    uint32_t own = FIRST_FROM(*taken, use->address);
+    if (use->kind != USE_ESCAPES || (own < taken->count && taken->at[own] == use->address) ||
+        !image_string(image, use->address))
+        return false;
+    VEC_EACH (table, *taken) {
+        uint64_t target;
+        for (uint64_t at = *table;
+             at < *table + LONGEST_TABLE && (target = globals_relative_string(image, *table, at));
+             at += 4)
+            if (target == use->address)
+                return true;
+    }
+    return false;
+}
+
 static uint64_t distance(const Image *image, uint64_t from, uint64_t to) {
     const ImageSymbol *symbol = to > from ? image_symbol_at(image, from) : NULL;
     return to > from ? to - from - MIN(to - from, symbol ? symbol->size : 0) : from - to;
@@ -159,8 +177,12 @@ void globals_find_anchors(Globals *g, const DataUse *uses, size_t count) {
     for (uint32_t i = 0; i < program->functions.count; i++)
         taken[i] = read_code(g, &program->functions.at[i], &scratch);
     Uses all = {0};
-    for (size_t i = 0; i < count; i++)
-        add_code_use(g->image, &taken[uses[i].function], uses[i], &scratch, &all);
+    for (size_t i = 0; i < count; i++) {
+        if (is_listed(g->image, &taken[uses[i].function], &uses[i]))
+            VEC_PUSH(&scratch, all, (Use){.data = uses[i]});
+        else
+            add_code_use(g->image, &taken[uses[i].function], uses[i], &scratch, &all);
+    }
     VEC_EACH (section, g->image->sections)
         if (section_has_data(section) &&
             (section->kind != SECTION_LOADER || is_read(section, uses, count)))

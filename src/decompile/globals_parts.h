@@ -111,6 +111,9 @@ bool globals_is_anchored(const Globals *g, uint64_t start, uint64_t end);
 void globals_find_literals(Globals *g);
 // The length of the readable text at `bytes`, if a NUL ends it; else -1.
 int64_t globals_text_length(const uint8_t *bytes, size_t available);
+// clang keeps a table of strings as their distances from the table. This gives the string of the
+// entry at `at`, or 0.
+uint64_t globals_relative_string(const Image *image, uint64_t table, uint64_t at);
 bool globals_are_zeros(const ImageSection *section, uint64_t start, uint64_t end);
 // The end of the strings from `start` that follow each other closely, are each referred to, and
 // need no object. `*pool` is the first that is too unevenly spaced to be an array's row, or 0.

@@ -260,20 +260,14 @@ static const Anchor *leader_of(const Globals *g, const Anchor *anchor) {
     return leader && !leader->is_literal ? leader : NULL;
 }
 
-// clang keeps a table of strings as their distances from the table.
 static void reach_relative(Finder *f, Anchor *anchor, const Region *region) {
     const Globals *g = f->g;
-    const ImageSection *section = region->section;
-    uint64_t start = anchor->address, end = start + 1, entry;
-    for (uint64_t at = anchor->address; at < region->end && image_read(g->image, at, 4, &entry);
+    uint64_t start = anchor->address, end = start + 1, target;
+    for (uint64_t at = anchor->address;
+         at < region->end && (target = globals_relative_string(g->image, anchor->address, at));
          at += 4) {
-        uint64_t target = anchor->address + (uint64_t)bits_signed(entry, 4);
-        const char *text =
-            image_section(g->image, target) == section ? image_string(g->image, target) : NULL;
-        if (!text || (target >= anchor->address && target <= at + 4) || !globals_is_text(text))
-            break;
         start = MIN(start, target);
-        end = MAX(end, target + strlen(text) + 1);
+        end = MAX(end, target + strlen(image_string(g->image, target)) + 1);
     }
     const Region *first = globals_region(g, start);
     if (end - start > 1 && !stands_alone(first))

@@ -28,6 +28,18 @@ bool globals_is_text(const char *string) {
     return globals_text_length((const uint8_t *)string, strlen(string) + 1) >= 0;
 }
 
+uint64_t globals_relative_string(const Image *image, uint64_t table, uint64_t at) {
+    const ImageSection *section = image_section(image, at);
+    uint64_t entry;
+    if (!section || section->kind != SECTION_DATA || !section->constant || table % 4 ||
+        !image_read(image, at, 4, &entry))
+        return 0;
+    uint64_t target = table + (uint64_t)bits_signed(entry, 4);
+    const char *text =
+        target - section->address < section->size ? image_string(image, target) : NULL;
+    return text && (target < table || target > at + 4) && globals_is_text(text) ? target : 0;
+}
+
 bool globals_are_zeros(const ImageSection *section, uint64_t start, uint64_t end) {
     for (uint64_t at = start; section->bytes && at < end; at++)
         if (section->bytes[at - section->address])

@@ -4,6 +4,7 @@
 // How an expression's value is used.
 typedef struct {
     bool as_truth;
+    bool in_range;    // it is one end of a range, and reads best like the other
     const Type *type; // that it is converted to; void if it is unused; NULL if not known
 } Context;
 
@@ -12,7 +13,10 @@ static Context context_of(const CExpr *expr, uint32_t index) {
     if (kind == C_CAST || (expr->op == C_ASSIGN && index))
         return (Context){.type = expr->type};
     return (Context){.as_truth = kind == C_NOT || kind == C_AND || kind == C_OR ||
-                                 (kind == C_CONDITIONAL && !index)};
+                                 (kind == C_CONDITIONAL && !index),
+                     .in_range =
+                         (kind == C_AND || kind == C_OR) && c_is_comparison(expr->b->kind) &&
+                         c_equal((expr->a->kind == kind ? expr->a->b : expr->a)->a, expr->b->a)};
 }
 
 static const CExpr *rewrite(Idioms *idioms, const CExpr *expr, Context context);
@@ -45,7 +49,7 @@ static const CExpr *rewrite(Idioms *idioms, const CExpr *expr, Context context) 
         test = idiom_file_test(idioms, expr);
     if (test)
         return rewrite(idioms, test, context);
-    expr = with_operands(idioms, expr);
+    expr = with_operands(idioms, context.in_range ? expr : idiom_strict(idioms, expr));
     switch (kind) {
     case C_CALL: return idiom_name_arguments(idioms, idiom_call(idioms, expr, context.type));
     case C_AND:

@@ -77,6 +77,8 @@ void idiom_note_letters(Idioms *idioms, const CExpr *range);
 // idiom_tests.c: a test of a range or a set, spelt out; or NULL. `as_truth` says that any value
 // other than 0 will do for true.
 const CExpr *idiom_test(Idioms *idioms, const CExpr *expr, bool as_truth);
+// `n < 2` for `n <= 1`, and `n > 5` for `n >= 6`, as people mostly write them; or `expr`.
+const CExpr *idiom_strict(const Idioms *idioms, const CExpr *expr);
 // Where `v = c - low` only serves the test of a set that follows it, v becomes c.
 void idiom_unbias(Idioms *idioms, CStmt *declaration);
 

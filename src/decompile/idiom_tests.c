@@ -253,6 +253,21 @@ const CExpr *idiom_test(Idioms *idioms, const CExpr *expr, bool as_truth) {
     return found ? spelt(tree, &test) : NULL;
 }
 
+const CExpr *idiom_strict(const Idioms *idioms, const CExpr *expr) {
+    enum { LARGEST = 10 };
+    const CExpr *limit = expr->b;
+    if ((expr->kind != C_LESS_EQUAL && expr->kind != C_GREATER_EQUAL) || limit->kind != C_INTEGER ||
+        limit->style != C_ANY_BASE || !limit->value || limit->value > LARGEST ||
+        !is_number(expr->a))
+        return expr;
+    bool is_upper = expr->kind == C_LESS_EQUAL;
+    if (is_upper ? limit->value > 1 : bits_is_power_of_two(limit->value))
+        return expr;
+    return c_binary(
+        idioms->tree, is_upper ? C_LESS : C_GREATER, expr->a,
+        c_integer(idioms->tree, limit->type, limit->value + (is_upper ? 1 : -1), C_ANY_BASE));
+}
+
 static bool is_mentioned(const CStmt *list, const CVariable *variable) {
     for (const CStmt *s = list; s; s = s->next)
         if (idiom_mentions(s, variable) || is_mentioned(s->body, variable) ||

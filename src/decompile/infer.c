@@ -138,6 +138,22 @@ static void note_choice(Inference *in, IrRef ref, const IrNode *node) {
     }
 }
 
+// Whether the operands are taken as bits or as quantities.
+static void note_manner(Inference *in, IrRef ref, const IrNode *node) {
+    if (node->size < 4 || (node->op != IR_MUL && (node->op < IR_AND || node->op > IR_ROTL)))
+        return;
+    const IrNode *b = &in->f->nodes[node->b];
+    unsigned flags = 0;
+    if (node->op == IR_MUL)
+        flags = b->op == IR_CONST && bits_is_power_of_two(b->imm) ? 0 : CLASS_RECKONED;
+    else if (b->op != IR_CONST || node->op == IR_OR || node->op == IR_XOR || node->op == IR_ROTL)
+        flags = CLASS_BITS;
+    mark(in, ref, flags, 0);
+    mark(in, node->a, flags, 0);
+    if (node->op <= IR_XOR)
+        mark(in, node->b, flags, 0);
+}
+
 static void note_node(Inference *in, IrRef ref) {
     const IrFunc *f = in->f;
     const IrNode *node = &f->nodes[ref];
@@ -156,6 +172,7 @@ static void note_node(Inference *in, IrRef ref) {
                     node->op != IR_EQ && node->op != IR_NE;
     for (unsigned i = 0; computes && i < ir_ops[node->op].operands; i++)
         mark(in, node->in[i], CLASS_COMPUTED, 0);
+    note_manner(in, ref, node);
     switch (node->op) {
     case IR_PARAM:
         class_unify(&in->unifier, in->evidence.parameters[node->imm - 1], class_of(in, ref));

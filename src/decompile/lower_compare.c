@@ -142,6 +142,16 @@ const CExpr *lower_overflow(Lowering *l, const IrNode *node) {
     return test && node->op == IR_EQ ? c_unary(l->tree, C_NOT, test) : test;
 }
 
+// `(signed char)c < 0` is `c >= 0x80`, for an unsigned byte.
+static const CExpr *top_bit_test(Lowering *l, const IrNode *node, Value a, Value b) {
+    bool is_set = node->op == IR_SLT;
+    Value byte = is_set ? a : b;
+    if (byte.size != 1 || byte.exact != AS_UNSIGNED || !ir_is_const(l->f, node->in[is_set], 0))
+        return NULL;
+    return c_binary(l->tree, is_set ? C_GREATER_EQUAL : C_LESS, byte.expr,
+                    value_constant(l, bits_sign(1), 1, false, C_HEX).expr);
+}
+
 const CExpr *lower_comparison(Lowering *l, IrRef ref) {
     const IrNode *node = &l->f->nodes[ref];
     if (node->op == IR_FCMP)
@@ -152,6 +162,9 @@ const CExpr *lower_comparison(Lowering *l, IrRef ref) {
                  : node->op == IR_SLT || node->op == IR_ULT ? C_LESS
                                                             : C_LESS_EQUAL;
     Value a = operand(l, node->a, node->b), b = operand(l, node->b, node->a);
+    const CExpr *top = is_signed ? top_bit_test(l, node, a, b) : NULL;
+    if (top)
+        return top;
     const CExpr *pointers = is_signed ? NULL : compare_pointers(l, kind, a, b);
     if (pointers)
         return pointers;

@@ -22,7 +22,17 @@ static Value shift_right(Lowering *l, Value a, const CExpr *count) {
     return value_of(c_binary(l->tree, C_SHIFT_RIGHT, a.expr, count), a.size, a.exact);
 }
 
-static const CExpr *shift_count(Lowering *l, IrRef ref) {
+static const CExpr *shift_count(Lowering *l, IrRef shift) {
+    const IrFunc *f = l->f;
+    IrRef ref = f->nodes[shift].b;
+    // Unoptimised code has an instruction for any mask that the source had. This is the shift's
+    // own.
+    if ((f->keeps_blocks || f->blocks.count == 1) && l->body->frame.unoptimised &&
+        lower_op(l, ref) == IR_AND && f->sites[ref] == f->sites[shift] &&
+        ir_is_const(f, f->nodes[ref].b, MAX(ir_size(f, shift), 4) * 8 - 1)) {
+        ref = f->nodes[ref].a;
+        return lower_bits(l, ref).expr;
+    }
     Value count = lower_bits(l, ref);
     return count.exact ? count.expr : value_exact(l, count, false).expr;
 }
@@ -57,6 +67,12 @@ static Value element_count(Lowering *l, const IrNode *distance) {
     return value_of(c_binary(l->tree, C_SUBTRACT, a, b), distance->size, 0);
 }
 
+static Value choice_of_numbers(Lowering *l, Value test, uint64_t then, uint64_t otherwise) {
+    const CExpr *choice =
+        c_conditional(l->tree, test.expr, small(l, then).expr, small(l, otherwise).expr);
+    return value_of(choice, test.size, AS_EITHER);
+}
+
 static Value sum(Lowering *l, IrRef ref, const IrNode *node) {
     const CExpr *pointer =
         lower_type(l, ref)->kind == TYPE_POINTER ? lower_pointer(l, ref, NULL) : NULL;
@@ -65,6 +81,8 @@ static Value sum(Lowering *l, IrRef ref, const IrNode *node) {
     if (node->op == IR_SUB)
         return difference(l, node);
     Value a = lower_bits(l, node->a);
+    if (ir_is_const(l->f, node->b, 1) && (a.expr->kind == C_AND || a.expr->kind == C_OR))
+        return choice_of_numbers(l, a, 2, 1);
     if (is_constant(l, node->b))
         return value_add_constant(l, a, bits_signed(l->f->nodes[node->b].imm, node->size));
     return value_modular(l, C_ADD, a, lower_bits(l, node->b));
@@ -73,6 +91,8 @@ static Value sum(Lowering *l, IrRef ref, const IrNode *node) {
 static Value product(Lowering *l, const IrNode *node) {
     uint64_t factor = is_constant(l, node->b) ? l->f->nodes[node->b].imm : 0;
     Value a = lower_bits(l, node->a);
+    if (factor && factor < bits_sign(MIN(node->size, 4)) && c_is_comparison(a.expr->kind))
+        return choice_of_numbers(l, a, factor, 0);
     if (factor >= LEAST_SHIFT && bits_is_power_of_two(factor))
         return shift_left(l, a, small(l, __builtin_ctzll(factor)).expr);
     return value_modular(l, C_MULTIPLY, a, lower_bits(l, node->b));
@@ -109,14 +129,39 @@ static Value division(Lowering *l, const IrNode *node) {
 
 static Value mask(Lowering *l, uint64_t bits, unsigned size, bool clears) {
     uint64_t opposite = ~bits & bits_mask(size);
-    if (!clears || opposite > bits >> 1 || opposite > INT32_MAX || (size == 1 && opposite > 0x3f))
+    bool takes_top =
+        size == 1 && (opposite > 0x3f || (opposite > 3 && !(opposite & (opposite + 1))));
+    if (!clears || opposite > bits >> 1 || opposite > INT32_MAX || takes_top)
         return value_constant(l, bits, size, false, bits > 9 ? C_HEX : C_ANY_BASE);
     Value cleared = value_constant(l, opposite, size, true, opposite > 9 ? C_HEX : C_ANY_BASE);
     return value_of(c_unary(l->tree, C_COMPLEMENT, cleared.expr), size, AS_SIGNED);
 }
 
+// Whether the source most likely divided where the code shifts or masks by this small power of two.
+static bool was_divided(const Lowering *l, IrRef ref, uint64_t divisor) {
+    enum { LARGEST = 8 };
+    Class *class = l->evidence->nodes[ref];
+    unsigned flags = class ? class_root(class)->flags : 0;
+    return divisor > 1 && divisor <= LARGEST && bits_is_power_of_two(divisor) &&
+           (flags & (CLASS_RECKONED | CLASS_BITS | CLASS_POINTER)) == CLASS_RECKONED &&
+           class_root(class)->sign < 0;
+}
+
+static Value small_division(Lowering *l, CKind kind, IrRef ref, uint64_t divisor) {
+    Value a = lower_exact(l, ref, false);
+    return value_of(c_binary(l->tree, kind, a.expr, small(l, divisor).expr), a.size, AS_EITHER);
+}
+
 static Value bitwise(Lowering *l, const IrNode *node) {
     const IrFunc *f = l->f;
+    if (node->op == IR_AND && is_constant(l, node->b)) {
+        IrRef whole = lower_op(l, node->a) == IR_EXTRACT && !f->nodes[node->a].aux
+                          ? f->nodes[node->a].a
+                          : node->a;
+        if (was_divided(l, whole, f->nodes[node->b].imm + 1))
+            return value_of(small_division(l, C_REMAINDER, whole, f->nodes[node->b].imm + 1).expr,
+                            node->size, AS_EITHER);
+    }
     Value a = lower_bits(l, node->a);
     Value b = is_constant(l, node->b)
                   ? mask(l, f->nodes[node->b].imm, node->size, node->op == IR_AND)
@@ -132,6 +177,16 @@ static Value bitwise(Lowering *l, const IrNode *node) {
 
 static Value extension(Lowering *l, const IrNode *node) {
     bool is_signed = node->op == IR_SEXT;
+    if (!is_signed && ir_size(l->f, node->a) <= 2 && lower_op(l, node->a) == IR_EXTRACT) {
+        // A field of bits is shifted and masked.
+        Value field = lower_bits(l, node->a);
+        if (!field.exact && field.expr->kind == C_SHIFT_RIGHT)
+            return value_of(c_binary(l->tree, C_BIT_AND, field.expr,
+                                     mask(l, bits_mask(field.size), 4, false).expr),
+                            node->size, AS_EITHER);
+        field = value_exact(l, field, false);
+        return value_of(field.expr, node->size, AS_EITHER);
+    }
     Value a = lower_exact(l, node->a, is_signed);
     return value_of(a.expr, node->size, a.exact & AS_UNSIGNED ? AS_EITHER : AS_SIGNED);
 }
@@ -196,11 +251,21 @@ Value lower_select(Lowering *l, IrRef ref, const Type *type) {
     return value_of(c_conditional(l->tree, condition, a.expr, b.expr), node->size, exact);
 }
 
+// Compilers multiply by a half where the source divides a sum by 2, which is exactly the same.
+static bool is_mean(const Lowering *l, const IrNode *node) {
+    return node->op == IR_FMUL && node->size <= 8 && ir_op(l->f, node->a) == IR_FADD &&
+           ir_is_const(l->f, node->b, node->size == 4 ? 0x3f000000 : 0x3fe0000000000000);
+}
+
 static Value float_operation(Lowering *l, const IrNode *node) {
     static const CKind kinds[] = {C_ADD, C_SUBTRACT, C_MULTIPLY, C_DIVIDE};
     CTree *tree = l->tree;
     const CExpr *expr;
-    if (node->op >= IR_FADD && node->op <= IR_FDIV) {
+    if (is_mean(l, node)) {
+        const Type *type = type_float(l->types, node->size);
+        expr = c_binary(tree, C_DIVIDE, lower_float(l, node->a),
+                        c_float(tree, type, (uint64_t)1 << (node->size * 8 - 2)));
+    } else if (node->op >= IR_FADD && node->op <= IR_FDIV) {
         const CExpr *a = lower_float(l, node->a);
         expr = c_binary(tree, kinds[node->op - IR_FADD], a, lower_float(l, node->b));
     } else if (node->op == IR_FNEG) {
@@ -233,7 +298,8 @@ static Value result(Lowering *l, const IrNode *node) {
 static bool looks_signed(const IrNode *node) {
     enum { SMALL = 1 << 28 };
     return node->size > 2 &&
-           (bits_signed(node->imm, node->size) > -SMALL || node->imm == bits_sign(node->size));
+           (bits_signed(node->imm, node->size) > -SMALL || node->imm == bits_sign(node->size) ||
+            bits_signed(node->imm, node->size) == INT32_MIN);
 }
 
 Value lower_operation(Lowering *l, IrRef ref) {
@@ -270,14 +336,16 @@ Value lower_operation(Lowering *l, IrRef ref) {
     case IR_XOR: return bitwise(l, node);
     case IR_SHL: {
         Value a = lower_bits(l, node->a);
-        return shift_left(l, a, shift_count(l, node->b));
+        return shift_left(l, a, shift_count(l, ref));
     }
     case IR_LSHR:
     case IR_ASHR: {
         if (is_element_count(l, node))
             return element_count(l, &l->f->nodes[node->a]);
+        if (node->op == IR_LSHR && ir_is_const(l->f, node->b, 1) && was_divided(l, node->a, 2))
+            return small_division(l, C_DIVIDE, node->a, 2);
         Value a = lower_exact(l, node->a, node->op == IR_ASHR);
-        return shift_right(l, a, shift_count(l, node->b));
+        return shift_right(l, a, shift_count(l, ref));
     }
     case IR_NEG: return unary(l, C_NEGATE, node);
     case IR_NOT: return unary(l, C_COMPLEMENT, node);

@@ -2,6 +2,7 @@
 
 // In tokens.
 enum { DEFINITION_COST = 4, LONGEST_EXPRESSION = 48, LONGEST_ADDRESS = 12, SIMPLEST_TEST = 4 };
+enum { SHORT_EXPRESSION = 7 };
 // How far a load or call may move to its use.
 enum { FARTHEST_MOVE = 32 };
 
@@ -180,6 +181,12 @@ static bool adjusts(const IrFunc *f, const IrNode *node) {
            (ir_ops[node->op].operands == 1 || ir_op(f, node->b) == IR_CONST);
 }
 
+// Unoptimised code computes an expression just where the source has it.
+static bool is_computed_apart(const IrFunc *f, IrRef ref, uint32_t home) {
+    const IrBlock *block = &f->blocks.at[home];
+    return f->keeps_blocks && f->sites[ref] > f->sites[block->exit];
+}
+
 static void place_floating(const Planner *p, IrRef ref) {
     const IrFunc *f = p->f;
     const IrNode *node = &f->nodes[ref];
@@ -195,8 +202,11 @@ static void place_floating(const Planner *p, IrRef ref) {
     bool repeats = is_cheap(facts, facts->prints) || tests_variables ||
                    (is_address && (facts->absorbs ? adjusts(f, node) && is_pinned(f, node->a)
                                                   : facts->cost <= LONGEST_ADDRESS));
-    if (facts->prints > 1 && (!repeats || (facts->feeds_phi && !is_step_of_phi(f, ref) &&
-                                           node->op != IR_ZEXT && node->op != IR_SEXT)))
+    bool is_apart =
+        !facts->absorbs && facts->cost <= SHORT_EXPRESSION && is_computed_apart(f, ref, homes[ref]);
+    if (facts->prints > 1 && !is_apart &&
+        (!repeats || (facts->feeds_phi && !is_step_of_phi(f, ref) && node->op != IR_ZEXT &&
+                      node->op != IR_SEXT)))
         *marks |= NODE_NAMED;
     // A variable is needed between the blocks anyway, and it may as well hold the finished value.
     if (facts->absorbs && homes[facts->latest] != homes[ref] &&

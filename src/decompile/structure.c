@@ -85,6 +85,8 @@ static void restore_loops(Graph *graph) {
     for (int round = 0; round < ROUNDS && again && run_on_loops(graph, graph_unrotate); round++) {
         run(graph, graph_liveness);
         again = run_on_loops(graph, graph_drop_guards);
+        if (again)
+            run_on_loops(graph, graph_lift_tails);
         is_stale = false;
     }
     if (run_on_loops(graph, graph_merge_fetches) || is_stale)
@@ -97,6 +99,8 @@ static void restore_loops(Graph *graph) {
 static void simplify(Graph *graph) {
     bool is_optimised = !graph->function->is_unoptimised;
     run(graph, graph_sink_returns);
+    if (is_optimised)
+        graph_settle_returns(graph);
     for (int i = 0; is_optimised && i < ROUNDS && run(graph, graph_merge_twins); i++)
         run(graph, graph_merge_tails);
     if (is_optimised)
@@ -105,10 +109,12 @@ static void simplify(Graph *graph) {
     run(graph, graph_liveness);
     if (is_optimised && graph->has_loops)
         restore_loops(graph);
+    graph_inline_steps(graph);
     run(graph, graph_merge_conditions);
     if (run_on_loops(graph, graph_hoist_copies))
         run(graph, graph_merge_conditions);
     graph_drop_copies(graph);
+    graph_inline_steps(graph);
     if (is_optimised)
         run(graph, graph_merge_heads);
     for (int i = 0; is_optimised && i < ROUNDS && graph->has_cuts; i++)

@@ -130,12 +130,16 @@ void graph_set_live(const Graph *graph, Node *node, const CVariable *variable);
 // Works out a node's set again from its successors'.
 void graph_update_live(Graph *graph, Node *node);
 
-// Merges away copies within nodes. It moves no edge.
+// These move no edge. The first merges away copies within nodes. The others put the value that a
+// step assigns into what follows, if nothing else reads it.
 void graph_drop_copies(Graph *graph);
+bool graph_inline_step(Graph *graph, Node *node, uint32_t index);
+void graph_inline_steps(Graph *graph);
 
 // The passes. Each takes an ordered graph, and returns whether it must be ordered again.
 // structure_tails.c; the last needs graph_loops.
 bool graph_sink_returns(Graph *graph);
+void graph_settle_returns(Graph *graph);
 bool graph_merge_twins(Graph *graph);
 bool graph_merge_tails(Graph *graph);
 bool graph_merge_heads(Graph *graph);

@@ -64,29 +64,6 @@ static const CExpr *sole_assignment(const Node *node) {
     return tidy_defined(node->steps.at[0].expr) ? node->steps.at[0].expr : NULL;
 }
 
-// Puts the value that step `index` assigns into what follows, if nothing else reads it.
-static void inline_step(Graph *graph, Node *node, uint32_t index) {
-    const CExpr *step = node->steps.at[index].expr;
-    const CVariable *variable = step->a->variable;
-    bool is_last = index + 1 == node->steps.count;
-    const CExpr **user = is_last ? &node->value : &node->steps.at[index + 1].expr;
-    if (!*user || (*user)->tokens + step->tokens > LONGEST_INLINED ||
-        graph_is_live_after(graph, node, variable) ||
-        (!is_last && node->value && tidy_mentions(node->value, variable)))
-        return;
-    for (uint32_t i = index + 2; i < node->steps.count; i++)
-        if (tidy_mentions(node->steps.at[i].expr, variable))
-            return;
-    if (!tidy_embed(graph->tree, *user, variable, step->b))
-        return;
-    bool returns = is_last && node->exit == C_EXIT_RETURN;
-    *user = tidy_substitute(graph->tree, returns ? graph->function->symbol->type->target : NULL,
-                            *user, step);
-    const COrigin **origin = is_last ? &node->origin : &node->steps.at[index + 1].origin;
-    *origin = c_join_origins(graph->tree, node->steps.at[index].origin, *origin);
-    node_remove_step(node, index);
-}
-
 // `if (c) v = a; else v = b;` gives `v = c ? a : b;`.
 static bool merge_choice(Graph *graph, Node *node) {
     unsigned side = node->next.at[0]->address > node->next.at[1]->address;
@@ -109,7 +86,7 @@ static bool merge_choice(Graph *graph, Node *node) {
     if (--join->entries == 1 && join != node) {
         uint32_t index = node->steps.count - 1;
         node_absorb(graph, node);
-        inline_step(graph, node, index);
+        graph_inline_step(graph, node, index);
     }
     return true;
 }

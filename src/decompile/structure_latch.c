@@ -26,6 +26,56 @@ static const CExpr *name_result(const void *context, const CExpr *expr) {
     return c_equal(expr, step->b) && type_compatible(expr->type, step->type) ? step->a : NULL;
 }
 
+typedef struct {
+    CTree *tree;
+    const CExpr *step, *stand_in;
+} Renaming;
+
+// As name_result, with `p[1]` for `*(p + 1)` too.
+static const CExpr *rename_result(const void *context, const CExpr *expr) {
+    const Renaming *r = context;
+    const CExpr *sum = r->step->b;
+    if (expr->kind == C_INDEX && sum->kind == C_ADD && c_equal(expr->a, sum->a) &&
+        c_equal(expr->b, sum->b) && type_compatible(sum->type, r->step->type))
+        return c_unary(r->tree, C_DEREFERENCE, r->stand_in);
+    return name_result(r->step, expr) ? r->stand_in : NULL;
+}
+
+// A comparison of a variable with a constant, after the variable is moved or divided by another:
+// `n == 1` before `n--` is `n == 0`, and `n < 10` before `n /= 10` is `n < 1`.
+static const CExpr *bound_after(CTree *tree, const CExpr *test, const CExpr *step) {
+    const CExpr *variable = step->a, *value = step->b;
+    const Type *type = variable->type;
+    if (!c_is_comparison(test->kind) || test->b->kind != C_INTEGER || type->kind != TYPE_INT ||
+        type->size < 4 || type->size > 8 || !value->b || value->b->kind != C_INTEGER ||
+        !c_equal(test->a, variable) || !c_equal(value->a, variable) ||
+        value->type->plain != type->plain ||
+        type_common(tree->types, type, test->b->type) != type->plain)
+        return NULL;
+    Int128 limit = c_integer_value(test->b), by = c_integer_value(value->b);
+    if (test->kind >= C_EQUAL) {
+        bool reaches_zero = value->kind == C_SUBTRACT && limit == by;
+        return reaches_zero
+                   ? c_binary(tree, test->kind, variable, c_integer(tree, type, 0, C_ANY_BASE))
+                   : NULL;
+    }
+    bool below = test->kind == C_LESS || test->kind == C_LESS_EQUAL;
+    limit += test->kind == C_LESS_EQUAL || test->kind == C_GREATER;
+    by = value->kind == C_SHIFT_RIGHT && by < 64 ? (Int128)1 << by
+         : value->kind == C_DIVIDE               ? by
+                                                 : 0;
+    if (by < 2 || limit < by || limit % by)
+        return NULL;
+    const Type *number = test->b->type;
+    if (limit > by)
+        return c_binary(tree, below ? C_LESS : C_GREATER_EQUAL, variable,
+                        c_integer(tree, number, limit / by, C_ANY_BASE));
+    CKind kind = type->is_signed ? (below ? C_LESS_EQUAL : C_GREATER)
+                 : below         ? C_EQUAL
+                                 : C_NOT_EQUAL;
+    return c_binary(tree, kind, variable, c_integer(tree, number, 0, C_ANY_BASE));
+}
+
 static const CExpr *drop_result(const void *context, const CExpr *expr) {
     return name_result(context, expr) ? expr->b : NULL;
 }
@@ -33,13 +83,15 @@ static const CExpr *drop_result(const void *context, const CExpr *expr) {
 // The test as it must read with `step` before it instead of after it, or NULL.
 static const CExpr *test_after(CTree *tree, const CExpr *test, const CExpr *step) {
     const CVariable *variable = step->a->variable;
-    uint32_t mentions = tidy_mentions(test, variable);
-    if (!mentions)
+    if (!tidy_mentions(test, variable))
         return test;
-    if (mentions > 1 || tidy_mentions(step->b, variable) != 1 || step->b->kind == C_VARIABLE)
+    if (tidy_mentions(step->b, variable) != 1 || step->b->kind == C_VARIABLE)
         return NULL;
-    const CExpr *named = tidy_map(tree, test, name_result, step);
-    return named == test ? NULL : named;
+    Renaming renaming = {tree, step, c_variable(tree, &(CVariable){.type = step->type})};
+    if (tidy_mentions(tidy_map(tree, test, rename_result, &renaming), variable))
+        return bound_after(tree, test, step);
+    renaming.stand_in = step->a;
+    return tidy_map(tree, test, rename_result, &renaming);
 }
 
 // Moves the steps after a loop's last test to before it. `if (i + 1 >= n) break; i++;` gives

@@ -225,3 +225,52 @@ void graph_drop_copies(Graph *graph) {
         for (uint32_t i = 1; i < (*node)->steps.count;)
             i += !drop_copy(graph, *node, i);
 }
+
+// `t = s->next; t->count = t->count + 1;` gives `s->next->count++;`.
+bool graph_inline_step(Graph *graph, Node *node, uint32_t index) {
+    enum { FARTHEST_USE = 4, LONGEST = 48 };
+    Step *steps = node->steps.at;
+    const CExpr *step = steps[index].expr;
+    const CVariable *variable = tidy_defined(step);
+    if (!variable || variable->given)
+        return false;
+    uint32_t at = index + 1;
+    for (; at < node->steps.count && !tidy_mentions(steps[at].expr, variable); at++)
+        if (at > index + FARTHEST_USE)
+            return false;
+    bool is_last = at == node->steps.count;
+    const CExpr **place = is_last ? &node->value : &steps[at].expr, *user = *place;
+    if (!user || (is_last ? graph_is_live_after(graph, node, variable)
+                          : is_read_later(graph, node, at, variable)))
+        return false;
+    for (uint32_t i = index + 1; i < at; i++)
+        if (!tidy_commute(step, steps[i].expr))
+            return false;
+    if (user->op == C_ASSIGN && !tidy_assigned(user) && tidy_mentions(user->a, variable))
+        user = tidy_step(graph->tree, user);
+    if (user->tokens + step->tokens > LONGEST || !tidy_embed(graph->tree, user, variable, step->b))
+        return false;
+    bool returns = is_last && node->exit == C_EXIT_RETURN;
+    *place = tidy_substitute(graph->tree, returns ? graph->function->symbol->type->target : NULL,
+                             user, step);
+    const COrigin **origin = is_last ? &node->origin : &steps[at].origin;
+    *origin = c_join_origins(graph->tree, steps[index].origin, *origin);
+    node_remove_step(node, index);
+    return true;
+}
+
+void graph_inline_steps(Graph *graph) {
+    VEC_EACH (each, graph->nodes) {
+        Node *node = *each;
+        for (uint32_t i = node->steps.count; i--;)
+            graph_inline_step(graph, node, i);
+        for (uint32_t i = 1; i < node->steps.count; i++) {
+            Step *second = &node->steps.at[i], *first = second - 1;
+            const CExpr *chain = tidy_chain(graph->tree, first->expr, second->expr);
+            if (!chain)
+                continue;
+            *second = (Step){chain, c_join_origins(graph->tree, first->origin, second->origin)};
+            node_remove_step(node, --i);
+        }
+    }
+}

@@ -187,7 +187,9 @@ static bool can_rotate(Graph *graph, const Rotated *loop) {
     State state = state_on_edge(graph, loop->start, loop->header);
     test = state_value(&state, test);
     // A loop that starts with a test may end with a `break` that happens not to be taken at first.
-    if (loop_starts_with_test(loop->header) && !test->variables)
+    const Node *header = loop->header, *out = loop->latch->next.at[!loop->latch_side];
+    if (loop_starts_with_test(header) && !test->variables &&
+        !node_same(header->next.at[loop_contains(header, header->next.at[0])], out))
         return false;
     return condition_decide(&state, test) == 1;
 }

@@ -246,8 +246,41 @@ static bool leads_to_test(const Node *node) {
     return false;
 }
 
+static Node *returning(Graph *graph, const Node *like, const CExpr *value) {
+    Node *node = graph_add(graph, like->address);
+    node->is_edge = true;
+    node->entries = 1;
+    node->exit = C_EXIT_RETURN;
+    node->value = value;
+    node->origin = like->origin;
+    return node;
+}
+
+// A tree's last test may be a conditional move. If it is of no switch, tidying restores it.
+static bool open_choice(Graph *graph, Node *node) {
+    const CExpr *choice = node->value;
+    if (node->exit != C_EXIT_RETURN || node->steps.count || node->entries != 1 || !choice ||
+        choice->kind != C_CONDITIONAL || choice->b->kind > C_STRING || choice->c->kind > C_STRING)
+        return false;
+    const Node *from = node->previous.at[0];
+    Test own, earlier;
+    if (from->exit != C_EXIT_BRANCH || !read_test(graph, choice->a, &own) ||
+        !read_test(graph, from->value, &earlier) ||
+        !c_equal(own.view.subject, earlier.view.subject))
+        return false;
+    node->exit = C_EXIT_BRANCH;
+    node->value = choice->a;
+    for (unsigned i = 1; i < 3; i++)
+        VEC_PUSH(
+            graph->arena, node->next,
+            returning(graph, node, tidy_convert(graph->tree, choice->type, c_operand(choice, i))));
+    return true;
+}
+
 bool graph_find_switches(Graph *graph) {
     bool changed = false;
+    VEC_EACH (node, graph->nodes)
+        changed |= open_choice(graph, *node);
     Search search = {.graph = graph};
     // A long chain that is no switch would be searched again from each of its tests.
     uint32_t budget = MOST_TESTS + 16 * graph->nodes.count;

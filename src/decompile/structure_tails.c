@@ -35,6 +35,24 @@ bool graph_sink_returns(Graph *graph) {
     return changed;
 }
 
+// `if (!p) return p;` gives `if (!p) return NULL;`.
+void graph_settle_returns(Graph *graph) {
+    VEC_EACH (each, graph->nodes) {
+        const CExpr *test = (*each)->value;
+        if ((*each)->exit != C_EXIT_BRANCH ||
+            (test->kind != C_EQUAL && test->kind != C_NOT_EQUAL) || test->a->kind != C_VARIABLE ||
+            test->a->effects || !c_is_integer(test->b, 0) || test->a->type->kind == TYPE_FLOAT)
+            continue;
+        Node *end = (*each)->next.at[test->kind == C_NOT_EQUAL];
+        bool returns =
+            end->exit == C_EXIT_RETURN && end->entries == 1 && c_equal(end->value, test->a);
+        VEC_EACH (step, end->steps)
+            returns = returns && !tidy_disturbs(step->expr, test->a);
+        if (returns)
+            end->value = tidy_convert(graph->tree, test->a->type, test->b);
+    }
+}
+
 static uint32_t mix(uint32_t hash, uint32_t value) {
     return (hash ^ value) * 0x9e3779b1 + (hash >> 15);
 }

@@ -17,6 +17,8 @@ static inline CVariable *tidy_defined(const CExpr *step) {
 uint32_t tidy_mentions(const CExpr *expr, const CVariable *variable);
 // Whether `a` assigns a variable that `b` mentions.
 bool tidy_disturbs(const CExpr *a, const CExpr *b);
+// Whether `a` may write memory that `b` reads or writes.
+bool tidy_overwrites(const CExpr *a, const CExpr *b);
 // Whether the two may be evaluated in either order.
 bool tidy_commute(const CExpr *a, const CExpr *b);
 // Gives what to put for a part of an expression, or NULL to look at its operands.
@@ -42,6 +44,9 @@ const CExpr *tidy_substitute(CTree *tree, const Type *type, const CExpr *expr, c
 // `test ? a : b` for assigning to `type`, or NULL if it would be wrong or hard to read.
 const CExpr *tidy_choice(CTree *tree, const Type *type, const CExpr *test, const CExpr *a,
                          const CExpr *b);
+
+// `a = x; b = a;` as `b = a = x`, or NULL.
+const CExpr *tidy_chain(CTree *tree, const CExpr *first, const CExpr *second);
 
 // The comparison that holds with the operands exchanged.
 CKind tidy_mirror(CKind comparison);

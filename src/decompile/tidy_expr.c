@@ -1,7 +1,8 @@
 // What may move past what, and the short forms of expressions.
 #include "decompile/tidy.h"
 
-enum { LONGEST_ARM = 12, LONGEST_CHOICE = 32 };
+// In tokens. Choices may follow each other where all but the last have a short first arm.
+enum { SHORT_ARM = 3, LONGEST_ARM = 16, LONGEST_CHOICE = 40, LONGEST_CHAIN = 64 };
 
 uint32_t tidy_mentions(const CExpr *expr, const CVariable *variable) {
     if (!(expr->variables & c_variable_bit(variable)))
@@ -26,12 +27,9 @@ bool tidy_disturbs(const CExpr *a, const CExpr *b) {
     return false;
 }
 
-static bool overwrites(const CExpr *a, const CExpr *b) {
-    return (a->effects & C_WRITES) && (b->effects & ~C_ASSIGNS);
-}
-
 bool tidy_commute(const CExpr *a, const CExpr *b) {
-    return !overwrites(a, b) && !overwrites(b, a) && !tidy_disturbs(a, b) && !tidy_disturbs(b, a);
+    return !tidy_disturbs(a, b) && !tidy_disturbs(b, a) && !tidy_overwrites(a, b) &&
+           !tidy_overwrites(b, a);
 }
 
 // Notes a new operand in `*operands`, which stays NULL until one differs.
@@ -135,6 +133,14 @@ const CExpr *tidy_sequence(CTree *tree, const CExpr *step, const CExpr *expr) {
     return embedded ? embedded : c_binary(tree, C_COMMA, step, expr);
 }
 
+const CExpr *tidy_chain(CTree *tree, const CExpr *first, const CExpr *second) {
+    bool chains = first->op == C_ASSIGN && second->op == C_ASSIGN && !tidy_assigned(first) &&
+                  !(first->a->effects & C_CHANGES) && c_equal(first->a, second->b) &&
+                  !tidy_assigned(second) && tidy_commute(first, second->a) &&
+                  address_commutes(first->a, first);
+    return chains ? c_binary(tree, C_ASSIGN, second->a, first) : NULL;
+}
+
 const CExpr *tidy_convert(CTree *tree, const Type *type, const CExpr *expr) {
     if (expr->kind == C_INTEGER && expr->type->kind == TYPE_INT && type->kind == TYPE_INT)
         return c_integer(tree, type, c_integer_value(expr), expr->style);
@@ -202,11 +208,14 @@ const CExpr *tidy_choice(CTree *tree, const Type *type, const CExpr *test, const
                                : NULL;
     if (logical)
         return logical;
-    if (a->tokens > LONGEST_ARM || b->tokens > LONGEST_ARM || tokens > LONGEST_CHOICE ||
-        a->kind == C_CONDITIONAL || b->kind == C_CONDITIONAL || test->kind == C_COMMA ||
-        type->kind == TYPE_STRUCT)
+    if (a->kind == C_CONDITIONAL && b->kind != C_CONDITIONAL)
+        return tidy_choice(tree, type, c_negate(tree, test), b, a);
+    bool chains = b->kind == C_CONDITIONAL;
+    if (test->kind == C_COMMA || type->kind == TYPE_STRUCT ||
+        (chains ? a->tokens > SHORT_ARM || b->b->tokens > SHORT_ARM || tokens > LONGEST_CHAIN
+                : a->tokens > LONGEST_ARM || b->tokens > LONGEST_ARM || tokens > LONGEST_CHOICE))
         return NULL;
-    if (test->kind == C_EQUAL ? c_is_integer(test->b, 0) : tidy_is_negative(test))
+    if (!chains && (test->kind == C_EQUAL ? c_is_integer(test->b, 0) : tidy_is_negative(test)))
         return tidy_choice(tree, type, c_negate(tree, test), b, a);
     const Type *first = type_promote(tree->types, a->type);
     const Type *second = type_promote(tree->types, b->type);
@@ -350,8 +359,21 @@ static const CExpr *without_implied_cast(CTree *tree, const CExpr *operand, cons
     return common == operand->type->plain && !changes_sign ? operand->a : operand;
 }
 
+// Putting a variable's value in its place may leave two constants side by side.
+static const CExpr *computed(CTree *tree, const CExpr *expr) {
+    Uint128 a = (Uint128)c_integer_value(expr->a), b = (Uint128)c_integer_value(expr->b);
+    switch (expr->type->kind == TYPE_INT ? expr->kind : C_COMMA) {
+    case C_ADD: return c_integer(tree, expr->type, a + b, C_ANY_BASE);
+    case C_SUBTRACT: return c_integer(tree, expr->type, a - b, C_ANY_BASE);
+    case C_MULTIPLY: return c_integer(tree, expr->type, a * b, C_ANY_BASE);
+    default: return expr;
+    }
+}
+
 static const CExpr *tidy_binary(CTree *tree, const CExpr *expr) {
     const CExpr *a = expr->a, *b = expr->b;
+    if (a->kind == C_INTEGER && b->kind == C_INTEGER)
+        return computed(tree, expr);
     if (expr->kind == C_BIT_AND && c_is_integer(b, 1) &&
         expr->type == type_promote(tree->types, a->type) &&
         (c_is_boolean(a) || c_is_integer(a, 0) || c_is_integer(a, 1)))
@@ -364,6 +386,13 @@ static const CExpr *tidy_binary(CTree *tree, const CExpr *expr) {
     if (a != expr->a || b != expr->b)
         expr = c_rebuild(tree, expr, (const CExpr *[]){a, b});
     return c_is_comparison(expr->kind) ? tidy_comparison(tree, expr) : expr;
+}
+
+// Whether it is a cast to an integer type that holds every value of the operand's.
+static bool keeps_value(const CExpr *expr) {
+    return expr->kind == C_CAST && expr->type->kind == TYPE_INT &&
+           expr->a->type->kind == TYPE_INT && expr->type->size > expr->a->type->size &&
+           (expr->type->is_signed || !expr->a->type->is_signed);
 }
 
 // The type that the operand is converted to as if by assignment, or NULL.
@@ -393,6 +422,8 @@ const CExpr *tidy_value(CTree *tree, const CExpr *expr) {
             operand = tidy_condition(tree, operand);
         else
             operand = (kind == C_COMMA && i == 0 ? tidy_step : tidy_value)(tree, operand);
+        if (kind == C_INDEX && i == 1 && keeps_value(operand))
+            operand = operand->a;
         const Type *wanted = operand->kind == C_CAST ? wanted_type(expr, i) : NULL;
         set_operand(tree, expr, &operands, i, wanted ? tidy_converted(wanted, operand) : operand);
     }

@@ -46,7 +46,26 @@ static bool is_fixed_data(const Image *image, uint64_t address, unsigned size) {
     return !(first && first->imported) && !(last && last->imported);
 }
 
+static IrRef fold_load(IrFunc *f, IrNode node);
+
+// table[b] = b ? table[1] : table[0], for a truth value and constant data
+static IrRef load_by_truth(IrFunc *f, IrNode node) {
+    IrNode sum = ir_node(f, node.a);
+    IrRef index = 0;
+    uint64_t scale = 0;
+    if (ir_op(f, sum.a) != IR_ADDR || !fold_match(f, sum.b, IR_MUL, &index, &scale) ||
+        !fold_is_comparison(ir_op(f, index = fold_strip(f, index, IR_ZEXT))))
+        return 0;
+    node.a = sum.a;
+    IrRef otherwise = fold_load(f, node);
+    node.a = ir_binary_const(f, IR_ADD, sum.a, scale);
+    IrRef then = otherwise ? fold_load(f, node) : 0;
+    return then ? ir_select(f, index, then, otherwise) : 0;
+}
+
 static IrRef fold_load(IrFunc *f, IrNode node) {
+    if (ir_op(f, node.a) == IR_ADD)
+        return load_by_truth(f, node);
     uint64_t address = f->nodes[node.a].imm, low = 0, high = 0;
     if (ir_op(f, node.a) != IR_ADDR || !f->image || !is_fixed_data(f->image, address, node.size))
         return 0;

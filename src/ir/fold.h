@@ -137,6 +137,13 @@ static inline bool fold_is_place(IrOp op) {
     return op == IR_FRAME || op == IR_ADDR;
 }
 
+// Whether it is an ALLOCA plus a small constant.
+static inline bool fold_is_in_allocation(const IrFunc *f, IrRef ref) {
+    const IrNode *node = &f->nodes[ref];
+    return node->op == IR_ADD && ir_op(f, node->a) == IR_ALLOCA && ir_op(f, node->b) == IR_CONST &&
+           f->nodes[node->b].imm <= UINT16_MAX;
+}
+
 // Whether `ref` is `op` with a constant for b. If so, gives both operands.
 static inline bool fold_match(const IrFunc *f, IrRef ref, IrOp op, IrRef *a, uint64_t *b) {
     const IrNode *node = &f->nodes[ref];

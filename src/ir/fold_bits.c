@@ -42,7 +42,11 @@ static IrRef scaled_quotient(IrFunc *f, IrRef x, uint64_t c) {
 
 static IrRef and_constant(IrFunc *f, IrNode node, uint64_t c) {
     IrNode a = ir_node(f, node.a);
-    uint64_t ones = ir_maybe_ones(f, node.a);
+    uint64_t ones = ir_maybe_ones(f, node.a), low = ~c & bits_mask(node.size);
+    // Room on the stack is aligned already.
+    if (fold_is_in_allocation(f, node.a) && low < 2U * f->pointer_size &&
+        bits_is_power_of_two(low + 1))
+        return ir_binary_const(f, IR_ADD, a.a, f->nodes[a.b].imm & c);
     if (!(ones & ~c))
         return node.a;
     if (!(ones & c))

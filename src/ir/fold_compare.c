@@ -44,6 +44,9 @@ static IrRef fold_bound(IrFunc *f, Bound bound) {
     }
     if (bound.limit < least || bound.limit >= most)
         return ir_const(f, 1, (bound.limit < least) == bound.above);
+    // Vector code flips the signs, for want of an unsigned comparison.
+    if (bound.is_signed && x.op == IR_XOR && ir_is_const(f, x.b, sign))
+        return fold_bound(f, (Bound){x.a, bound.limit, false, bound.above});
     if (x.op == IR_ZEXT)
         return fold_bound(f, (Bound){x.a, c, false, bound.above});
     unsigned from = x.op == IR_SEXT ? ir_size(f, x.a) : 0;
@@ -77,6 +80,9 @@ static IrRef compare_values(IrFunc *f, IrNode node) {
     uint64_t distance = 0;
     if (node.a == node.b || (node.op <= IR_ULE && fold_distance(f, node.a, node.b, &distance)))
         return ir_const(f, 1, (int64_t)distance < !strict);
+    if (node.op >= IR_SLT && a.op == IR_XOR && b.op == IR_XOR && a.b == b.b &&
+        ir_is_const(f, a.b, bits_sign(a.size)))
+        return ir_binary(f, strict ? IR_ULT : IR_ULE, a.a, b.a);
     if (!fold_is_extension(a.op) || a.op != b.op)
         return 0;
     // SEXT keeps both orders, and ZEXT makes either the unsigned one.

@@ -292,7 +292,8 @@ IrRef fold_mul(IrFunc *f, IrNode node) {
     if (boolean_in(f, node.a) && !bits_is_power_of_two(k))
         return ir_select(f, boolean_in(f, node.a), node.b, ir_const(f, node.size, 0));
     // (frame >> n) << n = frame & -(1 << n)
-    if (fold_match(f, node.a, IR_LSHR, &x, &c) && ir_op(f, x) == IR_FRAME && k == 1ULL << c % 64)
+    if (fold_match(f, node.a, IR_LSHR, &x, &c) && k == 1ULL << c % 64 &&
+        (ir_op(f, x) == IR_FRAME || fold_is_in_allocation(f, x)))
         return ir_binary_const(f, IR_AND, x, -k);
     IrNode a = ir_node(f, node.a);
     if (a.op == IR_ADD && !(k & 1) && (x = fold_scaled_quotient(f, a, k)))

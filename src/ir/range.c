@@ -145,6 +145,17 @@ static bool is_flag(const IrFunc *f, IrRef ref) {
     return true;
 }
 
+// x + y * -c = x - y * c, and so for a quotient
+static IrRef subtracted(IrFunc *f, IrNode sum) {
+    for (unsigned i = 2; sum.size <= 8 && i--;) {
+        IrNode term = ir_node(f, sum.in[i]);
+        uint64_t c = 0, sign = bits_sign(sum.size);
+        if ((term.op == IR_FMUL || term.op == IR_FDIV) && fold_constant(f, term.b, &c) && c & sign)
+            return ir_binary(f, IR_FSUB, sum.in[!i], ir_binary_const(f, term.op, term.a, c ^ sign));
+    }
+    return 0;
+}
+
 // A plainer form of `ref` that is right here, or 0.
 static IrRef improved(Facts *facts, IrRef ref) {
     IrFunc *f = facts->f;
@@ -153,7 +164,18 @@ static IrRef improved(Facts *facts, IrRef ref) {
     case IR_ZEXT:
         return is_tested_natural(facts, node.a) ? ir_convert(f, IR_SEXT, node.size, node.a) : 0;
     case IR_AND: return ir_is_const(f, node.b, 1) && is_flag(f, node.a) ? node.a : 0;
+    case IR_FADD: return subtracted(f, node);
     case IR_ADD:
+        // y + (x >> top) = y - (x < 0)
+        for (unsigned i = 0; i < 2; i++) {
+            IrRef sign = fold_strip(f, fold_strip(f, node.in[i], IR_EXTRACT), IR_SEXT), x = 0;
+            uint64_t count = 0;
+            if (fold_match(f, sign, IR_ASHR, &x, &count) && count == ir_size(f, x) * 8 - 1 &&
+                node.size <= 8)
+                return ir_binary(f, IR_SUB, node.in[!i],
+                                 ir_resize(f, ir_binary_const(f, IR_SLT, x, 0), node.size));
+        }
+        // fallthrough
     case IR_SUB: return node.size == 8 && has_widened_int(f, ref, 3) ? gather_ints(facts, ref) : 0;
     case IR_UDIV:
     case IR_UREM:
@@ -202,8 +224,28 @@ static IrRef rewritten(Walk *walk, IrRef ref) {
     return better;
 }
 
+// The size that was asked for, where the compiler has rounded it up to keep the stack aligned.
+static IrRef unrounded(IrFunc *f, IrRef size) {
+    IrRef sum = 0, asked = 0;
+    uint64_t step = 0, c = 0, slack = 0;
+    if (fold_match(f, size, IR_AND, &sum, &c))
+        step = -c & bits_mask(ir_size(f, size));
+    else if (!fold_match(f, size, IR_MUL, &sum, &step) || !fold_match(f, sum, IR_UDIV, &sum, &c) ||
+             c != step)
+        return size;
+    if (!bits_is_power_of_two(step) || step > IR_FRAME_ALIGNMENT ||
+        !fold_match(f, sum, IR_ADD, &asked, &slack) || slack < step - 1)
+        return size;
+    return ir_binary_const(f, IR_ADD, asked, slack - (step - 1));
+}
+
 static void rewrite_operands(Walk *walk, IrRef ref) {
     IrFunc *f = walk->facts.f;
+    if (ir_op(f, ref) == IR_ALLOCA) {
+        IrRef size = unrounded(f, f->nodes[ref].a);
+        walk->changed |= size != f->nodes[ref].a;
+        f->nodes[ref].a = size;
+    }
     IrNode node = ir_node(f, ref);
     unsigned fixed = ir_ops[node.op].operands;
     for (uint32_t i = 0, count = ir_operand_count(&node); i < count; i++) {

@@ -389,10 +389,24 @@ static void learn_tally(const Loop *loop, IrRef phi) {
     }
 }
 
+// Whether an order is tested at the end of a turn, but of the value that the turn began with.
+static bool is_late(const Loop *loop) {
+    const Test *test = &loop->tests[0];
+    const IrFunc *f = loop->facts->f;
+    const IrBlock *latch = &f->blocks.at[loop->latches[0].from];
+    bool is_last =
+        test->block == loop->latches[0].from ||
+        (latch->dominator == test->block && !latch->pinned.count && latch->successors.count == 2);
+    return loop->is_exact && !f->keeps_blocks && loop->latch_count == 1 && is_last &&
+           loop->latches[0].to == loop->header &&
+           (ir_op(f, test->a) == IR_CONST || ir_op(f, test->b) == IR_CONST);
+}
+
 static void rewrite_test(const Loop *loop, const Counter *counter, Test test) {
     IrFunc *f = loop->facts->f;
     Form after = end_of(loop, counter, 1);
-    bool is_last = test.block != loop->header || loop->latches[0].from == loop->latches[0].to;
+    bool is_last =
+        test.block != loop->header || loop->latches[0].from == loop->latches[0].to || is_late(loop);
     int more = (is_last || (after.count && !after.constant)) && stays_within(loop, counter, 1);
     Form end = end_of(loop, counter, more);
     // i < n + 1 is i <= n
@@ -444,8 +458,22 @@ static void replace_steppers(Loop *loop, const Counter *counter) {
 // Whether the test is as a person writes it: at the top, by order, on a counter of its own size.
 static bool is_as_written(const Loop *loop, const Counter *counter) {
     const Test *test = &loop->tests[0];
-    return test->op != IR_NE && counter->stepper &&
+    return test->op != IR_NE && counter->stepper && !is_late(loop) &&
            (test->a == counter->stepper->phi || test->b == counter->stepper->phi);
+}
+
+// Whether the loop's one counter is the compiler's: it is little used, and either falls from
+// a constant or a sum, or ends at a value that it could not step past.
+static bool is_made_up(const Loop *loop, const Stepper *s) {
+    Facts *facts = loop->facts;
+    if (!loop->is_exact || facts->f->keeps_blocks || loop->stepper_count > 1 || llabs(s->step) != 1)
+        return false;
+    Counter own = {
+        .start = form_exact(facts, s->start, false), .step = (int)s->step, .reading = AS_INT};
+    if (s->step < 0)
+        return s->uses <= 1 && own.start.constant;
+    return s->uses <= 2 && !own.start.count && ir_size(facts->f, s->phi) == 4 &&
+           !stays_within(loop, &own, 1);
 }
 
 static bool choose_counter(Loop *loop, Counter *counter) {
@@ -453,6 +481,13 @@ static bool choose_counter(Loop *loop, Counter *counter) {
     while (!walker->tested)
         walker++;
     bool by_equality = loop->tests[0].op == IR_NE;
+    if (is_made_up(loop, walker)) {
+        *counter = (Counter){.step = 1};
+        if (choose_reading(loop, counter) &&
+            counter->reading.size <= ir_size(loop->facts->f, walker->phi))
+            return true;
+        *counter = (Counter){0};
+    }
     if (choose_old_counter(loop, by_equality, counter))
         return true;
     if (!by_equality || walker->uses > MOST_INDEXINGS + 1)
@@ -488,7 +523,8 @@ bool range_loop(Facts *facts, uint32_t header, const uint32_t *uses) {
     learn_range(&loop, &counter);
     if (as_written)
         return false;
-    for (unsigned i = 0; i < loop.latch_count && loop.tests[0].op == IR_NE; i++)
+    bool retests = loop.tests[0].op == IR_NE || !counter.stepper || is_late(&loop);
+    for (unsigned i = 0; i < loop.latch_count && retests; i++)
         rewrite_test(&loop, &counter, loop.tests[i]);
     replace_steppers(&loop, &counter);
     return true;

@@ -114,8 +114,24 @@ static IrRef substitute(IrFunc *f, const uint32_t *uses, IrRef ref, IrRef phi, I
     return node.a ? ir_make(f, node) : 0;
 }
 
+// Gives `from`, which only goes to the block `like`, that block's branch on another condition.
+static bool copy_branch(IrFunc *f, uint32_t from, uint32_t like, IrRef condition) {
+    const Indices *ways = &block_at(f, like)->successors;
+    if (!condition || exit_of(f, from).op != IR_GOTO || from > like || ways->at[0] == like ||
+        ways->at[1] == like)
+        return false;
+    block_at(f, from)->successors = (Indices){0};
+    VEC_EACH (to, *ways) {
+        ir_add_predecessor(f, *to, from, like);
+        VEC_PUSH(f->arena, block_at(f, from)->successors, *to);
+    }
+    ir_remove_predecessor(f, like, from);
+    ir_set_exit(f, from, IR_BRANCH, condition);
+    return true;
+}
+
 // A block that only branches on its one phi, as `a && b` gives, is skipped by the edges that
-// bring it a constant.
+// bring it a constant or a comparison.
 static bool thread(IrFunc *f, uint32_t index, const uint32_t *uses) {
     IrBlock *block = block_at(f, index);
     IrNode exit = exit_of(f, index);
@@ -124,7 +140,11 @@ static bool thread(IrFunc *f, uint32_t index, const uint32_t *uses) {
     bool changed = false;
     for (uint32_t i = block->predecessors.count; i-- > 0;) {
         IrRef phi = block->phis.at[0], value = ir_list(f, phi)[i];
-        if (ir_op(f, value) != IR_CONST || block->predecessors.at[i] == index)
+        IrOp op = ir_op(f, ir_op(f, value) == IR_ZEXT ? f->nodes[value].a : value);
+        if (ir_ops[op].properties & IR_BOOLEAN && block->predecessors.count > 1)
+            changed |= copy_branch(f, block->predecessors.at[i], index,
+                                   substitute(f, uses, exit.a, phi, value));
+        if (op != IR_CONST || block->predecessors.at[i] == index)
             continue;
         int32_t taken = successor_for(f, index, substitute(f, uses, exit.a, phi, value));
         if (taken >= 0)

@@ -145,7 +145,8 @@ static bool narrow_by_inputs(IrFunc *f, const uint32_t *uses, uint32_t count) {
 }
 
 typedef struct {
-    bool whole;      // some user takes it as one number
+    bool whole; // some user takes it as one number
+    bool low_taken;
     bool high_taken; // some piece that is taken is not the lowest
     uint8_t lane;    // the narrowest aligned piece that is taken; of a store, the lanes it stores
 } Pieces;
@@ -176,6 +177,7 @@ static Pieces *find_pieces(const IrFunc *f, const uint32_t *uses, uint32_t count
             Pieces *of = &pieces[node->a];
             of->lane = of->lane ? MIN(of->lane, node->size) : node->size;
             of->high_taken |= node->aux != 0;
+            of->low_taken |= node->aux == 0;
         } else {
             for (uint32_t i = 0, operands = ir_operand_count(node); i < operands; i++)
                 pieces[ir_operand(f, node, i)].whole = true;
@@ -195,14 +197,19 @@ static bool has_built_input(const IrFunc *f, IrRef phi) {
     return false;
 }
 
-// Rebuilds a phi or a load from one of its kind for each lane.
+// Rebuilds a phi, a load or a bitwise operation from one of its kind for each lane.
 static void split_value(IrFunc *f, IrRef ref, unsigned lane) {
     IrNode node = ir_node(f, ref);
     IrRef whole = 0;
     for (unsigned offset = 0; offset < node.size; offset += lane) {
-        IrRef piece = node.op == IR_PHI
-                          ? slice_phi(f, ref, offset, lane)
-                          : ir_load(f, lane, ir_binary_const(f, IR_ADD, node.a, offset));
+        IrRef piece;
+        if (node.op == IR_PHI)
+            piece = slice_phi(f, ref, offset, lane);
+        else if (node.op == IR_LOAD)
+            piece = ir_load(f, lane, ir_binary_const(f, IR_ADD, node.a, offset));
+        else
+            piece = ir_binary(f, node.op, unfolded(f, IR_EXTRACT, lane, offset, node.a),
+                              node.b ? unfolded(f, IR_EXTRACT, lane, offset, node.b) : 0);
         whole = whole ? ir_insert(f, whole, piece, offset) : ir_resize(f, piece, node.size);
     }
     ir_replace(f, ref, whole);
@@ -211,7 +218,8 @@ static void split_value(IrFunc *f, IrRef ref, unsigned lane) {
 static bool split_pinned(IrFunc *f, IrRef ref, Pieces pieces) {
     IrNode node = ir_node(f, ref);
     f->site = f->sites[ref];
-    if (node.op == IR_LOAD && node.size == 8 && pieces.high_taken && !pieces.whole) {
+    if (node.op == IR_LOAD && node.size == 8 && pieces.high_taken && !pieces.whole &&
+        (pieces.low_taken || !f->keeps_blocks || pieces.lane < 4)) {
         split_value(f, ref, pieces.lane);
         return true;
     }
@@ -227,9 +235,12 @@ static bool split_lanes(IrFunc *f, const uint32_t *uses, uint32_t count) {
     Pieces *pieces = find_pieces(f, uses, count);
     bool changed = false;
     for (IrRef ref = 1; ref < count; ref++) {
-        if (uses[ref] && ir_op(f, ref) == IR_PHI && ir_size(f, ref) <= 8 &&
-            pieces[ref].high_taken &&
-            (!pieces[ref].whole || (pieces[ref].lane == 4 && has_built_input(f, ref)))) {
+        IrOp op = ir_op(f, ref);
+        bool is_bitwise = (op >= IR_AND && op <= IR_XOR) || op == IR_NOT;
+        if (uses[ref] && ir_size(f, ref) <= 8 && pieces[ref].high_taken &&
+            (op == IR_PHI ? !pieces[ref].whole || (pieces[ref].lane == 4 && has_built_input(f, ref))
+                          : is_bitwise && ir_size(f, ref) == 8 && pieces[ref].low_taken &&
+                                !pieces[ref].whole && !f->keeps_blocks)) {
             f->site = f->sites[ref];
             split_value(f, ref, pieces[ref].lane);
             changed = true;

@@ -19,8 +19,8 @@ IrFunc *opt_narrow(IrFunc *f);
 // Judges a function whose stack slots are still in memory.
 bool opt_is_unoptimised(const IrFunc *f);
 
-// Replaces the phis that only carry a load round a loop, and leaves the function to be tidied.
-bool opt_reload(IrFunc *f);
+// Replaces the phis that only carry round a loop what its counter gives.
+IrFunc *opt_reload(IrFunc *f);
 
 // Gives LOAD_POLLS as their aux to the loads that a tidy function's loops wait on.
 void opt_mark_polls(IrFunc *f);

@@ -142,8 +142,7 @@ static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_kn
     f = idioms_wide(idioms_division(body, idioms_streams(body, f)));
     if (ir_undo_branches(f))
         f = idioms_wide(opt_narrow(opt_simplify(f, OPT_USE_UNDEFINED)));
-    if (opt_reload(f))
-        f = opt_simplify(f, OPT_USE_UNDEFINED);
+    f = opt_reload(idioms_reroll(body, idioms_tables(f)));
     if (ir_use_ranges(f))
         f = opt_copy(f);
     const Span *spans = frame_find_objects(f, &body->frame);

@@ -19,6 +19,10 @@ IrFunc *idioms_streams(Body *body, IrFunc *f);
 IrFunc *idioms_division(const Body *body, IrFunc *f);
 // Numbers that are twice as wide as a register. It must follow opt_narrow, which splits them.
 IrFunc *idioms_wide(IrFunc *f);
+// Turns lookups in tables of distances to strings back into switches.
+IrFunc *idioms_tables(IrFunc *f);
+// Puts plain loops in the place of vectorised and unrolled ones.
+IrFunc *idioms_reroll(const Body *body, IrFunc *f);
 IrFunc *idioms_va_arg(const Convention *convention, IrFunc *f);
 // Gives a copy of a va_list that has just been started the same values, so that it is a start too.
 // Returns whether there was one, and leaves the function to be tidied.

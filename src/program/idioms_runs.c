@@ -50,7 +50,8 @@ static bool same_base(IrPlace a, IrPlace b) {
 
 static bool is_fresh(const Body *body, const IrFunc *f, IrPlace place) {
     const char *name = idioms_callee(body, &f->nodes[place.base]);
-    return place.space == IR_FRAME || strcmp(name, "malloc") == 0 || strcmp(name, "calloc") == 0;
+    return place.space == IR_FRAME || ir_op(f, place.base) == IR_ALLOCA ||
+           strcmp(name, "malloc") == 0 || strcmp(name, "calloc") == 0;
 }
 
 static bool apart(const Body *body, const IrFunc *f, Range a, Range b) {
@@ -221,6 +222,21 @@ static bool can_hoist(const Window *w, const Run *run, uint32_t first) {
     return run->first->kind != RUN_COPY;
 }
 
+// Unoptimised code takes each value through the frame, unless it is copying a struct. Then each
+// instruction is one of the accesses.
+static bool is_assignment(const Window *w, const Run *run) {
+    enum { LONGEST_INSTRUCTION = 8 };
+    if (!w->body->frame.unoptimised || run->first->kind != RUN_COPY || run->end - run->first < 2)
+        return false;
+    int32_t first = INT32_MAX, last = 0;
+    for (const Write *write = run->first; write != run->end; write++) {
+        first = MIN(first, w->f->sites[w->at[write->loaded_at]]);
+        last = MAX(last, w->f->sites[write->ref]);
+    }
+    return last - first <= (2 * (run->end - run->first) - 1) * LONGEST_INSTRUCTION &&
+           run->first[1].loaded_at < run->first->position;
+}
+
 // Only one instruction that stores two words tells a block from fields that are set one by one.
 static bool is_long(const Window *w, const Run *run) {
     bool wide = false, in_frame = run->to.place.space == IR_FRAME;
@@ -302,7 +318,8 @@ static bool defines_block_function(const Image *image) {
 static void join(Window *w, const Run *run) {
     IrFunc *f = w->f;
     bool is_text = run->first->kind == RUN_TEXT;
-    if ((!is_text && !is_long(w, run)) || defines_block_function(f->image))
+    if ((!is_text && !is_long(w, run) && !is_assignment(w, run)) ||
+        defines_block_function(f->image))
         return;
     uint32_t first = UINT32_MAX, last = 0;
     for (const Write *write = run->first; write != run->end; write++) {
@@ -351,6 +368,7 @@ static void join_runs(Window *w) {
             run.to.size = MAX(run.to.size, more.place.offset + more.size - run.to.place.offset);
             run.is_disjoint |= run.end->is_block;
         }
+        run.is_disjoint |= is_assignment(w, &run);
         // A copy stays within one object at its source too.
         IrPlace from = source_of(run.first, run.to).place;
         const Frame *frame = &w->body->frame;

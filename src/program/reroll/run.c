@@ -1,0 +1,217 @@
+// Runs blocks with known counts and addresses, and unknown data.
+#include "program/reroll/reroll.h"
+
+enum { LONGEST_PATH = 2 * LARGEST_COUNT, MOST_ACCESSES = 8 * LARGEST_COUNT, ZONE_BITS = 20 };
+
+// No sum, difference or multiple of these is another of them.
+static const uint64_t zones[MOST_BASES] = {37, 41, 43, 47, 53, 59};
+
+unsigned run_base_of(const Run *run, uint64_t address) {
+    unsigned base = 0;
+    while (base < run->region->bases.count &&
+           zones[base] != (address + (1 << (ZONE_BITS - 1))) >> ZONE_BITS)
+        base++;
+    return base;
+}
+
+static Symbol leaf(const Run *run, IrRef ref) {
+    const IrFunc *f = run->region->f;
+    const IrNode *node = &f->nodes[ref];
+    bool is_place = node->op == IR_FRAME || node->op == IR_ADDR;
+    for (unsigned i = 0; i < run->region->bases.count; i++) {
+        const IrNode *base = &f->nodes[run->region->bases.at[i]];
+        if (base != node && !(is_place && base->op == node->op))
+            continue;
+        const Trial *trial = &run->trial;
+        uint64_t number = i == trial->moved && i != trial->fixed
+                              ? (zones[trial->fixed] << ZONE_BITS) + trial->distance
+                              : zones[i] << ZONE_BITS;
+        Symbol value = symbol_known(node->size, number + node->imm - base->imm);
+        value.is_placed = true;
+        return value;
+    }
+    return symbol_unknown(node->size, ref);
+}
+
+static Symbol operation(Run *run, const IrNode *node) {
+    const IrFunc *f = run->region->f;
+    Symbol operands[3] = {0}, compared[2] = {0};
+    for (unsigned i = 0; i < ir_ops[node->op].operands; i++)
+        operands[i] = run_value(run, node->in[i]);
+    const IrNode *test = &f->nodes[node->a];
+    for (unsigned i = 0; node->op == IR_SELECT && test->op >= IR_ULT && test->op <= IR_SLE && i < 2;
+         i++)
+        compared[i] = run_value(run, test->in[i]);
+    --*run->region->budget;
+    return symbol_apply(run->scratch, f, node, operands, compared);
+}
+
+Symbol run_value(Run *run, IrRef ref) {
+    const IrFunc *f = run->region->f;
+    const IrNode *node = &f->nodes[ref];
+    if (node->op == IR_CONST)
+        return symbol_known(node->size, node->imm);
+    if (ref == run->region->count)
+        return symbol_known(node->size, (uint64_t)run->trial.count);
+    bool floats = node->op >= IR_ADD && !(ir_properties(f, node) & IR_PINNED);
+    Memo *memo = &run->memos.at[ref];
+    if (memo->time < (floats ? run->now : run->start))
+        *memo = (Memo){floats ? operation(run, node) : leaf(run, ref), run->now};
+    return memo->value;
+}
+
+void run_start(Run *run, Trial trial) {
+    const IrFunc *f = run->region->f;
+    while (run->memos.count < f->count)
+        VEC_PUSH(f->arena, run->memos, (Memo){0});
+    arena_reset(run->scratch);
+    run->trial = trial;
+    run->start = ++run->now;
+    run->path.count = run->loads.count = run->stores.count = 0;
+    run->is_endless = false;
+}
+
+bool run_enters(Run *run, int64_t count) {
+    enum { FARTHEST = 24 };
+    const IrFunc *f = run->region->f;
+    run_start(run, (Trial){.count = count});
+    for (uint32_t index = run->region->entry, i = 0; index && i < FARTHEST; i++) {
+        const IrBlock *block = &f->blocks.at[index], *before = &f->blocks.at[block->dominator];
+        uint32_t entries = 0;
+        VEC_EACH (from, block->predecessors)
+            entries += ir_common_dominator(f, *from, index) != index;
+        if (entries == 1 && ir_op(f, before->exit) == IR_BRANCH) {
+            // What the bases were given says nothing of the tests before the region.
+            Region unplaced = *run->region;
+            const Region *own = run->region;
+            unplaced.bases.count = 0;
+            run->region = &unplaced;
+            Symbol test = run_value(run, f->nodes[before->exit].a);
+            run->region = own;
+            if (test.is_known && before->successors.at[!test.bits] != index)
+                return false;
+        }
+        index = block->dominator;
+    }
+    return true;
+}
+
+// The last access that touches any of these bytes, or NULL.
+static const Access *last_touching(const Run *run, const Accesses *accesses, uint64_t address,
+                                   unsigned size) {
+    *run->region->budget -= accesses->count / 32;
+    for (const Access *access = accesses->at + accesses->count;
+         accesses->count && access-- != accesses->at;)
+        if (access->address < address + size && address < access->address + access->value.size)
+            return access;
+    return NULL;
+}
+
+static bool covers(const Access *access, uint64_t address, unsigned size) {
+    return access && access->address <= address &&
+           address + size <= access->address + access->value.size;
+}
+
+static Symbol content(const Run *run, uint64_t address, unsigned size) {
+    const Access *store = last_touching(run, &run->stores, address, size);
+    if (!store)
+        return symbol_in_memory(size, address);
+    if (covers(store, address, size))
+        return symbol_piece(store->value, address - store->address, size);
+    Symbol low = content(run, address, size / 2),
+           high = content(run, address + size / 2, size - size / 2);
+    return low.source && high.source == low.source + low.size ? symbol_in_memory(size, low.source)
+                                                              : symbol_pair(size, low, high);
+}
+
+static bool run_pinned(Run *run, IrRef ref) {
+    const IrFunc *f = run->region->f;
+    const IrNode *node = &f->nodes[ref];
+    if (ir_is_division(node->op)) {
+        run->memos.at[ref] = (Memo){operation(run, node), run->now};
+        return true;
+    }
+    if (node->op == IR_CALL) {
+        Symbol value = symbol_unknown(node->size, node->a);
+        for (uint32_t i = 0; i < node->c; i++)
+            value = symbol_pair(node->size, value, run_value(run, ir_list(f, ref)[i]));
+        run->memos.at[ref] = (Memo){value, run->now};
+        return true;
+    }
+    Symbol address = run_value(run, node->a);
+    if (!address.is_known) {
+        run->memos.at[ref] = (Memo){symbol_pair(node->size, address, address), run->now};
+        return !run->region->stores;
+    }
+    if (node->op == IR_STORE) {
+        VEC_PUSH(f->arena, run->stores, (Access){address.bits, run_value(run, node->b)});
+    } else {
+        run->memos.at[ref] = (Memo){content(run, address.bits, node->size), run->now};
+        VEC_PUSH(f->arena, run->loads, (Access){address.bits, run->memos.at[ref].value});
+    }
+    return true;
+}
+
+static bool run_block(Run *run, uint32_t from, uint32_t index) {
+    const IrFunc *f = run->region->f;
+    const IrBlock *block = &f->blocks.at[index];
+    uint32_t edge = indices_find(&block->predecessors, from);
+    run->inputs.count = 0;
+    VEC_EACH (phi, block->phis)
+        VEC_PUSH(f->arena, run->inputs, run_value(run, ir_list(f, *phi)[edge]));
+    run->now++;
+    for (uint32_t i = 0; i < block->phis.count; i++)
+        run->memos.at[block->phis.at[i]] = (Memo){run->inputs.at[i], run->now};
+    VEC_PUSH(f->arena, run->path, index);
+    VEC_EACH (ref, block->pinned)
+        if (!run_pinned(run, *ref))
+            return false;
+    run->is_endless =
+        run->path.count > LONGEST_PATH || run->loads.count + run->stores.count > MOST_ACCESSES;
+    return !run->is_endless && *run->region->budget > 0;
+}
+
+bool run_blocks(Run *run, Trial trial, uint32_t block) {
+    const IrFunc *f = run->region->f;
+    run_start(run, trial);
+    VEC_PUSH(f->arena, run->path, block);
+    for (uint32_t next; f->blocks.at[block].successors.count; block = next) {
+        const IrBlock *from = &f->blocks.at[block];
+        Symbol test = from->successors.count > 1 ? run_value(run, f->nodes[from->exit].a)
+                                                 : symbol_known(1, 1);
+        if (!test.is_known)
+            return false;
+        next = from->successors.at[!test.bits];
+        if (next == run->region->exit)
+            break;
+        if (!run_block(run, block, next))
+            return false;
+    }
+    return true;
+}
+
+static bool same_content(const Run *a, const Run *b, uint64_t address, unsigned size) {
+    if (symbol_same(content(a, address, size), content(b, address, size)))
+        return true;
+    return size > 1 && same_content(a, b, address, size / 2) &&
+           same_content(a, b, address + size / 2, size - size / 2);
+}
+
+static bool is_touched(const Run *run, uint64_t address) {
+    return last_touching(run, &run->loads, address, 1) ||
+           last_touching(run, &run->stores, address, 1);
+}
+
+bool run_same_memory(Run *original, Run *plain) {
+    VEC_EACH (store, original->stores)
+        if (!same_content(original, plain, store->address, store->value.size))
+            return false;
+    VEC_EACH (store, plain->stores)
+        if (!last_touching(original, &original->stores, store->address, 1) ||
+            !same_content(original, plain, store->address, store->value.size))
+            return false;
+    VEC_EACH (load, plain->loads)
+        if (!is_touched(original, load->address))
+            return false;
+    return true;
+}
