@@ -5,7 +5,8 @@
 //     // hides at gcc -O2: __ctype
 #include "shell.h"
 
-enum { BUILDS = 4 }; // for x86-64, and then as many for 32-bit x86
+// For x86-64, then as many for 32-bit x86, and last one that widens loops.
+enum { BUILDS = 4, WIDENING = 2 * BUILDS };
 static const char *const builds[] = {"gcc -O0",
                                      "clang -O0",
                                      "gcc -O2 -D_FORTIFY_SOURCE=2",
@@ -13,7 +14,8 @@ static const char *const builds[] = {"gcc -O0",
                                      GCC_32 " -O0",
                                      CLANG_32 " -O0",
                                      GCC_32 " -O2",
-                                     CLANG_32 " -O2"};
+                                     CLANG_32 " -O2",
+                                     "gcc -O3"};
 
 static char *first_match(const char *pattern, const char *text) {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
@@ -55,17 +57,17 @@ static void rebuild(const char *path, unsigned build) {
                  "%s -fwrapv -fno-strict-aliasing -Werror=implicit-function-declaration "
                  "-Werror=int-conversion -Werror=incompatible-pointer-types rebuilt.c -o rebuilt "
                  "-lm && ./rebuilt | cmp expected - && cat rebuilt.c",
-                 build >= BUILDS ? GCC_32 " -O1 " EXACT_32
-                 : build % 3     ? "gcc -O1"
-                                 : "clang -O2");
+                 build / BUILDS == 1 ? GCC_32 " -O1 " EXACT_32
+                 : build % 3         ? "gcc -O1"
+                                     : "clang -O2");
 }
 
-static void check_builds(const char *name, unsigned first) {
+static void check_builds(const char *name, unsigned first, unsigned count) {
     g_autofree char *path = g_strdup_printf("\"$TESTS/idioms/programs/%s.c\"", name);
     unsigned faults = 0;
     assert_shell(0, "cat %s", path);
     g_autofree char *source = g_strdup(shell_out);
-    for (unsigned i = first; i < first + BUILDS; i++) {
+    for (unsigned i = first; i < first + count; i++) {
         rebuild(path, i);
         faults += check_text(source, shell_out, builds[i]);
     }
@@ -73,11 +75,11 @@ static void check_builds(const char *name, unsigned first) {
 }
 
 static void check_program(const char *name) {
-    check_builds(name, 0);
+    check_builds(name, 0, BUILDS);
 }
 
 static void pairs(G_GNUC_UNUSED void **state) {
-    check_builds("pairs", BUILDS);
+    check_builds("pairs", BUILDS, BUILDS);
     assert_shell(0,
                  GCC_32 " -O2 $TESTS/idioms/programs/pairs.c -o named && $ASSAY decompile named");
     assert_holds(shell_out, "return a1 / a2;");
@@ -163,6 +165,15 @@ static void memory(void **state) {
     check_program("memory");
 }
 
+static void loops(G_GNUC_UNUSED void **state) {
+    check_program("loops");
+    check_builds("loops", WIDENING, 1);
+}
+
+static void statements(G_GNUC_UNUSED void **state) {
+    check_program("statements");
+}
+
 // A program's own names win over the library's.
 static void names_taken(void **state) {
     (void)state;
@@ -183,7 +194,8 @@ static void names_taken(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(pairs),  cmocka_unit_test(library),     cmocka_unit_test(numbers),
-        cmocka_unit_test(memory), cmocka_unit_test(names_taken), cmocka_unit_test(random_tests)};
+        cmocka_unit_test(pairs),       cmocka_unit_test(library),     cmocka_unit_test(numbers),
+        cmocka_unit_test(memory),      cmocka_unit_test(loops),       cmocka_unit_test(statements),
+        cmocka_unit_test(names_taken), cmocka_unit_test(random_tests)};
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }
