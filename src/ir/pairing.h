@@ -38,10 +38,11 @@ void pair_replace(Pairing *p, IrRef old, IrRef replacement);
 IrRef pair_operation(Pairing *p, IrRef high, IrRef low, bool forced);
 // Whether `low` is the lower half of `whole`, less the constant that goes in `*shortfall`.
 bool pair_lies_below(IrFunc *f, IrRef low, IrRef whole, uint64_t *shortfall);
-// Whether the halves are those of an extension, a sum or a product. This needs no Pairing.
-bool pair_is_plain(IrFunc *f, IrRef high, IrRef low);
-// A sum of 8 bytes, as a product and an addend whose upper halves the compiler had mixed; or 0.
-IrRef pair_multiply_add(Pairing *p, IrNode sum);
+// Compilers add the upper halves of a sum in either order. Whether each evidently belongs with the
+// other's lower half.
+bool pair_is_crossed(IrFunc *f, IrRef a_high, IrRef a_low, IrRef b_high, IrRef b_low);
+// A sum of 8 bytes, with the terms of its upper halves back where they belong; or 0.
+IrRef pair_sum(Pairing *p, IrNode sum);
 // The upper half of the negation of an evident whole, as that; or 0.
 IrRef pair_negated(Pairing *p, IrRef ref);
 // `low >> n | high << (32 - n)` as part of a shift of an evident whole, or 0.

@@ -7,6 +7,7 @@
 
 #include "ir/pairing.h"
 
+enum { EXTENDED = 10 };
 enum { MOST_DEPTH = 24, REACH = 12 }; // of an expression, and between two accesses
 
 IrCarry ir_carry_on(IrFunc *f, IrOp op, IrRef flags, IrRef a, IrRef b) {
@@ -16,9 +17,7 @@ IrCarry ir_carry_on(IrFunc *f, IrOp op, IrRef flags, IrRef a, IrRef b) {
         return (IrCarry){0};
     uint32_t count = f->count;
     bool was_computed = ir_binary(f, op, lower.a, lower.b) < count;
-    // Compilers add the upper halves in either order.
-    bool crosses = op == IR_ADD && pair_is_plain(f, a, lower.b) + pair_is_plain(f, b, lower.a) >
-                                       pair_is_plain(f, a, lower.a) + pair_is_plain(f, b, lower.b);
+    bool crosses = op == IR_ADD && pair_is_crossed(f, a, lower.a, b, lower.b);
     IrRef uppers[] = {a, b};
     a = ir_concat(f, uppers[crosses], lower.a);
     b = ir_concat(f, uppers[!crosses], lower.b);
@@ -136,6 +135,29 @@ static IrRef join_loads(Pairing *p, IrRef high, IrRef low, bool forced) {
     return take(p, high, low, load);
 }
 
+// A float of 10 bytes that is copied word by word, as one load; or 0.
+static IrRef join_extended(Pairing *p, IrNode built) {
+    IrFunc *f = p->f;
+    IrRef low = fold_strip(f, built.a, IR_ZEXT), high = fold_strip(f, built.b, IR_EXTRACT);
+    int64_t distance = 0;
+    if (built.aux != WHOLE || ir_op(f, low) != IR_LOAD || ir_size(f, low) != WHOLE ||
+        ir_op(f, high) != IR_LOAD || p->notes[low].is_taken ||
+        p->notes[low].block != p->notes[high].block ||
+        !distance_of(f, f->nodes[high].a, f->nodes[low].a, &distance) || distance != WHOLE)
+        return 0;
+    PairNote *note = &p->notes[low];
+    uint32_t other = p->notes[high].position;
+    if (!may_pass(f, f->nodes[high].a, note->block, MIN(note->position, other),
+                  MAX(note->position, other), IR_WRITES))
+        return 0;
+    IrRef load =
+        ir_add(f, (IrNode){.op = IR_LOAD, .size = built.size, .a = f->nodes[low].a}, NULL, 0);
+    f->blocks.at[note->block].pinned.at[note->position] = load;
+    note->is_taken = true;
+    pair_replace(p, low, ir_extract(f, load, 0, WHOLE));
+    return load;
+}
+
 static IrRef join_anew(Pairing *p, IrRef high, IrRef low, bool forced) {
     IrOp op = ir_op(p->f, high);
     if ((op != IR_PHI && op != IR_LOAD) || ir_op(p->f, low) != op)
@@ -234,13 +256,21 @@ static bool finish(const Pairing *p) {
     return p->replacements.count;
 }
 
-static bool is_built(const IrFunc *f, IrRef ref) {
-    const IrNode *node = &f->nodes[ref];
-    return node->op == IR_INSERT && node->size == WHOLE && ir_size(f, node->b) == HALF &&
-           node->aux % HALF == 0;
+// What puts halves together, or adds what was put together, made of wholes; or 0.
+static IrRef rebuilt(Pairing *p, IrRef ref) {
+    IrFunc *f = p->f;
+    IrNode node = ir_node(f, ref);
+    if (node.op == IR_ADD && node.size == WHOLE)
+        return pair_sum(p, node);
+    if (node.op == IR_INSERT && node.size == EXTENDED)
+        return join_extended(p, node);
+    if (node.op != IR_INSERT || node.size != WHOLE || ir_size(f, node.b) != HALF || node.aux % HALF)
+        return 0;
+    IrRef high = ir_extract(f, ref, HALF, HALF);
+    return join(p, high, ir_extract(f, ref, 0, HALF), true);
 }
 
-// A product's upper half shows a pair even where the lower one is only stored.
+// Most functions have none of the operations that could show one.
 static bool may_have_pairs(const IrFunc *f) {
     for (IrRef ref = 1; ref < f->count; ref++) {
         const IrNode *node = &f->nodes[ref];
@@ -259,12 +289,8 @@ bool ir_join_pairs(IrFunc *f) {
     take_notes(&p);
     for (IrRef ref = 1; ref < p.count; ref++) {
         f->site = f->sites[ref];
-        if (uses[ref] && ir_op(f, ref) == IR_ADD && ir_size(f, ref) == WHOLE)
-            pair_replace(&p, ref, pair_multiply_add(&p, ir_node(f, ref)));
-        else if (uses[ref] && is_built(f, ref))
-            pair_replace(
-                &p, ref,
-                join(&p, ir_extract(f, ref, HALF, HALF), ir_extract(f, ref, 0, HALF), true));
+        if (uses[ref])
+            pair_replace(&p, ref, rebuilt(&p, ref));
     }
     close_phis(&p);
     for (IrRef ref = 1; ref < p.count; ref++) {

@@ -203,7 +203,7 @@ static IrRef plain_upper(IrFunc *f, IrRef whole) {
     return ir_binary(f, IR_UMULH, a, ir_extract(f, node.b, 0, HALF));
 }
 
-IrRef pair_multiply_add(Pairing *p, IrNode sum) {
+static IrRef multiply_add(Pairing *p, IrNode sum) {
     IrFunc *f = p->f;
     for (unsigned i = 0; i < 2; i++) {
         IrRef own = ir_op(f, sum.in[!i]) == IR_INSERT ? plain_upper(f, sum.in[i]) : 0, rest = 0;
@@ -380,11 +380,32 @@ static IrRef sign_extension(IrFunc *f, IrRef high, IrRef low) {
                  : ir_convert(f, IR_SEXT, WHOLE, low);
 }
 
-bool pair_is_plain(IrFunc *f, IrRef high, IrRef low) {
+// Whether the halves are those of an extension, a sum or a product.
+static bool is_plain(IrFunc *f, IrRef high, IrRef low) {
     IrNode top = ir_node(f, high);
     if (top.op == IR_UMULH || top.op == IR_SMULH)
         return low == ir_binary(f, IR_MUL, top.a, top.b);
     return pair_above(f, high) ? is_lower_half(f, low, top.a) : sign_extension(f, high, low);
+}
+
+bool pair_is_crossed(IrFunc *f, IrRef a_high, IrRef a_low, IrRef b_high, IrRef b_low) {
+    return is_plain(f, a_high, b_low) + is_plain(f, b_high, a_low) >
+           is_plain(f, a_high, a_low) + is_plain(f, b_high, b_low);
+}
+
+IrRef pair_sum(Pairing *p, IrNode sum) {
+    IrFunc *f = p->f;
+    IrRef highs[2], lows[2], whole = multiply_add(p, sum);
+    for (unsigned i = 0; i < 2; i++) {
+        if (whole || (ir_op(f, sum.in[i]) != IR_INSERT && ir_op(f, sum.in[i]) != IR_ZEXT))
+            return whole;
+        highs[i] = ir_extract(f, sum.in[i], HALF, HALF);
+        lows[i] = ir_extract(f, sum.in[i], 0, HALF);
+    }
+    if (!pair_is_crossed(f, highs[0], lows[0], highs[1], lows[1]))
+        return 0;
+    whole = pair_join(p, highs[1], lows[0]);
+    return ir_binary(f, IR_ADD, whole, pair_join(p, highs[0], lows[1]));
 }
 
 IrRef pair_operation(Pairing *p, IrRef high, IrRef low, bool forced) {

@@ -115,9 +115,8 @@ static void try_builds(const char *const builds[4], const char *rebuild) {
     for (unsigned seed = first_seed; seed < first_seed + seeds; seed++) {
         write_program(seed);
         for (unsigned i = 0; i < 4; i++) {
-            g_autofree char *build = g_strdup_printf(
-                "%s -Wl,--export-dynamic-symbol=main -fwrapv -fno-strict-aliasing -DSEED=%u",
-                builds[i], seed);
+            g_autofree char *build =
+                g_strdup_printf("%s -fwrapv -fno-strict-aliasing -DSEED=%u", builds[i], seed);
             assert_round_trip("random.c", build, rebuild);
         }
     }
