@@ -10,6 +10,14 @@ uint64_t side_escape_start(const Side *side, const Escape *escape) {
     return side->is_candidate ? escape->start : side->top + escape->offset;
 }
 
+int64_t machine_stack_offset(const Machine *m, const Side *side, uint64_t address) {
+    const Signature *signature = &m->candidate->signature;
+    int64_t offset = (int64_t)(address - side->top);
+    bool is_unnamed =
+        offset >= convention_first_argument(&m->plan->convention) + signature->stack_size;
+    return side->is_candidate && is_unnamed ? offset - signature->shift : offset;
+}
+
 Escape *machine_escape(const Machine *m, const Side *side, uint64_t address) {
     Escape *best = NULL;
     VEC_EACH (escape, m->escapes)
@@ -76,7 +84,7 @@ static uint64_t read_input(Machine *m, Side *side, uint64_t address, unsigned si
 // A callee that was given an address on the stack may have left a value there, or anywhere above.
 static uint64_t unwritten_stack(Machine *m, Side *side, uint64_t address, unsigned size) {
     const Escape *escape = machine_escape(m, side, address);
-    int64_t offset = (int64_t)(address - side->top);
+    int64_t offset = machine_stack_offset(m, side, address);
     if (escape)
         offset = escape->offset + (int64_t)(address - side_escape_start(side, escape));
     if (offset < (escape || !side->is_candidate ? m->lowest_escape : 0))

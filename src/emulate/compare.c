@@ -85,10 +85,10 @@ static bool same_stack(Comparer *c, uint64_t a, uint64_t b) {
     const Escape *own = c->b->is_candidate ? NULL : compare_escape(m, a);
     if (own)
         add_escape(c, own);
+    bool is_level = machine_stack_offset(m, c->b, b) == offset;
     if (!c->b->is_candidate ||
-        (offset >= 0 && b >= c->b->top &&
-         (b - c->b->top == (uint64_t)offset || !frame_variable(m, c->b, b).sized)))
-        return b - c->b->top == (uint64_t)offset;
+        (offset >= 0 && b >= c->b->top && (is_level || !frame_variable(m, c->b, b).sized)))
+        return is_level;
     if (c->b->stop != STOP_CALL)
         return true; // both dangle
     VEC_EACH (escape, m->escapes) {
@@ -370,7 +370,9 @@ static unsigned find_arguments(Machine *m, const Signature *signature, Argument 
     for (unsigned i = signature->stack_size / layout.word;
          reaches_stack(plan, signature, b) && i < PASSED_WORDS && b->stack[i]; i++)
         arguments[count++] =
-            (Argument){{BANK_STACK, layout.word * i, .parameter = number + i + 1}, b->stack[i]};
+            (Argument){{BANK_STACK, layout.word * i, .parameter = number + i + 1, .moved = true,
+                        .original = {BANK_STACK, layout.word * i - signature->shift}},
+                       b->stack[i]};
     return count;
 }
 
@@ -455,6 +457,8 @@ static void add_earlier_objects(Comparer *c) {
 bool compare_sides(Machine *m, Difference *difference) {
     Comparer c = {.m = m, .a = &m->original, .b = &m->copy, .difference = difference};
     *difference = (Difference){.kind = DIFFERENCE_COURSE};
+    if (c.a->trapped)
+        return c.b->trapped;
     if (c.a->stop != c.b->stop || c.a->pc != c.b->pc)
         return false;
     if (!(c.a->stop == STOP_CALL ? same_call(&c) : same_results(&c)))

@@ -574,6 +574,8 @@ static void resume(Machine *m, uc_err error) {
         m->wear++;
         machine_stop(m, in_objects(pc) ? STOP_CALL : STOP_FAULT, "calls an invalid address");
     } else {
+        side->trapped = true;
+        side->fault_address = pc | mode_of(m);
         machine_stop(m, STOP_FAULT,
                      error == UC_ERR_EXCEPTION ? "traps, as on a division by zero" : "traps");
     }

@@ -65,6 +65,7 @@ typedef struct {
     uint64_t guard_slot; // where it keeps the stack protector's value; 1 once it has read that
     bool in_helper;      // its last block was in a function that is run, not compared
     bool checks_guard;   // and that has read the stack protector's value
+    bool trapped;        // it stopped at an instruction that raised an exception
     bool left_by_jump;   // it ended in a tail call
     uint64_t popped;     // at STOP_RETURN
     uint64_t preserved[MAX_PRESERVED]; // as they were at entry
@@ -201,5 +202,8 @@ uint64_t machine_peek(Machine *m, Side *side, uint64_t address, unsigned size);
 Allocation *side_allocation(const Side *side, uint64_t address);
 // The escaped object that holds a side's `address`, or NULL.
 Escape *machine_escape(const Machine *m, const Side *side, uint64_t address);
+// How far from its stack pointer at entry the original has what a side has at `address`, if that is
+// an unnamed argument.
+int64_t machine_stack_offset(const Machine *m, const Side *side, uint64_t address);
 // Where a side keeps an escaped object.
 uint64_t side_escape_start(const Side *side, const Escape *escape);

@@ -148,6 +148,7 @@ const Model runtime_models[] = {
     MODEL("___tls_get_addr", thread_address, .variant = 1),
     MODEL("_tlv_bootstrap", thread_variable, .variant = 0),
     MODEL("__security_check_cookie", do_nothing, .variant = 0),
+    MODEL("__main", do_nothing, .variant = 0),
     MODEL("__chkstk_darwin", do_nothing, .variant = 0),
     MODEL("___chkstk_darwin", do_nothing, .variant = 0),
     MODEL("__stack_chk_fail", fail, .variant = 0),

@@ -90,6 +90,7 @@ typedef struct {
     uint32_t stack_size, pops;      // of the arguments, and those that the callee takes off
     uint8_t int_count, float_count; // the registers that the parameters take
     bool known, variadic;
+    int32_t shift;   // how much further up the stack the C has its unnamed arguments
     bool is_private; // some places are moved, and the original may pop another amount
 } Signature;
 
@@ -97,6 +98,7 @@ typedef struct {
     uint64_t address;
     uint32_t size;
     bool no_return;             // it ends with a call that does not come back
+    bool traps;                 // or with an instruction that is meant to trap
     Span successors;            // in `Plan.successors`, as numbers among the routine's own blocks
     uint64_t table, table_size; // that its jump reads, or 0
 } Block;

@@ -5,6 +5,7 @@
 enum {
     CALL_STEPS = 8,    // what a call costs, in blocks
     SLOWDOWN = 40,     // how many blocks unoptimised code may need for one of the original's
+    LONGEST_TRAP = 4,  // in bytes
     MEDDLED_READS = 6, // how many of the latest reads a callee may change
 };
 
@@ -66,6 +67,18 @@ static void advance(Machine *m) {
 static bool comes_back(const Machine *m, const Routine *callee) {
     const Block *block = machine_block_ending(m, m->original.link);
     return !(callee && callee->no_return) && !(block && block->no_return);
+}
+
+// That is an end like any other, which exact C must come to as well.
+static bool is_meant_to_trap(const Machine *m) {
+    const Side *side = &m->original;
+    if (!side->trapped || !m->plan->exact)
+        return false;
+    SPAN_EACH (block, m->plan->blocks, m->routine->blocks)
+        if (block->traps && block->size && side->fault_address - block->address <= block->size &&
+            block->address + block->size - side->fault_address <= LONGEST_TRAP)
+            return true;
+    return false;
 }
 
 // An answer belongs to the place of the call, so that it survives changes to the rest of the input.
@@ -145,7 +158,7 @@ static Outcome run(Trial *trial, Environment environment, uint64_t steps, Differ
         uint32_t first_read = m->supply.read_count;
         advance(m);
         uint32_t last_read = m->supply.read_count;
-        if (original->stop > STOP_RETURN)
+        if (original->stop > STOP_RETURN && !is_meant_to_trap(m))
             return OUTCOME_DROPPED;
         if (other) {
             if (first)
@@ -162,7 +175,7 @@ static Outcome run(Trial *trial, Environment environment, uint64_t steps, Differ
         callee = layout_routine(m->plan, original->pc);
         // Any callee might end the program, so a loop of calls may be left at one.
         original->steps += CALL_STEPS;
-        if (original->stop == STOP_RETURN || !comes_back(m, callee) || original->steps > steps / 2)
+        if (original->stop != STOP_CALL || !comes_back(m, callee) || original->steps > steps / 2)
             return OUTCOME_SAME;
         key = next_key(m);
         fill_objects(trial, callee, key);

@@ -135,11 +135,26 @@ static void name_guard(PeLoader *l, uint64_t slot, const char *name, const char 
         builder_name(&l->b, target, stand_in, SYMBOL_FUNCTION, 0);
 }
 
+// Older 64-bit files have no table to say where the cookie is, but it starts with a known value.
+static void find_cookie(PeLoader *l) {
+    const uint64_t initial = 0x2b992ddfa232;
+    VEC_EACH (section, l->image->sections) {
+        const uint8_t *found = section->bytes && section->kind == SECTION_DATA && !section->constant
+                                   ? memmem(section->bytes, section->size, &initial, sizeof initial)
+                                   : NULL;
+        if (found)
+            builder_name(&l->b, section->address + (found - section->bytes), "__security_cookie",
+                         SYMBOL_OBJECT, sizeof initial);
+    }
+}
+
 void pe_read_load_config(PeLoader *l) {
     PeFile *pe = l->pe;
     uint32_t rva = pe->directories[PE_LOAD_CONFIG].rva;
-    if (!rva)
+    if (!rva) {
+        find_cookie(l);
         return;
+    }
     // It has grown over the years, and starts with its size. Fields past that read as zero.
     unsigned word = l->image->pointer_size;
     Reader rest = pe_reader(pe, rva), r = rest;

@@ -242,6 +242,7 @@ static void add_function(Builder *b, const Function *function) {
                  (Block){block->address + plan->bias,
                          block->size,
                          block->exit == EXIT_NO_RETURN,
+                         block->exit == EXIT_TRAP,
                          {plan->successors.count, block->successors.count},
                          table ? table->address + plan->bias : 0,
                          table ? (uint64_t)table->entries.count * table->entry_size : 0});

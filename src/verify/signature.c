@@ -137,6 +137,9 @@ Signature signature_of(Builder *b, VerifyPrototype prototype) {
     }
     signature.parameters.count = b->plan.places.count - signature.parameters.first;
     uint32_t stack_size = (passer.stack_bytes + passer.word - 1) / passer.word * passer.word;
+    if (prototype.places && function->is_variadic)
+        signature.shift = (int32_t)(stack_size - (signature.stack_size + passer.word - 1) /
+                                                     passer.word * passer.word);
     signature.stack_size = MAX(signature.stack_size, stack_size);
     signature.pops = function->call.pops && !function->is_variadic ? stack_size : signature.pops;
     signature.int_count = passer.ints;

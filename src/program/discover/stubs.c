@@ -101,7 +101,8 @@ static void sweep(Discovery *d, const ImageSection *section) {
     Instruction instruction;
     for (uint64_t at = section->address; at - section->address < section->size;) {
         bool decoded = d->arch->decode(d->image, at, &instruction);
-        if (may_start && decoded && !instruction.padding)
+        // Apple's linker turns the first instruction of a stub that is near its slot into a no-op.
+        if (may_start && decoded && (!instruction.padding || d->image->system == SYSTEM_APPLE))
             add_if_stub(d, at);
         if (d->image->mode_bit)
             add_if_stub(d, at | d->image->mode_bit);
