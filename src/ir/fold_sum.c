@@ -84,8 +84,9 @@ static uint16_t kept_bias(const IrFunc *f, Parts parts) {
         return (uint16_t)CLAMP(bias, 1, INT16_MAX);
     if (parts.space != IR_ADDR || !bias || bias != (int16_t)bias)
         return 0;
+    // The anchor is no object, but the rest may yet turn out to hold the offset of one.
     if (f->image && f->image->anchor && parts.base == f->image->anchor)
-        return 0;
+        return parts.rest ? (uint16_t)bias : 0;
     // Code reaches all of a file's thread-local data from either end.
     const ImageSection *section = f->image ? image_section(f->image, parts.base) : NULL;
     if (section ? section->kind == SECTION_THREAD && parts.base == section->address

@@ -135,7 +135,7 @@ static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_kn
     CallContext calls = {run->analysis, body, callees_known};
     body->frame.call_span = analysis_call_span;
     body->frame.context = &calls;
-    f = frame_promote(f, &body->frame);
+    f = analysis_drop_anchors(frame_promote(f, &body->frame));
     if (analysis_tables(f))
         f = opt_simplify(f, OPT_USE_UNDEFINED);
     f = idioms_va_arg(run->analysis->convention, idioms_library(body, opt_narrow(f)));
@@ -162,6 +162,7 @@ static void simplify_task(void *context, uint32_t index, Arena *scratch, unsigne
         bool keeps_frame = run->options->keeps_frame;
         f = opt_simplify(f, keeps_frame ? OPT_KEEP_UNDEFINED : OPT_USE_UNDEFINED);
         find_top(body, f);
+        f = keeps_frame ? analysis_drop_anchors(f) : f;
         if (keeps_frame)
             body->f =
                 ir_clone(&run->analysis->arenas.at[worker], analysis_tables(f) ? opt_copy(f) : f);

@@ -198,6 +198,9 @@ IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena,
 // NULL if the function reads memory through a static chain.
 IrFunc *analysis_drop_chain(const Analysis *analysis, IrFunc *f);
 IrFunc *analysis_bases(const Analysis *analysis, IrFunc *f);
+// Once every offset from the image's anchor is known, an address that is still counted from there
+// stands for itself.
+IrFunc *analysis_drop_anchors(IrFunc *f);
 // Whether anything but a store uses a place in the frame from `before` bytes below `address` to it.
 bool analysis_reads_frame(const IrFunc *f, IrRef address, int64_t before);
 // One of these three, by the form of the convention's va_list.

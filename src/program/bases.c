@@ -76,6 +76,18 @@ static bool forward_bases(const Analysis *analysis, IrFunc *f) {
     return any;
 }
 
+IrFunc *analysis_drop_anchors(IrFunc *f) {
+    bool any = false;
+    for (IrRef ref = 1, count = f->count; f->image->anchor && ref < count; ref++) {
+        IrNode node = ir_node(f, ref);
+        if (node.op == IR_ADDR && node.aux && ir_base(&node) == f->image->anchor) {
+            ir_replace(f, ref, ir_leaf(f, IR_ADDR, node.imm));
+            any = true;
+        }
+    }
+    return any ? opt_copy(f) : f;
+}
+
 IrFunc *analysis_bases(const Analysis *analysis, IrFunc *f) {
     if (forward_bases(analysis, f))
         f = opt_simplify(f, OPT_KEEP_UNDEFINED);

@@ -28,6 +28,10 @@ static IrRef add(IrFunc *f, IrRef sum, IrRef term) {
     return sum ? ir_binary(f, IR_ADD, sum, term) : term;
 }
 
+static bool is_anchor(const IrFunc *f, IrRef ref) {
+    return ir_op(f, ref) == IR_ADDR && f->image->anchor && f->nodes[ref].imm == f->image->anchor;
+}
+
 IrRef x86_offset(X86 *x, unsigned size) {
     IrFunc *f = x->f;
     const X86Form *form = &x->decoded.form;
@@ -37,7 +41,13 @@ IrRef x86_offset(X86 *x, unsigned size) {
     IrRef sum = base == ARCH_NO_REGISTER ? 0 : x86_get_register(x, base, width);
     if (index != ARCH_NO_REGISTER) {
         IrRef term = x86_get_register(x, index, width);
-        sum = add(f, sum, form->scale > 1 ? ir_binary_const(f, IR_MUL, term, form->scale) : term);
+        term = form->scale > 1 ? ir_binary_const(f, IR_MUL, term, form->scale) : term;
+        // Beside the anchor, the displacement names a table, whatever constant the index holds.
+        if (is_anchor(f, sum) || (sum && is_anchor(f, term))) {
+            IrRef table = ir_leaf(f, IR_ADDR, (f->image->anchor + displacement) & bits_mask(width));
+            return ir_binary(f, IR_ADD, table, is_anchor(f, sum) ? term : sum);
+        }
+        sum = add(f, sum, term);
     }
     // This comes last, so that folding sees which table an index is for.
     if (x86_names_address(&x->decoded, form->displacement, displacement))

@@ -95,6 +95,13 @@ SAMPLE int truncate_it(double x) {
     return (int)x;
 }
 
+static const short digits[] = {3, 1, 4, 1, 5, 9, 2, 6};
+
+// Position-independent code adds the index, with its constant, to the GOT's address.
+SAMPLE int digit(int i) {
+    return digits[i + 3];
+}
+
 int main(int argc, char **argv) {
     Long k = argc * 0x1234567890LL;
     Bits state = k;
@@ -112,5 +119,6 @@ int main(int argc, char **argv) {
     scale(&single, single);
     add(&twice, 0x1.0001p-53 * argc);
     printf("%d %d %a %a %d\n", pair[0], pair[1], single, twice, truncate_it(-2.7 * argc));
+    SHOW(digit(argc));
     return argv[0] == NULL;
 }
