@@ -6,7 +6,7 @@ typedef unsigned short wctype_t;
 typedef long long fpos_t;
 typedef struct _Mbstatet mbstate_t;
 typedef int errno_t;
-typedef void *_locale_t;
+typedef struct localeinfo_struct *_locale_t;
 
 #if WIDE
 typedef long long intptr_t;

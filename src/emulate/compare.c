@@ -405,6 +405,16 @@ static bool same_call(Comparer *c) {
     return true;
 }
 
+// Whether a value is what a switch leaves in a register: a table's address, or a case's.
+static bool is_table(const Machine *m, uint64_t value) {
+    if (!in_image(m->plan, value) || value == m->routine->address)
+        return false;
+    SPAN_EACH (block, m->plan->blocks, m->routine->blocks)
+        if (value == block->table || value == block->address)
+            return true;
+    return false;
+}
+
 static bool same_results(Comparer *c) {
     const Plan *plan = c->m->plan;
     Span results = c->m->candidate->signature.results;
@@ -413,6 +423,9 @@ static bool same_results(Comparer *c) {
         if (plan->exact && place != plan->places.at + results.first &&
             place->offset % layout.word == 0 &&
             frame_is_left_by_caller(c->m, frame_get(c->m, c->a, place, 0, layout.word)))
+            continue;
+        if (plan->exact && place->bank == BANK_INT &&
+            is_table(c->m, frame_get(c->m, c->a, place, 0, layout.word)))
             continue;
         if (!same_place(c, place, plan->shapes.at[place->shape].size, DIFFERENCE_RESULT))
             return false;

@@ -7,6 +7,7 @@ enum {
     SHRINK_WORK = 1 << 21, // and blocks
     FRAME_SLACK = 64,      // saved registers and padding
     MAX_ENLARGED = 200,
+    LONGEST_STEP = 1000, // blocks of C for one of the original, as for a run of CRC instructions
     HANDFUL = 5,
     MODEST = 1 << 10,
 };
@@ -73,7 +74,8 @@ static bool is_real(Machine *m, uint64_t steps, bool again) {
     if ((endless || wild) && !m->plan->exact && !is_below(m, MODEST))
         return false;
     if (endless && again &&
-        trial_paired(m, steps, 10 * patience(m), &difference) != OUTCOME_DIFFERENT)
+        trial_paired(m, steps, 10 * patience(m) + LONGEST_STEP * m->original.steps, &difference) !=
+            OUTCOME_DIFFERENT)
         return false;
     return trial_is_defined(m, steps);
 }

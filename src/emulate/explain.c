@@ -215,6 +215,8 @@ static void say_source(Explainer *e, const Cell *cell) {
         SAY(e, "[stack");
         say_offset(e, (int32_t)(offset - STACK_KEY));
         SAY(e, "]:%u gets ", cell->size);
+    } else if (space_of(cell->address) == SPACE_PROCESSOR) {
+        SAY(e, "the processor answers ");
     } else if (space_of(cell->address) == SPACE_ARGUMENTS) {
         SAY(e, "further argument %" PRIu64 " = ", offset / layout.word + 1);
     } else {

@@ -20,7 +20,7 @@ extern Layout layout;
 void layout_choose(const Plan *plan);
 
 // Inputs that are not in memory have addresses too, where no code can reach them.
-typedef enum { SPACE_MEMORY, SPACE_ARGUMENTS, SPACE_CALLS, SPACE_STACK } Space;
+typedef enum { SPACE_MEMORY, SPACE_ARGUMENTS, SPACE_CALLS, SPACE_STACK, SPACE_PROCESSOR } Space;
 
 // In SPACE_STACK this stands for the stack pointer at entry, and the high half names a fill.
 enum { STACK_KEY = 1 << 30 };

@@ -362,9 +362,11 @@ static void load(Machine *m) {
         // A stub may need registers that only the original's calls set.
         const Routine *target =
             routine->kind == ROUTINE_STUB ? layout_routine(plan, routine->twin) : routine;
-        if (model || (target && target->kind == ROUTINE_IMPORT) ||
-            (plan->exact && (routine->kind == ROUTINE_ORIGINAL ||
-                             (routine->kind == ROUTINE_CANDIDATE && routine->twin))))
+        if (routine->dispatches)
+            mark(m, routine->address, 1, MARK_STUB | MARK_HELPER);
+        else if (model || (target && target->kind == ROUTINE_IMPORT) ||
+                 (plan->exact && (routine->kind == ROUTINE_ORIGINAL ||
+                                  (routine->kind == ROUTINE_CANDIDATE && routine->twin))))
             mark(m, routine->address, 1, MARK_ENTRY);
     }
     VEC_EACH (block, plan->blocks)

@@ -265,9 +265,27 @@ static bool step_scalar(Machine *m, const Decoded *decoded) {
     return true;
 }
 
+// What the processor says of itself is part of the input.
+static void answer_query(Machine *m, uint64_t question, const uint8_t *registers, unsigned count) {
+    for (unsigned i = 0; i < count; i++) {
+        uint64_t key = space_address(SPACE_PROCESSOR, (question << 2 | i) * 4);
+        machine_set(m, registers[i], supply_read(&m->supply, key, 4, ANY_SHAPE, key));
+    }
+}
+
 static bool step(Machine *m, const uint8_t *code, size_t available) {
     Decoded decoded;
-    return disassemble(code, available, &decoded) && step_scalar(m, &decoded);
+    static const uint8_t answers[] = {X86_RAX, X86_RDX, X86_RCX, X86_RBX};
+    if (!disassemble(code, available, &decoded))
+        return false;
+    switch (decoded.head.mnemonic) {
+    case ZYDIS_MNEMONIC_CPUID:
+        answer_query(m, 2 + (uint64_t)(uint32_t)machine_get(m, X86_RAX), answers, 4);
+        return true;
+    case ZYDIS_MNEMONIC_XGETBV: answer_query(m, 1, answers, 2); return true;
+    case ZYDIS_MNEMONIC_RDTSC: answer_query(m, 0, answers, 2); return true;
+    default: return step_scalar(m, &decoded);
+    }
 }
 
 // The bytes of its first operand that an instruction sets for their own sake, or 0. Compilers also

@@ -38,7 +38,7 @@ static void add_words(GStrvBuilder *builder, const char *text) {
     g_strv_builder_addv(builder, (const char **)words);
 }
 
-// Another system's C must not see this one's headers.
+// Another system's C must not see this one's headers. Exact C needs only the compiler's own.
 static void add_headers(Builder *b, GStrvBuilder *builder, Headers *made) {
     const Arch *arch = b->program->arch;
     const char *triple = b->target->triple ? b->target->triple : arch->triple;
@@ -48,10 +48,11 @@ static void add_headers(Builder *b, GStrvBuilder *builder, Headers *made) {
         g_file_test(arena_printf(&b->arena, "/usr/include/%s", triple), G_FILE_TEST_IS_DIR))
         return;
     g_strv_builder_add_many(builder, "-nostdlibinc", "-D__USE_MINGW_ANSI_STDIO=0", NULL);
+    if (b->unit->exact)
+        return;
     if (arch->system == SYSTEM_APPLE ||
         !g_file_test(arena_printf(&b->arena, "%s/stdio.h", installed), G_FILE_TEST_EXISTS)) {
-        if (!b->unit->exact)
-            headers_make(b, made);
+        headers_make(b, made);
         installed = made->folder;
     }
     if (installed)

@@ -230,6 +230,7 @@ static void add_function(Builder *b, const Function *function) {
                        .pops = function->pops,
                        .uses = {plan->uses.count, function->callees.count},
                        .no_return = function->no_return,
+                       .dispatches = function->helper == HELPER_DISPATCH,
                        .blocks = {plan->blocks.count, function->blocks.count}};
     if (b->unit->prototypes)
         routine.signature =

@@ -153,6 +153,10 @@ static Helper windows_helper(Run *run, const Function *function, const CodeBlock
         lifter->operand == run->entry[arch->convention->int_results.at[0]] &&
         !arch->convention->registers_optional && arch->link_register == ARCH_NO_REGISTER)
         return HELPER_DISPATCH;
+    const ImageSymbol *next = last->target ? image_symbol_at(lifter->f->image, last->target) : NULL;
+    if (is_straight && !function->writes && next &&
+        g_str_equal(next->name, "_guard_dispatch_icall_nop"))
+        return HELPER_DISPATCH;
     if (run->names_cookie && !is_straight && !run->calls && last->exit == EXIT_RETURN &&
         function->blocks.at[0].exit == EXIT_BRANCH &&
         function->blocks.at[function->blocks.count - 1].exit != EXIT_RETURN)
