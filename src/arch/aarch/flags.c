@@ -38,7 +38,8 @@ static IrRef carry_out(IrFunc *f, IrOp op, IrRef a, IrRef b) {
 // The FLAGS_ADD that aarch_sum_flags made these from, or 0.
 static IrRef flags_of_sum(IrFunc *f, IrRef flags) {
     IrNode node = ir_node(f, flags), inner = ir_node(f, node.a);
-    if (node.op == IR_FLAGS_SUB && ir_op(f, node.b) == IR_CONST && !ir_is_const(f, node.b, 0))
+    if (node.op == IR_FLAGS_SUB && ir_op(f, node.b) == IR_CONST && !ir_is_const(f, node.b, 0) &&
+        ir_binary(f, IR_SUB, node.a, node.b) < flags) // or else it is a mere comparison
         return ir_binary(f, IR_FLAGS_ADD, node.a, ir_unary(f, IR_NEG, node.b));
     bool is_sum = node.op == IR_FLAGS_WITH && inner.op == IR_FLAGS_ADD &&
                   flags == aarch_sum_flags(f, IR_ADD, inner.a, inner.b);

@@ -83,10 +83,6 @@ IrRef aarch_float_operation(Aarch *c, FloatOp op, IrRef a, IrRef b) {
     }
 }
 
-Rounding aarch_rounding(const Aarch *c) {
-    return has(c, 'R') ? (field(c, 'R') + ROUND_AWAY) % 5 : field_or(c, 'r', row_op(c));
-}
-
 IrRef aarch_round(IrFunc *f, Rounding rounding, IrRef a) {
     static const IrRounding modes[] = {IR_NEAREST, IR_UP, IR_DOWN, IR_TOWARD_ZERO};
     if (rounding == ROUND_AWAY)

@@ -43,8 +43,13 @@ static void multiply_add(Aarch *c) {
     aarch_set_scalar(c, 'v', sum);
 }
 
+// The field R is how 32-bit code numbers them.
+static Rounding rounding_of(const Aarch *c) {
+    return has(c, 'R') ? (field(c, 'R') + ROUND_AWAY) % 5 : field_or(c, 'r', row_op(c));
+}
+
 static void round_to_whole(Aarch *c) {
-    aarch_set_scalar(c, 'v', aarch_round(c->f, aarch_rounding(c), get(c, 'n')));
+    aarch_set_scalar(c, 'v', aarch_round(c->f, rounding_of(c), get(c, 'n')));
 }
 
 static IrRef condition(Aarch *c, unsigned code) {
@@ -101,7 +106,7 @@ static unsigned fraction_bits(const Aarch *c) {
 // AArch64 has the integer in a general register, and Arm in an s register.
 static void to_integer(Aarch *c) {
     IrRef whole = aarch_to_integer(c->f, get(c, 'n'), 4 << field(c, 'x'), is_signed(c),
-                                   aarch_rounding(c), fraction_bits(c));
+                                   rounding_of(c), fraction_bits(c));
     if (has(c, 'd'))
         aarch_set(c, 'd', whole);
     else

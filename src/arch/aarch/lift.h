@@ -122,8 +122,6 @@ typedef enum {
 // clang-format on
 
 IrRef aarch_float_operation(Aarch *c, FloatOp op, IrRef a, IrRef b);
-// By the field r, or R as 32-bit code numbers them, or else the encoding's op.
-Rounding aarch_rounding(const Aarch *c);
 IrRef aarch_round(IrFunc *f, Rounding rounding, IrRef a);
 // The integers have `fraction` bits after their point.
 IrRef aarch_to_integer(IrFunc *f, IrRef a, unsigned size, bool is_signed, Rounding rounding,

@@ -127,8 +127,9 @@ static IrRef arithmetic(Aarch *c, unsigned op, IrRef b) {
         flags = lifter_get(c->lifter, ARM_FLAGS);
         result = aarch_with_carry(f, sum, a, b, &flags, sets_flags(c));
     } else {
-        flags = sets_flags(c) ? aarch_sum_flags(f, sum, a, b) : 0;
+        // In this order, by which ir_carry_on tells a subtraction from a comparison.
         result = op < OP_TST ? ir_binary(f, sum, a, b) : 0;
+        flags = sets_flags(c) ? aarch_sum_flags(f, sum, a, b) : 0;
     }
     if (sets_flags(c))
         lifter_set(c->lifter, ARM_FLAGS, flags);
