@@ -10,6 +10,9 @@ foreach(program ${programs})
   target_compile_definitions(${name} PRIVATE TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                                              BUILD_DIR="${CMAKE_BINARY_DIR}")
   target_link_libraries(${name} PRIVATE libassay PkgConfig::CMOCKA)
+  if(folder MATCHES "/arch$")
+    target_link_libraries(${name} PRIVATE PkgConfig::UNICORN)
+  endif()
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 

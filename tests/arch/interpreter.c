@@ -12,29 +12,41 @@ typedef struct {
     const char *fault;
 } Run;
 
-bool lifting_make(Lifting *lifting, Arena *arena, const Processor *processor, const State *state,
-                  RegisterSet known) {
+void lifting_start(Lifting *lifting, Arena *arena, const Processor *processor, const State *state,
+                   RegisterSet known) {
     uint64_t address = (uintptr_t)processor->code;
     IrFunc *f = ir_new(arena, &processor->image, address, 128);
     ir_add_block(f, address);
     *lifting = (Lifting){.f = f, .lifter.f = f};
     IrRef *registers = lifting->lifter.registers;
-    for (unsigned i = 0; i < X86_REGISTER_COUNT; i++) {
+    for (unsigned i = 0; i < processor->arch->register_count; i++) {
         unsigned size = processor->arch->register_sizes[i];
-        registers[i] = known & register_bit(i) && i != X86_FLAGS
+        registers[i] = known & register_bit(i) && i != processor->arch->flags
                            ? ir_wide_const(f, size, state->registers[i])
                            : ir_make_raw(f, (IrNode){.op = IR_PARAM, .size = size, .aux = i});
     }
-    if (!processor->arch->lift(&lifting->lifter, address))
-        return false;
-    IrRef results[X86_REGISTER_COUNT + CONDITION_COUNT];
+}
+
+void lifting_finish(Lifting *lifting, const Processor *processor) {
+    IrFunc *f = lifting->f;
+    const IrRef *registers = lifting->lifter.registers;
+    IrRef results[ARCH_MAX_REGISTERS + CONDITION_COUNT];
     unsigned count = 0;
     for (unsigned i = 0; i < CONDITION_COUNT; i++)
-        results[count++] = lifting->conditions[i] = ir_test(f, i, registers[X86_FLAGS]);
-    for (unsigned i = 0; i < X86_REGISTER_COUNT; i++)
-        if (i != X86_FLAGS && lifting->lifter.written & register_bit(i))
+        results[count++] = lifting->conditions[i] =
+            ir_test(f, i, registers[processor->arch->flags]);
+    for (unsigned i = 0; i < processor->arch->register_count; i++)
+        if (ir_size(f, registers[i]) > 1 && ir_op(f, registers[i]) != IR_PARAM)
             results[count++] = registers[i];
     f->blocks.at[0].exit = ir_add(f, (IrNode){.op = IR_RETURN}, results, count);
+}
+
+bool lifting_make(Lifting *lifting, Arena *arena, const Processor *processor, const State *state,
+                  RegisterSet known) {
+    lifting_start(lifting, arena, processor, state, known);
+    if (!processor->arch->lift(&lifting->lifter, (uintptr_t)processor->code))
+        return false;
+    lifting_finish(lifting, processor);
     return true;
 }
 
@@ -49,7 +61,9 @@ static uint8_t *locate(Run *run, Uint128 address, unsigned size) {
 
 static Uint128 load(Run *run, Uint128 address, unsigned size) {
     Uint128 value = 0;
-    memcpy(&value, locate(run, address, size), size);
+    size_t available = 0;
+    const uint8_t *constant = image_bytes(&run->processor->image, address, &available);
+    memcpy(&value, available >= size ? constant : locate(run, address, size), size);
     return value;
 }
 
@@ -82,15 +96,40 @@ bool is_nan(Uint128 bits, unsigned size) {
     return (bits & (((Uint128)1 << (size * 8 - 1)) - 1)) > infinity;
 }
 
+static bool is_subnormal(Uint128 bits, unsigned size) {
+    return size == 4 && bits & 0x7fffff && !(bits & 0x7f800000);
+}
+
+// Notes what processors do differently with floats.
+static void note_floats(Run *run, const IrNode *node, const Uint128 *in, Uint128 out) {
+    const IrFunc *f = run->lifting->f;
+    Lifting *lifting = run->lifting;
+    const IrIntrinsic *intrinsic = node->op == IR_INTRINSIC ? ir_intrinsic_of(node) : NULL;
+    unsigned properties = ir_properties(f, node), count = ir_operand_count(node), zeros = 0;
+    for (unsigned i = 0; i < count && (intrinsic ? intrinsic->floats : properties & IR_FLOAT_IN);
+         i++) {
+        unsigned size = ir_size(f, ir_operand(f, node, i));
+        lifting->has_subnormals |= is_subnormal(in[i], size);
+        lifting->is_loose |= intrinsic && is_nan(in[i], size);
+        zeros += !(in[i] & ~bits_sign(size));
+    }
+    lifting->has_subnormals |= properties & IR_FLOAT_OUT && is_subnormal(out, node->size);
+    lifting->is_loose |= intrinsic ? (!intrinsic->definition && zeros == 2) ||
+                                         (properties & IR_FLOAT_OUT && is_nan(out, node->size))
+                                   : node->op == IR_FTOS && out == bits_sign(node->size);
+}
+
 static bool evaluate(Run *run, const IrNode *node, const Uint128 *in, Uint128 *out) {
     const IrFunc *f = run->lifting->f;
     bool shift = node->op == IR_SHL || node->op == IR_LSHR || node->op == IR_ASHR;
     if (shift && in[1] >= MAX(32, node->size * 8U))
-        run->fault = "a shift count is out of range";
+        return false;
     if (node->op == IR_SELECT && in[0] > 1)
         run->fault = "a condition is no boolean";
-    if (!ir_evaluate(f, node, in, out))
+    if (!ir_evaluate(f, node, in, out)) {
+        run->lifting->is_loose = true;
         return false;
+    }
     bool computes =
         node->op >= IR_FADD && node->op <= IR_FCONV && node->op != IR_FNEG && node->op != IR_FABS;
     if (computes && is_nan(*out, node->size))
@@ -103,8 +142,8 @@ static bool execute(Run *run, const IrNode *node, const Uint128 *in, Uint128 *ou
     switch (node->op) {
     case IR_UNDEF: return false;
     case IR_CONST:
-    case IR_ADDR: *out = node->imm; break;
-    case IR_THREAD: *out = (uintptr_t)__builtin_thread_pointer(); break;
+    case IR_ADDR: *out = node->imm & bits_mask(node->size); break;
+    case IR_THREAD: *out = run->processor->image.thread_pointer; break;
     case IR_PARAM: *out = run->before->registers[node->aux]; break;
     case IR_LOAD: *out = load(run, in[0], node->size); break;
     case IR_STORE: store(run, in[0], in[1], ir_size(run->lifting->f, node->b)); break;
@@ -131,6 +170,7 @@ static void run_node(Run *run, IrRef ref) {
         undefined |= run->undefined[operand] && !unchosen;
     }
     run->undefined[ref] = undefined || !execute(run, node, in, &run->values[ref]);
+    note_floats(run, node, in, run->values[ref]);
     bool flags = node->op >= IR_FLAGS_SUB && node->op <= IR_FLAGS_WITH;
     if (!flags && node->op != IR_SELECT && (uint64_t)run->values[ref] & f->zeros[ref])
         run->fault = "a bit that is known to be 0 is 1";
@@ -148,7 +188,7 @@ const char *lifting_run(Lifting *lifting, const Processor *processor, State *sta
         run_node(&run, ref);
     memcpy(state->memory, processor->memory, MEMORY_SIZE);
     state->unknown = 0;
-    for (unsigned i = 0; i < X86_REGISTER_COUNT; i++) {
+    for (unsigned i = 0; i < processor->arch->register_count; i++) {
         IrRef ref = lifting->lifter.registers[i];
         state->registers[i] = run.values[ref];
         state->unknown |= run.undefined[ref] ? register_bit(i) : 0;
@@ -159,6 +199,7 @@ const char *lifting_run(Lifting *lifting, const Processor *processor, State *sta
         lifting->holding |= (run.values[lifting->conditions[i]] != 0) << i;
         lifting->undefined |= run.undefined[lifting->conditions[i]] << i;
     }
-    state->taken = run.values[lifting->lifter.operand];
+    lifting->operand = run.values[lifting->lifter.operand];
+    state->taken = lifting->operand;
     return run.fault;
 }

@@ -22,6 +22,10 @@ static const char *type_name(unsigned size, bool pointer, bool floating) {
     return pointer ? "void *" : integers[size];
 }
 
+bool intrinsic_is_foreign(const IrIntrinsic *intrinsic) {
+    return g_str_has_prefix(intrinsic->name, "arm") && strstr(intrinsic->definition, "__asm__");
+}
+
 // Calls through a pointer of the type that IrIntrinsic promises, so any other is an error.
 static void add_caller(const IrFunc *f, const IrNode *node) {
     const IrIntrinsic *intrinsic = ir_intrinsic_of(node);
@@ -34,10 +38,13 @@ static void add_caller(const IrFunc *f, const IrNode *node) {
         g_string_append_printf(arguments, "%s*(%s *)&in[%u]", i ? ", " : "", type, i);
     }
     const char *result = type_name(node->size, false, intrinsic->properties & IR_FLOAT_OUT);
+    g_string_append_printf(source, "#if %s\n",
+                           intrinsic_is_foreign(intrinsic) ? "FOR_TARGET" : "1");
     g_string_append_printf(source, "%svoid call_%s(char in[][16], %s *out) {\n",
-                           intrinsic->definition, intrinsic->name, result);
-    g_string_append_printf(source, "    %s (*function)(%s) = %s;\n    %sfunction(%s);\n}\n", result,
-                           types->str, intrinsic->name, node->size ? "*out = " : "",
+                           intrinsic->definition ? intrinsic->definition : "#include <math.h>\n",
+                           intrinsic->name, result);
+    g_string_append_printf(source, "    %s (*function)(%s) = %s;\n    %sfunction(%s);\n}\n#endif\n",
+                           result, types->str, intrinsic->name, node->size ? "*out = " : "",
                            arguments->str);
 }
 
@@ -62,7 +69,7 @@ void intrinsics_compile(const Arch *arch) {
         g_autofree char *path = g_strdup_printf("./%s-%u.so", arch->name, i);
         assert_shell(0,
                      "%s -std=gnu11 -Wall -Werror -fwrapv -fno-strict-aliasing -shared -fPIC "
-                     "intrinsics.c -o %s",
+                     "intrinsics.c -o %s -lm",
                      compilers[i], path);
         builds[i] = dlopen(path, RTLD_NOW);
         assert_non_null(builds[i]);
@@ -72,6 +79,13 @@ void intrinsics_compile(const Arch *arch) {
                      "for cc in gcc 'clang -O2'; do $cc -m32 %s -Wall -Werror -fPIC -c "
                      "intrinsics.c || exit; done",
                      arch->c_flags);
+    if (arch->machine == MACHINE_ARM || arch->machine == MACHINE_ARM64)
+        assert_shell(
+            0,
+            "for cc in %s-gcc 'clang -O1 --target=%s'; do $cc -DFOR_TARGET %s -Wall -Werror "
+            "-c intrinsics.c || exit; done",
+            arch->machine == MACHINE_ARM ? "arm-linux-gnueabihf" : arch->triple, arch->triple,
+            arch->c_flags);
     g_clear_pointer(&noted, g_hash_table_unref);
     g_string_free(source, true);
 }

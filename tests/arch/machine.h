@@ -1,4 +1,4 @@
-// Two ways to run one x86 instruction from a given state: on this processor, and by its lifting.
+// Two ways to run an instruction from a given state: on a processor, and by its lifting.
 #pragma once
 
 #include "arch/x86/x86.h"
@@ -6,7 +6,7 @@
 enum { MEMORY_SIZE = 1152, MEMORY_MIDDLE = 512 }; // operands lie about the middle
 
 typedef struct {
-    Uint128 registers[X86_REGISTER_COUNT]; // as the IR holds them
+    Uint128 registers[ARCH_MAX_REGISTERS]; // as the IR holds them
     RegisterSet unknown;                   // empty x87 registers, and undefined results
     uint8_t memory[MEMORY_SIZE];
     bool taken; // of a branch
@@ -31,6 +31,16 @@ void processor_load(Processor *processor, const uint8_t *bytes, unsigned length)
 // only one of the two takes part.
 int processor_run(Processor *processor, State *state, bool mmx);
 
+// unicorn.c: as processor.c, for Arm's processors. The code lies amid random constants.
+
+void unicorn_open(Processor *processor, ImageMachine machine);
+void unicorn_close(void);
+void unicorn_load(Processor *processor, const uint8_t *bytes, unsigned length);
+// Runs from `*address` to `end`, or one instruction if that is 0, and leaves there the address of
+// the next. False if that traps, or if it uses other memory, whose address is then in `*missed`.
+bool unicorn_run(Processor *processor, State *state, uint64_t *address, uint64_t end,
+                 uint64_t *missed);
+
 // interpreter.c
 
 enum { CONDITION_COUNT = IR_IF_LESS_OR_EQUAL + 1 };
@@ -42,17 +52,26 @@ typedef struct {
     // Once interpreted:
     uint8_t holding, undefined; // sets of conditions
     uint32_t nan_sizes;         // bit n: arithmetic gave a NaN of n bytes, whose bits may differ
+    uint64_t operand;
+    bool has_subnormals;
+    bool is_loose; // it has done something whose result C leaves open
 } Lifting;
 
 // Lifts the loaded instruction. The `known` registers go in as constants, from `state`.
 bool lifting_make(Lifting *lifting, Arena *arena, const Processor *processor, const State *state,
                   RegisterSet known);
+// The same in parts, with any number of instructions to be lifted in between.
+void lifting_start(Lifting *lifting, Arena *arena, const Processor *processor, const State *state,
+                   RegisterSet known);
+void lifting_finish(Lifting *lifting, const Processor *processor);
 // Gives what went wrong, or NULL. `build` chooses among the builds of the intrinsics.
 const char *lifting_run(Lifting *lifting, const Processor *processor, State *state, unsigned build);
 bool is_nan(Uint128 bits, unsigned size);
 
 // intrinsics.c
 
+// Whether it is written in Arm's assembly, and so is compiled but can't be called.
+bool intrinsic_is_foreign(const IrIntrinsic *intrinsic);
 // Notes the intrinsics that `f` calls, and tells whether there are any.
 bool intrinsics_collect(const IrFunc *f);
 // Compiles all that were noted with gcc and clang, at -O0 and -O2, in the current folder, and

@@ -28,6 +28,9 @@ static inline unsigned random_below(unsigned limit) {
     return (random_bits() >> 32) * limit >> 32;
 }
 
+// A random or boundary value.
+Uint128 random_lane(unsigned size, bool floating);
+
 // Every form outside AVX-512, found by decoding every opcode under each prefix.
 GArray *forms_list(unsigned word);
 // An instruction of this form, with random registers, addressing and immediates.

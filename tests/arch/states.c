@@ -36,7 +36,7 @@ static long double random_real(unsigned size) {
     }
 }
 
-static Uint128 random_lane(unsigned size, bool floating) {
+Uint128 random_lane(unsigned size, bool floating) {
     union {
         Uint128 bits;
         float single;

@@ -34,23 +34,24 @@ static void multiply_carryless(Aarch *c) {
 }
 
 // Powers of 3 and of its inverse run through the field, and so pair each byte with its own inverse.
-static const IrIntrinsic aes_substitute = {HELPER(
-    WORD64, "aes_shift_and_substitute", WORD64 " low, " WORD64 " high, unsigned half, unsigned undo",
-    "    unsigned char box[256] = {0}, p = 1, q = 1;\n"
-    "    box[undo ? 0x63 : 0] = undo ? 0 : 0x63;\n"
-    "    do {\n"
-    "        p ^= p << 1 ^ (p >> 7) * 0x1b;\n"
-    "        q ^= q << 1, q ^= q << 2, q ^= q << 4, q ^= (q >> 7) * 9;\n"
-    "        unsigned spread = q ^ q << 1 ^ q << 2 ^ q << 3 ^ q << 4;\n"
-    "        unsigned char image = spread ^ spread >> 8 ^ 0x63;\n"
-    "        box[undo ? image : p] = undo ? p : image;\n"
-    "    } while (p != 1);\n"
-    "    " WORD64 " result = 0;\n"
-    "    for (unsigned i = 8; i--;) {\n"
-    "        unsigned from = (half * 8 + i) * (undo ? 13 : 5) % 16;\n"
-    "        result = result << 8 | box[(from < 8 ? low : high) >> from % 8 * 8 & 255];\n"
-    "    }\n"
-    "    return result;\n")};
+static const IrIntrinsic aes_substitute = {
+    HELPER(WORD64, "aes_shift_and_substitute",
+           WORD64 " low, " WORD64 " high, unsigned half, unsigned undo",
+           "    unsigned char box[256] = {0}, p = 1, q = 1;\n"
+           "    box[undo ? 0x63 : 0] = undo ? 0 : 0x63;\n"
+           "    do {\n"
+           "        p ^= p << 1 ^ (p >> 7) * 0x1b;\n"
+           "        q ^= q << 1, q ^= q << 2, q ^= q << 4, q ^= (q >> 7) * 9;\n"
+           "        unsigned spread = q ^ q << 1 ^ q << 2 ^ q << 3 ^ q << 4;\n"
+           "        unsigned char image = spread ^ spread >> 8 ^ 0x63;\n"
+           "        box[undo ? image : p] = undo ? p : image;\n"
+           "    } while (p != 1);\n"
+           "    " WORD64 " result = 0;\n"
+           "    for (unsigned i = 8; i--;) {\n"
+           "        unsigned from = (half * 8 + i) * (undo ? 13 : 5) % 16;\n"
+           "        result = result << 8 | box[(from < 8 ? low : high) >> from % 8 * 8 & 255];\n"
+           "    }\n"
+           "    return result;\n")};
 
 static const IrIntrinsic aes_mix = {
     HELPER("unsigned", "aes_mix_column", "unsigned column, unsigned undo",
@@ -95,7 +96,8 @@ static IrRef turned(IrFunc *f, IrRef a, unsigned count) {
 }
 
 // Two rotations to the right, and a third or a shift.
-static IrRef sigma(IrFunc *f, IrRef a, unsigned first, unsigned second, Shift last, unsigned third) {
+static IrRef sigma(IrFunc *f, IrRef a, unsigned first, unsigned second, Shift last,
+                   unsigned third) {
     IrRef one = turned(f, a, first);
     IrRef two = turned(f, a, second);
     return xor_of(f, one, two, aarch_shift(f, last, a, third));
@@ -198,7 +200,8 @@ static void xor_three(Aarch *c) {
     get_lanes(c, 'm', 8, m);
     get_lanes(c, 'a', 8, a);
     for (unsigned i = 0; i < 2; i++)
-        n[i] = field(c, 'o') ? ir_binary(f, IR_XOR, n[i], ir_binary(f, IR_AND, m[i], ir_unary(f, IR_NOT, a[i])))
+        n[i] = field(c, 'o') ? ir_binary(f, IR_XOR, n[i],
+                                         ir_binary(f, IR_AND, m[i], ir_unary(f, IR_NOT, a[i])))
                              : xor_of(f, n[i], m[i], a[i]);
     set_lanes(c, n);
 }

@@ -1,8 +1,8 @@
 // Finds a word's encoding. Each of its eight nibbles rules out some, 64 at a time.
 #include "arch/aarch/encoding.h"
 
-static Form form_of(const Encoding *encoding) {
-    Form form = {.encoding = encoding};
+static Masks form_of(const Encoding *encoding) {
+    Masks form = {.encoding = encoding};
     uint32_t bit = 1U << 31;
     for (const char *at = encoding->pattern; *at; at++) {
         if (*at == ' ')
@@ -24,7 +24,7 @@ static Form form_of(const Encoding *encoding) {
 static void add_form(Decoder *decoder, const Encoding *encoding) {
     unsigned index = decoder->count++;
     g_assert(index < MAX_FORMS);
-    const Form *form = &decoder->forms[index];
+    const Masks *form = &decoder->forms[index];
     decoder->forms[index] = form_of(encoding);
     for (unsigned place = 0; place < 8; place++) {
         unsigned mask = form->mask >> place * 4 & 15, value = form->value >> place * 4 & 15;
@@ -38,7 +38,7 @@ static void add_form(Decoder *decoder, const Encoding *encoding) {
 }
 
 static void prepare(Decoder *decoder) {
-    decoder->forms = g_new(Form, MAX_FORMS);
+    decoder->forms = g_new(Masks, MAX_FORMS);
     decoder->allowed = g_malloc0_n(MAX_FORMS / 64, sizeof *decoder->allowed);
     for (const Encoding *const *table = decoder->tables; *table; table++)
         for (const Encoding *encoding = *table; encoding->pattern; encoding++)
@@ -46,7 +46,7 @@ static void prepare(Decoder *decoder) {
                 add_form(decoder, encoding);
 }
 
-const Form *decoder_find(Decoder *decoder, uint32_t word) {
+const Masks *decoder_find(Decoder *decoder, uint32_t word) {
     if (g_once_init_enter(&decoder->ready)) {
         prepare(decoder);
         g_once_init_leave(&decoder->ready, true);

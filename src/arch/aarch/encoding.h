@@ -17,7 +17,8 @@
 
 typedef enum { SET_A64, SET_A32, SET_THUMB } InstructionSet;
 
-// An encoding's options start with its Flow. Each file of lifters numbers its own from OWN_OPTION.
+// An encoding's options start with its Flow. Each processor numbers its own from OWN_OPTION,
+// and lanes.h has the upper 32 bits.
 enum {
     FLOW_MASK = 7,
     SETS_FLAGS = 1 << 3,
@@ -43,7 +44,7 @@ typedef struct {
     const char *pattern;    // NULL ends a table
     void (*lift)(Aarch *c); // NULL if it has no lifting
     unsigned op;            // for `lift` to interpret
-    unsigned options;
+    uint64_t options;
 } Encoding;
 
 // clang-format off
@@ -57,7 +58,7 @@ typedef struct {
     const Encoding *encoding;
     uint32_t mask, value;
     uint32_t fields['z' - 'A' + 1];
-} Form;
+} Masks;
 
 enum { MAX_FORMS = 512 };
 
@@ -67,17 +68,17 @@ typedef struct {
     const Encoding *const *tables; // ends with NULL
     gsize ready;
     unsigned count;
-    Form *forms;
+    Masks *forms;
     uint64_t (*allowed)[8][16]; // by 64 forms, a nibble's place and its value
 } Decoder;
 
 // NULL if the word is no instruction. Any thread may call it.
-const Form *decoder_find(Decoder *decoder, uint32_t word);
+const Masks *decoder_find(Decoder *decoder, uint32_t word);
 
 // One instruction, while it is decoded or lifted.
 struct Aarch {
     const Image *image;
-    const Form *form;
+    const Masks *form;
     uint64_t address;
     uint32_t word;
     InstructionSet set;
@@ -126,7 +127,7 @@ static inline unsigned row_op(const Aarch *c) {
     return c->form->encoding->op;
 }
 
-static inline bool option(const Aarch *c, unsigned options) {
+static inline bool option(const Aarch *c, uint64_t options) {
     return c->form->encoding->options & options;
 }
 

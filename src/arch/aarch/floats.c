@@ -79,7 +79,7 @@ static void choose(Aarch *c) {
 static void resize(Aarch *c) {
     static const uint8_t sizes[] = {4, 8, 0, 2};
     unsigned from = sizes[field_or(c, 'Y', row_op(c))], to = sizes[field_or(c, 'Z', !row_op(c))];
-    c->failed = !from || !to || from == to;
+    c->failed |= !from || !to || from == to;
     if (!c->failed)
         aarch_set_scalar(c, 'v', aarch_resize_float(c->f, aarch_get_scalar(c, 'n', from), to));
 }
@@ -123,7 +123,7 @@ static void from_integer(Aarch *c) {
 static void convert_fixed(Aarch *c) {
     IrFunc *f = c->f;
     unsigned size = 2 << field(c, 'x'), whole_bits = field(c, 'j') << 1 | field(c, 'J');
-    if ((c->failed = whole_bits > size * 8))
+    if ((c->failed |= whole_bits > size * 8))
         return;
     unsigned fraction = size * 8 - whole_bits;
     IrRef a = get(c, 'v');

@@ -104,7 +104,8 @@ static IrRef multiply(const Lanes *l, LaneOp op, IrRef a, IrRef b) {
     IrFunc *f = l->f;
     unsigned size = ir_size(f, a), bits = size * 8;
     if (op == LANE_POLYNOMIAL)
-        return ir_extract(f, aarch_carryless(f, ir_resize(f, a, 8), ir_resize(f, b, 8), false), 0, size);
+        return ir_extract(f, aarch_carryless(f, ir_resize(f, a, 8), ir_resize(f, b, 8), false), 0,
+                          size);
     if (op == LANE_DOT) {
         IrRef sum = ir_const(f, 4, 0);
         for (unsigned i = 0; i < 4; i++) {
@@ -120,7 +121,8 @@ static IrRef multiply(const Lanes *l, LaneOp op, IrRef a, IrRef b) {
     }
     a = doubled_in_size(l, a);
     IrRef product = ir_binary(f, IR_MUL, a, doubled_in_size(l, b));
-    product = aarch_shift(f, SHIFT_SIGNED, plus(f, product, (uint64_t)l->rounds << (bits - 2)), bits - 1);
+    product =
+        aarch_shift(f, SHIFT_SIGNED, plus(f, product, (uint64_t)l->rounds << (bits - 2)), bits - 1);
     return ir_extract(f, aarch_clamp(f, product, bits, true), 0, size);
 }
 
@@ -164,7 +166,8 @@ static IrRef operate(const Lanes *l, LaneOp op, IrRef a, IrRef b) {
     }
     case LANE_MULTIPLY ... LANE_DOT: return multiply(l, op, a, b);
     case LANE_EQUAL: return mask_if(f, ir_binary(f, IR_EQ, a, b), size);
-    case LANE_TEST: return mask_if(f, ir_binary_const(f, IR_NE, ir_binary(f, IR_AND, a, b), 0), size);
+    case LANE_TEST:
+        return mask_if(f, ir_binary_const(f, IR_NE, ir_binary(f, IR_AND, a, b), 0), size);
     case LANE_GREATER: return mask_if(f, is_less(l, b, a), size);
     case LANE_NOT_LESS: return mask_if(f, ir_negate(f, is_less(l, a, b)), size);
     default: return shift(l, op, a, b);
@@ -199,7 +202,8 @@ static IrRef float_lane(const Lanes *l, IrRef a, IrRef b) {
     IrFunc *f = l->f;
     if (option(l->c, IS_FUSED)) {
         a = l->sum == IR_SUB ? ir_unary(f, IR_FNEG, a) : a;
-        return ir_make(f, (IrNode){.op = IR_FMA, .size = l->size, .in = {a, b, old_lane(l, l->size)}});
+        return ir_make(f,
+                       (IrNode){.op = IR_FMA, .size = l->size, .in = {a, b, old_lane(l, l->size)}});
     }
     IrRef result = aarch_float_operation(l->c, row_op(l->c), a, b);
     if (!option(l->c, ACCUMULATES))
@@ -289,11 +293,11 @@ static IrRef reduce(const Lanes *l, LaneFunction *function, unsigned count) {
 
 static IrRef compute_lane(const Lanes *l, LaneFunction *function, unsigned count) {
     const Aarch *c = l->c;
-    bool reversed = option(c, REVERSED) || (c->set != SET_A64 && function == integer_lane &&
-                                            row_op(c) == LANE_SHIFT);
+    bool reversed = option(c, REVERSED) ||
+                    (c->set != SET_A64 && function == integer_lane && row_op(c) == LANE_SHIFT);
     if (!option(c, PAIRS)) {
-        IrRef a = operand(l, "nm"[reversed], l->index);
-        return function(l, a, operand(l, "nm"[!reversed], l->index));
+        IrRef a = operand(l, "nm"[reversed], l -> index);
+        return function(l, a, operand(l, "nm"[!reversed], l -> index));
     }
     char letter = "nm"[2 * l->index / count];
     IrRef a = operand(l, letter, 2 * l->index % count);
@@ -304,7 +308,9 @@ static bool is_valid(const Lanes *l, LaneFunction *function) {
     const Aarch *c = l->c;
     LaneOp op = function == integer_lane ? row_op(c) : LANE_MOVE;
     bool doubles = option(c, WIDENS | NARROWS) || op == LANE_HALVE || op == LANE_DOUBLED_HIGH;
-    unsigned least = function == integer_lane ? 1 + option(c, BY_ELEMENT) : function == resize_lane ? 2 : 4;
+    unsigned least = function == integer_lane  ? 1 + option(c, BY_ELEMENT)
+                     : function == resize_lane ? 2
+                                               : 4;
     return l->size >= least && l->size <= (doubles ? 4 : 8) && (field(c, 'q') || !field(c, 'l')) &&
            (field(c, 'q') || l->size < 8 || !option(c, PAIRS | ACROSS));
 }
@@ -313,16 +319,18 @@ static void run(Aarch *c, LaneFunction *function, unsigned size) {
     Lanes l = {c, c->f, size, !field(c, 'u'), field(c, 'r'), field(c, 'o') ? IR_SUB : IR_ADD, 0};
     if (has(c, 'i'))
         l.size = 1U << g_bit_storage(packed_shift(c)) >> 4;
-    if ((c->failed = !is_valid(&l, function)))
+    if ((c->failed |= !is_valid(&l, function)))
         return;
     bool resizes = option(c, WIDENS | NARROWS) && !option(c, PAIRS | ACROSS);
-    unsigned count = field(c, 'l') ? 1U + option(c, ACROSS) : (resizes ? 8 : 8 << field(c, 'q')) / l.size;
+    unsigned count =
+        field(c, 'l') ? 1U + option(c, ACROSS) : (resizes ? 8 : 8 << field(c, 'q')) / l.size;
     unsigned results = option(c, ACROSS) ? 1 : option(c, PAIRS) && !has(c, 'm') ? count / 2 : count;
     IrRef lanes[MAX_LANES] = {0};
-    if ((c->failed = !results))
+    if ((c->failed |= !results))
         return;
     for (; l.index < results; l.index++)
-        lanes[l.index] = option(c, ACROSS) ? reduce(&l, function, count) : compute_lane(&l, function, count);
+        lanes[l.index] =
+            option(c, ACROSS) ? reduce(&l, function, count) : compute_lane(&l, function, count);
     unsigned half = aarch_first_half(c, 'v');
     if (option(c, NARROWS) && field(c, 'q') && !field(c, 'l'))
         aarch_set_half(c, half + 1, aarch_join(c->f, lanes, results));

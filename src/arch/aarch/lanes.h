@@ -9,18 +9,18 @@
 
 enum {
     // The size of a lane is that of the narrower ones.
-    WIDENS = OWN_OPTION << 0,
-    FIRST_IS_WIDE = OWN_OPTION << 1,
-    NARROWS = OWN_OPTION << 2,
-    PAIRS = OWN_OPTION << 3,  // neighbours meet
-    ACROSS = OWN_OPTION << 4, // all lanes meet
-    BY_ELEMENT = OWN_OPTION << 5,
-    ACCUMULATES = OWN_OPTION << 6,
-    SATURATES = OWN_OPTION << 7,
-    TO_UNSIGNED = OWN_OPTION << 8, // from signed operands
-    REVERSED = OWN_OPTION << 9,    // the operands change places
-    ON_MAGNITUDES = OWN_OPTION << 10,
-    IS_FUSED = OWN_OPTION << 11,
+    WIDENS = 1ULL << 32,
+    FIRST_IS_WIDE = 1ULL << 33,
+    NARROWS = 1ULL << 34,
+    PAIRS = 1ULL << 35,  // neighbours meet
+    ACROSS = 1ULL << 36, // all lanes meet
+    BY_ELEMENT = 1ULL << 37,
+    ACCUMULATES = 1ULL << 38,
+    SATURATES = 1ULL << 39,
+    TO_UNSIGNED = 1ULL << 40, // from signed operands
+    REVERSED = 1ULL << 41,    // the operands change places
+    ON_MAGNITUDES = 1ULL << 42,
+    IS_FUSED = 1ULL << 43,
 };
 
 // clang-format off
@@ -36,11 +36,11 @@ typedef enum {
 // clang-format on
 
 // Lifters of whole instructions. What the op is, is after each.
-void lanes_integers(Aarch *c);     // a LaneOp
-void lanes_floats(Aarch *c);       // a FloatOp
-void lanes_compare(Aarch *c);      // the relations between floats that give ones
-void lanes_round(Aarch *c);        // a Rounding
-void lanes_to_integers(Aarch *c);  // a Rounding
+void lanes_integers(Aarch *c);    // a LaneOp
+void lanes_floats(Aarch *c);      // a FloatOp
+void lanes_compare(Aarch *c);     // the relations between floats that give ones
+void lanes_round(Aarch *c);       // a Rounding
+void lanes_to_integers(Aarch *c); // a Rounding
 void lanes_to_floats(Aarch *c);
 void lanes_resize_floats(Aarch *c);
 

@@ -27,7 +27,8 @@ static uint64_t expanded(const Aarch *c) {
     if (kind < 14)
         return (((byte + 1) << (kind - 11) * 8) - 1) * words;
     if (kind == 15)
-        return field(c, 'o') ? aarch_float_immediate(byte, 8) : aarch_float_immediate(byte, 4) * words;
+        return field(c, 'o') ? aarch_float_immediate(byte, 8)
+                             : aarch_float_immediate(byte, 4) * words;
     for (unsigned i = 0; i < 8; i++)
         bytes |= (field(c, 'o') ? (byte >> i & 1) * 0xff : byte) << i * 8;
     return bytes;
@@ -38,9 +39,9 @@ static void move_immediate(Aarch *c) {
     uint64_t value = field(c, 'o') && kind < 14 ? ~expanded(c) : expanded(c);
     IrRef halves[2];
     for (unsigned i = 0; i < count; i++)
-        halves[i] = kind < 12 && kind % 2
-                        ? ir_binary_const(c->f, field(c, 'o') ? IR_AND : IR_OR, lane_of(c, 'v', 8, i), value)
-                        : ir_const(c->f, 8, value);
+        halves[i] = kind < 12 && kind % 2 ? ir_binary_const(c->f, field(c, 'o') ? IR_AND : IR_OR,
+                                                            lane_of(c, 'v', 8, i), value)
+                                          : ir_const(c->f, 8, value);
     aarch_set_lanes(c, aarch_first_half(c, 'v'), halves, count);
 }
 
@@ -68,7 +69,8 @@ static void repeat_general(Aarch *c) {
 
 static void insert_lane(Aarch *c) {
     unsigned size = lane_size(c);
-    IrRef lane = has(c, 'g') ? aarch_get(c, 'g', size) : lane_of(c, 'n', size, field(c, 'j') / size);
+    IrRef lane =
+        has(c, 'g') ? aarch_get(c, 'g', size) : lane_of(c, 'n', size, field(c, 'j') / size);
     aarch_set_lane(c, aarch_first_half(c, 'v'), lane_index(c), lane);
 }
 
@@ -104,6 +106,7 @@ static void permute(Aarch *c) {
     unsigned results = 1 + option(c, SWAPS);
     const char *sources = option(c, SWAPS) ? "vm" : "nm";
     IrRef lanes[2][MAX_LANES] = {0};
+    c->failed |= option(c, SWAPS) && aarch_first_half(c, 'v') == aarch_first_half(c, 'm');
     for (unsigned part = 0; part < results; part++)
         for (unsigned i = 0; i < count; i++) {
             unsigned from = source_lane(row_op(c), part + field(c, 'p'), i, count) % (2 * count);
@@ -114,9 +117,10 @@ static void permute(Aarch *c) {
 }
 
 static void extract(Aarch *c) {
-    unsigned start = field(c, 'i'), size = (start | 8) & -(start | 8), count = vector_bytes(c) / size;
+    unsigned start = field(c, 'i'), size = (start | 8) & -(start | 8),
+             count = vector_bytes(c) / size;
     IrRef lanes[MAX_LANES] = {0};
-    if ((c->failed = start >= vector_bytes(c)))
+    if ((c->failed |= start >= vector_bytes(c)))
         return;
     for (unsigned i = 0, from = start / size; i < count; i++, from++)
         lanes[i] = lane_of(c, "nm"[from / count], size, from % count);
@@ -128,7 +132,7 @@ static void reverse(Aarch *c) {
     unsigned size = 1 << field(c, 'z'), part = row_op(c);
     unsigned unit = size == 1 ? part : size, count = vector_bytes(c) / unit;
     IrRef lanes[MAX_LANES] = {0};
-    if ((c->failed = size >= part))
+    if ((c->failed |= size >= part))
         return;
     for (unsigned i = 0; i < count; i++) {
         lanes[i] = lane_of(c, 'n', unit, i ^ (part / unit - 1));
@@ -139,19 +143,21 @@ static void reverse(Aarch *c) {
 
 // One half of a result, from a table of `halves`.
 static IrRef look_up_half(Aarch *c, IrRef result, IrRef indices, unsigned halves) {
-    static const IrIntrinsic look_up = {HELPER(
-        WORD64, "look_up_bytes", WORD64 " bytes, " WORD64 " indices, " WORD64 " table, unsigned first",
-        "    for (int i = 0; i < 64; i += 8) {\n"
-        "        unsigned index = (indices >> i & 255) - first;\n"
-        "        if (index < 8)\n"
-        "            bytes ^= ((bytes >> i ^ table >> index * 8) & 255) << i;\n"
-        "    }\n"
-        "    return bytes;\n")};
+    static const IrIntrinsic look_up = {
+        HELPER(WORD64, "look_up_bytes",
+               WORD64 " bytes, " WORD64 " indices, " WORD64 " table, unsigned first",
+               "    for (int i = 0; i < 64; i += 8) {\n"
+               "        unsigned index = (indices >> i & 255) - first;\n"
+               "        if (index < 8)\n"
+               "            bytes ^= ((bytes >> i ^ table >> index * 8) & 255) << i;\n"
+               "    }\n"
+               "    return bytes;\n")};
     IrFunc *f = c->f;
     IrNode known = ir_node(f, indices);
     if (known.op != IR_CONST) {
         for (unsigned i = 0; i < halves; i++)
-            result = INTRINSIC(f, &look_up, 8, result, indices, lane_of(c, 'n', 8, i), ir_const(f, 4, i * 8));
+            result = INTRINSIC(f, &look_up, 8, result, indices, lane_of(c, 'n', 8, i),
+                               ir_const(f, 4, i * 8));
         return result;
     }
     for (unsigned i = 0; i < 8; i++) {

@@ -101,7 +101,8 @@ static void transfer(Aarch *c) {
     IrFunc *f = c->f;
     List list = list_of(c);
     unsigned base = field(c, 'n');
-    if ((c->failed = !list.members || !list.size || (c->set != SET_A64 && base == 15)))
+    bool wraps = half_of(&list, list.repeats - 1, list.members - 1) + list.width > 32;
+    if ((c->failed |= !list.members || !list.size || (c->set != SET_A64 && (base == 15 || wraps))))
         return;
     if (list.kind == WHOLE && list.members == 1)
         list.size = 8;

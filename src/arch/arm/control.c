@@ -4,7 +4,7 @@
 static const IrIntrinsic effect = {.properties = IR_READS | IR_WRITES};
 
 static void go_to_register(Aarch *c) {
-    c->lifter->operand = get(c, 'm');
+    c->lifter->operand = get_register(c, field(c, 'm'));
 }
 
 static void branch_on_zero(Aarch *c) {
@@ -14,7 +14,7 @@ static void branch_on_zero(Aarch *c) {
 static void branch_by_table(Aarch *c) {
     IrFunc *f = c->f;
     unsigned size = 1 << field(c, 'z');
-    IrRef table = get(c, 'n');
+    IrRef table = get_register(c, field(c, 'n'));
     IrRef entry = ir_binary(f, IR_ADD, table, ir_binary_const(f, IR_MUL, get(c, 'm'), size));
     IrRef distance = ir_binary_const(f, IR_MUL, ir_resize(f, ir_load(f, size, entry), 4), 2);
     c->lifter->operand = ir_binary(f, IR_ADD, ir_leaf(f, IR_ADDR, pc_of(c) + 1), distance);
@@ -43,7 +43,7 @@ static void system_call(Aarch *c) {
     unsigned number = field(c, 'i'), count = 0;
     const IrIntrinsic *intrinsic = &linux_call;
     IrRef arguments[7];
-    if ((c->failed = number > 0xff))
+    if ((c->failed |= number > 0xff))
         return;
     if (number) {
         char name[16];
@@ -73,7 +73,7 @@ static void stop_for_debugger(Aarch *c) {
 static void mask_interrupts(Aarch *c) {
     static const char *const masks[] = {NULL, "f", "i", "if", "a", "af", "ai", "aif"};
     char text[16];
-    if ((c->failed = !field(c, 'i')))
+    if ((c->failed |= !field(c, 'i')))
         return;
     g_snprintf(text, sizeof text, "cpsi%c %s", field(c, 'o') ? 'd' : 'e', masks[field(c, 'i')]);
     aarch_statement(c, text);
@@ -147,7 +147,7 @@ static void move_core_register(Aarch *c) {
     unsigned number = field(c, 'i');
     char code[32];
     g_snprintf(code, sizeof code, ".inst.w %#x", (has(c, 'd') ? 0xf3ef8000 : 0xf3808800) | number);
-    if (!(c->failed = !names[number]))
+    if (!(c->failed |= !names[number]))
         move_special(c, names[number], code);
 }
 

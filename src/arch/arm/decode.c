@@ -12,8 +12,9 @@ static const Encoding unlifted[] = {
     {0},
 };
 
-static const Encoding *const tables[] = {arm_control,  arm_memory,       arm_media, arm_integers,
-                                         aarch_floats, aarch_structures, aarch_crypto, aarch_moves, aarch_arithmetic, unlifted,  NULL};
+static const Encoding *const tables[] = {
+    arm_control,  arm_memory,  arm_media,        arm_integers, aarch_floats, aarch_structures,
+    aarch_crypto, aarch_moves, aarch_arithmetic, unlifted,     NULL};
 static Decoder arm = {.set = SET_A32, .tables = tables},
                thumb = {.set = SET_THUMB, .tables = tables};
 

@@ -150,6 +150,8 @@ static void compute(Aarch *c) {
     IrRef result = adds ? arithmetic(c, op, b) : logic(c, op, b);
     if (op >= OP_TST && op <= OP_CMN)
         return;
+    // Setting the flags as well leaves an exception's handler.
+    c->failed |= destination_of(c) == PC && sets_flags(c) && c->lifter->flow != FLOW_RETURN;
     bool jumps = destination_of(c) == PC && c->set == SET_THUMB;
     set_register(c, destination_of(c), jumps ? in_thumb(c->f, result) : result);
 }

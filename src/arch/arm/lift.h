@@ -63,8 +63,9 @@ static inline IrRef get_register(Aarch *c, unsigned number) {
     return number == PC ? ir_leaf(c->f, IR_ADDR, pc_of(c)) : lifter_get(c->lifter, number);
 }
 
+// Where the pc makes no sense.
 static inline IrRef get(Aarch *c, char letter) {
-    return get_register(c, field(c, letter));
+    return aarch_get(c, letter, 4);
 }
 
 // Beside an immediate, the pc is rounded down to a word.

@@ -6,13 +6,18 @@ static void set(Aarch *c, IrRef value) {
     aarch_set(c, 'd', value);
 }
 
-// An addend of 15 is none.
+// An addend of 15 is none, except to Arm's older multiplications, whose bit 26 is clear.
+static bool has_addend(const Aarch *c, IrOp op) {
+    bool may_lack = op == IR_ADD && (c->set == SET_THUMB || c->word >> 26 & 1);
+    return has(c, 'a') && (field(c, 'a') != PC || !may_lack);
+}
+
 static IrRef accumulated(Aarch *c, IrOp op, IrRef value) {
-    return field_or(c, 'a', PC) == PC ? value : ir_binary(c->f, op, get(c, 'a'), value);
+    return has_addend(c, op) ? ir_binary(c->f, op, get(c, 'a'), value) : value;
 }
 
 static void multiply(Aarch *c) {
-    IrRef a = get_base(c);
+    IrRef a = get(c, has(c, 'n') ? 'n' : 'd');
     IrRef result = accumulated(c, row_op(c), ir_binary(c->f, IR_MUL, a, get(c, 'm')));
     set(c, result);
     if (sets_flags(c))
@@ -65,7 +70,7 @@ static void multiply_high(Aarch *c) {
         set(c, accumulated(c, IR_ADD, ir_binary(f, IR_SMULH, a, b)));
         return;
     }
-    IrRef addend = field(c, 'a') == PC ? ir_const(f, 4, 0) : get(c, 'a');
+    IrRef addend = has_addend(c, row_op(c)) ? get(c, 'a') : ir_const(f, 4, 0);
     addend = ir_concat(f, addend, ir_const(f, 4, field(c, 'r') << 31));
     set(c, ir_extract(f, ir_binary(f, row_op(c), addend, product(f, a, b, 8, true)), 4, 4));
 }
@@ -116,14 +121,14 @@ static void sum_distances(Aarch *c) {
 
 static void get_field(Aarch *c) {
     unsigned low = field(c, 'j'), width = field(c, 'i') + 1;
-    if (!(c->failed = low + width > 32))
+    if (!(c->failed |= low + width > 32))
         set(c, aarch_get_bits(c->f, get(c, 'n'), low, width, !field(c, 'u')));
 }
 
 static void set_field(Aarch *c) {
     unsigned low = field(c, 'j'), top = field(c, 'i');
     IrRef piece = field(c, 'n') == PC ? ir_const(c->f, 4, 0) : get(c, 'n');
-    if (!(c->failed = top < low))
+    if (!(c->failed |= top < low))
         set(c, aarch_set_bits(c->f, get(c, 'd'), piece, low, top + 1 - low));
 }
 
@@ -231,7 +236,7 @@ static void select_lanes(Aarch *c) {
 
 static void checksum(Aarch *c) {
     IrRef sum = get(c, 'n');
-    if (!(c->failed = field(c, 'z') == 3))
+    if (!(c->failed |= field(c, 'z') == 3))
         set(c, aarch_checksum(c->f, field(c, 'o'), sum, aarch_get(c, 'm', 1 << field(c, 'z'))));
 }
 
@@ -246,7 +251,7 @@ static void checksum(Aarch *c) {
     THUMB("1111 1010 0" thumb "u nnnn 1111 dddd 10jj mmmm", extend, size)
 
 const Encoding arm_media[] = {
-    A32("cccc 0000 000s dddd 0000 mmmm 1001 nnnn", multiply),
+    A32("cccc 0000 000s dddd 0000 mmmm 1001 nnnn", multiply, IR_ADD),
     A32("cccc 0000 001s dddd aaaa mmmm 1001 nnnn", multiply, IR_ADD),
     A32("cccc 0000 0110 dddd aaaa mmmm 1001 nnnn", multiply, IR_SUB),
     A32("cccc 0000 1S0s eeee dddd mmmm 1001 nnnn", multiply_long, ADDS_NOTHING),

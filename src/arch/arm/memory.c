@@ -47,16 +47,18 @@ static void transfer(Aarch *c) {
     unsigned size = access_size(c);
     bool literal = base_of(c) == PC && !has(c, 'm') && !has_second(c);
     IrRef moved = 0, address = locate(c, &moved);
+    if ((c->failed |= size > 4 || (literal && has(c, 'g'))))
+        return;
     // In a fixed file, a distance from the pc may look like an address.
     literal = literal && !(c->image->fixed && arm_loads_offset(c, f->nodes[address].imm));
-    if ((c->failed |= size > 4))
-        return;
     for (unsigned i = 0; i <= has_second(c); i++) {
         unsigned reg = moved_register(c, has(c, 'g'), i);
         if (has(c, 'g')) {
             ir_store(f, plus(f, address, i * 4), ir_extract(f, get_register(c, reg), 0, size));
             continue;
         }
+        c->failed |=
+            c->lifter->written & register_bit(reg) || (arm_writes_back(c) && reg == base_of(c));
         IrRef value = literal ? aarch_literal(c, f->nodes[address].imm, size)
                               : ir_load(f, size, plus(f, address, i * 4));
         set_register(c, reg, extended(f, value, 4, row_op(c) & SIGNED));
@@ -147,7 +149,7 @@ static void transfer_floats(Aarch *c) {
 static void move_pair(Aarch *c) {
     IrFunc *f = c->f;
     bool is_double = field(c, 'y');
-    if ((c->failed = !float_count(c)))
+    if ((c->failed |= !float_count(c)))
         return;
     if (has(c, 'g') && is_double) {
         IrRef low = get(c, 'g');

@@ -39,10 +39,11 @@ static const Encoding unlifted[] = {
     {0},
 };
 
-static Decoder decoder = {.set = SET_A64,
-                          .tables = (const Encoding *const[]){arm64_integers, arm64_control,
-                                                              arm64_memory, aarch_floats,
-                                                              aarch_structures, aarch_crypto, aarch_moves, aarch_arithmetic, unlifted, NULL}};
+static Decoder decoder = {
+    .set = SET_A64,
+    .tables = (const Encoding *const[]){arm64_integers, arm64_control, arm64_memory, aarch_floats,
+                                        aarch_structures, aarch_crypto, aarch_moves,
+                                        aarch_arithmetic, unlifted, NULL}};
 
 static bool read_at(const Image *image, uint64_t address, Aarch *c) {
     size_t available = 0;

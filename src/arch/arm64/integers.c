@@ -96,7 +96,7 @@ static void logic_immediate(Aarch *c) {
     unsigned marker = field(c, 'N') << 6 | (~field(c, 'i') & 63);
     unsigned bits = 1U << (g_bit_storage(marker) - 1);
     unsigned ones = field(c, 'i') % bits + 1, turn = field(c, 'r') % bits;
-    c->failed = ones == bits || bits > operation_size(c) * 8;
+    c->failed |= ones == bits || bits > operation_size(c) * 8;
     uint64_t run = low_ones(ones);
     uint64_t element = (run >> turn | run << -turn % bits) & low_ones(bits);
     logic(c, ir_const(c->f, operation_size(c), UINT64_MAX / low_ones(bits) * element));
@@ -113,7 +113,7 @@ static void move_wide(Aarch *c) {
     IrFunc *f = c->f;
     unsigned size = operation_size(c), low = field(c, 'h') * 16;
     uint64_t value = (uint64_t)field(c, 'i') << low;
-    if ((c->failed = low >= size * 8))
+    if ((c->failed |= low >= size * 8))
         return;
     IrRef result = ir_const(f, size, row_op(c) == MOVE_INVERTED ? ~value : value);
     if (row_op(c) == MOVE_KEPT) {
@@ -129,7 +129,7 @@ enum { FIELD_SIGNED, FIELD_MERGED, FIELD_UNSIGNED };
 static void move_field(Aarch *c) {
     IrFunc *f = c->f;
     unsigned bits = operation_size(c) * 8, turn = field(c, 'r'), top = field(c, 'i');
-    if ((c->failed = MAX(turn, top) >= bits || field(c, 'N') != field(c, 'x')))
+    if ((c->failed |= MAX(turn, top) >= bits || field(c, 'N') != field(c, 'x')))
         return;
     unsigned from = top >= turn ? turn : 0, to = top >= turn ? 0 : bits - turn;
     unsigned width = top + 1 - from;
@@ -147,7 +147,7 @@ static void move_field(Aarch *c) {
 static void extract(Aarch *c) {
     IrFunc *f = c->f;
     unsigned bits = operation_size(c) * 8, count = field(c, 'i');
-    if ((c->failed = count >= bits))
+    if ((c->failed |= count >= bits))
         return;
     bool rotates = field(c, 'n') == field(c, 'm');
     IrRef low = aarch_shift(f, rotates ? SHIFT_ROTATE : SHIFT_RIGHT, get(c, 'm'), count);
@@ -205,7 +205,7 @@ static void reverse_bits(Aarch *c) {
 
 static void reverse_bytes(Aarch *c) {
     unsigned size = 1 << field(c, 'z');
-    if (!(c->failed = size > operation_size(c)))
+    if (!(c->failed |= size > operation_size(c)))
         aarch_set(c, 'd', aarch_reverse_bytes(c->f, get(c, 'n'), size));
 }
 

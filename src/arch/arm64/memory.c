@@ -66,12 +66,15 @@ static void move_register(Aarch *c, char letter, IrRef address, unsigned size) {
 
 static void transfer(Aarch *c) {
     unsigned size = arm64_access_size(c), offset = 0;
-    if ((c->failed = size > (has(c, 'v') || has(c, 'b') ? 16 : 8)))
+    if ((c->failed |= size > (has(c, 'v') || has(c, 'b') ? 16 : 8)))
         return;
     IrRef moved = 0, address = locate(c, size, &moved);
     for (const char *letter = "degavfbh"; *letter; letter++)
         if (has(c, *letter))
             move_register(c, *letter, plus(c->f, address, offset++ * size), size);
+    // What a register gets from two writes is not defined.
+    c->failed |= (has(c, 'e') && field(c, 'd') == field(c, 'e')) ||
+                 (field(c, 'w') && c->lifter->written & register_bit(field(c, 'n')));
     if (field(c, 'w'))
         set_or_sp(c, 'n', moved);
 }
@@ -80,7 +83,7 @@ static void load_literal(Aarch *c) {
     unsigned size = arm64_access_size(c);
     if (has(c, 'd'))
         set_loaded(c, 'd', aarch_literal(c, arm64_relative(c), size));
-    else if (!(c->failed = size > 16))
+    else if (!(c->failed |= size > 16))
         move_register(c, 'v', ir_leaf(c->f, IR_ADDR, arm64_relative(c)), size);
 }
 
@@ -116,7 +119,7 @@ static void store_exclusive(Aarch *c) {
 static void compare_and_swap(Aarch *c) {
     unsigned size = arm64_access_size(c), d = field(c, 'd'), g = field(c, 'g');
     bool pair = option(c, TWO_IN_ROW);
-    if ((c->failed = pair && (d | g) & 1))
+    if ((c->failed |= pair && (d | g) & 1))
         return;
     IrNode node = {.op = IR_CAS, .size = size << pair, .a = get_or_sp(c, 'n', 8)};
     node.b = pair ? get_two(c, d, d + 1, size) : aarch_get(c, 'd', size);
