@@ -63,8 +63,8 @@ static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned wo
     IrFunc *f = body->failure ? NULL : analysis_lift(analysis, function, scratch, scratch);
     if (f) {
         f->keeps_blocks = true;
-        f = analysis_drop_chain(analysis,
-                                analysis_bases(analysis, opt_simplify(f, OPT_KEEP_UNDEFINED)));
+        f = analysis_drop_chain(
+            analysis, analysis_bases(analysis, body, opt_simplify(f, OPT_KEEP_UNDEFINED)));
         body->failure = f ? NULL : "it is a nested function, and uses its parent's frame";
     }
     if (f) {

@@ -197,7 +197,7 @@ static inline bool site_leaves(const Analysis *analysis, const Body *body, const
 IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena, Arena *scratch);
 // NULL if the function reads memory through a static chain.
 IrFunc *analysis_drop_chain(const Analysis *analysis, IrFunc *f);
-IrFunc *analysis_bases(const Analysis *analysis, IrFunc *f);
+IrFunc *analysis_bases(const Analysis *analysis, const Body *body, IrFunc *f);
 // Once every offset from the image's anchor is known, an address that is still counted from there
 // stands for itself.
 IrFunc *analysis_drop_anchors(IrFunc *f);
@@ -225,7 +225,7 @@ IrFunc *analysis_join_pairs(const Analysis *analysis, Body *body, Arena *arena, 
 void analysis_size_results(Analysis *analysis);
 // Whether the function or one of its calls has such a result.
 bool analysis_has_hidden(const Body *body);
-// Gives its own a place in its frame, and its calls' their addresses.
+// Gives its own a place in its frame.
 IrFunc *analysis_hide_result(Body *body, IrFunc *f);
 
 // reach.c

@@ -110,6 +110,9 @@ static void apply_call(Apply *a, IrRef old) {
         if (!result)
             continue;
         IrRef value = ir_undef(f, ir_size(f, result));
+        // x86 gives the address of the result back.
+        if (!i && site->prototype.hidden)
+            value = ir_resize(f, arguments.at[site->prototype.hidden - 1], ir_size(f, result));
         for (uint32_t j = 0; j < results->count; j++) {
             Location at = results->at[j];
             IrNode part = {

@@ -1,5 +1,5 @@
 // Values that compilers keep in memory for their own ends, and that no C can name: the stack
-// protector's secret, and the bases that addresses are built from.
+// protector's secret, the bases that addresses are built from, and the x87's control word.
 #include "program/analysis.h"
 
 static bool loads(const IrFunc *f, IrRef ref, uint64_t address) {
@@ -24,10 +24,16 @@ static bool find_canaries(const Analysis *analysis, IrFunc *f) {
     return found;
 }
 
-// 32-bit x86 keeps the address of its arguments so, when it aligns the stack.
-static bool is_base(const Analysis *analysis, const IrFunc *f, const IrNode *store) {
-    enum { PAGE = 4096 };
+// On 32-bit x86, code that aligns the stack keeps the address of its own arguments, and clang that
+// of a call's.
+static bool is_base(const Analysis *analysis, const Body *body, const IrFunc *f,
+                    const IrNode *store) {
+    enum { PAGE = 4096, LEAST_ARGUMENTS = 16 };
     const IrNode *value = &f->nodes[store->b];
+    if (value->op == IR_FRAME && (int64_t)value->imm == body->frame.bottom)
+        return analysis->convention->registers_optional && body->has_frame_pointer && !store->aux &&
+               body->sites.count > 1 &&
+               (int64_t)f->nodes[store->a].imm > body->frame.bottom + LEAST_ARGUMENTS;
     if (value->op == IR_FRAME)
         return store->aux == STORE_OPTIONAL && value->imm == analysis->convention->return_address &&
                (int64_t)f->nodes[store->a].imm < 0 && value->imm;
@@ -37,11 +43,11 @@ static bool is_base(const Analysis *analysis, const IrFunc *f, const IrNode *sto
 }
 
 // A slot that only ever holds one base gives it to its loads, whatever else may reach the slot.
-static bool forward_bases(const Analysis *analysis, IrFunc *f) {
+static bool forward_bases(const Analysis *analysis, const Body *body, IrFunc *f) {
     bool any = false;
     for (IrRef ref = 1; ref < f->count && !any; ref++)
         any = ir_op(f, ref) == IR_STORE && ir_op(f, f->nodes[ref].a) == IR_FRAME &&
-              is_base(analysis, f, &f->nodes[ref]);
+              is_base(analysis, body, f, &f->nodes[ref]);
     if (!any)
         return false;
     Slots slots = slots_find(f);
@@ -52,7 +58,8 @@ static bool forward_bases(const Analysis *analysis, IrFunc *f) {
         const Slot *slot = index ? &slots.slots.at[index - 1] : NULL;
         if (!slot || ir_op(f, ref) != IR_STORE)
             continue;
-        varies[index] |= !is_base(analysis, f, &f->nodes[ref]) || slot->sizes != f->pointer_size ||
+        varies[index] |= !is_base(analysis, body, f, &f->nodes[ref]) ||
+                         slot->sizes != f->pointer_size ||
                          slot->end - slot->start != f->pointer_size || !slot->computed_with ||
                          (stores[index] && f->nodes[stores[index]].b != f->nodes[ref].b);
         stores[index] = ref;
@@ -88,8 +95,49 @@ IrFunc *analysis_drop_anchors(IrFunc *f) {
     return any ? opt_copy(f) : f;
 }
 
-IrFunc *analysis_bases(const Analysis *analysis, IrFunc *f) {
-    if (forward_bases(analysis, f))
+static bool has_rounding(const IrFunc *f) {
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (ir_op(f, ref) == IR_FROUND && ir_size(f, ref) == 10)
+            return true;
+    return false;
+}
+
+// The x87's control word is saved, changed and restored through the frame, within a few
+// instructions that nothing else can come between.
+static bool forward_control(IrFunc *f) {
+    enum { CONTROL_SIZE = 2, NEAR = 12 };
+    bool any = false;
+    VEC_EACH (block, f->blocks) {
+        for (uint32_t i = 0; i < block->pinned.count; i++) {
+            IrRef load = block->pinned.at[i];
+            IrNode node = ir_node(f, load);
+            if (node.op != IR_LOAD || node.size != CONTROL_SIZE || ir_op(f, node.a) != IR_FRAME)
+                continue;
+            for (uint32_t j = i; j-- > 0 && i - j < NEAR;) {
+                IrNode store = ir_node(f, block->pinned.at[j]);
+                if (store.op == IR_LOAD || store.op == IR_ALIAS)
+                    continue;
+                if (store.op != IR_STORE || ir_op(f, store.a) != IR_FRAME)
+                    break;
+                uint64_t after = f->nodes[node.a].imm - f->nodes[store.a].imm;
+                if (after + 1 > ir_size(f, store.b))
+                    continue;
+                if (!after && ir_size(f, store.b) == CONTROL_SIZE) {
+                    ir_replace(f, load, store.b);
+                    any = true;
+                }
+                break;
+            }
+        }
+    }
+    return any;
+}
+
+IrFunc *analysis_bases(const Analysis *analysis, const Body *body, IrFunc *f) {
+    bool changed = forward_bases(analysis, body, f);
+    if (has_rounding(f))
+        changed |= forward_control(f);
+    if (changed)
         f = opt_simplify(f, OPT_KEEP_UNDEFINED);
     return find_canaries(analysis, f) ? opt_simplify(f, OPT_KEEP_UNDEFINED) : f;
 }

@@ -97,25 +97,6 @@ bool analysis_has_hidden(const Body *body) {
     return body->prototype.hidden;
 }
 
-// A call that gives the address back gives nothing new.
-static void drop_results(IrFunc *f, const Body *body) {
-    VEC_EACH (block, f->blocks) {
-        VEC_EACH (ref, block->pinned) {
-            IrNode node = ir_node(f, *ref);
-            uint32_t hidden = node.op == IR_CALL ? site_of(body, &node)->prototype.hidden : 0;
-            if (!hidden || !node.size)
-                continue;
-            IrRefs list = {arena_copy(f->arena, ir_list(f, *ref), node.c * sizeof(IrRef)), node.c,
-                           node.c};
-            IrRef old = *ref;
-            node.size = 0;
-            f->site = f->sites[old];
-            *ref = ir_add(f, node, list.at, list.count);
-            ir_replace(f, old, ir_resize(f, list.at[hidden - 1], ir_size(f, old)));
-        }
-    }
-}
-
 static void return_struct(Body *body, IrFunc *f) {
     Prototype *prototype = &body->prototype;
     int64_t start = (body->frame.bottom - body->frame.red_zone - prototype->result_bytes) & -16;
@@ -133,10 +114,8 @@ static void return_struct(Body *body, IrFunc *f) {
 }
 
 IrFunc *analysis_hide_result(Body *body, IrFunc *f) {
-    if (!analysis_has_hidden(body))
+    if (!body->prototype.hidden)
         return f;
-    drop_results(f, body);
-    if (body->prototype.hidden)
-        return_struct(body, f);
+    return_struct(body, f);
     return opt_simplify(f, OPT_USE_UNDEFINED);
 }

@@ -136,8 +136,8 @@ bool place_result(Placer *placer, const Type *type) {
         prototype->hidden = prototype->parameters.count;
         prototype->result_bytes = type->size;
     }
-    // Only x86 gives the address back.
-    if (value.by_reference && convention->return_address)
+    // x86 gives the address back.
+    if (value.by_reference && convention->return_address && !prototype->hidden)
         VEC_PUSH(placer->arena, prototype->results,
                  (Location){.reg = convention->int_results.at[0], .size = placer->passer.word});
     // C has no struct of two words that comes back in registers there, but has an integer.

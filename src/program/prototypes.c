@@ -238,7 +238,8 @@ static void make_prototype(const Solver *solver, uint32_t function) {
         place_hidden(solver, function, first_stacked);
     }
     prototype->named = prototype->parameters.count;
-    solver_make_results(solver, function);
+    if (!prototype->hidden)
+        solver_make_results(solver, function);
 }
 
 void analysis_prototypes(Analysis *analysis) {

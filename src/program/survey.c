@@ -309,6 +309,21 @@ static bool is_unoptimised(const Survey *s) {
            (s->body->has_frame_pointer || !convention->return_address || convention->home_bytes);
 }
 
+// Whether what a push stored is loaded again for more than to free the stack.
+static bool is_computed_with(const Survey *s, IrRef push) {
+    const IrFunc *f = s->f;
+    uint32_t slot = s->slots.of_node[push];
+    for (IrRef ref = push + 1; f->nodes[push].aux && ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        if (node->op == IR_STORE && s->slots.of_node[ref] == slot)
+            return false;
+        for (unsigned i = 0; i < ir_ops[node->op].operands; i++)
+            if (s->slots.of_node[node->in[i]] == slot && f->nodes[node->in[i]].aux == LOAD_FREES)
+                return true;
+    }
+    return false;
+}
+
 // Whether a store, which may be a push, is evidently of something that is read again.
 static bool is_meant(const Survey *s, IrRef store) {
     const IrFunc *f = s->f;
@@ -318,7 +333,7 @@ static bool is_meant(const Survey *s, IrRef store) {
         return s->taken[node->a];
     const Slot *slot =
         s->slots.of_node[store] ? &s->slots.slots.at[s->slots.of_node[store] - 1] : NULL;
-    if (slot && offset >= s->body->frame.homes)
+    if (slot && (offset >= s->body->frame.homes || is_computed_with(s, store)))
         return true;
     // Small code makes room for its locals by pushing whichever registers are at hand.
     if (s->analysis->convention->registers_optional || !s->analysis->convention->return_address)
