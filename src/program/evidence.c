@@ -433,10 +433,14 @@ bool solver_guess_float(Solver *solver, uint32_t function, const Site *site, uns
     const Analysis *analysis = solver->analysis;
     const Body *body = &analysis->bodies[function];
     unsigned index = solver->ints + position;
+    const IrRef *values = ir_list(body->f, site->node);
+    // A call of a variadic function passes a float in both.
+    if (values[position] == values[index] && ir_op(body->f, values[index]) != IR_UNDEF &&
+        !ir_is_const(body->f, values[index], 0))
+        return true;
     if (site->usage.fresh &
         (register_bit(analysis->arguments[index]) | register_bit(analysis->arguments[position])))
         return site->usage.fresh & register_bit(analysis->arguments[index]);
-    const IrRef *values = ir_list(body->f, site->node);
     bool has_int = is_set(solver, function, site, position) &&
                    (ir_op(body->f, values[position]) != IR_PARAM || uses_parameter(body, position));
     return !has_int && is_set(solver, function, site, index) &&

@@ -18,6 +18,7 @@ static int known_pops(const Program *program, uint64_t target) {
 // What the straight code after a call does to the stack pointer.
 typedef struct {
     int64_t freed;    // the most that it rises, with the pops of later calls
+    int64_t at_call;  // where it is at the next call that must find it aligned
     int64_t restored; // how far the first move lowers it, with no push
 } Sequel;
 
@@ -36,7 +37,13 @@ static Sequel read_sequel(const Lifting *l, uint64_t address) {
     for (unsigned i = 0; i < LOOK_AHEAD && l->arch->decode(f->image, address, &next); i++) {
         uint32_t effects = f->blocks.at[0].pinned.count;
         if (next.flow == FLOW_CALL) {
-            int64_t pops = known_pops(program, program_target(program, &next));
+            uint64_t target = program_target(program, &next);
+            int64_t pops = known_pops(program, target);
+            if (l->analysis->convention->pops_result_address &&
+                !program_function_at(program, target)) {
+                sequel.at_call = depth;
+                break;
+            }
             *pointer = ir_binary_const(f, IR_ADD, *pointer,
                                        pops == UNKNOWN ? MAX(at_call - depth, 0) : pops);
         } else if (next.flow == FLOW_RETURN || next.flow == FLOW_TRAP ||
@@ -62,9 +69,13 @@ static Sequel read_sequel(const Lifting *l, uint64_t address) {
 static PopGuess first_guess(const Lifting *l, uint64_t next) {
     int64_t word = l->f->pointer_size, pending = l->usage.pending * word;
     PopGuess guess = {.address = next, .most = word};
-    if (l->analysis->convention->pops_result_address)
-        return guess;
     Sequel sequel = read_sequel(l, next);
+    if (l->analysis->convention->pops_result_address) {
+        bool is_short = sequel.at_call &&
+                        (sequel.at_call + word) % l->analysis->convention->stack_alignment == 0;
+        guess.pops = is_short || (!pending && sequel.restored == word) ? word : 0;
+        return guess;
+    }
     // Code that stores its arguments rather than push them makes the room again.
     guess.pops = pending ? MAX(pending - sequel.freed, 0) : MAX(sequel.restored, 0);
     guess.pops = MIN(guess.pops, MOST_STACK_WORDS) & -word;

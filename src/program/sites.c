@@ -91,13 +91,18 @@ static void read_float_count(const Solver *solver, const Body *body, Site *site,
 // Nothing says how wide a guessed float is, but an instruction that wrote only part does.
 static void add_float(const Solver *solver, const IrFunc *f, const Site *site, Placer *placer) {
     IrNode node = ir_node(f, ir_list(f, site->node)[solver->ints + placer_used(placer).floats]);
+    bool is_twice =
+        placer->passer.convention->shares_positions &&
+        site->usage.fresh & register_bit(solver->analysis->arguments[placer_used(placer).ints]);
     // The other half may be a second float of a struct.
     IrNode rest = ir_node(f, node.a);
     bool has_second = rest.op == IR_CONST ? rest.imm >> 32 : rest.op == IR_INSERT && rest.aux;
     bool narrow = (node.op == IR_INSERT && !node.aux && !has_second) || node.op == IR_ZEXT ||
                   (node.op == IR_CONST && node.imm && !(node.imm >> 32));
     place_register(placer, true,
-                   narrow && !site->prototype.variadic ? 4 : placer->passer.convention->float_size);
+                   narrow && !site->prototype.variadic && !is_twice
+                       ? 4
+                       : placer->passer.convention->float_size);
 }
 
 // Where registers are optional, those before the last need not be arguments.
@@ -172,6 +177,16 @@ static void add_guessed(Solver *solver, uint32_t function, Site *site) {
         solver_choose_call(solver, prototype, site->pops, words);
     uint32_t before = prototype->parameters.count;
     place_stack(&placer, NULL, MAX(words, first) - first, prototype->variadic);
+    // Where unnamed floats go as integers do, the value tells which it is.
+    for (uint32_t i = prototype->named;
+         prototype->variadic && analysis->convention->unnamed != UNNAMED_AS_NAMED &&
+         i < prototype->parameters.count;
+         i++) {
+        Location *location = &prototype->parameters.at[i];
+        IrNode value = ir_node(body->f, site_argument(analysis, body->f, site, location));
+        location->is_float |=
+            ir_ops[value.op].properties & IR_FLOAT_OUT && value.size == 8 && location->size == 8;
+    }
     // A float that is stored whole is one argument.
     for (uint32_t i = before;
          analysis->convention->registers_optional && i < prototype->parameters.count; i++) {
