@@ -173,14 +173,18 @@ static void use_va_start(Variadic *v) {
     IrFunc *f = v->f;
     int field = v->convention->va_list.registers_field;
     for (uint32_t i = 0; i < v->starts.count; i += 2) {
-        IrRef start = v->starts.at[i + 1];
-        for (int offset = 0; offset < field; offset += COUNTER_SIZE) {
-            IrRef store = store_near(f, &f->blocks.at[v->starts.at[i]], start, offset - field);
+        IrRef start = v->starts.at[i + 1], first = start;
+        IrRef address = ir_binary_const(f, IR_ADD, f->nodes[start].a, -field);
+        // The code may read a field as soon as it has set that one.
+        for (int offset = 0; offset <= field; offset += COUNTER_SIZE) {
+            IrRef store = offset < field
+                              ? store_near(f, &f->blocks.at[v->starts.at[i]], start, offset - field)
+                              : start;
+            first = store ? MIN(first, store) : first;
             if (store)
                 ir_delete(f, store);
         }
-        IrRef address = ir_binary_const(f, IR_ADD, f->nodes[start].a, -field);
-        f->nodes[start] = start_at(v, address);
+        f->nodes[first] = start_at(v, address);
     }
     VEC_EACH (save, v->saves)
         ir_delete(f, *save);

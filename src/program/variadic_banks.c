@@ -41,9 +41,9 @@ static void find_start(Banks *b, const IrBlock *block, IrRef first) {
     IrPlace list = ir_place(f, f->nodes[first].a);
     Start start = {{first}, {0}};
     for (int64_t i = INT_TOP; i < FIELDS; i++)
-        if (!(start.stores[i] =
-                  store_at(f, block, list, i * WORD, i == OFFSETS ? IR_CONST : IR_FRAME)))
-            return;
+        start.stores[i] = store_at(f, block, list, i * WORD, i == OFFSETS ? IR_CONST : IR_FRAME);
+    if (!start.stores[OFFSETS] || (!start.stores[INT_TOP] && !start.stores[FLOAT_TOP]))
+        return;
     uint64_t both = stored_offset(f, start.stores[OFFSETS]);
     if (ir_size(f, f->nodes[start.stores[OFFSETS]].b) < WORD) {
         if (!(start.stores[FIELDS] = store_at(f, block, list, OFFSETS * WORD + 4, IR_CONST)))
@@ -52,6 +52,10 @@ static void find_start(Banks *b, const IrBlock *block, IrRef first) {
     }
     start.offsets[0] = (int32_t)both;
     start.offsets[1] = (int32_t)(both >> 32);
+    // clang gives an empty area no end.
+    for (unsigned i = 0; i < 2; i++)
+        if (start.offsets[i] && !start.stores[INT_TOP + i])
+            return;
     int64_t stride = b->convention->va_list.float_stride;
     if (start.offsets[0] <= 0 && start.offsets[0] >= -WORD * b->convention->int_arguments.count &&
         start.offsets[1] <= 0 && start.offsets[1] >= -stride * b->convention->float_arguments.count)
@@ -156,10 +160,16 @@ static void use_va_start(Banks *b) {
     VEC_EACH (save, b->saves)
         ir_delete(f, *save);
     VEC_EACH (start, b->starts) {
-        for (unsigned i = INT_TOP; i <= FIELDS; i++)
-            if (start->stores[i])
-                ir_delete(f, start->stores[i]);
-        f->nodes[start->stores[STACK]] = start_at(b, f->nodes[start->stores[STACK]].a);
+        // The code may read a field as soon as it has set that one.
+        IrNode node = start_at(b, f->nodes[start->stores[STACK]].a);
+        IrRef first = start->stores[STACK];
+        for (unsigned i = 0; i <= FIELDS; i++) {
+            if (!start->stores[i])
+                continue;
+            first = MIN(first, start->stores[i]);
+            ir_delete(f, start->stores[i]);
+        }
+        f->nodes[first] = node;
     }
 }
 
@@ -188,7 +198,8 @@ static void use_own_list(Banks *b, Frame *frame) {
     VEC_EACH (start, b->starts)
         for (unsigned i = 0; i < 2; i++) {
             IrRef top = ir_binary_const(f, IR_SUB, fields[INT_TOP + i], unsaved(b, i));
-            f->nodes[start->stores[INT_TOP + i]].b = top;
+            if (start->stores[INT_TOP + i])
+                f->nodes[start->stores[INT_TOP + i]].b = top;
         }
     for (IrRef ref = 1; ref < count; ref++) {
         int64_t offset = (int64_t)f->nodes[ref].imm;
