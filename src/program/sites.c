@@ -227,6 +227,14 @@ static void demand_arguments(Solver *solver, uint32_t function, const Site *site
             solver_demand(solver, function, value, location->size);
         else
             solver_demand_guess(solver, function, value, location->reg, location->size);
+        // A value on the stack may have been pushed word by word.
+        for (Location word = *location;
+             word.reg == ARCH_NO_REGISTER && word.size > analysis->word;) {
+            word.offset += analysis->word;
+            word.size -= analysis->word;
+            value = site_argument(analysis, f, site, &word);
+            solver_demand(solver, function, value, value ? word.size : 0);
+        }
         if (location->is_pair)
             solver_demand(solver, function,
                           site_argument(analysis, f, site, &(Location){.reg = location->upper}),

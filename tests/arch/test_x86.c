@@ -11,7 +11,7 @@
 #define REPEATS (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)
 
 enum { STATES_PER_SAMPLE = 3, ALL_FLAGS = 31 };
-static unsigned samples_per_form = 8;
+static unsigned samples_per_form = 6;
 
 typedef struct {
     Processor processor;

@@ -32,6 +32,26 @@ static void allocations_on_the_stack_stay_apart(void **state) {
     check("allocations");
 }
 
+static void programs_for_32_bit_x86_behave(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"traps", GCC_32 " -O2 -fstack-protector-strong"},
+                                           {"frames", CLANG_32 " -O0"},
+                                           {"allocations", GCC_32 " -Os -fno-pie -no-pie"},
+                                           {"threads", CLANG_32 " -O2"}};
+    for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *source = g_strdup_printf("$TESTS/behaviour/programs/%s.c", cases[i][0]);
+        assert_round_trip(source, cases[i][1], GCC_32 " " EXACT_32);
+    }
+}
+
+static void programs_with_avx_behave(void **state) {
+    (void)state;
+    if (shell("grep -qw avx2 /proc/cpuinfo"))
+        skip();
+    assert_round_trip("$TESTS/behaviour/programs/calls.c", "gcc -O3 -march=x86-64-v3", "gcc");
+    assert_round_trip("$TESTS/behaviour/programs/frames.c", "clang -O2 -march=x86-64-v3", "gcc");
+}
+
 static void probes_of_the_stack_are_left_out(void **state) {
     (void)state;
     static const char *const builds[] = {"gcc -O0", "gcc -O2", "clang -O0", "clang -O2"};
@@ -70,6 +90,8 @@ int main(void) {
         cmocka_unit_test(arguments_and_results_arrive),
         cmocka_unit_test(frames_keep_their_objects_whole),
         cmocka_unit_test(allocations_on_the_stack_stay_apart),
+        cmocka_unit_test(programs_for_32_bit_x86_behave),
+        cmocka_unit_test(programs_with_avx_behave),
         cmocka_unit_test(probes_of_the_stack_are_left_out),
         cmocka_unit_test(loops_see_what_a_signal_handler_stores),
         cmocka_unit_test(thread_local_data_is_found_in_every_model),

@@ -102,6 +102,11 @@ SAMPLE int digit(int i) {
     return digits[i + 3];
 }
 
+// Its caller only pushes the upper half of the result.
+SAMPLE Bits mix(Bits *state) {
+    return *state ^= *state << 9;
+}
+
 int main(int argc, char **argv) {
     Long k = argc * 0x1234567890LL;
     Bits state = k;
@@ -119,6 +124,7 @@ int main(int argc, char **argv) {
     scale(&single, single);
     add(&twice, 0x1.0001p-53 * argc);
     printf("%d %d %a %a %d\n", pair[0], pair[1], single, twice, truncate_it(-2.7 * argc));
+    printf("%llu\n", mix(&state));
     SHOW(digit(argc));
     return argv[0] == NULL;
 }
