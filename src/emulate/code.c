@@ -1,9 +1,5 @@
 #include "emulate/code.h"
 
-#define EACH_INSTRUCTION(effects, m, start, end)                                                   \
-    for (uint64_t at_ = (start); at_ < (end) && code_decode(m, at_, &(effects));                   \
-         at_ += (effects).length)
-
 bool code_decode(const Machine *m, uint64_t address, Effects *effects) {
     size_t available;
     const uint8_t *code = machine_code(m, address, &available);

@@ -11,6 +11,11 @@ typedef struct {
 
 // False if there is no instruction at `address`.
 bool code_decode(const Machine *m, uint64_t address, Effects *effects);
+
+#define EACH_INSTRUCTION(effects, m, start, end)                                                   \
+    for (uint64_t at_ = (start); at_ < (end) && code_decode(m, at_, &(effects));                   \
+         at_ += (effects).length)
+
 // The registers that the code sets and leaves unread, and the arguments that it stores.
 Passed code_passed(const Machine *m, uint64_t start, uint64_t end);
 // Whether the code names the byte at `address` by its place in the selected side's frame.

@@ -40,6 +40,7 @@ typedef struct {
     uint8_t set_size; // of each register that it writes for its own sake; else 0
     bool sets_flags, tests_flags;
     bool is_computed;      // a call or jump whose target is
+    uint64_t callee;       // of a direct call on x86, which may be for its own address alone; or 0
     const char *untrusted; // its name, if Unicorn may get it wrong
     Tested tested;
     // A register plus a constant. It is an address that is used if `size` is not 0, and else the
@@ -73,7 +74,7 @@ typedef struct {
     int (*identify)(unsigned reg);
     // Sets control registers as a new thread has them.
     void (*prepare)(uc_engine *uc, const Plan *plan);
-    // False if the bytes are no instruction. The address only selects the instruction set.
+    // False if the bytes are no instruction.
     bool (*decode)(const uint8_t *code, size_t available, uint64_t address, Effects *effects);
 
     // The rest may be NULL where the processor has no such thing.

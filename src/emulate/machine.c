@@ -440,19 +440,29 @@ static void mark_routine(Machine *m, bool current) {
 
 // Compilers call functions that C does not show: probes, checks, arithmetic and shared pieces of
 // code. To run a callee is always sound, so that is done for each one that the candidate lacks.
-static void find_helpers(Machine *m, const Routine *caller) {
+static void offer_helper(Machine *m, uint64_t address) {
     const Plan *plan = m->plan;
-    SPAN_EACH (address, plan->uses, caller->uses) {
-        const Routine *callee = layout_routine(plan, *address);
-        uint8_t *marks = &m->marks[*address - plan->start];
-        bool is_named = callee == m->routine || !(*marks & MARK_ENTRY);
-        SPAN_EACH (named, plan->uses, m->candidate->uses)
-            is_named |= *named == *address;
-        if (is_named || m->models[callee - plan->routines.at] || m->helpers.count == MAX_HELPERS)
-            continue;
-        *marks &= ~MARK_ENTRY;
-        VEC_PUSH(&m->function_arena, m->helpers, callee);
-    }
+    const Routine *callee = layout_routine(plan, address);
+    if (!callee || callee->kind != ROUTINE_ORIGINAL || callee == m->routine ||
+        m->models[callee - plan->routines.at] || !(m->marks[address - plan->start] & MARK_ENTRY) ||
+        m->helpers.count == MAX_HELPERS)
+        return;
+    SPAN_EACH (named, plan->uses, m->candidate->uses)
+        if (*named == address)
+            return;
+    m->marks[address - plan->start] &= ~MARK_ENTRY;
+    VEC_PUSH(&m->function_arena, m->helpers, callee);
+}
+
+static void find_helpers(Machine *m, const Routine *caller) {
+    SPAN_EACH (address, m->plan->uses, caller->uses)
+        offer_helper(m, *address);
+    // The call by which 32-bit x86 learns its own address is not in the call graph.
+    Effects effects;
+    SPAN_EACH (block, m->plan->blocks, caller->blocks)
+        if (m->plan->machine == MACHINE_X86 && m->plan->exact)
+            EACH_INSTRUCTION (effects, m, block->address, block->address + block->size)
+                offer_helper(m, effects.callee);
 }
 
 static void mark_helpers(Machine *m, bool current) {

@@ -120,6 +120,7 @@ typedef struct {
     uint32_t name, pops;
     RoutineKind kind;
     bool no_return;
+    bool is_pure;    // it changes no memory
     bool dispatches; // it only jumps to an address that it is given, so it is run as a stub
     Signature signature;
     Span blocks; // of an original, sorted by address

@@ -91,6 +91,17 @@ static uint64_t next_key(Machine *m) {
     return call_key(side->block, 0);
 }
 
+// An object in the room above the return address may have saved registers as its neighbours.
+static void forget_object(Machine *m, Side *side, const Escape *escape) {
+    uint64_t start = side_escape_start(side, escape), end = start + escape->size;
+    uint64_t below = side->is_candidate ? end : CLAMP(side->top, start, end);
+    memory_forget(&side->memory, start, below - start);
+    for (uint64_t at = below; at < end; at += layout.word)
+        if (at == start || !memory_has(&side->memory, at) ||
+            machine_peek(m, side, at, layout.word) != poison_word(side))
+            memory_forget(&side->memory, at, MIN(layout.word, end - at));
+}
+
 // The callee writes all over each object on the stack that it is given: what is read there next
 // comes from the input.
 static void fill_objects(Trial *trial, const Routine *callee, uint64_t key) {
@@ -112,10 +123,9 @@ static void fill_objects(Trial *trial, const Routine *callee, uint64_t key) {
         m->lowest_escape = MIN(m->lowest_escape, escape->offset);
         escape->fill = random_mix(key) >> 40;
         escape->filled_at = m->original.steps;
-        memory_forget(&m->original.memory, side_escape_start(&m->original, escape), escape->size);
+        forget_object(m, &m->original, escape);
         if (trial->other)
-            memory_forget(&trial->other->memory, side_escape_start(trial->other, escape),
-                          escape->size);
+            forget_object(m, trial->other, escape);
     }
     VEC_EACH (escape, m->escapes)
         m->lowest_escape = MIN(m->lowest_escape, escape->offset);
@@ -143,7 +153,7 @@ static void meddle(Trial *trial, uint64_t key) {
 static void answer(Trial *trial, Side *side, const Routine *callee, uint64_t key) {
     Machine *m = trial->m;
     machine_select(m, side);
-    if (m->supply.input.meddling && m->plan->exact)
+    if (m->supply.input.meddling && m->plan->exact && !(callee && callee->is_pure))
         meddle(trial, key);
     frame_answer(m, callee, key);
 }

@@ -324,8 +324,7 @@ static Tested tested_by(const ZydisDecodedOperand *a, const ZydisDecodedOperand 
     return tested;
 }
 
-static bool decode(const uint8_t *code, size_t available, uint64_t address G_GNUC_UNUSED,
-                   Effects *e) {
+static bool decode(const uint8_t *code, size_t available, uint64_t address, Effects *e) {
     Decoded decoded;
     if (!disassemble(code, available, &decoded))
         return false;
@@ -344,7 +343,9 @@ static bool decode(const uint8_t *code, size_t available, uint64_t address G_GNU
             *(is_set ? &e->writes : &e->reads) |= register_bit(number_of(operand->reg.value));
         }
     }
-    if (head->mnemonic == ZYDIS_MNEMONIC_CALL || head->mnemonic == ZYDIS_MNEMONIC_JMP)
+    if (head->mnemonic == ZYDIS_MNEMONIC_CALL && a->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        e->callee = address + head->length + a->imm.value.u;
+    else if (head->mnemonic == ZYDIS_MNEMONIC_CALL || head->mnemonic == ZYDIS_MNEMONIC_JMP)
         e->is_computed = a->type == ZYDIS_OPERAND_TYPE_REGISTER ||
                          (a->type == ZYDIS_OPERAND_TYPE_MEMORY &&
                           (number_of(a->mem.base) != ARCH_NO_REGISTER || a->mem.index));

@@ -247,7 +247,13 @@ static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool
     bool keeps_int = int_rank && int_rank >= float_rank,
          keeps_float = float_rank && float_rank >= int_rank;
     // Where C can't return both, the scratch work is more often in the integer register.
-    keeps_int &= !keeps_float || analysis->convention->structs == STRUCTS_BY_WORD;
+    // But a result is set on every path.
+    if (keeps_int && keeps_float && analysis->convention->structs != STRUCTS_BY_WORD) {
+        keeps_int = !first.unchanged && !first.undefined &&
+                    (values[floats].origin.undefined ||
+                     (values[floats].origin.unchanged && !uses_parameter(body, solver->ints)));
+        keeps_float = !keeps_int;
+    }
     for (unsigned i = 0; i < analysis->result_count; i++) {
         bool keeps = is_extended ? i == extended || (i == floats && analysis->has_quads)
                      : i         ? i == floats && keeps_float

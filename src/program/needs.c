@@ -63,6 +63,11 @@ void solver_demand_result(Solver *solver, uint32_t function, unsigned index, uns
 static void demand_parameter(Solver *solver, uint32_t function, unsigned index, unsigned size,
                              bool guessed) {
     Facts *facts = &solver->facts[function];
+    // One position holds one argument. Vector code reads lanes that hold nothing, so the integer is
+    // the true one, and a false float would spread to all callers.
+    if (solver->analysis->convention->shares_positions && index - solver->ints < solver->floats &&
+        facts->used_parameters[index - solver->ints])
+        return;
     if (!grow(&facts->parameters[index], &facts->used_parameters[index], size, guessed))
         return;
     VEC_EACH (caller, facts->callers) {

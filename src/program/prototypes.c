@@ -162,8 +162,7 @@ static bool float_is_next(const Solver *solver, uint32_t function, Counts used, 
     const Facts *facts = &solver->facts[function];
     unsigned next_int = used.ints, next_float = solver->ints + used.floats;
     if (solver->analysis->convention->shares_positions)
-        return facts->used_parameters[next_float] ||
-               (facts->parameters[next_float] && !facts->used_parameters[next_int]);
+        return facts->parameters[next_float] && !facts->used_parameters[next_int];
     // Unoptimised code stores its arguments in the order of the source.
     return used.ints == counts.ints ||
            (used.floats < counts.floats && body->spilled_at[next_float] &&

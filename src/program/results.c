@@ -59,7 +59,10 @@ void solver_add_results(const Solver *solver, Prototype *prototype, const uint8_
         add(solver, prototype, i, extended > 1 ? LONG_DOUBLE : sizes[i], false);
     if (extended)
         return;
-    if (floats && analysis->convention->structs != STRUCTS_BY_WORD)
+    // As with arguments, where both are wanted the float is a lane that holds nothing.
+    if (analysis->convention->shares_positions && sizes[0])
+        add(solver, prototype, 0, sizes[0], false);
+    else if (floats && analysis->convention->structs != STRUCTS_BY_WORD)
         add_floats(solver, prototype, sizes, floats);
     else if (analysis->word == 4 && sizes[1])
         add(solver, prototype, 0, 8, true);
@@ -82,7 +85,8 @@ void solver_make_results(const Solver *solver, uint32_t function) {
     // What is used comes before what is guessed.
     bool uses_floats =
         count_used(facts->used_results, analysis->first_float, analysis->result_count);
-    bool keeps_floats = uses_floats && analysis->convention->structs != STRUCTS_BY_WORD;
+    bool keeps_floats = uses_floats && analysis->convention->structs != STRUCTS_BY_WORD &&
+                        !analysis->convention->shares_positions;
     for (unsigned i = analysis->result_count;
          i-- > 0 && !keeps_floats && !can_return(analysis, sizes);)
         sizes[i] = facts->used_results[i] ? sizes[i] : 0;

@@ -68,6 +68,7 @@ void plan_add_import(Builder *b, const ImageSymbol *symbol, uint64_t address) {
     if (entry) {
         routine.signature = signature_of(b, (VerifyPrototype){.type = entry->type});
         routine.no_return = entry->no_return;
+        routine.is_pure = entry->is_pure || entry->is_const;
     }
     VEC_PUSH(&b->arena, b->plan.routines, routine);
 }
