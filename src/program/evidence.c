@@ -221,6 +221,14 @@ static bool continues(const Solver *solver, const Body *body, const Returned *va
                (origin.is_high || origin.from_call || values[index].maybe_fresh ||
                 (origin.unchanged && values[index - 1].origin.unchanged &&
                  uses_parameter(body, solver->ints + 1)));
+    // Once there are two floats, any later register may as well hold another.
+    bool in_group = index > analysis->first_float &&
+                    analysis->convention->structs == STRUCTS_OF_FLOATS && origin.defined &&
+                    !origin.undefined;
+    for (unsigned i = analysis->first_float + 1; in_group && i < analysis->first_extended; i++)
+        if (values[i].fresh && values[i].origin.defined &&
+            (i >= index || analysis->convention->float_size == 8))
+            return true;
     return is_second(values[index]) ||
            (analysis->word == 4 && index == 1 && origin.defined && !origin.undefined &&
             !origin.unchanged && values[index].maybe_fresh);

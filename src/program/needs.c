@@ -125,11 +125,14 @@ void solver_propagate(Solver *solver) {
         uint32_t function = solver->queue.at[--solver->queue.count];
         const Body *body = body_of(solver, function);
         solver->facts[function].queued = false;
+        // Part of the register for a result's address is only the padding of some struct.
         for (unsigned i = 0; i < analysis->argument_count; i++)
-            demand_parameter(
-                solver, function, i,
-                solver_demanded_size(body, body->parameters[i], i - solver->ints < solver->floats),
-                false);
+            if (analysis->arguments[i] != analysis->convention->result_address ||
+                body->demand.bits[body->parameters[i]] == UINT64_MAX)
+                demand_parameter(solver, function, i,
+                                 solver_demanded_size(body, body->parameters[i],
+                                                      i - solver->ints < solver->floats),
+                                 false);
         VEC_EACH (site, body->sites)
             for (unsigned i = 0; site->callee >= 0 && i < analysis->result_count; i++)
                 if (body->demand.bits[site->results[i]])

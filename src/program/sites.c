@@ -148,9 +148,11 @@ static uint32_t guess_words(const Solver *solver, const Body *body, const Site *
         return site->pops / solver->analysis->word;
     if (site->is_tail && convention->registers_optional)
         return MAX(named, body->stack_sizes.count);
-    // A pair may have passed over the last register.
-    bool full = used.ints + (convention->splits ? 1U : 0U) >= solver->ints ||
-                (used.floats == solver->floats && used.floats) || convention->registers_optional;
+    // A pair may have passed over the last register, and a struct of floats over the last few.
+    unsigned spare = convention->closes_registers;
+    bool full = used.ints + spare >= solver->ints ||
+                (used.floats + 3 * spare >= solver->floats && used.floats) ||
+                convention->registers_optional;
     // Named words that the callee ignores may not have been stored.
     while (named && full && end < 64 && site->stored_mask >> end & 1)
         end++;

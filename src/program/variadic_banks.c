@@ -19,6 +19,7 @@ typedef struct {
     IrFunc *f;
     VEC(Start) starts;
     IrRefs saves;
+    IrRef ends[2];    // the FRAME node of each area's end, unless it is empty
     int64_t named[2]; // integers and floats; -1 if none is saved
 } Banks;
 
@@ -91,6 +92,7 @@ static void find_saves(Banks *b, bool is_float) {
     int64_t size = -b->starts.at->offsets[is_float];
     int64_t bottom = stored_offset(f, b->starts.at->stores[INT_TOP + is_float]) - size;
     b->named[is_float] = -1;
+    b->ends[is_float] = size ? f->nodes[b->starts.at->stores[INT_TOP + is_float]].b : 0;
     for (IrRef ref = 1; ref < f->count; ref++) {
         const IrNode *node = &f->nodes[ref];
         if (node->op != IR_STORE || ir_op(f, node->a) != IR_FRAME || ir_op(f, node->b) != IR_PARAM)
@@ -143,7 +145,10 @@ static bool is_plain(const Banks *b) {
             const IrNode *operand = &f->nodes[f->nodes[ref].in[i]];
             bool unnamed = operand->op == IR_PARAM && (is_unnamed(b, operand->aux, false) ||
                                                        is_unnamed(b, operand->aux, true));
-            if ((unnamed || (operand->op == IR_FRAME && is_in_area(b, (int64_t)operand->imm))) &&
+            bool indexes = ir_op(f, ref) == IR_ADD &&
+                           (f->nodes[ref].a == b->ends[0] || f->nodes[ref].a == b->ends[1]);
+            if ((unnamed || indexes ||
+                 (operand->op == IR_FRAME && is_in_area(b, (int64_t)operand->imm))) &&
                 !is_own(b, ref))
                 return false;
         }
@@ -173,39 +178,58 @@ static void use_va_start(Banks *b) {
     }
 }
 
-// The areas stay in the frame, filled from the function's own list. The end of the integers' area
-// may be the same address as the stack arguments, so only its store in a list keeps it.
+// What stands for a place in the frame, or for an unnamed register, once the function's own list
+// holds these fields; or 0.
+static IrRef through_list(const Banks *b, const IrRef *fields, IrNode node) {
+    IrFunc *f = b->f;
+    int64_t offset = (int64_t)node.imm;
+    for (unsigned i = 0; i < 2; i++) {
+        int64_t from_top = offset - stored_offset(f, b->starts.at->stores[INT_TOP + i]);
+        if (node.op == IR_FRAME && from_top < 0 && from_top >= b->starts.at->offsets[i])
+            return ir_binary_const(f, IR_ADD, fields[INT_TOP + i], from_top);
+        from_top = place_of(b, node.aux, i) - b->named[i] * stride(b, i) + b->starts.at->offsets[i];
+        if (node.op == IR_PARAM && is_unnamed(b, node.aux, i))
+            return ir_load(f, WORD, ir_binary_const(f, IR_ADD, fields[INT_TOP + i], from_top));
+    }
+    return node.op == IR_FRAME && offset >= 0 ? ir_binary_const(f, IR_ADD, fields[STACK], offset)
+                                              : 0;
+}
+
+// An area's end is also the start of whatever lies above it, so only its uses tell which is meant.
+static void replace_ends(const Banks *b, const IrRef *fields, uint32_t count) {
+    IrFunc *f = b->f;
+    for (unsigned i = 0; i < 2; i++) {
+        VEC_EACH (start, b->starts)
+            if (start->stores[INT_TOP + i])
+                f->nodes[start->stores[INT_TOP + i]].b = fields[INT_TOP + i];
+        for (IrRef ref = 1; ref < count; ref++)
+            if (b->ends[i] && ir_op(f, ref) == IR_ADD && f->nodes[ref].a == b->ends[i])
+                ir_replace(f, ref, ir_binary(f, IR_ADD, fields[INT_TOP + i], f->nodes[ref].b));
+    }
+}
+
+// The code may have stepped past the first stack arguments, so none of them counts as named.
 static void use_own_list(Banks *b, Frame *frame) {
     IrFunc *f = b->f;
     uint32_t count = f->count;
-
     IrRefs later = f->blocks.at[0].pinned;
     f->blocks.at[0].pinned = (IrRefs){0};
     f->block = f->site = 0;
     int64_t list = (frame->bottom - b->convention->va_list.size) & -16;
     ir_make(f, start_at(b, ir_leaf(f, IR_FRAME, list)));
-    IrRef fields[OFFSETS];
+    IrRef fields[OFFSETS], *others = ARENA_NEW(f->arena, IrRef, count);
     for (int64_t i = 0; i < OFFSETS; i++)
         fields[i] = ir_load(f, WORD, ir_leaf(f, IR_FRAME, list + i * WORD));
-    VEC_EACH (save, b->saves) {
-        IrRef parameter = f->nodes[*save].b;
-        bool is_float = !is_unnamed(b, f->nodes[parameter].aux, false);
-        IrRef place = ir_binary_const(f, IR_ADD, fields[INT_TOP + is_float],
-                                      place_of(b, f->nodes[parameter].aux, is_float) -
-                                          bank(b, is_float)->count * stride(b, is_float));
-        ir_replace(f, parameter, ir_load(f, WORD, place));
-    }
-    VEC_EACH (start, b->starts)
-        for (unsigned i = 0; i < 2; i++) {
-            IrRef top = ir_binary_const(f, IR_SUB, fields[INT_TOP + i], unsaved(b, i));
-            if (start->stores[INT_TOP + i])
-                f->nodes[start->stores[INT_TOP + i]].b = top;
-        }
-    for (IrRef ref = 1; ref < count; ref++) {
-        int64_t offset = (int64_t)f->nodes[ref].imm;
-        if (ir_op(f, ref) == IR_FRAME && offset >= 0)
-            ir_replace(f, ref, ir_binary_const(f, IR_ADD, fields[STACK], offset));
-    }
+    for (unsigned i = 0; i < 2; i++)
+        fields[INT_TOP + i] = ir_binary_const(f, IR_SUB, fields[INT_TOP + i], unsaved(b, i));
+    for (IrRef ref = 1; ref < count; ref++)
+        others[ref] = through_list(b, fields, ir_node(f, ref));
+    replace_ends(b, fields, count);
+    VEC_EACH (save, b->saves)
+        ir_delete(f, *save);
+    for (IrRef ref = 1; ref < count; ref++)
+        if (others[ref])
+            ir_replace(f, ref, others[ref]);
     VEC_EACH (ref, later)
         VEC_PUSH(f->arena, f->blocks.at[0].pinned, *ref);
 }
