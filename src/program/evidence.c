@@ -207,14 +207,18 @@ static unsigned rank_float(const Solver *solver, const Body *body, Returned *val
 }
 
 // Whether the register goes on with the result that the one before it holds.
-static bool continues(const Solver *solver, const Body *body, const Returned *values,
+static bool continues(const Solver *solver, uint32_t function, const Returned *values,
                       unsigned index) {
+    const Body *body = body_of(solver, function);
     const Analysis *analysis = solver->analysis;
     Origin origin = values[index].origin;
     if (index == analysis->result_count || !solver_follows_result(solver, index))
         return false;
     if (index > analysis->first_extended)
         return origin.defined;
+    if (solver->wanted >> index & 1 && analysis->program->functions.at[function].address_taken &&
+        origin.defined && !origin.undefined)
+        return true;
     // Two of these float registers make a double, which has no reason to be written last.
     if (index == analysis->first_float + 1U && analysis->convention->float_size == 4)
         return !origin.undefined &&
@@ -271,7 +275,7 @@ static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool
         yields[i] = values[i].origin.size;
         *fresh |= values[i].fresh || i == extended;
         for (unsigned next = i + 1; (is_extended ? i == extended : keeps_int != keeps_float) &&
-                                    continues(solver, body, values, next);
+                                    continues(solver, function, values, next);
              next++) {
             if (!i || analysis->convention->structs == STRUCTS_BY_WORD)
                 yields[i] = MAX(yields[i], analysis->word);
@@ -281,11 +285,19 @@ static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool
     return true;
 }
 
+static void note_wanted(Solver *solver, const Body *body) {
+    VEC_EACH (site, body->sites)
+        for (unsigned i = 1; !site->target && i < solver->analysis->result_count; i++)
+            solver->wanted |= (uint32_t)(body->demand.bits[site->results[i]] != 0) << i;
+}
+
 void solver_find_yields(Solver *solver) {
     enum { MOST_ROUNDS = 32 }; // the rules are not monotone, so a cycle might never settle
     const Indices *order = &solver->analysis->order;
     VEC_EACH (function, *order)
         solver->facts[*function].queued = solver->analysis->bodies[*function].f;
+    VEC_EACH (function, *order)
+        note_wanted(solver, body_of(solver, *function));
     bool changed = true;
     for (unsigned round = 0; changed && round < MOST_ROUNDS; round++) {
         changed = false;

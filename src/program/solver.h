@@ -43,6 +43,7 @@ typedef struct {
     Facts *facts;          // by function
     unsigned ints, floats; // how many argument registers there are
     uint32_t visit;
+    uint32_t wanted; // a bit for each result register that is used after some indirect call
     Indices queue;
     VEC(Guess) guesses;
     IrRefs sources;

@@ -137,7 +137,9 @@ static bool is_plain(const Banks *b) {
     VEC_EACH (start, b->starts)
         if (memcmp(start->offsets, b->starts.at->offsets, sizeof start->offsets) != 0)
             return false;
-    if (!analysis_reads_frame(f, f->nodes[b->starts.at->stores[OFFSETS]].a,
+    // The code may know its own offsets, which are not those of a list with full areas.
+    if ((b->ends[0] && unsaved(b, false)) || (b->ends[1] && unsaved(b, true)) ||
+        !analysis_reads_frame(f, f->nodes[b->starts.at->stores[OFFSETS]].a,
                               (int64_t)OFFSETS * WORD))
         return false;
     for (IrRef ref = 1; ref < f->count; ref++) {
