@@ -89,8 +89,8 @@ static bool is_read(const ImageSection *section, const DataUse *uses, size_t cou
     return false;
 }
 
-// Adds the addresses that an instruction may go on to compute with. In a fixed file, what it reads
-// may be the base of an index.
+// Adds the addresses that an instruction may go on to compute with. What it reads may be the base
+// of an index, unless it can only name it from its own address.
 static void add_taken(const Image *image, const Reference *reference, Arena *arena,
                       Addresses *taken) {
     const ImagePointer *slot =
@@ -98,7 +98,8 @@ static void add_taken(const Image *image, const Reference *reference, Arena *are
     const ImageSection *section = slot ? image_section(image, slot->address) : NULL;
     if (section && section->constant)
         VEC_PUSH(arena, *taken, slot->target);
-    if (reference->kind == REFERENCE_ADDRESS || image->fixed)
+    if (reference->kind == REFERENCE_ADDRESS || image->fixed || image->pointer_size == 4 ||
+        image->format == IMAGE_PE)
         VEC_PUSH(arena, *taken, reference->address);
 }
 

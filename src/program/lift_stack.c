@@ -97,6 +97,17 @@ static bool is_nothing(const Lifting *l, IrRef ref, bool moves) {
 }
 
 // A push of what a register held on entry either saves it or only moves the stack pointer.
+// gcc aligns the stack by leaving a gap above the saved registers, and saves the address of the
+// arguments just below them, to find its way back.
+static bool saves_way_back(const Lifting *l, IrNode store) {
+    const IrFunc *f = l->f;
+    const Extent *saves = l->saves.at;
+    return l->analysis->convention->registers_optional && f->block == 1 && l->saves.count &&
+           saves->end - saves->start > f->pointer_size && ir_op(f, store.b) == IR_FRAME &&
+           f->nodes[store.b].imm == f->pointer_size &&
+           (int64_t)f->nodes[store.a].imm + f->pointer_size == saves[l->saves.count - 1].start;
+}
+
 bool stack_drop_saves(Lifting *l, uint32_t first, bool moves) {
     IrFunc *f = l->f;
     IrRefs *pinned = &f->blocks.at[f->block].pinned;
@@ -108,9 +119,11 @@ bool stack_drop_saves(Lifting *l, uint32_t first, bool moves) {
         IrNode node = ir_node(f, pinned->at[i]);
         int64_t offset = (int64_t)f->nodes[node.a].imm;
         bool in_frame = ir_op(f, node.a) == IR_FRAME;
-        if (node.op != IR_STORE || !(in_frame || moves) || !is_nothing(l, node.b, moves))
+        bool way_back = node.op == IR_STORE && in_frame && moves && saves_way_back(l, node);
+        if (node.op != IR_STORE || !(in_frame || moves) ||
+            !(way_back || is_nothing(l, node.b, moves)))
             pinned->at[count++] = pinned->at[i];
-        else if (in_frame && saves)
+        else if (in_frame && (saves || way_back))
             VEC_PUSH(l->arena, l->saves, (Extent){offset, offset + ir_size(f, node.b)});
     }
     pinned->count = count;
