@@ -25,13 +25,14 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET glib-2.0 libelf libdw zlib jansson capstone)
 find_library(ZYDIS Zydis REQUIRED)
+find_library(IBERTY iberty REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli|emulate|bench/launch|bench/syntax)/")
 add_library(libassay STATIC ${library_sources})
 set_target_properties(libassay PROPERTIES OUTPUT_NAME assay)
 target_include_directories(libassay PUBLIC include src)
-target_link_libraries(libassay PUBLIC PkgConfig::DEPS ${ZYDIS} Threads::Threads m)
+target_link_libraries(libassay PUBLIC PkgConfig::DEPS ${ZYDIS} ${IBERTY} Threads::Threads m)
 
 # The declarations in each folder of data/ are built into the library, as the bytes of an array.
 foreach(folder c unix linux apple windows)

@@ -3,6 +3,7 @@
 
 #include "api/api.h"
 #include "program/listing.h"
+#include "program/remarks.h"
 #include "report/escape.h"
 #include "report/table.h"
 
@@ -39,18 +40,28 @@ static void start_table(Page *page, const char *name, const Column *columns) {
 }
 
 static AssayStatus write_functions(Page *page) {
-    static const Column columns[] = {{"address", CELL_ADDRESS, ADDRESS_WIDTH, COLOUR_NUMBER},
-                                     {"size", CELL_NUMBER, 6, COLOUR_NONE},
-                                     {"blocks", CELL_NUMBER, 6, COLOUR_NONE},
-                                     {"callers", CELL_NUMBER, 7, COLOUR_NONE},
-                                     {"name", CELL_TEXT, NAME_WIDTH, COLOUR_NAME},
-                                     {"traits", CELL_WORDS, 0, COLOUR_KEYWORD},
-                                     {"failure", CELL_TEXT, 0, COLOUR_REMARK},
-                                     {0}};
+    enum { DEMANGLED = 7, HANDLERS };
+    Column columns[] = {{"address", CELL_ADDRESS, ADDRESS_WIDTH, COLOUR_NUMBER},
+                        {"size", CELL_NUMBER, 6, COLOUR_NONE},
+                        {"blocks", CELL_NUMBER, 6, COLOUR_NONE},
+                        {"callers", CELL_NUMBER, 7, COLOUR_NONE},
+                        {"name", CELL_TEXT, NAME_WIDTH, COLOUR_NAME},
+                        {"traits", CELL_WORDS, 0, COLOUR_KEYWORD},
+                        {"failure", CELL_TEXT, 0, COLOUR_REMARK},
+                        {"demangled", CELL_TEXT, 0, COLOUR_REMARK},
+                        {"handlers", CELL_WORDS, 0, COLOUR_REMARK},
+                        {0}};
+    // Text is for reading: `disasm` shows the handlers, and most files have nothing to demangle.
+    bool is_mangled = false;
+    VEC_EACH (function, page->program->functions)
+        is_mangled = is_mangled || remarks_source_name(function, &page->row);
+    if (page->options->format == ASSAY_TEXT)
+        columns[is_mangled ? HANDLERS : DEMANGLED].key = NULL;
     start_table(page, "functions", columns);
     VEC_EACH (function, page->program->functions) {
         if (!is_selected(page, function))
             continue;
+        const char **handlers = remarks_handlers(page->program, function, &page->row);
         const char *traits[] = {function->is_main ? "main" : NULL,
                                 function->exported ? "exported" : NULL,
                                 function->address_taken ? "address-taken" : NULL,
@@ -59,7 +70,8 @@ static AssayStatus write_functions(Page *page) {
                                 function->is_destructor ? "destructor" : NULL,
                                 function->is_runtime ? "runtime" : NULL,
                                 function->helper ? "helper" : NULL,
-                                function->is_library ? "library" : NULL};
+                                function->is_library ? "library" : NULL,
+                                *handlers ? "has-handlers" : NULL};
         const char *words[G_N_ELEMENTS(traits) + 1] = {0};
         for (size_t i = 0, count = 0; i < G_N_ELEMENTS(traits); i++)
             if (traits[i])
@@ -70,7 +82,10 @@ static AssayStatus write_functions(Page *page) {
                                          {.number = function->callers.count},
                                          {.text = function->name},
                                          {.words = words},
-                                         {.text = function->failure}});
+                                         {.text = function->failure},
+                                         {.text = remarks_source_name(function, &page->row)},
+                                         {.words = handlers}});
+        arena_reset(&page->row);
     }
     table_end(&page->table);
     return ASSAY_OK;
@@ -127,6 +142,13 @@ static void append_assembly(Page *page, const Function *function, ListedInstruct
     g_string_append(out, out->len ? "\n" : "");
     append_word(page, COLOUR_NAME, function->name);
     g_string_append(out, ":\n");
+    const char *name = remarks_source_name(function, &page->row);
+    if (name) {
+        escape_terminal(g_string_append(out, "  ; "), name);
+        g_string_append_c(out, '\n');
+    }
+    for (const char **line = remarks_handlers(page->program, function, &page->row); *line; line++)
+        g_string_append_printf(out, "  ; %s\n", *line);
     VEC_EACH (line, lines) {
         if (line->starts_block && line != lines.at)
             g_string_append_c(out, '\n');

@@ -1,7 +1,9 @@
 // The table of targets: a processor, as one system's compilers use it.
 #include "arch/arm/arm.h"
 #include "arch/arm64/arm64.h"
+#include "arch/go.h"
 #include "arch/x86/x86.h"
+#include "image/go.h"
 
 // clang-format off
 #define LP64(long_double, signed_char, ...)  {8, 8, long_double, 4, 8, signed_char, __VA_ARGS__}
@@ -35,6 +37,6 @@ const Arch *arch_for(const Image *image) {
     for (const Arch *arch = targets; arch < targets + G_N_ELEMENTS(targets); arch++)
         if (arch->machine == image->machine && arch->system == image->system &&
             arch->soft_float == image->soft_float)
-            return arch;
+            return image_has_go_registers(image) ? go_arch(arch) : arch;
     return NULL;
 }

@@ -1,5 +1,7 @@
 #include "base/identifier.h"
 
+#include "base/demangle.h"
+
 #include <stdlib.h>
 
 // clang-format off
@@ -44,6 +46,7 @@ bool identifier_is_valid(const char *text) {
 }
 
 const char *identifier_made_valid(Arena *arena, const char *text) {
+    text = demangle_words(arena, text);
     char *name = arena_copy(arena, text, strlen(text) + 1);
     for (char *c = name; *c; c++)
         if (!g_ascii_isalnum(*c))

@@ -21,7 +21,7 @@ bool identifiers_reserve(Identifiers *set, const char *name);
 // int_, and a second `init` gives init_2.
 const char *identifiers_add(Identifiers *set, const char *text);
 
-// The identifier that is most like `text`.
+// The identifier that is most like `text`, or like what it demangles to.
 const char *identifier_made_valid(Arena *arena, const char *text);
 // Whether `text` can be declared as it is: it is well formed, and neither the language, the
 // compiler nor a freestanding header has a meaning for it.

@@ -1,6 +1,7 @@
 // Runs the stages. Types and data are settled for the whole program between two passes over the
 // functions, so no function's text depends on which thread printed it, or when.
 #include "decompile/decompile.h"
+#include "program/remarks.h"
 
 #include "base/pool.h"
 #include "decompile/known.h"
@@ -131,6 +132,10 @@ static void print_task(void *context, uint32_t index, Arena *scratch, unsigned w
     double start = now();
     lower_names(&idioms, &lowered);
     known_finish(&tree, &input, &lowered.function);
+    const char *remarks = remarks_text(result->program, function, scratch);
+    if (remarks)
+        lowered.function.comment = arena_printf(
+            scratch, "%s%s", remarks, lowered.function.comment ? lowered.function.comment : "");
     if (body->caveat)
         lowered.function.comment =
             arena_printf(scratch, "%s%s\n",

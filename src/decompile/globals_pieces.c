@@ -194,9 +194,17 @@ static bool reach_from_edge(Finder *f, Anchor *anchor, const Region *before, con
 }
 
 static bool reach_linker_symbol(Globals *g, Anchor *anchor, const Region *region) {
-    static const char *const names[] = {
-        "__ehdr_start", "__executable_start", "_DYNAMIC",        "_etext", "_edata", "__bss_start",
-        "_end",         "__init_array_start", "__init_array_end"};
+    static const char *const names[] = {"__ehdr_start",
+                                        "__executable_start",
+                                        "_DYNAMIC",
+                                        "_etext",
+                                        "_edata",
+                                        "__bss_start",
+                                        "_end",
+                                        "__init_array_start",
+                                        "__init_array_end",
+                                        "__ImageBase",
+                                        "_mh_execute_header"};
     if (is_own(region) || anchor->kind == USE_INDEXED)
         return false;
     const char *name = NULL;

@@ -1,6 +1,8 @@
 // Divides the sections of data at the edges that no C object crosses.
 #include "decompile/globals_parts.h"
 
+#include "program/known/known.h"
+
 #include <stdlib.h>
 
 typedef struct {
@@ -20,6 +22,32 @@ static void claim(Finder *f, uint64_t start, uint64_t size, RegionKind kind,
              (Region){start, end, kind, section, symbol, NULL, false, false});
 }
 
+// Only ELF gives objects their sizes. Any other may run up to the next symbol, unless its type is
+// known or code only reads and writes it in place.
+static uint64_t likely_size(const Globals *g, const ImageSymbol *symbol) {
+    const Image *image = g->image;
+    if (symbol->size || symbol->kind != SYMBOL_OBJECT || image->format == IMAGE_ELF)
+        return symbol->size;
+    const ImageSymbol *next = symbol, *limit = image->symbols.at + image->symbols.count;
+    while (next < limit && next->address == symbol->address)
+        next++;
+    uint64_t end = next < limit ? next->address : UINT64_MAX, used = symbol->address;
+    const Known *known = g->program->known;
+    const KnownObject *object = known ? known_object_over(known, symbol->address) : NULL;
+    if (object && object->address == symbol->address && object->type && object->type->size &&
+        !known_is_in_tail(object->type, (int64_t)object->type->size))
+        return MIN(object->type->size, end - symbol->address);
+    const ImageSection *section = image_section(image, symbol->address);
+    end = section ? MIN(end, section->address + section->size) : symbol->address;
+    for (uint32_t i = FIRST_FROM(g->anchors, symbol->address);
+         i < g->anchors.count && g->anchors.at[i].address < end; i++) {
+        const Anchor *anchor = &g->anchors.at[i];
+        if (!anchor->is_literal)
+            used = anchor->is_open ? end : MAX(used, anchor->address + anchor->extent);
+    }
+    return (symbol->exported || used == symbol->address ? end : MIN(used, end)) - symbol->address;
+}
+
 static void claim_symbols(Finder *f) {
     VEC_EACH (symbol, f->g->image->symbols) {
         if (symbol->kind == SYMBOL_FUNCTION)
@@ -31,7 +59,7 @@ static void claim_symbols(Finder *f) {
             kind = REGION_RUNTIME;
         f->has_local_symbols |= kind == REGION_SYMBOL && symbol->size;
         const ImageSymbol *best = image_symbol_at(f->g->image, symbol->address);
-        claim(f, symbol->address, symbol->size, kind,
+        claim(f, symbol->address, likely_size(f->g, symbol), kind,
               best && best->size == symbol->size ? best : symbol);
     }
 }

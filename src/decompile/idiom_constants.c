@@ -39,6 +39,7 @@ static const CExpr *symbol_of(Idioms *idioms, const Meaning *meaning, const Cons
     CTree *tree = idioms->tree;
     const Known *known = idioms->program->known;
     if (globals_has_name(idioms->globals, constant->name) ||
+        !idiom_constant_holds(type_model(tree->types), constant) ||
         (known && known_is_typedef(known, constant->name)))
         return NULL;
     CSymbol *symbol = ARENA_NEW(tree->arena, CSymbol, 1);

@@ -1,6 +1,6 @@
 // The tables behind idiom_meanings.h. Values come from the system's headers, apart from those that
-// differ between Linux's processors. A name that is wrong for a file changes no behaviour, since
-// the C defines each that it uses.
+// differ between Linux's processors. A name that is wrong for a file would change no
+// behaviour, since the C defines each that it uses.
 #include "decompile/idiom_meanings.h"
 
 #include <dirent.h>
@@ -352,4 +352,36 @@ const Meaning *idiom_field_meaning(const char *name) {
         if (strcmp(name, fields[i].name) == 0)
             return fields[i].meaning;
     return NULL;
+}
+
+// Each pattern is a whole name, or the start of some.
+static bool is_among(const char *patterns, const char *name) {
+    for (size_t length; (length = strcspn(patterns += strspn(patterns, " "), " "));
+         patterns += length)
+        if (patterns[length - 1] == '*' ? strncmp(patterns, name, length - 1) == 0
+                                        : strncmp(patterns, name, length) == 0 && !name[length])
+            return true;
+    return false;
+}
+
+bool idiom_constant_holds(TypeModel model, const Constant *constant) {
+    static const char everywhere[] =
+        "SIGINT SIGILL SIGFPE SIGSEGV SIGTERM O_RDONLY O_WRONLY O_RDWR F_OK R_OK W_OK STD* "
+        "SEEK_SET "
+        "SEEK_CUR SEEK_END S_IFMT S_IFREG S_IFDIR S_IFCHR _IOFBF AF_UNIX AF_INET SOCK_STREAM "
+        "SOCK_DGRAM SOCK_RAW SOCK_SEQPACKET IPPROTO_* MSG_OOB MSG_PEEK";
+    static const char apple[] =
+        "SIGHUP SIGQUIT SIGTRAP SIGABRT SIGKILL SIGPIPE SIGALRM SIGTT* SIGX* SIGVTALRM SIGPROF "
+        "SIGWINCH X_OK F_DUPFD F_GETF* F_SETF* LOCK_* S_I* DT_* _IO* PROT_* MAP_SHARED MAP_PRIVATE "
+        "MAP_FIXED WNOHANG WUNTRACED CLOCK_REALTIME RLIMIT_C* RLIMIT_FSIZE RLIMIT_DATA "
+        "RLIMIT_STACK RTLD_LAZY RTLD_NOW SHUT_* POLL* LOG_* TCSA* REG_EXTENDED REG_ICASE";
+    const char *name = constant->name;
+    // Arm is the Linux whose char is unsigned.
+    if (!model.is_apple && !model.is_windows)
+        return model.char_is_signed || !is_among("O_DIRECT* O_NOFOLLOW", name);
+    // The first errors, and EOF, go back to early Unix.
+    if (name[0] == 'E')
+        return constant->value <= ERANGE &&
+               !is_among(model.is_apple ? "EAGAIN" : "ENOTBLK ETXTBSY", name);
+    return is_among(everywhere, name) || (model.is_apple && is_among(apple, name));
 }

@@ -28,3 +28,5 @@ extern const Meaning idiom_errors, idiom_file_types, idiom_modes;
 // NULL if nothing is known. `open64` and `fputc_unlocked` are found as `open` and `fputc`.
 const FunctionMeanings *idiom_function_meanings(const char *name);
 const Meaning *idiom_field_meaning(const char *name);
+// Whether the constant has this value on the target too.
+bool idiom_constant_holds(TypeModel model, const Constant *constant);

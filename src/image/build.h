@@ -60,6 +60,8 @@ void builder_add_thread_data(Builder *b, uint64_t address, uint64_t size, uint64
 // Adds the functions that the words in [address, address + size) point to.
 void builder_add_list(Builder *b, Addresses *list, uint64_t address, uint64_t size);
 void builder_add_start(Builder *b, uint64_t address);
+// Notes a section, if its name is one of DWARF's.
+void builder_add_dwarf(Builder *b, const char *name, Reader bytes);
 
 bool image_is_code(const Image *image, uint64_t address);
 // From `address` to the end of its section.

@@ -114,6 +114,11 @@ static void read_index(ElfLoader *loader, uint64_t table, uint64_t size) {
         uint64_t next = entry + 8 < end ? indexed_address(image, entry + 8) & ~(uint64_t)1 : last;
         uint64_t extent = rule >> 31 || next < start ? 0 : MIN(next, last) - start;
         uint64_t address = elf_code_address(loader, start);
+        // After a routine's address come some words of unwinding, and then the routine's own table.
+        uint64_t own = indexed_address(image, entry + 4), words;
+        if (!(rule >> 31) && image_read(image, own, 8, &words) && !(words >> 31 & 1))
+            VEC_PUSH(&image->arena, image->index->handler_tables,
+                     (HandlerTable){address, own + 8 + 4 * (words >> 56)});
         if (address < last)
             VEC_PUSH(&image->arena, image->unwind,
                      (ImageRange){.address = address, .size = extent});

@@ -41,9 +41,7 @@ static bool matches(GBytes *file, const Identity *wanted) {
 
 // Takes `path`. `*found` is the path of the result, if there is one.
 static GBytes *try_file(char *path, const Identity *wanted, char **found) {
-    g_autoptr(GMappedFile) mapped =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
-    g_autoptr(GBytes) file = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+    g_autoptr(GBytes) file = image_map_beside(g_strdup(path));
     if (!file || !matches(file, wanted)) {
         g_free(path);
         return NULL;
@@ -191,10 +189,14 @@ static bool open_shared(const Image *image, ImageDebug *debug) {
 }
 
 ImageDebug *image_debug_open(const Image *image) {
-    if (!image->index->debug)
+    if (!image->index->debug && !image->index->dwarf_sections.count)
         return NULL;
+    elf_version(EV_CURRENT);
+    g_autoptr(GBytes) file =
+        image->index->debug ? g_bytes_ref(image->index->debug) : image_wrap_dwarf(image);
     ImageDebug *debug = g_new0(ImageDebug, 1);
-    if (!open_dwarf(image, image->index->debug, &debug->main) || !open_shared(image, debug))
+    if (!open_dwarf(image, file, &debug->main) ||
+        (image->index->debug && !open_shared(image, debug)))
         g_clear_pointer(&debug, image_debug_close);
     return debug;
 }

@@ -1,6 +1,7 @@
 // Reads the range of code that each entry of .eh_frame describes. libdw finds the records; the
 // addresses in them are encoded as the Linux Standard Base says.
 #include "image/elf_loader.h"
+#include "image/handler_tables.h"
 
 #include "base/reader.h"
 
@@ -24,22 +25,23 @@ static uint64_t read_unwrapped(Reader *reader, unsigned encoding, uint64_t addre
     }
 }
 
-static uint64_t read_encoded(const Image *image, Reader *reader, unsigned encoding,
-                             uint64_t address) {
+uint64_t image_read_encoded(const Image *image, Reader *reader, unsigned encoding,
+                            uint64_t address) {
     unsigned word = image->pointer_size;
     return read_unwrapped(reader, encoding, address, word) & bits_mask(word);
 }
 
-// How the entries of this CIE encode addresses. Each letter of its augmentation has some data.
-static unsigned address_encoding(const Image *image, const Dwarf_CIE *cie) {
+// How the entries of this CIE encode addresses (R) or their exception tables (L). Each letter of
+// its augmentation has some data.
+static unsigned encoding_of(const Image *image, const Dwarf_CIE *cie, char wanted) {
     Reader reader = reader_over(cie->augmentation_data, cie->augmentation_data_size);
     for (const char *letter = cie->augmentation; *letter; letter++) {
-        if (*letter == 'R')
+        if (*letter == wanted)
             return (unsigned)reader_unsigned(&reader, 1);
-        if (*letter == 'L')
+        if (*letter == 'L' || *letter == 'R')
             reader_bytes(&reader, 1);
         else if (*letter == 'P')
-            read_encoded(image, &reader, (unsigned)reader_unsigned(&reader, 1), 0);
+            image_read_encoded(image, &reader, (unsigned)reader_unsigned(&reader, 1), 0);
     }
     return DW_EH_PE_absptr;
 }
@@ -72,11 +74,11 @@ static bool starts_mid_frame(const ElfMachine *machine, Reader *rules) {
 static void add_range(Image *image, const ElfMachine *machine, const Dwarf_CIE *cie,
                       const Dwarf_FDE *fde, uint64_t address) {
     Reader reader = reader_over(fde->start, fde->end > fde->start ? fde->end - fde->start : 0);
-    unsigned encoding = address_encoding(image, cie);
-    ImageRange range = {.address = read_encoded(image, &reader, encoding, address)};
-    range.size = read_encoded(image, &reader, encoding & 0x0f, 0);
-    if (cie->augmentation[0] == 'z')
-        reader_bytes(&reader, reader_leb128(&reader, false));
+    unsigned encoding = encoding_of(image, cie, 'R');
+    ImageRange range = {.address = image_read_encoded(image, &reader, encoding, address)};
+    range.size = image_read_encoded(image, &reader, encoding & 0x0f, 0);
+    Reader extra =
+        reader_part(&reader, cie->augmentation[0] == 'z' ? reader_leb128(&reader, false) : 0);
     const ImageSection *section = image_section(image, range.address);
     if (reader.failed || !range.size || !section ||
         (section->kind != SECTION_CODE && section->kind != SECTION_STUBS))
@@ -85,6 +87,12 @@ static void add_range(Image *image, const ElfMachine *machine, const Dwarf_CIE *
     range.mid_frame = starts_mid_frame(machine, &reader);
     range.address = range.size > 1 ? image_code_address(image, range.address) : range.address;
     VEC_PUSH(&image->arena, image->unwind, range);
+    if (!reader_left(&extra))
+        return;
+    address += extra.at - fde->start;
+    uint64_t table = image_read_encoded(image, &extra, encoding_of(image, cie, 'L'), address);
+    if (table && table != address)
+        VEC_PUSH(&image->arena, image->index->handler_tables, (HandlerTable){range.address, table});
 }
 
 static uint64_t find_frames(const ElfLoader *loader) {
@@ -99,7 +107,7 @@ static uint64_t find_frames(const ElfLoader *loader) {
     Reader reader = reader_over(bytes, size);
     // A version, then the encodings of this pointer and of two fields that follow it.
     unsigned encoding = reader_unsigned(&reader, 4) >> 8 & 0xff;
-    return read_encoded(loader->image, &reader, encoding, index->p_vaddr + 4);
+    return image_read_encoded(loader->image, &reader, encoding, index->p_vaddr + 4);
 }
 
 uint64_t image_read_frames(Image *image, uint64_t address) {

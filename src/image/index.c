@@ -148,6 +148,9 @@ static int compare_ranges(const void *left, const void *right) {
 }
 
 void image_build_index(Image *image) {
+    g_clear_pointer(&image->index->names, g_hash_table_unref);
+    image->index->extents.count = 0;
+    SORTED_SORT(image->index->handler_tables);
     index_symbols(image);
     index_extents(image);
     image_sort_pointers(image);

@@ -10,6 +10,17 @@ typedef struct {
     uint32_t symbol;
 } Extent;
 
+typedef struct {
+    const char *name;
+    const uint8_t *bytes;
+    size_t size;
+} DwarfSection;
+
+// Where the exception table of the code that starts at `address` lies.
+typedef struct {
+    uint64_t address, data;
+} HandlerTable;
+
 struct ImageIndex {
     GBytes *file;
     ImageOptions options;
@@ -22,6 +33,10 @@ struct ImageIndex {
     VEC(ImageRange) rooms;       // sorted: the part of SECTION_IMPORTS that each import has
     const struct PeFile *pe;
     const struct MachoFile *macho;
+    const struct Pdb *pdb;
+    VEC(DwarfSection) dwarf_sections; // of a file that is not ELF
+    VEC(HandlerTable) handler_tables; // sorted
+    bool has_go_registers;
     VEC(GBytes *) kept; // what the image points into, beyond its file and its arena
 };
 
@@ -33,6 +48,10 @@ struct ImageIndex {
 void image_add_problem(Image *image, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Takes `bytes`, and keeps them until the image is closed.
 void image_keep(Image *image, GBytes *bytes);
+// Maps a file that may go with an image, or gives NULL if it is no regular file. Takes `path`.
+GBytes *image_map_beside(char *path);
+// An ELF file that holds nothing but `dwarf_sections`.
+GBytes *image_wrap_dwarf(const Image *image);
 // Sorts the sections, and returns false if two overlap.
 bool image_sort_sections(Image *image);
 // Gives the parts of sections that lie in [address, address + size) a new name, kind and constancy.
@@ -43,6 +62,10 @@ void image_build_index(Image *image);
 // Adds the pointers that a fixed-address file has no relocations for. It needs the index.
 void image_guess_pointers(Image *image);
 void image_sort_pointers(Image *image);
+// Adds a symbol for each function, if it is a Go program.
+void image_read_go(Image *image);
+// Adds symbols for vtables, and says whether it did. It needs the index, which is then out of date.
+bool image_name_vtables(Image *image);
 
 bool elf_load(Image *image, const uint8_t *bytes, size_t size, GError **error);
 bool pe_load(Image *image, const uint8_t *bytes, size_t size, GError **error);

@@ -393,6 +393,40 @@ static void lay_out(MachoLoader *l) {
     image->sections.count = kept;
 }
 
+static void add_dwarf(MachoLoader *l, const MachoFile *file) {
+    VEC_EACH (section, file->sections) {
+        Reader rest = reader_from(file->slice, section->offset);
+        if (macho_is_debug(section))
+            builder_add_dwarf(&l->b, section->name, reader_part(&rest, section->size));
+    }
+}
+
+// Apple's linker leaves DWARF in the objects, and dsymutil gathers it in a bundle beside the file.
+static void find_dwarf(MachoLoader *l) {
+    Image *image = l->image;
+    add_dwarf(l, l->file);
+    if (image->has_debug_data || !l->file->uuid)
+        return;
+    g_autofree char *name = g_path_get_basename(image->path);
+    GBytes *bundle =
+        image_map_beside(g_strdup_printf("%s.dSYM/Contents/Resources/DWARF/%s", image->path, name));
+    if (!bundle)
+        return;
+    image_keep(image, bundle);
+    size_t size;
+    const uint8_t *bytes = g_bytes_get_data(bundle, &size);
+    MachoFile file = {.slice = macho_slice(reader_over(bytes, size), l->file->arch, NULL)};
+    Image unused = {0};
+    MachoLoader other = {.b.image = &unused, .image = &unused, .file = &file};
+    if (macho_read_header(&other, NULL) && file.uuid && memcmp(file.uuid, l->file->uuid, 16) == 0)
+        add_dwarf(l, &file);
+    else
+        image_add_problem(image,
+                          "the dSYM beside it is damaged or of another build, so it is not used");
+    arena_free(&other.b.scratch);
+    arena_free(&unused.arena);
+}
+
 static bool load(MachoLoader *l, GError **error) {
     Image *image = l->image;
     const MachoFile *file = l->file;
@@ -410,6 +444,7 @@ static bool load(MachoLoader *l, GError **error) {
     if (file->encrypted)
         image_add_problem(image, "its code is encrypted");
     lay_out(l);
+    find_dwarf(l);
     macho_read_symbols(l);
     macho_read_exports(l);
     if (l->main_offset) {

@@ -52,7 +52,7 @@ static inline unsigned macho_section_type(const MachoSection *section) {
 }
 
 static inline bool macho_is_debug(const MachoSection *section) {
-    return section->flags & 0x02000000 || g_str_equal(section->segment, "__DWARF");
+    return g_str_equal(section->segment, "__DWARF");
 }
 
 // Takes `cost` from the budget; false once that is spent.

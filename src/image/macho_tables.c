@@ -61,6 +61,36 @@ static void read_unwind_info(MachoLoader *l, const MachoSection *section) {
     }
 }
 
+// Each entry of the index says where its functions' part of one list of exception tables starts.
+static void read_handler_tables(MachoLoader *l, const MachoSection *section) {
+    Image *image = l->image;
+    Reader table = image_reader(image, section->address), header = reader_from(table, 20);
+    Reader first = reader_from(table, reader_unsigned(&header, 4) + 8);
+    Reader last = reader_from(first, 12 * (reader_unsigned(&header, 4) - 1));
+    uint64_t start = reader_unsigned(&first, 4);
+    Reader rest = reader_from(table, start),
+           r = reader_part(&rest, reader_unsigned(&last, 4) - start);
+    while (!r.failed && reader_left(&r) >= 8 && macho_spend(l, 8)) {
+        uint64_t function = l->base + reader_unsigned(&r, 4);
+        VEC_PUSH(&image->arena, image->index->handler_tables,
+                 (HandlerTable){function, l->base + reader_unsigned(&r, 4)});
+    }
+}
+
+// An object has one record for each function: its start, length, encoding, routine and table.
+static void read_compact_unwind(MachoLoader *l, const MachoSection *section) {
+    Image *image = l->image;
+    Reader r = image_reader(image, section->address + l->bias);
+    while (reader_left(&r) >= 32 && macho_spend(l, 32)) {
+        uint64_t start = reader_unsigned(&r, 8), size = reader_unsigned(&r, 4);
+        reader_bytes(&r, 12);
+        HandlerTable table = {start, reader_unsigned(&r, 8)};
+        add_function(image, start, start + size);
+        if (table.data)
+            VEC_PUSH(&image->arena, image->index->handler_tables, table);
+    }
+}
+
 static void read_constructor_offsets(MachoLoader *l, const MachoSection *section) {
     Image *image = l->image;
     Reader r = image_reader(image, section->address);
@@ -86,7 +116,12 @@ void macho_read_functions(MachoLoader *l) {
                 address, section->size);
         else if (type == MACHO_CONSTRUCTOR_OFFSETS)
             read_constructor_offsets(l, section);
-        else if (!has_starts && g_str_equal(section->name, "__unwind_info"))
+        else if (g_str_equal(section->name, "__compact_unwind") && image->pointer_size == 8)
+            read_compact_unwind(l, section);
+        if (!g_str_equal(section->name, "__unwind_info"))
+            continue;
+        read_handler_tables(l, section);
+        if (!has_starts)
             read_unwind_info(l, section);
     }
 }

@@ -49,9 +49,12 @@ static Image *image_new(const char *path, GBytes *file, const ImageOptions *opti
         image_close(image);
         return NULL;
     }
+    image_read_go(image);
     image_build_index(image);
     if (image->fixed && image->machine != MACHINE_OTHER)
         image_guess_pointers(image);
+    if (image_name_vtables(image))
+        image_build_index(image);
     return image;
 }
 
@@ -80,6 +83,13 @@ Image *image_parse(const char *path, const void *bytes, size_t size, GError **er
 
 GBytes *image_file(const Image *image) {
     return image->index->file;
+}
+
+GBytes *image_map_beside(char *path) {
+    g_autoptr(GMappedFile) mapped =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    g_free(path);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
 
 void image_keep(Image *image, GBytes *bytes) {

@@ -230,6 +230,8 @@ static void add_section(PeLoader *l, const PeSection *header, uint64_t size, uin
         section.size = filled;
     }
     builder_add_section(&l->b, section);
+    Reader rest = data;
+    builder_add_dwarf(&l->b, header->name, reader_part(&rest, filled));
     VEC_PUSH(&l->image->arena, pe->mappings, (PeMapping){header->rva, data});
 }
 
@@ -363,6 +365,7 @@ static void load(PeLoader *l) {
     pe_read_load_config(l);
     carve_tables(l);
     pe_read_symbols(l);
+    pe_read_pdb(l);
     builder_name(&l->b, pe->base, "__ImageBase", SYMBOL_UNKNOWN, 0);
     builder_add_implied(&l->b);
     builder_place_imports(&l->b);

@@ -55,6 +55,9 @@ void pe_read_tls(PeLoader *l);
 void pe_read_load_config(PeLoader *l);
 void pe_read_relocations(PeLoader *l);
 
+// pdb.c: finds the PDB, and takes its names.
+void pe_read_pdb(PeLoader *l);
+
 // pe_mingw.c
 void pe_read_mingw_tables(PeLoader *l);
 
@@ -66,6 +69,7 @@ void pe_read_unwind(PeLoader *l, uint64_t address, uint64_t size);
 bool coff_symbol(PeLoader *l, uint32_t index, CoffSymbol *symbol);
 // Names `symbol` as C does. `prefixed` says that 32-bit x86's underscore is sure to be there.
 void pe_undecorate(PeLoader *l, ImageSymbol *symbol, const char *name, bool prefixed);
+bool coff_is_made_up(const char *name);
 // The address of a defined symbol, which joins the image's if it is a name that the program gave.
 uint64_t coff_define(PeLoader *l, const CoffSymbol *symbol);
 void pe_read_symbols(PeLoader *l);

@@ -56,7 +56,7 @@ void pe_undecorate(PeLoader *l, ImageSymbol *symbol, const char *name, bool pref
 }
 
 // Sections' own symbols, labels, and the constants that Microsoft's compiler names by their value.
-static bool is_made_up(const char *name) {
+bool coff_is_made_up(const char *name) {
     static const char *const prefixes[] = {".", "$", "??_C@", "__real@", "__xmm@", "__ymm@"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(name, prefixes[i]))
@@ -80,7 +80,7 @@ uint64_t coff_define(PeLoader *l, const CoffSymbol *coff) {
     bool is_thread_data = address - l->thread_template.address < l->thread_template.size;
     if (!section || (section->kind == SECTION_LOADER && !is_thread_data) ||
         (coff->storage != COFF_EXTERNAL && coff->storage != COFF_STATIC) ||
-        is_made_up(coff->name) || (!coff->is_function && is_linker_mark(l, coff->name)))
+        coff_is_made_up(coff->name) || (!coff->is_function && is_linker_mark(l, coff->name)))
         return address;
     ImageSymbol symbol = {.address = address};
     if (section->kind != SECTION_CODE)

@@ -4,6 +4,7 @@
 
 enum {
     X64_ENTRY_SIZE = 12,
+    X64_HANDLED = 3,
     X64_CHAINED = 4,
     X64_EPILOGUE = 6,
     MAX_CHAIN = 32,
@@ -16,6 +17,7 @@ enum {
 typedef struct {
     ImageRange range;
     uint64_t owner; // the start of the function that it is chained to, if the file says
+    uint64_t table; // of its exception handlers, or 0
     bool chained;
 } Entry;
 
@@ -41,6 +43,9 @@ static Entry read_x64(const Image *image, Reader *table) {
             reader_bytes(&r, count % 2 * 2);
             if (!(flags & X64_CHAINED)) {
                 entry.range.mid_frame = entry.chained || (!prologue && x64_has_frame(codes));
+                // The table follows the address of the routine that reads it.
+                if (flags & X64_HANDLED && !entry.chained)
+                    entry.table = image->anchor + info + 8 + 2 * (count + count % 2);
                 break;
             }
         }
@@ -65,7 +70,7 @@ static Entry read_arm64(const Image *image, Reader *table) {
     entry.range.size = 4 * (data >> 2 & 0x7ff);
     entry.chained = (data & 3) == ARM64_FRAGMENT;
     if (!(data & 3)) {
-        Reader r = image_reader(image, image->anchor + data);
+        Reader whole = image_reader(image, image->anchor + data), r = whole;
         uint32_t header = reader_unsigned(&r, 4), epilogues = header >> 22 & 31;
         uint32_t words = header >> 27;
         entry.range.size = 4 * (header & 0x3ffff);
@@ -75,6 +80,8 @@ static Entry read_arm64(const Image *image, Reader *table) {
         }
         reader_bytes(&r, header >> 21 & 1 ? 0 : 4 * epilogues);
         Reader codes = reader_part(&r, 4 * words);
+        if (header >> 20 & 1)
+            entry.table = image->anchor + data + (r.at - whole.at) + 4;
         for (unsigned code = 0; code != ARM64_END && !entry.chained && reader_left(&codes);) {
             code = reader_unsigned(&codes, 1);
             entry.chained = code == ARM64_END_CHAINED;
@@ -104,6 +111,9 @@ void pe_read_unwind(PeLoader *l, uint64_t address, uint64_t size) {
             sound = false;
             continue;
         }
+        if (entry.table && !entry.chained)
+            VEC_PUSH(&image->arena, image->index->handler_tables,
+                     (HandlerTable){range.address, entry.table});
         ImageRange *last = image->unwind.count ? &image->unwind.at[image->unwind.count - 1] : NULL;
         if (entry.chained && last && last->address + last->size == range.address &&
             (!entry.owner || entry.owner == last->address))

@@ -1,5 +1,6 @@
 #include "program/listing.h"
 
+#include "base/demangle.h"
 #include "base/pool.h"
 #include "base/sorted.h"
 
@@ -317,8 +318,9 @@ const char *listing_name(Listing *listing, uint64_t address, Arena *arena) {
     const ImageSymbol *symbol = image_symbol_at(image, address);
     if (!symbol)
         symbol = image_symbol_over(image, address);
+    const char *plain = symbol ? demangle(arena, symbol->name) : NULL;
     if (symbol)
-        return with_offset(arena, symbol->name, symbol->address, address);
+        return with_offset(arena, plain ? plain : symbol->name, symbol->address, address);
     return section ? with_offset(arena, section->name, section->address, address) : NULL;
 }
 

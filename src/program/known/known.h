@@ -170,6 +170,7 @@ const char **known_guess_names(const Program *program, Arena *arena);
 // The rest is shared by the files that fill the table.
 
 void known_read_debug(Known *known);
+void known_read_pdb(Known *known);
 KnownObject *known_object(Known *known, uint64_t address);
 // The identifier most like `text` that neither the program nor the C library has.
 const char *known_new_name(Known *known, const char *text);

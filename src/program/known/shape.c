@@ -309,6 +309,8 @@ static Made make_function(ShapeReader *r, const Shape *shape, bool with_names) {
     }
     made.type = type_function(types, type_unqualified(types, made.type), fields, shape->parts.count,
                               shape->is_variadic);
+    if (shape->call.pops && !shape->is_variadic)
+        made.type = type_called(types, made.type, shape->call);
     return made;
 }
 

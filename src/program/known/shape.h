@@ -42,6 +42,7 @@ typedef struct {
     const char *name;
     uint64_t size;
     bool is_signed, is_variadic, is_opaque;
+    TypeCall call;
     ShapeHandle target;
     VEC(ShapePart) parts;
 } Shape;

@@ -35,6 +35,7 @@ void known_start(Program *program, bool always) {
         return;
     program->known = known_new(program);
     known_read_debug(program->known);
+    known_read_pdb(program->known);
 }
 
 void known_free(Known *known) {

@@ -1,0 +1,123 @@
+#include "arch/go.h"
+
+#include "arch/arm64/arm64.h"
+#include "arch/x86/x86.h"
+
+enum {
+    X86_GOROUTINE = X86_R8 + 6,
+    X86_ZERO = X86_XMM(15),
+    ARM64_GOROUTINE = 28,
+    ARM64_CLOSURE = 26
+};
+enum { LONGEST_CHECK = 48, MOST_SPILLS = 40 };
+
+// Of its float registers, only as many are listed as the analysis has room for.
+#define GO                                                                                         \
+    .name = "Go", .float_size = 8, .float_count = ARCH_NO_REGISTER,                                \
+    .result_address = ARCH_NO_REGISTER, .va_list = {.size = 8}
+#define X86_INTEGERS X86_RAX, X86_RBX, X86_RCX, X86_RDI, X86_RSI, X86_R8, X86_R8 + 1, X86_R8 + 2
+#define FOUR(of, first) of(first), of(first + 1), of(first + 2), of(first + 3)
+
+static const Convention x86_64_go = {
+    GO,
+    .int_arguments = {9, {X86_INTEGERS, X86_R8 + 3}},
+    .float_arguments = {8, {FOUR(X86_XMM, 0), FOUR(X86_XMM, 4)}},
+    .int_results = {8, {X86_INTEGERS}},
+    .float_results = {2, {X86_XMM(0), X86_XMM(1)}},
+    .clobbered = REGISTER_RANGE(0, X86_REGISTER_COUNT) &
+                 ~(REGISTER_RANGE(X86_RSP, 2) | REGISTER_RANGE(X86_GOROUTINE, 1) |
+                   REGISTER_RANGE(X86_ZERO, 2)),
+    .static_chain = X86_RDX,
+    .return_address = 8,
+    .stack_alignment = 8,
+};
+
+static const Convention arm64_go = {
+    GO,
+    .int_arguments = {16, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}},
+    .float_arguments = {4, {FOUR(ARM64_V, 0)}},
+    .int_results = {7, {0, 1, 2, 3, 4, 5, 6}},
+    .float_results = {2, {ARM64_V(0), ARM64_V(1)}},
+    .clobbered = REGISTER_RANGE(0, ARM64_REGISTER_COUNT) &
+                 ~(REGISTER_RANGE(ARM64_GOROUTINE, 2) | REGISTER_RANGE(ARM64_SP, 1)),
+    .static_chain = ARM64_CLOSURE,
+    .home_bytes = 8,
+    .stack_alignment = 16,
+    .red_zone = 8,
+};
+
+static const IrIntrinsic goroutine = {
+    .name = "goroutine",
+    .definition = "// Go keeps this in a register, which a rebuilt program must set for itself.\n"
+                  "static __thread unsigned long long current_goroutine;\n"
+                  "static unsigned long long goroutine(void) {\n"
+                  "    return current_goroutine;\n"
+                  "}\n"};
+
+static void enter_x86(Lifter *lifter) {
+    x86_enter(lifter);
+    lifter->registers[X86_GOROUTINE] = ir_intrinsic(lifter->f, &goroutine, 8, NULL, 0);
+    lifter->registers[X86_ZERO] = lifter->registers[X86_ZERO + 1] = ir_const(lifter->f, 8, 0);
+}
+
+static void enter_arm64(Lifter *lifter) {
+    arm64_enter(lifter);
+    lifter->registers[ARM64_GOROUTINE] = ir_intrinsic(lifter->f, &goroutine, 8, NULL, 0);
+}
+
+typedef bool Decode(const Image *image, uint64_t address, Instruction *instruction);
+
+// Whether the code at `address` saves the arguments and then asks for a larger stack.
+static bool grows_stack(Decode *decode, const Image *image, uint64_t address) {
+    Instruction next;
+    for (unsigned i = 0; i < MOST_SPILLS && decode(image, address, &next); i++) {
+        if (next.flow == FLOW_NEXT) {
+            address += next.length;
+            continue;
+        }
+        const ImageSymbol *callee =
+            next.flow == FLOW_CALL ? image_symbol_at(image, next.target) : NULL;
+        return callee && g_str_has_prefix(callee->name, "runtime.morestack");
+    }
+    return false;
+}
+
+// C's stack does not grow, so that branch is never taken.
+static bool decode_go(Decode *decode, const Image *image, uint64_t address,
+                      Instruction *instruction) {
+    if (!decode(image, address, instruction))
+        return false;
+    const ImageSymbol *function =
+        instruction->flow == FLOW_BRANCH ? image_symbol_over(image, address) : NULL;
+    if (function && address - function->address < LONGEST_CHECK &&
+        grows_stack(decode, image, instruction->target)) {
+        instruction->flow = FLOW_NEXT;
+        instruction->target = 0;
+    }
+    return true;
+}
+
+static bool decode_x86(const Image *image, uint64_t address, Instruction *instruction) {
+    return decode_go(x86_decode, image, address, instruction);
+}
+
+static bool decode_arm64(const Image *image, uint64_t address, Instruction *instruction) {
+    return decode_go(arm64_decode, image, address, instruction);
+}
+
+const Arch *go_arch(const Arch *plain) {
+    static Arch rows[2][SYSTEM_APPLE + 1];
+    static const Arch *made[2][SYSTEM_APPLE + 1];
+    bool is_x86 = plain->machine == MACHINE_X86_64;
+    if (!is_x86 && plain->machine != MACHINE_ARM64)
+        return plain;
+    if (g_once_init_enter(&made[is_x86][plain->system])) {
+        Arch *row = &rows[is_x86][plain->system];
+        *row = *plain;
+        row->convention = is_x86 ? &x86_64_go : &arm64_go;
+        row->enter = is_x86 ? enter_x86 : enter_arm64;
+        row->decode = is_x86 ? decode_x86 : decode_arm64;
+        g_once_init_leave(&made[is_x86][plain->system], row);
+    }
+    return made[is_x86][plain->system];
+}

@@ -1,0 +1,15 @@
+// The names that C++, Rust and Go give their functions and data. All of them are hostile text.
+#pragma once
+
+#include "base/arena.h"
+
+// The name as its language spells it, or NULL if it is not mangled. Of Microsoft's names this gives
+// only the scopes and the name.
+const char *demangle(Arena *arena, const char *name);
+// The words of a mangled or qualified name between underscores, without parameters and template
+// arguments: `ns::List<int>::~List()` gives ns_List_destructor. Any other name is returned as it
+// is.
+const char *demangle_words(Arena *arena, const char *name);
+
+// demangle_microsoft.c
+const char *demangle_microsoft(Arena *arena, const char *name);
