@@ -7,6 +7,7 @@ enum {
     SURE_LENGTH = 4,     // shorter text is often a number
     ALIGNED_LENGTH = 30, // compilers align longer literals, and no shorter ones
     LARGEST_PADDING = 64,
+    LONGEST_SHARED = 400,
 };
 
 static bool is_readable(uint8_t c) {
@@ -115,6 +116,10 @@ static int64_t literal_length(const Globals *g, const ImageSection *section, con
                    ? (int64_t)anchor->extent - 1
                    : -1;
     }
+    // Go and Rust run their strings together, and each would repeat all that follow it.
+    if (length > LONGEST_SHARED &&
+        next_reference(g, section, anchor->address + 1) < anchor->address + length - LONGEST_SHARED)
+        return -1;
     uint64_t source = anchor->is_open ? anchor->source.nearest : 0;
     bool strays =
         source && (source > anchor->address || image_section(g->image, source) != section ||

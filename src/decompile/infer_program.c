@@ -180,7 +180,9 @@ static const Type *result_bytes_type(TypeTable *types, uint32_t bytes, Arena *sc
 }
 
 const Type *results_type(TypeTable *types, const Prototype *prototype, Arena *scratch) {
-    static const char *const names[] = {"first", "second", "third", "fourth"};
+    static const char *const names[MOST_RESULT_REGISTERS] = {"first", "second", "third",   "fourth",
+                                                             "fifth", "sixth",  "seventh", "eighth",
+                                                             "ninth", "tenth"};
     const Locations *results = &prototype->results;
     if (prototype->result_bytes)
         return result_bytes_type(types, prototype->result_bytes, scratch);
@@ -188,7 +190,9 @@ const Type *results_type(TypeTable *types, const Prototype *prototype, Arena *sc
         return results->count ? location_type(types, results->at) : type_void(types);
     const char *tag = results->count == 2 ? "pair" : "group";
     TypeField fields[G_N_ELEMENTS(names)];
-    uint64_t stride = location_type(types, results->at)->size;
+    uint64_t stride = 0;
+    VEC_EACH (result, *results)
+        stride = MAX(stride, location_type(types, result)->size);
     for (uint32_t i = 0; i < results->count; i++) {
         const Location *member = &results->at[i];
         tag = arena_printf(scratch, "%s_%c%u", tag, member->is_float ? 'f' : 'i', member->size * 8);

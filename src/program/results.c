@@ -46,10 +46,20 @@ static void add_floats(const Solver *solver, Prototype *prototype, const uint8_t
         add(solver, prototype, analysis->first_float + i, size, in_pairs);
 }
 
+// Go returns any number of values, and is never called from C, so they need not lie as C's would.
+static bool returns_many(const Analysis *analysis) {
+    return analysis->convention->int_results.count > 2;
+}
+
 void solver_add_results(const Solver *solver, Prototype *prototype, const uint8_t *sizes) {
     const Analysis *analysis = solver->analysis;
     unsigned extended = count_used(sizes, analysis->first_extended, analysis->result_count);
     unsigned floats = count_used(sizes, analysis->first_float, analysis->first_extended);
+    for (unsigned i = 0; returns_many(analysis) && i < analysis->first_extended; i++)
+        if (sizes[i])
+            add(solver, prototype, i, sizes[i], false);
+    if (returns_many(analysis))
+        return;
     if (extended && analysis->has_quads) {
         add(solver, prototype, analysis->first_float, 16, true);
         prototype->results.at->upper = analysis->results[analysis->first_extended];
@@ -75,6 +85,8 @@ static bool can_return(const Analysis *analysis, const uint8_t *sizes) {
     unsigned ints = 0, floats = 0;
     for (unsigned i = 0; i < analysis->result_count; i++)
         *(i < analysis->first_float ? &ints : &floats) += sizes[i] != 0;
+    if (returns_many(analysis))
+        return true;
     return analysis->convention->structs == STRUCTS_BY_WORD ? ints + floats <= 2 : !ints || !floats;
 }
 
