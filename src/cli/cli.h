@@ -12,6 +12,7 @@ typedef AssayStatus CliCommand(int argc, char **argv);
 CliCommand cli_verify;
 CliCommand cli_decompile;
 CliCommand cli_bench;
+CliCommand cli_inspect, cli_cluster, cli_diff;
 CliCommand cli_functions, cli_disasm, cli_xrefs, cli_strings, cli_callgraph;
 
 #define CLI_FORMAT(format) (1U << (format))

@@ -1,0 +1,29 @@
+// Inspects many files in worker processes, so that a crash or a hang costs only the analyzer that
+// it happens in: the file is tried again without that one.
+#pragma once
+
+#include "inspect/inspect.h"
+
+// A report, and what the exit status needs of it.
+typedef struct {
+    const char *json; // one line
+    Severity severity;
+    bool has_findings, is_partial, is_unreadable;
+} Outcome;
+
+typedef struct {
+    const Inspector *inspector;
+    const char *const *paths;
+    uint32_t count;
+    unsigned workers;
+    double timeout;      // seconds, for each analyzer on each file
+    const char *journal; // keeps each finished report, or NULL
+    bool resumes;        // takes the journal's reports for files that have not changed
+    // Called for each file, in order.
+    void (*take)(void *context, const Outcome *outcome);
+    void *context;
+    void (*progress)(void *context, uint32_t done, uint32_t total); // may be NULL
+    void *progress_context;
+} Batch;
+
+bool batch_run(const Batch *batch, GError **error);
