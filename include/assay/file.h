@@ -27,6 +27,8 @@ typedef struct {
     const char *arch;
     uint64_t base; // where a raw image lies in memory
     bool has_base;
+    const char *const *signatures; // the paths of signature files, and then NULL; or NULL
+    bool omits_library;            // code that they recognise becomes imports
 } AssayOpenOptions;
 
 AssayStatus assay_open_as(const char *path, const AssayOpenOptions *options, AssayFile **file,

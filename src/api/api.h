@@ -2,12 +2,14 @@
 #pragma once
 
 #include "assay/file.h"
-#include "program/program.h"
+#include "signatures/signatures.h"
 
 struct AssayFile {
     Image *image;
     Program *program; // NULL until api_program is called
-    unsigned jobs;    // at least 1
+    Signatures signatures;
+    bool omits_library;
+    unsigned jobs; // at least 1
     double load_seconds, discover_seconds;
 };
 

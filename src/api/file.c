@@ -1,4 +1,28 @@
 #include "api/api.h"
+#include "program/discover/raw.h"
+
+static AssayStatus read_signatures(AssayFile *file, const AssayOpenOptions *options,
+                                   AssayError *error) {
+    const char *const *paths = options->signatures;
+    file->omits_library = options->omits_library;
+    if (!paths || !*paths)
+        return options->omits_library
+                   ? api_fail(error,
+                              "--omit-library needs --signatures, to know the library's code")
+                   : ASSAY_OK;
+    if (api_need_code(file, error))
+        return ASSAY_ERROR;
+    file->signatures.machine_name = arch_for(file->image)->name;
+    for (; *paths; paths++) {
+        g_autofree char *bytes = NULL;
+        GError *cause = NULL;
+        size_t size;
+        if (!g_file_get_contents(*paths, &bytes, &size, &cause) ||
+            !signatures_parse(&file->signatures, *paths, bytes, size, &cause))
+            return api_fail_with(error, cause);
+    }
+    return ASSAY_OK;
+}
 
 AssayStatus assay_open(const char *path, unsigned jobs, AssayFile **file, AssayError *error) {
     return assay_open_as(path, &(AssayOpenOptions){.jobs = jobs}, file, error);
@@ -14,9 +38,13 @@ AssayStatus assay_open_as(const char *path, const AssayOpenOptions *options, Ass
     if (!image)
         return api_fail_with(error, cause);
     *file = g_new(AssayFile, 1);
-    **file = (AssayFile){.image = image,
-                         .jobs = options->jobs ? options->jobs : g_get_num_processors(),
-                         .load_seconds = api_now() - start};
+    **file =
+        (AssayFile){.image = image, .jobs = options->jobs ? options->jobs : g_get_num_processors()};
+    if (read_signatures(*file, options, error)) {
+        g_clear_pointer(file, assay_close);
+        return ASSAY_ERROR;
+    }
+    (*file)->load_seconds = api_now() - start;
     return ASSAY_OK;
 }
 
@@ -37,6 +65,7 @@ void assay_close(AssayFile *file) {
         return;
     if (file->program)
         program_free(file->program);
+    arena_free(&file->signatures.arena);
     image_close(file->image);
     g_free(file);
 }
@@ -45,6 +74,11 @@ const Program *api_program(AssayFile *file) {
     if (!file->program) {
         double start = api_now();
         file->program = program_discover(file->image, file->jobs);
+        if (file->image->format == IMAGE_RAW)
+            file->program = program_separate_data(file->program, file->image, file->jobs);
+        if (file->signatures.all.count)
+            file->program = signatures_apply(&file->signatures, file->program, file->image,
+                                             file->omits_library, file->jobs);
         file->discover_seconds = api_now() - start;
     }
     return file->program;

@@ -17,6 +17,7 @@ static const char *const format_names[] = {
 typedef struct {
     char *jobs, *format, *base;
     char **functions, **address_files;
+    gboolean omits_library;
 } Typed;
 
 static char *list_formats(unsigned formats) {
@@ -56,6 +57,10 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
          "Use a header's types and declarations; may be repeated", "FILE.h"},
         {"notes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->notes,
          "Use these names, types and comments; may be repeated", "FILE"},
+        {"signatures", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&arguments->open.signatures,
+         "Name the library code that these recognise; may be repeated", "FILE"},
+        {"omit-library", 0, 0, G_OPTION_ARG_NONE, &typed->omits_library,
+         "Leave that code out, as if it were imported", NULL},
         {0},
     };
     const GOptionEntry opening[] = {
@@ -208,7 +213,9 @@ AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments
                   protect_inputs(arguments->output, arguments->operands) ||
                   protect_inputs(arguments->output, typed.address_files) ||
                   protect_inputs(arguments->output, arguments->headers) ||
+                  protect_inputs(arguments->output, (char **)arguments->open.signatures) ||
                   protect_inputs(arguments->output, arguments->notes);
+    arguments->open.omits_library = typed.omits_library;
     arguments->open.jobs = arguments->jobs;
     g_free(typed.base);
     g_free(typed.jobs);
@@ -230,6 +237,7 @@ void cli_arguments_clear(CliArguments *arguments) {
     g_free((char *)arguments->open.arch);
     g_strfreev(arguments->headers);
     g_strfreev(arguments->notes);
+    g_strfreev((char **)arguments->open.signatures);
 }
 
 void cli_report_hints(AssayFile *file, CliArguments *arguments) {

@@ -13,6 +13,7 @@ CliCommand cli_verify;
 CliCommand cli_decompile;
 CliCommand cli_bench;
 CliCommand cli_inspect, cli_cluster, cli_diff;
+CliCommand cli_signatures;
 CliCommand cli_functions, cli_disasm, cli_xrefs, cli_strings, cli_callgraph;
 
 #define CLI_FORMAT(format) (1U << (format))
@@ -25,7 +26,7 @@ typedef struct {
     const char *summary;
     const char *example; // whole command lines, each indented by two spaces
     unsigned formats;    // CLI_FORMAT bits besides text; any adds --format
-    bool selects;        // adds --function, --addresses-file, --types and --notes
+    bool selects;        // adds --function, --types, --signatures and their kin
     bool opens;          // adds --arch and --base, as `selects` does too
     // Its own, or NULL. Take strings as G_OPTION_ARG_FILENAME, which no locale can refuse.
     const GOptionEntry *options;

@@ -20,6 +20,7 @@ static const Command commands[] = {
     {"xrefs", cli_xrefs, "List what refers to a function, an import or data"},
     {"strings", cli_strings, "List the text, and the functions that use it"},
     {"callgraph", cli_callgraph, "List or draw who calls whom"},
+    {"signatures", cli_signatures, "Learn a library's code, to name it in stripped files"},
     {"bench", cli_bench, "Score Assay and other tools against independent oracles"},
     {NULL, NULL, NULL},
 };

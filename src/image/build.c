@@ -5,12 +5,13 @@ enum {
     // Keeps an address just outside one section of an object from falling in the next.
     GAP = 0x100,
     MAX_ALIGN = 1 << 30,
-    MAX_THREAD_DATA = 256 << 20,
     FUNCTION_ROOM = 16,
     // Code may add any constant to the address of imported data, and the sum must stay in its room.
     DATA_ROOM = 4 << 20,
-    // An object's relocations must reach every room, and AArch64's calls go no further than this.
-    ALL_ROOMS = 96 << 20,
+    // An object's 32-bit relocations must reach every room.
+    ALL_ROOMS = 1 << 30,
+    // Where any import may be a function, so must AArch64's calls.
+    ALL_UNTYPED_ROOMS = 96 << 20,
 };
 
 Reader reader_from(Reader reader, uint64_t offset) {
@@ -46,19 +47,23 @@ Reader builder_file(const Builder *b, uint64_t offset, uint64_t size) {
     return reader_part(&rest, size);
 }
 
-static uint64_t sound_alignment(uint64_t align) {
+uint64_t builder_alignment(uint64_t align) {
     return bits_is_power_of_two(align) ? MIN(align, MAX_ALIGN) : 1;
 }
 
+uint64_t builder_object_base(const Builder *b) {
+    return b->image->index->member ? b->image->index->member->base : BUILDER_OBJECT_BASE;
+}
+
 uint64_t builder_reserve(Builder *b, uint64_t size, uint64_t align) {
-    align = sound_alignment(align);
+    align = builder_alignment(align);
     uint64_t address = (b->end + GAP + align - 1) & -align;
     b->end = address + MIN(size, BUILDER_MAX_SIZE);
     return address;
 }
 
 void builder_add_section(Builder *b, ImageSection section) {
-    section.align = sound_alignment(section.align);
+    section.align = builder_alignment(section.align);
     b->end = MAX(b->end, section.address + section.size);
     if (section.size)
         VEC_PUSH(&b->image->arena, b->image->sections, section);
@@ -82,6 +87,9 @@ bool builder_put(Builder *b, uint64_t place, unsigned size, uint64_t value) {
     ImageSection *section = (ImageSection *)image_section(b->image, place);
     if (!section || !section->bytes || size > section->size - (place - section->address))
         return false;
+    if (b->image->kind == IMAGE_OBJECT && section->kind == SECTION_CODE)
+        VEC_PUSH(&b->image->arena, b->image->index->fields,
+                 (ImageRange){.address = place, .size = size});
     value = GUINT64_TO_LE(value);
     if (memcmp(section->bytes + (place - section->address), &value, size) == 0)
         return true;
@@ -124,27 +132,45 @@ void builder_add_implied(Builder *b) {
     }
 }
 
-void builder_place_imports(Builder *b) {
+// Functions come first, since branches do not reach far.
+static void give_rooms(Builder *b) {
     Image *image = b->image;
     uint64_t start = builder_reserve(b, 0, PAGE), end = start;
     uint64_t space = bits_mask(image->pointer_size) - MIN(start, bits_mask(image->pointer_size));
     uint64_t data_count = 0, data_room = DATA_ROOM;
+    space = MIN(image->format == IMAGE_ELF ? ALL_ROOMS : ALL_UNTYPED_ROOMS, space / 2);
     VEC_EACH (symbol, image->symbols)
         data_count += symbol->imported && symbol->kind != SYMBOL_FUNCTION;
-    while (data_room > FUNCTION_ROOM && data_room * data_count > MIN(ALL_ROOMS, space / 2))
+    while (data_room > FUNCTION_ROOM && data_room * data_count > space)
         data_room /= 2;
-    VEC_EACH (symbol, image->symbols) {
-        if (!symbol->imported)
-            continue;
-        bool function = symbol->kind == SYMBOL_FUNCTION;
-        ImageRange room = {.address = end, .size = function ? FUNCTION_ROOM : data_room};
-        // `array[i - 1]` names an address before its array.
-        symbol->address = end + (function ? 0 : data_room / 8 & -FUNCTION_ROOM);
-        VEC_PUSH(&image->arena, image->index->rooms, room);
-        end += room.size;
-    }
+    for (int functions = 1; functions >= 0; functions--)
+        VEC_EACH (symbol, image->symbols) {
+            if (!symbol->imported || (symbol->kind == SYMBOL_FUNCTION) != functions)
+                continue;
+            ImageRange room = {.address = end, .size = functions ? FUNCTION_ROOM : data_room};
+            // `array[i - 1]` names an address before its array.
+            symbol->address = end + (functions ? 0 : data_room / 8 & -FUNCTION_ROOM);
+            VEC_PUSH(&image->arena, image->index->rooms, room);
+            end += room.size;
+        }
     builder_add_section(
         b, (ImageSection){"imports", start, end - start, 16, NULL, SECTION_IMPORTS, false});
+}
+
+uint64_t builder_linked_address(const Builder *b, const char *name) {
+    const ImageMember *member = b->image->index->member;
+    const uint64_t *address =
+        member && member->addresses ? g_hash_table_lookup(member->addresses, name) : NULL;
+    return address ? *address : 0;
+}
+
+void builder_place_imports(Builder *b) {
+    Image *image = b->image;
+    if (!image->index->member)
+        give_rooms(b);
+    VEC_EACH (symbol, image->symbols)
+        if (symbol->imported && image->index->member)
+            symbol->address = builder_linked_address(b, symbol->name);
     VEC_EACH (binding, b->bindings)
         builder_put_pointer(b, binding->place, image->pointer_size,
                             image->symbols.at[binding->symbol].address + binding->addend);
@@ -153,7 +179,7 @@ void builder_place_imports(Builder *b) {
 void builder_add_thread_data(Builder *b, uint64_t address, uint64_t size, uint64_t zeros,
                              uint64_t align) {
     Image *image = b->image;
-    if (size > MAX_THREAD_DATA || zeros > MAX_THREAD_DATA) {
+    if (size > BUILDER_MAX_THREAD_DATA || zeros > BUILDER_MAX_THREAD_DATA) {
         image_add_problem(image,
                           "it has more than 256 MiB of thread-local data, which is the limit");
         size = zeros = 0;

@@ -21,7 +21,11 @@ typedef struct {
     Arena scratch;
 } Builder;
 
-enum { BUILDER_OBJECT_BASE = 0x100000, BUILDER_LONGEST_NAME = 16384 };
+enum {
+    BUILDER_OBJECT_BASE = 0x100000,
+    BUILDER_LONGEST_NAME = 16384,
+    BUILDER_MAX_THREAD_DATA = 256 << 20
+};
 
 // These limits keep sums of addresses and sizes from wrapping.
 #define BUILDER_MAX_SIZE ((uint64_t)1 << 36)
@@ -30,6 +34,10 @@ enum { BUILDER_OBJECT_BASE = 0x100000, BUILDER_LONGEST_NAME = 16384 };
 // Over as much of [offset, offset + size) as the file holds; `failed` if that is not all of it.
 Reader builder_file(const Builder *b, uint64_t offset, uint64_t size);
 
+// `align` if it is a sound alignment, and else one that is.
+uint64_t builder_alignment(uint64_t align);
+// Where an object's sections start.
+uint64_t builder_object_base(const Builder *b);
 // Reserves made-up addresses past everything else.
 uint64_t builder_reserve(Builder *b, uint64_t size, uint64_t align);
 // Adds a section, unless it is empty. Lookups need them in order.
@@ -51,6 +59,8 @@ uint32_t builder_add_symbol(Builder *b, ImageSymbol symbol);
 void builder_name(Builder *b, uint64_t address, const char *name, SymbolKind kind, uint64_t size);
 // Adds those, except where the file has its own for the address.
 void builder_add_implied(Builder *b);
+// What an archive makes of a name that its member uses, or 0.
+uint64_t builder_linked_address(const Builder *b, const char *name);
 // Gives every import an address and its room, then fills the bindings.
 void builder_place_imports(Builder *b);
 // Makes a thread's copy of the template at `address`, with `zeros` more bytes. Pointers are copied
@@ -78,3 +88,7 @@ Reader reader_part(Reader *reader, uint64_t size);
 void builder_put_arm64(Builder *b, uint64_t place, uint64_t target);
 // The number of bytes that such an instruction's field holds.
 uint64_t builder_arm64_addend(const Builder *b, uint64_t place);
+
+// Adds an ELF file's thread-local data, sets its thread pointer, and returns the bytes. They start
+// `skew` bytes past a multiple of `align`.
+uint8_t *elf_add_thread_data(Builder *b, uint64_t size, uint64_t align, uint64_t skew);

@@ -68,6 +68,11 @@ static bool is_extended(Reader r) {
     return reader_unsigned(&r, 4) == 0xffff0000;
 }
 
+bool coff_is_import(const uint8_t *bytes, size_t size) {
+    Reader r = reader_over(bytes, size);
+    return reader_unsigned(&r, 6) == 0xffff0000;
+}
+
 bool coff_is_object(const uint8_t *bytes, size_t size) {
     Reader r = reader_over(bytes, size);
     if (is_extended(r))
@@ -135,8 +140,9 @@ static uint64_t place_section(PeLoader *l, const PeSection *header, uint64_t *ma
 // The thread-local sections come last, so that they are one template.
 static void lay_out(PeLoader *l) {
     const PeFile *pe = l->pe;
-    l->b.end = BUILDER_OBJECT_BASE;
-    l->image->anchor = builder_add_slots(&l->b, "headers", 16);
+    const ImageMember *member = l->image->index->member;
+    l->b.end = builder_object_base(&l->b);
+    l->image->anchor = member ? member->anchor : builder_add_slots(&l->b, "headers", 16);
     l->section_places.at = ARENA_NEW(&l->b.scratch, uint64_t, pe->sections.count);
     l->section_places.count = pe->sections.count;
     uint64_t mapped = 0;

@@ -5,7 +5,7 @@
 #include "base/reader.h"
 
 static bool in_file(const ElfLoader *loader, uint64_t offset, uint64_t size) {
-    return offset <= loader->size && size <= loader->size - offset;
+    return offset <= loader->b.size && size <= loader->b.size - offset;
 }
 
 const GElf_Phdr *elf_segment(const ElfLoader *loader, uint32_t type) {
@@ -51,7 +51,7 @@ Elf_Data *elf_table(const ElfLoader *loader, uint64_t address, uint64_t size, El
 static ElfStrings strings_in_file(const ElfLoader *loader, uint64_t offset, uint64_t size) {
     if (!in_file(loader, offset, size))
         return (ElfStrings){0};
-    const char *text = (const char *)loader->bytes + offset, *last = memrchr(text, 0, size);
+    const char *text = (const char *)loader->b.bytes + offset, *last = memrchr(text, 0, size);
     return (ElfStrings){text, last ? (size_t)(last - text) + 1 : 0};
 }
 
@@ -71,7 +71,7 @@ bool elf_damaged(GError **error, const char *what) {
 }
 
 static bool cut_short(const ElfLoader *loader, GError **error) {
-    return error_set(error, "is cut short after %zu bytes; get a whole copy", loader->size);
+    return error_set(error, "is cut short after %zu bytes; get a whole copy", loader->b.size);
 }
 
 static void name_machine(ElfLoader *loader) {
@@ -94,9 +94,9 @@ static void name_machine(ElfLoader *loader) {
 }
 
 static bool read_header(ElfLoader *loader, GError **error) {
-    if (loader->size < sizeof(Elf64_Ehdr))
+    if (loader->b.size < sizeof(Elf64_Ehdr))
         return cut_short(loader, error);
-    loader->elf = elf_memory((char *)loader->bytes, loader->size);
+    loader->elf = elf_memory((char *)loader->b.bytes, loader->b.size);
     const GElf_Ehdr *header = gelf_getehdr(loader->elf, &loader->header);
     if (!header)
         return elf_damaged(error, elf_errmsg(-1));
@@ -108,7 +108,7 @@ static bool read_header(ElfLoader *loader, GError **error) {
 }
 
 static void note_cut(ElfLoader *loader) {
-    image_add_problem(loader->image, "is cut short after %zu bytes", loader->size);
+    image_add_problem(loader->image, "is cut short after %zu bytes", loader->b.size);
 }
 
 static bool read_segments(ElfLoader *loader, GError **error) {
@@ -125,10 +125,10 @@ static bool read_segments(ElfLoader *loader, GError **error) {
         if (segment.p_type == PT_LOAD && segment.p_filesz &&
             !in_file(loader, segment.p_offset, segment.p_filesz)) {
             note_cut(loader);
-            segment.p_offset = MIN(segment.p_offset, loader->size);
-            segment.p_memsz = segment.p_filesz = loader->size - segment.p_offset;
+            segment.p_offset = MIN(segment.p_offset, loader->b.size);
+            segment.p_memsz = segment.p_filesz = loader->b.size - segment.p_offset;
         }
-        VEC_PUSH(&loader->scratch, loader->segments, segment);
+        VEC_PUSH(&loader->b.scratch, loader->segments, segment);
     }
     return elf_segment(loader, PT_LOAD) || elf_damaged(error, "it has nothing to load");
 }
@@ -151,7 +151,7 @@ static bool read_section_table(ElfLoader *loader) {
              !in_file(loader, section.header.sh_offset, section.header.sh_size)))
             return false;
         section.name = elf_string(strings, section.header.sh_name);
-        VEC_PUSH(&loader->scratch, loader->sections, section);
+        VEC_PUSH(&loader->b.scratch, loader->sections, section);
     }
     return true;
 }
@@ -175,7 +175,7 @@ static void read_dynamic(ElfLoader *loader) {
     Elf_Data *table = elf_table(loader, segment->p_vaddr, segment->p_filesz, ELF_T_DYN);
     GElf_Dyn entry;
     for (int i = 0; gelf_getdyn(table, i, &entry) && entry.d_tag != DT_NULL; i++)
-        VEC_PUSH(&loader->scratch, loader->dynamic, entry);
+        VEC_PUSH(&loader->b.scratch, loader->dynamic, entry);
     uint64_t size = elf_dynamic(loader, DT_STRSZ);
     uint64_t offset = file_offset(loader, elf_dynamic(loader, DT_STRTAB), &size);
     ElfStrings strings = loader->dynamic_strings = strings_in_file(loader, offset, size);
@@ -214,7 +214,7 @@ static void read_list(ElfLoader *loader, Addresses *list, uint64_t address, uint
     const uint8_t *bytes = image_bytes(image, address, &available);
     Reader reader = reader_over(bytes, MIN(size, available));
     uint8_t word = image->pointer_size;
-    for (; reader_left(&reader) >= word && list->count < loader->size; address += word) {
+    for (; reader_left(&reader) >= word && list->count < loader->b.size; address += word) {
         uint64_t target = reader_unsigned(&reader, word);
         if (!target || !image_section(image, target))
             continue;
@@ -246,7 +246,7 @@ static void read_lists(ElfLoader *loader, Addresses *list, uint32_t type, int64_
     VEC(ElfSection) found = {0};
     VEC_EACH (section, loader->sections)
         if (section->header.sh_type == type && section->address)
-            VEC_PUSH(&loader->scratch, found, *section);
+            VEC_PUSH(&loader->b.scratch, found, *section);
     if (found.count)
         qsort(found.at, found.count, sizeof *found.at, compare_priorities);
     VEC_EACH (section, found)
@@ -278,9 +278,9 @@ static bool load(ElfLoader *loader, GError **error) {
 
 bool elf_load(Image *image, const uint8_t *bytes, size_t size, GError **error) {
     elf_version(EV_CURRENT);
-    ElfLoader loader = {.image = image, .bytes = bytes, .size = size};
+    ElfLoader loader = {.b = {.image = image, .bytes = bytes, .size = size}, .image = image};
     bool loaded = load(&loader, error);
     elf_end(loader.elf);
-    arena_free(&loader.scratch);
+    arena_free(&loader.b.scratch);
     return loaded;
 }

@@ -5,7 +5,7 @@
 #include "base/reader.h"
 
 enum { TAG_FILE = 1, TAG_CPU_RAW_NAME = 4, TAG_CPU_NAME, TAG_VFP_ARGS = 28, TAG_COMPATIBLE = 32 };
-enum { CANT_UNWIND = 1, VENEER_SIZE = 8 };
+enum { CANT_UNWIND = 1, VENEER_SIZE = 8, SHORT_REACH = (1 << 20) - 16 };
 
 static const char *read_text(Reader *reader) {
     const char *text = (const char *)reader->at;
@@ -50,7 +50,7 @@ bool elf_note_mapping(ElfLoader *loader, const char *name, uint64_t address) {
     if (!loader->machine || !loader->machine->has_mapping_symbols || name[0] != '$' || !name[1] ||
         !strchr("atxd", name[1]) || (name[2] && name[2] != '.'))
         return false;
-    VEC_PUSH(&loader->scratch, loader->mappings, (ElfMapping){address, name[1]});
+    VEC_PUSH(&loader->b.scratch, loader->mappings, (ElfMapping){address, name[1]});
     return true;
 }
 
@@ -137,13 +137,14 @@ void elf_arm_read_index(ElfLoader *loader) {
 // As a linker's: it loads the program counter from the word that follows.
 static uint64_t veneer(ElfLoader *loader, ElfTarget *target, bool from_thumb) {
     const uint32_t arm_load = 0xe51ff004, thumb_load = 0xf000f8df;
-    if (!target->veneer) {
-        target->veneer = loader->veneers.address + loader->veneers.size;
+    uint64_t *place = &target->veneers[from_thumb];
+    if (!*place) {
+        *place = loader->veneers.address + loader->veneers.size;
         loader->veneers.size += VENEER_SIZE;
-        elf_put_number(loader, target->veneer, 4, from_thumb ? thumb_load : arm_load);
-        elf_put_pointer(loader, target->veneer + 4, 4, target->address);
+        builder_put(&loader->b, *place, 4, from_thumb ? thumb_load : arm_load);
+        builder_put_pointer(&loader->b, *place + 4, 4, target->address);
     }
-    return target->veneer;
+    return *place;
 }
 
 uint64_t elf_arm_branch(ElfLoader *loader, BranchKind kind, ElfTarget *target, uint64_t *place,
@@ -151,12 +152,13 @@ uint64_t elf_arm_branch(ElfLoader *loader, BranchKind kind, ElfTarget *target, u
     const uint64_t thumb_stays = 1 << 28, arm_bl = 0xeb000000, arm_blx = 0xfa000000;
     bool from_thumb = kind >= BRANCH_THUMB_JUMP;
     bool changes = target->is_function && target->address % 2 != from_thumb;
+    bool is_far = target->address - *place + SHORT_REACH >= 2 * (uint64_t)SHORT_REACH;
     if (kind == BRANCH_THUMB_CALL) {
         *word = changes ? *word & ~thumb_stays : *word | thumb_stays;
         *place &= changes ? ~(uint64_t)3 : UINT64_MAX;
     } else if (kind == BRANCH_ARM_CALL) {
         *word = (*word & 0xffffff) | (changes ? arm_blx | (target->address & 2) << 23 : arm_bl);
-    } else if (changes) {
+    } else if (changes || (kind == BRANCH_THUMB_CONDITION && is_far)) {
         return veneer(loader, target, from_thumb);
     }
     return target->address & ~(uint64_t)1;
@@ -164,5 +166,5 @@ uint64_t elf_arm_branch(ElfLoader *loader, BranchKind kind, ElfTarget *target, u
 
 void elf_arm_reserve_veneers(ElfLoader *loader) {
     loader->veneers.address = elf_add_made_up(
-        loader, "veneers", (uint64_t)loader->targets.count * VENEER_SIZE, SECTION_STUBS);
+        loader, "veneers", (uint64_t)loader->targets.count * 2 * VENEER_SIZE, SECTION_STUBS);
 }

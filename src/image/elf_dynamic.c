@@ -37,10 +37,8 @@ static Reader read_table(ElfLoader *loader, int64_t address_tag, int64_t size_ta
 // The word at `address` holds its target already, since the base is 0.
 static void keep_pointer(ElfLoader *loader, uint64_t address) {
     Image *image = loader->image;
-    uint64_t place = place_of(loader, address), target;
-    uint8_t word = image->pointer_size;
-    if (image->pointers.count < loader->size && image_read(image, place, word, &target))
-        VEC_PUSH(&image->arena, image->pointers, (ImagePointer){place, target, word});
+    if (image->pointers.count < loader->b.size)
+        builder_keep_pointer(&loader->b, place_of(loader, address), image->pointer_size);
 }
 
 // RELR: an even word is an address; an odd one is a bitmap of the words that follow.
@@ -68,7 +66,7 @@ static void apply_android(ElfLoader *loader, Reader reader, bool has_addends) {
     uint64_t left = reader_leb128(&reader, true), step = 0, info = 0;
     ElfRelocation next = {.offset = reader_leb128(&reader, true), .has_addend = has_addends};
     unsigned type_bits = loader->image->pointer_size == 8 ? 32 : 8;
-    reader.failed |= memcmp(magic, "APS2", 4) != 0 || left > loader->size;
+    reader.failed |= memcmp(magic, "APS2", 4) != 0 || left > loader->b.size;
     while (left && !reader.failed) {
         uint64_t count = reader_leb128(&reader, true), flags = reader_leb128(&reader, true);
         step = flags & SHARES_STEP ? reader_leb128(&reader, true) : step;

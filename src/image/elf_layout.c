@@ -3,40 +3,17 @@
 
 #include "base/bits.h"
 
-enum {
-    OBJECT_BASE = 0x100000,
-    PAGE = 0x1000,
-    // Keeps an address just outside one section of an object from falling in the next.
-    GAP = 0x100,
-    MAX_THREAD_DATA = 256 << 20,
-};
-
-static uint64_t sound_alignment(uint64_t align) {
-    return bits_is_power_of_two(align) ? MIN(align, ELF_MAX_ALIGN) : 1;
-}
+enum { PAGE = 0x1000 };
 
 static uint64_t align_up(uint64_t value, uint64_t align) {
     return (value + align - 1) & -align;
 }
 
-uint64_t elf_reserve(ElfLoader *loader, uint64_t size, uint64_t align) {
-    uint64_t address = align_up(loader->end, sound_alignment(align));
-    loader->end = address + MIN(size, ELF_MAX_SIZE) + GAP;
-    return address;
-}
-
-void elf_add_section(ElfLoader *loader, ImageSection section) {
-    section.align = sound_alignment(section.align);
-    loader->end = MAX(loader->end, section.address + section.size);
-    if (section.size)
-        VEC_PUSH(&loader->image->arena, loader->image->sections, section);
-}
-
 uint64_t elf_add_made_up(ElfLoader *loader, const char *name, uint64_t size, SectionKind kind) {
-    uint64_t address = elf_reserve(loader, size, 16);
+    uint64_t address = builder_reserve(&loader->b, size, 16);
     uint8_t *bytes = ARENA_NEW(&loader->image->arena, uint8_t, size);
-    elf_add_section(loader, (ImageSection){name, address, size, loader->image->pointer_size, bytes,
-                                           kind, true});
+    builder_add_section(&loader->b, (ImageSection){name, address, size, loader->image->pointer_size,
+                                                   bytes, kind, true});
     return address;
 }
 
@@ -44,6 +21,8 @@ static SectionKind kind_of(const ElfSection *section) {
     static const char *const loader_names[] = {
         ".got",   ".eh_frame", ".interp", ".gcc_except_table", ".tm_clone_table",
         ".ctors", ".dtors",    ".sframe", ".stapsdt.base",     ".ARM.extab"};
+    if (elf_is_module_table(section->name))
+        return SECTION_LOADER;
     if (section->header.sh_flags & SHF_EXECINSTR) {
         bool stubs = g_str_has_prefix(section->name, ".plt") || g_str_equal(section->name, ".iplt");
         return stubs ? SECTION_STUBS : SECTION_CODE;
@@ -67,13 +46,13 @@ static bool is_constant(const ElfLoader *loader, const ElfSection *section) {
 
 static bool is_loaded(const ElfSection *section, bool thread_local) {
     uint64_t wanted = SHF_ALLOC | (thread_local ? SHF_TLS : 0);
-    return (section->header.sh_flags & (SHF_ALLOC | SHF_TLS)) == wanted;
+    return (section->header.sh_flags & (SHF_ALLOC | SHF_TLS)) == wanted && !section->is_repeat;
 }
 
 static bool check_range(uint64_t address, uint64_t size, GError **error) {
-    if (size > ELF_MAX_SIZE)
+    if (size > BUILDER_MAX_SIZE)
         return elf_damaged(error, "a part of it is larger than 64 GiB");
-    return address <= ELF_MAX_ADDRESS ||
+    return address <= BUILDER_MAX_ADDRESS ||
            error_set(error, "lies at a kernel's addresses; Assay reads programs and libraries");
 }
 
@@ -83,18 +62,19 @@ static bool add_sections(ElfLoader *loader, GError **error) {
         const GElf_Shdr *header = &section->header;
         if (!is_loaded(section, false))
             continue;
-        section->address = object
-                               ? elf_reserve(loader, header->sh_size, MAX(header->sh_addralign, 16))
-                               : header->sh_addr;
+        section->address =
+            object ? builder_reserve(&loader->b, header->sh_size, MAX(header->sh_addralign, 16))
+                   : header->sh_addr;
         if (!check_range(section->address, header->sh_size, error))
             return false;
         bool zeroed = header->sh_type == SHT_NOBITS;
         if (zeroed && header->sh_size && g_str_equal(section->name, ".text"))
             return error_set(error, "holds only debug data; give the program that it describes");
-        elf_add_section(loader, (ImageSection){section->name, section->address, header->sh_size,
-                                               header->sh_addralign,
-                                               zeroed ? NULL : loader->bytes + header->sh_offset,
-                                               kind_of(section), is_constant(loader, section)});
+        builder_add_section(&loader->b,
+                            (ImageSection){section->name, section->address, header->sh_size,
+                                           header->sh_addralign,
+                                           zeroed ? NULL : loader->b.bytes + header->sh_offset,
+                                           kind_of(section), is_constant(loader, section)});
     }
     return true;
 }
@@ -110,13 +90,14 @@ static bool add_segments(ElfLoader *loader, GError **error) {
         uint64_t zeros = segment->p_vaddr + filled;
         const char *name = code ? ".text" : constant ? ".rodata" : ".data";
         if (filled)
-            elf_add_section(loader, (ImageSection){name, segment->p_vaddr, filled,
-                                                   MIN(64, segment->p_vaddr & -segment->p_vaddr),
-                                                   loader->bytes + segment->p_offset,
-                                                   code ? SECTION_CODE : SECTION_DATA, constant});
-        elf_add_section(loader,
-                        (ImageSection){".bss", zeros, segment->p_memsz - filled,
-                                       MIN(64, zeros & -zeros), NULL, SECTION_DATA, constant});
+            builder_add_section(&loader->b,
+                                (ImageSection){name, segment->p_vaddr, filled,
+                                               MIN(64, segment->p_vaddr & -segment->p_vaddr),
+                                               loader->b.bytes + segment->p_offset,
+                                               code ? SECTION_CODE : SECTION_DATA, constant});
+        builder_add_section(&loader->b,
+                            (ImageSection){".bss", zeros, segment->p_memsz - filled,
+                                           MIN(64, zeros & -zeros), NULL, SECTION_DATA, constant});
     }
     return true;
 }
@@ -127,15 +108,42 @@ static void measure_thread_sections(ElfLoader *loader) {
     VEC_EACH (section, loader->sections) {
         if (!is_loaded(section, true))
             continue;
-        uint64_t align = sound_alignment(section->header.sh_addralign);
+        uint64_t align = builder_alignment(section->header.sh_addralign);
         section->address = align_up(thread->p_memsz, align);
-        thread->p_memsz = section->address + MIN(section->header.sh_size, ELF_MAX_SIZE);
+        thread->p_memsz = section->address + MIN(section->header.sh_size, BUILDER_MAX_SIZE);
         thread->p_align = MAX(thread->p_align, align);
     }
 }
 
 // The thread pointer lies either just past the data, which is padded to its alignment, or before
 // two words that the data follows.
+uint8_t *elf_add_thread_data(Builder *b, uint64_t size, uint64_t align, uint64_t skew) {
+    Image *image = b->image;
+    const ImageMember *member = image->index->member;
+    const ElfMachine *machine = elf_machine_of(image);
+    align = builder_alignment(align);
+    uint64_t padded = align_up(skew + size, align), start;
+    if (member) {
+        start = member->thread_data ? member->thread_data : builder_reserve(b, size, align);
+        image->index->thread_start = member->thread_data ? member->thread_start : start;
+        image->thread_pointer = member->thread_pointer;
+    } else {
+        b->end += PAGE + align;
+        start = builder_reserve(b, padded + PAGE, MAX(align, PAGE)) + skew;
+        image->index->thread_start = start;
+        image->thread_pointer =
+            machine && machine->thread_data_above
+                ? start - skew - align_up(2 * (uint64_t)image->pointer_size, align)
+                : start - skew + padded;
+    }
+    uint8_t *bytes = ARENA_NEW(&image->arena, uint8_t, size);
+    if (size)
+        VEC_PUSH(&image->arena, image->sections,
+                 (ImageSection){".tdata", start, size, skew ? skew & -skew : align, bytes,
+                                SECTION_THREAD, false});
+    return bytes;
+}
+
 static bool add_thread_data(ElfLoader *loader, GError **error) {
     Image *image = loader->image;
     GElf_Phdr *thread = &loader->thread;
@@ -144,19 +152,12 @@ static bool add_thread_data(ElfLoader *loader, GError **error) {
         *thread = *segment;
     else if (image->kind == IMAGE_OBJECT)
         measure_thread_sections(loader);
-    if (thread->p_memsz > MAX_THREAD_DATA)
+    if (thread->p_memsz > BUILDER_MAX_THREAD_DATA)
         return error_set(error, "has more than 256 MiB of thread-local data, which is the limit");
-
-    uint64_t align = sound_alignment(thread->p_align), size = thread->p_memsz;
-    uint64_t skew = thread->p_vaddr & (align - 1), padded = align_up(skew + size, align);
-    loader->end += PAGE + align;
-    uint64_t start = elf_reserve(loader, padded + PAGE, MAX(align, PAGE)) + skew;
-    image->index->thread_start = start;
-    image->thread_pointer = loader->machine && loader->machine->thread_data_above
-                                ? start - skew - align_up(2 * (uint64_t)image->pointer_size, align)
-                                : start - skew + padded;
-
-    uint8_t *bytes = ARENA_NEW(&image->arena, uint8_t, size);
+    uint64_t size = thread->p_memsz, align = builder_alignment(thread->p_align);
+    uint8_t *bytes = elf_add_thread_data(&loader->b, size, align, thread->p_vaddr & (align - 1));
+    uint64_t start =
+        size ? image->sections.at[image->sections.count - 1].address : image->index->thread_start;
     const Elf_Data *initial =
         elf_table(loader, thread->p_vaddr, MIN(thread->p_filesz, size), ELF_T_BYTE);
     if (initial)
@@ -165,12 +166,10 @@ static bool add_thread_data(ElfLoader *loader, GError **error) {
         if (image->kind != IMAGE_OBJECT || !is_loaded(section, true))
             continue;
         if (section->header.sh_type != SHT_NOBITS)
-            memcpy(bytes + section->address, loader->bytes + section->header.sh_offset,
+            memcpy(bytes + section->address, loader->b.bytes + section->header.sh_offset,
                    section->header.sh_size);
         section->address += start;
     }
-    elf_add_section(loader, (ImageSection){".tdata", start, size, skew ? skew & -skew : align,
-                                           bytes, SECTION_THREAD, false});
     return true;
 }
 
@@ -179,13 +178,40 @@ static bool fits_file(const ElfLoader *loader) {
     uint64_t total = 0;
     VEC_EACH (section, loader->image->sections)
         total += section->bytes ? section->size : 0;
-    return total <= 4 * (uint64_t)loader->size;
+    return total <= 4 * (uint64_t)loader->b.size;
+}
+
+// Like a linker, this keeps the first copy of an inline function and its data.
+static void mark_repeats(ElfLoader *loader, const ElfSection *group) {
+    const ImageMember *member = loader->image->index->member;
+    const Elf_Data *data = elf_rawdata(group->scn, NULL);
+    Reader words = reader_over(data ? data->d_buf : NULL, data ? data->d_size : 0);
+    GElf_Sym symbol;
+    if (!(reader_unsigned(&words, 4) & GRP_COMDAT) ||
+        group->header.sh_link >= loader->sections.count)
+        return;
+    const ElfSection *table = &loader->sections.at[group->header.sh_link];
+    if (!gelf_getsym(elf_getdata(table->scn, NULL), (int)group->header.sh_info, &symbol))
+        return;
+    const char *name =
+        elf_string(elf_section_strings(loader, table->header.sh_link), symbol.st_name);
+    const ImageMember *first = g_hash_table_lookup(member->groups, name);
+    if (!first && *name)
+        g_hash_table_insert(member->groups, (char *)name, (void *)member);
+    while (first && first != member && reader_left(&words)) {
+        uint64_t index = reader_unsigned(&words, 4);
+        if (index < loader->sections.count)
+            loader->sections.at[index].is_repeat = true;
+    }
 }
 
 bool elf_lay_out(ElfLoader *loader, GError **error) {
     Image *image = loader->image;
     if (image->kind == IMAGE_OBJECT)
-        loader->end = OBJECT_BASE;
+        loader->b.end = builder_object_base(&loader->b);
+    VEC_EACH (section, loader->sections)
+        if (image->index->member && section->header.sh_type == SHT_GROUP)
+            mark_repeats(loader, section);
     if (!add_sections(loader, error))
         return false;
     bool sound = image_sort_sections(image) && fits_file(loader);
@@ -198,7 +224,7 @@ bool elf_lay_out(ElfLoader *loader, GError **error) {
             return false;
         sound = image_sort_sections(image) && fits_file(loader);
         const GElf_Phdr *relro = elf_segment(loader, PT_GNU_RELRO);
-        if (sound && relro && relro->p_vaddr + relro->p_memsz <= loader->end + PAGE)
+        if (sound && relro && relro->p_vaddr + relro->p_memsz <= loader->b.end + PAGE)
             image_carve(image, relro->p_vaddr, relro->p_memsz, ".data.rel.ro", SECTION_DATA, true);
     }
     if (!sound)

@@ -1,9 +1,9 @@
 // The state shared by the steps that load an ELF file. elf.c runs them in the order given here.
 #pragma once
 
+#include "image/build.h"
 #include "image/code.h"
 #include "image/elf_machine.h"
-#include "image/loader.h"
 
 #include <gelf.h>
 
@@ -14,7 +14,7 @@ typedef struct {
     bool absolute;   // a number rather than an address
     bool is_function, is_got;
     uint64_t slot, thread_slot, descriptor,
-        veneer; // made up for a relocatable object, on first use
+        veneers[2]; // made up for a relocatable object, on first use
 } ElfTarget;
 
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
     Elf_Scn *scn;
     const char *name;
     uint64_t address; // in the image, or 0 if it is not loaded
+    bool is_repeat;   // of a group that an earlier member of its archive has
 } ElfSection;
 
 typedef struct {
@@ -41,10 +42,8 @@ typedef struct {
 } ElfRelocation;
 
 typedef struct {
+    Builder b;
     Image *image;
-    Arena scratch;
-    const uint8_t *bytes;
-    size_t size;
     Elf *elf;
     GElf_Ehdr header;
     const ElfMachine *machine; // NULL if Assay does not read its code
@@ -54,7 +53,6 @@ typedef struct {
     ElfStrings dynamic_strings;
     VEC(ElfTarget) targets;  // by index in the table that relocations refer to
     GElf_Phdr thread;        // the template of thread-local data in a linked file
-    uint64_t end;            // the first address past everything laid out so far
     ImageRange got, veneers; // made up for a relocatable object, as far as they are used
     VEC(ElfMapping) mappings;
     Addresses slots;     // that GLOB_DAT, JUMP_SLOT and the like filled
@@ -62,11 +60,6 @@ typedef struct {
     GHashTable *copies;  // the addresses that COPY relocations fill
     ImageRange frames;   // .eh_frame
 } ElfLoader;
-
-// These limits keep sums of addresses and sizes from wrapping.
-#define ELF_MAX_SIZE ((uint64_t)1 << 36)
-#define ELF_MAX_ALIGN ((uint64_t)1 << 30)
-#define ELF_MAX_ADDRESS ((uint64_t)1 << 62)
 
 // Android's packed relocations; the tag after each gives the size.
 enum { DT_ANDROID_REL = 0x6000000f, DT_ANDROID_RELA = 0x60000011, DT_ANDROID_RELR = 0x6fffe000 };
@@ -85,10 +78,6 @@ bool elf_damaged(GError **error, const char *what);
 
 // elf_layout.c
 bool elf_lay_out(ElfLoader *loader, GError **error);
-// Reserves made-up addresses past everything else.
-uint64_t elf_reserve(ElfLoader *loader, uint64_t size, uint64_t align);
-// Adds a section, unless it is empty.
-void elf_add_section(ElfLoader *loader, ImageSection section);
 // Adds a constant section of zeros past everything else, and returns its address.
 uint64_t elf_add_made_up(ElfLoader *loader, const char *name, uint64_t size, SectionKind kind);
 
@@ -104,9 +93,6 @@ void elf_relocate(ElfLoader *loader);
 bool elf_relocation(Elf_Data *table, int index, ElfRelocation *relocation);
 // The entries of a section, or NULL if it holds no relocations.
 Elf_Data *elf_relocations(const ElfSection *section);
-// False if no section has bytes there.
-bool elf_put_number(ElfLoader *loader, uint64_t place, unsigned size, uint64_t value);
-void elf_put_pointer(ElfLoader *loader, uint64_t place, unsigned size, uint64_t target);
 void elf_apply(ElfLoader *loader, const ElfRelocation *relocation);
 
 // elf_dynamic.c: applies the relocations of a linked file.
@@ -131,3 +117,8 @@ void elf_arm_reserve_veneers(ElfLoader *loader);
 // change the instruction, and the place that its distance is counted from.
 uint64_t elf_arm_branch(ElfLoader *loader, BranchKind kind, ElfTarget *target, uint64_t *place,
                         uint64_t *word);
+
+// elf_module.c
+bool elf_is_module_table(const char *name);
+// Rewrites the branch whose distance is at `place`, if it goes to one of the kernel's thunks.
+bool elf_replace_thunk(ElfLoader *loader, uint64_t place, const ElfTarget *target);

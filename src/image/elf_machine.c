@@ -180,7 +180,7 @@ FIELD(arm_movw,   .size = 4, .pieces = {{0, 12, 0}, {12, 4, 16}});
 FIELD(arm_movt,   .size = 4, .pieces = {{0, 12, 0}, {12, 4, 16}}, .shift = 16);
 FIELD(thumb_bl,   THUMB_LONG, .branch = BRANCH_THUMB_CALL);
 FIELD(thumb_b24,  THUMB_LONG, .branch = BRANCH_THUMB_JUMP);
-FIELD(thumb_b19,  .size = 4, .branch = BRANCH_THUMB_JUMP,
+FIELD(thumb_b19,  .size = 4, .branch = BRANCH_THUMB_CONDITION,
                   .pieces = {{1, 11, 16}, {12, 6, 0}, {18, 1, 29}, {19, 1, 27}, {20, 1, 10}});
 FIELD(thumb_b11,  .size = 2, .pieces = {{1, 11, 0}}, .branch = BRANCH_THUMB_JUMP);
 FIELD(thumb_b8,   .size = 2, .pieces = {{1, 8, 0}}, .branch = BRANCH_THUMB_JUMP);

@@ -40,6 +40,7 @@ typedef enum {
     BRANCH_ARM_JUMP,
     BRANCH_ARM_CALL, // calls can change to the other instruction set; jumps need a veneer
     BRANCH_THUMB_JUMP,
+    BRANCH_THUMB_CONDITION,
     BRANCH_THUMB_CALL,
 } BranchKind;
 

@@ -24,37 +24,13 @@ Elf_Data *elf_relocations(const ElfSection *section) {
     return type == SHT_REL || type == SHT_RELA ? elf_getdata(section->scn, NULL) : NULL;
 }
 
-// A section's bytes are the file's until something is written there.
-static uint8_t *writable_bytes(ElfLoader *loader, uint64_t address, unsigned size) {
-    Image *image = loader->image;
-    ImageSection *section = (ImageSection *)image_section(image, address);
-    if (!section || !section->bytes || size > section->size - (address - section->address))
-        return NULL;
-    if ((uintptr_t)section->bytes - (uintptr_t)loader->bytes < loader->size)
-        section->bytes = arena_copy(&image->arena, section->bytes, section->size);
-    return (uint8_t *)section->bytes + (address - section->address);
-}
-
-bool elf_put_number(ElfLoader *loader, uint64_t place, unsigned size, uint64_t value) {
-    uint8_t *bytes = writable_bytes(loader, place, size);
-    for (unsigned i = 0; bytes && i < size; i++)
-        bytes[i] = (uint8_t)(value >> 8 * i);
-    return bytes;
-}
-
-void elf_put_pointer(ElfLoader *loader, uint64_t place, unsigned size, uint64_t target) {
-    Image *image = loader->image;
-    if (elf_put_number(loader, place, size, target))
-        VEC_PUSH(&image->arena, image->pointers, (ImagePointer){place, target, (uint8_t)size});
-}
-
 static void put_address(ElfLoader *loader, uint64_t place, const ElfTarget *target,
                         uint64_t addend) {
     unsigned word = loader->image->pointer_size;
     if (target->absolute)
-        elf_put_number(loader, place, word, target->address + addend);
+        builder_put(&loader->b, place, word, target->address + addend);
     else
-        elf_put_pointer(loader, place, word, target->address + addend);
+        builder_put_pointer(&loader->b, place, word, target->address + addend);
 }
 
 // With no symbol, the addend is an offset in the file's own thread-local data.
@@ -64,8 +40,8 @@ static uint64_t thread_address(const ElfLoader *loader, const ElfTarget *target)
 
 static void put_descriptor(ElfLoader *loader, uint64_t place, uint64_t address) {
     unsigned word = loader->image->pointer_size;
-    elf_put_number(loader, place, word, MODULE);
-    elf_put_number(loader, place + word, word, address - loader->image->index->thread_start);
+    builder_put(&loader->b, place, word, MODULE);
+    builder_put(&loader->b, place + word, word, address - loader->image->index->thread_start);
 }
 
 // The program owns the memory, but a library gives the value, so it is no constant of ours.
@@ -102,8 +78,8 @@ static uint64_t find_target(ElfLoader *loader, RelocationTarget kind, ElfTarget 
         return target->slot;
     case TO_THREAD_SLOT:
         if (add_slot(loader, &target->thread_slot, 1))
-            elf_put_number(loader, target->thread_slot, image->pointer_size,
-                           target->address - image->thread_pointer);
+            builder_put(&loader->b, target->thread_slot, image->pointer_size,
+                        target->address - image->thread_pointer);
         return target->thread_slot;
     case TO_MODULE:
     case TO_DESCRIPTOR:
@@ -152,10 +128,10 @@ static void fill(ElfLoader *loader, RelocationTarget kind, const ElfRelocation *
     if (kind == FILL_DESCRIPTOR)
         put_descriptor(loader, place, thread_address(loader, target) + addend);
     else if (kind == FILL_MODULE)
-        elf_put_number(loader, place, image->pointer_size, MODULE);
+        builder_put(&loader->b, place, image->pointer_size, MODULE);
     else
         put_address(loader, place, target, addend);
-    VEC_PUSH(&loader->scratch, loader->slots, place);
+    VEC_PUSH(&loader->b.scratch, loader->slots, place);
 }
 
 static void store(ElfLoader *loader, const RelocationRule *rule, const ElfRelocation *relocation,
@@ -167,6 +143,8 @@ static void store(ElfLoader *loader, const RelocationRule *rule, const ElfReloca
         image_add_problem(image, "a relocation lies outside its section");
         return;
     }
+    if (field->branch && elf_replace_thunk(loader, place, target))
+        return;
     uint64_t addend = relocation->has_addend ? relocation->addend : field_read(field, word);
     RelocationOrigin origin = origin_of(image, rule, place);
     uint64_t address = field->branch > BRANCH_PLAIN
@@ -179,13 +157,13 @@ static void store(ElfLoader *loader, const RelocationRule *rule, const ElfReloca
     if (field->branch && (field_read(field, word) ^ value) & bits_mask(image->pointer_size) & ~3ULL)
         image_add_problem(image, "a branch does not reach its target");
     bool is_number = rule->target == TO_SYMBOL && target->absolute && !target->is_got;
-    if (elf_put_number(loader, place, field->size, word) && origin == FROM_ZERO && !is_number &&
+    if (builder_put(&loader->b, place, field->size, word) && origin == FROM_ZERO && !is_number &&
         !field->is_partial)
         VEC_PUSH(&image->arena, image->pointers, (ImagePointer){place, address, field->size});
     if (rule->target == TO_RESOLVER)
-        VEC_PUSH(&loader->scratch, loader->resolvers, address);
+        VEC_PUSH(&loader->b.scratch, loader->resolvers, address);
     if (rule->target == TO_THREAD && image->kind != IMAGE_OBJECT)
-        VEC_PUSH(&loader->scratch, loader->slots, place);
+        VEC_PUSH(&loader->b.scratch, loader->slots, place);
 }
 
 void elf_apply(ElfLoader *loader, const ElfRelocation *relocation) {
@@ -238,7 +216,7 @@ void elf_relocate(ElfLoader *loader) {
         elf_relocate_linked(loader);
     } else {
         // Code takes the address of a GOT that may have no slots.
-        loader->got.size = image->pointer_size;
+        loader->got.size = image->index->member ? 0 : image->pointer_size;
         VEC_EACH (section, loader->sections)
             if (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL)
                 relocate_section(loader, section);

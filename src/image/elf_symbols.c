@@ -3,14 +3,7 @@
 
 #include "base/bits.h"
 
-enum {
-    VERSION_MASK = 0x7fff,
-    FUNCTION_ROOM = 16,
-    // Code may add any constant to the address of imported data, and the sum must stay in its room.
-    DATA_ROOM = 4 << 20,
-    // An object's 32-bit relocations must reach every room.
-    ALL_ROOMS = 1 << 30,
-};
+enum { VERSION_MASK = 0x7fff };
 
 typedef struct {
     Elf_Data *symbols;
@@ -75,10 +68,11 @@ static ImageSymbol describe(ElfLoader *loader, const Table *table, int index, co
     ImageSymbol symbol = {
         .name = elf_string(table->strings, sym->st_name),
         .version = version_of(table, index),
-        .size = undefined ? 0 : MIN(sym->st_size, ELF_MAX_SIZE),
+        .size = undefined ? 0 : MIN(sym->st_size, BUILDER_MAX_SIZE),
         .imported = undefined,
         .exported = table->is_target && !undefined && binding != STB_LOCAL,
-        .weak = binding == STB_WEAK,
+        .weak =
+            binding == STB_WEAK || (sym->st_shndx == SHN_COMMON && loader->image->index->member),
         .thread_local = type == STT_TLS,
         .resolver = type == STT_GNU_IFUNC && !undefined,
     };
@@ -109,9 +103,9 @@ static bool locate(ElfLoader *loader, const GElf_Sym *sym, uint32_t section, uin
     }
     if (sym->st_shndx == SHN_COMMON) {
         uint64_t size = MIN(sym->st_size, UINT32_MAX);
-        *address = elf_reserve(loader, size, MAX(sym->st_value, 16));
-        elf_add_section(loader, (ImageSection){"COMMON", *address, size, sym->st_value, NULL,
-                                               SECTION_DATA, false});
+        *address = builder_reserve(&loader->b, size, MAX(sym->st_value, 16));
+        builder_add_section(&loader->b, (ImageSection){"COMMON", *address, size, sym->st_value,
+                                                       NULL, SECTION_DATA, false});
         return true;
     }
     if (section >= loader->sections.count || !loader->sections.at[section].address)
@@ -126,8 +120,11 @@ static void read_table(ElfLoader *loader, const Table *table) {
     uint32_t extended = 0;
     for (int i = 0; gelf_getsymshndx(table->symbols, table->section_indices, i, &sym, &extended);
          i++) {
-        ImageSymbol symbol = describe(loader, table, i, &sym);
         uint32_t section = sym.st_shndx == SHN_XINDEX ? extended : sym.st_shndx;
+        if (section < loader->sections.count && loader->sections.at[section].is_repeat &&
+            GELF_ST_BIND(sym.st_info) != STB_LOCAL)
+            sym.st_shndx = SHN_UNDEF;
+        ImageSymbol symbol = describe(loader, table, i, &sym);
         bool placed = symbol.imported ? table->is_target && *symbol.name
                                       : locate(loader, &sym, section, &symbol.address);
         ElfTarget target = {.address = symbol.address,
@@ -143,7 +140,7 @@ static void read_table(ElfLoader *loader, const Table *table) {
             target.symbol = image->symbols.count;
         }
         if (table->is_target)
-            VEC_PUSH(&loader->scratch, loader->targets, target);
+            VEC_PUSH(&loader->b.scratch, loader->targets, target);
     }
 }
 
@@ -179,8 +176,8 @@ static void read_dynamic_symbols(ElfLoader *loader) {
 // The symbols that `strip` moved to a debug file, whose sections are numbered as the image's are.
 static void read_debug_symbols(ElfLoader *loader, GBytes *file) {
     ElfLoader debug = {0};
-    debug.bytes = g_bytes_get_data(file, &debug.size);
-    debug.elf = elf_memory((char *)debug.bytes, debug.size);
+    debug.b.bytes = g_bytes_get_data(file, &debug.b.size);
+    debug.elf = elf_memory((char *)debug.b.bytes, debug.b.size);
     GElf_Shdr header;
     for (Elf_Scn *scn = NULL; (scn = elf_nextscn(debug.elf, scn));)
         if (gelf_getshdr(scn, &header) && header.sh_type == SHT_SYMTAB)
@@ -209,29 +206,20 @@ static void read_static_symbols(ElfLoader *loader) {
     read_table(loader, &table);
 }
 
-// Functions come first, since branches do not reach far.
+// In an archive, a weak or a common symbol may stand for another member's.
 static void place_imports(ElfLoader *loader) {
-    Image *image = loader->image;
-    uint64_t data_count = 0, data_room = DATA_ROOM;
-    VEC_EACH (symbol, image->symbols)
-        data_count += symbol->imported && symbol->kind != SYMBOL_FUNCTION;
-    uint64_t start = elf_reserve(loader, 0, 0x1000), end = start;
-    uint64_t space = MIN(ALL_ROOMS, (bits_mask(image->pointer_size) - start) / 2);
-    while (data_room > FUNCTION_ROOM && data_room * data_count > space)
-        data_room /= 2;
-    for (int functions = 1; functions >= 0; functions--)
-        VEC_EACH (target, loader->targets) {
-            ImageSymbol *symbol = target->symbol ? &image->symbols.at[target->symbol - 1] : NULL;
-            if (!symbol || !symbol->imported || (symbol->kind == SYMBOL_FUNCTION) != functions)
-                continue;
-            ImageRange room = {.address = end, .size = functions ? FUNCTION_ROOM : data_room};
-            // `array[i - 1]` names an address before its array.
-            target->address = symbol->address = end + (functions ? 0 : data_room / 8);
-            VEC_PUSH(&image->arena, image->index->rooms, room);
-            end += room.size;
-        }
-    elf_add_section(
-        loader, (ImageSection){"imports", start, end - start, 16, NULL, SECTION_IMPORTS, false});
+    const Image *image = loader->image;
+    builder_place_imports(&loader->b);
+    VEC_EACH (target, loader->targets) {
+        const ImageSymbol *symbol = target->symbol ? &image->symbols.at[target->symbol - 1] : NULL;
+        uint64_t linked = symbol && symbol->exported && symbol->weak
+                              ? builder_linked_address(&loader->b, symbol->name)
+                              : 0;
+        if (symbol)
+            target->address = linked             ? linked
+                              : symbol->imported ? symbol->address
+                                                 : target->address;
+    }
 }
 
 // An object's imports have no types, but one that a branch goes to is a function.
@@ -255,9 +243,6 @@ static void make_up_got(ElfLoader *loader) {
     // No symbol needs more than a slot, a thread-local slot and a descriptor.
     uint64_t size = ((uint64_t)loader->targets.count + 1) * 4 * loader->image->pointer_size;
     loader->got.address = elf_add_made_up(loader, ".got", size, SECTION_LOADER);
-    VEC_EACH (target, loader->targets)
-        if (target->is_got)
-            target->address = loader->got.address;
 }
 
 // Where _GLOBAL_OFFSET_TABLE_ is.
@@ -281,6 +266,14 @@ void elf_read_symbols(ElfLoader *loader) {
             elf_arm_reserve_veneers(loader);
         make_up_got(loader);
     }
-    image->anchor = find_got(loader);
+    ImageMember *member = image->index->member;
+    image->anchor = member ? member->anchor : find_got(loader);
+    VEC_EACH (target, loader->targets)
+        if (target->is_got)
+            target->address = image->anchor;
+    if (member) {
+        member->end = loader->b.end;
+        image_sort_sections(image);
+    }
     place_imports(loader);
 }

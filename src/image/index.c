@@ -1,4 +1,5 @@
 // Puts what a loader found in order, so that lookups can search it.
+#include "image/code.h"
 #include "image/loader.h"
 
 #include <stdlib.h>
@@ -156,4 +157,57 @@ void image_build_index(Image *image) {
     image_sort_pointers(image);
     SORT(image->unwind, compare_ranges);
     SORT(image->literals, compare_ranges);
+    SORT(image->index->fields, compare_ranges);
+}
+
+void image_add_symbols(Image *image, const ImageSymbol *symbols, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        VEC_PUSH(&image->arena, image->symbols, symbols[i]);
+    g_hash_table_unref(image->index->names);
+    image->index->extents.count = 0;
+    index_symbols(image);
+    index_extents(image);
+}
+
+static ImageSection part_of(const ImageSection *whole, uint64_t start, uint64_t end) {
+    ImageSection part = *whole;
+    part.address = start;
+    part.size = end - start;
+    part.align = start ? MIN(whole->align, start & -start) : whole->align;
+    part.bytes = whole->bytes ? whole->bytes + (start - whole->address) : NULL;
+    return part;
+}
+
+// As image_carve for each range, in one pass.
+static void carve_all(Image *image, const ImageRange *range, uint32_t count, const char *name,
+                      SectionKind kind) {
+    __typeof__(image->sections) old = image->sections;
+    image->sections = (__typeof__(old)){0};
+    VEC_EACH (section, old)
+        for (uint64_t at = section->address, end = at + section->size; at < end;) {
+            for (; count && range->address + range->size <= at; count--)
+                range++;
+            bool inside = count && range->address <= at;
+            uint64_t next = !count ? end : inside ? range->address + range->size : range->address;
+            ImageSection part = part_of(section, at, MIN(next, end));
+            if (inside) {
+                part.name = name;
+                part.kind = kind;
+                part.bytes = kind == SECTION_IMPORTS ? NULL : part.bytes;
+                part.constant = kind != SECTION_IMPORTS;
+            }
+            VEC_PUSH(&image->arena, image->sections, part);
+            at += part.size;
+        }
+}
+
+void image_mark_data(Image *image, const ImageRange *ranges, uint32_t count) {
+    carve_all(image, ranges, count, ".rodata", SECTION_DATA);
+    if (image->fixed)
+        image_guess_pointers(image);
+}
+
+void image_mark_imports(Image *image, const ImageRange *ranges, uint32_t count) {
+    carve_all(image, ranges, count, "library", SECTION_IMPORTS);
+    image->is_static = false;
 }

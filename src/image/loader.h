@@ -21,6 +21,16 @@ typedef struct {
     uint64_t address, data;
 } HandlerTable;
 
+// How an object is laid out as a member of an archive.
+typedef struct {
+    uint64_t base, end; // of its own sections; its loader may set the second
+    uint64_t anchor;
+    GHashTable *groups; // from the name of each group of sections to the first member that has it
+    // The rest are 0 while the archive is first read.
+    GHashTable *addresses;                              // from each shared name to a uint64_t
+    uint64_t thread_pointer, thread_start, thread_data; // the archive's, and this member's part
+} ImageMember;
+
 struct ImageIndex {
     GBytes *file;
     ImageOptions options;
@@ -31,6 +41,9 @@ struct ImageIndex {
     GHashTable *names;           // to the best ImageSymbol of each
     VEC(Extent) extents;         // sorted, and no two overlap
     VEC(ImageRange) rooms;       // sorted: the part of SECTION_IMPORTS that each import has
+    VEC(ImageRange) fields;      // sorted: what an object's relocations wrote in its code
+    ImageMember *member;         // NULL unless it is being loaded as one
+    Arena members;               // what an archive's sections and names point into
     const struct PeFile *pe;
     const struct MachoFile *macho;
     const struct Pdb *pdb;
@@ -69,7 +82,15 @@ bool image_name_vtables(Image *image);
 
 bool elf_load(Image *image, const uint8_t *bytes, size_t size, GError **error);
 bool pe_load(Image *image, const uint8_t *bytes, size_t size, GError **error);
+bool coff_is_import(const uint8_t *bytes, size_t size);
 bool coff_is_object(const uint8_t *bytes, size_t size);
 bool coff_load(Image *image, const uint8_t *bytes, size_t size, GError **error);
 bool macho_is_file(const uint8_t *bytes, size_t size);
 bool macho_load(Image *image, const uint8_t *bytes, size_t size, GError **error);
+bool archive_is_file(const uint8_t *bytes, size_t size);
+bool archive_load(Image *image, const uint8_t *bytes, size_t size, GError **error);
+bool raw_load(Image *image, const uint8_t *bytes, size_t size, GError **error);
+// Whether `arch`, as a user gives it, means that processor.
+bool raw_names_machine(const char *arch, ImageMachine machine);
+// Loads a member of an archive.
+bool image_load_object(Image *image, const uint8_t *bytes, size_t size, GError **error);

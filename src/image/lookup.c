@@ -94,3 +94,10 @@ uint64_t image_code_address(const Image *image, uint64_t address) {
     }
     return address | image->mode_bit;
 }
+
+const ImageRange *image_field(const Image *image, uint64_t address, uint64_t size) {
+    uint32_t next = address ? COUNT_UP_TO(image->index->fields, address - 1) : 0;
+    const ImageRange *field =
+        next < image->index->fields.count ? &image->index->fields.at[next] : NULL;
+    return field && field->address - address < size ? field : NULL;
+}

@@ -369,7 +369,7 @@ static void lay_out(MachoLoader *l) {
     Image *image = l->image;
     const MachoFile *file = l->file;
     if (image->kind == IMAGE_OBJECT)
-        l->bias = BUILDER_OBJECT_BASE;
+        l->bias = (builder_object_base(&l->b) + PAGE - 1) & -(uint64_t)PAGE;
     else
         builder_add_section(&l->b, (ImageSection){"headers", l->base, l->headers_size, PAGE,
                                                   l->b.bytes, SECTION_LOADER, true});

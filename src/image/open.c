@@ -1,5 +1,5 @@
 // Opens a file, tells its format, and hands it to that format's loader.
-#include "image/loader.h"
+#include "image/macho_loader.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -10,7 +10,9 @@ typedef struct {
 } OtherFormat;
 
 static const OtherFormat other_formats[] = {
-    {"!<arch>\n", "is an archive; unpack it with `ar x` and give one of its objects"},
+    {"BC\xc0\xde", "is LLVM bitcode, and has no machine code yet; link it and give the result"},
+    {"\xfd\x37zXZ", "is compressed with xz; unpack it first"},
+    {"\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it first"},
     {"#!", "is a script, not machine code; read it as text"},
     {"\x1f\x8b", "is compressed with gzip; unpack it first"},
 };
@@ -19,9 +21,7 @@ static bool starts_with(const uint8_t *bytes, size_t size, const char *magic) {
     return size >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0;
 }
 
-static bool load(Image *image, GError **error) {
-    size_t size;
-    const uint8_t *bytes = g_bytes_get_data(image->index->file, &size);
+static bool load_format(Image *image, const uint8_t *bytes, size_t size, GError **error) {
     if (starts_with(bytes, size, "\177ELF"))
         return elf_load(image, bytes, size, error);
     if (starts_with(bytes, size, "MZ"))
@@ -33,8 +33,50 @@ static bool load(Image *image, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(other_formats); i++)
         if (starts_with(bytes, size, other_formats[i].magic))
             return error_set(error, "%s", other_formats[i].refusal);
-    return error_set(error, "is %s; give an ELF, PE or Mach-O file",
-                     size ? "not an executable" : "empty");
+    if (!size || image->index->member)
+        return error_set(error, "is %s", size ? "not an object" : "empty");
+    return error_set(error, "is not an executable; give an ELF, PE or Mach-O file, or name a raw "
+                            "image's processor with --arch");
+}
+
+bool image_load_object(Image *image, const uint8_t *bytes, size_t size, GError **error) {
+    return load_format(image, bytes, size, error) &&
+           (image->kind == IMAGE_OBJECT || error_set(error, "is linked already"));
+}
+
+// Firmware may start with anything, and so as a file with a short magic number does.
+static bool is_raw(const ImageOptions *options, const uint8_t *bytes, size_t size) {
+    if (!options->arch || !size || starts_with(bytes, size, "\177ELF") ||
+        macho_is_file(bytes, size) || archive_is_file(bytes, size))
+        return false;
+    return options->has_base || !(starts_with(bytes, size, "MZ") || coff_is_object(bytes, size));
+}
+
+static bool load(Image *image, GError **error) {
+    const ImageOptions *options = &image->index->options;
+    size_t size;
+    const uint8_t *bytes = g_bytes_get_data(image->index->file, &size);
+    if (is_raw(options, bytes, size))
+        return raw_load(image, bytes, size, error);
+    if (options->has_base)
+        return error_set(error, "%s",
+                         options->arch ? "has addresses of its own; leave out --base"
+                                       : "--base is for raw images, which need --arch too");
+    g_autoptr(GString) names = g_string_new(NULL);
+    Reader slice = macho_slice(reader_over(bytes, size), options->arch, names);
+    if (!archive_is_file(slice.at, reader_left(&slice))) {
+        if (!load_format(image, bytes, size, error))
+            return false;
+    } else {
+        image->slices = names->len ? arena_printf(&image->arena, "%s", names->str) : NULL;
+        if (!archive_load(image, slice.at, reader_left(&slice), error))
+            return false;
+    }
+    if (options->arch && image->format != IMAGE_MACHO &&
+        !raw_names_machine(options->arch, image->machine))
+        return error_set(error, "is for %s, not %s; leave out --arch", image->machine_name,
+                         options->arch);
+    return true;
 }
 
 static Image *image_new(const char *path, GBytes *file, const ImageOptions *options,
@@ -104,6 +146,7 @@ void image_close(Image *image) {
     g_bytes_unref(image->index->debug);
     VEC_EACH (kept, image->index->kept)
         g_bytes_unref(*kept);
+    arena_free(&image->index->members);
     arena_free(&image->arena);
     g_free(image);
 }

@@ -56,7 +56,7 @@ void functions_name(Discovery *d) {
     dividers_reserve_names(&names);
     const char **guesses = known_guess_names(program, &program->arena);
     VEC_EACH (function, program->functions) {
-        const char *guess = function->address == d->win_main
+        const char *guess = d->win_main && function->address == d->win_main
                                 ? "WinMain"
                                 : guesses[function - program->functions.at];
         char fallback[sizeof "fn_" + 16];
@@ -78,8 +78,10 @@ void functions_publish(Discovery *d) {
         Function *function = &program->functions.at[start->routine->index];
         *function = start->routine->function;
         function->exported = function->symbol && function->symbol->exported;
-        if (function->helper == HELPER_INLINE && function->blocks.count > 1)
+        if (function->helper == HELPER_INLINE && function->blocks.count > 1) {
             helpers_straighten(function);
+            start->routine->transfers.count = 0;
+        }
     }
     link_calls(d);
     spread_clobbers(d);

@@ -69,12 +69,42 @@ static bool is_function(const GapSearch *search, const Routine *trial) {
            !(d->arch->code_alignment > 1 && only_runs_on(trial));
 }
 
+// A raw image has data in its gaps, and much data reads as instructions.
+static bool is_doubtful(const GapSearch *search, const Routine *trial) {
+    enum { TEXT_BYTES = 8 };
+    const Discovery *d = search->d;
+    size_t available, printable = 0;
+    const uint8_t *bytes = image_bytes(d->image, map_byte(d, trial->function.address), &available);
+    while (printable < MIN(available, TEXT_BYTES) && g_ascii_isprint(bytes[printable]))
+        printable++;
+    bool ends = trial->has_returns;
+    VEC_EACH (transfer, trial->transfers) {
+        if (transfer->target && !map_is_code(d, transfer->target))
+            return true;
+        ends |= transfer->callee && transfer->kind != EDGE_FALL && transfer->kind != EDGE_BRANCH;
+    }
+    VEC_EACH (block, trial->function.blocks)
+        if (block->size ? routine_is_away(trial, block->address) : block->address == trial->end)
+            return true;
+    return printable == TEXT_BYTES || !ends;
+}
+
+// After data, only a pointer says where code starts again.
+static uint64_t next_taken(const GapSearch *search, uint64_t byte, uint64_t end) {
+    uint32_t next = SORTED_RANK(search->taken, byte | search->d->image->mode_bit);
+    while (next < search->taken.count && search->taken.at[next] < end &&
+           map_is_data(search->d, search->taken.at[next]))
+        next++;
+    return next < search->taken.count ? MIN(search->taken.at[next], end) : end;
+}
+
 static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned worker) {
     const GapSearch *search = context;
     const Discovery *d = search->d;
     Worker *own = &d->workers[worker];
     Gap *gap = &search->gaps.at[index];
     ByteRanges data = {0};
+    bool is_raw = d->image->format == IMAGE_RAW;
     for (uint64_t at = gap->address; (at = skip_filler(search, &data, at, gap->end)) < gap->end;) {
         Routine trial = {.function.address = code_at(search, at)};
         routine_trace(d, &trial, scratch, scratch, scratch, &own->values);
@@ -82,8 +112,10 @@ static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned w
             trial = (Routine){.function.address = at | d->image->mode_bit};
             routine_trace(d, &trial, scratch, scratch, scratch, &own->values);
         }
-        if (is_function(search, &trial))
+        if (is_function(search, &trial) && !(is_raw && is_doubtful(search, &trial)))
             VEC_PUSH(&own->notes, gap->found, trial.function.address);
+        else if (is_raw)
+            trial.reach = next_taken(search, at, gap->end);
         data.count = 0;
         VEC_EACH (literal, trial.data)
             VEC_PUSH(&own->notes, data, *literal);

@@ -134,7 +134,8 @@ bool stubs_claim(Discovery *d, uint64_t address) {
     const ImageSection *section = target ? image_section(image, target) : NULL;
     if (!section || target == address)
         return false;
-    bool is_veneer = section->kind <= SECTION_STUBS && !reads_slot && d->arch->code_alignment > 1;
+    bool is_veneer = (section->kind <= SECTION_STUBS || section->kind == SECTION_IMPORTS) &&
+                     !reads_slot && d->arch->code_alignment > 1;
     if (!is_veneer && (section->kind != SECTION_IMPORTS || d->has_stub_section))
         return false;
     VEC_PUSH(&d->arena, d->new_stubs, (Stub){address, program_resolve(d->program, target)});

@@ -77,8 +77,10 @@ static uint32_t add_instruction(Trace *t, uint32_t from, EdgeKind edge, uint64_t
     const Arch *arch = t->d->arch;
     RegisterSet stack = register_bit(arch->stack_pointer);
     step->framed |= (instruction->writes & stack) != 0;
+    step->pushes = instruction->writes == stack && instruction->flow == FLOW_NEXT;
+    // A push and a pop are a short way to load a number.
     step->restores =
-        instruction->writes & stack &&
+        !t->steps.at[from].pushes && instruction->writes & stack &&
         instruction->writes & ~(stack | arch->convention->clobbered | register_bit(arch->flags));
     step->names_address = instruction->reference_count;
     t->routine->names_addresses |= step->names_address;

@@ -17,6 +17,7 @@ typedef struct {
     bool framed;  // the path has moved the stack pointer, up to and including this step
     bool padding, indirect;
     bool names_address;
+    bool pushes;                   // or does something else that changes only the stack pointer
     bool restores;                 // it pops a register that calls preserve
     bool is_built;                 // its target comes from earlier instructions
     uint8_t context, next_context; // its own, and its successors'; see arch_within
