@@ -61,8 +61,9 @@ typedef struct {
     // Words that were stored just above the stack pointer, and those that can only be arguments.
     uint16_t stored_words, passed_words;
     uint64_t stored_mask; // the lowest words that were stored, with any gaps
-    IrRefs words;  // as lifted: what is surely stored at the start of each of the lowest, or 0
-    uint16_t pops; // bytes that the callee takes off the stack
+    IrRefs words; // as lifted: what is surely stored at the start of each of the lowest, or 0
+    uint64_t split_mask; // those of them that some store starts in the middle of
+    uint16_t pops;       // bytes that the callee takes off the stack
     bool is_call, is_tail;
     bool tries_buffer; // it stands for all of the inline getc or putc that it is part of
     bool padded;       // a return that follows a no-op, as unoptimised void functions have

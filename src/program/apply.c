@@ -87,6 +87,14 @@ static IrRef on_stack(Apply *a, IrRef address, unsigned size) {
     return value ? value : place.offset < 0 ? ir_undef(f, size) : ir_load(f, size, address);
 }
 
+// Where every argument has a word to itself, the rest of the word is left from other calls.
+static unsigned stored_size(const Apply *a, const Site *site, const Location *location) {
+    IrRef stored = site_argument(a->analysis, a->f, site, location);
+    bool is_alone = stored && a->analysis->convention->shares_positions &&
+                    !(site->split_mask >> location->offset / a->analysis->word & 1);
+    return is_alone ? MIN(ir_size(a->f, stored), location->size) : location->size;
+}
+
 static void apply_call(Apply *a, IrRef old) {
     IrFunc *f = a->f;
     IrNode node = ir_node(f, old);
@@ -96,11 +104,13 @@ static void apply_call(Apply *a, IrRef old) {
     IrRefs arguments = {0};
     f->site = f->sites[old];
     VEC_EACH (location, site->prototype.parameters)
-        VEC_PUSH(
-            f->arena, arguments,
-            location->reg != ARCH_NO_REGISTER
-                ? in_register(a, old, *location)
-                : on_stack(a, ir_binary_const(f, IR_ADD, stack, location->offset), location->size));
+        VEC_PUSH(f->arena, arguments,
+                 location->reg != ARCH_NO_REGISTER
+                     ? in_register(a, old, *location)
+                     : ir_resize(f,
+                                 on_stack(a, ir_binary_const(f, IR_ADD, stack, location->offset),
+                                          stored_size(a, site, location)),
+                                 location->size));
     node.size = results->count == 1 ? results->at[0].size : 0;
     node.a = site->target ? ir_leaf(f, IR_ADDR, site->target) : node.a;
     IrRef call = ir_add(f, node, arguments.at, arguments.count);

@@ -12,6 +12,7 @@ typedef struct {
     bool pending;  // from a call whose results are not known yet
     bool is_whole; // loaded, given by a call, or moved from an integer register
     bool is_high;  // evidently the upper half of a wider value
+    bool is_wide;  // more than a truth value on some path
     bool is_small; // a truth value or a float, over whatever the register held before
     uint8_t size;
 } Origin;
@@ -101,6 +102,7 @@ static void follow(Trace *trace, IrRef ref) {
         origin->undefined |= size == 0 && !moved;
         origin->from_call |= size > 0 && !moved;
         origin->is_whole |= size > 0;
+        origin->is_wide = true;
         if (size > 0 || moved)
             found(trace, size > 0 && (!moved || trace->is_float) ? size : node->size);
     } else if (node->op == IR_INSERT && !node->aux && node->size == 8 &&
@@ -116,6 +118,7 @@ static void follow(Trace *trace, IrRef ref) {
         origin->is_whole |= node->op == IR_LOAD || node->op == IR_OR || node->op == IR_INSERT ||
                             node->op == IR_SHL || node->op == IR_PARAM ||
                             (node->op == IR_CONST && node->imm);
+        origin->is_wide |= ir_maybe_ones(f, ref) > 1;
         origin->is_high |= node->size == 4 && is_high(f, ref, 2);
         found(trace, ir_maybe_ones(f, ref) >> 32 ? 8 : 4);
     }
@@ -219,6 +222,10 @@ static bool continues(const Solver *solver, uint32_t function, const Returned *v
     if (solver->wanted >> index & 1 && analysis->program->functions.at[function].address_taken &&
         origin.defined && !origin.undefined)
         return true;
+    Origin first = values[0].origin;
+    if (analysis->word == 4 && index == 1 && !first.is_wide && !first.unchanged &&
+        !values[index].fresh)
+        return false;
     // Two of these float registers make a double, which has no reason to be written last.
     if (index == analysis->first_float + 1U && analysis->convention->float_size == 4)
         return !origin.undefined &&

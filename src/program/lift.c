@@ -116,6 +116,20 @@ static IrRef last_effect(const IrFunc *f, uint32_t count) {
     return pinned->count > count ? pinned->at[pinned->count - 1] : 0;
 }
 
+// A helper may be given the size of the frame that it is to make.
+static void take_pushed(Lifting *l, IrRef load) {
+    const IrFunc *f = l->f;
+    VEC_EACH (ref, f->blocks.at[f->block].pinned) {
+        const IrNode *store = &f->nodes[*ref];
+        if (store->op != IR_STORE || store->aux != STORE_OPTIONAL || store->a != f->nodes[load].a ||
+            ir_op(f, store->b) != IR_CONST || f->block != 1)
+            continue;
+        for (unsigned reg = 0; reg < l->arch->register_count; reg++)
+            if (l->lifter.registers[reg] == load && ir_size(f, store->b) == ir_size(f, load))
+                l->lifter.registers[reg] = store->b;
+    }
+}
+
 // Lifts the instruction on trial.
 static bool takes_reserved(Lifting *l, uint64_t address) {
     Lifter before = l->lifter;
@@ -161,6 +175,8 @@ bool lift_instructions(Lifting *l, const CodeBlock *code) {
             return false;
         }
         IrRef effect = last_effect(f, effects);
+        if (l->inlines && ir_op(f, effect) == IR_LOAD)
+            take_pushed(l, effect);
         note_usage(l, effect);
         // A probe of the stack stores what it has just loaded.
         if (ir_op(f, effect) == IR_STORE && f->nodes[effect].b > loaded &&

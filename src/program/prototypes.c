@@ -77,7 +77,9 @@ static void solve_stack(Solver *solver) {
                 const Site *site = &other->sites.at[caller->site];
                 uint32_t given = site->is_tail ? other->stack_sizes.count : site->stored_words;
                 words = given ? MIN(words, given) : words;
-                passed = MAX(passed, site->is_tail ? 0 : site->passed_words);
+                // It may be variadic in a way that shows no list, as it can't under System V.
+                if (!site->is_tail && solver->analysis->convention->structs != STRUCTS_BY_WORD)
+                    passed = MAX(passed, site->passed_words);
             }
             changed |= extend_stack(solver, body, MAX(words == UINT32_MAX ? 0 : words, passed));
         }

@@ -46,6 +46,8 @@ static void note_word(const Survey *s, IrRef store, uint64_t offset, const uint6
     enum { MOST_WORDS = 64 };
     IrRefs *words = &s->site->words;
     uint64_t word = offset / s->f->pointer_size;
+    if (offset % s->f->pointer_size && word < MOST_WORDS)
+        s->site->split_mask |= (uint64_t)1 << word;
     if (ir_op(s->f, store) != IR_STORE || offset % s->f->pointer_size || word >= MOST_WORDS ||
         bitset_has(stored, word))
         return;
@@ -343,23 +345,30 @@ static bool is_meant(const Survey *s, IrRef store) {
 }
 
 // Code that records every register, for a crash report or for setjmp, takes none as an argument.
+// It stores all those that calls keep, or the segment registers too.
+static bool dumps_registers(const Survey *s, const IrBlock *block) {
+    const IrFunc *f = s->f;
+    const Convention *convention = s->analysis->convention;
+    unsigned kept = 0, segments = 0;
+    VEC_EACH (ref, block->pinned) {
+        IrNode store = ir_node(f, *ref),
+               value = ir_node(f, store.op == IR_STORE && !store.aux ? store.b : 0);
+        kept += value.op == IR_PARAM && !(register_bit(value.aux) & convention->clobbered);
+        segments += value.op == IR_INTRINSIC && value.size == 2;
+    }
+    return segments > 1 || kept >= convention->private_arguments.count;
+}
+
 static void ignore_dumps(const Survey *s) {
     IrFunc *f = s->f;
-    const Convention *convention = s->analysis->convention;
     VEC_EACH (block, f->blocks) {
-        unsigned kept = 0;
-        for (unsigned pass = 0; convention->private_arguments.count && pass < 2; pass++) {
-            VEC_EACH (ref, block->pinned) {
-                IrNode store = ir_node(f, *ref), value = ir_node(f, store.b);
-                if (store.op != IR_STORE || store.aux ||
-                    (value.op != IR_PARAM && value.op != IR_RESULT))
-                    continue;
-                kept += !pass && value.op == IR_PARAM &&
-                        !(register_bit(value.aux) & convention->clobbered);
-                if (pass && kept >= convention->private_arguments.count &&
-                    (value.op != IR_RESULT || value.aux != s->analysis->results[0]))
-                    f->nodes[*ref].aux = STORE_OPTIONAL;
-            }
+        if (!s->analysis->convention->private_arguments.count || !dumps_registers(s, block))
+            continue;
+        VEC_EACH (ref, block->pinned) {
+            IrNode value = ir_node(f, ir_op(f, *ref) == IR_STORE ? f->nodes[*ref].b : 0);
+            if (value.op == IR_PARAM ||
+                (value.op == IR_RESULT && value.aux != s->analysis->results[0]))
+                f->nodes[*ref].aux = STORE_OPTIONAL;
         }
     }
 }

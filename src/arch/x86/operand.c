@@ -101,7 +101,17 @@ static IrRef thread_word(X86 *x, unsigned size) {
     return 0;
 }
 
+// Windows' chain of exception handlers leads through the frames of the original, which C has not.
+static bool is_handler_chain(const X86 *x) {
+    const X86Form *form = &x->decoded.form;
+    return x->f->image->system == SYSTEM_WINDOWS && x86_word(x) == 4 && x86_has_prefix(x, X86_FS) &&
+           form->base == ARCH_NO_REGISTER && form->index == ARCH_NO_REGISTER &&
+           !x->decoded.displacement;
+}
+
 static IrRef load(X86 *x, unsigned size) {
+    if (is_handler_chain(x))
+        return ir_const(x->f, size, 0);
     IrRef word = x86_has_prefix(x, X86_FS | X86_GS) ? thread_word(x, size) : 0;
     if (word)
         return word;
@@ -129,6 +139,8 @@ IrRef x86_get(X86 *x, unsigned operand) {
 
 void x86_set(X86 *x, unsigned operand, IrRef value) {
     unsigned reg = x86_operand_register(x, operand);
+    if (x86_is_memory(x, operand) && is_handler_chain(x))
+        return;
     if (x86_is_memory(x, operand) && is_hidden(x))
         x86_use_segment(x, ir_size(x->f, value), value);
     else if (x86_is_memory(x, operand))
