@@ -68,6 +68,28 @@ static void add_use(Globals *g, const DataUse *use, Source source) {
     last->type = better_type(last->type, type);
 }
 
+static uint64_t element_size(const Use *use) {
+    const Type *type = use->data.type;
+    return use->data.kind == USE_INDEXED && type && type->kind == TYPE_INT && type->size <= 8
+               ? type->size
+               : 0;
+}
+
+// An array of integers has the elements that are most often indexed. The uses are sorted.
+static void drop_rare_elements(Uses *uses) {
+    for (Use *first = uses->at, *end; first != uses->at + uses->count; first = end) {
+        uint32_t votes[9] = {0}, most = 0;
+        for (end = first; end != uses->at + uses->count && !compare_uses(first, end); end++) {
+            uint64_t size = element_size(end);
+            votes[size] += size != 0;
+            most = MAX(most, votes[size]);
+        }
+        for (Use *use = first; use != end; use++)
+            if (element_size(use) && votes[element_size(use)] < most)
+                use->data.type = NULL;
+    }
+}
+
 static void add_pointers(const Image *image, const ImageSection *section, Arena *arena,
                          Uses *uses) {
     for (uint32_t i = FIRST_FROM(image->pointers, section->address); i < image->pointers.count;
@@ -190,6 +212,7 @@ void globals_find_anchors(Globals *g, const DataUse *uses, size_t count) {
             add_pointers(g->image, section, &scratch, &all);
     if (all.count)
         qsort(all.at, all.count, sizeof *all.at, compare_uses);
+    drop_rare_elements(&all);
     VEC_EACH (use, all)
         add_use(g, &use->data, use->source);
     arena_free(&scratch);

@@ -339,8 +339,11 @@ static void note_sum(Inference *in, IrRef ref) {
             (flags_of(in, ref) & CLASS_POINTER && !(flags_of(in, term.ref) & CLASS_POINTER)))
             continue;
         // The distance between two pointers.
-        if (base && sum.count == 1)
+        if (base && sum.count == 1 && (flags_of(in, term.ref) | flags_of(in, ref)) & CLASS_KINDS)
             unify(in, base, term.ref);
+        else if (base && sum.count == 1 && class_of(in, term.ref))
+            VEC_PUSH(in->unifier.arena, in->evidence.differences,
+                     (Difference){class_of(in, ref), class_of(in, base), class_of(in, term.ref)});
         if (sum.count == 1)
             return;
     }
@@ -396,6 +399,19 @@ void infer_derive(Unifier *unifier, const Evidence *evidence) {
         derive(unifier, evidence->derivations.at[i]);
     VEC_EACH (derivation, evidence->derivations)
         derive(unifier, *derivation);
+}
+
+void infer_differences(Unifier *unifier, const Evidence *evidence) {
+    VEC_EACH (each, evidence->differences) {
+        Class *result = class_root(each->result), *less = class_root(each->less);
+        if (less->flags & CLASS_POINTER ||
+            !(less->flags & CLASS_NUMBER || result->flags & CLASS_POINTER)) {
+            class_unify(unifier, each->base, less);
+            continue;
+        }
+        class_mark(less, CLASS_NUMBER);
+        derive(unifier, (Derivation){result, each->base, 1, 0});
+    }
 }
 
 static void add_mention(Inference *in, IrRef ref, UseKind kind, uint64_t extent, Class *value) {

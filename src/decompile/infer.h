@@ -13,6 +13,11 @@ typedef struct {
     int32_t offset;
 } Derivation;
 
+// `result = base - less`, where either `less` or the result is a pointer if the base is.
+typedef struct {
+    Class *result, *base, *less;
+} Difference;
+
 // An argument or a result of a call within the program.
 typedef struct {
     Class *value;
@@ -38,16 +43,25 @@ typedef struct {
     Class *result;   // NULL unless there is exactly one
     Class **objects; // by object of the frame
     VEC(Derivation) derivations;
+    VEC(Difference) differences;
     VEC(Link) links;
     VEC(Mention) mentions;
+    uint16_t const_parameters; // a bit for each that is only read through
+    const uint16_t *sources;   // by node, if there are any: the parameters that it may point into
 } Evidence;
 
 Evidence infer_function(const Analysis *analysis, const Body *body, Arena *arena, Arena *scratch);
 // Passes what is known between the ends of each derivation.
 void infer_derive(Unifier *unifier, const Evidence *evidence);
 
+// Once calls and data have had their say, takes each difference that is still open for a distance.
+void infer_differences(Unifier *unifier, const Evidence *evidence);
+
 // `evidence` is by function.
 void infer_program(const Analysis *analysis, Evidence *evidence, Arena *arena);
+// Callees must come first.
+void infer_const(const Analysis *analysis, Evidence *all, uint32_t function, Arena *arena);
+const Type *infer_qualified(TypeTable *types, const Type *type, bool is_const);
 const Type *infer_signature(const Analysis *analysis, uint32_t function, const Evidence *evidence,
                             Arena *scratch);
 

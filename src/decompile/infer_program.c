@@ -54,6 +54,8 @@ static void join_calls(Unifier *unifier, const Evidence *all, const Evidence *ev
         if (formal)
             join(unifier, class_root(link->value), class_root(formal), pass);
     }
+    if (pass == COMPARE_CALLERS)
+        infer_differences(unifier, evidence);
     if (pass == JOIN_DISTINCT || pass == JOIN_PLAIN)
         infer_derive(unifier, evidence);
 }
@@ -165,6 +167,8 @@ void infer_program(const Analysis *analysis, Evidence *evidence, Arena *arena) {
     for (uint32_t i = 0; i < program->functions.count; i++)
         if (analysis->bodies[i].f)
             fix_types(&typer, &analysis->bodies[i], &evidence[i]);
+    VEC_EACH (function, order)
+        infer_const(analysis, evidence, *function, arena);
 }
 
 const Type *location_type(TypeTable *types, const Location *location) {
@@ -235,6 +239,8 @@ const Type *infer_signature(const Analysis *analysis, uint32_t function, const E
         fields[i].type = is_main ? main_parameter(types, i)
                                  : passed_type(analysis, function, &prototype->parameters.at[i],
                                                evidence->parameters[i]);
+    for (uint32_t i = 0, rest = evidence->const_parameters; rest && i < count; i++, rest >>= 1)
+        fields[i].type = infer_qualified(types, fields[i].type, rest & 1);
     if (prototype->packed)
         fields[count++].type = words_type(types, prototype->packed, scratch);
     const Type *result =

@@ -24,8 +24,11 @@ const Type *lower_type(const Lowering *l, IrRef ref) {
                                  : function_type(l)->fields[node->imm - 1].type;
     if (node->op == IR_CALL && !node->size)
         return results_type(l->types, &site_of(l->body, node)->prototype, l->tree->arena);
-    if (l->evidence->nodes[ref])
-        return class_type(l->types, l->evidence->nodes[ref]);
+    const Evidence *evidence = l->evidence;
+    if (evidence->nodes[ref])
+        return infer_qualified(l->types, class_type(l->types, evidence->nodes[ref]),
+                               evidence->const_parameters &&
+                                   evidence->sources[ref] & evidence->const_parameters);
     if (node->size == 1 && ir_maybe_ones(l->f, ref) <= 1 && node->op != IR_CONST)
         return type_bool(l->types);
     return node->size == 10 ? type_float(l->types, 10) : lower_int(l, node->size, true);

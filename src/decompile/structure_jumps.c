@@ -138,13 +138,30 @@ static bool resolve_switch(const Context *outer, CStmt *s, const CLabel *next) {
     return out.is_used || !has_default;
 }
 
-// Returns whether the jump at `link` is still there.
-static bool resolve_jump(const Context *context, CStmt **link, const CLabel *next) {
+// Steps that only set a variable for the shared code can hand their values straight to its copy.
+// `run` is the link to the steps just before `jump`.
+static CStmt **copy_after(const Context *context, CStmt **run, CStmt *jump, const CLabel *next) {
+    Graph *graph = context->graph;
+    const Node *node = (const Node *)jump->label;
+    Node joined = *node;
+    memset(&joined.steps, 0, sizeof joined.steps);
+    for (const CStmt *s = *run; s != jump; s = s->next)
+        VEC_PUSH(graph->arena, joined.steps, (Step){s->expr, s->origin});
+    uint32_t before = joined.steps.count;
+    VEC_EACH (step, node->steps)
+        VEC_PUSH(graph->arena, joined.steps, *step);
+    while (before--)
+        graph_inline_step(graph, &joined, before);
+    return copy(context, &joined, next, run);
+}
+
+// Returns the link at which to go on, or NULL if the jump at `link` is still there.
+static CStmt **resolve_jump(const Context *context, CStmt **run, CStmt **link, const CLabel *next) {
     CStmt *s = *link, *rest = s->next;
     int budget = (int)node_copy_limit(context->graph, (Node *)s->label);
     if (s->label == next) {
         *link = rest;
-        return false;
+        return link;
     }
     if (leads(context->on_break, s->label)) {
         s->kind = C_BREAK;
@@ -153,12 +170,12 @@ static bool resolve_jump(const Context *context, CStmt **link, const CLabel *nex
         s->kind = C_CONTINUE;
         context->on_continue->is_used = true;
     } else if (fits(context, (Node *)s->label, next, &budget)) {
-        *copy(context, (Node *)s->label, next, link) = rest;
-        return false;
+        *copy_after(context, run, s, next) = rest;
+        return run;
     } else {
         s->label->uses++;
     }
-    return true;
+    return NULL;
 }
 
 static void splice_body(CStmt *label) {
@@ -174,6 +191,7 @@ static void splice_body(CStmt *label) {
 static bool resolve_list(const Context *context, CStmt **link, const CLabel *next) {
     bool is_reached = true;
     const CLabel *label = NULL;
+    CStmt **run = link, **again;
     while (*link) {
         CStmt *s = *link;
         const CLabel *after = start_of(s->next, next);
@@ -189,8 +207,10 @@ static bool resolve_list(const Context *context, CStmt **link, const CLabel *nex
                 *link = s->next;
                 continue;
             }
-            if (!resolve_jump(context, link, after))
+            if ((again = resolve_jump(context, run, link, after))) {
+                link = again;
                 continue;
+            }
             is_reached = false;
             break;
         case C_IF:
@@ -202,6 +222,7 @@ static bool resolve_list(const Context *context, CStmt **link, const CLabel *nex
         default: is_reached = s->kind == C_STEP;
         }
         link = &s->next;
+        run = s->kind == C_STEP ? run : link;
     }
     return is_reached;
 }

@@ -94,7 +94,7 @@ SAMPLE unsigned swapped(unsigned x) {
     return x >> 24 | (x >> 8 & 0xff00) | (x << 8 & 0xff0000) | x << 24;
 }
 
-// shows at -O0: (int *array, int n, int *out)
+// shows at -O0: (const int *array, int n, int *out)
 // shows at -O0: sum += array[i];
 // shows at -O0: max = array[i];
 // shows at -O0: count++;
