@@ -28,7 +28,8 @@ static const CExpr *shift_count(Lowering *l, IrRef shift) {
     // Unoptimised code has an instruction for any mask that the source had. This is the shift's
     // own.
     if ((f->keeps_blocks || f->blocks.count == 1) && l->body->frame.unoptimised &&
-        lower_op(l, ref) == IR_AND && f->sites[ref] == f->sites[shift] &&
+        lower_op(l, ref) == IR_AND && ir_size(f, shift) <= f->pointer_size &&
+        f->sites[ref] == f->sites[shift] &&
         ir_is_const(f, f->nodes[ref].b, MAX(ir_size(f, shift), 4) * 8 - 1)) {
         ref = f->nodes[ref].a;
         return lower_bits(l, ref).expr;

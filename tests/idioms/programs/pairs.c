@@ -36,14 +36,12 @@ SAMPLE Bits rotate(Bits x) {
     return (x << 7 | x >> 57) + 1;
 }
 
-// shows at gcc -O0: a1 << a2;
-// shows at -O2: a1 << (a2 & 0x3f)
+// shows: a1 << (a2 & 0x3f)
 SAMPLE Bits shift_up(Bits x, int count) {
     return x << count;
 }
 
-// shows at gcc -O0: a1 >> a2;
-// shows at -O2: a1 >> (a2 & 0x3f)
+// shows: a1 >> (a2 & 0x3f)
 SAMPLE Long shift_down(Long x, int count) {
     return x >> count;
 }
