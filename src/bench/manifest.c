@@ -80,7 +80,8 @@ static void add_cells(Manifest *manifest, Unit unit) {
     Arena *arena = &manifest->arena;
     const json_t *matrix = json_object_get(manifest->root, "matrix");
     const char *id = unit.id;
-    bool speed = manifest->suite == SUITE_SPEED, built = !field_is(unit.spec, "type", "binary");
+    bool speed = manifest->suite == SUITE_SPEED,
+         built = !field_is(unit.spec, "type", "binary") && !field_is(unit.spec, "type", "binaries");
     unit.target = target_named(manifest, "native");
     for (size_t next = 0;; next++) {
         size_t cell = next;
@@ -109,24 +110,40 @@ static int compare_words(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+// By the first bytes of ELF, PE and Mach-O files.
+static bool is_binary(const char *path) {
+    static const char *const starts[] = {"\177ELF", "MZ", "\317\372\355\376", "\312\376\272\276"};
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    for (size_t i = 0; file && g_mapped_file_get_length(file) >= 4 && i < G_N_ELEMENTS(starts); i++)
+        if (memcmp(g_mapped_file_get_contents(file), starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
 static bool add_folder(Manifest *manifest, Unit unit, GError **error) {
     Arena *arena = &manifest->arena;
     g_autoptr(GDir) folder = g_dir_open(unit.path, 0, error);
     if (!folder)
         return false;
     Words names = {0};
+    bool built = field_is(unit.spec, "type", "folder");
+    const char *ending = built ? ".c" : "";
     for (const char *name; (name = g_dir_read_name(folder));)
-        if (g_str_has_suffix(name, ".c") && *name != '.')
-            VEC_PUSH(arena, names, arena_printf(arena, "%.*s", (int)strlen(name) - 2, name));
+        if (g_str_has_suffix(name, ending) && *name != '.' &&
+            (built || is_binary(arena_printf(arena, "%s/%s", unit.path, name))))
+            VEC_PUSH(arena, names,
+                     arena_printf(arena, "%.*s", (int)(strlen(name) - strlen(ending)), name));
     if (!names.count)
-        return error_set(error, "%s holds no .c files", unit.path);
+        return error_set(error, "%s holds no %s", unit.path,
+                         built ? ".c files" : "programs or libraries");
     qsort(names.at, names.count, sizeof *names.at, compare_words);
     VEC_EACH (name, names) {
         Unit file = unit;
         char *part =
             g_strcanon(g_strdup(*name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-.", '_');
         file.id = arena_printf(arena, "%s/%s", unit.id, arena_take(arena, part));
-        file.path = arena_printf(arena, "%s/%s.c", unit.path, *name);
+        file.path = arena_printf(arena, "%s/%s%s", unit.path, *name, ending);
         add_cells(manifest, file);
     }
     return true;
@@ -180,7 +197,7 @@ static bool add_case(Manifest *manifest, const json_t *spec, GError **error) {
     g_autofree char *folder = g_path_get_dirname(manifest->path);
     unit.path =
         arena_take(&manifest->arena, g_canonicalize_filename(get_text(spec, "path"), folder));
-    if (field_is(spec, "type", "folder"))
+    if (field_is(spec, "type", "folder") || field_is(spec, "type", "binaries"))
         return add_folder(manifest, unit, error);
     if (field_is(spec, "type", "dataset"))
         return add_dataset(manifest, unit, error);

@@ -42,8 +42,8 @@ static const Field function_fields[] = {
     {0},
 };
 
-static const char *const case_types[] = {"source", "folder",  "dataset", "generator",
-                                         "binary", "project", NULL};
+static const char *const case_types[] = {"source", "folder",   "dataset", "generator",
+                                         "binary", "binaries", "project", NULL};
 
 static const Field case_fields[] = {
     {.name = "id", NAME, REQUIRED},
@@ -88,8 +88,8 @@ static const Field manifest_fields[] = {
 static const char *const suite_types[SUITE_COUNT][5] = {
     [SUITE_DECOMPILE] = {"source", "folder", "dataset", "project"},
     [SUITE_PROGRAMS] = {"source", "folder", "generator", "binary"},
-    [SUITE_VERIFY] = {"dataset", "binary"},
-    [SUITE_SPEED] = {"binary"},
+    [SUITE_VERIFY] = {"dataset", "binary", "binaries"},
+    [SUITE_SPEED] = {"binary", "binaries"},
 };
 
 bool is_plain_name(const char *text) {

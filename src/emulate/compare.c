@@ -30,7 +30,9 @@ static void add_pair(Comparer *c, Pair pair) {
 static void add_escape(Comparer *c, const Escape *escape) {
     bool whole = c->m->plan->exact && escape->sized;
     add_pair(c, (Pair){side_escape_start(c->a, escape), side_escape_start(c->b, escape),
-                       escape->sized ? escape->size : MIN(escape->size, layout.word), 0,
+                       escape->sized ? escape->size - MIN(escape->padding, escape->size - 1)
+                                     : MIN(escape->size, layout.word),
+                       0,
                        !whole              ? PAIR_BOTH_WRITTEN
                        : escape->filled_at ? PAIR_WRITTEN
                                            : PAIR_ORIGINAL_WRITTEN});
@@ -53,8 +55,10 @@ static void trim(Machine *m, Escape *escape, uint64_t address) {
     escape->offset += (int64_t)before;
     escape->start += before;
     escape->size -= before;
-    if (address < end)
-        escape->size = MIN(escape->size, end - address);
+    if (address < end && end - address < escape->size) {
+        escape->padding -= MIN(escape->padding, escape->size - (end - address));
+        escape->size = end - address;
+    }
     VEC_EACH (other, m->escapes) {
         int64_t gap = other->offset - escape->offset;
         if (other->start - escape->start == (uint64_t)gap || !m->plan->exact)
@@ -91,22 +95,27 @@ static bool same_stack(Comparer *c, uint64_t a, uint64_t b) {
         return is_level;
     if (c->b->stop != STOP_CALL)
         return true; // both dangle
+    bool ends_object = false;
     VEC_EACH (escape, m->escapes) {
         if (b - escape->start <= escape->size &&
             b - escape->start == (uint64_t)(offset - escape->offset)) {
             add_escape(c, escape);
             if (b - escape->start < escape->size)
                 return true;
+            ends_object = true;
         }
     }
     Escape escape = frame_variable(m, c->b, b);
+    // The end of one object may also be the start of another, but not of these.
+    if (ends_object && (a == c->a->guard_slot || !escape.sized || escape.is_parameter))
+        return true;
     escape.offset = offset - (int64_t)(b - escape.start);
     // Only an optimiser gives a variable several places, one for each copy of its code.
     VEC_EACH (other, m->escapes)
         if (m->plan->exact && other->sized && escape.sized &&
             other->start - escape.start < escape.size &&
             other->start - other->offset != escape.start - escape.offset)
-            return false;
+            return ends_object;
     trim(m, &escape, a);
     VEC_PUSH(&m->arena, m->escapes, escape);
     if (escape.sized)

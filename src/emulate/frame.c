@@ -274,6 +274,8 @@ static void note_leftovers(Machine *m, const Routine *callee, const Frame *frame
     else
         SPAN_EACH (place, plan->places, callee->signature.results)
             memset(frame_bytes(&mask, place), 0, plan->shapes.at[place->shape].size);
+    if (layout.word == 8 && mask.ints[0] >> 32 && !(uint8_t)mask.ints[0] && frame->ints[0] >> 32)
+        side->upper_halves[side->upper_count++ % UPPER_HALVES] = frame->ints[0] >> 32;
     // A register that this callee leaves alone keeps what an earlier one left.
     EACH_REGISTER (place, reg, m, plan->results) {
         if (machine_get(m, reg) == get_word(frame, &place)) {
@@ -286,6 +288,11 @@ static void note_leftovers(Machine *m, const Routine *callee, const Frame *frame
 void frame_forget_leftovers(Machine *m) {
     const Plan *plan = m->plan;
     Side *side = m->side;
+    // An int that is kept for later is often moved with the rest of its register.
+    for (unsigned i = 0; side->stop == STOP_RETURN && i < MIN(side->upper_count, UPPER_HALVES); i++)
+        if (side->frame.ints[0] >> 32 == side->upper_halves[i] &&
+            (side->frame.ints[0] ^ object_base(side->frame.ints[0])) >= layout.object_size / 4)
+            side->frame.ints[0] = (uint32_t)side->frame.ints[0] | poison_word(side) << 32;
     EACH_REGISTER (result, reg, m, plan->results) {
         Place place = side->stop == STOP_RETURN
                           ? result
@@ -347,7 +354,11 @@ Escape frame_variable(Machine *m, Side *side, uint64_t address) {
         SPAN_EACH (slot, plan->slots, routine->slots) {
             uint64_t start = (slot->from_stack_pointer ? stack : frame) + slot->offset;
             if (address - start < slot->size)
-                return (Escape){.start = start, .size = slot->size, .sized = true};
+                return (Escape){.start = start,
+                                .size = slot->size,
+                                .padding = slot->padding,
+                                .is_parameter = slot->is_parameter,
+                                .sized = true};
             if (start > address)
                 found.size = MIN(found.size, start - address);
         }

@@ -31,7 +31,9 @@ typedef struct {
 typedef struct {
     int64_t offset;
     uint64_t size;
-    uint64_t start;           // where the candidate keeps it, or 0
+    uint64_t start;   // where the candidate keeps it, or 0
+    uint32_t padding; // at its end, which the candidate need not set
+    bool is_parameter;
     uint32_t fill, filled_at; // names what a callee last wrote all over it, and at which step
     bool sized;               // else `size` is a guess
 } Escape;
@@ -43,7 +45,7 @@ typedef struct {
     uint64_t salt;  // chooses what is in the registers that a prototype leaves out
 } Environment;
 
-enum { MAX_PRESERVED = 32 };
+enum { MAX_PRESERVED = 32, UPPER_HALVES = 8 };
 
 typedef struct {
     Environment environment;
@@ -62,6 +64,7 @@ typedef struct {
     uint64_t top, arguments; // the stack pointer at entry, and the bytes above it that may be used
     Frame frame;             // the arguments at STOP_CALL, or the results at STOP_RETURN
     Frame leftovers, leftover_mask; // the last callee's result registers, and the undeclared bits
+    uint32_t upper_halves[UPPER_HALVES], upper_count; // the latest that callees left over an int
     uint64_t guard_slot; // where it keeps the stack protector's value; 1 once it has read that
     bool in_helper;      // its last block was in a function that is run, not compared
     bool checks_guard;   // and that has read the stack protector's value

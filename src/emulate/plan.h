@@ -107,7 +107,8 @@ typedef struct {
 typedef struct {
     int32_t offset;
     uint32_t size;
-    bool is_aggregate;
+    uint32_t padding; // at its end
+    bool is_aggregate, is_parameter;
     bool from_stack_pointer; // else from the frame pointer
 } Slot;
 

@@ -282,6 +282,7 @@ static bool step(Machine *m, const uint8_t *code, size_t available) {
     case ZYDIS_MNEMONIC_CPUID:
         answer_query(m, 2 + (uint64_t)(uint32_t)machine_get(m, X86_RAX), answers, 4);
         return true;
+    case ZYDIS_MNEMONIC_PREFETCHW: return true;
     case ZYDIS_MNEMONIC_XGETBV: answer_query(m, 1, answers, 2); return true;
     case ZYDIS_MNEMONIC_RDTSC: answer_query(m, 0, answers, 2); return true;
     default: return step_scalar(m, &decoded);

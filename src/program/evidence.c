@@ -7,6 +7,7 @@
 typedef struct {
     bool defined;   // computed here, or by a call
     bool undefined; // left over from a call or from the entry
+    bool is_lost;   // and not from an unknown callee, which might have set it
     bool unchanged; // the function's own argument
     bool from_call;
     bool pending;  // from a call whose results are not known yet
@@ -96,10 +97,12 @@ static void follow(Trace *trace, IrRef ref) {
     } else if (node->op == IR_PARAM && node->aux == trace->reg) {
         origin->unchanged = true;
     } else if (node->op == IR_RESULT) {
-        int size = yield_of(trace->solver, site_of(trace->body, &f->nodes[node->a]), node->aux);
+        const Site *site = site_of(trace->body, &f->nodes[node->a]);
+        int size = yield_of(trace->solver, site, node->aux);
         bool moved = node->aux != trace->reg && node->size != 10;
         origin->pending |= size < 0;
         origin->undefined |= size == 0 && !moved;
+        origin->is_lost |= size == 0 && !moved && (site->callee >= 0 || site->library);
         origin->from_call |= size > 0 && !moved;
         origin->is_whole |= size > 0;
         origin->is_wide = true;
@@ -185,6 +188,11 @@ static bool uses_parameter(const Body *body, unsigned index) {
     return body->demand.bits[body->parameters[index]];
 }
 
+static bool takes_float(const Solver *solver, const Body *body) {
+    return uses_parameter(body, solver->ints) &&
+           !(solver->analysis->convention->shares_positions && uses_parameter(body, 0));
+}
+
 // A result register that is also an argument's may still hold that.
 static bool returns_argument(const Solver *solver, const Body *body, unsigned index,
                              Returned value) {
@@ -200,8 +208,12 @@ static unsigned rank_float(const Solver *solver, const Body *body, Returned *val
     Origin origin = value->origin;
     if (solver->analysis->first_float == solver->analysis->first_extended)
         return 0;
+    // Vector scratch work is no result if some path leaves the register with no value at all.
+    if (solver->analysis->convention->shares_positions &&
+        (origin.is_lost || (origin.unchanged && uses_parameter(body, 0))))
+        return 0;
     bool has_second = solver_follows_result(solver, solver->analysis->first_float + 1);
-    bool own_float = origin.unchanged && (uses_parameter(body, solver->ints) ||
+    bool own_float = origin.unchanged && (takes_float(solver, body) ||
                                           (has_second && value[1].fresh && is_second(value[1])));
     if (int_rank || !own_float || origin.undefined || origin.defined || value->padded)
         return rank(*value) == 1 && origin.unchanged && !own_float ? 0 : rank(*value);
@@ -270,7 +282,7 @@ static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool
     if (keeps_int && keeps_float && analysis->convention->structs != STRUCTS_BY_WORD) {
         keeps_int = !first.unchanged && !first.undefined &&
                     (values[floats].origin.undefined ||
-                     (values[floats].origin.unchanged && !uses_parameter(body, solver->ints)));
+                     (values[floats].origin.unchanged && !takes_float(solver, body)));
         keeps_float = !keeps_int;
     }
     for (unsigned i = 0; i < analysis->result_count; i++) {

@@ -165,6 +165,21 @@ static bool is_aggregate(Dwarf_Die type) {
     return tag == DW_TAG_array_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
+// Up to the end of a struct's last member.
+static Dwarf_Word data_size(Dwarf_Die type, Dwarf_Word size) {
+    Dwarf_Die member, part;
+    Dwarf_Word end = 0, length;
+    if (dwarf_peel_type(&type, &type) || dwarf_tag(&type) != DW_TAG_structure_type)
+        return size;
+    EACH_CHILD (member, &type) {
+        if (dwarf_hasattr(&member, DW_AT_bit_size) || !find_type(&member, &part) ||
+            dwarf_aggregate_size(&part, &length))
+            return size;
+        end = MAX(end, number_of(&member, DW_AT_data_member_location) + length);
+    }
+    return MIN(end, size);
+}
+
 static void read_slots(DebugReader *r, Dwarf_Die *scope, unsigned frame_register) {
     Builder *b = r->b;
     Dwarf_Die child, type;
@@ -179,7 +194,8 @@ static void read_slots(DebugReader *r, Dwarf_Die *scope, unsigned frame_register
             place->atom == DW_OP_fbreg ? frame_register : place->atom - (unsigned)DW_OP_breg0;
         if (base == b->target->frame_pointer || base == b->target->stack_pointer)
             VEC_PUSH(&b->arena, b->plan.slots,
-                     (Slot){(int32_t)place->number, size, is_aggregate(type),
+                     (Slot){(int32_t)place->number, size, size - data_size(type, size),
+                            is_aggregate(type), dwarf_tag(&child) == DW_TAG_formal_parameter,
                             base == b->target->stack_pointer});
     }
 }
@@ -207,6 +223,10 @@ static void read_function(DebugReader *r, Dwarf_Die *function) {
                                       : (VerifyPrototype){.type = read_prototype(r, function)};
     if (prototype.type)
         routine->signature = signature_of(b, prototype);
+    // Within a file, C may pass the room for a result as any other pointer, which is not popped.
+    routine->signature.is_private |= given && b->plan.convention.pops_result_address &&
+                                     !definition->original->exported &&
+                                     definition->original->pops == b->plan.model.pointer_size;
     definition->has_signature = routine->signature.known;
 }
 

@@ -84,6 +84,9 @@ static uint64_t find_original(Linker *l, const char *name) {
     const ImageSymbol *symbol = image_symbol_named(l->image, name);
     if (given && g_hash_table_contains(given, name))
         return GPOINTER_TO_SIZE(g_hash_table_lookup(given, name));
+    // Exact C has its own name for a compiler's helper in the file, so this call is clang's.
+    if (given && symbol && !symbol->imported && !symbol->exported && g_str_has_prefix(name, "__"))
+        return 0;
     if (symbol || function)
         return symbol ? symbol->address : function->address;
     // An assembler's name has the system's prefix, which an ELF object does not add to others.
