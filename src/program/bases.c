@@ -83,6 +83,30 @@ static bool forward_bases(const Analysis *analysis, const Body *body, IrFunc *f)
     return any;
 }
 
+// The GOT's address is only ever in the compiler's own slots, which no pointer reaches, whatever
+// else it keeps there by turns.
+static bool promote_spills(IrFunc *f) {
+    Slots slots = {0};
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        IrNode store = ir_node(f, ref), value = ir_node(f, store.op == IR_STORE ? store.b : 0);
+        if (value.op != IR_ADDR || value.imm != f->image->anchor || store.aux ||
+            ir_op(f, store.a) != IR_FRAME)
+            continue;
+        if (!slots.of_node) {
+            slots = slots_find(f);
+            VEC_EACH (slot, slots.slots)
+                slot->in_memory = true;
+        }
+        if (slots.of_node[ref])
+            slots.slots.at[slots.of_node[ref] - 1].in_memory = false;
+    }
+    bool keeps_flags = f->keeps_flags;
+    if (slots.of_node)
+        slots_promote(f, &slots);
+    f->keeps_flags = keeps_flags;
+    return slots.of_node;
+}
+
 IrFunc *analysis_drop_anchors(IrFunc *f) {
     bool any = false;
     for (IrRef ref = 1, count = f->count; f->image->anchor && ref < count; ref++) {
@@ -134,6 +158,10 @@ static bool forward_control(IrFunc *f) {
 }
 
 IrFunc *analysis_bases(const Analysis *analysis, const Body *body, IrFunc *f) {
+    enum { MOST_ROUNDS = 4 }; // it may go from one slot to another
+    bool has_got = f->image->anchor && f->image->format == IMAGE_ELF;
+    for (unsigned round = 0; has_got && round < MOST_ROUNDS && promote_spills(f); round++)
+        f = opt_simplify(f, OPT_KEEP_UNDEFINED);
     bool changed = forward_bases(analysis, body, f);
     if (has_rounding(f))
         changed |= forward_control(f);

@@ -91,6 +91,8 @@ static void follow(Trace *trace, IrRef ref) {
         for (uint32_t i = node->op == IR_SELECT; i < ir_operand_count(node); i++)
             follow(trace, ir_operand(f, node, i));
     } else if (node->op == IR_UNDEF || node->op == IR_CANARY ||
+               (node->op == IR_ADDR && node->imm == f->image->anchor &&
+                f->image->format == IMAGE_ELF) ||
                (node->op == IR_PARAM &&
                 node->aux == trace->solver->analysis->convention->float_count)) {
         origin->undefined = true;
