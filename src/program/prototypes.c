@@ -26,7 +26,7 @@ static void link_callers(Solver *solver) {
         Facts *facts = &solver->facts[*function];
         facts->open = code->exported || code->address_taken || !facts->callers.count;
         VEC_EACH (caller, code->callers)
-            facts->open |= !body_of(solver, *caller)->f;
+            facts->open |= !body_of(solver, *caller)->f && !program->functions.at[*caller].helper;
     }
 }
 

@@ -354,7 +354,9 @@ static bool dumps_registers(const Survey *s, const IrBlock *block) {
         IrNode store = ir_node(f, *ref),
                value = ir_node(f, store.op == IR_STORE && !store.aux ? store.b : 0);
         kept += value.op == IR_PARAM && !(register_bit(value.aux) & convention->clobbered);
-        segments += value.op == IR_INTRINSIC && value.size == 2;
+        segments +=
+            value.size == 2 && (value.op == IR_INTRINSIC ||
+                                (value.op == IR_EXTRACT && ir_op(f, value.a) == IR_INTRINSIC));
     }
     return segments > 1 || kept >= convention->private_arguments.count;
 }

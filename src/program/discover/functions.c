@@ -6,6 +6,14 @@
 
 #include <inttypes.h>
 
+static void add_caller(Discovery *d, Transfer *transfer, uint32_t caller) {
+    Indices *callers = transfer_callee(d, transfer)
+                           ? &d->program->functions.at[transfer->callee->index].callers
+                           : NULL;
+    if (callers && (!callers->count || callers->at[callers->count - 1] != caller))
+        VEC_PUSH(&d->program->arena, *callers, caller);
+}
+
 static void link_calls(Discovery *d) {
     Program *program = d->program;
     Function *functions = program->functions.at;
@@ -16,10 +24,11 @@ static void link_calls(Discovery *d) {
         VEC_EACH (transfer, d->starts.at[i].routine->transfers) {
             if (!transfer_callee(d, transfer))
                 function->clobbers = clobbered;
-            Indices *callers =
-                transfer->callee ? &functions[transfer->callee->index].callers : NULL;
-            if (callers && (!callers->count || callers->at[callers->count - 1] != i))
-                VEC_PUSH(&program->arena, *callers, i);
+            add_caller(d, transfer, i);
+            // What a helper calls, the function that it is lifted into calls.
+            if (transfer->callee && transfer->callee->function.helper == HELPER_INLINE)
+                VEC_EACH (inner, transfer->callee->transfers)
+                    add_caller(d, inner, i);
         }
     }
     for (uint32_t i = 0; i < d->starts.count; i++)

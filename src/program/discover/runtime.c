@@ -216,10 +216,22 @@ static void mark_unix(const Discovery *d) {
         runtime_spread(d);
 }
 
-// A helper that calls other functions is still printed, so that they are kept.
+// One that works on its caller's frame is no C function, even if a table of handlers points to it.
 static bool is_only_helper(const Function *function) {
-    return function->helper && function->callers.count && !function->address_taken &&
-           !function->exported && (function->helper != HELPER_INLINE || !function->callees.count);
+    return function->helper && function->callers.count && !function->exported &&
+           (function->helper == HELPER_INLINE || !function->address_taken);
+}
+
+// An exception enters a `__finally` a few instructions before its function does.
+static bool leads_into_helper(const Program *program, const Function *function) {
+    const CodeBlock *last = &function->blocks.at[function->blocks.count - 1];
+    const Function *next =
+        last->exit == EXIT_TAIL_CALL ? program_function_at(program, last->target) : NULL;
+    bool is_fragment = next && (next->helper == HELPER_INLINE ||
+                                (program->arch->convention->private_arguments.count &&
+                                 function->size <= MAX_EMPTY_SIZE && next->callers.count > 1));
+    return is_fragment && !function->callers.count && !function->exported &&
+           next->address == function->address + function->size;
 }
 
 void runtime_mark(Discovery *d) {
@@ -232,7 +244,8 @@ void runtime_mark(Discovery *d) {
             runtime_function(d, *address)->is_destructor = true;
     VEC_EACH (function, program->functions) {
         function->is_main = d->has_main && function->address == d->main;
-        function->is_runtime = is_only_helper(function) || is_address_taker(d, function);
+        function->is_runtime = is_only_helper(function) || leads_into_helper(program, function) ||
+                               is_address_taker(d, function);
     }
     if (d->image->kind != IMAGE_OBJECT && d->image->system == SYSTEM_WINDOWS)
         runtime_mark_windows(d);
