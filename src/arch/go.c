@@ -11,10 +11,11 @@ enum {
 };
 enum { LONGEST_CHECK = 48, MOST_SPILLS = 40 };
 
+// A closure is given its context in a register of its own.
 // Of its float registers, only as many are listed as the analysis has room for.
 #define GO                                                                                         \
-    .name = "Go", .float_size = 8, .float_count = ARCH_NO_REGISTER,                                \
-    .result_address = ARCH_NO_REGISTER, .va_list = {.size = 8}
+    .name = "Go", .static_chain = ARCH_NO_REGISTER, .float_size = 8,                               \
+    .float_count = ARCH_NO_REGISTER, .result_address = ARCH_NO_REGISTER, .va_list = {.size = 8}
 #define X86_INTEGERS X86_RAX, X86_RBX, X86_RCX, X86_RDI, X86_RSI, X86_R8, X86_R8 + 1, X86_R8 + 2
 #define FOUR(of, first) of(first), of(first + 1), of(first + 2), of(first + 3)
 
@@ -27,7 +28,7 @@ static const Convention x86_64_go = {
     .clobbered = REGISTER_RANGE(0, X86_REGISTER_COUNT) &
                  ~(REGISTER_RANGE(X86_RSP, 2) | REGISTER_RANGE(X86_GOROUTINE, 1) |
                    REGISTER_RANGE(X86_ZERO, 2)),
-    .static_chain = X86_RDX,
+    .private_arguments = {1, {X86_RDX}},
     .return_address = 8,
     .stack_alignment = 8,
 };
@@ -40,7 +41,7 @@ static const Convention arm64_go = {
     .float_results = {2, {ARM64_V(0), ARM64_V(1)}},
     .clobbered = REGISTER_RANGE(0, ARM64_REGISTER_COUNT) &
                  ~(REGISTER_RANGE(ARM64_GOROUTINE, 2) | REGISTER_RANGE(ARM64_SP, 1)),
-    .static_chain = ARM64_CLOSURE,
+    .private_arguments = {1, {ARM64_CLOSURE}},
     .home_bytes = 8,
     .stack_alignment = 16,
     .red_zone = 8,
@@ -54,32 +55,21 @@ static const IrIntrinsic goroutine = {
                   "    return current_goroutine;\n"
                   "}\n"};
 
-static void enter_x86(Lifter *lifter) {
-    x86_enter(lifter);
-    lifter->registers[X86_GOROUTINE] = ir_intrinsic(lifter->f, &goroutine, 8, NULL, 0);
-    lifter->registers[X86_ZERO] = lifter->registers[X86_ZERO + 1] = ir_const(lifter->f, 8, 0);
-}
-
-static void enter_arm64(Lifter *lifter) {
-    arm64_enter(lifter);
-    lifter->registers[ARM64_GOROUTINE] = ir_intrinsic(lifter->f, &goroutine, 8, NULL, 0);
-}
-
 typedef bool Decode(const Image *image, uint64_t address, Instruction *instruction);
 
-// Whether the code at `address` saves the arguments and then asks for a larger stack.
-static bool grows_stack(Decode *decode, const Image *image, uint64_t address) {
+// If the code at `address` saves the arguments and asks for a larger stack, the address after that
+// call; else 0.
+static uint64_t after_growing(Decode *decode, const Image *image, uint64_t address) {
     Instruction next;
     for (unsigned i = 0; i < MOST_SPILLS && decode(image, address, &next); i++) {
-        if (next.flow == FLOW_NEXT) {
-            address += next.length;
+        address += next.length;
+        if (next.flow == FLOW_NEXT)
             continue;
-        }
         const ImageSymbol *callee =
             next.flow == FLOW_CALL ? image_symbol_at(image, next.target) : NULL;
-        return callee && g_str_has_prefix(callee->name, "runtime.morestack");
+        return callee && g_str_has_prefix(callee->name, "runtime.morestack") ? address : 0;
     }
-    return false;
+    return 0;
 }
 
 // C's stack does not grow, so that branch is never taken.
@@ -90,11 +80,49 @@ static bool decode_go(Decode *decode, const Image *image, uint64_t address,
     const ImageSymbol *function =
         instruction->flow == FLOW_BRANCH ? image_symbol_over(image, address) : NULL;
     if (function && address - function->address < LONGEST_CHECK &&
-        grows_stack(decode, image, instruction->target)) {
+        after_growing(decode, image, instruction->target)) {
         instruction->flow = FLOW_NEXT;
         instruction->target = 0;
     }
     return true;
+}
+
+// The registers that the function loads again once its stack has grown, which are exactly its
+// arguments. All of them, if it is too small to check its stack.
+static RegisterSet arguments_of(Decode *decode, const Image *image, uint64_t function) {
+    Instruction next = {0};
+    uint64_t at = function;
+    while (next.flow == FLOW_NEXT && at - function < LONGEST_CHECK && decode(image, at, &next))
+        at += next.length;
+    at = next.flow == FLOW_BRANCH ? after_growing(decode, image, next.target) : 0;
+    RegisterSet loaded = at ? 0 : ~(RegisterSet)0;
+    for (unsigned i = 0;
+         at && i < MOST_SPILLS && decode(image, at, &next) && next.flow == FLOW_NEXT;
+         i++, at += next.length)
+        loaded |= next.writes;
+    return loaded;
+}
+
+static void enter(Lifter *lifter, Decode *decode, const Convention *convention, unsigned holder) {
+    IrFunc *f = lifter->f;
+    RegisterSet arguments = arguments_of(decode, f->image, f->address);
+    const RegisterList *lists[] = {&convention->int_arguments, &convention->float_arguments};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (const uint8_t *reg = lists[i]->at; reg < lists[i]->at + lists[i]->count; reg++)
+            if (!(arguments & register_bit(*reg)))
+                lifter->registers[*reg] = ir_undef(f, 8);
+    lifter->registers[holder] = ir_intrinsic(f, &goroutine, 8, NULL, 0);
+}
+
+static void enter_x86(Lifter *lifter) {
+    x86_enter(lifter);
+    enter(lifter, x86_decode, &x86_64_go, X86_GOROUTINE);
+    lifter->registers[X86_ZERO] = lifter->registers[X86_ZERO + 1] = ir_const(lifter->f, 8, 0);
+}
+
+static void enter_arm64(Lifter *lifter) {
+    arm64_enter(lifter);
+    enter(lifter, arm64_decode, &arm64_go, ARM64_GOROUTINE);
 }
 
 static bool decode_x86(const Image *image, uint64_t address, Instruction *instruction) {
