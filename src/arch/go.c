@@ -11,11 +11,10 @@ enum {
 };
 enum { LONGEST_CHECK = 48, MOST_SPILLS = 40 };
 
-// A closure is given its context in a register of its own.
 // Of its float registers, only as many are listed as the analysis has room for.
 #define GO                                                                                         \
     .name = "Go", .static_chain = ARCH_NO_REGISTER, .float_size = 8,                               \
-    .float_count = ARCH_NO_REGISTER, .result_address = ARCH_NO_REGISTER, .va_list = {.size = 8}
+    .float_count = ARCH_NO_REGISTER, .result_address = ARCH_NO_REGISTER
 #define X86_INTEGERS X86_RAX, X86_RBX, X86_RCX, X86_RDI, X86_RSI, X86_R8, X86_R8 + 1, X86_R8 + 2
 #define FOUR(of, first) of(first), of(first + 1), of(first + 2), of(first + 3)
 
@@ -28,7 +27,6 @@ static const Convention x86_64_go = {
     .clobbered = REGISTER_RANGE(0, X86_REGISTER_COUNT) &
                  ~(REGISTER_RANGE(X86_RSP, 2) | REGISTER_RANGE(X86_GOROUTINE, 1) |
                    REGISTER_RANGE(X86_ZERO, 2)),
-    .private_arguments = {1, {X86_RDX}},
     .return_address = 8,
     .stack_alignment = 8,
 };
@@ -41,19 +39,23 @@ static const Convention arm64_go = {
     .float_results = {2, {ARM64_V(0), ARM64_V(1)}},
     .clobbered = REGISTER_RANGE(0, ARM64_REGISTER_COUNT) &
                  ~(REGISTER_RANGE(ARM64_GOROUTINE, 2) | REGISTER_RANGE(ARM64_SP, 1)),
-    .private_arguments = {1, {ARM64_CLOSURE}},
     .home_bytes = 8,
     .stack_alignment = 16,
     .red_zone = 8,
 };
 
-static const IrIntrinsic goroutine = {
-    .name = "goroutine",
-    .definition = "// Go keeps this in a register, which a rebuilt program must set for itself.\n"
-                  "static __thread unsigned long long current_goroutine;\n"
-                  "static unsigned long long goroutine(void) {\n"
-                  "    return current_goroutine;\n"
-                  "}\n"};
+// C has no such registers, so the values are kept in variables.
+#define HELD(name) "static __thread unsigned long long current_" name ";\n"
+#define GETTER(name)                                                                               \
+    HELD(name) "static unsigned long long " name "(void) {\n    return current_" name ";\n}\n"
+
+static const IrIntrinsic goroutine = {.name = "goroutine", .definition = GETTER("goroutine")};
+static const IrIntrinsic closure = {"closure", GETTER("closure"), .properties = IR_READS};
+static const IrIntrinsic pass_closure = {
+    "pass_closure",
+    HELD("closure") "static void pass_closure(unsigned long long context) {\n"
+                    "    current_closure = context;\n}\n",
+    .properties = IR_WRITES};
 
 typedef bool Decode(const Image *image, uint64_t address, Instruction *instruction);
 
@@ -103,7 +105,8 @@ static RegisterSet arguments_of(Decode *decode, const Image *image, uint64_t fun
     return loaded;
 }
 
-static void enter(Lifter *lifter, Decode *decode, const Convention *convention, unsigned holder) {
+static void enter(Lifter *lifter, Decode *decode, const Convention *convention, unsigned holder,
+                  unsigned context) {
     IrFunc *f = lifter->f;
     RegisterSet arguments = arguments_of(decode, f->image, f->address);
     const RegisterList *lists[] = {&convention->int_arguments, &convention->float_arguments};
@@ -112,17 +115,18 @@ static void enter(Lifter *lifter, Decode *decode, const Convention *convention, 
             if (!(arguments & register_bit(*reg)))
                 lifter->registers[*reg] = ir_undef(f, 8);
     lifter->registers[holder] = ir_intrinsic(f, &goroutine, 8, NULL, 0);
+    lifter->registers[context] = ir_intrinsic(f, &closure, 8, NULL, 0);
 }
 
 static void enter_x86(Lifter *lifter) {
     x86_enter(lifter);
-    enter(lifter, x86_decode, &x86_64_go, X86_GOROUTINE);
+    enter(lifter, x86_decode, &x86_64_go, X86_GOROUTINE, X86_RDX);
     lifter->registers[X86_ZERO] = lifter->registers[X86_ZERO + 1] = ir_const(lifter->f, 8, 0);
 }
 
 static void enter_arm64(Lifter *lifter) {
     arm64_enter(lifter);
-    enter(lifter, arm64_decode, &arm64_go, ARM64_GOROUTINE);
+    enter(lifter, arm64_decode, &arm64_go, ARM64_GOROUTINE, ARM64_CLOSURE);
 }
 
 static bool decode_x86(const Image *image, uint64_t address, Instruction *instruction) {
@@ -131,6 +135,29 @@ static bool decode_x86(const Image *image, uint64_t address, Instruction *instru
 
 static bool decode_arm64(const Image *image, uint64_t address, Instruction *instruction) {
     return decode_go(arm64_decode, image, address, instruction);
+}
+
+// A function value is called through the first word of its context. One that does not escape is
+// called directly, and is named after the function that holds it.
+static unsigned passing_closure(Lifter *lifter, unsigned length, unsigned reg) {
+    IrFunc *f = lifter->f;
+    IrRef context = lifter->registers[reg];
+    if (!length || lifter->flow != FLOW_CALL || ir_op(f, context) == IR_UNDEF)
+        return length;
+    IrNode target = ir_node(f, lifter->operand);
+    const ImageSymbol *callee = target.op == IR_ADDR ? image_symbol_at(f->image, target.imm) : NULL;
+    if (callee ? strstr(callee->name, ".func") != NULL
+               : target.op != IR_LOAD || target.a == context)
+        ir_intrinsic(f, &pass_closure, 0, &context, 1);
+    return length;
+}
+
+static unsigned lift_x86(Lifter *lifter, uint64_t address) {
+    return passing_closure(lifter, x86_lift(lifter, address), X86_RDX);
+}
+
+static unsigned lift_arm64(Lifter *lifter, uint64_t address) {
+    return passing_closure(lifter, arm64_lift(lifter, address), ARM64_CLOSURE);
 }
 
 const Arch *go_arch(const Arch *plain) {
@@ -145,6 +172,7 @@ const Arch *go_arch(const Arch *plain) {
         row->convention = is_x86 ? &x86_64_go : &arm64_go;
         row->enter = is_x86 ? enter_x86 : enter_arm64;
         row->decode = is_x86 ? decode_x86 : decode_arm64;
+        row->lift = is_x86 ? lift_x86 : lift_arm64;
         g_once_init_leave(&made[is_x86][plain->system], row);
     }
     return made[is_x86][plain->system];

@@ -45,6 +45,8 @@ static void check(const IrFunc *f) {
 
 static IrFunc *find_variadic(const Analysis *analysis, uint32_t function, IrFunc *f) {
     Body *body = &analysis->bodies[function];
+    if (!analysis->convention->va_list.size)
+        return f;
     if (analysis->convention->va_list.size == analysis->word)
         return analysis_variadic_pointer(analysis, &analysis->program->functions.at[function], body,
                                          f);

@@ -156,6 +156,8 @@ void place_stack(Placer *placer, const uint8_t *sizes, uint32_t words, bool unna
         overflows |= !sizes || sizes[i] != LONG_DOUBLE;
     overflows &=
         !convention->registers_optional && !(unnamed && convention->unnamed == UNNAMED_ON_STACK);
+    // Nothing but our own C calls a Go function, so no register need be used up first.
+    overflows &= convention->va_list.size != 0;
     // With registers to spare, only a struct of over two words goes on the stack.
     if (overflows && is_in_struct(passer, words)) {
         placer->prototype->packed = words;
