@@ -36,6 +36,8 @@ AssayStatus assay_open_as(const char *path, const AssayOpenOptions *options, Ass
 // One line for each damaged table that was passed over, and NULL after the last. Results then hold
 // only what the rest of the file says. It is hostile text; see assay_printable.
 const char *assay_file_problem(const AssayFile *file, size_t index);
+// The processors of a universal file, between commas, or NULL. `*chosen` is the one that was read.
+const char *assay_file_slices(const AssayFile *file, const char **chosen);
 // Everything that was made from the file must be freed first. NULL is ignored.
 void assay_close(AssayFile *file);
 

@@ -1,4 +1,5 @@
 #include "api/api.h"
+#include "image/macho.h"
 #include "program/discover/raw.h"
 
 static AssayStatus read_signatures(AssayFile *file, const AssayOpenOptions *options,
@@ -50,6 +51,12 @@ AssayStatus assay_open_as(const char *path, const AssayOpenOptions *options, Ass
 
 const char *assay_file_problem(const AssayFile *file, size_t index) {
     return index < file->image->problems.count ? file->image->problems.at[index] : NULL;
+}
+
+const char *assay_file_slices(const AssayFile *file, const char **chosen) {
+    const MachoFile *macho = macho_file(file->image);
+    *chosen = macho ? macho->arch : file->image->machine_name;
+    return file->image->slices;
 }
 
 AssayStatus api_need_code(const AssayFile *file, AssayError *error) {

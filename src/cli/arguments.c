@@ -251,6 +251,9 @@ AssayStatus cli_open(CliArguments *arguments, const char *path, AssayFile **file
     AssayError error;
     if (assay_open_as(path, &arguments->open, file, &error))
         return cli_fail("%s", error.message);
+    const char *chosen, *slices = assay_file_slices(*file, &chosen);
+    if (slices && !arguments->open.arch)
+        cli_note("%s: reading its %s code; --arch picks from %s", path, chosen, slices);
     for (size_t i = 0; assay_file_problem(*file, i); i++) {
         cli_note("%s: %s", path, assay_file_problem(*file, i));
         arguments->is_damaged = true;

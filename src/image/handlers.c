@@ -86,6 +86,9 @@ static void read_landing_pads(HandlerSearch *s, uint64_t address) {
     uint64_t pads = encoding == DW_EH_PE_omit ? s->function : read_field(s, &t, &r, encoding);
     t.type_encoding = reader_unsigned(&r, 1);
     t.types = t.type_encoding == DW_EH_PE_omit ? 0 : reader_leb128(&r, false);
+    // On 32-bit Arm a relocation decides how types are named, whatever the table says.
+    if (s->image->machine == MACHINE_ARM)
+        t.type_encoding = DW_EH_PE_pcrel | DW_EH_PE_indirect;
     t.types += address + (r.at - t.whole.at);
     encoding = reader_unsigned(&r, 1);
     Reader sites = reader_part(&r, reader_leb128(&r, false));

@@ -6,6 +6,7 @@
 enum {
     PAGE = 0x1000,
     SECTOR = 0x200,
+    LIKELY_ALIGNMENT = 64, // of the objects in a section, which a linked file does not record
     SECTION_HEADER_SIZE = 40,
     SIGNATURE_FIELD = 0x3c,
     MAGIC_32 = 0x10b,
@@ -211,7 +212,7 @@ static void add_section(PeLoader *l, const PeSection *header, uint64_t size, uin
     ImageSection section = {header->name,
                             pe->base + header->rva,
                             size,
-                            MIN(header->rva & -header->rva, PAGE),
+                            MIN(header->rva & -header->rva, LIKELY_ALIGNMENT),
                             filled ? data.at : NULL,
                             pe_section_kind(header),
                             !(header->flags & PE_SECTION_WRITE)};

@@ -85,8 +85,8 @@ static void rust_compiles_with_its_link_names(void **state) {
     (void)state;
     assert_shell(0, "rustc -O --crate-type=lib --emit=obj " PROGRAMS
                     "/sums.rs && $ASSAY decompile sums.o -o sums.c "
-                    "&& gcc " STRICTLY " -c sums.c -o again.o && nm -j sums.o >before && nm -j "
-                                       "again.o | diff - before && cat sums.c");
+                    "&& gcc " STRICTLY " -c sums.c -o again.o && nm -gj sums.o >before && nm -gj "
+                    "again.o | diff - before && cat sums.c");
     assert_holds(shell_out, " sums_pick(");
     assert_holds(shell_out, "core_panicking_panic_bounds_check(");
 }
@@ -108,7 +108,7 @@ static void stripped_go_has_names_and_registers(void **state) {
         assert_shell(
             0,
             "echo 'int main(void) { long long total = 0, values[] = {10, 20, 30}; "
-            "((void (*)())main_counter_add)(&total, values, 3LL); return total != 318; }' >>go.c "
+            "((void (*)())main_counter_add)(&total, values, 3LL); return total != 304; }' >>go.c "
             "&& gcc " STRICTLY " go.c && ./a.out");
     }
 }

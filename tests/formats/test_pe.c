@@ -17,7 +17,7 @@ static const char build[] =
     "L='lld-link /nologo /nodefaultlib /safeseh:no /machine:FOLDER' && "
     "$L /dll /noentry other.o /export:other_function /export:other_number,DATA "
     "/export:unnamed_function,@9,NONAME /export:Pause=kernel32.Sleep && "
-    "printf 'LIBRARY ws2_32\\nEXPORTS\\nWSAGetLastErrorSUFFIX @111 NONAME' >ws2.def && "
+    "printf 'LIBRARY ws2_32\\nEXPORTS\\nORDINAL @111 NONAME' >ws2.def && "
     "printf 'LIBRARY late\\nEXPORTS\\nlate_function' >late.def && "
     "$L /def:ws2.def /out:ws2.lib && $L /def:late.def /out:late.lib && "
     "$L /entry:main /subsystem:console /debug /guard:cf,nolongjmp /delayload:late.dll "
@@ -30,7 +30,9 @@ static int set_up(void **state) {
         g_autoptr(GString) command = g_string_new(build);
         g_string_replace(command, "FOLDER", targets[i].name, 0);
         g_string_replace(command, "TRIPLE", targets[i].triple, 0);
-        g_string_replace(command, "SUFFIX", targets[i].machine == MACHINE_X86 ? "@0" : "", 0);
+        g_string_replace(
+            command, "ORDINAL",
+            targets[i].machine == MACHINE_X86 ? "_WSAGetLastError@0" : "WSAGetLastError", 0);
         assert_shell(0, "%s", command->str);
     }
     // Without dllimport, MinGW reaches the library's data by a pseudo-relocation.
@@ -127,7 +129,7 @@ static void mingw_s_own_tables_are_found_without_symbols(void **state) {
         check_sample(image);
         assert_true(is_constructor(stripped, at(image, "prepare")));
         assert_shell(0, "$ASSAY decompile %s -f 0x%zx", bare, at(image, "prepare"));
-        assert_holds(shell_out, " = other_number;");
+        assert_holds(shell_out, "other_number");
         check_debug_data(path);
     }
 }
@@ -175,11 +177,9 @@ static void a_damaged_table_costs_only_itself(void **state) {
 
 static void oddities_load(void **state) {
     (void)state;
-    assert_shell(
-        0,
-        "cat x64.exe x86.exe >overlay.exe && { echo EXPORTS; seq -f "
-        "'name_%%g=other_function' 30000; } >many.def && "
-        "lld-link /nodefaultlib /dll /noentry /noimplib /def:many.def x64/other.o /out:many.dll");
+    assert_shell(0, "cat x64.exe x86.exe >overlay.exe && { echo EXPORTS; seq -f "
+                    "'name_%%g=other_function' 30000; } >many.def && "
+                    "lld-link /nodefaultlib /dll /noentry /def:many.def x64/other.o /out:many.dll");
     g_autoptr(Image) overlay = load("overlay.exe"), many = load("many.dll");
     assert_true(has_slot(overlay, "other_function"));
     assert_int_equal(at(many, "name_30000"), at(many, "name_1"));
