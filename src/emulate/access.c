@@ -14,7 +14,8 @@ int64_t machine_stack_offset(const Machine *m, const Side *side, uint64_t addres
     const Signature *signature = &m->candidate->signature;
     int64_t offset = (int64_t)(address - side->top);
     bool is_unnamed =
-        offset >= convention_first_argument(&m->plan->convention) + signature->stack_size;
+        offset >= convention_first_argument(&m->plan->convention) + signature->stack_size &&
+        (!side->room || address < side->room);
     return side->is_candidate && is_unnamed ? offset - signature->shift : offset;
 }
 

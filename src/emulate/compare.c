@@ -391,7 +391,7 @@ unsigned compare_arguments(Machine *m, const Routine *callee, Argument *argument
         frame_is_direct(m, callee) ? &callee->signature : &(const Signature){0};
     unsigned count = 0;
     SPAN_EACH (place, plan->places, signature->parameters)
-        if (count < MAX_ARGUMENTS / 2 && !place->unused)
+        if (count < MAX_ARGUMENTS / 2 && !place->unused && place != frame_room(plan, signature))
             arguments[count++] = (Argument){*place, plan->shapes.at[place->shape].size};
     if (!signature->known || signature->variadic)
         count += find_arguments(m, signature, arguments + count);
@@ -427,6 +427,14 @@ static bool is_table(const Machine *m, uint64_t value) {
 static bool same_results(Comparer *c) {
     const Plan *plan = c->m->plan;
     Span results = c->m->candidate->signature.results;
+    const Place *room = frame_room(plan, &c->m->candidate->signature);
+    if (room) {
+        uint32_t shape = plan->shapes.at[room->shape].target;
+        c->difference->via = room;
+        add_pair(c, (Pair){c->a->room, c->b->room, plan->shapes.at[shape].size, shape,
+                           PAIR_ORIGINAL_WRITTEN});
+        return same_pairs(c);
+    }
     SPAN_EACH (place, plan->places, results) {
         // A second result register may be a guess, which some paths leave as they found it.
         if (plan->exact && place != plan->places.at + results.first &&

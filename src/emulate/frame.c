@@ -2,7 +2,7 @@
 
 // What lies past the declared arguments, for variadic functions and prototypes that are too short.
 enum { VARIADIC_BYTES = 512, SPARE_BYTES = 64 };
-enum { UNSIZED_OBJECT = 1024 };
+enum { UNSIZED_OBJECT = 1024, LARGEST_ROOM = 1 << 14 };
 
 // Loops with `place` at each register of two banks, and `reg` its number.
 #define EACH_REGISTER(place, reg, m, lists)                                                        \
@@ -217,6 +217,18 @@ static bool is_alone(const Plan *plan, Span span, const Place *place) {
            (place == first + span.count - 1 || place[1].parameter != place->parameter);
 }
 
+static uint32_t room_size(const Plan *plan, const Place *room) {
+    return plan->shapes.at[plan->shapes.at[room->shape].target].size;
+}
+
+const Place *frame_room(const Plan *plan, const Signature *signature) {
+    const Place *first = &plan->places.at[signature->parameters.first];
+    return signature->parameters.count && !first->parameter &&
+                   room_size(plan, first) <= LARGEST_ROOM
+               ? first
+               : NULL;
+}
+
 static void supply_arguments(Machine *m, Frame *frame) {
     const Plan *plan = m->plan;
     const Convention *convention = &plan->convention;
@@ -225,7 +237,9 @@ static void supply_arguments(Machine *m, Frame *frame) {
         Place own = place_for(m->side, place);
         bool has_room = is_alone(plan, signature->parameters, place) &&
                         !(convention->packs_stack && place->bank == BANK_STACK);
-        if (!place->unused)
+        if (place == frame_room(plan, signature))
+            frame_put(m, frame, place, &m->side->room, layout.word);
+        else if (!place->unused)
             supply_place(m, frame, &own, frame_argument_key(place),
                          has_room && convention->extends_small);
         else if (m->side->is_candidate)
@@ -248,6 +262,11 @@ void frame_enter(Machine *m, uint64_t address) {
     Side *side = m->side;
     side->arguments = convention_first_argument(convention) + signature->stack_size;
     side->arguments += signature->variadic ? VARIADIC_BYTES : plan->exact ? SPARE_BYTES : 0;
+    const Place *room = frame_room(plan, signature);
+    if (room) {
+        side->room = (side->top + side->arguments + 15) & -16;
+        side->arguments = side->room + room_size(plan, room) - side->top;
+    }
     for (unsigned i = 0; i < m->scratch.count; i++)
         machine_set(m, m->scratch.at[i], repeated(side->environment.poison));
     for (unsigned i = 0; i < m->preserved.count; i++)
@@ -269,7 +288,7 @@ static void note_leftovers(Machine *m, const Routine *callee, const Frame *frame
     Side *side = m->side;
     Frame mask;
     memset(&mask, 0xff, sizeof mask);
-    if (!callee || !callee->signature.known)
+    if (!callee || !callee->signature.known || frame_room(plan, &callee->signature))
         set_word(&mask, &(Place){.bank = BANK_INT}, 0);
     else
         SPAN_EACH (place, plan->places, callee->signature.results)
@@ -304,6 +323,19 @@ void frame_forget_leftovers(Machine *m) {
     }
 }
 
+// The callee writes its result into the side's room, and gives that back.
+static void fill_room(Machine *m, const Place *room, uint64_t key, Frame *results) {
+    uint64_t address = frame_get(m, m->side, room, 0, layout.word), size = room_size(m->plan, room);
+    uint64_t first = space_address(SPACE_STACK, (random_mix(~key) >> 40 << 32) + STACK_KEY);
+    for (uint64_t at = 0; at < size; at += layout.word) {
+        unsigned part = MIN(size - at, layout.word);
+        machine_store(m, address + at, part,
+                      supply_read(&m->supply, first + at, part, ANY_SHAPE, (key >> 24) + at));
+    }
+    if (m->plan->convention.result_address == ARCH_NO_REGISTER)
+        set_word(results, &(Place){.bank = BANK_INT}, address);
+}
+
 void frame_answer(Machine *m, const Routine *callee, uint64_t key) {
     const Plan *plan = m->plan;
     const Convention *convention = &plan->convention;
@@ -320,6 +352,8 @@ void frame_answer(Machine *m, const Routine *callee, uint64_t key) {
             supply_place(m, &frame, place, space_address(SPACE_CALLS, key + offset), extends);
             extended |= place->bank == BANK_EXTENDED;
         }
+        if (frame_room(plan, &callee->signature) && frame_is_direct(m, callee))
+            fill_room(m, frame_room(plan, &callee->signature), key, &frame);
     } else {
         Place word = {.bank = BANK_INT, .shape = WORD_SHAPE};
         supply_place(m, &frame, &word, space_address(SPACE_CALLS, key), false);

@@ -37,6 +37,9 @@ bool frame_is_left_by_caller(const Machine *m, uint64_t value);
 // The address among the inputs of an argument.
 uint64_t frame_argument_key(const Place *place);
 
+// The place for the address at which a result is wanted, or NULL. Each side has a room of its own,
+// since C may copy a result where machine code makes it in place.
+const Place *frame_room(const Plan *plan, const Signature *signature);
 // Whether the further arguments of a variadic function start in registers.
 static inline bool frame_has_unnamed_registers(const Plan *plan) {
     return !plan->convention.registers_optional && plan->convention.unnamed != UNNAMED_ON_STACK;

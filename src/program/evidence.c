@@ -7,7 +7,7 @@
 typedef struct {
     bool defined;   // computed here, or by a call
     bool undefined; // left over from a call or from the entry
-    bool is_lost;   // and not from an unknown callee, which might have set it
+    bool is_lost;   // and from a callee that surely sets no float
     bool unchanged; // the function's own argument
     bool from_call;
     bool pending;  // from a call whose results are not known yet
@@ -104,7 +104,9 @@ static void follow(Trace *trace, IrRef ref) {
         bool moved = node->aux != trace->reg && node->size != 10;
         origin->pending |= size < 0;
         origin->undefined |= size == 0 && !moved;
-        origin->is_lost |= size == 0 && !moved && (site->callee >= 0 || site->library);
+        origin->is_lost |=
+            size == 0 && !moved &&
+            (site->callee >= 0 ? trace->solver->facts[site->callee].lacks_float : !!site->library);
         origin->from_call |= size > 0 && !moved;
         origin->is_whole |= size > 0;
         origin->is_wide = true;
@@ -210,9 +212,7 @@ static unsigned rank_float(const Solver *solver, const Body *body, Returned *val
     Origin origin = value->origin;
     if (solver->analysis->first_float == solver->analysis->first_extended)
         return 0;
-    // Vector scratch work is no result if some path leaves the register with no value at all.
-    if (solver->analysis->convention->shares_positions &&
-        (origin.is_lost || (origin.unchanged && uses_parameter(body, 0))))
+    if (solver->facts[body - solver->analysis->bodies].lacks_float)
         return 0;
     bool has_second = solver_follows_result(solver, solver->analysis->first_float + 1);
     bool own_float = origin.unchanged && (takes_float(solver, body) ||
@@ -268,6 +268,11 @@ static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool
     for (unsigned i = 0; i < analysis->result_count; i++)
         values[i] = returned(solver, function, i);
     Origin first = values[0].origin;
+    // Vector scratch work is no result if some path leaves the register with no value at all.
+    solver->facts[function].lacks_float |=
+        analysis->convention->shares_positions &&
+        (values[floats].origin.is_lost ||
+         (values[floats].origin.unchanged && uses_parameter(body, 0)));
     if (first.pending && !first.defined && !first.undefined && !values[floats].origin.defined)
         return false;
     unsigned int_rank = rank(values[0]), float_rank = rank_float(solver, body, values, int_rank);
@@ -325,10 +330,11 @@ void solver_find_yields(Solver *solver) {
         for (uint32_t i = order->count; i-- > 0;) {
             Facts *facts = &solver->facts[order->at[i]];
             uint8_t yields[MOST_RESULT_REGISTERS] = {0};
-            bool fresh = false, due = facts->queued;
+            bool fresh = false, due = facts->queued, lacked = facts->lacks_float;
             facts->queued = false;
             if (!due || !find_yields(solver, order->at[i], yields, &fresh) ||
-                (facts->yields_known && !memcmp(yields, facts->yields, sizeof yields)))
+                (facts->yields_known && lacked == facts->lacks_float &&
+                 !memcmp(yields, facts->yields, sizeof yields)))
                 continue;
             memcpy(facts->yields, yields, sizeof yields);
             facts->yields_known = changed = true;

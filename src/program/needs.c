@@ -43,7 +43,8 @@ void solver_demand_result(Solver *solver, uint32_t function, unsigned index, uns
                           bool guessed) {
     const Body *body = body_of(solver, function);
     Facts *facts = &solver->facts[function];
-    if (!grow(&facts->results[index], &facts->used_results[index], size, guessed))
+    if ((facts->lacks_float && index >= solver->analysis->first_float) ||
+        !grow(&facts->results[index], &facts->used_results[index], size, guessed))
         return;
     VEC_EACH (site, body->sites)
         if (site->node && !site->is_call)

@@ -20,6 +20,7 @@ typedef struct {
     bool queued;
     // The results that its own code shows, by result register; 0 is none.
     bool yields_known, yields_fresh;
+    bool lacks_float; // evidently, so a demand for one is for a lane that holds nothing
     uint8_t yields[MOST_RESULT_REGISTERS];
     // What every caller sets.
     bool offered_known;

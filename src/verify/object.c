@@ -19,7 +19,8 @@ static const char *undecorated(Arena *arena, const char *name) {
     const char *mark = strrchr(name, '@');
     bool is_decorated = mark && mark > name && strchr("_@", *name) &&
                         g_ascii_string_to_unsigned(mark + 1, 10, 0, UINT16_MAX, NULL, NULL);
-    return is_decorated ? arena_printf(arena, "%.*s", (int)(mark - name - 1), name + 1) : name;
+    return is_decorated ? arena_printf(arena, "%.*s", (int)(mark - name - 1), name + 1)
+                        : arena_printf(arena, "%s", name);
 }
 
 static void read_elf_symbols(Object *object, Elf *elf, Elf_Scn *table, size_t names) {

@@ -38,6 +38,6 @@ typedef struct {
     Arena *arena;
 } Object;
 
-// The result points into `file`, which may be changed.
+// The contents of its sections stay in `file`, which may be changed.
 Object object_read(const Target *target, uint8_t *file, size_t size, Arena *arena);
 extern const char *const object_debug_names[DEBUG_COUNT];

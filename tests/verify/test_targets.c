@@ -67,8 +67,7 @@ static void write_signatures(const char *triple) {
             g_string_append_printf(out, " %s m%td;", scalars[*kind - '0'], kind - structs[i]);
         g_string_append(out, " };\n");
     }
-    const char *more = g_getenv("SIGNATURES");
-    for (int i = 0; i < (more ? (int)strtol(more, NULL, 10) : FUNCTIONS); i++)
+    for (int i = 0; i < FUNCTIONS; i++)
         add_function(out, random, i, attributes[g_str_has_prefix(triple, "i686") ? i % 3 : 0]);
     assert_true(g_file_set_contents("signatures.c", out->str, -1, NULL));
 }
