@@ -27,12 +27,11 @@ extern const Convention arm_hard_float, arm_soft_float;
 
 // The members of an Arch that no system changes.
 #define ARM_PROCESSOR                                                                              \
-    .name = "Arm", .machine = MACHINE_ARM, .c_flags = "-mthumb -ffp-contract=off",                 \
-    .code_alignment = 2, .link_register = ARM_LR, .register_count = ARM_REGISTER_COUNT,            \
-    .stack_pointer = ARM_SP, .flags = ARM_FLAGS, .register_names = arm_names,                      \
-    .register_sizes = arm_sizes, .dwarf_registers = arm_dwarf_registers,                           \
-    .dwarf_register_count = ARM_DWARF_COUNT, .decode = arm_decode, .format = arm_format,           \
-    .enter = arm_enter, .lift = arm_lift
+    .name = "Arm", .machine = MACHINE_ARM, .c_flags = "-mthumb", .code_alignment = 2,              \
+    .link_register = ARM_LR, .register_count = ARM_REGISTER_COUNT, .stack_pointer = ARM_SP,        \
+    .flags = ARM_FLAGS, .register_names = arm_names, .register_sizes = arm_sizes,                  \
+    .dwarf_registers = arm_dwarf_registers, .dwarf_register_count = ARM_DWARF_COUNT,               \
+    .decode = arm_decode, .format = arm_format, .enter = arm_enter, .lift = arm_lift
 
 bool arm_decode(const Image *image, uint64_t address, Instruction *instruction);
 void arm_format(const Image *image, uint64_t address, GString *out);
