@@ -9,23 +9,23 @@ enum { WORD = 4, MOST_WORDS = 4 };
 typedef struct {
     const char *name;
     uint8_t size;
-    IrOp results[2]; // a second one comes in the next register
+    IrOp op;
 } Divider;
 
 static const Divider dividers[] = {
-    {"__divdi3", 8, {IR_SDIV}},
-    {"__moddi3", 8, {IR_SREM}},
-    {"__udivdi3", 8, {IR_UDIV}},
-    {"__umoddi3", 8, {IR_UREM}},
-    {"__divsi3", 4, {IR_SDIV}},
-    {"__modsi3", 4, {IR_SREM}},
-    {"__udivsi3", 4, {IR_UDIV}},
-    {"__umodsi3", 4, {IR_UREM}},
-    {"__aeabi_idiv", 4, {IR_SDIV}},
-    {"__aeabi_uidiv", 4, {IR_UDIV}},
-    {"__aeabi_idivmod", 4, {IR_SDIV, IR_SREM}},
-    {"__aeabi_uidivmod", 4, {IR_UDIV, IR_UREM}},
-    // These stay calls.
+    {"__divdi3", 8, IR_SDIV},
+    {"__moddi3", 8, IR_SREM},
+    {"__udivdi3", 8, IR_UDIV},
+    {"__umoddi3", 8, IR_UREM},
+    {"__divsi3", 4, IR_SDIV},
+    {"__modsi3", 4, IR_SREM},
+    {"__udivsi3", 4, IR_UDIV},
+    {"__umodsi3", 4, IR_UREM},
+    // These stay calls, or are found earlier: see arithmetic.h.
+    {.name = "__aeabi_idiv"},
+    {.name = "__aeabi_uidiv"},
+    {.name = "__aeabi_idivmod"},
+    {.name = "__aeabi_uidivmod"},
     {.name = "__aeabi_ldivmod"},
     {.name = "__aeabi_uldivmod"},
     {.name = "__divmoddi4"},
@@ -69,9 +69,7 @@ static bool replace_call(IrFunc *f, IrRef call, const Divider *divider) {
         a = ir_concat(f, words[1], words[0]);
         b = ir_concat(f, words[3], words[2]);
     }
-    IrRef value = ir_binary(f, divider->results[0], a, b);
-    if (divider->results[1] && node.size > WORD)
-        value = ir_concat(f, ir_binary(f, divider->results[1], a, b), value);
+    IrRef value = ir_binary(f, divider->op, a, b);
     ir_replace(f, call, ir_resize(f, value, node.size));
     return true;
 }

@@ -1,4 +1,5 @@
 // Lifts calls and returns, with every register that might matter.
+#include "program/arithmetic.h"
 #include "program/lifting.h"
 
 static uint32_t add_site(Lifting *l, Site site) {
@@ -129,11 +130,39 @@ static RegisterSet checked_register(const Lifting *l) {
                : 0;
 }
 
-static Helper helper_at(const Program *program, uint64_t address) {
-    static const char *const probes[] = {"__chkstk", "__chkstk_darwin", "___chkstk_darwin", NULL};
+static const Arithmetic *arithmetic_at(const Program *program, uint64_t address) {
+    if (!arithmetic_applies(program->arch))
+        return NULL;
     const Function *function = program_function_at(program, address);
     const ImageSymbol *symbol = function ? NULL : image_symbol_at(program->image, address);
-    return function                                          ? function->helper
+    return function ? function->arithmetic : symbol ? arithmetic_named(symbol->name) : NULL;
+}
+
+static void compute_in_place(Lifting *l, const Arithmetic *arithmetic) {
+    const Convention *convention = l->analysis->convention;
+    const uint8_t *numbers = convention->int_arguments.at;
+    IrRef words[ARITHMETIC_WORDS];
+    for (unsigned i = 0; i < ARITHMETIC_WORDS; i++)
+        words[i] = l->lifter.registers[numbers[i]];
+    unsigned count = arithmetic_compute(l->f, arithmetic, words);
+    forget(&l->usage, convention->clobbered);
+    for (unsigned i = 0; i < count; i++) {
+        // A remainder comes whether or not anything wants it.
+        RegisterSet meant = i * 4 < arithmetic->to ? register_bit(numbers[i]) : 0;
+        l->lifter.registers[numbers[i]] = words[i];
+        l->usage.fresh |= meant;
+        l->usage.maybe_fresh |= meant;
+        l->usage.spent &= ~meant;
+    }
+}
+
+static Helper helper_at(const Program *program, uint64_t address) {
+    static const char *const probes[] = {"__chkstk", "__chkstk_darwin", "___chkstk_darwin", NULL};
+    if (arithmetic_at(program, address))
+        return HELPER_ARITHMETIC;
+    const Function *function = program_function_at(program, address);
+    const ImageSymbol *symbol = function ? NULL : image_symbol_at(program->image, address);
+    return function ? function->helper
            : symbol && g_strv_contains(probes, symbol->name) ? HELPER_PROBE
                                                              : HELPER_NONE;
 }
@@ -148,6 +177,7 @@ bool lift_call(Lifting *l, IrRef target, uint64_t next) {
     case HELPER_CHECK: forget(&l->usage, checked_register(l)); return true;
     case HELPER_ALLOCATES: move_stack(l, l->lifter.registers[first]); return true;
     case HELPER_DISPATCH: target = l->lifter.registers[first]; break;
+    case HELPER_ARITHMETIC: compute_in_place(l, arithmetic_at(program, address)); return true;
     case HELPER_INLINE:
         if (!l->inlines)
             return lift_in_place(l, program_function_at(program, address), next);

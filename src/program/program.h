@@ -41,6 +41,7 @@ typedef enum {
     HELPER_CHECK,     // of a stack cookie or a call's target: it changes nothing, or never returns
     HELPER_DISPATCH,  // jumps to the address in the first result register
     HELPER_INLINE,    // one straight block that works on its caller's frame or registers
+    HELPER_ARITHMETIC, // one operation: see arithmetic.h
 } Helper;
 
 // An address that an instruction names only together with earlier ones.
@@ -64,6 +65,7 @@ typedef struct {
     const char *failure;         // why its code could not be followed, or NULL
     VEC(BuiltReference) built;   // sorted
     Helper helper;
+    const struct Arithmetic *arithmetic; // of a HELPER_ARITHMETIC
     bool exported, address_taken, no_return;
     bool is_main, is_constructor, is_destructor;
     bool is_library; // recognised as library code

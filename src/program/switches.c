@@ -31,6 +31,23 @@ static bool use_index(IrFunc *f, IrBlock *block, const JumpTable *table) {
     return true;
 }
 
+// A jump into a row of pieces of code adds its index to the first one's address.
+static bool use_row(IrFunc *f, IrBlock *block) {
+    IrNode sum = ir_node(f, f->nodes[block->exit].a), scaled = ir_node(f, sum.b);
+    if ((sum.op != IR_ADD && sum.op != IR_SUB) || ir_op(f, sum.a) != IR_ADDR)
+        return false;
+    bool divides = scaled.op == IR_MUL && ir_op(f, scaled.b) == IR_CONST;
+    int64_t step = divides ? bits_signed(f->nodes[scaled.b].imm, sum.size) : 1;
+    step = sum.op == IR_SUB ? -step : step;
+    VEC_EACH (label, block->cases)
+        if ((int64_t)(label->value - f->nodes[sum.a].imm) % step)
+            return false;
+    VEC_EACH (label, block->cases)
+        label->value = (int64_t)(label->value - f->nodes[sum.a].imm) / step & bits_mask(sum.size);
+    f->nodes[block->exit].a = divides ? scaled.a : sum.b;
+    return true;
+}
+
 // Otherwise it switches on the target. Labels are numbers in our C, but a table's address is not.
 static void use_target(IrFunc *f, IrBlock *block, const JumpTable *table) {
     uint64_t base = table->entry_size < f->pointer_size ? table->address : 0;
@@ -54,7 +71,7 @@ bool analysis_tables(IrFunc *f) {
         const JumpTable *table = (const JumpTable *)(uintptr_t)exit.imm;
         if (exit.op != IR_SWITCH || !table)
             continue;
-        if (!table->address || !use_index(f, block, table))
+        if (!(table->address ? use_index(f, block, table) : f->image->mode_bit && use_row(f, block)))
             use_target(f, block, table);
         f->nodes[block->exit].imm = 0;
         changed = true;

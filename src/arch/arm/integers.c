@@ -27,7 +27,7 @@ uint32_t arm_immediate(const Aarch *c) {
 static IrRef old_flag(Aarch *c, IrCondition flag) {
     IrRef flags = c->lifter->registers[ARM_FLAGS];
     IrOp op = ir_op(c->f, flags);
-    if (op == IR_FLAGS_WITH || op == IR_UNDEF)
+    if (op == IR_FLAGS_WITH || op == IR_UNDEF || ir_op(c->f, c->f->nodes[flags].a) == IR_CONST)
         return ir_test(c->f, flag, flags);
     return ir_make_raw(c->f, (IrNode){.op = IR_TEST, .size = 1, .aux = flag, .a = flags});
 }

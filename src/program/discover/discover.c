@@ -84,6 +84,7 @@ Program *program_discover(const Image *image, unsigned jobs) {
     while (starts_recheck(&d) || no_return_update(&d) || examine_routines(&d) ||
            starts_add_jumped(&d) || gaps_fill(&d) || starts_add_taken(&d) || starts_drop_parts(&d));
     functions_publish(&d);
+    arithmetic_find(&d);
     runtime_mark(&d);
     functions_name(&d);
 

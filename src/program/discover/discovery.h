@@ -186,3 +186,6 @@ void runtime_mark(Discovery *d);
 // functions.c: makes the program's functions from the routines; last, names them.
 void functions_publish(Discovery *d);
 void functions_name(Discovery *d);
+
+// arithmetic.c: marks the functions that are HELPER_ARITHMETIC.
+void arithmetic_find(Discovery *d);

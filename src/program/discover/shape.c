@@ -179,6 +179,19 @@ Shape shape_find_anchored(Values *v) {
     return find(v, true);
 }
 
+Shape shape_find_row(Values *v) {
+    const IrFunc *f = v->lifter.f;
+    Sum target = sum_of(f, v->lifter.operand);
+    if (target.count != 1 || !target.has_address)
+        return (Shape){0};
+    uint64_t ones = ir_maybe_ones(f, target.terms[0]), step = ones & -ones;
+    uint64_t checked = checked_bound(v, target.terms[0]);
+    return (Shape){.base = target.constant & bits_mask(f->pointer_size),
+                   .scale = bits_signed(target.scales[0] * step, f->pointer_size),
+                   .bound = step ? MIN(ones, checked - 1) / step + 1 : 0,
+                   .is_checked = checked < MAX_ENTRIES};
+}
+
 bool shape_target(const Image *image, const Shape *shape, uint64_t index, uint64_t *target) {
     uint64_t entry;
     unsigned size = shape->cases ? shape->case_size : shape->size;

@@ -232,11 +232,29 @@ static void loosen(Site *site) {
     site->table = 0;
 }
 
+// Arm code may jump into a row of branches, or of the steps of an unrolled loop, just after it.
+static bool resolve_row(Trace *t, Site *site) {
+    Values v;
+    trace_evaluate(t, trace_path_to(site->step), &v);
+    Shape row = shape_find_row(&v);
+    uint64_t jump = t->steps.at[site->step].address;
+    Addresses targets = {0};
+    for (uint64_t at = row.base; ABS((int64_t)row.scale) > 1 && targets.count < row.bound &&
+                                 at > jump && trace_is_home(t, at);
+         at += row.scale)
+        VEC_PUSH(t->arena, targets, at);
+    if (targets.count > 1)
+        add_targets(t, site, targets, site->targets.count);
+    return targets.count > 1;
+}
+
 void tables_resolve(Trace *t, uint32_t index) {
     Site *site = &t->sites.at[index];
     if (site->loose)
         return;
     Shape shape = shape_along(t, trace_path_to(site->step));
+    if (!shape.is_indexed && t->d->arch->code_alignment > 1 && resolve_row(t, site))
+        return;
     site->relative |= shape.is_relative;
     Addresses targets = read_entries(t, &shape);
     if (!targets.count || (site->table && site->table != shape.address) ||
