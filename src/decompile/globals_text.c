@@ -77,6 +77,12 @@ static bool starts_text(const Globals *g, const ImageSection *section, uint64_t 
     return address - section->address < section->size && text_at(g, section, address) > 0;
 }
 
+// Compilers for Arm start each literal at a multiple of a pointer's size.
+static uint64_t next_literal_start(const Globals *g, uint64_t end) {
+    uint64_t alignment = g->program->arch->code_alignment > 1 ? g->image->pointer_size : 1;
+    return (end + alignment - 1) & -alignment;
+}
+
 // `previous_end` is one past the NUL of the literal before.
 static int64_t open_literal_length(const Globals *g, const ImageSection *section,
                                    const Anchor *anchor, int64_t length, uint64_t previous_end) {
@@ -93,7 +99,9 @@ static int64_t open_literal_length(const Globals *g, const ImageSection *section
     if (tail >= MIN(lowest_bit(next), LARGEST_PADDING) ||
         (tail >= 8 && start % 16 == 0 && length < ALIGNED_LENGTH))
         return -1; // the zeros may be part of an array
-    if (!is_short || is_char)
+    bool follows = previous_end && start == next_literal_start(g, previous_end);
+    bool leads = next == next_literal_start(g, end) && starts_text(g, section, next);
+    if (!is_short || is_char || (length && follows && leads && !anchor->type))
         return length;
     if (!length && !tail && next - section->address < section->size &&
         text_at(g, section, next) >= SURE_LENGTH - 1)
@@ -102,7 +110,7 @@ static int64_t open_literal_length(const Globals *g, const ImageSection *section
         return start == previous_end && (!tail || start % 2) ? 0 : -1;
     if (!tail || start % 4)
         return length;
-    return start == previous_end && tail < 8 ? length + (int64_t)tail : -1;
+    return (start == previous_end || follows) && tail < 8 ? length + (int64_t)tail : -1;
 }
 
 static int64_t literal_length(const Globals *g, const ImageSection *section, const Anchor *anchor,

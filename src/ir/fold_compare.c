@@ -62,6 +62,13 @@ static IrRef fold_bound(IrFunc *f, Bound bound) {
     // x >> n has the sign of x, and ~x has the other
     if (bound.is_signed && bound.limit == sign - 1 && (x.op == IR_ASHR || x.op == IR_NOT))
         return fold_bound(f, (Bound){x.a, bound.limit, true, bound.above != (x.op == IR_NOT)});
+    // x << n has a lower bit of x for its sign
+    IrRef y = 0;
+    uint64_t scale = 0;
+    if (bound.is_signed && bound.limit == sign - 1 && fold_match(f, bound.x, IR_MUL, &y, &scale) &&
+        bits_is_power_of_two(scale))
+        return ir_binary_const(f, bound.above ? IR_EQ : IR_NE,
+                               ir_binary_const(f, IR_AND, y, sign / scale), 0);
     IrRef divisible = bound.is_signed ? 0 : fold_divisibility(f, bound.x, c);
     if (divisible)
         return bound.above ? ir_negate(f, divisible) : divisible;

@@ -100,6 +100,16 @@ static IrRef choose_boolean(IrFunc *f, IrNode node) {
     if (fold_constant(f, node.b, &c))
         return c ? ir_binary(f, IR_OR, node.a, node.c)
                  : ir_binary(f, IR_AND, ir_negate(f, node.a), node.c);
+    // One side may be settled by the condition, as after a conditional comparison.
+    IrRef fails = ir_negate(f, node.a);
+    for (unsigned i = 1; i < 3; i++) {
+        IrRef reached = i == 1 ? node.a : fails, other = i == 1 ? fails : node.a;
+        IrRef both = ir_binary(f, IR_AND, reached, node.in[i]);
+        if (ir_is_const(f, both, 0))
+            return ir_binary(f, IR_AND, other, node.in[3 - i]);
+        if (both == reached)
+            return ir_binary(f, IR_OR, reached, node.in[3 - i]);
+    }
     return 0;
 }
 
@@ -142,6 +152,28 @@ static IrRef choose_nested(IrFunc *f, IrNode node) {
     return 0;
 }
 
+// The remainder that a choice by the sign of x makes from its low bits, or 0.
+static IrRef choose_remainder(IrFunc *f, IrRef x, IrRef if_negative, IrRef if_positive) {
+    unsigned size = ir_size(f, if_negative);
+    IrRef y = 0;
+    uint64_t m = 0;
+    bool turned = ir_op(f, if_positive) == IR_NEG;
+    IrRef kept = turned ? if_negative : if_positive, negated = turned ? if_positive : if_negative;
+    if (ir_op(f, negated) != IR_NEG || !fold_match(f, kept, IR_AND, &y, &m) ||
+        !bits_is_power_of_two(m + 1) || m + 1 >= bits_sign(size) || ir_size(f, x) != size)
+        return 0;
+    // -y < 0 ? y & m : -(-y & m)
+    if (turned)
+        return x == ir_unary(f, IR_NEG, y) &&
+                       f->nodes[negated].a == ir_binary_const(f, IR_AND, x, m)
+                   ? fold_divide_by(f, IR_SREM, y, m + 1)
+                   : 0;
+    // x < 0 ? -(abs(x) & m) : abs(x) & m, where the lowest bit needs no abs
+    bool is_magnitude =
+        (m == 1 && y == x) || y == negated_if(f, ir_binary_const(f, IR_SLT, x, 0), x);
+    return is_magnitude && f->nodes[negated].a == kept ? fold_divide_by(f, IR_SREM, x, m + 1) : 0;
+}
+
 // Each way to spell an absolute value becomes `x < 0 ? -x : x`.
 static IrRef choose_absolute(IrFunc *f, IrNode node, IrNode test) {
     bool below = ir_is_const(f, test.b, 0);
@@ -149,14 +181,9 @@ static IrRef choose_absolute(IrFunc *f, IrNode node, IrNode test) {
         return 0;
     IrRef x = below ? test.a : test.b;
     IrRef if_negative = below ? node.b : node.c, if_positive = below ? node.c : node.b;
-    IrRef y = 0;
-    uint64_t m = 0;
-    // x < 0 ? -(abs(x) & m) : abs(x) & m = x % (m + 1)
-    if (ir_op(f, if_negative) == IR_NEG && f->nodes[if_negative].a == if_positive &&
-        fold_match(f, if_positive, IR_AND, &y, &m) && bits_is_power_of_two(m + 1) &&
-        m + 1 < bits_sign(node.size) && ir_size(f, x) == node.size &&
-        y == negated_if(f, ir_binary_const(f, IR_SLT, x, 0), x))
-        return fold_divide_by(f, IR_SREM, x, m + 1);
+    IrRef remainder = choose_remainder(f, x, if_negative, if_positive);
+    if (remainder)
+        return remainder;
     IrOp op = ir_op(f, x), other = ir_op(f, if_negative);
     if (x != if_positive || (op != IR_NEG && other != IR_NEG && other != IR_SUB) ||
         ir_unary(f, IR_NEG, x) != if_negative)

@@ -21,6 +21,9 @@ static IrRef shift_logical(IrFunc *f, IrNode node, unsigned count) {
     // (x << n) >> n = x & (-1 >> n)
     if (fold_match(f, node.a, IR_MUL, &x, &c) && c == 1ULL << count)
         return ir_binary_const(f, IR_AND, x, bits_mask(node.size) >> count);
+    // Only 0 has as many leading zeros as bits.
+    if (a.op == IR_CLZ && 1ULL << count == top + 1)
+        return ir_resize(f, ir_binary_const(f, IR_EQ, a.a, 0), node.size);
     // ~x >> top = x >= 0
     if (count == top && a.op == IR_NOT)
         return ir_resize(f, ir_binary_const(f, IR_SLT, node.a, 0), node.size);

@@ -16,10 +16,10 @@ enum { WORD = 4 };
     ROW(letter "cmpge", IR_FCMP, size, WORD, .relations = IR_GREATER | IR_EQUAL), \
     ROW(letter "cmpgt", IR_FCMP, size, WORD, .relations = IR_GREATER), \
     ROW(letter "cmpun", IR_FCMP, size, WORD, .relations = IR_UNORDERED), \
-    ROW(letter "2iz", IR_FTOS, size, 4), \
-    ROW(letter "2uiz", IR_FTOU, size, 4), \
     ROW(letter "2lz", IR_FTOS, size, 8, .builds_on_others = true), \
     ROW(letter "2ulz", IR_FTOU, size, 8, .builds_on_others = true), \
+    ROW(letter "2iz", IR_FTOS, size, 4), \
+    ROW(letter "2uiz", IR_FTOU, size, 4), \
     ROW("i2" letter, IR_STOF, 4, size), \
     ROW("ui2" letter, IR_UTOF, 4, size), \
     ROW("l2" letter, IR_STOF, 8, size), \
@@ -56,13 +56,15 @@ static IrRef operand(IrFunc *f, const IrRef *words, unsigned size, unsigned inde
     return size == WORD ? words[index] : ir_concat(f, words[index * 2 + 1], words[index * 2]);
 }
 
-unsigned arithmetic_compute(IrFunc *f, const Arithmetic *arithmetic, IrRef words[ARITHMETIC_WORDS]) {
+unsigned arithmetic_compute(IrFunc *f, const Arithmetic *arithmetic,
+                            IrRef words[ARITHMETIC_WORDS]) {
     IrOp op = arithmetic->op;
     IrRef a = operand(f, words, arithmetic->from, arithmetic->is_reversed);
     IrRef b = operand(f, words, arithmetic->from, !arithmetic->is_reversed);
     IrRef results[2] = {ir_ops[op].operands == 1 ? ir_convert(f, op, arithmetic->to, a)
-                        : op == IR_FCMP ? ir_resize(f, ir_fcmp(f, arithmetic->relations, a, b), WORD)
-                                        : ir_binary(f, op, a, b)};
+                        : op == IR_FCMP
+                            ? ir_resize(f, ir_fcmp(f, arithmetic->relations, a, b), WORD)
+                            : ir_binary(f, op, a, b)};
     results[1] = arithmetic->second ? ir_binary(f, arithmetic->second, a, b) : 0;
     unsigned count = 0;
     for (unsigned i = 0; i < 2 && results[i]; i++)

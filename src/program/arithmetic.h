@@ -17,7 +17,7 @@ typedef struct Arithmetic {
     bool builds_on_others;
 } Arithmetic;
 
-// Those with two results come first. A NULL name ends it.
+// Each comes before those that give only a part of its results. A NULL name ends it.
 extern const Arithmetic arithmetic_table[];
 
 // Whether the target passes numbers in that way.

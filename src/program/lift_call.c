@@ -162,7 +162,7 @@ static Helper helper_at(const Program *program, uint64_t address) {
         return HELPER_ARITHMETIC;
     const Function *function = program_function_at(program, address);
     const ImageSymbol *symbol = function ? NULL : image_symbol_at(program->image, address);
-    return function ? function->helper
+    return function                                          ? function->helper
            : symbol && g_strv_contains(probes, symbol->name) ? HELPER_PROBE
                                                              : HELPER_NONE;
 }

@@ -335,7 +335,9 @@ static void name_target(Listing *listing, const Instruction *instruction, Listed
     const Program *program = listing->program;
     line->target = is_transfer(instruction) ? program_target(program, instruction) : 0;
     if (!line->target && instruction->reference_count) {
-        Xref xref = data_reference(program, line->address, instruction->references[0]);
+        // A literal matters less than the address that it makes.
+        bool is_literal = program->arch->code_alignment > 1 && instruction->reference_count > 1;
+        Xref xref = data_reference(program, line->address, instruction->references[is_literal]);
         line->target = xref.to;
         if (xref.kind == XREF_ADDRESS && !is_other_data(program, xref.to, 1))
             line->string = string_at(program->image, xref.to);
@@ -343,26 +345,39 @@ static void name_target(Listing *listing, const Instruction *instruction, Listed
     line->target_name = line->target ? listing_name(listing, line->target, arena) : NULL;
 }
 
+// A conditional instruction in Arm's own mode may be decoded in two halves, the first a branch.
+static ListedInstruction line_at(const Image *image, uint64_t at, const Instruction *instruction) {
+    ListedInstruction line = {.address = at, .length = instruction->length};
+    size_t available;
+    if (image->mode_bit && !(at & image->mode_bit)) {
+        line.address = at & ~3ULL;
+        line.length = at == line.address && line.length < 4 ? 0 : 4;
+    }
+    line.bytes = image_bytes(image, line.address & ~(uint64_t)image->mode_bit, &available);
+    return line;
+}
+
 ListedInstructions listing_instructions(Listing *listing, const Function *function, Arena *arena) {
     const Program *program = listing->program;
     ListedInstructions lines = {0};
     g_autoptr(GString) text = g_string_new(NULL);
     VEC_EACH (block, function->blocks) {
-        Instruction instruction;
-        for (uint64_t at = block->address; at < block->address + block->size &&
-                                           program_decode(program, function, at, &instruction);
+        Instruction instruction = {.context = block->context};
+        for (uint64_t at = block->address; at < block->address + block->size;
              at += instruction.length) {
-            size_t available;
-            program->arch->format(program->image, at, g_string_truncate(text, 0));
-            ListedInstruction line = {.address = at,
-                                      .bytes = image_bytes(program->image, at, &available),
-                                      .length = instruction.length,
-                                      .starts_block = at == block->address,
-                                      .text = arena_copy(arena, text->str, text->len + 1)};
+            uint64_t within = arch_within(at, instruction.context);
+            if (!program_decode(program, function, within, &instruction))
+                break;
+            ListedInstruction line = line_at(program->image, at, &instruction);
+            if (!line.length)
+                continue;
+            program->arch->format(program->image, within, g_string_truncate(text, 0));
+            line.starts_block = at == block->address;
+            line.text = arena_copy(arena, text->str, text->len + 1);
             name_target(listing, &instruction, &line, arena);
             VEC_PUSH(arena, lines, line);
         }
     }
-    SORTED_SORT(lines);
+    SORTED_UNIQUE(lines);
     return lines;
 }

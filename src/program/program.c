@@ -56,6 +56,8 @@ bool program_decode(const Program *program, const Function *function, uint64_t a
                     Instruction *instruction) {
     if (!program->arch->decode(program->image, address, instruction))
         return false;
+    // Only code with modes has contexts, and its addresses are short.
+    address = program->image->mode_bit ? (uint32_t)address : address;
     const BuiltReference *built = SORTED_FIND(function->built, address);
     if (built && built->is_target) {
         instruction->indirect = false;

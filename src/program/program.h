@@ -36,11 +36,11 @@ typedef struct {
 // Compilers call some small functions by rules of their own, so a call of one is no call in C.
 typedef enum {
     HELPER_NONE,
-    HELPER_PROBE,     // touches the pages of a large frame, and changes nothing
-    HELPER_ALLOCATES, // the same, and takes the first result register off the stack pointer
-    HELPER_CHECK,     // of a stack cookie or a call's target: it changes nothing, or never returns
-    HELPER_DISPATCH,  // jumps to the address in the first result register
-    HELPER_INLINE,    // one straight block that works on its caller's frame or registers
+    HELPER_PROBE,      // touches the pages of a large frame, and changes nothing
+    HELPER_ALLOCATES,  // the same, and takes the first result register off the stack pointer
+    HELPER_CHECK,      // of a stack cookie or a call's target: it changes nothing, or never returns
+    HELPER_DISPATCH,   // jumps to the address in the first result register
+    HELPER_INLINE,     // one straight block that works on its caller's frame or registers
     HELPER_ARITHMETIC, // one operation: see arithmetic.h
 } Helper;
 

@@ -71,7 +71,8 @@ bool analysis_tables(IrFunc *f) {
         const JumpTable *table = (const JumpTable *)(uintptr_t)exit.imm;
         if (exit.op != IR_SWITCH || !table)
             continue;
-        if (!(table->address ? use_index(f, block, table) : f->image->mode_bit && use_row(f, block)))
+        if (!(table->address ? use_index(f, block, table)
+                             : f->image->mode_bit && use_row(f, block)))
             use_target(f, block, table);
         f->nodes[block->exit].imm = 0;
         changed = true;

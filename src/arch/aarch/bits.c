@@ -23,7 +23,7 @@ IrRef aarch_shift_far(IrFunc *f, Shift shift, IrRef a, IrRef count) {
     unsigned bits = ir_size(f, a) * 8;
     if (shift == SHIFT_ROTATE || ir_maybe_ones(f, count) < bits)
         return aarch_shift_by(f, shift, a, count);
-    IrRef near = aarch_shift_by(f, shift, a, ir_binary_const(f, IR_AND, count, bits - 1));
+    IrRef near = aarch_shift_by(f, shift, a, count);
     IrRef far = aarch_shift(f, shift, a, bits);
     return ir_select(f, ir_binary_const(f, IR_ULT, count, bits), near, far);
 }

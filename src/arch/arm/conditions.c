@@ -49,13 +49,20 @@ static Block block_of(const Aarch *it) {
     Block block = {.addresses = {it->address + 2}};
     unsigned first = field(it, 'C'), bits = first << 4 | field(it, 'k');
     Aarch member;
+    bool keeps_flags = true;
     for (; bits & 15 && arm_read(it->image, block.addresses[block.count], &member); bits <<= 1) {
         Instruction outline;
         arm_outline(&member, &outline);
         block.has_effect |= first < CONDITION_ALWAYS && has_effect(&member, &outline);
         block.conditions[block.count++] = MIN((first & 14) | (bits >> 4 & 1), CONDITION_ALWAYS);
         block.addresses[block.count] = member.address + member.length;
+        keeps_flags &= !writes_flags(&outline);
     }
+    // A branch on the same condition shows that the block is part of an arm of it.
+    block.has_effect |= keeps_flags && first < CONDITION_ALWAYS &&
+                        arm_read(it->image, block.addresses[block.count], &member) &&
+                        has(&member, 't') &&
+                        field_or(&member, 'c', CONDITION_ALWAYS) / 2 == first / 2;
     return block;
 }
 

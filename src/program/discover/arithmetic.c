@@ -72,7 +72,8 @@ static bool run(Trial *t, Values *v) {
             return false;
         values_run(v, at);
         IrNode operand = ir_node(lifter->f, lifter->operand);
-        if (!was_pure(lifter, effects) || (instruction.flow == FLOW_BRANCH && operand.op != IR_CONST) ||
+        if (!was_pure(lifter, effects) ||
+            (instruction.flow == FLOW_BRANCH && operand.op != IR_CONST) ||
             (instruction.indirect && operand.op != IR_ADDR) || instruction.flow == FLOW_TRAP ||
             (instruction.flow == FLOW_CALL && depth == MAX_DEPTH))
             return false;
@@ -122,7 +123,8 @@ static void try_function(Trial *t, Arena *scratch) {
         v.shows_constants = true;
         IrRef *registers = v.lifter.registers;
         for (unsigned j = 0; j < ARITHMETIC_WORDS; j++)
-            registers[arch->convention->int_arguments.at[j]] = ir_const(v.lifter.f, 4, probes[i][j]);
+            registers[arch->convention->int_arguments.at[j]] =
+                ir_const(v.lifter.f, 4, probes[i][j]);
         bool returned = run(t, &v);
         t->possible = returned || i ? t->possible : 0;
         for (uint64_t left = t->possible; left; left &= left - 1)
@@ -151,7 +153,8 @@ void arithmetic_find(Discovery *d) {
         all = all << 1 | 1;
     VEC_EACH (function, d->program->functions) {
         const char *name = function->symbol ? function->symbol->name : "_";
-        Trial t = {.program = d->program, .function = function, .possible = all, .fewest = MAX_STEPS};
+        Trial t = {
+            .program = d->program, .function = function, .possible = all, .fewest = MAX_STEPS};
         if (!all || name[0] != '_' || function->size > MAX_BYTES ||
             (function->arithmetic = arithmetic_named(name)))
             continue;

@@ -39,7 +39,7 @@ void literals_note(Trace *t, uint64_t address, const Instruction *instruction) {
 
 static bool is_data(const Trace *t, uint64_t address) {
     uint64_t byte = map_byte(t->d, address), filler = 1;
-    image_read(t->d->image, byte, t->d->arch->code_alignment, &filler);
+    image_read(t->d->image, byte, address & t->d->image->mode_bit ? WORD / 2 : WORD, &filler);
     return SORTED_FIND(t->data, byte) || SORTED_FIND(t->d->image->literals, byte) ||
            (!filler && t->d->arch->code_alignment > 1);
 }

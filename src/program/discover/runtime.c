@@ -218,8 +218,8 @@ static void mark_unix(const Discovery *d) {
 
 // One that works on its caller's frame is no C function, even if a table of handlers points to it.
 static bool is_only_helper(const Function *function) {
-    return function->helper && (function->callers.count || function->arithmetic) && !function->exported &&
-           (function->helper == HELPER_INLINE || !function->address_taken);
+    return function->helper && (function->callers.count || function->arithmetic) &&
+           !function->exported && (function->helper == HELPER_INLINE || !function->address_taken);
 }
 
 // An exception enters a `__finally` a few instructions before its function does.

@@ -22,8 +22,8 @@ typedef struct {
 Shape shape_find(Values *v);
 // The same for a table of distances from the image's anchor, whose register is not known.
 Shape shape_find_anchored(Values *v);
-// A jump with no table, into a row of pieces of code of one size: it goes to `base + scale * index`.
-// The scale is 0 if the jump is not of that form.
+// A jump with no table, into a row of pieces of code of one size: it goes to `base + scale *
+// index`. The scale is 0 if the jump is not of that form.
 Shape shape_find_row(Values *v);
 // False past the end of the table's section.
 bool shape_target(const Image *image, const Shape *shape, uint64_t index, uint64_t *target);
