@@ -19,6 +19,7 @@ typedef struct {
     IrFunc *f;
     uint32_t count; // of the nodes that have notes
     PairNote *notes;
+    const uint32_t *uses;
     unsigned depth;
     IrRefs replacements; // each old node, and then its new one
     IrRefs open_phis;    // each new phi whose inputs are yet to be joined, and then its two halves

@@ -235,19 +235,29 @@ static bool join_block(Pairing *p, uint32_t block) {
     return pair_branches(p, block) || changed;
 }
 
-static void take_notes(Pairing *p) {
-    const IrFunc *f = p->f;
+static Pairing start(IrFunc *f) {
+    PairNote *notes = ARENA_NEW(f->arena, PairNote, f->count);
     for (uint32_t block = 0; block < f->blocks.count; block++) {
         const IrRefs *pinned = &f->blocks.at[block].pinned;
         for (uint32_t i = 0; i < pinned->count; i++) {
             const IrNode *node = &f->nodes[pinned->at[i]];
-            p->notes[pinned->at[i]].block = block;
-            p->notes[pinned->at[i]].position = i;
+            notes[pinned->at[i]].block = block;
+            notes[pinned->at[i]].position = i;
             if (node->op == IR_LOAD || node->op == IR_STORE)
-                p->notes[node->a].holds_whole |=
+                notes[node->a].holds_whole |=
                     (node->op == IR_LOAD ? node->size : ir_size(f, node->b)) == WHOLE;
         }
     }
+    return (Pairing){.f = f, .count = f->count, .notes = notes, .uses = ir_count_uses(f)};
+}
+
+static void replace_each(Pairing *p, IrRef (*rule)(Pairing *p, IrRef ref)) {
+    for (IrRef ref = 1; ref < p->count; ref++) {
+        p->f->site = p->f->sites[ref];
+        if (p->uses[ref])
+            pair_replace(p, ref, rule(p, ref));
+    }
+    close_phis(p);
 }
 
 static bool finish(const Pairing *p) {
@@ -284,20 +294,9 @@ static bool may_have_pairs(const IrFunc *f) {
 bool ir_join_pairs(IrFunc *f) {
     if (!may_have_pairs(f))
         return false;
-    const uint32_t *uses = ir_count_uses(f);
-    Pairing p = {.f = f, .count = f->count, .notes = ARENA_NEW(f->arena, PairNote, f->count)};
-    take_notes(&p);
-    for (IrRef ref = 1; ref < p.count; ref++) {
-        f->site = f->sites[ref];
-        if (uses[ref])
-            pair_replace(&p, ref, rebuilt(&p, ref));
-    }
-    close_phis(&p);
-    for (IrRef ref = 1; ref < p.count; ref++) {
-        f->site = f->sites[ref];
-        if (uses[ref] && ir_size(f, ref) == 1)
-            pair_replace(&p, ref, pair_comparison(&p, ref));
-    }
+    Pairing p = start(f);
+    replace_each(&p, rebuilt);
+    replace_each(&p, pair_comparison);
     bool changed = false;
     for (uint32_t block = 0; block < f->blocks.count; block++)
         changed |= join_block(&p, block);
@@ -343,14 +342,7 @@ static IrRef widened(Pairing *p, IrRef ref) {
 }
 
 bool ir_widen_halves(IrFunc *f) {
-    const uint32_t *uses = ir_count_uses(f);
-    Pairing p = {.f = f, .count = f->count, .notes = ARENA_NEW(f->arena, PairNote, f->count)};
-    take_notes(&p);
-    for (IrRef ref = 1; ref < p.count; ref++) {
-        f->site = f->sites[ref];
-        if (uses[ref])
-            pair_replace(&p, ref, widened(&p, ref));
-    }
-    close_phis(&p);
+    Pairing p = start(f);
+    replace_each(&p, widened);
     return finish(&p);
 }

@@ -155,6 +155,8 @@ static IrRef equals_constant(Pairing *p, IrNode node) {
 }
 
 IrRef pair_comparison(Pairing *p, IrRef ref) {
+    if (ir_size(p->f, ref) != 1)
+        return 0;
     Question question = {.condition = ref};
     Side *sides = question.sides;
     IrRef simple = equals_constant(p, ir_node(p->f, ref));
