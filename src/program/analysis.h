@@ -202,6 +202,9 @@ IrFunc *analysis_bases(const Analysis *analysis, const Body *body, IrFunc *f);
 // Once every offset from the image's anchor is known, an address that is still counted from there
 // stands for itself.
 IrFunc *analysis_drop_anchors(IrFunc *f);
+// By node of a tidy function, whether it is used for more than to lie in a register at a call or a
+// return.
+const bool *analysis_computed_with(const IrFunc *f);
 // Whether anything but a store uses a place in the frame from `before` bytes below `address` to it.
 bool analysis_reads_frame(const IrFunc *f, IrRef address, int64_t before);
 // One of these three, by the form of the convention's va_list.

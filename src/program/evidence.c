@@ -433,7 +433,8 @@ static bool is_set(Solver *solver, uint32_t function, const Site *site, unsigned
     follow(&trace, ir_list(trace.body->f, site->node)[index]);
     // Unoptimised code computes no value twice over, so a second register only carried it.
     if (trace.body->frame.unoptimised &&
-        (trace.origin.unchanged || repeats(trace.body->f, site, index)))
+        (trace.origin.unchanged ||
+         (solver->analysis->convention->return_address && repeats(trace.body->f, site, index))))
         return false;
     return !trace.origin.undefined &&
            (!trace.origin.unchanged || is_offered(solver, function, index));

@@ -210,8 +210,9 @@ static void note_operands(Survey *s, IrRef ref) {
             !only_filled_arguments(s, ref, i)) {
             s->taken[operand] = true;
             // Arm stores several arguments at once through a pointer, which may be kept anywhere.
-            if (!s->analysis->convention->splits ||
-                (node->op == IR_CALL && !site_leaves(s->analysis, s->body, node, i)))
+            bool is_left = site_leaves(s->analysis, s->body, node, i) &&
+                           !s->analysis->convention->return_address;
+            if (!is_left && (!s->analysis->convention->splits || node->op == IR_CALL))
                 VEC_PUSH(f->arena, s->pointers, operand);
         }
     }

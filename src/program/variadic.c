@@ -231,9 +231,7 @@ static bool assume_floats(const Convention *convention, IrFunc *f) {
     return changed;
 }
 
-// Registers that are left holding the two addresses at a call or a return are no use of them.
-static void discount_leftovers(const Variadic *v) {
-    const IrFunc *f = v->f;
+const bool *analysis_computed_with(const IrFunc *f) {
     bool *computed_with = ARENA_NEW(f->arena, bool, f->count);
     for (bool changed = true; changed;) {
         changed = false;
@@ -241,12 +239,19 @@ static void discount_leftovers(const Variadic *v) {
             const IrNode *node = &f->nodes[ref];
             uint32_t count =
                 computed_with[ref] && node->op == IR_PHI ? node->c : ir_ops[node->op].operands;
-            for (uint32_t i = 0; v->uses[ref] && i < count; i++) {
+            for (uint32_t i = 0; i < count; i++) {
                 changed |= !computed_with[ir_operand(f, node, i)];
                 computed_with[ir_operand(f, node, i)] = true;
             }
         }
     }
+    return computed_with;
+}
+
+// Registers that are left holding the two addresses at a call or a return are no use of them.
+static void discount_leftovers(const Variadic *v) {
+    const IrFunc *f = v->f;
+    const bool *computed_with = analysis_computed_with(f);
     for (IrRef ref = 1; ref < f->count; ref++) {
         IrOp op = ir_op(f, ref);
         if (!v->uses[ref] || !(ir_ops[op].properties & IR_LIST) ||

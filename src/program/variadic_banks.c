@@ -142,9 +142,13 @@ static bool is_plain(const Banks *b) {
         !analysis_reads_frame(f, f->nodes[b->starts.at->stores[OFFSETS]].a,
                               (int64_t)OFFSETS * WORD))
         return false;
+    const bool *computed_with = analysis_computed_with(f);
     for (IrRef ref = 1; ref < f->count; ref++) {
-        for (unsigned i = 0; i < ir_ops[ir_op(f, ref)].operands; i++) {
-            const IrNode *operand = &f->nodes[f->nodes[ref].in[i]];
+        const IrNode *node = &f->nodes[ref];
+        uint32_t count =
+            node->op == IR_PHI && computed_with[ref] ? node->c : ir_ops[node->op].operands;
+        for (uint32_t i = 0; i < count; i++) {
+            const IrNode *operand = &f->nodes[ir_operand(f, node, i)];
             bool unnamed = operand->op == IR_PARAM && (is_unnamed(b, operand->aux, false) ||
                                                        is_unnamed(b, operand->aux, true));
             bool indexes = ir_op(f, ref) == IR_ADD &&

@@ -1,0 +1,100 @@
+// Arguments and results arrive under every calling convention.
+#include "behaviour/rebuild.h"
+
+#define SOURCE "$TESTS/behaviour/programs/conventions.c"
+
+// `system` starts the names of the cross compiler and of its libraries' folder.
+static void assert_emulated(const char *system, const char *emulator, const char *build,
+                            const char *name) {
+    assert_shell(0,
+                 "%s -w -s $TESTS/behaviour/programs/%s.c -o p -lm && $ASSAY decompile p -o p.c && "
+                 "%s-gcc -O1 " STRICT " p.c -o q -lm",
+                 build, name, system);
+    if (shell("export QEMU_LD_PREFIX=/usr/%s; %s ./p > expected && test -s expected && "
+              "timeout 10 %s ./q | diff expected -",
+              system, emulator, emulator))
+        fail_msg("%s, by %s: %.2000s", name, build, shell_out);
+}
+
+static void check_emulated(const char *system, const char *emulator) {
+    static const char *const cases[][2] = {
+        {"conventions", "%s-gcc -O0"},
+        {"conventions", "%s-gcc -O2"},
+        {"conventions", "clang --target=%s -fuse-ld=lld -O2"},
+        {"traps", "%s-gcc -O2 -fstack-protector-strong"},
+        {"frames", "%s-gcc -Os"},
+        {"allocations", "%s-gcc -O1"},
+        {"threads", "%s-gcc -O2"},
+    };
+    for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *build = g_strdup_printf(cases[i][1], system);
+        assert_emulated(system, emulator, build, cases[i][0]);
+    }
+}
+
+static void on_aarch64(void **state) {
+    (void)state;
+    check_emulated("aarch64-linux-gnu", "qemu-aarch64");
+}
+
+static void on_arm(void **state) {
+    (void)state;
+    check_emulated("arm-linux-gnueabihf", "qemu-arm");
+}
+
+static void on_x86(void **state) {
+    (void)state;
+    static const char *const builds[][2] = {
+        {"gcc -O2", "clang -O1"},
+        {"clang -O2", "gcc -O1"},
+        {GCC_32 " -O0", GCC_32 " " EXACT_32},
+        {GCC_32 " -O2", GCC_32 " " EXACT_32},
+        {CLANG_32 " -O2", GCC_32 " " EXACT_32},
+    };
+    for (unsigned i = 0; i < G_N_ELEMENTS(builds); i++)
+        assert_round_trip(SOURCE, builds[i][0], builds[i][1]);
+}
+
+static void assert_prototype(const char *target, const char *source, const char *pattern) {
+    assert_shell(0,
+                 "echo '%s' | clang --target=%s -O1 -xc -c - -o p.o && $ASSAY decompile p.o -o p.c "
+                 "&& clang --target=%s -fsyntax-only " STRICT " p.c && cat p.c",
+                 source, target, target);
+    if (!g_regex_match_simple(pattern, shell_out, G_REGEX_MULTILINE, 0))
+        fail_msg("%s: no line matches '%s' in: %.3000s", target, pattern, shell_out);
+}
+
+static void windows_and_apple_have_their_own_rules(void **state) {
+    (void)state;
+    static const char windows[] = "i686-w64-windows-gnu", apple[] = "arm64-apple-macos11";
+    assert_prototype(windows, "__stdcall int f(int a, int b, int c) { return a - b; }",
+                     "stdcall.* f\\([^,]*,[^,]*,[^,]*\\)$");
+    assert_prototype(windows, "__fastcall int f(int a, int b, int c) { return a * b - c; }",
+                     "fastcall.* f\\(int \\w+, int \\w+, int \\w+\\)$");
+    assert_prototype(windows, "__thiscall int f(int *a, int b) { return *a * b; }",
+                     "thiscall.* f\\(.*int \\*\\w+, int \\w+\\)$");
+    assert_prototype(windows, "int f(int(__stdcall *g)(int, int)) { return g(1, 2) + 1; }",
+                     "stdcall.*\\(1, 2\\) \\+ 1;");
+    assert_prototype("x86_64-w64-windows-gnu",
+                     "double f(int a, double b, int c) { return a * b + c; }",
+                     "^double f\\(int \\w+, double \\w+, int \\w+\\)$");
+    assert_prototype(apple,
+                     "int printf(const char *, ...); void f(int a) { printf(\"%d %g\", a, 0.5); }",
+                     "printf\\(\"%d %g\", .*, 0\\.5\\);");
+    assert_prototype(apple,
+                     "int vprintf(const char *, char *); int f(char *s, ...) { char *list; "
+                     "__builtin_va_start(list, s); return vprintf(s, list) + 1; }",
+                     "^int f\\(.*char \\*\\w+, \\.\\.\\.\\)$");
+    assert_prototype("arm-linux-gnueabihf", "long long f(int a, long long b) { return a * b; }",
+                     "^(unsigned )?long long f\\(int \\w+, .*long long \\w+\\)$");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(on_aarch64),
+        cmocka_unit_test(on_arm),
+        cmocka_unit_test(on_x86),
+        cmocka_unit_test(windows_and_apple_have_their_own_rules),
+    };
+    return cmocka_run_group_tests(tests, shell_enter, shell_leave);
+}
