@@ -41,10 +41,8 @@ void unit_print_compile_flags(GString *out, const Unit *unit) {
     g_string_append(
         out, " -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-delete-null-pointer-checks");
     const Arch *arch = unit->decompilation->program->arch;
-    g_auto(GStrv) flags = g_strsplit(arch->c_flags ? arch->c_flags : "", " ", -1);
-    for (char **flag = flags; *flag; flag++)
-        if (!strstr(out->str, *flag))
-            g_string_append_printf(out, " %s", *flag);
+    if (arch->c_flags)
+        g_string_append_printf(out, " %s", arch->c_flags);
     if (defines_standard_function(unit))
         g_string_append(out, " -fno-builtin");
     if (unit->image->kind == IMAGE_LIBRARY && arch->system == SYSTEM_LINUX)

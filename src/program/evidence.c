@@ -198,12 +198,13 @@ static bool takes_float(const Solver *solver, const Body *body) {
 }
 
 // A result register that is also an argument's may still hold that.
-static bool returns_argument(const Solver *solver, const Body *body, unsigned index,
-                             Returned value) {
+static bool returns_argument(const Solver *solver, uint32_t function, Returned value) {
+    const Body *body = body_of(solver, function);
     return value.origin.unchanged && !value.origin.undefined && !value.origin.defined &&
            !value.padded && !body->frame.unoptimised &&
            !solver->analysis->convention->registers_optional &&
-           (uses_parameter(body, index) || body->f->blocks.count == 1);
+           (uses_parameter(body, 0) ||
+            (body->f->blocks.count == 1 && !solver->facts[function].callers.count));
 }
 
 static unsigned rank_float(const Solver *solver, const Body *body, Returned *values,
@@ -276,7 +277,7 @@ static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool
     if (first.pending && !first.defined && !first.undefined && !values[floats].origin.defined)
         return false;
     unsigned int_rank = rank(values[0]), float_rank = rank_float(solver, body, values, int_rank);
-    if (!int_rank && !float_rank && returns_argument(solver, body, 0, values[0]))
+    if (!int_rank && !float_rank && returns_argument(solver, function, values[0]))
         int_rank = 1;
     // Writing a smaller float clears the upper half of its register.
     bool is_extended = values[extended].origin.defined &&

@@ -119,7 +119,8 @@ static uint32_t words_stored(const Survey *s, uint32_t block, uint32_t position,
                                           bitset_has(stored, words + 1))))
         words++;
     s->site->stored_mask |= stored[0];
-    bool merged = words || (ir_op(f, stack.base) == IR_PHI && f->nodes[stack.base].imm == block);
+    bool merged = words || s->analysis->convention->unnamed == UNNAMED_ON_STACK ||
+                  (ir_op(f, stack.base) == IR_PHI && f->nodes[stack.base].imm == block);
     VEC_EACH (from, here->predecessors) {
         if (position || *from >= block || depth >= MOST_BLOCKS ||
             ways++ >= (merged ? MOST_MERGED : 1))
