@@ -153,6 +153,11 @@ const CExpr *idiom_file_test(Idioms *idioms, const CExpr *expr) {
     return NULL;
 }
 
+static bool uses_errno(const Globals *globals) {
+    return globals_has_name(globals, "__errno_location") || globals_has_name(globals, "__error") ||
+           globals_has_name(globals, "_errno");
+}
+
 const CExpr *idiom_call(Idioms *idioms, const CExpr *call, const Type *wanted) {
     const char *name = idiom_callee(call);
     if (!*name || call->count != call->a->type->count)
@@ -161,8 +166,7 @@ const CExpr *idiom_call(Idioms *idioms, const CExpr *call, const Type *wanted) {
     bool unused = wanted && wanted->kind == TYPE_VOID;
     bool narrowed = wanted && wanted->kind == TYPE_INT && wanted->size <= 4;
     // Compilers take atoi to leave errno alone.
-    bool parses =
-        name[0] == 's' && !unused && !globals_has_name(idioms->globals, "__errno_location");
+    bool parses = name[0] == 's' && !unused && !uses_errno(idioms->globals);
     if (parses && strcmp(name, "strtol") == 0 && is_zero(items[1]) &&
         c_is_integer(items[2], DECIMAL))
         return plainly(idioms, call, narrowed ? "atoi" : "atol", items, 1);

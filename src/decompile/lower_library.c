@@ -261,10 +261,11 @@ static const CExpr *inline_stream_function(Lowering *l, const CExpr *call) {
 const CExpr *call_plainly(Lowering *l, IrRef ref, const CExpr *call) {
     const IrNode *node = &l->f->nodes[ref];
     const char *name = idiom_callee(call);
-    const CExpr *error = name[0] == '_' && strcmp(name, "__errno_location") == 0
-                             ? idiom_macro(l->tree, l->globals, "errno", lower_int(l, 4, true),
-                                           "#define errno (*__errno_location())\n", name)
-                             : NULL;
+    const CExpr *error =
+        idioms_finds_errno(name)
+            ? idiom_macro(l->tree, l->globals, "errno", lower_int(l, 4, true),
+                          arena_printf(l->tree->arena, "#define errno (*%s())\n", name), name)
+            : NULL;
     if (error)
         return c_unary(l->tree, C_ADDRESS, error);
     if (site_of(l->body, node)->tries_buffer)

@@ -22,6 +22,29 @@ static bool has_link_name(const Unit *unit, const ImageSymbol *symbol, const cha
            (symbol->imported || !globals_has_name(unit->decompilation->globals, symbol->name));
 }
 
+// Microsoft's C++ names get no underscore, and gcc's assembler takes them only in quotes.
+static bool is_decorated(const Image *image, const ImageSymbol *symbol) {
+    const char *name = symbol->name;
+    if (image->system != SYSTEM_WINDOWS || *name != '?' || !(symbol->imported || symbol->exported))
+        return false;
+    while (g_ascii_isalnum(*name) || (*name && strchr("_?@$", *name)))
+        name++;
+    return !*name;
+}
+
+static void print_link_macro(GString *out, const Image *image) {
+    VEC_EACH (symbol, image->symbols) {
+        if (!is_decorated(image, symbol))
+            continue;
+        g_string_append(out, "#ifdef __clang__\n"
+                             "#define LINK_NAME(name) __asm__(name)\n"
+                             "#else\n"
+                             "#define LINK_NAME(name) __asm__(\"\\\"\" name \"\\\"\")\n"
+                             "#endif\n");
+        return;
+    }
+}
+
 // What the linker's name for a C symbol starts with.
 static const char *label_prefix(const Image *image) {
     bool has_underscore = image->system == SYSTEM_APPLE ||
@@ -33,7 +56,9 @@ static void print_linkage(GString *out, const Unit *unit, const ImageSymbol *sym
                           const char *name) {
     if (!symbol || !(symbol->imported || symbol->exported))
         return;
-    if (has_link_name(unit, symbol, name))
+    if (is_decorated(unit->image, symbol))
+        g_string_append_printf(out, " LINK_NAME(\"%s\")", symbol->name);
+    else if (has_link_name(unit, symbol, name))
         g_string_append_printf(out, " __asm__(\"%s%s\")", label_prefix(unit->image), symbol->name);
     if (symbol->weak)
         g_string_append(out, " __attribute__((weak))");
@@ -104,6 +129,8 @@ void unit_print_preamble(GString *out, const Unit *unit) {
         if (takes_va_list((*import)->symbol.type))
             type_print_include(part, "stdarg.h");
     type_print_definitions(part, unit->types.at, unit->types.count);
+    add_paragraph(out, part);
+    print_link_macro(part, unit->image);
     add_paragraph(out, part);
     VEC_EACH (import, unit->imports)
         print_import(part, unit, *import);

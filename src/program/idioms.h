@@ -56,3 +56,5 @@ static inline const char *idioms_callee(const Body *body, const IrNode *node) {
     const LibraryEntry *library = node->op == IR_CALL ? site_of(body, node)->library : NULL;
     return library ? library->name : "";
 }
+// Whether it is the function that gives errno's address, in glibc, Apple's library or Microsoft's.
+bool idioms_finds_errno(const char *name);

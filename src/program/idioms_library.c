@@ -18,7 +18,6 @@ typedef enum {
 } Pointer;
 
 static const char *const finders[] = {
-    [ERROR_NUMBER] = "__errno_location",
     [CLASSES_PLACE] = "__ctype_b_loc",
     [LOWER_PLACE] = "__ctype_tolower_loc",
     [UPPER_PLACE] = "__ctype_toupper_loc",
@@ -46,9 +45,16 @@ typedef struct {
     IrRef error_call;
 } Library;
 
+bool idioms_finds_errno(const char *name) {
+    return name[0] == '_' && (strcmp(name, "__errno_location") == 0 ||
+                              strcmp(name, "__error") == 0 || strcmp(name, "_errno") == 0);
+}
+
 static Pointer found_by(const Body *body, const IrNode *call) {
     const char *name = idioms_callee(body, call);
-    for (Pointer kind = ERROR_NUMBER; name[0] == '_' && kind <= UPPER_PLACE; kind++)
+    if (idioms_finds_errno(name))
+        return ERROR_NUMBER;
+    for (Pointer kind = CLASSES_PLACE; name[0] == '_' && kind <= UPPER_PLACE; kind++)
         if (strcmp(name, finders[kind]) == 0)
             return kind;
     return OTHER;

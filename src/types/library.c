@@ -1,5 +1,6 @@
 // The declarations of data/, parsed on demand. The first request skims the text for where each name
 // is declared, which takes a small part of a millisecond.
+#include "base/demangle.h"
 #include "types/parse.h"
 #include "types/table.h"
 
@@ -194,12 +195,24 @@ static const LibraryEntry *parse_named(TypeTable *table, NameSpace space, const 
     return slot->parsed;
 }
 
+// Apple names the variants of a function as in stat$INODE64. Microsoft's C++ names are no
+// identifiers, so the few that have no overloads are declared by their words.
+static const LibraryEntry *find_variant(TypeTable *table, const char *name) {
+    Arena arena = {0};
+    const char *plain = table->model.is_apple
+                            ? arena_printf(&arena, "%.*s", (int)strcspn(name, "$"), name)
+                            : demangle_words(&arena, name);
+    bool is_meant =
+        table->model.is_apple || g_str_has_prefix(plain, "std_") || g_str_equal(plain, "terminate");
+    const LibraryEntry *entry = is_meant ? library_find(table, plain) : NULL;
+    arena_free(&arena);
+    return entry;
+}
+
 const LibraryEntry *library_find(TypeTable *table, const char *name) {
-    // Apple names the variants of a function as in stat$INODE64.
-    const char *variant = table->model.is_apple ? strchr(name, '$') : NULL;
-    g_autofree char *plain = variant ? g_strndup(name, variant - name) : NULL;
-    name = plain ? plain : name;
     uint32_t position = position_of(table, SPACE_OBJECTS, name);
+    if (!position && (table->model.is_apple ? strchr(name, '$') != NULL : name[0] == '?'))
+        return find_variant(table, name);
     if (!position)
         return NULL;
     const LibraryCache *cache = table->library;

@@ -121,6 +121,19 @@ static void a_dsym_must_match(void **state) {
     assert_holds(shell_err, "of another build");
 }
 
+static void constants_are_named_only_where_they_hold(void **state) {
+    (void)state;
+    assert_shell(0,
+                 "echo 'int *__error(void), open(const char *, int, ...); "
+                 "int f(void) { return open(\"a\", 1) < 0 && *__error() == 2; } "
+                 "int g(void) { return open(\"a\", 0x200) < 0 && *__error() == 11; }' >names.c && "
+                 "clang --target=arm64-apple-macos11 -O1 -c names.c && $ASSAY decompile names.o");
+    assert_holds(shell_out, "O_WRONLY");
+    assert_holds(shell_out, "errno == ENOENT");
+    assert_null(strstr(shell_out, "O_TRUNC"));
+    assert_null(strstr(shell_out, "EAGAIN"));
+}
+
 static void damage_is_survived(void **state) {
     (void)state;
     damage_often("x86_64", 300);
@@ -134,6 +147,7 @@ int main(void) {
         cmocka_unit_test(a_universal_file_has_a_default_slice),
         cmocka_unit_test(chained_fixups_are_followed),
         cmocka_unit_test(a_dsym_must_match),
+        cmocka_unit_test(constants_are_named_only_where_they_hold),
         cmocka_unit_test(damage_is_survived),
     };
     return cmocka_run_group_tests(tests, set_up, shell_leave);

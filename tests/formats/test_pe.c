@@ -209,6 +209,16 @@ static void microsoft_s_handlers_and_vtables_are_found(void **state) {
         assert_holds(shell_out, "catch (Fault) at ");
         assert_holds(shell_out, "catch (int) at ");
         assert_holds(shell_out, "__except (fn_");
+        assert_shell(0,
+                     "$ASSAY decompile handlers.o -f catching -o out.c && clang "
+                     "--target=%s-w64-windows-gnu -c out.c && llvm-nm out.o",
+                     targets[i].triple);
+        assert_holds(shell_out, "T ?catching@@YAHXZ");
+        assert_holds(shell_out, "U ?risky@@YAXXZ");
+        if (targets[i].machine != MACHINE_ARM64)
+            assert_shell(0,
+                         "%s-w64-mingw32-gcc -c out.c && llvm-nm out.o | grep -F 'U ?risky@@YAXXZ'",
+                         targets[i].triple);
         g_autoptr(Image) image = load("handlers.dll");
         assert_int_equal(symbol(image, "??_7Fault@@6B@")->size, 2 * image->pointer_size);
     }

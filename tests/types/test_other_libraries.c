@@ -229,6 +229,8 @@ static void each_target_has_its_own(void **state) {
     assert_false(library_find(windows, "wsprintfA")->type->call.pops);
     assert_int_equal(library_find(windows, "FindNextFileA")->reaches[1].bytes, 320);
     assert_int_equal(library_find(windows, "FindNextFileW")->reaches[1].bytes, 592);
+    assert_true(library_find(windows, "?_Xlength_error@std@@YAXPBD@Z")->no_return);
+    assert_null(library_find(windows, "?free@@YAXH@Z"));
     assert_null(library_find(windows, "fork"));
     assert_null(library_find(apple, "CreateFileW"));
     assert_int_equal(library_find(apple, "stat$INODE64")->reaches[1].bytes, 144);
