@@ -12,6 +12,13 @@ enum {
     MODEST = 1 << 10,
 };
 
+// With 4-byte pointers, a large number may look like one.
+static bool is_pointer(const Machine *m, const Cell *cell) {
+    ShapeKind kind = m->plan->shapes.at[cell->shape].kind;
+    return in_objects(cell->value) &&
+           (m->plan->exact || kind == SHAPE_UNKNOWN || kind == SHAPE_POINTER);
+}
+
 // An optimiser can replace a loop by a formula, and widen an index that would overflow. So an
 // endless run or a wild index counts only on small numbers.
 static bool is_below(const Machine *m, double limit) {
@@ -20,7 +27,7 @@ static bool is_below(const Machine *m, double limit) {
         ShapeKind kind = m->plan->shapes.at[cell->shape].kind;
         double size = kind == SHAPE_FLOAT ? value_to_double(cell->value, cell->size)
                                           : (double)bits_signed(cell->value, cell->size);
-        if (cell->used && !in_objects(cell->value) && !(ABS(size) < limit))
+        if (cell->used && !is_pointer(m, cell) && !(ABS(size) < limit))
             return false;
     }
     return true;
@@ -31,7 +38,7 @@ static bool is_tiny(const Machine *m) {
     const Input *input = &m->supply.input;
     unsigned count = 0;
     for (const Cell *cell = input->cells; cell < input->cells + input->count; cell++)
-        count += cell->used && cell->value && !in_objects(cell->value);
+        count += cell->used && cell->value && !is_pointer(m, cell);
     return count <= HANDFUL && is_below(m, MODEST);
 }
 
@@ -70,7 +77,9 @@ static bool is_real(Machine *m, uint64_t steps, bool again) {
     if (m->plan->exact && has_impossible_list(m))
         return false;
     bool endless = m->copy.stop == STOP_TOO_LONG;
-    bool wild = m->copy.stop == STOP_FAULT && in_inputs(m->copy.fault_address);
+    bool wild =
+        m->copy.stop == STOP_FAULT &&
+        (in_inputs(m->copy.fault_address) || (layout.word == 4 && in_heap(m->copy.fault_address)));
     if ((endless || wild) && !m->plan->exact && !is_below(m, MODEST))
         return false;
     if (endless && again &&
@@ -164,7 +173,7 @@ static void shrink_cell(Shrinker *s, uint32_t index) {
         try_value(s, index, value_from_double(1, cell.size));
     } else if (cell.size == 1 && shape->is_signed) {
         try_value(s, index, 'a');
-    } else if (!in_objects(cell.value) && cell.value != 1 && !try_value(s, index, 1)) {
+    } else if (!is_pointer(s->m, &cell) && cell.value != 1 && !try_value(s, index, 1)) {
         for (int64_t value = bits_signed(cell.value, cell.size) / 2;
              value && index < s->best->input.count &&
              s->best->input.cells[index].address == cell.address &&

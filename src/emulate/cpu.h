@@ -63,7 +63,7 @@ typedef struct {
     uint8_t link_register;   // or ARCH_NO_REGISTER
     uint8_t thread_register; // the general one that Windows keeps for itself, or ARCH_NO_REGISTER
     uint8_t mode_bit;        // of a code address, which Thumb sets
-    uint8_t push_reach;      // how far below the stack pointer an instruction stores as it moves it
+    uint16_t push_reach;     // how far below the stack pointer an instruction stores as it moves it
     bool spills_at_stack_pointer; // so only a copy of that pointer shows where arguments go
     uint8_t extended_size;        // the bytes that count of a long double that is no double
     uint8_t extended_digits;      // and the bits of its significand

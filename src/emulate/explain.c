@@ -111,7 +111,8 @@ static void say_value(Explainer *e, const Side *side, uint64_t value, unsigned s
         SAY(e, "an undefined value");
     else if (shape->kind == SHAPE_FLOAT)
         SAY(e, "%.*g", size == 4 ? 9 : 17, value_to_double(value, size));
-    else if (size == layout.word && say_address(e, side, value))
+    else if (size == layout.word && (shape->kind != SHAPE_INT || e->plan->exact) &&
+             say_address(e, side, value))
         return;
     else if (shape->kind == SHAPE_POINTER && !value)
         SAY(e, "NULL");

@@ -1,5 +1,7 @@
 #include "emulate/model.h"
 
+#include <signal.h>
+
 const Model *model_find(const Plan *plan, const Routine *routine) {
     static const Model *const tables[] = {string_models, format_models, number_models,
                                           helper_models, runtime_models};
@@ -45,6 +47,10 @@ void model_advance(Machine *m) {
         side->pc = layout_resolve(m->plan, side->pc);
         const Routine *callee = layout_routine(m->plan, side->pc);
         const Model *model = callee ? m->models[callee - m->plan->routines.at] : NULL;
+        // Arm's library reports a division by zero with a signal.
+        if (callee && m->plan->machine == MACHINE_ARM && (uint32_t)side->frame.ints[0] == SIGFPE &&
+            g_str_equal(plan_text(m->plan, callee->name), "raise"))
+            machine_stop(m, STOP_FAULT, "divides by zero");
         if (!model)
             return;
         run_model(m, callee, model);

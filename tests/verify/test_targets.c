@@ -78,7 +78,7 @@ static void check_target(void **state) {
         g_strdup_printf("clang -target %s -c -O1 -fstack-protector-strong", triple);
     write_signatures(triple);
     assert_true(check_pairs("signatures.c", build, false) >= FUNCTIONS);
-    assert_int_equal(check_pairs(TESTS_DIR "/verify/programs/portable.c", build, false), 12);
+    assert_int_equal(check_pairs(TESTS_DIR "/verify/programs/portable.c", build, false), 13);
     assert_int_equal(check_pairs(TESTS_DIR "/verify/programs/exact.c", build, true), 12);
 }
 

@@ -57,6 +57,15 @@ char *agrees_allocation(const char *text) {
     return strcpy(malloc(strlen(text) + PICK(1, 9)), text);
 }
 
+// AArch64 makes a frame of this size with one store.
+int differs_in_large_frame(unsigned index) {
+    volatile int values[100];
+    for (int i = 0; i < 100; i++)
+        values[i] = PICK(i, i + 1);
+    sink(0);
+    return values[index % 100];
+}
+
 int differs_on_boundary(int value) {
     return PICK(value < 1234567, value <= 1234567);
 }
