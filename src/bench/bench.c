@@ -112,8 +112,10 @@ static bool add_peers(Bench *bench, GError **error) {
         !add_peer(bench, "ghidra",
                   LIST("python3", bench_support(bench, arena, "ghidra_peer.py"), ghidra), error))
         return false;
-    return bench->manifest.suite != SUITE_VERIFY || bench->tools.count == 1 ||
-           error_set(error, "%s: a verify suite takes no peers", bench->manifest.path);
+    SuiteKind suite = bench->manifest.suite;
+    return (suite != SUITE_VERIFY && suite != SUITE_STARTS) || bench->tools.count == 1 ||
+           error_set(error, "%s: a %s suite takes no peers", bench->manifest.path,
+                     suite_names[suite]);
 }
 
 // Checks that each compiler makes programs that this host can run.
@@ -124,13 +126,14 @@ static void probe(Bench *bench, const Unit *unit) {
         return;
     json_t *facts = get_or_make(bench->toolchains, name, json_object);
     Trial *trial = &job.trial;
+    bool runs = bench->manifest.suite != SUITE_STARTS;
     const char *program = job_linked(&job, "probe"),
                *runner = unit->target->runner.count ? *unit->target->runner.at : NULL;
-    if (runner && !store_program(&bench->store, runner)) {
+    if (runs && runner && !store_program(&bench->store, runner)) {
         note_skip(facts, arena_printf(job.arena, "%s is not installed", runner));
         return;
     }
-    if (unit->target->is_windows)
+    if (runs && unit->target->is_windows)
         wine_start(&bench->wine, &bench->arena, bench->store.folder);
     trial_put(trial, "probe.c",
               "#include <stdio.h>\nint main(void) { return puts(\"runs\") < 0; }\n");
@@ -143,7 +146,7 @@ static void probe(Bench *bench, const Unit *unit) {
                 .command = job_runner(&job, LIST(arena_printf(job.arena, "./%s", program))).at,
                 .inputs = LIST(program),
                 .fresh = true};
-    if (attempt(trial, &version, facts) && attempt(trial, &build, facts))
+    if (attempt(trial, &version, facts) && attempt(trial, &build, facts) && runs)
         attempt(trial, &run, facts);
     set_text(facts, "version", first_line(job.arena, trial_text(trial, "version.out")));
     json_object_set(facts, "steps", trial->steps);

@@ -145,8 +145,11 @@ bool job_input(Job *job, const char *const *flags) {
 
 bool job_twin(Job *job) {
     const char *twin = job_linked(job, "twin");
+    bool is_32 =
+        job->unit->target->is_windows && g_str_has_prefix(job->unit->target->triple, "i686");
     Step convert = {.name = "convert",
-                    .command = LIST(for_target(job, "objcopy"), "-O", "elf64-little", twin, "twin"),
+                    .command = LIST(for_target(job, "objcopy"), "-O",
+                                    is_32 ? "elf32-little" : "elf64-little", twin, "twin"),
                     .inputs = LIST(twin),
                     .outputs = LIST("twin")};
     return !job->unit->target->is_windows || attempt(&job->trial, &convert, job->record);

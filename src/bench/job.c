@@ -8,9 +8,8 @@
 enum { SLOWDOWN = 20, WALL_FOR_CPU = 30, SHOWN_BYTES = 80 };
 
 static const Runner *const runners[SUITE_COUNT] = {
-    [SUITE_DECOMPILE] = &function_runner,
-    [SUITE_PROGRAMS] = &program_runner,
-    [SUITE_VERIFY] = &verify_runner,
+    [SUITE_DECOMPILE] = &function_runner, [SUITE_PROGRAMS] = &program_runner,
+    [SUITE_VERIFY] = &verify_runner,      [SUITE_STARTS] = &starts_runner,
     [SUITE_SPEED] = &speed_runner,
 };
 
@@ -91,7 +90,15 @@ Step job_tool_step(const Job *job, const Tool *tool, const char *const *argument
 }
 
 bool job_decompile(Job *job, const Tool *tool, Trial *trial, json_t *result, bool fresh) {
-    Step step = job_tool_step(job, tool, LIST("decompile"));
+    // MinGW links its printf and its maths into every file, and they are no part of the source.
+    bool omits = tool->program && job->unit->target->is_windows &&
+                 job->bench->manifest.suite == SUITE_DECOMPILE;
+    if (omits && !job_signatures(job, tool, trial, LIST("libmingwex.a"), result))
+        return false;
+    Step step = job_tool_step(
+        job, tool,
+        LIST("decompile", omits ? "--omit-library" : NULL, "--signatures", "signatures.json"));
+    step.inputs = LIST("input", omits ? "signatures.json" : NULL);
     step.out = "output.c";
     step.fresh = fresh;
     const json_t *record = trial_run(trial, &step);

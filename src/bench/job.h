@@ -24,7 +24,7 @@ typedef struct {
     void (*try_tool)(Job *job, const Tool *tool, Trial *trial, json_t *result);
 } Runner;
 
-extern const Runner function_runner, program_runner, verify_runner, speed_runner;
+extern const Runner function_runner, program_runner, verify_runner, speed_runner, starts_runner;
 
 Job job_new(Bench *bench, const Unit *unit, Arena *arena);
 void job_clear(Job *job);
@@ -63,6 +63,9 @@ bool job_twin(Job *job);
 
 // The step that runs a tool on "input". Assay's `arguments` come before it.
 Step job_tool_step(const Job *job, const Tool *tool, const char *const *arguments);
+// Makes "signatures.json" from the archives that the unit's compiler has under these names.
+bool job_signatures(Job *job, const Tool *tool, Trial *trial, const char *const *archives,
+                    json_t *owner);
 // Makes "output.c", and "candidate.c", which has the header that a peer's output may need.
 bool job_decompile(Job *job, const Tool *tool, Trial *trial, json_t *result, bool fresh);
 
@@ -87,7 +90,9 @@ bool dataset_prepare(Job *job, json_t *function);
 // With no tool, the file is built as a source. The owner's "name", if any, is the function's there.
 json_t *dataset_test(Job *job, Trial *trial, const Tool *tool, const char *file, json_t *owner);
 
-// For a project: adds its files to the trial, and their functions to the record.
+// For a project: adds its files to the trial.
+bool project_import(Job *job);
+// The same, and adds their functions to the record.
 bool project_read(Job *job);
 
 // The decompile suite's preparation, which the verify suite shares.

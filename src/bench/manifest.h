@@ -4,7 +4,14 @@
 #include "bench/targets.h"
 #include "bench/trial.h"
 
-typedef enum { SUITE_DECOMPILE, SUITE_PROGRAMS, SUITE_VERIFY, SUITE_SPEED, SUITE_COUNT } SuiteKind;
+typedef enum {
+    SUITE_DECOMPILE,
+    SUITE_PROGRAMS,
+    SUITE_VERIFY,
+    SUITE_SPEED,
+    SUITE_STARTS,
+    SUITE_COUNT
+} SuiteKind;
 
 extern const char *const suite_names[SUITE_COUNT + 1];
 

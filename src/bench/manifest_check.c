@@ -1,7 +1,8 @@
 // The fields of a manifest, as tables. docs/schemas/bench-manifest.schema.json describes the same.
 #include "bench/manifest.h"
 
-const char *const suite_names[SUITE_COUNT + 1] = {"decompile", "programs", "verify", "speed"};
+const char *const suite_names[SUITE_COUNT + 1] = {"decompile", "programs", "verify", "speed",
+                                                  "starts"};
 
 typedef enum { TEXT, NAME, COUNT, POSITIVE, FLAG, ANY, OBJECT, MAP } FieldType;
 enum { REQUIRED = 1, MANY = 2 };
@@ -62,6 +63,7 @@ static const Field case_fields[] = {
     {.name = "seeds", COUNT},
     {.name = "rotate", FLAG},
     {.name = "runs", TEXT, MANY},
+    {.name = "signatures", NAME, MANY},
     {.name = "mutants", COUNT},
     {.name = "arguments", TEXT, MANY},
     {0},
@@ -89,6 +91,7 @@ static const char *const suite_types[SUITE_COUNT][5] = {
     [SUITE_DECOMPILE] = {"source", "folder", "dataset", "project"},
     [SUITE_PROGRAMS] = {"source", "folder", "generator", "binary"},
     [SUITE_VERIFY] = {"dataset", "binary", "binaries"},
+    [SUITE_STARTS] = {"source", "folder", "project"},
     [SUITE_SPEED] = {"binary", "binaries"},
 };
 

@@ -35,8 +35,9 @@ static bool import_matches(Job *job, const char *pattern) {
 
 // A function's size is what its author wrote. Its features and graph are those with macros
 // expanded, since that is all that a binary can show.
-static bool add_functions(Job *job, const char *file, json_t *functions) {
-    Step expand = {.name = arena_printf(job->arena, "expand-%u", job->compiled.count),
+static bool add_functions(Job *job, unsigned number, json_t *functions) {
+    const char *file = job->compiled.at[number];
+    Step expand = {.name = arena_printf(job->arena, "expand-%u", number),
                    .command = job_build_command(job, LIST("-E", "-P", file)).at,
                    .inputs = job->sources.at};
     if (!attempt(&job->trial, &expand, job->record))
@@ -52,18 +53,26 @@ static bool add_functions(Job *job, const char *file, json_t *functions) {
         set_text(function, "file", file);
         json_array_append(functions, function);
     }
-    words_add(job->arena, &job->compiled, LIST(file));
+    return true;
+}
+
+bool project_import(Job *job) {
+    JSON_EACH (pattern, json_object_get(job->unit->spec, "files"))
+        if (!import_matches(job, json_string_value(pattern)))
+            return false;
+    VEC_EACH (file, job->sources)
+        if (g_str_has_suffix(*file, ".c"))
+            words_add(job->arena, &job->compiled, LIST(*file));
     return true;
 }
 
 bool project_read(Job *job) {
     json_object_set_new(job->record, "static", json_true());
-    JSON_EACH (pattern, json_object_get(job->unit->spec, "files"))
-        if (!import_matches(job, json_string_value(pattern)))
-            return false;
+    if (!project_import(job))
+        return false;
     json_t *functions = get_or_make(job->record, "functions", json_array);
-    VEC_EACH (file, job->sources)
-        if (g_str_has_suffix(*file, ".c") && !add_functions(job, *file, functions))
+    for (uint32_t i = 0; i < job->compiled.count; i++)
+        if (!add_functions(job, i, functions))
             return false;
     return json_array_size(functions) || note_problem(job->record, "the files define no function");
 }

@@ -36,6 +36,7 @@ static const Section sections[] = {
     {"Files", "files",
      "tool case status cpu_seconds wall_seconds peak_mb reference_seconds times_reference speedup",
      .from = FORM_TEXT},
+    {"Functions", "starts", "tool group rows passed expected precision recall", .from = FORM_TEXT},
     BY("build", "build", FORM_TEXT),
     {"By case", "by/set",
      "tool group rows eligible passed score similarity token_ratio gotos same_flow parameter_kinds",

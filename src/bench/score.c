@@ -336,6 +336,24 @@ static void score_verdicts(json_t *rows, const json_t *record, const json_t *res
     }
 }
 
+static void score_starts(json_t *rows, const json_t *record, const json_t *result) {
+    const double least_precision = 0.99, least_starts = 0.99, least_names = 0.9;
+    json_t *row = add_row(rows, record, result, NULL);
+    if (lacks_oracle(row, record) || has_problem(row, result, "mapped"))
+        return;
+    const json_t *names = json_object_get(result, "names");
+    const json_t *counts = names ? names : json_object_get(result, "starts");
+    for (const char *const *key = LIST("expected", "found", "matched"); *key; key++)
+        set_number(row, *key, get_number(counts, *key));
+    double matched = get_number(row, "matched");
+    if (!matched || matched < get_number(row, "expected") * (names ? least_names : least_starts))
+        fail(row, "mapped", "too many functions are missed");
+    else if (matched < get_number(row, "found") * least_precision)
+        fail(row, "mapped", "too many functions are wrong");
+    else
+        pass(row);
+}
+
 void score_result(json_t *rows, const json_t *record, const json_t *result) {
     if (field_is(record, "suite", "decompile"))
         score_functions(rows, record, result);
@@ -343,6 +361,8 @@ void score_result(json_t *rows, const json_t *record, const json_t *result) {
         score_program(rows, record, result);
     else if (field_is(record, "suite", "speed"))
         score_speed(rows, record, result);
+    else if (field_is(record, "suite", "starts"))
+        score_starts(rows, record, result);
     else
         score_verdicts(rows, record, result);
 }

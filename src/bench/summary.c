@@ -43,6 +43,7 @@ static const Measure measures[] = {
     {"parameter_kinds", MEAN, .field = "parameter_kinds"},
     {"precision", MICRO, "matched", .over = "found"},
     {"recall", MICRO, "matched", .over = "expected"},
+    {"expected", SUM, .field = "expected"},
     {"macro_precision", MACRO, "matched", .over = "found"},
     {"macro_recall", MACRO, "matched", .over = "expected"},
     {"blocks_reached", MICRO, "blocks_reached", .over = "blocks_total"},
@@ -306,6 +307,9 @@ json_t *summary_make(const json_t *run, const json_t *rows) {
                           breakdowns[i].field, breakdowns[i].commonest);
         if (functions || field_is(run, "suite", "programs"))
             add_funnel(get_or_make(summary, "funnel", json_array), tool, own, functions);
+        if (field_is(run, "suite", "starts"))
+            add_breakdown(get_or_make(summary, "starts", json_array), tool, own, "processor",
+                          false);
         if (functions)
             add_distribution(get_or_make(summary, "distribution", json_array), tool, own);
         if (json_object_get(total, "behaviour"))

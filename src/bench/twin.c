@@ -67,6 +67,46 @@ json_t *twin_symbols(const char *path) {
     return symbols;
 }
 
+// A thunk has the name of its slot, which lies among the import tables.
+static void add_starts(json_t *starts, Elf *elf, Elf_Scn *table, size_t names) {
+    g_autoptr(GRegex) other =
+        g_regex_new("\\.cold|_veneer$|_from_(arm|thumb)$|^e843419@", 0, 0, NULL);
+    g_autoptr(GHashTable) imports = g_hash_table_new(g_str_hash, g_str_equal);
+    Elf_Data *data = elf_getdata(table, NULL);
+    size_t section_names = 0;
+    elf_getshdrstrndx(elf, &section_names);
+    GElf_Sym symbol;
+    GElf_Shdr header;
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+            int type = GELF_ST_TYPE(symbol.st_info);
+            const char *name = elf_strptr(elf, names, symbol.st_name);
+            if (!name || !gelf_getshdr(elf_getscn(elf, symbol.st_shndx), &header))
+                continue;
+            if (g_str_has_prefix(name, "__imp_") &&
+                g_strcmp0(elf_strptr(elf, section_names, header.sh_name), ".idata") == 0)
+                g_hash_table_add(imports, (char *)name + strlen("__imp_"));
+            if (!pass || (type != STT_FUNC && type != STT_GNU_IFUNC) ||
+                !(header.sh_flags & SHF_EXECINSTR) || g_hash_table_contains(imports, name) ||
+                g_regex_match(other, name, 0, NULL))
+                continue;
+            g_autofree char *key = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", symbol.st_value);
+            json_t *start = get_or_make(starts, key, json_object);
+            json_array_append_new(get_or_make(start, "names", json_array), text_new(name));
+            set_number(start, "size", MAX(get_number(start, "size"), (double)symbol.st_size));
+        }
+}
+
+json_t *twin_starts(const char *path) {
+    json_t *starts = json_object();
+    g_auto(ElfFile) file = elf_file_open(path);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file.elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+            add_starts(starts, file.elf, section, header.sh_link);
+    return starts;
+}
+
 static void add_link_flags(Arena *arena, Words *flags, Elf *elf, Elf_Scn *section, size_t names) {
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Dyn entry;

@@ -6,6 +6,8 @@
 
 // Each defined function: {"address"}.
 json_t *twin_symbols(const char *path);
+// By "0xADDRESS", each function that is no cold part, veneer or import thunk: {"names", "size"}.
+json_t *twin_starts(const char *path);
 // Each function: {"parameters": [shapes], "variables": [shapes]}, as in syntax/read.c.
 json_t *twin_types(const char *path);
 // The entry in one of those tables for a function that `file` defines.

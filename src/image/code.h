@@ -3,6 +3,10 @@
 
 #include "image/image.h"
 
+// As image_parse, with options.
+Image *image_parse_as(const char *path, const void *bytes, size_t size, const ImageOptions *options,
+                      GError **error);
+
 // The address of the code that starts at this byte, with the mode bit that its bytes suggest.
 uint64_t image_code_address(const Image *image, uint64_t address);
 // Adds the unwind ranges of the .eh_frame table at `address`, and returns where that ends.

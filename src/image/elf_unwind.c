@@ -47,15 +47,17 @@ static unsigned encoding_of(const Image *image, const Dwarf_CIE *cie, char wante
 }
 
 // Whether the rules that hold at the first instruction differ from those just after a call.
+// For some leaves, clang gives the size of the frame as if it were there from the start.
 static bool starts_mid_frame(const ElfMachine *machine, Reader *rules) {
     uint64_t base = machine->stack_pointer, offset = machine->return_address;
+    bool saves = machine->return_address;
     for (bool more = true; more && reader_left(rules);) {
         uint64_t opcode = reader_unsigned(rules, 1);
         switch (opcode & PRIMARY_OPCODE ? opcode & PRIMARY_OPCODE : opcode) {
         case DW_CFA_nop:
         case DW_CFA_remember_state:
         case DW_CFA_restore: break;
-        case DW_CFA_offset:
+        case DW_CFA_offset: saves = true; G_GNUC_FALLTHROUGH;
         case DW_CFA_GNU_args_size: reader_leb128(rules, false); break;
         case DW_CFA_def_cfa:
             base = reader_leb128(rules, false);
@@ -68,7 +70,7 @@ static bool starts_mid_frame(const ElfMachine *machine, Reader *rules) {
         default: more = false;
         }
     }
-    return base != machine->stack_pointer || offset != machine->return_address;
+    return base != machine->stack_pointer || (saves && offset != machine->return_address);
 }
 
 static void add_range(Image *image, const ElfMachine *machine, const Dwarf_CIE *cie,

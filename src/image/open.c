@@ -1,4 +1,5 @@
 // Opens a file, tells its format, and hands it to that format's loader.
+#include "image/code.h"
 #include "image/macho_loader.h"
 
 #include <errno.h>
@@ -120,7 +121,12 @@ Image *image_open_as(const char *path, const ImageOptions *options, GError **err
 }
 
 Image *image_parse(const char *path, const void *bytes, size_t size, GError **error) {
-    return image_new(path, g_bytes_new(bytes, size), &(ImageOptions){0}, error);
+    return image_parse_as(path, bytes, size, &(ImageOptions){0}, error);
+}
+
+Image *image_parse_as(const char *path, const void *bytes, size_t size, const ImageOptions *options,
+                      GError **error) {
+    return image_new(path, g_bytes_new(bytes, size), options, error);
 }
 
 GBytes *image_file(const Image *image) {

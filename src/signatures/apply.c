@@ -115,7 +115,7 @@ static void add_symbols(Applier *a, Image *image, bool omits) {
         uint32_t index = function - a->program->functions.at;
         const Signature *signature = a->matches.functions[index].signature;
         bool imported = a->omitted[index];
-        bool has_name = function->symbol && !g_str_has_prefix(function->symbol->name, "ifunc_");
+        bool has_name = signatures_is_named(function);
         if (signature && (imported ? is_importable(a, index) : !has_name))
             VEC_PUSH(&a->arena, symbols,
                      (ImageSymbol){.name = signature->names.at[0],

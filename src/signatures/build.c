@@ -213,9 +213,7 @@ void signatures_add(Signatures *signatures, const Program *program) {
     Listing *listing = listing_new(program, 1);
     VEC_EACH (function, program->functions) {
         m.function = function;
-        // Another program's main is no library code, and neither is a name that Assay made up.
-        if (function->symbol && !function->is_main &&
-            !g_str_has_prefix(function->symbol->name, "ifunc_"))
+        if (signatures_is_named(function) && !function->is_main)
             make(&m, listing);
         arena_reset(&m.scratch);
     }

@@ -42,6 +42,12 @@ typedef struct {
     Arena arena;
 } Signatures;
 
+// Loaders make up names for some functions that have none.
+static inline bool signatures_is_named(const Function *function) {
+    return function->symbol && !g_str_has_prefix(function->symbol->name, "ifunc_") &&
+           !g_str_has_prefix(function->symbol->name, "tls_callback_");
+}
+
 // `bytes` has the signature's size.
 uint64_t signature_hash(const Signature *signature, const uint8_t *bytes);
 uint32_t signature_text_hash(const char *text);

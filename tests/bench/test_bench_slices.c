@@ -21,10 +21,16 @@ static void verify_tells_sources_from_mutants(void **state G_GNUC_UNUSED) {
     assert_shell(0, "test $(grep -c '\"verdict\":\"differs\"' verify/rows.jsonl) = 12");
 }
 
+static void functions_are_found_and_named(void **state G_GNUC_UNUSED) {
+    run_slice("starts");
+    assert_shell(0, "test $(grep -c '\"status\":\"passed\"' starts/rows.jsonl) = 4");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(functions_behave_as_their_source),
         cmocka_unit_test(csmith_programs_rebuild),
+        cmocka_unit_test(functions_are_found_and_named),
         cmocka_unit_test(verify_tells_sources_from_mutants),
     };
     return cmocka_run_group_tests(tests, runs_enter, shell_leave);

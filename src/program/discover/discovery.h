@@ -155,6 +155,9 @@ bool stubs_commit(Discovery *d);
 void references_build(const Discovery *d, Routine *routine, Arena *blocks, Arena *notes,
                       Arena *scratch);
 
+// literals.c: whether the instruction pushes the link register, as a function's first often does.
+bool literals_saves_link(const Discovery *d, uint64_t address, Arena *values);
+
 // helpers.c
 Helper helpers_classify(const Discovery *d, const Routine *routine, Arena *scratch);
 // Leaves a helper that is lifted in place with one block: the way on which its check passes.

@@ -24,7 +24,25 @@ static uint64_t code_at(const GapSearch *search, uint64_t byte) {
     return image_code_address(image, byte);
 }
 
-// Zeros fill gaps too, but among instructions of any length only as far as an even address.
+// Linkers fill gaps with one byte over and over. Among instructions of any length that is a zero,
+// and only as far as an even address.
+static bool is_fill(const Discovery *d, uint64_t byte) {
+    enum { LLD_TRAP = 0xd4, ERASED = 0xff };
+    unsigned unit = d->arch->code_alignment;
+    uint64_t word;
+    if (!image_read(d->image, byte, unit, &word))
+        return false;
+    if (unit == 1)
+        return byte % 2 && !word;
+    uint64_t ones = bits_mask(unit) / 0xff;
+    return (!word || word == LLD_TRAP * ones || word == ERASED * ones) &&
+           (!d->image->mode_bit || image_code_address(d->image, byte) != byte);
+}
+
+static bool is_padding(const Discovery *d, uint64_t address, Instruction *instruction) {
+    return d->arch->decode(d->image, address, instruction) && instruction->padding;
+}
+
 static uint64_t skip_filler(const GapSearch *search, const ByteRanges *data, uint64_t byte,
                             uint64_t end) {
     const Discovery *d = search->d;
@@ -33,13 +51,12 @@ static uint64_t skip_filler(const GapSearch *search, const ByteRanges *data, uin
     for (byte += -byte % unit; byte < end; byte += -byte % unit) {
         uint32_t rank = SORTED_RANK(*data, byte);
         const ByteRange *literal = rank ? &data->at[rank - 1] : NULL;
-        uint64_t word = 1;
         if (literal && byte - literal->address < literal->size)
             byte = literal->address + literal->size;
-        else if ((unit > 1 || byte % 2) && image_read(d->image, byte, unit, &word) && !word)
+        else if (is_fill(d, byte))
             byte += unit;
-        else if (d->arch->decode(d->image, code_at(search, byte), &instruction) &&
-                 instruction.padding)
+        else if ((byte % 4 == 0 && is_padding(d, byte, &instruction)) ||
+                 is_padding(d, code_at(search, byte), &instruction))
             byte += instruction.length;
         else
             break;
@@ -47,10 +64,18 @@ static uint64_t skip_filler(const GapSearch *search, const ByteRanges *data, uin
     return byte;
 }
 
-// Data that reads as instructions has no way out but to run on into what follows.
-static bool only_runs_on(const Routine *trial) {
-    const CodeBlock *first = trial->function.blocks.at;
-    return trial->function.blocks.count == 2 && first->exit == EXIT_NEXT && !first[1].size;
+// Data that reads as instructions runs on into whatever follows it, or into a literal.
+static bool runs_on(const Routine *trial) {
+    VEC_EACH (block, trial->function.blocks) {
+        if (block->exit != EXIT_NEXT && block->exit != EXIT_BRANCH)
+            continue;
+        const CodeBlock *next =
+            &trial->function.blocks.at[block->successors.at[block->successors.count - 1]];
+        if (!next->size && next->address >= block->address + block->size &&
+            next->address <= trial->end)
+            return true;
+    }
+    return false;
 }
 
 // Hand-written code may be hard to follow, so less is asked of it if something points to it.
@@ -65,8 +90,7 @@ static bool is_function(const GapSearch *search, const Routine *trial) {
     // A function saves its return address before it calls.
     bool is_dead_call = d->arch->link_register != ARCH_NO_REGISTER &&
                         function->writes == register_bit(d->arch->link_register);
-    return !function->failure && !is_dead_call &&
-           !(d->arch->code_alignment > 1 && only_runs_on(trial));
+    return !function->failure && !is_dead_call && !(d->arch->code_alignment > 1 && runs_on(trial));
 }
 
 // A raw image has data in its gaps, and much data reads as instructions.
@@ -98,6 +122,19 @@ static uint64_t next_taken(const GapSearch *search, uint64_t byte, uint64_t end)
     return next < search->taken.count ? MIN(search->taken.at[next], end) : end;
 }
 
+// A trial that began in data may have run on into a function.
+static uint64_t start_within(const GapSearch *search, const Routine *trial, Arena *values) {
+    const Discovery *d = search->d;
+    uint64_t first = trial->function.address;
+    for (uint64_t at = map_byte(d, first) + d->arch->code_alignment; at < map_byte(d, trial->reach);
+         at += d->arch->code_alignment) {
+        uint64_t address = code_at(search, at);
+        if ((first & ~address & d->image->mode_bit) || literals_saves_link(d, address, values))
+            return at;
+    }
+    return trial->reach;
+}
+
 static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned worker) {
     const GapSearch *search = context;
     const Discovery *d = search->d;
@@ -112,18 +149,22 @@ static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned w
             trial = (Routine){.function.address = at | d->image->mode_bit};
             routine_trace(d, &trial, scratch, scratch, scratch, &own->values);
         }
-        if (is_function(search, &trial) && !(is_raw && is_doubtful(search, &trial)))
+        bool overlaps = d->arch->code_alignment > 1 && map_byte(d, trial.reach) > gap->end;
+        if (!overlaps && is_function(search, &trial) && !(is_raw && is_doubtful(search, &trial)))
             VEC_PUSH(&own->notes, gap->found, trial.function.address);
         else if (is_raw)
             trial.reach = next_taken(search, at, gap->end);
-        data.count = 0;
-        VEC_EACH (literal, trial.data)
-            VEC_PUSH(&own->notes, data, *literal);
+        else if (d->arch->code_alignment > 1)
+            trial.reach = start_within(search, &trial, &own->values);
+        bool is_found =
+            gap->found.count && gap->found.at[gap->found.count - 1] == trial.function.address;
+        data.count = is_found ? 0 : data.count;
+        for (uint32_t i = 0; is_found && i < trial.data.count; i++)
+            VEC_PUSH(&own->notes, data, trial.data.at[i]);
         at = MAX(map_byte(d, trial.reach), at + 1);
         arena_reset(scratch);
         // Its code may go on, at labels that are not known yet.
-        if (trial.function.failure && trial.seeks_labels && gap->found.count &&
-            gap->found.at[gap->found.count - 1] == trial.function.address)
+        if (is_found && trial.function.failure)
             return;
     }
 }

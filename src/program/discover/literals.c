@@ -78,18 +78,20 @@ bool literals_add_stops(Trace *t) {
     return t->stops.count > known;
 }
 
-bool literals_starts_function(Trace *t, uint64_t address) {
-    const Discovery *d = t->d;
-    if (d->arch->link_register == ARCH_NO_REGISTER || t->routine->bounded)
-        return false;
+bool literals_saves_link(const Discovery *d, uint64_t address, Arena *values) {
     Instruction instruction;
-    address = trace_skip_padding(t, address, t->routine->end);
-    if (!d->arch->decode(d->image, address, &instruction) || instruction.flow != FLOW_NEXT ||
+    if (d->arch->link_register == ARCH_NO_REGISTER ||
+        !d->arch->decode(d->image, address, &instruction) || instruction.flow != FLOW_NEXT ||
         instruction.writes != register_bit(d->arch->stack_pointer))
         return false;
     Values v;
-    arena_reset(t->values);
-    values_start(&v, d->arch, d->image, t->values);
+    arena_reset(values);
+    values_start(&v, d->arch, d->image, values);
     values_run(&v, address);
     return v.lifter.read & register_bit(d->arch->link_register);
+}
+
+bool literals_starts_function(Trace *t, uint64_t address) {
+    return t->d->arch->link_register != ARCH_NO_REGISTER && !t->routine->bounded &&
+           literals_saves_link(t->d, trace_skip_padding(t, address, t->routine->end), t->values);
 }

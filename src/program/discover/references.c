@@ -5,7 +5,7 @@
 // with those on which all ways into it agree.
 #include "program/discover/discovery.h"
 
-enum { MAX_FACTS = 48, IN_FRAME = ARCH_NO_REGISTER, SMALL = 256 };
+enum { MAX_FACTS = 48, IN_FRAME = ARCH_NO_REGISTER, SMALL = 256, WIDE_LITERAL = 8 };
 
 typedef struct {
     IrRef value;
@@ -315,6 +315,9 @@ void references_build(const Discovery *d, Routine *routine, Arena *blocks, Arena
             if (SORTED_FIND(s.named, reference.address * 4 + reference.kind))
                 continue;
             VEC_PUSH(blocks, function->built, *found);
+            if (reference.kind == REFERENCE_READ && d->arch->code_alignment > 1 &&
+                map_is_code(d, reference.address) && reference.address % WIDE_LITERAL == 0)
+                VEC_PUSH(notes, routine->data, (ByteRange){reference.address, WIDE_LITERAL});
             if (reference.kind == REFERENCE_ADDRESS && map_is_code(d, reference.address) &&
                 !map_is_data(d, reference.address))
                 VEC_PUSH(notes, routine->taken, reference.address);

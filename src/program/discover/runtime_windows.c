@@ -89,7 +89,7 @@ static void find_mingw_main(Discovery *d, Zones zones, const Function *gcc_main)
         }
 }
 
-// A pointer keeps its function, unless only the runtime can use it.
+// A pointer keeps its function, unless it lies in data that only the runtime names.
 static void keep_pointed(Discovery *d) {
     const Program *program = d->program;
     Addresses theirs = {0}, users = {0};
@@ -99,12 +99,21 @@ static void keep_pointed(Discovery *d) {
             VEC_PUSH(&d->arena, *(function->is_runtime ? &theirs : &users), *address);
     }
     SORTED_UNIQUE(theirs);
+    VEC_EACH (pointer, d->image->pointers)
+        if (!SORTED_FIND(theirs, pointer->address) && !map_is_code(d, pointer->address))
+            VEC_PUSH(&d->arena, users, pointer->target);
+    VEC_EACH (symbol, d->image->symbols)
+        if (symbol->exported)
+            VEC_PUSH(&d->arena, users, symbol->address);
     SORTED_UNIQUE(users);
     VEC_EACH (pointer, d->image->pointers) {
         Function *function = runtime_function(d, pointer->target);
         const ImageSection *section = image_section(d->image, pointer->address);
-        if (function && section->kind == SECTION_DATA && !g_str_has_prefix(section->name, ".CRT") &&
-            (SORTED_FIND(users, pointer->address) || !SORTED_FIND(theirs, pointer->address)))
+        if (!function || section->kind != SECTION_DATA || g_str_has_prefix(section->name, ".CRT"))
+            continue;
+        uint32_t user = SORTED_RANK(users, pointer->address),
+                 their = SORTED_RANK(theirs, pointer->address);
+        if (user && users.at[user - 1] >= MAX(section->address, their ? theirs.at[their - 1] : 0))
             function->is_runtime = false;
     }
 }

@@ -110,6 +110,9 @@ static bool may_be_swallowed(const Discovery *d, uint64_t address) {
         // Microsoft's exception handlers lie in the midst of their functions.
         VEC_EACH (successor, block->successors) {
             uint64_t to = around->function.blocks.at[*successor].address;
+            // A guessed pointer may be a number, and is weaker than a test that leads there.
+            if (to == address && block->exit == EXIT_BRANCH && d->image->fixed)
+                return false;
             if (MIN(block->address, to) < address && address < MAX(block->address, to) &&
                 !routine_is_away(around, to) && !routine_is_away(around, block->address))
                 return false;

@@ -31,9 +31,15 @@ static Known *known_new(Program *program) {
 }
 
 void known_start(Program *program, bool always) {
+    VEC_EACH (function, program->functions)
+        always |= function->library != NULL;
     if (program->known || !(always || program->image->has_debug_data))
         return;
     program->known = known_new(program);
+    VEC_EACH (function, program->functions)
+        if (function->library)
+            program->known->functions[function - program->functions.at] = (KnownFunction){
+                .type = function->library->type, .is_optimised = true, .is_external = true};
     known_read_debug(program->known);
     known_read_pdb(program->known);
 }
