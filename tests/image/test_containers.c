@@ -81,7 +81,7 @@ static void firmware_is_read_from_its_vectors(void **state G_GNUC_UNUSED) {
                  "echo 'SECTIONS { . = 0x8000000; .text : { KEEP(*(.vectors)) *(.text*) "
                  "*(.rodata*) } }' >script &&"
                  "arm-linux-gnueabihf-gcc -O2 -mcpu=cortex-m4 -fno-pie -nostdlib -static -T script "
-                 "-Wl,--build-id=none " PROGRAMS "/firmware.c -o firmware && "
+                 "-Wl,--build-id=none,-e0 " PROGRAMS "/firmware.c -o firmware && "
                  "arm-linux-gnueabihf-objcopy -O binary firmware flash");
     assert_shell(2, "$ASSAY functions flash");
     assert_holds(shell_err, "--arch");

@@ -13,7 +13,7 @@ static void build(const char *triple) {
                  triple, triple, triple);
 }
 
-#define NAMES " | awk '/ (mix|fold|by_.*|say_.*) / { print $1, $5 }'"
+#define NAMES " | awk '$5 ~ /^(mix|fold|by_.*|say_.*)$/ { print $1, $5 }'"
 
 static void check_names(const char *signatures) {
     assert_shell(0,
