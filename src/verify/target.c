@@ -76,7 +76,7 @@ static const Relocation arm64_coff[] = {
 // A frame that is never realigned keeps its variables apart from the arguments that it passes.
 #define X86_FLAGS "-fno-pic -fcf-protection=none -mstack-alignment=16 -mno-stack-arg-probe"
 // This processor divides, so the C needs few helpers.
-#define ARM_FLAGS "-fno-pic -marm -mcpu=cortex-a15 -mfpu=neon-vfpv4 -mfloat-abi="
+#define ARM_FLAGS "-fno-pic -marm -mcpu=cortex-a15 -mtp=cp15 -mfpu=neon-vfpv4 -mfloat-abi="
 
 static const Target targets[] = {
     {MACHINE_X86_64, LINUX | APPLE, .triple = "x86_64-linux-gnu", X86_64,
