@@ -21,7 +21,10 @@ rule:
           - or: [number: 7, number: 0x1e, number: 0x1f]
       - basic block:
         - and:
-          - characteristic: peb access
+          - or:
+            - characteristic: peb access
+            - and: [characteristic: gs access, number: 0x60]
+            - and: [characteristic: fs access, number: 0x30]
           - or:
             - offset: 2
             - and: [arch: i386, offset: 0x68]

@@ -31,7 +31,7 @@ rule:
     scopes: {static: function}
     att&ck: ["Disk Structure Wipe [T1561.002]"]
   features:
-    - and: [string: '/PhysicalDrive\d$/i', api: WriteFile]
+    - and: [string: '/PhysicalDrive\d+$/i', api: WriteFile]
 ---
 rule:
   meta:

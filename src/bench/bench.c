@@ -1,3 +1,4 @@
+#include "bench/inspect/suite.h"
 #include "bench/job.h"
 
 #include <dlfcn.h>
@@ -175,14 +176,19 @@ bool bench_open(Bench *bench, const char *manifest, const AssayBenchOptions *opt
     if (!manifest_load(&bench->manifest, manifest, options->settings, error) ||
         !manifest_select(&bench->manifest, options->filter, options->sample, options->seed,
                          error) ||
-        !store_open(&bench->store, options->no_cache ? NULL : cache, error) ||
+        !store_open(&bench->store,
+                    options->no_cache || corpus_is_private(bench->manifest.root) ? NULL : cache,
+                    error) ||
+        !corpus_open(bench, error) ||
         !bench_add_build(bench, "assay", arena_printf(arena, "%s/assay", bench->home), error) ||
         !add_peers(bench, error))
         return false;
     if (bench->manifest.suite == SUITE_DECOMPILE || bench->manifest.suite == SUITE_VERIFY)
         load_syntax(bench);
+    // What is only inspected need not run here.
     VEC_EACH (unit, bench->manifest.units)
-        probe(bench, unit);
+        if (bench->manifest.suite != SUITE_INSPECT)
+            probe(bench, unit);
     return true;
 }
 

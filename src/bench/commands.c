@@ -1,5 +1,6 @@
 // Implements include/assay/bench.h.
 #include "api/api.h"
+#include "bench/inspect/suite.h"
 #include "bench/render.h"
 #include "bench/run.h"
 #include "bench/summary.h"
@@ -14,7 +15,9 @@ static AssayStatus deliver(json_t *summary, GError **cause, const AssayBenchOpti
     if (options->format == ASSAY_JSON) {
         json_append_to(text, summary, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     } else {
-        g_autofree char *tables = summary_render(summary, FORM_TEXT);
+        g_autofree char *tables = options->format == ASSAY_HTML
+                                      ? history_dashboard(summary)
+                                      : summary_render(summary, FORM_TEXT);
         g_string_append(text, tables);
     }
     *report = g_string_free(text, false);
@@ -59,7 +62,8 @@ AssayStatus assay_bench_history(const AssayBenchOptions *options, char **report,
                                 AssayError *error) {
     json_t *runs = history_read(options);
     json_t *summary =
-        json_pack("{s:i,s:i,s:o}", "schema_version", 1, "status", ASSAY_OK, "history", runs);
+        json_pack("{s:i,s:s,s:i,s:o,s:o}", "schema_version", 1, "name", "History", "status",
+                  ASSAY_OK, "history", runs, "versions", history_versions(runs));
     if (!json_array_size(runs))
         json_object_set_new(summary, "notes", json_pack("[s]", "No run has finished yet."));
     return deliver(summary, NULL, options, report, error);

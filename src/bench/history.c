@@ -35,6 +35,18 @@ char *history_find(const AssayBenchOptions *options, const char *identity) {
     return NULL;
 }
 
+// Triage is measured every night, so each of its manifests keeps a year of runs.
+static bool drop_oldest(const AssayBenchOptions *options, const char *name, GError **error) {
+    enum { KEPT_RUNS = 365 };
+    g_autofree char *path = history_path(options);
+    json_auto_t *runs = history_read(options);
+    size_t count = 0;
+    for (size_t i = json_array_size(runs); i-- > 0;)
+        if (field_is(json_array_get(runs, i), "name", name) && ++count > KEPT_RUNS)
+            json_array_remove(runs, i);
+    return count <= KEPT_RUNS || lines_write(path, runs, error);
+}
+
 bool history_add(const AssayBenchOptions *options, const json_t *run, const json_t *summary,
                  const char *identity, GError **error) {
     g_autofree char *path = history_path(options), *folder = g_path_get_dirname(path);
@@ -45,5 +57,16 @@ bool history_add(const AssayBenchOptions *options, const json_t *run, const json
     copy_field(line, summary, "folder");
     for (const char *const *key = LIST("rows", "passed", "score"); *key; key++)
         copy_field(line, json_array_get(json_object_get(summary, "tools"), 0), *key);
-    return line_append(path, line, error);
+    json_t *figures =
+        json_array_get(json_object_get(json_object_get(summary, "inspect"), "headline"), 0);
+    if (!figures)
+        return line_append(path, line, error);
+    json_object_update(line, figures);
+    for (const char *const *key = LIST("p95_ms", "peak_mb"); *key; key++)
+        copy_field(
+            line, json_array_get(json_object_get(json_object_get(summary, "timing"), "latency"), 0),
+            *key);
+    set_text(line, "version", ASSAY_VERSION);
+    set_text(line, "host", get_text(json_object_get(run, "machine"), "processor"));
+    return line_append(path, line, error) && drop_oldest(options, get_text(run, "name"), error);
 }

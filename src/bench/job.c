@@ -1,5 +1,6 @@
 #include "bench/job.h"
 
+#include "bench/inspect/suite.h"
 #include "bench/score.h"
 
 #include <math.h>
@@ -10,7 +11,7 @@ enum { SLOWDOWN = 20, WALL_FOR_CPU = 30, SHOWN_BYTES = 80 };
 static const Runner *const runners[SUITE_COUNT] = {
     [SUITE_DECOMPILE] = &function_runner, [SUITE_PROGRAMS] = &program_runner,
     [SUITE_VERIFY] = &verify_runner,      [SUITE_STARTS] = &starts_runner,
-    [SUITE_SPEED] = &speed_runner,
+    [SUITE_SPEED] = &speed_runner,        [SUITE_INSPECT] = &inspect_runner,
 };
 
 Job job_new(Bench *bench, const Unit *unit, Arena *arena) {
@@ -216,7 +217,8 @@ json_t *job_run(Job *job, const char *folder) {
             note_skip(result, tool->absent);
         else if (ready && !bench_stopped(bench))
             runners[bench->manifest.suite]->try_tool(job, tool, &trial, result);
-        if (bench_stopped(bench) || !(bench->options->keep_all || has_failed(job->record, result)))
+        if (bench_stopped(bench) || corpus_is_private(bench->manifest.root) ||
+            !(bench->options->keep_all || has_failed(job->record, result)))
             continue;
         const char *kept = arena_printf(job->arena, "kept/%s/%s", job->unit->id, tool->name);
         trial_keep(&trial, job->trial.steps, arena_printf(job->arena, "%s/%s", folder, kept));

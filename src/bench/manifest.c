@@ -75,13 +75,21 @@ static const BenchTarget *target_named(Manifest *manifest, const char *name) {
     return target;
 }
 
+static bool is_for_target(const json_t *spec, const char *name) {
+    JSON_EACH (target, json_object_get(spec, "targets"))
+        if (strcmp(json_string_value(target), name) == 0)
+            return true;
+    return !json_object_get(spec, "targets");
+}
+
 // Adds a unit for each cell of the matrix.
 static void add_cells(Manifest *manifest, Unit unit) {
     Arena *arena = &manifest->arena;
     const json_t *matrix = json_object_get(manifest->root, "matrix");
     const char *id = unit.id;
-    bool speed = manifest->suite == SUITE_SPEED,
-         built = !field_is(unit.spec, "type", "binary") && !field_is(unit.spec, "type", "binaries");
+    bool speed = manifest->suite == SUITE_SPEED, built = !field_is(unit.spec, "type", "binary") &&
+                                                         !field_is(unit.spec, "type", "binaries") &&
+                                                         !field_is(unit.spec, "type", "sample");
     unit.target = target_named(manifest, "native");
     for (size_t next = 0;; next++) {
         size_t cell = next;
@@ -102,7 +110,8 @@ static void add_cells(Manifest *manifest, Unit unit) {
         }
         if (cell)
             return;
-        VEC_PUSH(arena, manifest->units, unit);
+        if (is_for_target(unit.spec, unit.target->name))
+            VEC_PUSH(arena, manifest->units, unit);
     }
 }
 
@@ -144,7 +153,9 @@ static bool add_folder(Manifest *manifest, Unit unit, GError **error) {
             g_strcanon(g_strdup(*name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-.", '_');
         file.id = arena_printf(arena, "%s/%s", unit.id, arena_take(arena, part));
         file.path = arena_printf(arena, "%s/%s%s", unit.path, *name, ending);
-        add_cells(manifest, file);
+        // Copies of one file would flatter the clustering.
+        if (manifest->suite != SUITE_INSPECT || !g_file_test(file.path, G_FILE_TEST_IS_SYMLINK))
+            add_cells(manifest, file);
     }
     return true;
 }
@@ -194,6 +205,10 @@ static bool add_case(Manifest *manifest, const json_t *spec, GError **error) {
     Unit unit = {.id = get_text(spec, "id"), .spec = spec};
     if (field_is(spec, "type", "generator"))
         return add_seeds(manifest, unit, error);
+    if (field_is(spec, "type", "sample")) {
+        add_cells(manifest, unit);
+        return true;
+    }
     g_autofree char *folder = g_path_get_dirname(manifest->path);
     unit.path =
         arena_take(&manifest->arena, g_canonicalize_filename(get_text(spec, "path"), folder));

@@ -10,6 +10,7 @@ typedef enum {
     SUITE_VERIFY,
     SUITE_SPEED,
     SUITE_STARTS,
+    SUITE_INSPECT,
     SUITE_COUNT
 } SuiteKind;
 

@@ -1,8 +1,8 @@
 // The fields of a manifest, as tables. docs/schemas/bench-manifest.schema.json describes the same.
 #include "bench/manifest.h"
 
-const char *const suite_names[SUITE_COUNT + 1] = {"decompile", "programs", "verify", "speed",
-                                                  "starts"};
+const char *const suite_names[SUITE_COUNT + 1] = {"decompile", "programs", "verify",
+                                                  "speed",     "starts",   "inspect"};
 
 typedef enum { TEXT, NAME, COUNT, POSITIVE, FLAG, ANY, OBJECT, MAP } FieldType;
 enum { REQUIRED = 1, MANY = 2 };
@@ -43,8 +43,29 @@ static const Field function_fields[] = {
     {0},
 };
 
-static const char *const case_types[] = {"source", "folder",   "dataset", "generator",
-                                         "binary", "binaries", "project", NULL};
+static const char *const case_types[] = {"source",   "folder",  "dataset", "generator", "binary",
+                                         "binaries", "project", "sample",  NULL};
+
+static const char *const roles[] = {"calibration", "holdout", NULL};
+static const char *const classes[] = {"benign", "suspicious", NULL};
+
+static const Field corpus_fields[] = {
+    {.name = "archive", TEXT},
+    {.name = "sha256", NAME},
+    {.name = "url", TEXT},
+    {.name = "token_variable", NAME},
+    {0},
+};
+
+static const Field floor_fields[] = {
+    {.name = "completion", POSITIVE},
+    {.name = "quiet", POSITIVE},
+    {.name = "precision", POSITIVE},
+    {.name = "recall", POSITIVE},
+    {.name = "cluster_precision", POSITIVE},
+    {.name = "cluster_recall", POSITIVE},
+    {0},
+};
 
 static const Field case_fields[] = {
     {.name = "id", NAME, REQUIRED},
@@ -66,6 +87,14 @@ static const Field case_fields[] = {
     {.name = "signatures", NAME, MANY},
     {.name = "mutants", COUNT},
     {.name = "arguments", TEXT, MANY},
+    {.name = "targets", NAME, MANY},
+    {.name = "edit", TEXT},
+    {.name = "sha256", NAME},
+    {.name = "sample_type", NAME},
+    {.name = "role", TEXT, .choices = roles},
+    {.name = "class", TEXT, .choices = classes},
+    {.name = "family", TEXT},
+    {.name = "expect", TEXT},
     {0},
 };
 
@@ -82,17 +111,23 @@ static const Field manifest_fields[] = {
     {.name = "floor", POSITIVE},
     {.name = "repeats", COUNT},
     {.name = "reference", TEXT, MANY},
+    {.name = "arguments", TEXT, MANY},
+    {.name = "calibration", TEXT},
+    {.name = "unscored", TEXT, MANY},
+    {.name = "floors", OBJECT, 0, floor_fields},
+    {.name = "corpus", OBJECT, 0, corpus_fields},
     {.name = "cases", OBJECT, REQUIRED | MANY, case_fields},
     {0},
 };
 
 // The types of case that each suite takes.
-static const char *const suite_types[SUITE_COUNT][5] = {
+static const char *const suite_types[SUITE_COUNT][6] = {
     [SUITE_DECOMPILE] = {"source", "folder", "dataset", "project"},
     [SUITE_PROGRAMS] = {"source", "folder", "generator", "binary"},
     [SUITE_VERIFY] = {"dataset", "binary", "binaries"},
     [SUITE_STARTS] = {"source", "folder", "project"},
     [SUITE_SPEED] = {"binary", "binaries"},
+    [SUITE_INSPECT] = {"source", "folder", "binary", "binaries", "sample"},
 };
 
 bool is_plain_name(const char *text) {
@@ -183,6 +218,8 @@ static bool check_case(const json_t *spec, SuiteKind suite, size_t index, GError
     g_autofree char *type = g_strdup_printf("cases[%zu].type, in this suite,", index);
     if (!check_choice(get_text(spec, "type"), suite_types[suite], type, error))
         return false;
+    if (field_is(spec, "type", "sample"))
+        return get_text(spec, "sha256") || error_set(error, "cases[%zu].sha256 is missing", index);
     const char *const *needed = LIST("path", field_is(spec, "type", "dataset")   ? "symbol"
                                              : field_is(spec, "type", "project") ? "files"
                                                                                  : NULL);
@@ -205,6 +242,11 @@ bool manifest_check(json_t *root, GError **error) {
         return false;
     if (get_number(root, "floor") > 1)
         return error_set(error, "floor must be a share of the rows, at most 1");
+    if (get_text(root, "calibration")) {
+        g_autoptr(GRegex) regex = g_regex_new(get_text(root, "calibration"), 0, 0, error);
+        if (!regex)
+            return false;
+    }
     SuiteKind suite = 0;
     while (!field_is(root, "suite", suite_names[suite]))
         suite++;

@@ -30,9 +30,33 @@ typedef struct {
 #define LOST(title, field, form)                                                                   \
     { "Score lost by " title, "by/" field, "tool group rows lost", form, .plot = "lost" }
 
+#define DETECTION(title, field, form)                                                              \
+    {                                                                                              \
+        "Findings by " title, "inspect/" field, "group found missed false precision recall",       \
+            .from = form                                                                           \
+    }
+#define THRESHOLDS "group rows threshold precision recall f1"
+
 static const Section sections[] = {
     {"Results", "tools", "tool " RESULTS " same_flow parameter_kinds cpu_seconds peak_mb",
      .from = FORM_TEXT},
+    {"Triage", "inspect/headline",
+     "files completion quiet precision recall cluster_precision cluster_recall", .from = FORM_TEXT},
+    DETECTION("role", "roles", FORM_TEXT),
+    DETECTION("category", "categories", FORM_TEXT),
+    DETECTION("platform", "platforms", FORM_MARKDOWN),
+    DETECTION("rule", "rules", FORM_MARKDOWN),
+    {"Classification of holdout files", "inspect/classification", THRESHOLDS, .from = FORM_TEXT},
+    {"Clustering of holdout files", "inspect/clustering", THRESHOLDS, .from = FORM_TEXT},
+    {"Agreement with peers", "inspect/agreement",
+     "tool group rows both theirs ours of_theirs of_ours speedup", .from = FORM_TEXT},
+    {"Latency", "timing/latency",
+     "tool group rows median_ms p95_ms p99_ms median_cpu_ms p95_cpu_ms cpu_seconds peak_mb",
+     .from = FORM_TEXT},
+    {"Analyzers", "inspect/analyzers",
+     "group completed not_detected not_applicable unsupported skipped_by_profile "
+     "dependency_unavailable timed_out failed",
+     .from = FORM_MARKDOWN},
     {"Files", "files",
      "tool case status cpu_seconds wall_seconds peak_mb reference_seconds times_reference speedup",
      .from = FORM_TEXT},
@@ -85,7 +109,10 @@ static const Section sections[] = {
      .from = FORM_TEXT},
     {"Binaries whose results differ", "differences", "case a b", FORM_TEXT, .list = true},
     {"Suites", "suites", "name gate outcome passed eligible detail", .from = FORM_TEXT},
-    {"Runs", "history", "started name rows passed score folder", .from = FORM_TEXT},
+    {"By version and host", "versions",
+     "name version host runs recall recall_spread p95_ms p95_ms_spread peak_mb", .from = FORM_TEXT},
+    {"Runs", "history", "started name rows passed score precision recall p95_ms folder",
+     .from = FORM_TEXT},
 };
 
 static const char page_start[] =

@@ -1,6 +1,7 @@
 #include "bench/run.h"
 
 #include "base/pool.h"
+#include "bench/inspect/suite.h"
 #include "bench/job.h"
 #include "bench/render.h"
 #include "bench/score.h"
@@ -66,6 +67,14 @@ static json_t *make_plan(const Bench *bench) {
                   text_new(manifest->name), "suite", suite_names[manifest->suite], "rerun",
                   text_new(rerun), "timing", "started", started, "manifest", manifest->root);
     bench_describe(bench, plan);
+    if (corpus_is_private(manifest->root)) {
+        json_object_set_new(plan, "manifest",
+                            json_pack("{s:{},s:O*,s:O*}", "corpus", "floor",
+                                      json_object_get(manifest->root, "floor"), "floors",
+                                      json_object_get(manifest->root, "floors")));
+        set_text(plan, "rerun", "");
+        return plan;
+    }
     VEC_EACH (unit, manifest->units)
         json_array_append_new(get_or_make(plan, "units", json_array), json_string(unit->id));
     return plan;
@@ -112,6 +121,8 @@ static void take_record(Run *run, uint32_t index, const json_t *record) {
 }
 
 static bool write_records(Run *run, GError **error) {
+    if (corpus_is_private(run->bench.manifest.root))
+        return true;
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint32_t i = 0; i < run->bench.manifest.units.count; i++)
         g_string_append(text, run->lines[i] ? run->lines[i] : "");
@@ -155,7 +166,8 @@ static void run_unit(void *context, uint32_t index, Arena *scratch, unsigned wor
         return;
     take_record(run, index, record);
     GError *fault = NULL;
-    if (!text_append(arena_printf(scratch, "%s/records.jsonl", run->folder), run->lines[index],
+    if (!corpus_is_private(bench->manifest.root) &&
+        !text_append(arena_printf(scratch, "%s/records.jsonl", run->folder), run->lines[index],
                      &fault))
         store_fail(&bench->store, fault);
     if (bench->options->progress)
@@ -188,6 +200,8 @@ static void judge(json_t *summary, const json_t *plan, const json_t *rows, bool 
     if (skipped)
         json_array_append_new(
             notes, json_sprintf("Some rows were skipped: %s", get_text(skipped, "reason")));
+    json_array_extend(notes, json_object_get(summary, "shortfalls"));
+    low |= json_object_del(summary, "shortfalls") == 0;
     set_number(summary, "status",
                low || (has_baseline && summary_lost_ground(summary)) ? ASSAY_FINDINGS
                : skipped                                             ? ASSAY_SKIPPED
@@ -199,12 +213,13 @@ static bool write_results(const char *folder, const json_t *rows, const json_t *
     g_autofree char *markdown = summary_render(summary, FORM_MARKDOWN),
                     *page = summary_render(summary, FORM_HTML);
     Arena arena = {0};
-    bool written = lines_write(arena_printf(&arena, "%s/rows.jsonl", folder), rows, error) &&
-                   file_write(arena_printf(&arena, "%s/summary.md", folder), markdown,
-                              strlen(markdown), 0666, error) &&
-                   file_write(arena_printf(&arena, "%s/summary.html", folder), page, strlen(page),
-                              0666, error) &&
-                   document_write(arena_printf(&arena, "%s/summary.json", folder), summary, error);
+    bool written =
+        (!rows || lines_write(arena_printf(&arena, "%s/rows.jsonl", folder), rows, error)) &&
+        file_write(arena_printf(&arena, "%s/summary.md", folder), markdown, strlen(markdown), 0666,
+                   error) &&
+        file_write(arena_printf(&arena, "%s/summary.html", folder), page, strlen(page), 0666,
+                   error) &&
+        document_write(arena_printf(&arena, "%s/summary.json", folder), summary, error);
     arena_free(&arena);
     return written;
 }
@@ -249,7 +264,8 @@ static json_t *finish(Run *run, const json_t *baseline, gint64 start, double sta
     set_figure(timing, "own_cpu_seconds", cpu_seconds() - start_cpu - bench->store.spent);
     set_number(timing, "cache_hits", bench->store.hits);
     set_number(timing, "cache_misses", bench->store.misses);
-    if (!write_results(run->folder, rows, summary, error))
+    if (!write_results(run->folder, corpus_is_private(bench->manifest.root) ? NULL : rows, summary,
+                       error))
         return NULL;
     g_autoptr(GError) unrecorded = NULL;
     if (!history_add(options, run->plan, summary, identity, &unrecorded))

@@ -1,6 +1,7 @@
 // A row starts at 0 and earns its score, so whatever is not foreseen here fails closed.
 #include "bench/score.h"
 
+#include "bench/inspect/suite.h"
 #include "bench/statistics.h"
 
 #include <math.h>
@@ -354,6 +355,17 @@ static void score_starts(json_t *rows, const json_t *record, const json_t *resul
         pass(row);
 }
 
+static void score_inspection(json_t *rows, const json_t *record, const json_t *result) {
+    json_t *row = add_row(rows, record, result, NULL);
+    if (lacks_oracle(row, record) || has_problem(row, result, "printed"))
+        return;
+    g_autofree char *reason = inspect_score(row, record, result);
+    if (reason)
+        fail(row, "verdict", reason);
+    else
+        pass(row);
+}
+
 void score_result(json_t *rows, const json_t *record, const json_t *result) {
     if (field_is(record, "suite", "decompile"))
         score_functions(rows, record, result);
@@ -361,6 +373,8 @@ void score_result(json_t *rows, const json_t *record, const json_t *result) {
         score_program(rows, record, result);
     else if (field_is(record, "suite", "speed"))
         score_speed(rows, record, result);
+    else if (field_is(record, "suite", "inspect"))
+        score_inspection(rows, record, result);
     else if (field_is(record, "suite", "starts"))
         score_starts(rows, record, result);
     else

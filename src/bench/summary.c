@@ -2,6 +2,7 @@
 // measured.
 #include "bench/summary.h"
 
+#include "bench/inspect/suite.h"
 #include "bench/score.h"
 #include "bench/statistics.h"
 
@@ -314,10 +315,12 @@ json_t *summary_make(const json_t *run, const json_t *rows) {
             add_distribution(get_or_make(summary, "distribution", json_array), tool, own);
         if (json_object_get(total, "behaviour"))
             add_weights(get_or_make(summary, "weights", json_array), total);
-        if (strcmp(tool, "assay") != 0)
+        if (strcmp(tool, "assay") != 0 && !field_is(run, "suite", "inspect"))
             add_standings(get_or_make(summary, "peers", json_array), tool, own);
     }
     add_lists(summary, run, json_object_get(tools, "assay"));
+    if (field_is(run, "suite", "inspect"))
+        inspect_summarise(summary, run, rows);
     if (field_is(run, "suite", "speed"))
         add_mentions(get_or_make(summary, "files", json_array), NULL, rows);
     return summary;

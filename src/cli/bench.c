@@ -122,7 +122,7 @@ static AssayStatus run_action(Action action, int argc, char **argv) {
     g_autoptr(GArray) entries = options_for(action, &typed);
     CliUsage usage = usages[action];
     usage.options = (const GOptionEntry *)(void *)entries->data;
-    usage.formats = CLI_FORMAT(ASSAY_JSON);
+    usage.formats = CLI_FORMAT(ASSAY_JSON) | (action == HISTORY ? CLI_FORMAT(ASSAY_HTML) : 0);
     g_auto(CliArguments) arguments = {0};
     if (cli_parse(&usage, argc, argv, &arguments))
         return ASSAY_ERROR;

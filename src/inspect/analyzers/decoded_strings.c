@@ -10,6 +10,7 @@ enum { ALL_STEPS = 10000000, LEAST_STEPS = 5000, MOST_STEPS = 1000000, PATIENCE 
 enum { LARGEST_DECODER = 4096, LARGEST_WRAPPER = 256, DEEPEST = 16, MOST_BRANCHES = 256 };
 enum {
     LEAST_LENGTH = 6,
+    LEAST_UNENDED = 16,
     MARGIN = 256,
     MOST_COPIED = 4096,
     MOST_SEARCHES = 2000,
@@ -67,20 +68,32 @@ static bool is_meant(const char *text) {
 }
 
 // A copy of plain text may be cut short, and run on into what lay there before.
+static bool is_copied(Run *run, const char *text) {
+    enum { LONGEST = 64 };
+    size_t length = MIN(MAX(strlen(text) * 3 / 4, LEAST_LENGTH - 1), LONGEST);
+    char wide[LONGEST * 2] = {0};
+    for (size_t i = 0; i < length; i++)
+        wide[i * 2] = text[i];
+    return inspect_search(run->in, NULL, text, length) ||
+           inspect_search(run->in, NULL, wide, length * 2);
+}
+
 static void report(Run *run, const Sighting *sighting) {
     const char *text = sighting->text;
     if (g_hash_table_add(run->seen, g_strdup(text)) && run->searches++ < MOST_SEARCHES &&
-        !inspect_search(run->in, NULL, text, MAX(strlen(text) - 2, LEAST_LENGTH - 1)))
+        !is_copied(run, text))
         run->found |= inspect_recover(run->in, &rule, "decoded",
                                       inspect_at_address(run->in, sighting->site, run->root), text);
 }
 
 // Text that grows is reported once it has stopped.
-static void take_text(void *context, size_t offset, const char *text, bool wide G_GNUC_UNUSED) {
+static void take_text(void *context, size_t offset, const char *text, bool wide) {
     Run *run = context;
     uint64_t address = run->harvested + offset;
     Arena *arena = &run->machine.memory;
-    if (!is_meant(text))
+    uint8_t next = machine_load(&run->machine, address + (strlen(text) << wide), 1);
+    // Random bytes hold short runs of text, but seldom ones that end as a string does.
+    if (!is_meant(text) || (next && !g_ascii_isspace(next) && strlen(text) < LEAST_UNENDED))
         return;
     Sighting fresh = {address, run->site, arena_printf(arena, "%s", text)};
     VEC_EACH (old, run->sightings) {

@@ -1,6 +1,6 @@
 // Imports and exports, and imphash.
-#include "image/pe.h"
 #include "inspect/inspect.h"
+#include "inspect/ordinals.h"
 #include "report/escape.h"
 
 static json_t *describe(const Linkage *linkage, const char *library_key, bool with_address) {
@@ -31,12 +31,9 @@ static const char *import_list(Inspection *in) {
         g_string_append(list, list->len ? "," : "");
         g_string_append_len(list, library, drops ? ending - library : -1);
         g_string_append_c(list, '.');
-        const char *name =
-            import->name ? import->name : pe_ordinal_name(&in->arena, library, import->ordinal);
-        if (name)
-            g_string_append(list, name);
-        else
-            g_string_append_printf(list, "ord%u", import->ordinal);
+        g_string_append(list, import->name
+                                  ? import->name
+                                  : imphash_ordinal_name(&in->arena, library, import->ordinal));
     }
     return list->len ? arena_printf(&in->arena, "%s", g_string_ascii_down(list)->str) : NULL;
 }
