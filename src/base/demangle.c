@@ -16,7 +16,8 @@ typedef struct {
 static void add_text(const char *text, size_t length, void *context) {
     Output *out = context;
     size_t taken = MIN(length, LONGEST - out->length);
-    memcpy(out->text + out->length, text, taken);
+    if (taken)
+        memcpy(out->text + out->length, text, taken);
     out->length += taken;
     g_strlcpy(out->text + out->length, taken < length ? "..." : "", sizeof "...");
     if (taken < length)

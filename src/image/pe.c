@@ -14,7 +14,7 @@ enum {
     NO_RELOCATIONS = 0x1,
     IS_DLL = 0x2000,
     DYNAMIC_BASE = 0x40,
-    MAX_PADDING = 1 << 30,
+    MAX_PADDING = 256 << 20,
     MAX_TABLE_RUNS = 256,
     THREAD_BLOCK_SIZE = 0x2000,
 };
@@ -216,21 +216,29 @@ static void add_section(PeLoader *l, const PeSection *header, uint64_t size, uin
                             filled ? data.at : NULL,
                             pe_section_kind(header),
                             !(header->flags & PE_SECTION_WRITE)};
+    ImageSection zeros = {0};
     // Where nothing forbids it, data can be run.
     if (pe->entry && pe->entry - header->rva < size && !pe->directories[PE_DOTNET].rva)
         section.kind = SECTION_CODE;
     if (data.failed && filled < size) {
         image_add_problem(l->image, "the file ends before its sections do");
         section.size = filled;
-    } else if (filled && filled < size && *padding + size <= MAX_PADDING) {
-        *padding += size;
-        section.bytes = memcpy(builder_zeros(&l->b, size), data.at, filled);
     } else if (filled && filled < size) {
-        image_add_problem(l->image,
-                          "its sections need more than 1 GiB of zeros, which is the limit");
-        section.size = filled;
+        bool has_objects = section.kind == SECTION_DATA && !section.constant;
+        if (*padding + size <= MAX_PADDING && (has_objects || size - filled <= PAGE)) {
+            *padding += size;
+            section.bytes = memcpy(builder_zeros(&l->b, size), data.at, filled);
+        } else {
+            section.size = filled;
+            zeros = (ImageSection){header->name, section.address + filled, size - filled, 1, NULL,
+                                   section.kind, section.constant};
+        }
+        if (has_objects && zeros.size)
+            image_add_problem(
+                l->image, "its data hold over 256 MiB of zeros, so an object may be cut in two");
     }
     builder_add_section(&l->b, section);
+    builder_add_section(&l->b, zeros);
     Reader rest = data;
     builder_add_dwarf(&l->b, header->name, reader_part(&rest, filled));
     VEC_PUSH(&l->image->arena, pe->mappings, (PeMapping){header->rva, data});

@@ -40,10 +40,9 @@ static const char *itanium_name(Image *image, uint64_t info) {
     const char *name = image_pointer(image, info, 1) && image_pointer(image, info + word, 1)
                            ? name_at(image, word_at(image, info + word, word) & INT64_MAX)
                            : NULL;
-    name += name && *name == '*';
-    if (!name || !*name || !strchr("123456789NSZ", *name))
+    if (!name || !*name || !strchr("123456789NSZ*", *name))
         return NULL;
-    name = arena_printf(&image->arena, "_ZTV%s", name);
+    name = arena_printf(&image->arena, "_ZTV%s", name + (*name == '*'));
     return demangle(&image->arena, name) ? name : NULL;
 }
 
