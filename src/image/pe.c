@@ -151,7 +151,7 @@ static bool read_headers(PeLoader *l, GError **error) {
 
 // "/123" is an offset in the string table.
 static const char *section_name(PeLoader *l, const uint8_t *field) {
-    const char *name = arena_printf(&l->image->arena, "%.8s", (const char *)field);
+    const char *name = arena_printf(&l->image->arena, "%.8s", field ? (const char *)field : "");
     uint64_t offset;
     if (name[0] != '/' || !g_ascii_string_to_unsigned(name + 1, 10, 4, UINT32_MAX, &offset, NULL))
         return name;
