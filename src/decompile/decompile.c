@@ -53,10 +53,16 @@ static DataUse data_use(TypeTable *types, uint32_t function, const Mention *ment
                      mention->partner, mention->is_end, function};
 }
 
-static const PassedPiece *places_of(const Locations *parameters, Arena *arena) {
+static const PassedPiece *places_of(const Analysis *analysis, const Body *body, Arena *arena) {
+    const Locations *parameters = &body->prototype.parameters;
     PassedPiece *places = ARENA_NEW(arena, PassedPiece, parameters->count), *place = places;
-    VEC_EACH (at, *parameters)
-        *place++ = (PassedPiece){0, at->size, at->reg, at->is_float, at->offset};
+    VEC_EACH (at, *parameters) {
+        unsigned index = argument_index(analysis, at->reg);
+        unsigned inherited =
+            index < analysis->convention->int_arguments.count ? body->inherited[index] : 0;
+        *place++ = (PassedPiece){0, at->size, inherited ? inherited - 1 : at->reg, at->is_float,
+                                 at->offset};
+    }
     return places;
 }
 
@@ -76,8 +82,9 @@ static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned
                       .type = infer_signature(run->analysis, i, &run->evidence[i], scratch),
                       .address = function->address};
         const Locations *parameters = &run->analysis->bodies[i].prototype.parameters;
-        if (run->analysis->bodies[i].prototype.is_private)
-            result->functions[i].places = places_of(parameters, &result->arenas.at[worker]);
+        if (run->analysis->bodies[i].prototype.is_private || run->analysis->bodies[i].is_funclet)
+            result->functions[i].places =
+                places_of(run->analysis, &run->analysis->bodies[i], &result->arenas.at[worker]);
         for (uint32_t j = 0; j < MIN(parameters->count, 64); j++)
             result->functions[i].unused_parameters |= (uint64_t)parameters->at[j].unused << j;
         VEC_EACH (mention, run->evidence[i].mentions)

@@ -231,6 +231,8 @@ void machine_store(Machine *m, uint64_t address, unsigned size, uint64_t value) 
         return;
     if (m->side->guard_slot == 1 && in_stack(address) && is_guard(value))
         m->side->guard_slot = address;
+    if (value == m->plan->finish && !m->side->link_slot && in_stack(address))
+        m->side->link_slot = address;
     if (in_stack(address) && address < m->side->top)
         m->side->deepest = MAX(m->side->deepest, m->side->top - address);
     unsigned first = MIN(size, LINE_SIZE - address % LINE_SIZE);

@@ -52,6 +52,8 @@ static void trim(Machine *m, Escape *escape, uint64_t address) {
     const Side *original = &m->original;
     uint64_t before = address - side_escape_start(original, escape);
     uint64_t end = original->guard_slot >= address ? original->guard_slot : original->top;
+    if (original->link_slot > address)
+        end = MIN(end, original->link_slot);
     escape->offset += (int64_t)before;
     escape->start += before;
     escape->size -= before;
@@ -378,10 +380,10 @@ static unsigned find_arguments(Machine *m, const Signature *signature, Argument 
     number = MAX(number, signature->int_count);
     for (unsigned i = signature->stack_size / layout.word;
          reaches_stack(plan, signature, b) && i < PASSED_WORDS && b->stack[i]; i++)
-        arguments[count++] =
-            (Argument){{BANK_STACK, layout.word * i, .parameter = number + i + 1, .moved = true,
-                        .original = {BANK_STACK, layout.word * i - signature->shift}},
-                       b->stack[i]};
+        arguments[count++] = (Argument){
+            {BANK_STACK, layout.word * i, .parameter = number + i + 1, .moved = true,
+             .original = {.bank = BANK_STACK, .offset = layout.word * i - signature->shift}},
+            b->stack[i]};
     return count;
 }
 

@@ -239,6 +239,11 @@ static void supply_arguments(Machine *m, Frame *frame) {
                         !(convention->packs_stack && place->bank == BANK_STACK);
         if (place == frame_room(plan, signature))
             frame_put(m, frame, place, &m->side->room, layout.word);
+        else if (place->original.outside && !m->side->is_candidate)
+            machine_set(m, place->original.outside - 1,
+                        supply_read(&m->supply, frame_argument_key(place),
+                                    plan->shapes.at[place->shape].size, place->shape,
+                                    place->parameter));
         else if (!place->unused)
             supply_place(m, frame, &own, frame_argument_key(place),
                          has_room && convention->extends_small);

@@ -82,6 +82,7 @@ typedef struct {
     struct {
         Bank bank;
         uint32_t offset;
+        uint8_t outside; // 1 + its register, if no bank has that; else 0
     } original;
 } Place;
 

@@ -299,6 +299,7 @@ Analysis *analysis_new(const Program *program, const AnalysisOptions *options) {
     analysis->arenas.at = ARENA_NEW(arena, Arena, options->jobs);
     analysis->arenas.count = options->jobs;
     choose(analysis, options->selected);
+    analysis_find_funclets(analysis);
 
     Run run = {analysis, options, ARENA_NEW(arena, Arena, options->jobs)};
     step(&run, ANALYSIS_LIFT, analysis->order.count, lift_task);

@@ -106,6 +106,10 @@ typedef struct {
     bool has_frame_pointer;
     int64_t outgoing; // bytes at the bottom of the frame that only hold arguments of calls
 
+    bool is_funclet;
+    // By integer argument register: 1 + the register of its parent's that it stands for, or 0.
+    uint8_t inherited[sizeof(RegisterList)];
+
     bool variadic;
     bool reads_saved;                // it reads its saved registers directly
     int8_t named_ints, named_floats; // of a variadic function; -1 if not known
@@ -198,6 +202,12 @@ static inline bool site_leaves(const Analysis *analysis, const Body *body, const
 IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena, Arena *scratch);
 // NULL if the function reads memory through a static chain.
 IrFunc *analysis_drop_chain(const Analysis *analysis, IrFunc *f);
+// funclets.c: marks them all, and fills in one's `inherited`.
+void analysis_find_funclets(Analysis *analysis);
+void analysis_inherit(const Analysis *analysis, const Function *function, Body *body,
+                      Arena *scratch);
+// Whether the node is the stack protector's secret, before analysis_bases has said so.
+bool analysis_is_canary(const Analysis *analysis, const IrFunc *f, IrRef ref);
 IrFunc *analysis_bases(const Analysis *analysis, const Body *body, IrFunc *f);
 // Once every offset from the image's anchor is known, an address that is still counted from there
 // stands for itself.

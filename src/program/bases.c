@@ -9,14 +9,18 @@ static bool loads(const IrFunc *f, IrRef ref, uint64_t address) {
 }
 
 // Microsoft's compiler mixes the stack pointer in, and its library has other uses for the secret.
+bool analysis_is_canary(const Analysis *analysis, const IrFunc *f, IrRef ref) {
+    IrNode node = ir_node(f, ref);
+    bool mixed = (node.op == IR_XOR || node.op == IR_SUB) &&
+                 ((loads(f, node.a, analysis->guard) && ir_op(f, node.b) == IR_FRAME) ||
+                  (loads(f, node.b, analysis->guard) && ir_op(f, node.a) == IR_FRAME));
+    return mixed || (!analysis->mixes_guard && loads(f, ref, analysis->guard));
+}
+
 static bool find_canaries(const Analysis *analysis, IrFunc *f) {
     bool found = false;
     for (IrRef ref = 1, count = f->count; analysis->guard && ref < count; ref++) {
-        IrNode node = ir_node(f, ref);
-        bool mixed = (node.op == IR_XOR || node.op == IR_SUB) &&
-                     ((loads(f, node.a, analysis->guard) && ir_op(f, node.b) == IR_FRAME) ||
-                      (loads(f, node.b, analysis->guard) && ir_op(f, node.a) == IR_FRAME));
-        if (mixed || (!analysis->mixes_guard && loads(f, ref, analysis->guard))) {
+        if (analysis_is_canary(analysis, f, ref)) {
             ir_replace(f, ref, ir_leaf(f, IR_CANARY, 0));
             found = true;
         }

@@ -19,6 +19,13 @@ static void enter(Lifting *l) {
         registers[reg] = ir_undef(l->f, l->arch->register_sizes[reg]);
     for (unsigned i = 0; i < l->analysis->argument_count; i++)
         take_parameter(l, l->analysis->arguments[i]);
+    for (unsigned i = 0; i < l->analysis->convention->int_arguments.count; i++) {
+        if (!l->body->inherited[i])
+            continue;
+        IrRef *argument = &registers[l->analysis->arguments[i]];
+        registers[l->body->inherited[i] - 1] = *argument;
+        *argument = ir_undef(l->f, l->f->pointer_size);
+    }
     take_parameter(l, l->analysis->convention->float_count);
     take_parameter(l, l->analysis->convention->static_chain);
     *stack_pointer(l) = ir_leaf(l->f, IR_FRAME, 0);
@@ -333,6 +340,8 @@ IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena,
                  .function = &analysis->program->functions.at[function],
                  .body = &analysis->bodies[function],
                  .arena = arena};
+    if (l.body->is_funclet)
+        analysis_inherit(analysis, l.function, l.body, scratch);
     l.varying = l.function->writes;
     VEC_EACH (callee, l.function->callees)
         if (analysis->program->functions.at[*callee].helper == HELPER_INLINE)

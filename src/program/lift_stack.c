@@ -172,6 +172,11 @@ static void pushed(Lifting *l, uint32_t first) {
         if (store->op != IR_STORE)
             continue;
         store->aux = STORE_OPTIONAL;
+        // It ends the record of a frame's exception handlers, so no push so far is an argument.
+        if (analysis_is_canary(l->analysis, f, store->b)) {
+            l->usage.pushes = l->usage.pending = 0;
+            return;
+        }
         is_argument |= ir_op(f, store->b) != IR_PARAM ||
                        !(register_bit(f->nodes[store->b].aux) & l->analysis->convention->clobbered);
     }

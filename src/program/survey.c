@@ -140,6 +140,8 @@ static uint32_t words_passed(const Survey *s, const Site *site, IrPlace stack) {
     int64_t end = stack.offset + (int64_t)site->stored_words * f->pointer_size;
     if (!site->stored_words || stack.space != IR_FRAME || site->is_tail)
         return site->stored_words;
+    if (s->body->canary && s->body->canary >= stack.offset)
+        end = MIN(end, s->body->canary);
     VEC_EACH (slot, s->slots.slots)
         if (slot->loaded && slot->end > stack.offset)
             end = MIN(end, slot->start);

@@ -226,7 +226,10 @@ static void add_function(Builder *b, const Function *function) {
 
     Routine routine = {.address = function->address + plan->bias,
                        .clobbers = function->clobbers,
-                       .name = plan_add_name(b, function->name),
+                       // Whatever it is called, a check of the cookie may be given any value.
+                       .name = plan_add_name(b, function->helper == HELPER_CHECK
+                                                    ? "__security_check_cookie"
+                                                    : function->name),
                        .kind = ROUTINE_ORIGINAL,
                        .pops = function->pops,
                        .uses = {plan->uses.count, function->callees.count},

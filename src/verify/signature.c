@@ -93,16 +93,18 @@ static bool add_places(Builder *b, const Type *type, const PassedValue *passed, 
         Place place = locate(b, passed->at, passed->count, scalar->offset,
                              !like.parameter && !passed->by_reference);
         Place other = original ? locate(b, original, 1, scalar->offset, false) : place;
-        VEC_PUSH(&b->arena, b->plan.places,
-                 (Place){.bank = place.bank,
-                         .offset = place.offset,
-                         .shape = scalar->shape,
-                         .parameter = like.parameter,
-                         .name = value.count == 1 ? like.name : 0,
-                         .unused = value.count == 1 && like.unused,
-                         .is_copy = like.parameter && passed->by_reference,
-                         .moved = original,
-                         .original = {other.bank, other.offset}});
+        VEC_PUSH(
+            &b->arena, b->plan.places,
+            (Place){.bank = place.bank,
+                    .offset = place.offset,
+                    .shape = scalar->shape,
+                    .parameter = like.parameter,
+                    .name = value.count == 1 ? like.name : 0,
+                    .unused = value.count == 1 && like.unused,
+                    .is_copy = like.parameter && passed->by_reference,
+                    .moved = original,
+                    .original = {other.bank, other.offset,
+                                 original && other.bank == BANK_STACK ? original->reg + 1 : 0}});
     }
     return value.count < MAX_SCALARS;
 }
