@@ -14,6 +14,7 @@ CliCommand cli_decompile;
 CliCommand cli_bench;
 CliCommand cli_inspect, cli_cluster, cli_diff;
 CliCommand cli_signatures;
+CliCommand cli_scan;
 CliCommand cli_functions, cli_disasm, cli_xrefs, cli_strings, cli_callgraph;
 
 #define CLI_FORMAT(format) (1U << (format))

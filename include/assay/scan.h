@@ -1,0 +1,68 @@
+// Finds bugs in binaries, in C and C++ source, and in both. docs/scan.md tells what and how.
+//
+//     AssayScan *scan;
+//     if (assay_scan((const char *[]){"src", NULL}, &(AssayScanOptions){0}, &scan, &error) !=
+//     ASSAY_ERROR) {
+//         char *sarif = assay_scan_text(scan, ASSAY_SARIF, false);
+//         ...
+//         free(sarif);
+//         assay_scan_free(scan);
+//     }
+#pragma once
+
+#include "assay/file.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct AssayScan AssayScan;
+
+// Zeroed options are the defaults. Lists end with NULL.
+typedef struct {
+    const char *mode;           // "binary", "source" or "hybrid"; by default the inputs decide
+    const char *profile;        // "fast", "standard" or "deep"
+    const char *detectors;      // rules and groups between commas; `-` before one takes it away
+    const char *const *exclude; // globs of paths, which match at any depth
+    const char *const *flags;   // more flags for each compiler
+    AssayOpenOptions open;
+    unsigned jobs;
+    unsigned timeout; // seconds for each compiler
+    bool confirm;     // replay each finding's input in the emulator
+    bool timing;      // put the time of each stage in the JSON form
+    AssayProgress *progress;
+    void *context;
+} AssayScanOptions;
+
+// Its strings last as long as the scan.
+typedef struct {
+    const char *rule, *message, *fingerprint;
+    unsigned cwe;
+    const char *file, *function; // the function may be NULL
+    unsigned line, column;       // 0 if they are not known
+    uint64_t address;            // 0 in source
+} AssayScanFinding;
+
+// `inputs` are binaries, source files, folders and compilation databases. The status is
+// ASSAY_FINDINGS if there are any, and else ASSAY_PARTIAL if some unit was not scanned whole.
+AssayStatus assay_scan(const char *const *inputs, const AssayScanOptions *options, AssayScan **scan,
+                       AssayError *error);
+// NULL is ignored.
+void assay_scan_free(AssayScan *scan);
+
+size_t assay_scan_count(const AssayScan *scan);
+AssayScanFinding assay_scan_finding(const AssayScan *scan, size_t index);
+// Whether the scan read this file as a unit.
+bool assay_scan_has_read(const AssayScan *scan, const char *path);
+
+// Release what these give with free().
+// The report as ASSAY_TEXT, ASSAY_JSON, ASSAY_JSONL (only the findings) or ASSAY_SARIF; else NULL.
+char *assay_scan_text(const AssayScan *scan, AssayFormat format, bool colour);
+// A line for each unit that was not scanned whole; and with `counts`, those of units and work.
+char *assay_scan_remarks(const AssayScan *scan, bool counts);
+// A table of the rules.
+char *assay_scan_rules(void);
+
+#ifdef __cplusplus
+}
+#endif

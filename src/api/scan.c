@@ -1,0 +1,176 @@
+#include "assay/scan.h"
+
+#include "api/api.h"
+#include "report/escape.h"
+#include "report/fields.h"
+#include "report/finding_text.h"
+#include "report/sarif.h"
+#include "scan/scan.h"
+
+enum { USUAL_TIMEOUT = 600 };
+
+struct AssayScan {
+    Scan *scan;
+    bool timing;
+};
+
+static bool read_mode(const char *name, Mode *mode, GError **error) {
+    static const char *const names[] = {[MODE_BINARY] = "binary", "source", "hybrid"};
+    for (*mode = MODE_HYBRID; *mode != MODE_ANY; --*mode)
+        if (g_strcmp0(name, names[*mode]) == 0)
+            return true;
+    return !name || error_set(error, "there is no mode '%s'; use binary, source or hybrid", name);
+}
+
+AssayStatus assay_scan(const char *const *inputs, const AssayScanOptions *options,
+                       AssayScan **result, AssayError *error) {
+    GError *cause = NULL;
+    ScanOptions own = {.exclude = options->exclude,
+                       .flags = options->flags,
+                       .image = {options->open.arch, options->open.base, options->open.has_base},
+                       .jobs = options->jobs ? options->jobs : g_get_num_processors(),
+                       .seconds = options->timeout ? options->timeout : USUAL_TIMEOUT,
+                       .confirms = options->confirm,
+                       .progress = options->progress,
+                       .context = options->context};
+    *result = NULL;
+    Scan *scan = read_mode(options->mode, &own.mode, &cause) &&
+                         scan_profile(options->profile, options->detectors, &own.profile, &cause)
+                     ? scan_run(inputs, &own, &cause)
+                     : NULL;
+    if (!scan)
+        return api_fail_with(error, cause);
+    *result = g_new(AssayScan, 1);
+    **result = (AssayScan){scan, options->timing};
+    AssayStatus status = ASSAY_OK;
+    VEC_EACH (report, scan->units)
+        status = report->state == UNIT_COMPLETED ? status : ASSAY_PARTIAL;
+    return scan->results.count ? ASSAY_FINDINGS : status;
+}
+
+void assay_scan_free(AssayScan *scan) {
+    if (scan)
+        scan_free(scan->scan);
+    g_free(scan);
+}
+
+size_t assay_scan_count(const AssayScan *scan) {
+    return scan->scan->results.count;
+}
+
+AssayScanFinding assay_scan_finding(const AssayScan *scan, size_t index) {
+    const Finding *finding = &scan->scan->results.at[index].finding;
+    const Place *place = finding->locations.at;
+    return (AssayScanFinding){
+        finding->rule->id, finding->message, finding->fingerprint, finding->rule->cwes[0],
+        place->file,       place->function,  place->line,          place->column,
+        place->address};
+}
+
+bool assay_scan_has_read(const AssayScan *scan, const char *path) {
+    g_autofree char *wanted = realpath(path, NULL);
+    VEC_EACH (report, scan->scan->units) {
+        g_autofree char *each = wanted ? realpath(report->path, NULL) : NULL;
+        if (each && g_str_equal(each, wanted))
+            return true;
+    }
+    return false;
+}
+
+static void write_text(GString *out, const Scan *scan, bool colour) {
+    uint32_t count = scan->results.count, unfinished = 0;
+    VEC_EACH (result, scan->results) {
+        finding_text(out, &result->finding, colour);
+        g_string_append_c(out, '\n');
+    }
+    VEC_EACH (report, scan->units)
+        unfinished += report->state != UNIT_COMPLETED;
+    g_string_append_printf(out, "%u finding%s in %u file%s", count, count == 1 ? "" : "s",
+                           scan->units.count, scan->units.count == 1 ? "" : "s");
+    g_string_append_printf(out, unfinished ? ", of which %u could not be scanned whole\n" : "\n",
+                           unfinished);
+}
+
+static void write_sarif(GString *out, const AssayScan *own) {
+    const Scan *scan = own->scan;
+    Sarif *sarif = sarif_new("scan");
+    for (Rule rule = 0; rule < RULE_COUNT; rule++)
+        if (scan->profile.rules & rule_bit(rule))
+            sarif_add_rule(sarif, &scan_rules[rule].finding);
+    VEC_EACH (result, scan->results)
+        sarif_add(sarif, &result->finding);
+    VEC_EACH (report, scan->units)
+        if (report->cause)
+            sarif_add_failure(sarif, report->path, report->cause);
+    json_t *summary = scan_summary(scan, own->timing);
+    json_object_del(summary, "units");
+    sarif_finish(sarif, summary, out);
+}
+
+static void write_json(GString *out, const AssayScan *own, bool as_lines) {
+    json_auto_t *findings = json_array();
+    VEC_EACH (result, own->scan->results)
+        json_array_append_new(findings, finding_json(&result->finding));
+    for (size_t i = 0; as_lines && i < json_array_size(findings); i++) {
+        json_object_set_new(json_array_get(findings, i), "schema_version", json_integer(1));
+        escape_json_append(out, json_incref(json_array_get(findings, i)));
+        g_string_append_c(out, '\n');
+    }
+    if (as_lines)
+        return;
+    json_t *document = scan_summary(own->scan, own->timing);
+    json_object_set(document, "findings", findings);
+    escape_json_append(out, document);
+    g_string_append_c(out, '\n');
+}
+
+char *assay_scan_text(const AssayScan *scan, AssayFormat format, bool colour) {
+    GString *out = g_string_new(NULL);
+    switch (format) {
+    case ASSAY_TEXT: write_text(out, scan->scan, colour); break;
+    case ASSAY_JSON:
+    case ASSAY_JSONL: write_json(out, scan, format == ASSAY_JSONL); break;
+    case ASSAY_SARIF: write_sarif(out, scan); break;
+    default: return g_string_free(out, true);
+    }
+    return g_string_free(out, false);
+}
+
+char *assay_scan_remarks(const AssayScan *scan, bool counts) {
+    GString *out = g_string_new(NULL);
+    VEC_EACH (report, scan->scan->units) {
+        if (!report->cause)
+            continue;
+        escape_terminal(out, report->path);
+        g_string_append(out,
+                        report->state == UNIT_PARTIAL ? ": scanned in part: " : ": not scanned: ");
+        escape_terminal(out, report->cause);
+        g_string_append_c(out, '\n');
+    }
+    json_auto_t *summary = counts ? scan_summary(scan->scan, true) : NULL;
+    JSON_FIELDS (name, group, json_object_get(summary, "stats")) {
+        g_string_append_printf(out, "%s:", name);
+        if (json_is_integer(group))
+            g_string_append_printf(out, " %lld,", json_integer_value(group));
+        JSON_FIELDS (key, value, group) {
+            g_autofree char *words = g_strdelimit(g_strdup(key), "_", ' ');
+            g_string_append_printf(out, " %lld %s,", json_integer_value(value), words);
+        }
+        out->str[out->len - 1] = '\n';
+    }
+    if (counts)
+        g_string_append_printf(out, "seconds: %.2f to compile and lift, %.2f to explore\n",
+                               scan->scan->load_seconds, scan->scan->explore_seconds);
+    return g_string_free(out, false);
+}
+
+char *assay_scan_rules(void) {
+    GString *out = g_string_new(NULL);
+    g_string_append_printf(out, "%-22s%-15s%-6s%s\n", "rule", "group", "CWE", "finds");
+    for (Rule rule = 0; rule < RULE_COUNT; rule++) {
+        const FindingRule *each = &scan_rules[rule].finding;
+        g_string_append_printf(out, "%-22s%-15s%-6u%s\n", each->id, each->category, each->cwes[0],
+                               each->title);
+    }
+    return g_string_free(out, false);
+}

@@ -1,0 +1,123 @@
+// assay scan
+#include "assay/scan.h"
+#include "cli/cli.h"
+
+enum { LONGEST_TIMEOUT = 1000000 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayScan, assay_scan_free)
+
+// People type -Iinclude and -DNAME as for a compiler, which GLib would read as many options.
+static char **take_flags(int *argc, char **argv) {
+    GPtrArray *flags = g_ptr_array_new();
+    int kept = 0;
+    bool is_over = false;
+    for (int i = 0; i < *argc; i++) {
+        bool is_flag = !is_over && argv[i][0] == '-' && argv[i][1] && strchr("IDU", argv[i][1]) &&
+                       (argv[i][2] || i + 1 < *argc);
+        is_over |= g_str_equal(argv[i], "--");
+        if (!is_flag) {
+            argv[kept++] = argv[i];
+            continue;
+        }
+        char letter = argv[i][1];
+        const char *value = argv[i][2] ? argv[i] + 2 : argv[++i];
+        g_autofree char *folder = letter == 'I' ? g_canonicalize_filename(value, NULL) : NULL;
+        g_ptr_array_add(flags, g_strdup_printf("-%c%s", letter, folder ? folder : value));
+    }
+    *argc = kept;
+    g_ptr_array_add(flags, NULL);
+    return (char **)g_ptr_array_free(flags, false);
+}
+
+static AssayStatus report(const AssayScan *scan, const CliArguments *arguments, bool stats,
+                          AssayStatus status) {
+    g_autofree char *remarks = assay_scan_remarks(scan, stats);
+    g_auto(GStrv) lines = g_strsplit(remarks, "\n", -1);
+    for (char **line = lines; *line && **line; line++)
+        cli_note("%s", *line);
+    if (arguments->output && assay_scan_has_read(scan, arguments->output))
+        return cli_fail("%s: is an input, and would be lost; give --output another name",
+                        arguments->output);
+    g_autofree char *text = assay_scan_text(scan, arguments->format, arguments->colour);
+    return cli_write(arguments, text, status);
+}
+
+AssayStatus cli_scan(int argc, char **argv) {
+    g_autofree char *mode = NULL, *profile = NULL, *timeout = NULL, *more = NULL;
+    g_auto(GStrv) exclude = NULL, detectors = NULL, words = NULL;
+    g_auto(GStrv) flags = take_flags(&argc, argv);
+    gboolean confirm = false, stats = false, list = false;
+    const GOptionEntry own[] = {
+        {"mode", 0, 0, G_OPTION_ARG_FILENAME, &mode, "What to scan (default: whatever is given)",
+         "binary|source|hybrid"},
+        {"profile", 0, 0, G_OPTION_ARG_FILENAME, &profile, "How far to look (default: standard)",
+         "fast|standard|deep"},
+        {"detectors", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &detectors,
+         "Only these rules or groups; -NAME takes one away", "NAME,..."},
+        {"list", 0, 0, G_OPTION_ARG_NONE, &list, "List the rules and their groups", NULL},
+        {"exclude-glob", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &exclude,
+         "Leave out these files or folders, at any depth; may be repeated", "GLOB"},
+        {"cflags", 0, 0, G_OPTION_ARG_FILENAME, &more,
+         "More flags for the compiler; -I, -D and -U may be given as they are", "FLAGS"},
+        {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
+         "Give each compiler this long (default: 600)", "SECONDS"},
+        {"confirm", 0, 0, G_OPTION_ARG_NONE, &confirm, "Replay each finding's input in an emulator",
+         NULL},
+        {"stats", 0, 0, G_OPTION_ARG_NONE, &stats,
+         "Count the units and the work, on standard error", NULL},
+        {0},
+    };
+    const CliUsage usage = {
+        .name = "scan",
+        .operands = "INPUT...",
+        .max_operands = UINT_MAX,
+        .summary = "Finds bugs in binaries, C and C++ files, folders and compile_commands.json, "
+                   "without running them.",
+        .example =
+            "  assay scan /usr/bin/gzip\n"
+            "  assay scan src -Iinclude --confirm\n"
+            "  assay scan build/compile_commands.json build/server --format sarif -o scan.sarif",
+        .formats = CLI_FORMAT(ASSAY_JSON) | CLI_FORMAT(ASSAY_JSONL) | CLI_FORMAT(ASSAY_SARIF),
+        .opens = true,
+        .options = own,
+    };
+    g_auto(CliArguments) arguments = {0};
+    CliProgress bar;
+    AssayScanOptions options = {.progress = cli_progress, .context = &bar};
+    if (cli_parse(&usage, argc, argv, &arguments) ||
+        cli_read_count("timeout", timeout, LONGEST_TIMEOUT, &options.timeout))
+        return ASSAY_ERROR;
+    if (list) {
+        g_autofree char *rules = assay_scan_rules();
+        return cli_write(&arguments, rules, ASSAY_OK);
+    }
+    if (!arguments.operand_count)
+        return cli_fail("scan needs INPUT...; see `assay scan --help`");
+    if (more && *g_strstrip(more) && !g_shell_parse_argv(more, NULL, &words, NULL))
+        return cli_fail("--cflags has an open quote");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)flags);
+    g_strv_builder_addv(builder, words ? (const char **)words : (const char *[]){NULL});
+    g_auto(GStrv) all_flags = g_strv_builder_end(builder);
+    g_autofree char *names = detectors ? g_strjoinv(",", detectors) : NULL;
+    options = (AssayScanOptions){mode,
+                                 profile,
+                                 names,
+                                 (const char *const *)exclude,
+                                 (const char *const *)all_flags,
+                                 arguments.open,
+                                 arguments.jobs,
+                                 options.timeout,
+                                 confirm,
+                                 stats,
+                                 cli_progress,
+                                 &bar};
+    g_autoptr(AssayScan) scan = NULL;
+    AssayError error;
+    cli_progress_start(&bar, "Scanning");
+    AssayStatus status =
+        assay_scan((const char *const *)arguments.operands, &options, &scan, &error);
+    cli_progress_end(&bar);
+    return status == ASSAY_ERROR ? cli_fail("%s", error.message)
+                                 : report(scan, &arguments, stats, status);
+}

@@ -1,0 +1,157 @@
+// Takes a project's flags, and reads what its compiler says.
+#include "scan/inputs.h"
+
+#include <fnmatch.h>
+
+enum { DEEPEST_RESPONSE = 4 };
+
+// Each of these goes together with the word after it.
+static const char *const dropped_pairs[] = {"-o",
+                                            "--output",
+                                            "-MF",
+                                            "-MT",
+                                            "-MQ",
+                                            "-MJ",
+                                            "-wrapper",
+                                            "-aux-info",
+                                            "-dumpdir",
+                                            "-dumpbase",
+                                            "-dumpbase-ext",
+                                            "-B",
+                                            "-specs",
+                                            "--specs",
+                                            "--config",
+                                            "-Xclang",
+                                            "-Xassembler",
+                                            "-Xpreprocessor",
+                                            "-Xlinker",
+                                            "-Xanalyzer",
+                                            "-mllvm",
+                                            "--serialize-diagnostics",
+                                            "-serialize-diagnostics",
+                                            "-include-pch",
+                                            "-index-store-path",
+                                            "-dependency-file",
+                                            "-gen-cdb-fragment-path",
+                                            NULL};
+
+static const char *const dropped[] = {
+    // These write files.
+    "-o*", "--output=*", "-M*", "--write-*", "-Wp,*-M*", "-Wa,*-a*=*", "-Wa,*-MD*", "*-save-*",
+    "-fdump-*", "-d[a-zA-Z]", "-fprofile-*", "-fcs-profile-*", "*-coverage*", "-fcoverage-*",
+    "-fstack-usage", "-fcallgraph-info*", "-ftime-*", "-fopt-info*", "*optimization-record*",
+    "-fmodule*", "-fdeps-*", "-fproc-stat-report*", "-fcrash-diagnostics*", "-fdiagnostics-*",
+    "-fcompare-debug*", "-aux-info=*", "-time=*", "-fthin-link-bitcode=*",
+    // These load or run code.
+    "-fplugin*", "-iplugindir=*", "-fpass-plugin*", "-Wp,*plugin*", "-Wp,*-load*", "-Xclang=*",
+    "*-specs=*", "--config*", "-B*", "--prefix*", "-fno-integrated-as",
+    // These would change what we ask for.
+    "-c", "-S", "-E", "-fsyntax-only", "-emit-llvm", "--analyze", "-fanalyzer*", "-w", "-Werror*",
+    "-pedantic-errors", "-Wfatal-errors", "-g", "-g[0-9]", "-ggdb*", "-gdwarf*", "-gsplit-dwarf*",
+    "-gline*", "-gz*", "-gstabs*", "-gcodeview", "-flto*", "-f*sanitize*", "-ftrapv",
+    "-f*-prefix-map=*", "-pg", "-p", "-finstrument-*", "-fcolor-diagnostics", "-fwhole-program*",
+    "-fvisibility*", "-Winvalid-pch", NULL};
+
+static const char *const launchers[] = {"ccache", "sccache", "distcc", "icecc", NULL};
+
+static bool is_dropped(const char *word) {
+    bool is_value = g_str_has_prefix(word, "-D") || g_str_has_prefix(word, "-I") ||
+                    g_str_has_prefix(word, "-i") || *word != '-';
+    for (const char *const *pattern = dropped; *pattern; pattern++)
+        if (fnmatch(*pattern, word, 0) == 0 && !(is_value && **pattern == '*'))
+            return true;
+    return false;
+}
+
+// What a response file holds must pass the same filter.
+static void expand(const char *word, const char *folder, Words *words, unsigned depth,
+                   Arena *arena) {
+    g_autofree char *path = *word == '@' ? g_canonicalize_filename(word + 1, folder) : NULL;
+    g_autofree char *text = NULL;
+    g_auto(GStrv) inner = NULL;
+    if (!path) {
+        VEC_PUSH(arena, *words, arena_printf(arena, "%s", word));
+        return;
+    }
+    if (depth < DEEPEST_RESPONSE && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+        g_file_get_contents(path, &text, NULL, NULL) &&
+        g_shell_parse_argv(text, NULL, &inner, NULL))
+        for (char **each = inner; *each; each++)
+            expand(*each, folder, words, depth + 1, arena);
+}
+
+Words compile_safe_flags(const SourceFile *source, const char **level, Arena *arena) {
+    Words words = {0}, kept = {0};
+    VEC_EACH (word, source->command)
+        expand(*word, source->folder, &words, 0, arena);
+    *level = NULL;
+    for (uint32_t i = 0; i < words.count; i++) {
+        const char *word = words.at[i];
+        g_autofree char *name = g_path_get_basename(word);
+        g_autofree char *file = *word != '-' ? g_canonicalize_filename(word, source->folder) : NULL;
+        if (!kept.count) {
+            if (!g_strv_contains(launchers, name))
+                VEC_PUSH(arena, kept, word);
+        } else if (i + 3 < words.count && g_str_equal(word, "-Xclang") &&
+                   g_str_equal(words.at[i + 1], "-include")) {
+            VEC_PUSH(arena, kept, "-include");
+            VEC_PUSH(arena, kept, words.at[i += 3]);
+        } else if (g_strv_contains(dropped_pairs, word)) {
+            i++;
+        } else if (g_str_has_prefix(word, "-O")) {
+            *level = word;
+        } else if (!is_dropped(word) && g_strcmp0(file, source->file) != 0 &&
+                   !g_str_equal(word, "--")) {
+            VEC_PUSH(arena, kept, word);
+        }
+    }
+    return kept;
+}
+
+static const struct {
+    const char *option, *words;
+    Rule rule;
+} imported[] = {
+    {"[-Wdiv-by-zero]", "", RULE_DIVISION},
+    {"[-Wdivision-by-zero]", "", RULE_DIVISION},
+    {"[-Woverflow]", "integer overflow in expression", RULE_OVERFLOW},
+    {"[-Winteger-overflow]", "", RULE_OVERFLOW},
+    {"[-Wreturn-local-addr]", "", RULE_USE_AFTER_RETURN},
+    {"[-Wreturn-stack-address]", "", RULE_USE_AFTER_RETURN},
+};
+
+static void read_warning(const char *line, const char *folder, Warnings *warnings, Arena *arena) {
+    const char *mark = strstr(line, ": warning: ");
+    for (size_t i = 0; mark && i < G_N_ELEMENTS(imported); i++) {
+        if (!g_str_has_suffix(mark, imported[i].option) || !strstr(mark, imported[i].words))
+            continue;
+        g_autofree char *file = g_strndup(line, (size_t)(mark - line));
+        uint32_t numbers[2] = {0};
+        char *colon = file;
+        for (unsigned j = 0; j < 2 && (colon = strrchr(file, ':')); j++) {
+            numbers[j] = (uint32_t)g_ascii_strtoull(colon + 1, NULL, 10);
+            *colon = 0;
+        }
+        const char *text = mark + strlen(": warning: ");
+        if (numbers[1] && !path_is_system(file))
+            VEC_PUSH(
+                arena, *warnings,
+                (Warning){imported[i].rule, path_for_people(arena, file, folder),
+                          arena_printf(arena, "%.*s",
+                                       (int)(strlen(text) - strlen(imported[i].option) - 1), text),
+                          numbers[1], numbers[0]});
+    }
+}
+
+const char *compile_read_output(const char *output, const char *folder, Warnings *warnings,
+                                Arena *arena) {
+    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+    const char *cause = NULL;
+    for (char **line = lines; *line; line++) {
+        read_warning(*line, folder, warnings, arena);
+        if (!cause && (strstr(*line, "error: ") || strstr(*line, "Error: ")))
+            cause = *line;
+    }
+    cause = cause ? cause : *lines;
+    return cause && *cause ? arena_printf(arena, "%.400s", cause) : NULL;
+}

@@ -1,0 +1,64 @@
+// What a scan is asked to read: source units with their commands, and binaries.
+#pragma once
+
+#include "scan/rules.h"
+#include "scan/world.h"
+
+typedef enum { MODE_ANY, MODE_BINARY, MODE_SOURCE, MODE_HYBRID } Mode;
+typedef VEC(const char *) Words;
+
+typedef struct {
+    const char *path;   // as it is shown
+    const char *file;   // absolute
+    const char *folder; // that its compiler runs in
+    Words command;      // as the project has it; empty for an object that is compiled already
+} SourceFile;
+
+typedef struct {
+    Mode mode;
+    const char *const *exclude; // globs; this and the next end with NULL, or are NULL
+    const char *const *flags;   // for every compiler
+    VEC(SourceFile) sources;    // sorted by path
+    Words binaries;
+    uint32_t excluded;
+    Arena *arena;
+} Inputs;
+
+// inputs.c. Fills in the lists, and the mode if that is MODE_ANY.
+bool inputs_gather(Inputs *inputs, const char *const *paths, GError **error);
+void inputs_add_source(Inputs *inputs, const char *file, const char *folder, Words command);
+bool path_is_source(const char *path);
+bool path_is_header(const char *path);
+// database.c: reads a compile_commands.json.
+bool inputs_read_database(Inputs *inputs, const char *path, const char *text, size_t size,
+                          GError **error);
+
+// A fault that the compiler folded away, and warned of.
+typedef struct {
+    Rule rule;
+    const char *file, *message;
+    uint32_t line, column;
+} Warning;
+typedef VEC(Warning) Warnings;
+
+typedef struct {
+    Image *image;        // NULL if it failed
+    const char *failure; // one line
+    bool timed_out;
+    Warnings warnings;
+} Compiled;
+
+// compile.c. `scratch` is a folder that compile_prepare has filled, and `number` is the unit's own.
+bool compile_prepare(const char *scratch, GError **error);
+void compile_clean(const char *scratch);
+Compiled compile_source(const SourceFile *source, const char *scratch, uint32_t number,
+                        unsigned seconds, Arena *arena);
+// The project's flags without those that write files, load code or change what we ask for.
+// `*level` is its last -O, or NULL.
+Words compile_safe_flags(const SourceFile *source, const char **level, Arena *arena);
+// Reads the warnings in a compiler's output, and returns the line that best says why it failed.
+const char *compile_read_output(const char *output, const char *folder, Warnings *warnings,
+                                Arena *arena);
+
+// The path from the working folder, if the file is under that; else the absolute one.
+const char *path_for_people(Arena *arena, const char *file, const char *folder);

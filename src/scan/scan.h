@@ -1,0 +1,81 @@
+// A whole scan, from its inputs to its findings. docs/scan.md describes it for users.
+//
+//     inputs.c, compile.c   what to read, and the objects of sources
+//     unit.c, link.c        the world: routines as IR, joined by their symbols
+//     engine/               explores paths, and calls detect/ and library/
+//     findings.c            faults as findings, in order and each once
+#pragma once
+
+#include "scan/fault.h"
+#include "scan/inputs.h"
+
+typedef struct {
+    Mode mode;
+    ScanProfile profile;
+    const char *const *exclude, *const *flags;
+    ImageOptions image;
+    unsigned jobs, seconds; // the latter for each compiler
+    bool confirms;
+    void (*progress)(void *context, uint32_t done, uint32_t total); // may be NULL
+    void *context;
+} ScanOptions;
+
+typedef enum { UNIT_COMPLETED, UNIT_PARTIAL, UNIT_FAILED, UNIT_TIMED_OUT, UNIT_STATES } UnitState;
+
+typedef struct {
+    const char *path, *cause;
+    UnitState state;
+    bool is_source;
+    Unit *unit; // or NULL
+    Warnings warnings;
+} UnitReport;
+
+// What running the witness showed; see docs/scan.md.
+typedef struct {
+    bool reached, triggered, detected, replayed;
+    const char *note;
+} Confirmation;
+
+typedef struct Result Result;
+struct Result {
+    Finding finding;
+    Rule rule;
+    Level level;
+    bool is_source;
+    const char *finder;  // "engine", "compiler" or "text"
+    const Fault *fault;  // NULL unless the engine found it
+    const Result *other; // the binary's finding of the same fault, or NULL
+    Confirmation *confirmation;
+};
+
+typedef struct {
+    Mode mode;
+    ScanProfile profile;
+    uint32_t excluded;
+    VEC(UnitReport) units;
+    VEC(Result) results;
+    ScanCounts counts;
+    double load_seconds, explore_seconds;
+    VEC(Arena) arenas;
+    Arena arena;
+} Scan;
+
+Scan *scan_run(const char *const *paths, const ScanOptions *options, GError **error);
+void scan_free(Scan *scan);
+
+// findings.c
+void results_add_faults(Scan *scan, Faults faults, unsigned jobs);
+void results_add_warnings(Scan *scan, const UnitReport *report);
+Result *results_add(Scan *scan, Rule rule, const char *message, Place place, bool is_source,
+                    const char *finder);
+// Sorts them, drops repeats, joins those of source and binary, and gives them their code and
+// fingerprints.
+void results_finish(Scan *scan);
+// secrets.c: credentials that their names or their shapes give away.
+void secrets_find(Scan *scan, const Unit *unit);
+// confirm.c
+void results_confirm(Scan *scan, const World *world, uint32_t first);
+// describe.c
+json_t *result_details(const void *result);
+void result_describe(Result *result, Arena *arena);
+json_t *scan_summary(const Scan *scan, bool has_timing);
