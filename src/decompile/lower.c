@@ -87,6 +87,17 @@ const CExpr *lower_variable(Lowering *l, IrRef ref) {
     return c_variable(tree, l->variables[web]);
 }
 
+const CExpr *lower_packed(Lowering *l, const IrRef *words, const Type *type) {
+    uint32_t count = l->body->prototype.packed;
+    CVariable *whole = count ? l->out.function.variables.at[first_packed(l)] : NULL;
+    if (!whole || whole->type != type)
+        return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        if (!is_packed(l, words[i]) || l->f->nodes[words[i]].imm != first_packed(l) + 1 + i)
+            return NULL;
+    return c_variable(l->tree, whole);
+}
+
 static void name_counters(Lowering *l) {
     VEC_EACH (block, l->f->blocks) {
         VEC_EACH (phi, block->phis) {

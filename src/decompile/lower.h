@@ -71,6 +71,8 @@ bool lower_is_variable(const Lowering *l, IrRef ref);
 // The node's operation if it is printed in place, and else IR_NONE.
 IrOp lower_op(const Lowering *l, IrRef ref);
 CVariable *lower_new_variable(Lowering *l, const Type *type, const char *stem);
+// The struct parameter, if it has this type and these are its words; or NULL.
+const CExpr *lower_packed(Lowering *l, const IrRef *words, const Type *type);
 const CExpr *lower_variable(Lowering *l, IrRef ref);
 
 // lower_value.c

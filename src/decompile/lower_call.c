@@ -11,6 +11,7 @@ typedef struct {
     const IrRef *values;
     uint32_t next;
     Arguments arguments;
+    bool takes_ints; // its format shows that the unnamed arguments that fit in ints are ints
 } Call;
 
 // Where the words lie, if this statement loads them all from one place; or 0.
@@ -38,8 +39,10 @@ static void add_words(Call *call, const Type *type) {
     Lowering *l = call->l;
     const Type *array = type->fields[0].type;
     IrRef address = loaded_from(l, call->values + call->next, array);
-    if (address) {
-        VEC_PUSH(l->tree->arena, call->arguments, lower_whole(l, address, type));
+    const CExpr *whole =
+        address ? lower_whole(l, address, type) : lower_packed(l, call->values + call->next, type);
+    if (whole) {
+        VEC_PUSH(l->tree->arena, call->arguments, whole);
         call->next += array->count;
         return;
     }
@@ -57,6 +60,31 @@ static void add_declared(Call *call, const Type *type) {
                  lower_as(call->l, call->values[call->next++], type));
 }
 
+static bool fits_int(const Lowering *l, IrRef ref) {
+    const IrNode *node = &l->f->nodes[ref];
+    return node->size == 8 &&
+           (node->op == IR_CONST ? node->imm && node->imm <= UINT32_MAX : node->op == IR_ZEXT);
+}
+
+// A program's own formats may have more conversions than printf, but the common ones mean the same.
+static bool takes_ints(const Call *call) {
+    const IrFunc *f = call->l->f;
+    const Prototype *prototype = call->prototype;
+    IrRef last = prototype->variadic && prototype->named ? call->values[prototype->named - 1] : 0;
+    const char *text = ir_op(f, last) == IR_ADDR ? image_string(f->image, f->nodes[last].imm) : "";
+    int spare = 0;
+    while (text && (text = strchr(text, '%'))) {
+        for (text++; *text && strchr("-+ #0123456789.*h", *text); text++)
+            spare += *text == '*';
+        if (!*text || strchr("lIL", *text) || (strchr("zjt", *text) && g_ascii_isalpha(text[1])))
+            return false;
+        spare += strchr("cdiouxX", *text++) != NULL;
+    }
+    for (uint32_t i = prototype->named; i < prototype->parameters.count; i++)
+        spare -= !prototype->parameters.at[i].is_float && fits_int(call->l, call->values[i]);
+    return last && spare >= 0;
+}
+
 static void add_undeclared(Call *call) {
     Lowering *l = call->l;
     const Prototype *prototype = call->prototype;
@@ -68,7 +96,14 @@ static void add_undeclared(Call *call) {
     IrRef ref = call->values[call->next++];
     if (call->next == prototype->hidden)
         return;
-    const CExpr *argument = lower_promoted(l, ref, location->is_float);
+    bool is_int = call->takes_ints && !location->is_float && fits_int(l, ref);
+    if (is_int && lower_op(l, ref) == IR_ZEXT && ir_size(l->f, l->f->nodes[ref].a) == 4)
+        ref = l->f->nodes[ref].a;
+    const CExpr *argument = is_int && ir_op(l->f, ref) == IR_CONST
+                                ? value_constant(l, l->f->nodes[ref].imm, 4, true, C_ANY_BASE).expr
+                            : is_int && lower_op(l, ref) == IR_ZEXT
+                                ? lower_exact(l, l->f->nodes[ref].a, false).expr
+                                : lower_promoted(l, ref, location->is_float);
     if (location->type && location->type->kind == TYPE_POINTER && !type_is_address(argument->type))
         argument = c_cast(l->tree, location->type, argument);
     VEC_PUSH(l->tree->arena, call->arguments, argument);
@@ -137,7 +172,7 @@ static const CExpr *untraced(const Call *call, const CExpr *callee) {
 const CExpr *lower_call(Lowering *l, IrRef ref) {
     const IrNode *node = &l->f->nodes[ref];
     const Site *site = site_of(l->body, node);
-    Call call = {l, &site->prototype, ir_list(l->f, ref), 0, {0}};
+    Call call = {l, &site->prototype, ir_list(l->f, ref), 0, {0}, false};
     Value callee = lower_value(l, node->a);
     const Type *function = callee.expr->type;
     function = function->kind == TYPE_POINTER ? function->target : function;
@@ -150,6 +185,7 @@ const CExpr *lower_call(Lowering *l, IrRef ref) {
         return typed;
     for (uint64_t i = 0; declared && i < function->count; i++)
         add_declared(&call, function->fields[i].type);
+    call.takes_ints = site->callee >= 0 && takes_ints(&call);
     while (call.next < node->c)
         add_undeclared(&call);
     const CExpr *expr = declared ? callee.expr : undeclared_callee(&call, callee, function);

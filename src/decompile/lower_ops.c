@@ -22,18 +22,30 @@ static Value shift_right(Lowering *l, Value a, const CExpr *count) {
     return value_of(c_binary(l->tree, C_SHIFT_RIGHT, a.expr, count), a.size, a.exact);
 }
 
-static const CExpr *shift_count(Lowering *l, IrRef shift) {
+// Unoptimised code has an instruction for any mask that the source had, so one that comes with the
+// shift is the processor's. But a shift of two words relies on that, and tests the next bit itself.
+static bool has_idle_mask(const Lowering *l, IrRef shift) {
+    enum { NEAR = 48 }; // bytes of code
     const IrFunc *f = l->f;
-    IrRef ref = f->nodes[shift].b;
-    // Unoptimised code has an instruction for any mask that the source had. This is the shift's
-    // own.
-    if ((f->keeps_blocks || f->blocks.count == 1) && l->body->frame.unoptimised &&
-        lower_op(l, ref) == IR_AND && ir_size(f, shift) <= f->pointer_size &&
-        f->sites[ref] == f->sites[shift] &&
-        ir_is_const(f, f->nodes[ref].b, MAX(ir_size(f, shift), 4) * 8 - 1)) {
-        ref = f->nodes[ref].a;
-        return lower_bits(l, ref).expr;
-    }
+    IrRef mask = f->nodes[shift].b;
+    uint64_t bits = MAX(ir_size(f, shift), 4) * 8ULL;
+    if (!l->body->frame.unoptimised || (!f->keeps_blocks && f->blocks.count > 1) ||
+        ir_size(f, shift) > f->pointer_size || lower_op(l, mask) != IR_AND ||
+        f->sites[mask] != f->sites[shift] || !ir_is_const(f, f->nodes[mask].b, bits - 1))
+        return false;
+    IrRef count = ir_unresized(f, f->nodes[mask].a);
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (ir_op(f, ref) == IR_AND && ir_is_const(f, f->nodes[ref].b, bits) &&
+            (ir_unresized(f, f->nodes[ref].a) == count ||
+             ABS(f->sites[ref] - f->sites[shift]) < NEAR))
+            return false;
+    return true;
+}
+
+static const CExpr *shift_count(Lowering *l, IrRef shift) {
+    IrRef ref = l->f->nodes[shift].b;
+    if (has_idle_mask(l, shift))
+        return lower_bits(l, l->f->nodes[ref].a).expr;
     Value count = lower_bits(l, ref);
     return count.exact ? count.expr : value_exact(l, count, false).expr;
 }

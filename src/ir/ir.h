@@ -145,6 +145,13 @@ static inline bool ir_is_const(const IrFunc *f, IrRef ref, uint64_t value) {
     return f->nodes[ref].op == IR_CONST && f->nodes[ref].imm == value;
 }
 
+// What the value has been cut or zero-extended from.
+static inline IrRef ir_unresized(const IrFunc *f, IrRef ref) {
+    while (ir_op(f, ref) == IR_EXTRACT || ir_op(f, ref) == IR_ZEXT)
+        ref = f->nodes[ref].a;
+    return ref;
+}
+
 // Those of the low 64 bits that may be 1.
 static inline uint64_t ir_maybe_ones(const IrFunc *f, IrRef ref) {
     return ~f->zeros[ref] & bits_mask(f->nodes[ref].size);

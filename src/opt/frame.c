@@ -127,6 +127,30 @@ static void claim_indexed(Layout *layout, IrRef pointer, Span span, Extent reach
     VEC_PUSH(layout->f->arena, layout->claims, (Extent){reach.start, MAX(end, reach.end)});
 }
 
+// Unoptimised code gives every temporary a slot. No struct has so many members in a row that are
+// all set and used at once, in different places, and never looked at after a call.
+static void find_runs(const IrFunc *f, Frame *frame, const Slots *slots) {
+    enum { LEAST_SLOTS = 6, LEAST_BLOCKS = 3 };
+    uint32_t blocks[LEAST_SLOTS], count = 0, different = 0;
+    Extent run = {0};
+    VEC_EACH (slot, slots->slots) {
+        if (!count || !is_variable_like(slot) || slot->start - run.end >= f->pointer_size) {
+            count = different = 0;
+            run.start = slot->start;
+        }
+        run.end = slot->end;
+        if (!slot->brief_in)
+            continue;
+        if (different < LEAST_BLOCKS &&
+            indices_find(&(Indices){blocks, different, different}, slot->brief_in) == different)
+            blocks[different++] = slot->brief_in;
+        if (++count >= LEAST_SLOTS && different == LEAST_BLOCKS) {
+            VEC_PUSH(f->arena, frame->runs, run);
+            count = 0;
+        }
+    }
+}
+
 static void claim_pointer(Layout *layout, IrRef pointer, Span span) {
     const Frame *frame = layout->frame;
     int64_t offset = (int64_t)layout->f->nodes[pointer].imm;
@@ -148,6 +172,9 @@ static void claim_pointer(Layout *layout, IrRef pointer, Span span) {
     int64_t alignment = layout->f->frame_alignment, bias = layout->f->frame_bias;
     if (alignment > IR_FRAME_ALIGNMENT && (offset - bias) % alignment == 0)
         reach.start = ((reach.start - bias) & -alignment) + bias;
+    VEC_EACH (run, frame->runs)
+        if (run->start >= MAX(reach.end, offset))
+            region.end = MIN(region.end, run->end);
     if (span.flags & SPAN_ESCAPES)
         claim(layout, reach.start, MAX(region.end, offset));
     else
@@ -291,6 +318,8 @@ IrFunc *frame_promote(IrFunc *f, Frame *frame) {
         if (!slots.slots.count)
             break;
         frame->bottom = MIN(frame->bottom, slots.slots.at[0].start);
+        if (frame->unoptimised && !frame->variables.count && !frame->runs.count)
+            find_runs(f, frame, &slots);
         lay_out(&(Layout){.f = f, .frame = frame, .slots = &slots});
         uint32_t known = frame->variables.count;
         VEC_EACH (slot, slots.slots)

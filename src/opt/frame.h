@@ -52,6 +52,7 @@ typedef struct {
     bool frozen;         // a call may return twice, so every slot stays in memory
     bool unoptimised;    // it keeps every argument in the frame, and reads it from there
     Extents variables;   // the slots that have become variables
+    Extents runs;        // of temporaries, past which no pointer from below reaches
     Extents objects;     // what stays in memory: sorted and disjoint
     VEC(FrameVariable) declared; // sorted; they may overlap
     bool is_optimised;           // as far as their debug data shows
@@ -83,6 +84,7 @@ typedef struct {
     bool counts;         // it is given a value computed from its own
     bool computed_with;  // some load is used for more than a copy
     bool in_memory;
+    uint32_t brief_in; // 1 + its block, if it is stored once and only read before the next call
     IrRef first;
     Span span; // of what it holds
 } Slot;

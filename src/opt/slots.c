@@ -20,12 +20,6 @@ static int by_start(const void *left, const void *right) {
     return a->start != b->start ? (a->start < b->start ? -1 : 1) : (int)a->ref - (int)b->ref;
 }
 
-static IrRef without_resizing(const IrFunc *f, IrRef ref) {
-    while (ir_op(f, ref) == IR_EXTRACT || ir_op(f, ref) == IR_ZEXT)
-        ref = f->nodes[ref].a;
-    return ref;
-}
-
 static void describe(const IrFunc *f, Slots *slots) {
     for (IrRef ref = 1; ref < f->count; ref++) {
         const IrNode *node = &f->nodes[ref];
@@ -45,11 +39,32 @@ static void describe(const IrFunc *f, Slots *slots) {
             slot->first = ref;
         if (node->op != IR_STORE)
             continue;
-        const IrNode *value = &f->nodes[without_resizing(f, node->b)];
+        const IrNode *value = &f->nodes[ir_unresized(f, node->b)];
         slot->stored_first |= slot->first == ref;
         slot->holds_argument |= slot->first == ref && value->op == IR_PARAM;
         for (unsigned i = 0; i < ir_ops[value->op].operands && value->op != IR_LOAD; i++)
             slot->counts |= slots->of_node[value->in[i]] == slots->of_node[ref];
+    }
+}
+
+static void find_brief(const IrFunc *f, Slots *slots) {
+    uint32_t *stretches = ARENA_NEW(f->arena, uint32_t, slots->slots.count), stretch = 0;
+    for (uint32_t block = 0; block < f->blocks.count; block++) {
+        stretch++;
+        VEC_EACH (ref, f->blocks.at[block].pinned) {
+            uint32_t index = slots->of_node[*ref];
+            stretch += ir_op(f, *ref) == IR_CALL;
+            if (!index--)
+                continue;
+            Slot *slot = &slots->slots.at[index];
+            bool stores = ir_op(f, *ref) == IR_STORE;
+            if (!stretches[index]) {
+                stretches[index] = stretch;
+                slot->brief_in = stores && slot->loaded ? block + 1 : 0;
+            } else if (stores || stretches[index] != stretch) {
+                slot->brief_in = 0;
+            }
+        }
     }
 }
 
@@ -72,6 +87,8 @@ Slots slots_find(const IrFunc *f) {
         slots.of_node[next->ref] = slots.slots.count;
     }
     describe(f, &slots);
+    if (f->keeps_blocks)
+        find_brief(f, &slots);
     return slots;
 }
 

@@ -72,6 +72,7 @@ static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned wo
     if (f) {
         body->sites.at = arena_copy(arena, body->sites.at, body->sites.count * sizeof(Site));
         VEC_COPY(arena, body->frame.variables);
+        VEC_COPY(arena, body->frame.runs);
         f = find_variadic(analysis, function, f);
         f->keeps_blocks = opt_is_unoptimised(f);
         check(f);
@@ -126,6 +127,7 @@ static void keep(const Run *run, uint32_t function, IrFunc *f, const Span *spans
     VEC_COPY(arena, body->addresses);
     VEC_COPY(arena, body->pointers);
     VEC_COPY(arena, body->frame.variables);
+    VEC_COPY(arena, body->frame.runs);
     VEC_COPY(arena, body->frame.objects);
     check(f);
     body->dump = dumped(run, function, ANALYSIS_SIMPLIFY, f, arena);

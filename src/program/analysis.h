@@ -43,6 +43,8 @@ typedef struct {
 typedef struct {
     RegisterSet fresh;       // written and not since read, on every path
     RegisterSet maybe_fresh; // on some path
+    RegisterSet meant;       // of a return: fresh on some path, and no other path wanted that value
+    RegisterSet served;      // last read as an address or for a comparison, on some path
     RegisterSet spent;       // evidently finished with, on some path
     RegisterSet saved;       // those that may be private arguments, and have been pushed to be kept
     int64_t reserved;        // bytes below an allocation that are for arguments or for another one

@@ -80,6 +80,31 @@ static bool is_high(const IrFunc *f, IrRef ref, unsigned depth) {
     return node->op == IR_EXTRACT && node->aux == 4;
 }
 
+// Whether the value is reckoned from a truth value that was put over whatever a register held.
+static bool has_stale_top(const IrFunc *f, IrRef ref, bool is_below, int *steps) {
+    const IrNode *node = &f->nodes[ref];
+    if (--*steps < 0)
+        return false;
+    switch (node->op) {
+    case IR_PARAM:
+    case IR_UNDEF: return is_below;
+    case IR_INSERT:
+        return !node->aux && ir_size(f, node->b) == 1 && ir_maybe_ones(f, node->b) == 1 &&
+               has_stale_top(f, node->a, true, steps);
+    case IR_ZEXT:
+    case IR_EXTRACT:
+        return MIN(node->size, ir_size(f, node->a)) >= 4 && !node->aux &&
+               has_stale_top(f, node->a, is_below, steps);
+    case IR_PHI: return is_below && has_stale_top(f, ir_list(f, ref)[0], true, steps);
+    case IR_ADD:
+    case IR_OR:
+    case IR_XOR:
+        return !is_below &&
+               (has_stale_top(f, node->a, false, steps) || has_stale_top(f, node->b, false, steps));
+    default: return false;
+    }
+}
+
 static void follow(Trace *trace, IrRef ref) {
     const IrFunc *f = trace->body->f;
     const IrNode *node = &f->nodes[ref];
@@ -126,6 +151,7 @@ static void follow(Trace *trace, IrRef ref) {
                             node->op == IR_SHL || node->op == IR_PARAM ||
                             (node->op == IR_CONST && node->imm);
         origin->is_wide |= ir_maybe_ones(f, ref) > 1;
+        origin->is_small |= !trace->is_float && has_stale_top(f, ref, false, &(int){16});
         origin->is_high |= node->size == 4 && is_high(f, ref, 2);
         found(trace, ir_maybe_ones(f, ref) >> 32 ? 8 : 4);
     }
@@ -143,7 +169,7 @@ static Trace start_trace(Solver *solver, uint32_t function, unsigned reg, bool i
 // What one result register holds at all of a function's returns.
 typedef struct {
     Origin origin;
-    bool fresh, maybe_fresh, spent, padded;
+    bool fresh, maybe_fresh, meant, spent, padded;
 } Returned;
 
 static Returned returned(Solver *solver, uint32_t function, unsigned index) {
@@ -158,7 +184,10 @@ static Returned returned(Solver *solver, uint32_t function, unsigned index) {
         follow(&trace, ir_list(trace.body->f, site->node)[index]);
         all.fresh |= (site->usage.fresh & register_bit(reg)) != 0;
         all.maybe_fresh |= (site->usage.maybe_fresh & register_bit(reg)) != 0;
+        all.meant |= (site->usage.meant & register_bit(reg)) != 0;
         all.spent |= (site->usage.spent & register_bit(reg)) != 0;
+        // Unoptimised code fetches its result anew, unless it has just stored that.
+        all.spent |= trace.body->frame.unoptimised && site->usage.served & register_bit(reg);
         // Elsewhere a no-op is as likely to be there for alignment.
         all.padded |= site->padded && (trace.body->frame.unoptimised ||
                                        solver->analysis->convention->return_address);
@@ -176,7 +205,7 @@ static unsigned rank(Returned value) {
     Origin origin = value.origin;
     if (!origin.defined)
         return 0;
-    if (value.maybe_fresh)
+    if (value.maybe_fresh && (value.meant || !origin.undefined))
         return value.fresh && !origin.undefined ? 3 : 2;
     if (origin.undefined || value.spent || (value.padded && !origin.from_call))
         return 0;
@@ -185,7 +214,7 @@ static unsigned rank(Returned value) {
 
 static bool is_second(Returned value) {
     return value.origin.defined && !value.origin.undefined &&
-           (value.fresh || value.origin.from_call || value.origin.is_high);
+           ((value.fresh && value.meant) || value.origin.from_call || value.origin.is_high);
 }
 
 static bool uses_parameter(const Body *body, unsigned index) {
@@ -257,7 +286,7 @@ static bool continues(const Solver *solver, uint32_t function, const Returned *v
             return true;
     return is_second(values[index]) ||
            (analysis->word == 4 && index == 1 && origin.defined && !origin.undefined &&
-            !origin.unchanged && values[index].maybe_fresh);
+            !origin.unchanged && values[index].meant);
 }
 
 // Returns whether anything is known yet.

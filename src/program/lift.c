@@ -61,6 +61,7 @@ static void merge(Lifting *l, uint32_t index) {
             l->stack_copies &= state->stack_copies;
             l->usage.fresh &= state->usage.fresh;
             l->usage.maybe_fresh |= state->usage.maybe_fresh;
+            l->usage.served |= state->usage.served;
             l->usage.spent |= state->usage.spent;
             l->usage.saved |= state->usage.saved;
             l->usage.reserved = MAX(l->usage.reserved, state->usage.reserved);
@@ -87,11 +88,34 @@ static void fill_phis(Lifting *l) {
     }
 }
 
+static bool is_term(const IrFunc *f, IrRef sum, IrRef term, unsigned depth) {
+    const IrNode *node = &f->nodes[sum];
+    return sum == term ||
+           (depth && (node->op == IR_ADD || node->op == IR_MUL) &&
+            (is_term(f, node->a, term, depth - 1) || is_term(f, node->b, term, depth - 1)));
+}
+
+static bool only_serves(const Lifting *l, IrRef effect, unsigned reg) {
+    const IrFunc *f = l->f;
+    IrRef held = l->lifter.registers[reg];
+    if (ir_op(f, effect) != IR_STORE)
+        return l->lifter.written == register_bit(l->arch->flags);
+    return ir_op(f, held) != IR_CONST && f->nodes[effect].b != held &&
+           is_term(f, f->nodes[effect].a, ir_place(f, held).base, 3);
+}
+
 static void note_usage(Lifting *l, IrRef effect) {
     const Convention *convention = l->analysis->convention;
     RegisterSet read = l->lifter.read, written = l->lifter.written;
     Usage *usage = &l->usage;
+    BlockState *state = &l->states[l->f->block];
+    unsigned result = convention->int_results.at[0];
+    state->inputs |= read & ~state->outputs;
+    state->outputs |= written;
     forget(usage, read);
+    usage->served &= ~(read | written);
+    if (read & register_bit(result) && only_serves(l, effect, result))
+        usage->served |= register_bit(result);
     usage->fresh |= written;
     usage->maybe_fresh |= written;
     usage->spent &= ~written;
@@ -262,6 +286,30 @@ static void save(Lifting *l) {
     state->last_guess = l->last_guess;
 }
 
+// A value that is computed before a branch for the sake of one side is still there on the other.
+// The next turn of a loop does not count, since a result may well be read there.
+static void find_meant(Lifting *l) {
+    const IrFunc *f = l->f;
+    for (uint32_t i = l->order.count; i-- > 0;) {
+        BlockState *state = &l->states[l->order.at[i]];
+        RegisterSet wanted = 0;
+        VEC_EACH (to, f->blocks.at[l->order.at[i]].successors)
+            wanted |= l->states[*to].turn > i ? l->states[*to].inputs : 0;
+        state->inputs |= wanted & ~state->outputs;
+        state->usage.meant = state->usage.maybe_fresh & ~wanted;
+    }
+    VEC_EACH (index, l->order) {
+        const IrBlock *block = &f->blocks.at[*index];
+        BlockState *state = &l->states[*index];
+        RegisterSet given = state->outputs;
+        VEC_EACH (from, block->predecessors)
+            given |= l->states[*from].usage.meant;
+        state->usage.meant &= given;
+        if (ir_op(f, block->exit) == IR_RETURN)
+            l->body->sites.at[f->nodes[block->exit].imm].usage.meant = state->usage.meant;
+    }
+}
+
 // Returns the blocks in the order of lifting.
 static Indices add_blocks(const Lifting *l) {
     IrFunc *f = l->f;
@@ -328,6 +376,7 @@ static bool lift_blocks(Lifting *l, Arena *scratch) {
         save(l);
     }
     fill_phis(l);
+    find_meant(l);
     stack_find_top(l);
     if (l->allocations.count)
         stack_find_scopes(l);

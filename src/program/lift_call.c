@@ -90,6 +90,8 @@ static void call(Lifting *l, IrRef target, uint64_t next) {
     give_results(l, made, clobbered);
     forget(&l->usage, convention->clobbered);
     l->usage.spent &= ~clobbered;
+    l->usage.served = 0;
+    l->states[f->block].outputs |= clobbered;
     l->usage.pushes = 0;
     l->padded = false;
     if (!next)

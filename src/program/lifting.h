@@ -9,6 +9,7 @@ typedef struct {
     IrRef entry_stack;
     uint32_t turn; // in the order of lifting
     Usage usage;
+    RegisterSet inputs, outputs; // read before they are written; and written
     RegisterSet stack_copies;
     uint32_t last_guess;
 } BlockState;

@@ -1,7 +1,9 @@
 // Loops that compilers widen, and some written by hand that only look like those.
 #include "sample.h"
 
-// shows at clang: for (int i = 0; i < n; i++)
+// shows: for (int i = 0; i < n; i++)
+// shows: long total(const int *array, int n)
+// hides: i + 1
 SAMPLE long total(const int *a, int n) {
     long sum = 0;
     for (int i = 0; i < n; i++)
@@ -18,7 +20,9 @@ SAMPLE float dot(const float *a, const float *b, int n) {
     return sum;
 }
 
-// shows: array3
+// shows: for (int i = 0; i < n; i++)
+// shows: void difference(int *array, const int *array2, const int *array3, int n)
+// hides: i + 1
 SAMPLE void difference(int *to, const int *a, const int *b, int n) {
     for (int i = 0; i < n; i++)
         to[i] = abs(a[i] - b[i]);
