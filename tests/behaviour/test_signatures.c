@@ -14,14 +14,15 @@ static void stripped_functions_get_their_types(void **state) {
             0,
             "%s -s -shared -fPIC $TESTS/behaviour/programs/signatures.c -o p && $ASSAY decompile p",
             builds[i]);
-        assert_signature("^int total\\(struct s1 \\*\\w+\\)$");
+        assert_signature("^int total\\((const )?struct s1 \\*\\w+\\)$");
         assert_signature("^    struct s1 \\*field_8;$");
-        assert_signature("^int total_after\\(struct s1 \\*\\w+\\)$");
-        assert_signature("^double mean\\((float \\*\\w+, int \\w+)\\)$");
+        assert_signature("^int total_after\\((const )?struct s1 \\*\\w+\\)$");
+        assert_signature("^double mean\\((const float \\*\\w+, int \\w+)\\)$");
         assert_signature("^size_t longer\\((const )?char \\*\\w+, (const )?char \\*\\w+\\)$");
         assert_signature("[ *]store\\(short \\*\\w+, unsigned \\w+\\)$");
         assert_signature("^int report\\((const )?char \\*\\w+, \\.\\.\\.\\)$");
-        assert_signature("^int visit\\(struct s\\d \\*\\w+, struct s1 \\*\\w+\\)$");
+        assert_signature(
+            "^int visit\\((const )?struct s\\d \\*\\w+, (const )?struct s1 \\*\\w+\\)$");
     }
 }
 

@@ -28,7 +28,7 @@ SAMPLE void difference(int *to, const int *a, const int *b, int n) {
         to[i] = abs(a[i] - b[i]);
 }
 
-// hides at clang: + 1]
+// hides: + 1]
 SAMPLE int greatest(const int *a, int n) {
     int most = INT_MIN;
     for (int i = 0; i < n; i++)
@@ -36,7 +36,7 @@ SAMPLE int greatest(const int *a, int n) {
     return most;
 }
 
-// hides at clang: + 1]
+// hides: + 1]
 // hides: >> 32
 SAMPLE int evens(const int *a, int n) {
     int count = 0;

@@ -181,7 +181,7 @@ int main(void) {
     char letter;
     says(-2);
     set_gap("ab");
-    before("some text" + 6);
+    before(strdup("some text") + 6);
     printf("%ld %d %d %ld %ld\n", measure_into("ab", &letter), mirror(0x13),
            greatest((int[]){1, 7, 3}, 3), hands_on((Three){1, 2, 3}), temporaries(11));
     SHOW(counted(&(Buffer){4}));
