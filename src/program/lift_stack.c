@@ -65,7 +65,9 @@ static void allocate_below(Lifting *l, IrRef before, IrRef size) {
     RegisterSet copies = l->stack_copies;
     if (in_place)
         copies &= ir_op(l->f, before) == IR_FRAME ? l->analysis->convention->clobbered : 0;
-    stack_allocate(l, size);
+    // A copy may still stand for the allocation before, which must then lie just above this one.
+    bool follows = copies && ir_op(l->f, before) == IR_ALLOCA;
+    stack_allocate(l, follows ? ir_binary(l->f, IR_ADD, size, l->f->nodes[before].a) : size);
     if (!copies)
         return;
     IrRef above = ir_binary(l->f, IR_ADD, *stack_pointer(l), size);
