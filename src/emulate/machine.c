@@ -210,7 +210,7 @@ static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *conte
         side->block_reads = 0;
         side->entering = false;
         side->in_helper = *marks & MARK_HELPER && !m->owners[address - m->plan->start];
-        side->checks_guard &= side->in_helper;
+        side->checks_guard &= !m->owners[address - m->plan->start];
         m->last_site = address << 8;
         m->last_address = 0;
         machine_charge(m, 1);

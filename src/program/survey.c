@@ -11,6 +11,7 @@ typedef struct {
     Site *site;      // whose stack words are being counted
     bool *taken;     // by FRAME node: it is used other than to load, store or copy
     IrRefs pointers; // those nodes, once for each such use
+    int64_t pushed_canary; // its offset in the frame, or 0
 } Survey;
 
 static void find_target(const Survey *s, Site *site) {
@@ -140,8 +141,8 @@ static uint32_t words_passed(const Survey *s, const Site *site, IrPlace stack) {
     int64_t end = stack.offset + (int64_t)site->stored_words * f->pointer_size;
     if (!site->stored_words || stack.space != IR_FRAME || site->is_tail)
         return site->stored_words;
-    if (s->body->canary && s->body->canary >= stack.offset)
-        end = MIN(end, s->body->canary);
+    if (s->pushed_canary && s->pushed_canary >= stack.offset)
+        end = MIN(end, s->pushed_canary);
     VEC_EACH (slot, s->slots.slots)
         if (slot->loaded && slot->end > stack.offset)
             end = MIN(end, slot->start);
@@ -285,8 +286,9 @@ static void note_node(Survey *s, IrRef ref) {
     if (node.op != IR_STORE || ir_op(f, node.a) != IR_FRAME)
         return;
     IrNode value = ir_node(f, ir_op(f, node.b) == IR_EXTRACT ? f->nodes[node.b].a : node.b);
+    // One that is pushed lies below the locals, and guards the record of exception handlers.
     if (value.op == IR_CANARY)
-        body->canary = (int64_t)f->nodes[node.a].imm;
+        *(node.aux == STORE_OPTIONAL ? &s->pushed_canary : &body->canary) = (int64_t)f->nodes[node.a].imm;
     unsigned index = argument_index(analysis, value.aux);
     if (value.op == IR_PARAM && index < analysis->argument_count && !body->spilled_at[index])
         body->spilled_at[index] = f->sites[ref];
@@ -396,7 +398,7 @@ static void find_outgoing(const Survey *s) {
 
 void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena) {
     Survey s = {analysis, body, f, arena, slots_find(f), NULL, ARENA_NEW(f->arena, bool, f->count),
-                {0}};
+                {0}, 0};
     for (IrRef ref = 1; ref < f->count; ref++)
         if (s.slots.uses[ref])
             note_node(&s, ref);

@@ -178,10 +178,11 @@ static uint32_t leave(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) 
         return 0;
     // Windows has a range for each stretch with another frame, and code runs on from one to the
     // next.
-    const Extent *next =
-        address == end && d->image->system == SYSTEM_WINDOWS ? map_extent(d, end) : NULL;
-    if (next && next->is_part && t->steps.at[from].flow != FLOW_CALL)
-        return 0;
+    if (address == end && d->image->system == SYSTEM_WINDOWS && t->steps.at[from].flow != FLOW_CALL) {
+        const Extent *next = map_extent(d, end), *part = next ? next : map_extent(d, t->steps.at[from].address);
+        if (part && part->is_part)
+            return 0;
+    }
     if (edge == EDGE_FALL || (address == end && program_resolve(d->program, address) == address))
         return goes_on(t, from, edge, end) ? 0 : run_out(t, from, edge, address, end);
     const Routine *other = map_routine_at(d, address);
