@@ -233,6 +233,8 @@ void machine_store(Machine *m, uint64_t address, unsigned size, uint64_t value) 
         m->side->guard_slot = address;
     if (value == m->plan->finish && !m->side->link_slot && in_stack(address))
         m->side->link_slot = address;
+    if (address == m->plan->thread_pointer && in_stack(value))
+        m->side->link_slot = value;
     if (in_stack(address) && address < m->side->top)
         m->side->deepest = MAX(m->side->deepest, m->side->top - address);
     unsigned first = MIN(size, LINE_SIZE - address % LINE_SIZE);

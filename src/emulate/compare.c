@@ -252,6 +252,10 @@ static bool is_excused(Comparer *c, const Pair *pair, uint64_t at) {
                   machine_peek(c->m, c->b, pair->candidate + at - offset, shape->size), shape))
         return true;
     uint64_t start = at - (pair->original + at) % 4;
+    // Small code makes room for a variable by pushing any register.
+    if (plan->exact && plan->convention.registers_optional && in_stack(pair->original) &&
+        frame_is_left_by_caller(c->m, machine_peek(c->m, c->a, pair->original + start, 4)))
+        return true;
     return are_nans(machine_peek(c->m, c->a, pair->original + start, 4),
                     machine_peek(c->m, c->b, pair->candidate + start, 4), 4,
                     shape->kind == SHAPE_FLOAT && shape->size == 4);
@@ -439,7 +443,9 @@ static bool same_results(Comparer *c) {
     }
     SPAN_EACH (place, plan->places, results) {
         // A second result register may be a guess, which some paths leave as they found it.
-        if (plan->exact && place != plan->places.at + results.first &&
+        // So may the first, if it is seldom an argument.
+        if (plan->exact &&
+            (place != plan->places.at + results.first || plan->convention.registers_optional) &&
             place->offset % layout.word == 0 &&
             frame_is_left_by_caller(c->m, frame_get(c->m, c->a, place, 0, layout.word)))
             continue;

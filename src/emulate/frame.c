@@ -62,6 +62,9 @@ static Place place_for(const Side *side, const Place *place) {
 
 uint64_t frame_get(Machine *m, Side *side, const Place *given, unsigned skip, unsigned size) {
     const Place own = place_for(side, given), *place = &own;
+    if (place->original.outside && !side->is_candidate)
+        return place->original.outside - 1 == m->cpu->frame_pointer ? side->frame_pointer
+                                                                    : poison_word(side);
     if (place->bank == BANK_STACK)
         return machine_peek(m, side, side->frame.stack + place->offset + skip, size);
     if (place->bank == BANK_EXTENDED && m->plan->shapes.at[place->shape].size <= 8)

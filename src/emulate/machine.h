@@ -70,7 +70,7 @@ typedef struct {
     bool checks_guard;   // and that has read the stack protector's value
     bool trapped;        // it stopped at an instruction that raised an exception
     bool left_by_jump;   // it ended in a tail call
-    uint64_t link_slot;  // where it has saved its link register, or 0
+    uint64_t link_slot;  // where it has saved its return address, or its record of handlers; or 0
     uint64_t room;       // for the result, above the arguments; or 0
     uint64_t popped;     // at STOP_RETURN
     uint64_t preserved[MAX_PRESERVED]; // as they were at entry

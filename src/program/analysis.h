@@ -204,10 +204,8 @@ static inline bool site_leaves(const Analysis *analysis, const Body *body, const
 IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena, Arena *scratch);
 // NULL if the function reads memory through a static chain.
 IrFunc *analysis_drop_chain(const Analysis *analysis, IrFunc *f);
-// funclets.c: marks them all, and fills in one's `inherited`.
+// funclets.c: marks them, and fills in `inherited`.
 void analysis_find_funclets(Analysis *analysis);
-void analysis_inherit(const Analysis *analysis, const Function *function, Body *body,
-                      Arena *scratch);
 // Whether the node is the stack protector's secret, before analysis_bases has said so.
 bool analysis_is_canary(const Analysis *analysis, const IrFunc *f, IrRef ref);
 IrFunc *analysis_bases(const Analysis *analysis, const Body *body, IrFunc *f);

@@ -4,34 +4,15 @@
 #include "program/analysis.h"
 #include "program/discover/values.h"
 
-enum { MOST_INSTRUCTIONS = 256 };
-
-void analysis_find_funclets(Analysis *analysis) {
-    const Program *program = analysis->program;
-    if (program->image->system != SYSTEM_WINDOWS || analysis->convention->home_bytes)
-        return;
-    ImageHandlers handlers = {0};
-    VEC_EACH (function, program->functions)
-        if (function->blocks.count)
-            image_find_handlers(program->image, function->address, function->blocks.at->size,
-                                &handlers, &analysis->arena);
-    VEC_EACH (handler, handlers) {
-        const uint64_t addresses[] = {handler->address, handler->filter};
-        for (size_t i = 0; i < G_N_ELEMENTS(addresses); i++) {
-            const Function *funclet = program_function_at(program, addresses[i]);
-            if (funclet && !funclet->callers.count && !funclet->exported)
-                analysis->bodies[funclet - program->functions.at].is_funclet = true;
-        }
-    }
-}
+enum { MOST_INSTRUCTIONS = 256, FIRST_INSTRUCTIONS = 3 };
 
 // The registers that are read before they are written, other than to be saved.
-static RegisterSet find_inputs(const Program *program, const Function *function, Arena *scratch) {
+static RegisterSet find_inputs(const Program *program, const Function *function, unsigned left,
+                               Arena *scratch) {
     Values v;
     values_start(&v, program->arch, program->image, scratch);
     const IrFunc *f = v.lifter.f;
     RegisterSet inputs = 0, written = v.fixed, stack = register_bit(program->arch->stack_pointer);
-    unsigned left = MOST_INSTRUCTIONS;
     Instruction instruction;
     VEC_EACH (block, function->blocks) {
         for (uint64_t at = block->address; left && at < block->address + block->size &&
@@ -50,15 +31,46 @@ static RegisterSet find_inputs(const Program *program, const Function *function,
     return inputs & ~stack;
 }
 
-void analysis_inherit(const Analysis *analysis, const Function *function, Body *body,
-                      Arena *scratch) {
+static void inherit(Analysis *analysis, const Function *function, unsigned instructions,
+                    Arena *scratch) {
     const Convention *convention = analysis->convention;
-    RegisterSet inputs = find_inputs(analysis->program, function, scratch);
-    RegisterSet kept = inputs & ~convention->clobbered;
-    for (unsigned i = 0; i < convention->int_arguments.count && (uint32_t)kept; i++) {
+    Body *body = &analysis->bodies[function - analysis->program->functions.at];
+    arena_reset(scratch);
+    RegisterSet inputs = find_inputs(analysis->program, function, instructions, scratch);
+    uint32_t kept = inputs & ~convention->clobbered;
+    for (unsigned i = 0; i < convention->private_arguments.count; i++)
+        kept &= ~register_bit(convention->private_arguments.at[i]);
+    for (unsigned i = 0; i < convention->int_arguments.count && kept; i++) {
         if (inputs & register_bit(convention->int_arguments.at[i]))
             continue;
-        body->inherited[i] = 1 + __builtin_ctz((uint32_t)kept);
+        body->is_funclet = true;
+        body->inherited[i] = 1 + __builtin_ctz(kept);
         kept &= kept - 1;
     }
+}
+
+void analysis_find_funclets(Analysis *analysis) {
+    const Program *program = analysis->program;
+    if (program->image->system != SYSTEM_WINDOWS || analysis->convention->home_bytes)
+        return;
+    Arena scratch = {0};
+    ImageHandlers handlers = {0};
+    VEC_EACH (function, program->functions) {
+        if (function->blocks.count)
+            image_find_handlers(program->image, function->address, function->blocks.at->size,
+                                &handlers, &analysis->arena);
+        // On x86 the parent calls its `__finally` blocks too, a little way in.
+        if (analysis->word == 4 && function->callers.count && !function->helper &&
+            !function->exported)
+            inherit(analysis, function, FIRST_INSTRUCTIONS, &scratch);
+    }
+    VEC_EACH (handler, handlers) {
+        const uint64_t addresses[] = {handler->address, handler->filter};
+        for (size_t i = 0; i < G_N_ELEMENTS(addresses); i++) {
+            const Function *funclet = program_function_at(program, addresses[i]);
+            if (funclet && !funclet->callers.count && !funclet->exported)
+                inherit(analysis, funclet, MOST_INSTRUCTIONS, &scratch);
+        }
+    }
+    arena_free(&scratch);
 }

@@ -389,8 +389,6 @@ IrFunc *analysis_lift(const Analysis *analysis, uint32_t function, Arena *arena,
                  .function = &analysis->program->functions.at[function],
                  .body = &analysis->bodies[function],
                  .arena = arena};
-    if (l.body->is_funclet)
-        analysis_inherit(analysis, l.function, l.body, scratch);
     l.varying = l.function->writes;
     VEC_EACH (callee, l.function->callees)
         if (analysis->program->functions.at[*callee].helper == HELPER_INLINE)

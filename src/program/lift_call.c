@@ -74,6 +74,10 @@ static void call(Lifting *l, IrRef target, uint64_t next) {
     unsigned count = analysis->argument_count;
     for (unsigned i = 0; i < count; i++)
         list[i] = registers[analysis->arguments[i]];
+    const Body *funclet =
+        callee ? &analysis->bodies[callee - analysis->program->functions.at] : NULL;
+    for (unsigned i = 0; funclet && i < convention->int_arguments.count; i++)
+        list[i] = funclet->inherited[i] ? registers[funclet->inherited[i] - 1] : list[i];
     list[count++] = convention->float_count == ARCH_NO_REGISTER
                         ? ir_undef(f, f->pointer_size)
                         : registers[convention->float_count];

@@ -8,9 +8,9 @@ typedef struct {
     IrFunc *f;
     Arena *arena;
     Slots slots;
-    Site *site;      // whose stack words are being counted
-    bool *taken;     // by FRAME node: it is used other than to load, store or copy
-    IrRefs pointers; // those nodes, once for each such use
+    Site *site;            // whose stack words are being counted
+    bool *taken;           // by FRAME node: it is used other than to load, store or copy
+    IrRefs pointers;       // those nodes, once for each such use
     int64_t pushed_canary; // its offset in the frame, or 0
 } Survey;
 
@@ -270,6 +270,19 @@ static void find_stack_parameters(const Survey *s) {
     }
 }
 
+// It lies below the locals, which end at the record of exception handlers. That starts with the
+// link to the last record, which is lifted as 0.
+static void note_pushed_canary(Survey *s, IrRef store) {
+    const IrFunc *f = s->f;
+    s->pushed_canary = (int64_t)f->nodes[f->nodes[store].a].imm;
+    for (IrRef ref = store; ref && !s->body->canary; ref--) {
+        const IrNode *node = &f->nodes[ref];
+        if (node->op == IR_STORE && node->aux == STORE_OPTIONAL && ir_op(f, node->a) == IR_FRAME &&
+            ir_is_const(f, node->b, 0))
+            s->body->canary = (int64_t)f->nodes[node->a].imm;
+    }
+}
+
 static void note_node(Survey *s, IrRef ref) {
     const Analysis *analysis = s->analysis;
     IrFunc *f = s->f;
@@ -286,9 +299,10 @@ static void note_node(Survey *s, IrRef ref) {
     if (node.op != IR_STORE || ir_op(f, node.a) != IR_FRAME)
         return;
     IrNode value = ir_node(f, ir_op(f, node.b) == IR_EXTRACT ? f->nodes[node.b].a : node.b);
-    // One that is pushed lies below the locals, and guards the record of exception handlers.
-    if (value.op == IR_CANARY)
-        *(node.aux == STORE_OPTIONAL ? &s->pushed_canary : &body->canary) = (int64_t)f->nodes[node.a].imm;
+    if (value.op == IR_CANARY && node.aux == STORE_OPTIONAL)
+        note_pushed_canary(s, ref);
+    else if (value.op == IR_CANARY)
+        body->canary = (int64_t)f->nodes[node.a].imm;
     unsigned index = argument_index(analysis, value.aux);
     if (value.op == IR_PARAM && index < analysis->argument_count && !body->spilled_at[index])
         body->spilled_at[index] = f->sites[ref];
@@ -398,7 +412,7 @@ static void find_outgoing(const Survey *s) {
 
 void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena) {
     Survey s = {analysis, body, f, arena, slots_find(f), NULL, ARENA_NEW(f->arena, bool, f->count),
-                {0}, 0};
+                {0},      0};
     for (IrRef ref = 1; ref < f->count; ref++)
         if (s.slots.uses[ref])
             note_node(&s, ref);
