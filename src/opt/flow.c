@@ -41,8 +41,26 @@ static int32_t successor_for(const IrFunc *f, uint32_t index, IrRef value) {
     return block->fallback;
 }
 
+// Where a branch goes if the only way to it has just tested the same, or -1.
+static int32_t successor_as_before(IrFunc *f, uint32_t index) {
+    const Indices *predecessors = &block_at(f, index)->predecessors;
+    if (exit_of(f, index).op != IR_BRANCH || predecessors->count != 1 ||
+        exit_of(f, predecessors->at[0]).op != IR_BRANCH)
+        return -1;
+    IrRef own = exit_of(f, index).a, earlier = exit_of(f, predecessors->at[0]).a;
+    bool held = block_at(f, predecessors->at[0])->successors.at[0] == index;
+
+    if (own == earlier)
+        return !held;
+    IrNode x = ir_node(f, own), y = ir_node(f, earlier);
+    bool is_alike = x.a == y.a || x.a == y.b || x.b == y.a;
+    return is_alike && ir_negate(f, earlier) == own ? held : -1;
+}
+
 static bool decide(IrFunc *f, uint32_t index) {
     int32_t taken = successor_for(f, index, exit_of(f, index).a);
+    if (taken < 0 && !f->keeps_blocks)
+        taken = successor_as_before(f, index);
     if (exit_of(f, index).op == IR_SWITCH && block_at(f, index)->successors.count == 1)
         taken = 0;
     if (taken < 0)

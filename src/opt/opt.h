@@ -22,6 +22,9 @@ bool opt_is_unoptimised(const IrFunc *f);
 // Replaces the phis that only carry round a loop what its counter gives.
 IrFunc *opt_reload(IrFunc *f);
 
+// Makes each pointer that a tidy function's loops step before they use it point to what is used.
+IrFunc *opt_move_ahead(IrFunc *f);
+
 // Gives LOAD_POLLS as their aux to the loads that a tidy function's loops wait on.
 void opt_mark_polls(IrFunc *f);
 enum { LOAD_POLLS = 2 };

@@ -74,6 +74,7 @@ static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned wo
         VEC_COPY(arena, body->frame.variables);
         VEC_COPY(arena, body->frame.runs);
         f = find_variadic(analysis, function, f);
+        f = analysis->program->arch->code_alignment > 1 ? opt_move_ahead(f) : f;
         f->keeps_blocks = opt_is_unoptimised(f);
         check(f);
         if (body->known)

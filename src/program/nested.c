@@ -7,13 +7,26 @@ static Span no_span(const void *context, const IrFunc *f, IrRef call, uint32_t a
     return (Span){0};
 }
 
+// Whether only phis and choices use it, as they do a scratch register that some paths leave unset.
+static bool is_only_merged(const IrFunc *f, IrRef chain) {
+    for (IrRef ref = chain + 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        for (uint32_t i = 0;
+             node->op != IR_PHI && node->op != IR_SELECT && i < ir_operand_count(node); i++)
+            if (ir_operand(f, node, i) == chain)
+                return false;
+    }
+    return true;
+}
+
 IrFunc *analysis_drop_chain(const Analysis *analysis, IrFunc *f) {
     for (IrRef ref = 1; analysis->convention->static_chain != ARCH_NO_REGISTER && ref < f->count;
          ref++) {
         if (ir_op(f, ref) != IR_PARAM || f->nodes[ref].aux != analysis->convention->static_chain)
             continue;
         Slots slots = slots_find(f);
-        if (spans_find(f, &(Frame){.call_span = no_span}, &slots)[ref].sizes)
+        if (!is_only_merged(f, ref) &&
+            spans_find(f, &(Frame){.call_span = no_span}, &slots)[ref].sizes)
             return NULL;
         ir_replace(f, ref, ir_undef(f, ir_size(f, ref)));
         return opt_simplify(f, OPT_KEEP_UNDEFINED);

@@ -42,6 +42,8 @@ typedef struct {
     unsigned count;
     uint8_t conditions[MAX_MEMBERS];
     uint64_t addresses[MAX_MEMBERS + 1];
+    uint64_t
+        exits[2]; // where a branch just after it goes, by the parity of the condition that holds
     bool has_effect;
 } Block;
 
@@ -58,11 +60,16 @@ static Block block_of(const Aarch *it) {
         block.addresses[block.count] = member.address + member.length;
         keeps_flags &= !writes_flags(&outline);
     }
-    // A branch on the same condition shows that the block is part of an arm of it.
-    block.has_effect |= keeps_flags && first < CONDITION_ALWAYS &&
-                        arm_read(it->image, block.addresses[block.count], &member) &&
-                        has(&member, 't') &&
-                        field_or(&member, 'c', CONDITION_ALWAYS) / 2 == first / 2;
+    // A branch on the same condition shows that the block is part of one of its arms.
+    if (keeps_flags && first < CONDITION_ALWAYS &&
+        arm_read(it->image, block.addresses[block.count], &member) && has(&member, 't') &&
+        field_or(&member, 'c', CONDITION_ALWAYS) / 2 == first / 2) {
+        Instruction outline;
+        arm_outline(&member, &outline);
+        block.has_effect = true;
+        block.exits[field(&member, 'c') % 2] = outline.target;
+        block.exits[!(field(&member, 'c') % 2)] = member.address + member.length;
+    }
     return block;
 }
 
@@ -74,18 +81,29 @@ static uint64_t past_members(const Block *block, unsigned index) {
     return block->addresses[next];
 }
 
+static bool find_it(const Image *image, uint64_t address, uint8_t context, Aarch *it) {
+    return arm_read(image, address - (uint8_t)(address - context), it) && option(it, IS_IT);
+}
+
 static void plan_it(Planned *plan) {
     Block block = block_of(&plan->c);
     plan->outline.context = plan->c.address;
-    if (block.has_effect)
-        branch(plan, block.conditions[0] ^ 1, past_members(&block, 0));
+    if (!block.has_effect)
+        return;
+    unsigned fails = block.conditions[0] ^ 1;
+    uint64_t next = past_members(&block, 0), exit = block.exits[fails % 2];
+    // Far away, the context could seem to be that of another block.
+    Aarch other;
+    bool skips = exit && next == block.addresses[block.count] &&
+                 (exit - plan->c.address < 256 ||
+                  !find_it(plan->c.image, exit, plan->outline.context, &other));
+    branch(plan, fails, skips ? exit : next);
 }
 
 // False if the instruction lies past the block.
 static bool plan_member(Planned *plan, uint8_t context) {
     Aarch *c = &plan->c, it;
-    if (!arm_read(c->image, c->address - (uint8_t)(c->address - context), &it) ||
-        !option(&it, IS_IT))
+    if (!find_it(c->image, c->address, context, &it))
         return false;
     Block block = block_of(&it);
     unsigned index = 0;
