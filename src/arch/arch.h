@@ -68,10 +68,11 @@ typedef struct {
     ImageMachine machine;
     ImageSystem system;
     bool soft_float;
-    const char *triple;     // for clang
-    const char *c_flags;    // what compilers need beyond the dialect to build its C, or NULL
-    uint8_t code_alignment; // of every instruction
-    uint8_t link_register;  // where a call leaves its return address, or ARCH_NO_REGISTER
+    const char *triple;      // for clang
+    const char *c_flags;     // what compilers need beyond the dialect to build its C, or NULL
+    const char *gcc_options; // and what only gcc needs, as its pragma spells that; or NULL
+    uint8_t code_alignment;  // of every instruction
+    uint8_t link_register;   // where a call leaves its return address, or ARCH_NO_REGISTER
     TypeModel model;
     uint8_t register_count, stack_pointer, flags;
     const char *const *register_names;

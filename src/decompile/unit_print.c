@@ -100,9 +100,12 @@ static void print_dialect(GString *out, const Unit *unit) {
     bool has_floats = false;
     VEC_EACH (type, unit->types)
         has_floats = has_floats || mentions_float(*type, 1);
-    g_string_append(out,
-                    "#pragma GCC optimize(\"wrapv,wrapv-pointer,no-strict-aliasing,fp-contract=off,"
-                    "no-delete-null-pointer-checks\")\n");
+    const char *more = unit->program->arch->gcc_options;
+    g_string_append_printf(
+        out,
+        "#pragma GCC optimize(\"wrapv,wrapv-pointer,no-strict-aliasing,fp-contract=off,"
+        "no-delete-null-pointer-checks%s%s\")\n",
+        more ? "," : "", more ? more : "");
     if (has_floats)
         g_string_append(out, "#pragma STDC FP_CONTRACT OFF\n");
 }

@@ -5,6 +5,7 @@
 #include "ir/fold.h"
 
 enum { NEAR_BIAS = 64 }; // an address this close to its base needs no record of it
+enum { PAGE = 4096 };
 
 // A value as `space + offset ± rest`.
 typedef struct {
@@ -91,6 +92,10 @@ static uint16_t kept_bias(const IrFunc *f, Parts parts) {
     const ImageSection *section = f->image ? image_section(f->image, parts.base) : NULL;
     if (section ? section->kind == SECTION_THREAD && parts.base == section->address
                 : f->image && parts.base - f->image->thread_pointer <= NEAR_BIAS)
+        return 0;
+    // Neither the program counter nor a page's start is the object that an offset leads to.
+    if ((section && section->kind == SECTION_CODE && f->image->mode_bit) ||
+        (f->image && f->image->machine == MACHINE_ARM64 && parts.base % PAGE == 0))
         return 0;
     // A library finds its exports through the loader, so they have no neighbours.
     const ImageSymbol *symbol =

@@ -25,9 +25,11 @@ extern const char *const arm_names[ARM_REGISTER_COUNT];
 extern const uint8_t arm_sizes[ARM_REGISTER_COUNT], arm_dwarf_registers[ARM_DWARF_COUNT];
 extern const Convention arm_hard_float, arm_soft_float;
 
-// The members of an Arch that no system changes.
+// The members of an Arch that no system changes. gcc would join two loads of a word, which may be
+// out of line, into one that may not.
 #define ARM_PROCESSOR                                                                              \
-    .name = "Arm", .machine = MACHINE_ARM, .c_flags = "-mthumb", .code_alignment = 2,              \
+    .name = "Arm", .machine = MACHINE_ARM, .c_flags = "-mthumb",                                   \
+    .gcc_options = "no-peephole2,no-schedule-fusion", .code_alignment = 2,                         \
     .link_register = ARM_LR, .register_count = ARM_REGISTER_COUNT, .stack_pointer = ARM_SP,        \
     .flags = ARM_FLAGS, .register_names = arm_names, .register_sizes = arm_sizes,                  \
     .dwarf_registers = arm_dwarf_registers, .dwarf_register_count = ARM_DWARF_COUNT,               \
