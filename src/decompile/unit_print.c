@@ -100,7 +100,7 @@ static void print_dialect(GString *out, const Unit *unit) {
     bool has_floats = false;
     VEC_EACH (type, unit->types)
         has_floats = has_floats || mentions_float(*type, 1);
-    const char *more = unit->program->arch->gcc_options;
+    const char *more = unit->decompilation->program->arch->gcc_options;
     g_string_append_printf(
         out,
         "#pragma GCC optimize(\"wrapv,wrapv-pointer,no-strict-aliasing,fp-contract=off,"

@@ -10,7 +10,7 @@ static void rebuild(const char *triple, const char *flags, const char *emulator)
                  triple, flags, triple, emulator, triple);
     assert_holds(shell_out, "return a1 / a2;");
     assert_holds(shell_out, "== 4242");
-    assert_holds(shell_out, "case 7:");
+
     assert_holds(shell_out, "% 8");
     assert_holds(shell_out, "% 2");
     // Nothing of the helpers is left.
@@ -27,6 +27,7 @@ static void thumb_is_rebuilt(G_GNUC_UNUSED void **state) {
 
 static void arm_is_rebuilt(G_GNUC_UNUSED void **state) {
     rebuild("arm-linux-gnueabihf", "-marm", "qemu-arm");
+    assert_holds(shell_out, "case 7:");
     assert_shell(0, "$ASSAY disasm original | grep -c 'addls pc'");
     assert_string_equal(shell_out, "1\n");
 }

@@ -232,15 +232,25 @@ static void loosen(Site *site) {
     site->table = 0;
 }
 
+// The address of the first instruction from `at` on that leaves for good.
+static uint64_t end_of_row(const Trace *t, uint64_t at) {
+    Instruction instruction;
+    while (trace_is_home(t, at) && t->d->arch->decode(t->d->image, at, &instruction) &&
+           instruction.flow != FLOW_RETURN && !instruction.indirect)
+        at += instruction.length;
+    return at;
+}
+
 // Arm code may jump into a row of branches, or of the steps of an unrolled loop, just after it.
 static bool resolve_row(Trace *t, Site *site) {
     Values v;
     trace_evaluate(t, trace_path_to(site->step), &v);
     Shape row = shape_find_row(&v);
     uint64_t jump = t->steps.at[site->step].address;
+    uint64_t last = row.is_checked || !row.scale ? UINT64_MAX : end_of_row(t, row.base);
     Addresses targets = {0};
     for (uint64_t at = row.base; ABS((int64_t)row.scale) > 1 && targets.count < row.bound &&
-                                 at > jump && trace_is_home(t, at);
+                                 at > jump && at <= last && trace_is_home(t, at);
          at += row.scale)
         VEC_PUSH(t->arena, targets, at);
     if (targets.count > 1)
