@@ -68,6 +68,10 @@ if(UNICORN_FOUND AND NOT ASSAY_FUZZ)
   add_dependencies(assay assay-emulator)
 endif()
 
+# libcurl is loaded only when needed.
+pkg_check_modules(CURL REQUIRED libcurl)
+target_include_directories(libassay SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+
 # Triage's heavy libraries are in a module, loaded only when needed.
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 find_library(FUZZY fuzzy REQUIRED)

@@ -6,8 +6,12 @@
 #include <unistd.h>
 
 VerifyOptions verification_options(const AssayFile *file, const AssayVerifyOptions *options) {
-    return (VerifyOptions){file->jobs,    options->inputs,   options->steps,
-                           options->seed, options->progress, options->context};
+    return (VerifyOptions){.jobs = file->jobs,
+                           .inputs = options->inputs,
+                           .steps = options->steps,
+                           .seed = options->seed,
+                           .progress = options->progress,
+                           .context = options->context};
 }
 
 AssayStatus verification_collect(AssayVerification *result) {

@@ -32,16 +32,6 @@ typedef struct {
     Verification found;
 } Attempt;
 
-static void add_address(void *addresses, const CSymbol *symbol) {
-    g_hash_table_insert(addresses, (void *)symbol->name, GSIZE_TO_POINTER(symbol->address));
-}
-
-static void add_extent(void *extents, const CSymbol *symbol) {
-    if (symbol->kind == C_GLOBAL)
-        g_hash_table_insert(extents, (void *)symbol->name,
-                            (void *)&((const Global *)symbol)->extent);
-}
-
 static size_t text_size(const DecompiledFunction *function) {
     return function->selected && !function->failure ? strlen(function->c.text) : 0;
 }
@@ -99,10 +89,7 @@ static bool check(const Run *run, Attempt *attempt, GError **error) {
     const Decompilation *draft = &attempt->draft;
     const Program *program = draft->program;
     Verification *found = &attempt->found;
-    g_autoptr(GHashTable) addresses = g_hash_table_new(g_str_hash, g_str_equal);
-    unit_visit_symbols(draft, add_address, addresses);
-    g_autoptr(GHashTable) extents = g_hash_table_new(g_str_hash, g_str_equal);
-    unit_visit_symbols(draft, add_extent, extents);
+    g_autoptr(GHashTable) addresses = unit_addresses(draft), extents = unit_extents(draft);
     bool *selected = ARENA_NEW(&found->arena, bool, program->functions.count);
     for (uint32_t i = 0; i < program->functions.count; i++)
         selected[i] = draft->functions[i].selected && !draft->functions[i].failure;

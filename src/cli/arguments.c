@@ -261,18 +261,22 @@ AssayStatus cli_open(CliArguments *arguments, const char *path, AssayFile **file
     return ASSAY_OK;
 }
 
+AssayStatus cli_add_hints(CliArguments *arguments, AssayFile *file) {
+    AssayError error;
+    for (char **path = arguments->headers; path && *path; path++)
+        if (assay_add_types(file, *path, &error))
+            return cli_fail("%s", error.message);
+    for (char **path = arguments->notes; path && *path; path++)
+        if (assay_add_notes(file, *path, &error))
+            return cli_fail("%s", error.message);
+    cli_report_hints(file, arguments);
+    return ASSAY_OK;
+}
+
 AssayStatus cli_start(const CliUsage *usage, int argc, char **argv, CliArguments *arguments,
                       AssayFile **file) {
-    AssayError error;
     if (cli_parse(usage, argc, argv, arguments) ||
         cli_open(arguments, arguments->operands[0], file))
         return ASSAY_ERROR;
-    for (char **path = arguments->headers; path && *path; path++)
-        if (assay_add_types(*file, *path, &error))
-            return cli_fail("%s", error.message);
-    for (char **path = arguments->notes; path && *path; path++)
-        if (assay_add_notes(*file, *path, &error))
-            return cli_fail("%s", error.message);
-    cli_report_hints(*file, arguments);
-    return ASSAY_OK;
+    return cli_add_hints(arguments, *file);
 }

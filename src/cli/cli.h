@@ -9,7 +9,7 @@
 
 // Each gets the arguments from its own name on, and returns the exit status.
 typedef AssayStatus CliCommand(int argc, char **argv);
-CliCommand cli_verify;
+CliCommand cli_verify, cli_refine;
 CliCommand cli_decompile;
 CliCommand cli_bench;
 CliCommand cli_inspect, cli_cluster, cli_diff;
@@ -54,6 +54,8 @@ void cli_arguments_clear(CliArguments *arguments);
 AssayStatus cli_read_count(const char *option, const char *text, unsigned most, unsigned *value);
 // Opens a file as the options say, and reports any error or problems.
 AssayStatus cli_open(CliArguments *arguments, const char *path, AssayFile **file);
+// Adds the headers and notes that the options name.
+AssayStatus cli_add_hints(CliArguments *arguments, AssayFile *file);
 // cli_parse, then opens the first operand and reports any error.
 AssayStatus cli_start(const CliUsage *usage, int argc, char **argv, CliArguments *arguments,
                       AssayFile **file);

@@ -16,6 +16,7 @@ static const Command commands[] = {
     {"inspect", cli_inspect, "Tell what a file is and what it can do"},
     {"cluster", cli_cluster, "Group files by similarity"},
     {"diff", cli_diff, "List the functions, imports and findings that differ"},
+    {"refine", cli_refine, "Let a language model improve the C, and keep what still agrees"},
     {"functions", cli_functions, "List the functions"},
     {"disasm", cli_disasm, "List the instructions"},
     {"xrefs", cli_xrefs, "List what refers to a function, an import or data"},

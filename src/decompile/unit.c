@@ -134,7 +134,7 @@ void unit_free(Unit *unit) {
     arena_free(&unit->arena);
 }
 
-void unit_visit_symbols(const Decompilation *decompilation, SymbolVisitor *visit, void *context) {
+static void visit_symbols(const Decompilation *decompilation, SymbolVisitor *visit, void *context) {
     Unit unit;
     unit_collect(&unit, decompilation);
     for (uint32_t i = 0; i < decompilation->program->functions.count; i++)
@@ -148,6 +148,28 @@ void unit_visit_symbols(const Decompilation *decompilation, SymbolVisitor *visit
     VEC_EACH (object, unit.objects)
         visit(context, &(*object)->symbol);
     unit_free(&unit);
+}
+
+static void add_address(void *addresses, const CSymbol *symbol) {
+    g_hash_table_insert(addresses, (void *)symbol->name, GSIZE_TO_POINTER(symbol->address));
+}
+
+static void add_extent(void *extents, const CSymbol *symbol) {
+    if (symbol->kind == C_GLOBAL)
+        g_hash_table_insert(extents, (void *)symbol->name,
+                            (void *)&((const Global *)symbol)->extent);
+}
+
+GHashTable *unit_addresses(const Decompilation *decompilation) {
+    GHashTable *addresses = g_hash_table_new(g_str_hash, g_str_equal);
+    visit_symbols(decompilation, add_address, addresses);
+    return addresses;
+}
+
+GHashTable *unit_extents(const Decompilation *decompilation) {
+    GHashTable *extents = g_hash_table_new(g_str_hash, g_str_equal);
+    visit_symbols(decompilation, add_extent, extents);
+    return extents;
 }
 
 void unit_print(GString *out, const Decompilation *decompilation) {

@@ -25,14 +25,18 @@ void unit_free(Unit *unit);
 // A selection only declares a large object, since its other users are missing too.
 bool unit_defines_object(const Unit *unit, const Global *object);
 
-// Calls `visit` for each function, import and object that the file defines or names. The symbol's
-// address is where the original has it, and a C_GLOBAL's is the first member of its Global.
-void unit_visit_symbols(const Decompilation *decompilation, SymbolVisitor *visit, void *context);
+// By the name of each function, import and object that the file defines or names: where the
+// original has it; and for an object, the ByteRange that is not padding.
+GHashTable *unit_addresses(const Decompilation *decompilation);
+GHashTable *unit_extents(const Decompilation *decompilation);
 
 // In a project, several files share what a single file keeps static.
 typedef enum { UNIT_ALONE, UNIT_SHARED } UnitScope;
 
 // unit_print.c. Each part starts with an empty line, unless it is empty.
+void unit_print_dialect(GString *out, const Unit *unit, bool has_floats);
+// Whole lines, as a comment. It may be NULL.
+void unit_print_remark(GString *out, const char *remark);
 // The dialect, includes, types, imports and helpers.
 void unit_print_preamble(GString *out, const Unit *unit);
 void unit_print_declarations(GString *out, const Unit *unit, UnitScope scope);

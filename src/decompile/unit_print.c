@@ -96,10 +96,7 @@ static bool mentions_float(const Type *type, unsigned depth) {
 
 // What we take for a pointer may be a number, so adding to it or passing it says nothing of whether
 // it is null. clang has a pragma for only one of these options.
-static void print_dialect(GString *out, const Unit *unit) {
-    bool has_floats = false;
-    VEC_EACH (type, unit->types)
-        has_floats = has_floats || mentions_float(*type, 1);
+void unit_print_dialect(GString *out, const Unit *unit, bool has_floats) {
     const char *more = unit->decompilation->program->arch->gcc_options;
     g_string_append_printf(
         out,
@@ -125,7 +122,10 @@ static bool is_macro(const CSymbol *helper) {
 
 void unit_print_preamble(GString *out, const Unit *unit) {
     g_autoptr(GString) part = g_string_new(NULL);
-    print_dialect(out, unit);
+    bool has_floats = false;
+    VEC_EACH (type, unit->types)
+        has_floats = has_floats || mentions_float(*type, 1);
+    unit_print_dialect(out, unit, has_floats);
     VEC_EACH (header, unit->headers)
         type_print_include(part, *header);
     VEC_EACH (import, unit->imports)
@@ -329,7 +329,7 @@ static void print_comment_text(GString *out, const char *text) {
         g_string_append_c(out, g_ascii_isprint(*c) && *c != '\\' && *c != '?' ? *c : '_');
 }
 
-static void print_remark(GString *out, const char *remark) {
+void unit_print_remark(GString *out, const char *remark) {
     for (const char *end; remark && (end = strchr(remark, '\n')); remark = end + 1) {
         g_string_append(out, "// ");
         for (; remark < end; remark++)
@@ -366,7 +366,7 @@ void unit_print_function(GString *out, const Unit *unit, uint32_t index, UnitSco
     const CText *c = &d->functions[index].c;
     if (has_text(unit, index)) {
         g_string_append_c(out, '\n');
-        print_remark(out, d->functions[index].remark);
+        unit_print_remark(out, d->functions[index].remark);
         g_string_append(out, c->text + (scope == UNIT_SHARED ? storage_length(c) : 0));
         if (!has_own_text(unit, index))
             print_indirect(out, unit, index, scope);

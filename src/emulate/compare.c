@@ -166,6 +166,8 @@ static bool same_static(Comparer *c, uint64_t a, uint64_t b, uint32_t shape) {
 
 // Whether two words are pointers that may be equal though their bits are not, or the reverse.
 static bool are_relative(const Comparer *c, uint64_t a, uint64_t b) {
+    if (c->m->plan->blindness & BLIND_TO_MOVES)
+        return false;
     return (in_stack(a) && in_stack(b)) || (side_allocation(c->a, a) && in_heap(b)) ||
            (a != b && in_image(c->m->plan, a) && in_image(c->m->plan, b));
 }
@@ -502,6 +504,8 @@ bool compare_sides(Machine *m, Difference *difference) {
     if (!(c.a->stop == STOP_CALL ? same_call(&c) : same_results(&c)))
         return false;
     difference->via = NULL;
+    if (m->plan->blindness & BLIND_TO_MEMORY)
+        return true;
     if (!same_changes(&c, c.a, c.b) || !same_changes(&c, c.b, c.a))
         return false;
     add_earlier_objects(&c);

@@ -45,11 +45,14 @@ int main(int argc, char **argv) {
     limit_memory(&plan);
     Machine *m = machine_new(&plan);
     for (Task task; recv(STDIN_FILENO, &task, sizeof task, MSG_WAITALL) == sizeof task;) {
-        Report report;
+        Report reports[MAX_COUNTEREXAMPLES];
         struct itimerval timer = {.it_value.tv_sec = SECONDS + plan.inputs / INPUTS_A_SECOND};
         setitimer(ITIMER_PROF, &timer, NULL);
-        search_function(m, task, &report);
-        if (send(STDIN_FILENO, &report, sizeof report, MSG_NOSIGNAL) != sizeof report)
+        search_function(m, task, reports);
+        size_t size = sizeof *reports;
+        for (const Report *report = reports; report->has_next; report++)
+            size += sizeof *report;
+        if (send(STDIN_FILENO, reports, size, MSG_NOSIGNAL) != (ssize_t)size)
             break;
     }
     machine_free(m);

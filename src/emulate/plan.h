@@ -7,6 +7,7 @@
 #pragma once
 
 #include "arch/convention.h"
+#include "emulate/blindness.h"
 #include "image/image.h"
 
 enum {
@@ -130,6 +131,7 @@ typedef struct {
     Span uses;   // the file's functions that an original calls, or that a candidate names
 } Routine;
 
+// The first inputs are in `bytes`, as reports gave them.
 // Regions, labels and routines are sorted by address. A name is an offset in `bytes`, and 0 is "".
 #define PLAN_TABLES(X)                                                                             \
     X(uint8_t, bytes)                                                                              \
@@ -142,7 +144,7 @@ typedef struct {
     X(uint32_t, successors)                                                                        \
     X(Slot, slots)                                                                                 \
     X(Routine, routines)                                                                           \
-    X(uint64_t, uses)
+    X(uint64_t, uses) X(Span, first_inputs)
 
 typedef struct {
     ImageMachine machine;
@@ -154,7 +156,8 @@ typedef struct {
     // The candidate was made from the machine code, call for call: calls of the file's functions
     // are compared instead of run, and its types are only hints.
     bool exact;
-    uint32_t inputs, steps; // as in VerifyOptions
+    uint8_t blindness, counterexamples; // as in VerifyOptions
+    uint32_t inputs, steps;             // as in VerifyOptions
     uint64_t seed;
     uint64_t bias;       // what was added to the file's addresses
     uint64_t start, end; // of the pages that hold all the regions
@@ -184,6 +187,9 @@ typedef struct {
     char call[512];
     char given[1024]; // the rest of the input, a line for each value
     char where[256], original[256], candidate[256];
+    uint32_t input_size; // of the counterexample; 0 if it does not fit
+    uint8_t input[2048];
+    bool has_next; // another report follows, with another counterexample
 } Report;
 
 static inline size_t plan_padded(size_t size) {

@@ -75,7 +75,7 @@ typedef struct {
     const char *obstacle; // why the last run was dropped
     const char *unsupported;
     bool unguarded; // the original lets some input take it out of bounds
-    Counterexample counterexample, overrun;
+    Counterexample counterexamples[MAX_COUNTEREXAMPLES], overrun;
     uint32_t overruns, telling_overruns; // differences that count only if they are common
     uint16_t seen[2][TRACE_FEATURES];    // by whether the run finished
 } Search;
@@ -269,7 +269,9 @@ static void judge_difference(Search *s) {
     // A made-up callee often answers with an index that the real one would not.
     bool is_telling = !m->plan->exact || m->copy.unguarded;
     s->unguarded |= m->copy.unguarded;
-    if (!counterexample_offer(doubtful ? &s->overrun : &s->counterexample, m, s->steps)) {
+    uint32_t last = CLAMP(m->plan->counterexamples, 1, MAX_COUNTEREXAMPLES) - 1;
+    Counterexample *next = &s->counterexamples[MIN(s->report->differing, last)];
+    if (!counterexample_offer(doubtful ? &s->overrun : next, m, s->steps)) {
         s->doubts++;
         s->obstacle = "depends on values that it has not set";
         return;
@@ -488,20 +490,50 @@ static void prepare_blocks(Search *s) {
     }
 }
 
+// Different inputs often shrink to the same one.
+static void explain_all(Search *s) {
+    Report *next = s->report;
+    for (unsigned i = 0; i < MAX_COUNTEREXAMPLES && s->counterexamples[i].found; i++) {
+        const Input *input = &s->counterexamples[i].input;
+        counterexample_explain(&s->counterexamples[i], s->m, next);
+        size_t size = offsetof(Input, cells) + input->count * sizeof(Cell);
+        next->input_size = size <= sizeof next->input ? size : 0;
+        memcpy(next->input, input, next->input_size);
+        bool repeats = false;
+        for (const Report *earlier = s->report; earlier < next; earlier++)
+            repeats |=
+                g_str_equal(earlier->call, next->call) && g_str_equal(earlier->given, next->given);
+        if (i && !repeats)
+            next[-1].has_next = true;
+        next += !repeats;
+    }
+}
+
+// They were found with another candidate, whose types these are not.
+static void try_first_inputs(Search *s) {
+    Input *input = &s->m->supply.input;
+    VEC_EACH (first, s->m->plan->first_inputs) {
+        memcpy(input, s->m->plan->bytes.at + first->first, first->count);
+        for (uint32_t i = 0; i < input->count; i++)
+            input->cells[i].shape = 0;
+        try_input(s, true);
+    }
+}
+
 static void conclude(Search *s) {
     Report *report = s->report;
     // An original that checks its indices stayed within bounds, so the overrun is the candidate's.
     bool guarded = s->m->plan->exact && !s->unguarded;
     if (!report->differing && s->overruns &&
         (guarded || s->telling_overruns * COMMON > report->inputs)) {
-        s->counterexample = s->overrun;
-        s->counterexample.doubtful = true;
+        s->counterexamples[0] = s->overrun;
+        s->counterexamples[0].doubtful = true;
         report->differing = s->overruns;
         report->inputs += s->overruns;
     }
     if (report->differing) {
         report->kind = REPORT_DIFFERS;
-        counterexample_explain(&s->counterexample, s->m, report);
+        explain_all(s);
     } else if (report->inputs) {
         report->kind = REPORT_AGREES;
     } else if (s->unsupported) {
@@ -561,19 +593,21 @@ static void search(Search *s) {
     }
 }
 
-void search_function(Machine *m, Task task, Report *report) {
+void search_function(Machine *m, Task task, Report *reports) {
     const Plan *plan = m->plan;
     machine_assign(m, layout_routine(plan, task.original), layout_routine(plan, task.candidate));
-    *report = (Report){.kind = REPORT_UNCHECKED};
+    for (unsigned i = 0; i < MAX_COUNTEREXAMPLES; i++)
+        reports[i] = (Report){.kind = REPORT_UNCHECKED};
     Search *s = ARENA_NEW(&m->function_arena, Search, 1);
     uint32_t blocks = m->routine->blocks.count;
     s->m = m;
-    s->report = report;
+    s->report = reports;
     s->random.state = random_mix(plan->seed) ^ task.original;
     s->steps = MIN(plan->steps, (plan->exact ? 1 : 8) * FIRST_STEPS + 4 * blocks);
     s->budget = budget_for(plan, blocks);
     s->boundaries = g_hash_table_new(NULL, NULL);
     prepare_blocks(s);
+    try_first_inputs(s);
     search(s);
     conclude(s);
     g_hash_table_unref(s->boundaries);

@@ -4,4 +4,7 @@
 #include "emulate/machine.h"
 
 // The result depends only on the plan and the task.
-void search_function(Machine *m, Task task, Report *report);
+enum { MAX_COUNTEREXAMPLES = 4 };
+
+// Fills that many reports at most, as far as `has_next` goes.
+void search_function(Machine *m, Task task, Report *reports);

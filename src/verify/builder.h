@@ -13,6 +13,7 @@ typedef struct {
     const Function *original; // or NULL
     const char *wrong_object; // one that it uses, which does not start as the file's does; or NULL
     bool is_external, has_signature;
+    const Type *result; // NULL without a signature
 } Definition;
 
 typedef struct {
@@ -72,4 +73,6 @@ typedef struct {
 // Starts the worker if need be. One that dies costs this report, and the next task starts another.
 // False if none can be started.
 bool worker_ask(Worker *worker, int plan, Task task, Report *report, GError **error);
+// Replaces the report with the one that follows it. False if none does.
+bool worker_read_next(Worker *worker, Report *report);
 void worker_stop(Worker *worker);

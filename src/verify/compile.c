@@ -11,7 +11,7 @@ enum { SHOWN_ERRORS = 3, SECONDS = 600 };
 
 // clang-format off
 static const char *const flags[] = {
-    "-x", "c", "-c", "-o", "-", "-O0", "-g", "-gdwarf-4", "-w", "-fwrapv", "-fno-strict-aliasing",
+    "-x", "c", "-c", "-o", "-", "-O0", "-g", "-gdwarf-4", "-fwrapv", "-fno-strict-aliasing",
     "-ffp-contract=off",
     // Each function and object can then be put where the file has it.
     "-ffunction-sections", "-fdata-sections", "-fno-common", "-femit-all-decls", "-fno-jump-tables",
@@ -19,11 +19,15 @@ static const char *const flags[] = {
     "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-crash-diagnostics", "-ferror-limit=0",
     // One thread runs, and each of its variables is bound to an address like any other.
     "-D__thread=", "-D_Thread_local=", "-mno-omit-leaf-frame-pointer",
-    // Newer versions refuse what older C, and most decompilers' C, is full of.
-    "-Wno-implicit-function-declaration", "-Wno-implicit-int", "-Wno-int-conversion",
-    "-Wno-incompatible-pointer-types", "-Wno-return-type",
     NULL,
 };
+// Newer versions refuse what older C, and most decompilers' C, is full of.
+static const char lenient[] =
+    "-w -Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion "
+    "-Wno-incompatible-pointer-types -Wno-return-type";
+static const char strict[] =
+    "-Wno-everything -Werror=implicit-function-declaration -Werror=int-conversion "
+    "-Werror=incompatible-pointer-types -fno-gnu-inline-asm";
 // clang-format on
 
 // The C may be hostile, and a few lines of macros can take any time and memory.
@@ -66,6 +70,7 @@ static bool run_clang(Builder *b, const char *input, const int *files, Headers *
     g_strv_builder_add_many(builder, "clang", "-target",
                             b->target->triple ? b->target->triple : arch->triple, NULL);
     g_strv_builder_addv(builder, (const char **)flags);
+    add_words(builder, b->unit->untrusted ? strict : lenient);
     add_words(builder, arch->c_flags);
     add_words(builder, b->target->flags);
     add_headers(b, builder, headers);
@@ -131,6 +136,7 @@ GMappedFile *compile_unit(Builder *b, Verification *result, GError **error) {
     Headers headers = {0};
     ready = ready && run_clang(b, input, files, &headers, &status, error);
     headers_remove(&headers);
+    result->was_compiled = ready;
     if (ready && status)
         read_errors(unit, input, files[2], result, error);
     GMappedFile *object =

@@ -65,6 +65,11 @@ static int finish(Worker *worker) {
     return status;
 }
 
+bool worker_read_next(Worker *worker, Report *report) {
+    return report->has_next && TEMP_FAILURE_RETRY(recv(worker->socket, report, sizeof *report,
+                                                       MSG_WAITALL)) == sizeof *report;
+}
+
 bool worker_ask(Worker *worker, int plan, Task task, Report *report, GError **error) {
     if (!worker->running && !start(worker, plan, error))
         return false;

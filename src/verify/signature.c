@@ -20,8 +20,9 @@ static uint32_t shape_of(Builder *b, const Type *type) {
     index = b->plan.shapes.count;
     g_hash_table_insert(b->shapes, (void *)type, GUINT_TO_POINTER(index));
     Shape shape = {.kind = kinds[type->kind], .is_signed = type->is_signed, .size = type->size};
+    bool is_blind = b->plan.blindness & BLIND_TO_TYPES && type->kind == TYPE_POINTER;
     VEC_PUSH(&b->arena, b->plan.shapes, shape);
-    if (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) {
+    if ((type->kind == TYPE_POINTER && !is_blind) || type->kind == TYPE_ARRAY) {
         shape.target = shape_of(b, type->target);
         shape.is_const = type->target->is_const;
     } else if (type->kind == TYPE_STRUCT) {

@@ -44,7 +44,11 @@ static Verdict read_report(Arena *arena, const Report *report, const Definition 
                        .given = KEEP(arena, report->given),
                        .where = KEEP(arena, report->where),
                        .original = KEEP(arena, report->original),
-                       .candidate = KEEP(arena, report->candidate)};
+                       .candidate = KEEP(arena, report->candidate),
+                       .input.size = MIN(report->input_size, sizeof report->input),
+                       .result_size = definition->result->size,
+                       .returns_truth = definition->result->kind == TYPE_BOOL};
+    verdict.input.bytes = arena_copy(arena, report->input, verdict.input.size);
     if (verdict.kind == VERDICT_DIFFERS || !definition->wrong_object)
         return verdict;
     g_autofree char *name = g_strescape(definition->wrong_object, NULL);
@@ -63,9 +67,17 @@ static void check(void *context, uint32_t index, Arena *scratch, unsigned worker
     GError *error = NULL;
     bool asked = worker_ask(&c->workers[worker], c->plan, task, &report, &error);
     g_mutex_lock(&c->lock);
+    Verdict *last = verdict_of(c, definition);
     if (asked)
-        *verdict_of(c, definition) = read_report(&c->result->arena, &report, definition);
-    else if (!c->error)
+        *last = read_report(&c->result->arena, &report, definition);
+    while (asked && worker_read_next(&c->workers[worker], &report)) {
+        Verdict *next = ARENA_NEW(&c->result->arena, Verdict, 1);
+        report.kind = REPORT_DIFFERS;
+        *next = read_report(&c->result->arena, &report, definition);
+        last->next = next;
+        last = next;
+    }
+    if (!asked && !c->error)
         c->error = g_steal_pointer(&error);
     g_mutex_unlock(&c->lock);
     g_clear_error(&error);
@@ -85,9 +97,10 @@ static void choose_tasks(Checker *c) {
             verdict_of(c, definition)->kind)
             continue;
         const char *obstacle =
-            !verify_block_count(original) ? "its machine code could not be followed"
-            : !definition->has_signature  ? "its prototype has a type that the checker cannot pass"
-                                          : NULL;
+            c->options->only_compiles       ? "it was only compiled"
+            : !verify_block_count(original) ? "its machine code could not be followed"
+            : !definition->has_signature ? "its prototype has a type that the checker cannot pass"
+                                         : NULL;
         *verdict_of(c, definition) = (Verdict){.kind = VERDICT_UNCHECKED, .reason = obstacle};
         if (!obstacle)
             VEC_PUSH(arena, c->tasks, definition);
@@ -124,7 +137,7 @@ static bool check_size(const Image *image, GError **error) {
 }
 
 // Returns the plan's descriptor, or -1.
-static int prepare(Builder *b, Verification *result, GError **error) {
+static int prepare(Builder *b, const VerifyOptions *options, Verification *result, GError **error) {
     g_autoptr(GMappedFile) file = compile_unit(b, result, error);
     if (!file)
         return -1;
@@ -134,6 +147,11 @@ static int prepare(Builder *b, Verification *result, GError **error) {
     if (!link_object(b, &object, error))
         return -1;
     debug_read(b, &object);
+    for (uint32_t i = 0; i < options->first_count; i++) {
+        VerifyInput input = options->first[i];
+        VEC_PUSH(&b->arena, b->plan.first_inputs,
+                 (Span){plan_add_bytes(b, input.bytes, input.size), input.size});
+    }
     return plan_finish(b, error);
 }
 
@@ -152,11 +170,14 @@ bool verify(const Program *program, const VerifyUnit *unit, const VerifyOptions 
                  .unit = unit,
                  .plan = {.inputs = options->inputs,
                           .steps = options->steps ? options->steps : DEFAULT_STEPS,
-                          .seed = options->seed},
+                          .seed = options->seed,
+                          .blindness = options->blindness,
+                          .counterexamples = options->counterexamples},
                  .shapes = g_hash_table_new(NULL, NULL),
                  .types = type_table_new(program->arch->model)};
-    int plan = prepare(&b, result, error);
+    int plan = prepare(&b, options, result, error);
     bool checked = plan >= 0 && check_all(&b, plan, options, result, error);
+    result->was_compiled &= plan < 0;
     if (plan >= 0)
         close(plan);
     g_hash_table_unref(b.shapes);

@@ -4,6 +4,7 @@
 // objects bound to the file's, and the emulator's workers get the whole as a plan.
 #pragma once
 
+#include "emulate/blindness.h"
 #include "program/program.h"
 
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     // It was made from the machine code, call for call. Calls of the file's functions are then
     // compared instead of run.
     bool exact;
+    // A model wrote it, so it must be strict C, with no assembly, which could read files.
+    bool untrusted;
     // These may be NULL.
     GHashTable *addresses;             // by name, for what the file itself does not name so
     GHashTable *extents;               // by name: the ByteRange of an object that is not padding
@@ -25,11 +28,22 @@ typedef struct {
     const bool *selected;              // by function; else all that the C defines are checked
 } VerifyUnit;
 
+// A counterexample, in the emulator's own form.
+typedef struct {
+    const uint8_t *bytes;
+    uint32_t size;
+} VerifyInput;
+
 typedef struct {
     unsigned jobs;
     uint32_t inputs; // for each function; 0 suits the number to the function
     uint32_t steps;  // the most blocks that the original may run on one input; 0 for the default
     uint64_t seed;
+    const VerifyInput *first; // tried before any others
+    uint32_t first_count;
+    uint8_t counterexamples; // the most to give for a function; 0 means 1
+    uint8_t blindness;
+    bool only_compiles; // the functions that it defines are then all unchecked
     void (*progress)(void *context, uint32_t done, uint32_t total); // from any thread; may be NULL
     void *context;
 } VerifyOptions;
@@ -37,12 +51,16 @@ typedef struct {
 typedef enum { VERDICT_NONE, VERDICT_AGREES, VERDICT_DIFFERS, VERDICT_UNCHECKED } VerdictKind;
 
 // Its texts are printable ASCII, and NULL where they do not apply.
-typedef struct {
+typedef struct Verdict {
     VerdictKind kind;
     uint32_t inputs, differing, blocks_reached;
     const char *reason;
     const char *call, *given; // `given` has a line for each further value of the input
     const char *where, *original, *candidate;
+    VerifyInput input;
+    const struct Verdict *next; // has only another counterexample
+    uint64_t result_size;       // as the candidate declares it
+    bool returns_truth;
 } Verdict;
 
 typedef struct {
@@ -55,6 +73,7 @@ typedef struct {
     Verdict *verdicts;         // by function
     VEC(const char *) helpers; // the C's external functions that the file does not have
     VEC(CompilerError) errors; // in the C itself, if that is why it could not be checked
+    bool was_compiled;         // the compiler ran, so a failure is the fault of the C
     Arena arena;
 } Verification;
 

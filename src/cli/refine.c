@@ -1,0 +1,159 @@
+// assay refine
+#include "assay/refine.h"
+
+#include "assay/decompile.h"
+#include "assay/notes.h"
+#include "cli/cli.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayRefineSettings, assay_refine_settings_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayRefinement, assay_refinement_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayDecompilation, assay_decompilation_free)
+
+enum { MOST_OPTIONS = 32 };
+
+// As they were typed.
+typedef struct {
+    char *from, *names, *settings, *journal;
+    gboolean verbose;
+    char **values[MOST_OPTIONS]; // by setting
+} Typed;
+
+static void typed_clear(Typed *typed) {
+    g_free(typed->from);
+    g_free(typed->names);
+    g_free(typed->settings);
+    g_free(typed->journal);
+    for (unsigned i = 0; i < MOST_OPTIONS; i++)
+        g_strfreev(typed->values[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Typed, typed_clear)
+
+static void list_options(Typed *typed, GOptionEntry *options) {
+    const GOptionEntry own[] = {
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &typed->from,
+         "Start from another decompiler's C for the function", "FILE.c"},
+        {"names-only", 0, 0, G_OPTION_ARG_FILENAME, &typed->names,
+         "Ask only for names and comments, and add them to this notes file", "FILE"},
+        {"resume", 0, 0, G_OPTION_ARG_FILENAME, &typed->journal,
+         "Keep finished functions in this file, and take those that it has", "FILE"},
+        {"settings", 0, 0, G_OPTION_ARG_FILENAME, &typed->settings,
+         "Take the options below from YAML, unless they are given here", "FILE"},
+        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &typed->verbose, "Show each round", NULL},
+    };
+    memcpy(options, own, sizeof own);
+    AssayRefineSetting setting;
+    for (unsigned i = 0; (setting = assay_refine_setting(i)).name; i++)
+        options[G_N_ELEMENTS(own) + i] = (GOptionEntry){
+            setting.name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->values[i], setting.help,
+            setting.value};
+}
+
+static AssayStatus read_settings(const Typed *typed, AssayRefineSettings *settings) {
+    AssayError error;
+    if (typed->settings && assay_refine_settings_read(settings, typed->settings, &error))
+        return cli_fail("%s", error.message);
+    AssayRefineSetting setting;
+    for (unsigned i = 0; (setting = assay_refine_setting(i)).name; i++) {
+        char **values = typed->values[i];
+        g_autofree char *value = !values ? NULL
+                                 : g_str_equal(setting.name, "endpoint")
+                                     ? g_strjoinv(",", values)
+                                     : g_strdup(values[g_strv_length(values) - 1]);
+        if (value && assay_refine_set(settings, setting.name, value, &error))
+            return cli_fail("--%s", error.message);
+    }
+    return ASSAY_OK;
+}
+
+static void show_round(void *context, const char *text) {
+    (void)context;
+    fputs(text, stderr);
+}
+
+// The model's notes go first, since a later note wins and the user's own must.
+static AssayStatus add_notes(const char *path, const char *notes) {
+    g_autofree char *old = NULL;
+    g_autoptr(GError) error = NULL;
+    size_t size = 0;
+    if (!g_file_get_contents(path, &old, &size, &error) && error->code != G_FILE_ERROR_NOENT)
+        return cli_fail("%s", error->message);
+    if (old && strlen(old) != size)
+        return cli_fail("%s: is not a notes file in UTF-8", path);
+    const char *rest = !old ? "" : old + (g_str_has_prefix(old, "\xef\xbb\xbf") ? 3 : 0);
+    g_autofree char *text =
+        g_strconcat("# From a language model.\n", notes, *rest ? "\n" : "", rest, NULL);
+    return *notes && !strstr(rest, notes)
+               ? cli_write(&(CliArguments){.output = (char *)path}, text, ASSAY_OK)
+               : ASSAY_OK;
+}
+
+// Notes come before any result, so the file is opened again.
+static AssayStatus print_named(CliArguments *arguments, const char *path, AssayStatus status) {
+    g_autoptr(AssayFile) file = NULL;
+    g_autoptr(AssayDecompilation) result = NULL;
+    AssayError error;
+    if (cli_open(arguments, arguments->operands[0], &file))
+        return ASSAY_ERROR;
+    if ((g_file_test(path, G_FILE_TEST_EXISTS) && assay_add_notes(file, path, &error)))
+        return cli_fail("%s", error.message);
+    if (cli_add_hints(arguments, file))
+        return ASSAY_ERROR;
+    if (assay_decompile(file, &(AssayDecompileOptions){.selection = arguments->selection}, &result,
+                        &error) == ASSAY_ERROR)
+        return cli_fail("%s", error.message);
+    g_autofree char *text = assay_decompilation_text(result, ASSAY_TEXT, arguments->colour);
+    cli_report_hints(file, arguments);
+    return cli_write(arguments, text, status);
+}
+
+AssayStatus cli_refine(int argc, char **argv) {
+    g_auto(Typed) typed = {0};
+    GOptionEntry own[MOST_OPTIONS] = {0};
+    list_options(&typed, own);
+    const CliUsage usage = {
+        .name = "refine",
+        .operands = "FILE",
+        .min_operands = 1,
+        .max_operands = 1,
+        .summary = "Lets a language model rewrite the C, and keeps only what still agrees with the "
+                   "machine code.",
+        .example = "  assay refine libparse.so --function parse_header --model qwen2.5-coder\n"
+                   "  assay refine /usr/bin/gzip --model qwen2.5-coder --names-only gzip.notes "
+                   "--resume gzip.journal",
+        .formats = CLI_FORMAT(ASSAY_JSON),
+        .selects = true,
+        .options = own,
+    };
+    g_auto(CliArguments) arguments = {0};
+    g_autoptr(AssayFile) file = NULL;
+    g_autoptr(AssayRefineSettings) settings = assay_refine_settings_new();
+    if (cli_start(&usage, argc, argv, &arguments, &file) || read_settings(&typed, settings))
+        return ASSAY_ERROR;
+
+    CliProgress bar;
+    AssayRefineOptions options = {.selection = arguments.selection,
+                                  .settings = settings,
+                                  .from = typed.from,
+                                  .names_only = typed.names,
+                                  .journal = typed.journal,
+                                  .on_round = typed.verbose ? show_round : NULL,
+                                  .progress = typed.verbose ? NULL : cli_progress,
+                                  .context = &bar};
+    g_autoptr(AssayRefinement) result = NULL;
+    AssayError error;
+    cli_progress_start(&bar, "Refining");
+    AssayStatus status = assay_refine(file, &options, &result, &error);
+    cli_progress_end(&bar);
+    if (status == ASSAY_ERROR)
+        return cli_fail("%s", error.message);
+    for (size_t i = 0; assay_refinement_notice(result, i); i++)
+        cli_note("%s", assay_refinement_notice(result, i));
+    g_autofree char *notes = typed.names ? assay_refinement_text(result, ASSAY_TEXT) : NULL;
+    if (notes && add_notes(typed.names, notes))
+        return ASSAY_ERROR;
+    if (notes && arguments.format == ASSAY_TEXT)
+        return print_named(&arguments, typed.names, status);
+    g_autofree char *text = assay_refinement_text(result, arguments.format);
+    cli_report_hints(file, &arguments);
+    return cli_write(&arguments, text, status);
+}

@@ -1,0 +1,21 @@
+// One POST of JSON, through libcurl. That is loaded on first use, as it is slow to load.
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    HTTP_ANSWERED,
+    HTTP_UNREACHABLE,
+    HTTP_TIMED_OUT,
+    HTTP_BROKEN, // the answer stopped short, or was too large
+} HttpEnd;
+
+typedef struct {
+    HttpEnd end;
+    long status;
+    const char *cause; // unless it was answered
+} HttpResult;
+
+// `key` may be NULL. The answer goes to `body`.
+HttpResult http_post(const char *url, const char *key, const char *json, unsigned seconds,
+                     GString *body);

@@ -1,0 +1,27 @@
+// Refines the selected functions of a decompilation, callees first, one at a time on each endpoint.
+#pragma once
+
+#include "refine/loop.h"
+
+typedef struct {
+    const Settings *settings;
+    const Decompilation *decompilation; // with its notes as the dump, for `names_only`
+    const char *from;                   // another decompiler's text for the one function, or NULL
+    bool names_only;
+    const char *journal; // a file that keeps each finished function, for a later run; or NULL
+    // These are called from any thread, one at a time, and may be NULL.
+    void (*on_round)(void *context, const char *function, const json_t *round);
+    void (*progress)(void *context, uint32_t done, uint32_t total);
+    void *context;
+} RefineOptions;
+
+// Fills `records`, by function, for those that were finished. False if the run had to stop; a
+// server that stops while others work is only told in `notices`, whose lines go in `arena`.
+bool refine(const RefineOptions *options, json_t **records, Texts *notices, Arena *arena,
+            GError **error);
+
+// assemble.c: the C file, with each chosen answer in place of Assay's function. An answer that
+// clashes with another is given up, and its record says so.
+void refine_print(GString *out, const RefineOptions *options, json_t **records);
+// The round that the record's result is, or NULL if that is Assay's own C.
+const json_t *refine_chosen(const json_t *record);
