@@ -21,6 +21,7 @@ rule:
           - or: [number: 7, number: 0x1e, number: 0x1f]
       - basic block:
         - and:
+          - os: windows
           - or:
             - characteristic: peb access
             - and: [characteristic: gs access, number: 0x60]

@@ -13,7 +13,7 @@ enum {
     CODE_BANDS = 8,
     MOST_KEYS = CONTENT_BANDS + CODE_BANDS + 1
 };
-enum { MOST_IN_BAND = 256, MOST_COMPARED = 256, ENOUGH_MEMBERS = 6, NEAR_TLSH = 50 };
+enum { MOST_IN_BAND = 256, MOST_COMPARED = 256, ENOUGH_MEMBERS = 4, NEAR_TLSH = 50 };
 
 typedef struct Member {
     int64_t number;

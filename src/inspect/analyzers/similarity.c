@@ -6,7 +6,7 @@
 #include "inspect/sketch.h"
 #include "inspect/summary.h"
 
-enum { LEAST_NODES = 12, LEAST_RUNTIME = 16, LEAST_PLAIN_STRING = 8, LEAST_CONTENT = 3 };
+enum { LEAST_NODES = 12, LEAST_RUNTIME = 16, LEAST_PLAIN_STRING = 8, LEAST_BEFORE_ENTRY = 8 };
 
 // Marks what `start` leads to, without passing main.
 static void mark_reached(Inspection *in, const Function *start, bool *marks) {
@@ -54,30 +54,42 @@ static const bool *find_own_code(Inspection *in) {
     }
     if (main)
         leave_out_libraries(in, main, own);
+    // Microsoft's linker puts the start-up code, and most of the C library, after the program's
+    // own.
+    uint32_t before_entry = SORTED_RANK(program->functions, program->image->entry);
+    if (!main && in->layout.pe && before_entry > LEAST_BEFORE_ENTRY)
+        memset(own + before_entry, false, program->functions.count - before_entry);
     return own;
 }
 
-// Compilers turn printf of a line into puts, so the ends of a string do not count.
+// A longer string says more, so it is several members. Compilers turn printf of a line into puts,
+// so its ends do not count.
 static void add_text(Inspection *in, Addresses *members, const char *text) {
-    g_autofree char *copy = g_strdup(text);
-    if (text)
-        VEC_PUSH(&in->arena, *members, hash_text(g_strstrip(copy)));
+    enum { CHARACTERS_EACH = 3, MOST_WEIGHT = 4 };
+    g_autofree char *copy = g_strstrip(g_strdup(text));
+    uint64_t hash = hash_text(copy);
+    for (size_t i = 0; i < MOST_WEIGHT && i * CHARACTERS_EACH < strlen(copy); i++)
+        VEC_PUSH(&in->arena, *members, hash_pair(hash, i));
 }
 
 // Compilers add and remove calls of these, and of names that start with an underscore.
 static void add_callee(Inspection *in, Addresses *members, const char *name) {
     static const char *const incidental[] = {"memcpy", "memmove", "memset", "memcmp",  "bcmp",
                                              "strlen", "strcpy",  "puts",   "putchar", "printf",
-                                             "fputs",  "fputc",   "fwrite", "fprintf", NULL};
+                                             "fputs",  "fputc",   "fwrite", "fprintf", "malloc",
+                                             "calloc", "sqrt",    "strcmp", NULL};
     if (name && *name != '_' && !g_strv_contains(incidental, name))
-        add_text(in, members, name);
+        VEC_PUSH(&in->arena, *members, hash_text(name));
 }
 
 static void add_string_at(Inspection *in, Addresses *members, uint64_t address) {
     const Image *image = in->program->image;
     const ImageSection *section = image_section(image, address);
-    if (section && section->kind == SECTION_DATA)
-        add_text(in, members, summary_text_at(image, address, &in->arena));
+    const char *text = section && section->kind == SECTION_DATA
+                           ? summary_text_at(image, address, &in->arena)
+                           : NULL;
+    if (text)
+        add_text(in, members, text);
 }
 
 static void read_code(Inspection *in, Addresses *content, Addresses *code) {
@@ -91,6 +103,8 @@ static void read_code(Inspection *in, Addresses *content, Addresses *code) {
             continue;
         if (summary->nodes >= LEAST_NODES)
             VEC_PUSH(&in->arena, *code, summary->hash);
+        VEC_EACH (built, program->functions.at[i].built)
+            add_string_at(in, content, built->reference.address);
         VEC_EACH (fact, summary->facts) {
             if (fact->kind == FACT_CALL)
                 add_callee(in, content, summary_callee(program, fact->value));
@@ -111,7 +125,7 @@ AnalyzerStatus inspect_similarity(Inspection *in) {
     if (g_strcmp0(in->layout.kind, "executable") != 0)
         VEC_EACH (export, in->layout.exports)
             add_callee(in, &content, export->name);
-    if (content.count < LEAST_CONTENT && !code.count)
+    if (in->statuses[ANALYZER_functions] != ANALYZER_COMPLETED)
         VEC_EACH (string, in->strings)
             if (strlen(string->text) >= LEAST_PLAIN_STRING)
                 add_text(in, &content, string->text);
