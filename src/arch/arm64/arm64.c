@@ -32,8 +32,7 @@ static const Encoding unlifted[] = {
     A64("1100 1110 ........ ........ ........", NULL), // newer cryptography
     A64("...0 010. ........ ........ ........", NULL), // scalable vectors
     A64("1101 010. ........ ........ ........", NULL), // the system's
-    A64("1101 1001 ..1..... ........ ........", NULL), // memory tags, and the next three
-    A64("0110 100. .0...... ........ ........", NULL),
+    A64("0110 100. .0...... ........ ........", NULL), // more of memory tags, and the next two
     A64("1.01 0001 10...... ........ ...ddddd", NULL),
     A64("10.1 1010 110..... 00...... ...ddddd", NULL),
     {0},

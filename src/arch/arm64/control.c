@@ -122,6 +122,37 @@ static void write_system(Aarch *c) {
     INTRINSIC(c->f, intrinsic, 0, aarch_get(c, 'g', 8));
 }
 
+// An instruction for memory tags, which older assemblers lack. The op is its encoding with x1 for
+// n, x0 for any other register, and no offset.
+static void use_tags(Aarch *c) {
+    static const char *const names[] = {"arm_stg",  "arm_ldg", "arm_stzg", NULL,
+                                        "arm_st2g", NULL,      "arm_stz2g"};
+    IrFunc *f = c->f;
+    bool is_access = has(c, 'j');
+    uint32_t word = row_op(c) | field(c, 'z') << 22;
+    const char *name = is_access          ? names[field(c, 'z') * 2 + has(c, 'd')]
+                       : option(c, TO_SP) ? "arm_irg"
+                                          : "arm_gmi";
+    const IrIntrinsic *intrinsic = aarch_intrinsic(
+        effect, name,
+        WORD64 " @(" WORD64 " a, " WORD64 " b) {\n"
+               "    register " WORD64 " x0 __asm__(\"x0\") = a, x1 __asm__(\"x1\") = b;\n"
+               "    __asm__ volatile(\".inst %#x\" : \"+r\"(x0) : \"r\"(x1) : \"memory\");\n"
+               "    return x0;\n"
+               "}\n",
+        word);
+    IrRef base = get_or_sp(c, 'n', 8), moved = plus(f, base, signed_field(c, 'j') * 16);
+    IrRef other = has(c, 'g') ? get_or_sp(c, 'g', 8) : aarch_get(c, is_access ? 'd' : 'm', 8);
+    IrRef result =
+        INTRINSIC(f, intrinsic, 8, other, field(c, 'w') && !field(c, 'p') ? base : moved);
+    if (field(c, 'w'))
+        set_or_sp(c, 'n', moved);
+    else if (option(c, TO_SP))
+        set_or_sp(c, 'd', result);
+    else if (has(c, 'd'))
+        aarch_set(c, 'd', result);
+}
+
 static void write_flags(Aarch *c) {
     lifter_set(c->lifter, ARM64_FLAGS, aarch_unpack_flags(c->f, aarch_get(c, 'g', 4)));
 }
@@ -161,6 +192,11 @@ const Encoding arm64_control[] = {
     A64("1101010100 0 1 1 011 0100 0010 000 ggggg", write_flags, 0, SETS_FLAGS),
     A64("1101010100 0 1 iiiiiiiiiiiiiii ggggg", write_system, 2),
     A64("1101010100 0 01 iiiiiiiiiiiiii ggggg", write_system, 1),
+    A64("11011001 01 1 jjjjjjjjj 00 nnnnn ddddd", use_tags, 0xd9600020),
+    A64("11011001 .. 1 ......... 00 ..... .....", NULL),
+    A64("11011001 zz 1 jjjjjjjjj pw nnnnn ggggg", use_tags, 0xd9200820),
+    A64("10011010 110 mmmmm 000100 nnnnn ddddd", use_tags, 0x9ac01020, TO_SP),
+    A64("10011010 110 mmmmm 000101 nnnnn ddddd", use_tags, 0x9ac01420),
     {0},
 };
 // clang-format on

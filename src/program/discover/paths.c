@@ -83,8 +83,14 @@ bool trace_depth(Trace *t, uint32_t step, int64_t *depth) {
     *depth = 0;
     if (!t->steps.at[step].framed)
         return true;
+    // Most of a path lies between the prologue and the end, and need not be run.
+    uint32_t last = step;
+    bool calls_move =
+        t->d->arch->convention->registers_optional || t->d->image->system != SYSTEM_LINUX;
+    while (last && !t->steps.at[last].moves_stack && !calls_move)
+        last = t->steps.at[last].parent;
     Values v;
-    trace_evaluate(t, trace_whole_path(step), &v);
+    trace_evaluate(t, trace_whole_path(last), &v);
     bool known = values_depth(&v, depth);
     if (known && v.lost_pops && *depth < 0 && ends_epilogue(t, step))
         *depth = 0;

@@ -76,7 +76,8 @@ static uint32_t add_instruction(Trace *t, uint32_t from, EdgeKind edge, uint64_t
     step->indirect = instruction->indirect;
     const Arch *arch = t->d->arch;
     RegisterSet stack = register_bit(arch->stack_pointer);
-    step->framed |= (instruction->writes & stack) != 0;
+    step->moves_stack = instruction->writes & stack;
+    step->framed |= step->moves_stack;
     step->pushes = instruction->writes == stack && instruction->flow == FLOW_NEXT;
     // A push and a pop are a short way to load a number.
     step->restores =
@@ -178,8 +179,10 @@ static uint32_t leave(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) 
         return 0;
     // Windows has a range for each stretch with another frame, and code runs on from one to the
     // next.
-    if (address == end && d->image->system == SYSTEM_WINDOWS && t->steps.at[from].flow != FLOW_CALL) {
-        const Extent *next = map_extent(d, end), *part = next ? next : map_extent(d, t->steps.at[from].address);
+    if (address == end && d->image->system == SYSTEM_WINDOWS &&
+        t->steps.at[from].flow != FLOW_CALL) {
+        const Extent *next = map_extent(d, end),
+                     *part = next ? next : map_extent(d, t->steps.at[from].address);
         if (part && part->is_part)
             return 0;
     }

@@ -11,10 +11,11 @@ typedef struct {
     uint32_t next, taken; // taken is a branch's target, or the site of an indirect jump
     uint32_t predecessors, block;
     uint8_t length;
-    uint8_t flow; // a Flow
-    uint8_t exit; // a BlockExit
-    uint8_t edge; // the EdgeKind by which it was first reached
-    bool framed;  // the path has moved the stack pointer, up to and including this step
+    uint8_t flow;     // a Flow
+    uint8_t exit;     // a BlockExit
+    uint8_t edge;     // the EdgeKind by which it was first reached
+    bool framed;      // the path has moved the stack pointer, up to and including this step
+    bool moves_stack; // by itself
     bool padding, indirect;
     bool names_address;
     bool pushes;                   // or does something else that changes only the stack pointer
