@@ -35,7 +35,7 @@ static void enter(Lifting *l) {
 // Whether going round a loop can give the register another value.
 static bool may_change(const Lifting *l, unsigned reg) {
     if (l->varying & register_bit(reg))
-        return reg != l->arch->stack_pointer;
+        return reg != l->arch->stack_pointer && !(l->frame_pointer & register_bit(reg));
     return l->analysis->convention->clobbered & register_bit(reg) &&
            ir_op(l->f, l->lifter.registers[reg]) != IR_UNDEF;
 }
@@ -172,8 +172,31 @@ static bool takes_reserved(Lifting *l, uint64_t address) {
     return takes;
 }
 
+// Whether nothing writes the register but this instruction and those that leave the function.
+static bool is_frame_pointer(const Lifting *l, unsigned reg) {
+    unsigned writes = 0;
+    VEC_EACH (block, l->function->blocks) {
+        Instruction instruction;
+        for (uint64_t at = block->address; at < block->address + block->size;
+             at += instruction.length) {
+            if (!program_decode(l->analysis->program, l->function, at, &instruction))
+                return false;
+            writes += block->successors.count && instruction.writes & register_bit(reg);
+        }
+    }
+    return writes <= 1;
+}
+
 // See AnalysisOptions.keeps_frame. A register that calls preserve may be the frame pointer.
 static void mark_roots(Lifting *l) {
+    // With a phi for the frame pointer, no address within a loop would be seen to be a root. It is
+    // set in the first block, and calls preserve it.
+    RegisterSet kept = l->lifter.written & ~l->analysis->convention->clobbered &
+                       ~register_bit(l->arch->stack_pointer);
+    for (unsigned reg = 0; kept && !l->frame_pointer && l->f->block == 1; reg++, kept >>= 1)
+        if (kept & 1 && ir_op(l->f, l->lifter.registers[reg]) == IR_FRAME &&
+            is_frame_pointer(l, reg))
+            l->frame_pointer = register_bit(reg);
     RegisterSet written = l->lifter.written & l->analysis->convention->clobbered;
     for (unsigned reg = 0; written; reg++, written >>= 1) {
         IrNode node = written & 1 ? ir_node(l->f, l->lifter.registers[reg]) : (IrNode){0};

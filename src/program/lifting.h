@@ -45,14 +45,15 @@ typedef struct {
     IrFunc *f;
     Lifter lifter;
     Usage usage;
-    BlockState *states;       // by IR block: the entry, and then the function's blocks
-    IrRef block_start;        // the first node made in this block
-    RegisterSet varying;      // written by some instruction, or by calls as results
-    unsigned register_count;  // the later ones keep what they have at entry
-    RegisterSet tested;       // written together with the flags
-    RegisterSet stack_copies; // last written with the stack pointer's value
-    Probe *probes;            // by IR block; kept from one lifting to the next
-    IrRef probed;             // an allocation's whole pages, which its remainder joins
+    BlockState *states;        // by IR block: the entry, and then the function's blocks
+    IrRef block_start;         // the first node made in this block
+    RegisterSet varying;       // written by some instruction, or by calls as results
+    unsigned register_count;   // the later ones keep what they have at entry
+    RegisterSet frame_pointer; // only with `keeps_frame`
+    RegisterSet tested;        // written together with the flags
+    RegisterSet stack_copies;  // last written with the stack pointer's value
+    Probe *probes;             // by IR block; kept from one lifting to the next
+    IrRef probed;              // an allocation's whole pages, which its remainder joins
     Indices order;
     Extents saves;         // the slots of saved registers
     VEC(PopGuess) guesses; // kept from one lifting to the next

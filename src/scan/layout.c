@@ -17,8 +17,9 @@ enum {
 typedef struct {
     uint64_t key; // the offset, made unsigned
     IrRef ref;
-    bool is_indexed;  // it is the base of an index, and may be biased
-    bool is_boundary; // a variable starts here
+    bool is_indexed;    // it is the base of an index, and may be biased
+    bool is_boundary;   // a variable starts here
+    bool is_subtracted; // the index is, so it may be an end
 } Taken;
 
 typedef struct {
@@ -77,21 +78,24 @@ static const FrameVariable *variable_at(const Layout *l, int64_t offset) {
     return variable && variable->start <= offset ? variable : NULL;
 }
 
-// `b[n - 1]` has its base in whatever lies below `b`.
-static const FrameVariable *variable_indexed(const Layout *l, int64_t offset) {
-    const FrameVariable *inside = variable_at(l, offset), *above = variable_from(l, offset);
-    const FrameVariable *end = l->variables.at + l->variables.count;
-    for (above = inside ? inside + 1 : above; above && above < end; above++) {
-        int64_t distance = above->start - offset;
-        if (distance > LARGEST_BIAS)
-            break;
-        bool is_array = inside && (!inside->type || inside->type->kind == TYPE_ARRAY);
-        bool is_struct = inside && inside->type && inside->type->kind == TYPE_STRUCT;
-        if ((!above->type || type_is_aggregate(above->type)) && !is_struct &&
-            (!is_array || distance < offset - inside->start))
-            return above;
+// `b[n - 1]` has its base in whatever lies below `b`, and `b[size - n]` in what lies above it.
+static const FrameVariable *variable_indexed(const Layout *l, int64_t offset, bool is_subtracted) {
+    const FrameVariable *best = variable_at(l, offset);
+    int64_t nearest = LARGEST_BIAS + 1;
+    if (best && best->type && best->type->kind == TYPE_STRUCT && !is_subtracted)
+        return best;
+    VEC_EACH (variable, l->variables) {
+        bool is_inside =
+            offset - is_subtracted >= variable->start && offset - is_subtracted < variable->end;
+        int64_t distance = ABS(offset - (is_subtracted ? variable->end : variable->start));
+        distance = is_inside ? MIN(distance, LARGEST_BIAS) : distance;
+        if ((!variable->type || type_is_aggregate(variable->type)) &&
+            distance < nearest + is_inside) {
+            best = variable;
+            nearest = distance;
+        }
     }
-    return inside;
+    return best;
 }
 
 static bool only_clears(const Layout *l, IrRef user) {
@@ -117,8 +121,8 @@ static void note_use(Layout *l, IrRef user, uint32_t position, IrRef ref) {
     bool is_own = !is_address && op != IR_FILL && op != IR_COPY && !only_clears(l, user) &&
                   op != IR_VA_START && (has_root || !node->aux) && !is_summed;
     VEC_PUSH(l->scratch, l->taken,
-             (Taken){key_of(offset - (has_root ? bias : 0)), ref, is_summed && !has_root,
-                     is_own && l->trusts_roots});
+             (Taken){key_of(offset - (has_root ? bias : op == IR_SUB && !l->variables.count)), ref,
+                     is_summed && !has_root, is_own && l->trusts_roots, op == IR_SUB});
 }
 
 static void find_uses(Layout *l) {
@@ -192,9 +196,10 @@ static void place_undeclared(Layout *l, uint32_t index, uint32_t *home) {
         return;
     }
     bool is_boundary = next_boundary(l, index, start - 1) == start;
-    if (taken->is_indexed && !is_boundary && boundary - start < LARGEST_BIAS / 2) {
+    if (taken->is_indexed && !taken->is_subtracted && !is_boundary &&
+        boundary - start < LARGEST_BIAS / 2) {
         // It is placed once the array's own region is there.
-        Taken moved = {key_of(boundary), taken->ref, true, false};
+        Taken moved = {key_of(boundary), taken->ref, .is_indexed = true};
         memmove(l->taken.at + index, l->taken.at + index + 1,
                 (SORTED_RANK(l->taken, moved.key) - index - 1) * sizeof moved);
         l->taken.at[SORTED_RANK(l->taken, moved.key) - 1] = moved;
@@ -207,7 +212,9 @@ static void place_undeclared(Layout *l, uint32_t index, uint32_t *home) {
         *home = routine->regions.count + 1;
     region.home = *home - 1;
     if (l->trusts_roots && region.is_bounded)
-        region.slack = is_boundary ? 0 : taken->is_indexed ? LARGEST_BIAS : FARTHEST;
+        region.slack = is_boundary                                  ? 0
+                       : taken->is_indexed && !taken->is_subtracted ? LARGEST_BIAS
+                                                                    : FARTHEST;
     // In optimised code a pointer may be meant for the end of the variable below.
     const FrameVariable *variable = variable_at(l, start);
     if (variable && variable->start == start && variable->type && type_is_aggregate(variable->type))
@@ -220,8 +227,9 @@ static void place_taken(Layout *l) {
     VEC_EACH (taken, l->taken) {
         int64_t offset = offset_of(taken->key);
         const FrameVariable *variable = !l->routine->is_plain ? NULL
-                                        : taken->is_indexed   ? variable_indexed(l, offset)
-                                                              : variable_at(l, offset);
+                                        : taken->is_indexed
+                                            ? variable_indexed(l, offset, taken->is_subtracted)
+                                            : variable_at(l, offset);
         if (variable)
             l->routine->notes[taken->ref] = region_of_variable(l, variable);
         else

@@ -77,9 +77,9 @@ const ScanRule scan_rules[RULE_COUNT] = {
 #define USUAL (ALL & ~((RuleSet)1 << RULE_UNSIGNED_WRAP))
 
 static const ScanProfile profiles[] = {
-    {"standard", USUAL, 40000, 24, 2000000, 0},
-    {"fast", USUAL, 8000, 8, 500000, 0},
-    {"deep", ALL, 600000, 96, 20000000, 2},
+    {"standard", USUAL, 40000, 24, 150000, 0},
+    {"fast", USUAL, 8000, 8, 50000, 0},
+    {"deep", ALL, 600000, 96, 2000000, 2},
 };
 
 static RuleSet rules_named(const char *name) {

@@ -193,8 +193,8 @@ static void judge_unchecked(Explorer *x, IrOp op, Value a, Value b) {
         return;
     bool is_unsigned =
         number && (number->is_unsigned ||
-                   (!number->is_signed && range.low == full.low && range.high == full.high &&
-                    (range.least || range.most < full.most)));
+                   (!number->is_signed && op != IR_MUL && (range.least || range.most < full.most) &&
+                    (range.least == 1 || range.most == full.most - 1)));
     const char *type = arena_printf(x->arena, "a signed number of %u bits", size * 8);
     for (unsigned i = 0;
          !is_unsigned && (size < 4 || !x->path.frame->routine->unit->has_checks) && i < 2; i++)

@@ -34,6 +34,19 @@ static Excess judge(Explorer *x, const Linear *excess, int64_t element, bool onl
     return !only_sure && most <= element && was_tested(x, excess) ? EXCESS_BY_ONE : EXCESS_NONE;
 }
 
+// Tests of a size that we know nothing of lead down paths that its invariants rule out, so only
+// what holds for any size counts. An optimiser's loops have more such tests than the source had.
+static bool is_shown(Explorer *x, Excess excess, const Linear *sum, Term size, unsigned origin) {
+    bool is_opaque = size && term_origin(x, size) & ~FROM_FREE;
+    if (is_opaque && range_known(x, size, &(int64_t){0}))
+        return false;
+    if (!x->path.frame->routine->is_plain && (is_opaque || origin & ~FROM_FREE))
+        return excess == EXCESS_SURE
+                   ? !sum->count && is_opaque
+                   : excess == EXCESS_STEERED && origin & FROM_INPUT && !is_opaque;
+    return !is_opaque || excess == EXCESS_STEERED || !sum->count;
+}
+
 static const char *amount(Explorer *x, Term a, bool is_signed) {
     Range range = range_of(x, a);
     if (range.low == range.high)
@@ -118,7 +131,8 @@ static bool check_end(Explorer *x, const Access *access, Pointer at) {
     linear_add(x, &sum, size, -1, false);
     bool is_element = access->kind <= ACCESS_INDEXED;
     Excess excess = judge(x, &sum, is_element ? length.low : 1, object->kind == OBJECT_TEXT);
-    if (!excess)
+    if (!excess || !is_shown(x, excess, &sum, size,
+                             term_origin(x, at.offset) | term_origin(x, access->length)))
         return true;
     if (object->is_reported)
         return excess != EXCESS_SURE;
@@ -150,7 +164,9 @@ static bool check_start(Explorer *x, const Access *access, Pointer at) {
     Linear sum = {.constant = -slack};
     linear_add(x, &sum, at.offset, -1, true);
     Excess excess = judge(x, &sum, 0, object->kind == OBJECT_TEXT && !term_is_free(x, at.offset));
-    if (!excess || object->is_reported)
+    if (!excess || !is_shown(x, excess, &sum, 0, term_origin(x, at.offset)))
+        return true;
+    if (object->is_reported)
         return excess != EXCESS_SURE;
     Term goal = term_binary(x, IR_SLT, at.offset, term_word(x, -slack));
     Suspicion suspicion =

@@ -6,6 +6,9 @@ void detect_leaks(Explorer *x) {
     // A program's last blocks are often left to the system, and only its source can say otherwise.
     if (x->root->is_main && !x->root->unit->is_source)
         return;
+    // An optimised routine whose result no caller uses seems to have none.
+    if (!x->root->is_plain && !x->root->results.count)
+        return;
     const Object *lost = NULL;
     // The oldest is likeliest to hold the others.
     for (const Allocation *each = x->path.allocations; each; each = each->next) {

@@ -39,7 +39,8 @@ void detect_escape(Explorer *x, Value result) {
     Suspicion suspicion = {
         RULE_USE_AFTER_RETURN, .since = x->path.time, .subject = object_title(x, object),
         .identity = hash_with(object->owner->routine->index, (uint64_t)object->shift)};
-    fault_report(x, &suspicion, "the address of the local %s is returned", suspicion.subject);
+    fault_report(x, &suspicion, "the address of %s is returned, and it is gone by then",
+                 suspicion.subject);
 }
 
 static const char *wrong_with(Explorer *x, Pointer at, Family family) {
@@ -77,9 +78,10 @@ Object *detect_release(Explorer *x, Value address, Family family, const char *by
                      &(Suspicion){RULE_BAD_FREE, .since = object->born.time, .object = object,
                                   .subject = by},
                      "%s is given %s", by, wrong);
-    // What lies before an unknown pointer may be a header, or another block.
+    // An unknown pointer with an index may be to another block, and the standard streams stay.
     if (object->kind != OBJECT_HEAP &&
-        (object->kind != OBJECT_UNKNOWN || ir_op(x->terms, at.offset) != IR_CONST))
+        (object->kind != OBJECT_UNKNOWN || ir_op(x->terms, at.offset) != IR_CONST ||
+         term_origin(x, object->base) == FROM_SYSTEM))
         return NULL;
     Spot now = spot_now(x);
     PATH_SET(x, object->freed, arena_copy(x->arena, &now, sizeof now));

@@ -3,16 +3,19 @@
 
 enum { NULL_PAGE = 4096 };
 
-static bool is_within(const Activation *frame, const Activation *ancestor) {
-    while (frame && frame != ancestor)
-        frame = frame->caller;
-    return frame;
+// A request for no bytes may give NULL, and programs allow for that.
+static Term fails(Explorer *x, const Object *object) {
+    Term is_null = term_is_zero(x, object->base);
+    return object->size
+               ? term_binary(x, IR_AND, is_null, term_not(x, term_is_zero(x, object->size)))
+               : is_null;
 }
 
 static void report_null(Explorer *x, Spot origin, const char *note, const Object *object,
                         const char *by) {
-    Suspicion suspicion = {RULE_NULL, .origin = origin, .origin_note = note, .object = object,
-                           .subject = by};
+    Suspicion suspicion = {RULE_NULL,        object ? fails(x, object) : 0,
+                           .origin = origin, .origin_note = note,
+                           .object = object, .subject = by};
     if (by)
         fault_report(x, &suspicion, "a null pointer is passed to %s", by);
     else
@@ -23,7 +26,7 @@ static void report_null(Explorer *x, Spot origin, const char *note, const Object
 static void report_unchecked(Explorer *x, Object *object, const char *by) {
     Suspicion suspicion = {
         RULE_UNCHECKED,
-        term_is_zero(x, object->base),
+        fails(x, object),
         .origin = object->born,
         .origin_note = arena_printf(x->arena, "%s may return NULL", object->maker),
         .subject = object->maker,
@@ -52,7 +55,7 @@ Pointer detect_null(Explorer *x, Value address, const char *by) {
         const Decision *test = symbol->null_since;
         // A callee's test of what it is given is only caution. And a sum may have another base.
         bool is_meant =
-            test && (object->may_be_null || (is_within(x->path.frame, test->spot.frame) &&
+            test && (object->may_be_null || (frame_is_within(x->path.frame, test->spot.frame) &&
                                              ir_op(x->terms, at.offset) == IR_CONST));
         if (object->may_be_null && !test)
             report_unchecked(x, object, by);

@@ -29,8 +29,14 @@ static Term compare_pointers(Explorer *x, IrOp op, Term a, Term b) {
     }
     const Object *known = is_known(first) ? first : second;
     Term other = known == first ? b : a;
-    if (!is_equality || !is_known(known) || !range_of(x, known->base).least ||
-        ir_op(x->terms, other) == IR_CONST)
+    if (!is_equality || !is_known(known) || ir_is_const(x->terms, other, 0))
+        return 0;
+    if (ir_op(x->terms, other) == IR_CONST)
+        return known->may_be_null && !range_of(x, known->base).least &&
+                       known->base != (known == first ? a : b)
+                   ? 0
+                   : term_const(x, 1, op == IR_NE);
+    if (!range_of(x, known->base).least)
         return 0;
     // Nothing that we know nothing of points to what was never given away.
     bool is_private = !known->store->is_shared && !known->entity;
@@ -321,7 +327,9 @@ static void run_check(Explorer *x, const IrNode *exit, uint32_t handler, bool fa
     const Routine *routine = x->path.frame->routine;
     const Check *check = &routine->checks.at[routine->blocks[handler].check - 1];
     const IrBlock *block = &routine->f->blocks.at[handler];
-    if (check->kind == CHECK_OTHER || block->phis.count)
+    // An index that only makes an address is left to the checks of what uses that.
+    if (check->kind == CHECK_OTHER || block->phis.count ||
+        (check->kind == CHECK_INDEX && !check->access))
         return;
     bool needs_condition = check->kind == CHECK_INDEX || check->kind == CHECK_SHIFT;
     Term fails = needs_condition ? execute_value(x, exit->a).term : term_const(x, 1, fails_if);

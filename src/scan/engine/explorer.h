@@ -65,6 +65,7 @@ typedef struct {
     uint32_t havocs, forks, counted_forks;
     uint32_t needs;          // as in Summary
     bool has_filled_globals; // with something that a callee's faults may depend on
+    bool is_corrupt;
     const Decision *decisions;
     const Relation *relations;
     const Allocation *allocations;
@@ -135,6 +136,7 @@ struct Explorer {
     Faults *faults;
     ScanCounts *counts;
     Prover *prover;
+    uint32_t solver_cutoffs;
 };
 
 static inline TermInfo *term_info(const Explorer *x, Term a) {
@@ -155,6 +157,12 @@ static inline IrNode term_node(const Explorer *x, Term a) {
 
 static inline Value value_of(Term a) {
     return (Value){a, 0};
+}
+
+static inline bool frame_is_within(const Activation *frame, const Activation *ancestor) {
+    while (frame && frame != ancestor)
+        frame = frame->caller;
+    return frame;
 }
 
 static inline Spot spot_now(const Explorer *x) {

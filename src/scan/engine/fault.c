@@ -32,7 +32,7 @@ static unsigned count_doubts(const Explorer *x, const Suspicion *suspicion) {
     for (const Decision *each = x->path.decisions; each && count < MOST_DOUBTED;
          each = each->next) {
         bool is_own = start.frame && each->spot.time == suspicion->origin.time;
-        if (!each->is_branch || is_own)
+        if (!each->is_branch || (is_own && each->doubt < 2 && start.frame->routine->is_plain))
             continue;
         // The last test before the origin is what led there.
         bool is_last = each->spot.time < since;
@@ -119,13 +119,13 @@ static void write_trace(Explorer *x, const Suspicion *suspicion, Spot at, Fault 
     fault->is_late = suspicion->note;
     if (suspicion->note)
         add_event(&t, spot_now(x), suspicion->note);
-    if (suspicion->note && !(object && object->born.time == at.time))
+    if (suspicion->note && !object)
         add_event(&t, at, "it is read here");
     add_event(&t, suspicion->origin, suspicion->origin_note);
     if (suspicion->source)
         add_event(&t, suspicion->source->spot, source_note(x, suspicion->source));
     if (object && object->maker)
-        add_event(&t, object->born, arena_printf(x->arena, "%s makes it", object->maker));
+        add_event(&t, object->born, arena_printf(x->arena, "it comes from %s", object->maker));
     else if (object && object->owner && object->owner != at.frame)
         add_calls(&t, object->owner);
     add_calls(&t, at.frame);
@@ -189,6 +189,30 @@ static uint64_t step_hash(uint64_t hash, Step step) {
     return hash_with(hash_with(hash, step.routine ? step.routine->index : 0), step.address);
 }
 
+// The spot, or the call that leads to it, in the innermost routine that also holds `other`.
+static Step beside(Spot spot, Spot other) {
+    while (!frame_is_within(other.frame, spot.frame))
+        spot = spot.frame->call;
+    return step_at(spot, NULL);
+}
+
+// One free that comes too soon, or one input that overruns one buffer, is one fault wherever it
+// shows.
+static uint64_t key_of(const Suspicion *suspicion, const Fault *fault, Spot at) {
+    Rule rule = suspicion->rule;
+    const Object *object = suspicion->object;
+    if (suspicion->identity)
+        return hash_with(rule, suspicion->identity);
+    if (rule == RULE_USE_AFTER_FREE || rule == RULE_DOUBLE_FREE)
+        return step_hash(rule, beside(suspicion->origin, at));
+    if (rule > RULE_UNDERREAD || !suspicion->source || !object || object->entity)
+        return step_hash(step_hash(rule, fault->at), fault->origin);
+    uint64_t buffer = step_hash((uint64_t)object->shift, step_at(object->born, NULL));
+    return step_hash(step_hash(hash_with(hash_with(rule, buffer), at.frame->routine->index),
+                               step_at(suspicion->source->spot, NULL)),
+                     fault->origin);
+}
+
 bool fault_report(Explorer *x, const Suspicion *suspicion, const char *format, ...) {
     Rule rule = suspicion->rule;
     if (x->is_over || !fault_is_wanted(x, rule))
@@ -198,11 +222,19 @@ bool fault_report(Explorer *x, const Suspicion *suspicion, const char *format, .
     Fault fault = {rule, .at = step_at(at, NULL),
                    .origin = origin.frame ? step_at(origin, NULL) : (Step){0},
                    .instruction = step_at(spot_now(x), NULL), .doubts = count_doubts(x, suspicion)};
-    fault.key = suspicion->identity ? hash_with(rule, suspicion->identity)
-                                    : step_hash(step_hash(rule, fault.at), fault.origin);
-    if (is_known(x, suspicion, fault.key))
+    fault.key = key_of(suspicion, &fault, at);
+    // Once memory is corrupt, what else goes wrong with it is no fault of its own.
+    bool corrupts = rule <= RULE_BAD_FREE;
+    if (x->path.is_corrupt && (rule == RULE_MEMORY_LEAK || rule == RULE_UNINITIALISED ||
+                               (rule == RULE_OVERREAD && !suspicion->goal)))
+        return false;
+    if (is_known(x, suspicion, fault.key)) {
+        x->path.is_corrupt |= corrupts;
         return true;
-    if (fault.doubts > scan_rules[rule].doubts + x->profile->more_doubts +
+    }
+    // An optimiser copies code onto paths that the source never had.
+    unsigned doubts = scan_rules[rule].doubts / (at.frame->routine->is_plain ? 1U : 2U);
+    if (fault.doubts > doubts + x->profile->more_doubts +
                            (suspicion->is_steered ? (unsigned)STEERED_DOUBTS : 0) ||
         ++*map_at(x, hash_with(KEY_FAULT, fault.key)) > MOST_TRIES)
         return false;
@@ -211,6 +243,7 @@ bool fault_report(Explorer *x, const Suspicion *suspicion, const char *format, .
     x->is_over |= answer == ANSWER_NO && !suspicion->goal;
     if (answer != ANSWER_YES)
         return false;
+    x->path.is_corrupt |= corrupts;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);

@@ -139,6 +139,14 @@ static void expand(Explorer *x, Linear *sum, Term a, int64_t factor, bool is_sig
         expand(x, sum, node.a, factor, node.op == IR_SEXT, depth);
         return;
     }
+    if (node.op == IR_SEXT) {
+        Linear inner = {0};
+        expand(x, &inner, node.a, 1, true, depth + 1);
+        if (fits(x, &inner, node.size, false)) {
+            add_sum(x, sum, &inner, factor);
+            return;
+        }
+    }
     for (unsigned reading = 0; depth < DEEPEST_SUM && reading < 2; reading++) {
         Linear inner = {0};
         if (!unwrapped(x, &inner, node, is_signed != reading, depth) || inner.is_lost)

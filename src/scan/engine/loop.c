@@ -4,7 +4,13 @@
 // may then leave the loop. In `for (i = 0; i <= n; i++)` that one has i = 3 + k, with 2 + k <= n.
 #include "scan/engine/explorer.h"
 
-enum { MOST_ROUNDS = 130, MOST_ROUND_STEPS = 6000, MOST_CELLS = 24, LONGEST_RUN = 1 << 30 };
+enum {
+    MOST_ROUNDS = 130,
+    MOST_ROUND_STEPS = 6000,
+    MOST_CELLS = 24,
+    SMALL_STEP = 8,
+    LONGEST_RUN = 1 << 30
+};
 
 typedef enum { PHASE_FIRST, PHASE_TRIAL, PHASE_LAST } Phase;
 
@@ -216,6 +222,10 @@ static void generalise(Explorer *x, LoopRun *run, Cell cell, Term first, Term se
                           term_times(x, term_resize(x, run->counter, size, false), step));
         cell_set(x, &cell, now);
         cell.expected = term_plus(x, now, step);
+    } else if (step > 0 && step <= SMALL_STEP && step_between(x, first, second) > 0 &&
+               step_between(x, first, second) <= SMALL_STEP && run->previous->forks != run->forks) {
+        // A cursor whose step varies. The paths on which it takes each step twice cover it.
+        x->is_over = x->has_pruned = true;
     } else if (!term_info(x, now)->symbol && !(term_origin(x, now) & FROM_UNDEFINED) &&
                !(term_node(x, now).op >= IR_ZEXT && term_node(x, now).op <= IR_EXTRACT &&
                  term_info(x, term_node(x, now).a)->symbol)) {

@@ -396,6 +396,15 @@ void memory_write(Explorer *x, Pointer at, Write write) {
     int64_t size;
     if (!made->is_exact && at.object->size && range_known(x, at.object->size, &size))
         made->high = MIN(made->high, at.object->shift + size);
+    for (uint32_t i = 0;
+         !made->is_exact && at.object->region && i < at.object->owner->routine->neighbours.count;
+         i++) {
+        int64_t start = at.object->owner->routine->neighbours.at[i].start;
+        made->high =
+            start > made->low && start > at.object->shift + 8 && made->kind != WRITE_UNKNOWN
+                ? MIN(made->high, start)
+                : made->high;
+    }
     if (!made->is_exact && at.object->kind != OBJECT_UNKNOWN)
         made->low = MAX(made->low, at.object->shift - at.object->slack);
     PATH_SET(x, store->log, made);

@@ -138,10 +138,10 @@ static Term without(Explorer *x, Term a, Term base) {
         return term_word(x, 0);
     if (node.op == IR_ADD && (node.a == base || node.b == base))
         return node.a == base ? node.b : node.a;
-    for (unsigned i = 0; i < (node.op == IR_ADD ? 2 : node.op == IR_SUB); i++) {
+    for (unsigned i = 0; (node.op == IR_ADD || node.op == IR_SUB) && i < 2; i++) {
         Term rest = without(x, node.in[i], base);
         if (rest)
-            return term_binary(x, node.op, rest, node.in[1 - i]);
+            return term_binary(x, node.op, i ? node.a : rest, i ? rest : node.b);
     }
     return 0;
 }

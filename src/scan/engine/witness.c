@@ -2,7 +2,7 @@
 // which the IR's evaluator then checks; the solver gets the rest.
 #include "scan/engine/explorer.h"
 
-enum { MOST_BYTES = 4096, MOST_GUESSED = 200 };
+enum { MOST_BYTES = 4096, MOST_GUESSED = 200, MOST_CUTOFFS = 2, SOLVER_STEPS = 2000 };
 
 typedef enum { GUESS_SMALL, GUESS_HIGH, GUESS_LOW, GUESS_MOST, GUESS_COUNT } Guess;
 
@@ -12,6 +12,7 @@ typedef struct {
     uint32_t count;     // of the terms
     bool *used, *in_goal;
     Uint128 *values;
+    uint32_t cost; // in steps
 } Search;
 
 static void mark_operands(const Explorer *x, bool *marks, uint32_t count) {
@@ -29,8 +30,8 @@ static uint64_t picked(Range range, unsigned size, Guess guess) {
     return range.high >= 0 ? range.least : range.most;
 }
 
-// Returns whether every condition holds. Unless `all`, it only computes what they need.
-static bool evaluate(const Search *s, bool all) {
+// Unless `all`, it only computes what the conditions need.
+static void evaluate(const Search *s, bool all) {
     Explorer *x = s->x;
     for (Term a = 1; a < s->count; a++) {
         const IrNode *node = &x->terms->nodes[a];
@@ -43,52 +44,99 @@ static bool evaluate(const Search *s, bool all) {
         else if (!ir_ops[node->op].operands || !ir_evaluate(x->terms, node, in, &s->values[a]))
             s->values[a] = node->imm;
     }
-    VEC_EACH (condition, s->conditions)
-        if (!s->values[*condition])
-            return false;
-    return true;
 }
 
-static bool pin(const Search *s, Term symbol, Guess guess) {
+// A conflict is left for the evaluator to find.
+static void pin(const Search *s, Term symbol, Guess guess) {
     Explorer *x = s->x;
     unsigned size = term_size(x, symbol);
     uint64_t value = picked(range_of(x, symbol), size, guess);
     s->values[symbol] = value;
-    if (!range_narrow(x, symbol, range_wrapped(value, value, size)))
-        return false;
+    range_narrow(x, symbol, range_wrapped(value, value, size));
+    for (uint32_t i = 0; i < MIN(s->conditions.count, MOST_GUESSED); i++)
+        if (term_info(x, s->conditions.at[i])->symbols & term_info(x, symbol)->symbols)
+            path_narrow(x, s->conditions.at[i], true);
+}
+
+// Marks the terms that the conditions are made of.
+static void mark_used(Search *s) {
+    memset(s->used, 0, s->count);
     VEC_EACH (condition, s->conditions)
-        if (term_info(x, *condition)->symbols & term_info(x, symbol)->symbols &&
-            !path_narrow(x, *condition, true))
-            return false;
-    return true;
+        s->used[*condition] = true;
+    mark_operands(s->x, s->used, s->count);
 }
 
-static bool try_guess(const Search *s, Guess guess) {
-    Explorer *x = s->x;
-    uint32_t trail = x->trail.count;
-    bool holds = true;
-    for (unsigned pass = 0; pass < 2; pass++)
-        VEC_EACH (symbol, x->symbols)
-            if (holds && s->used[*symbol] && s->in_goal[*symbol] != pass)
-                holds = pin(s, *symbol, pass ? GUESS_SMALL : guess);
-    path_undo(x, trail);
-    return holds && evaluate(s, false);
+static Term leader_of(Term *leaders, Term a) {
+    while (leaders[a] != a)
+        a = leaders[a] = leaders[leaders[a]];
+    return a;
 }
 
-static Answer search(const Search *s, bool needs_values) {
+// By term, the leader of those that are joined to it by their symbols.
+static void find_groups(const Search *s, Term *leaders) {
+    for (Term a = 0; a < s->count; a++) {
+        const IrNode *node = &s->x->terms->nodes[a];
+        leaders[a] = a;
+        for (unsigned i = 0; s->used[a] && i < ir_ops[node->op].operands; i++)
+            if (term_info(s->x, node->in[i])->symbols)
+                leaders[leader_of(leaders, node->in[i])] = a;
+    }
+}
+
+// Groups of conditions that share no symbol are guessed apart, so the solver gets only the hard
+// ones.
+static Indices guess_groups(Search *s) {
+    Explorer *x = s->x;
+    Indices all = s->conditions, hard = {0};
+    g_autofree Term *leaders = g_new(Term, s->count);
+    g_autofree bool *is_done = g_new0(bool, s->count);
+    g_autofree bool *holds = g_new0(bool, s->count);
+    find_groups(s, leaders);
+    for (Guess guess = 0; guess < GUESS_COUNT; guess++) {
+        uint32_t trail = x->trail.count;
+        for (unsigned pass = 0; pass < 2; pass++)
+            VEC_EACH (symbol, x->symbols)
+                if (s->used[*symbol] && s->in_goal[*symbol] != pass &&
+                    !is_done[leader_of(leaders, *symbol)])
+                    pin(s, *symbol,
+                        pass && leader_of(leaders, *symbol) == leader_of(leaders, all.at[0])
+                            ? GUESS_SMALL
+                            : guess);
+        path_undo(x, trail);
+        evaluate(s, false);
+        memset(holds, true, s->count);
+        VEC_EACH (condition, all)
+            holds[leader_of(leaders, *condition)] &= s->values[*condition] != 0;
+        hard.count = 0;
+        VEC_EACH (condition, all)
+            if (!(is_done[leader_of(leaders, *condition)] = holds[leader_of(leaders, *condition)]))
+                VEC_PUSH(x->arena, hard, *condition);
+        if (!hard.count)
+            break;
+    }
+    return hard;
+}
+
+static Answer search(Search *s, bool needs_values) {
     Explorer *x = s->x;
     uint32_t trail = x->trail.count;
-    Answer answer = path_narrow(x, s->conditions.at[0], true) ? ANSWER_UNKNOWN : ANSWER_NO;
-    for (Guess guess = 0;
-         answer == ANSWER_UNKNOWN && guess < GUESS_COUNT && s->conditions.count < MOST_GUESSED;
-         guess++)
-        answer = try_guess(s, guess) ? ANSWER_YES : ANSWER_UNKNOWN;
+    bool is_possible = path_narrow(x, s->conditions.at[0], true);
+    Indices all = s->conditions, hard = is_possible ? guess_groups(s) : all;
     path_undo(x, trail);
-    if (answer != ANSWER_UNKNOWN || needs_values)
-        return answer;
+    if (!is_possible || !hard.count)
+        return is_possible ? ANSWER_YES : ANSWER_NO;
+    if (needs_values && hard.at[0] == all.at[0])
+        return ANSWER_NO;
+    s->conditions = hard;
+    mark_used(s);
     x->counts->solver_queries++;
-    answer = prover_ask(x, &s->conditions, s->used, s->values);
+    Answer answer = x->solver_cutoffs < MOST_CUTOFFS ? prover_ask(x, &hard, s->used, s->values)
+                                                     : ANSWER_UNKNOWN;
     x->counts->solver_cutoffs += answer == ANSWER_UNKNOWN;
+    x->solver_cutoffs += answer == ANSWER_UNKNOWN;
+    s->cost = SOLVER_STEPS;
+    s->conditions = all;
+    mark_used(s);
     return answer;
 }
 
@@ -169,17 +217,16 @@ Answer witness_find(Explorer *x, Term goal, bool needs_values, Witness *witness)
     g_autofree bool *used = s.used = g_new0(bool, s.count);
     g_autofree bool *in_goal = s.in_goal = g_new0(bool, s.count);
     g_autofree Uint128 *values = s.values = g_new0(Uint128, s.count);
-    VEC_EACH (condition, s.conditions)
-        used[*condition] = true;
+    mark_used(&s);
     in_goal[s.conditions.at[0]] = true;
-    mark_operands(x, used, s.count);
+
     mark_operands(x, in_goal, s.count);
     Answer answer = search(&s, needs_values);
     x->counts->queries++;
     x->counts->refuted += answer == ANSWER_NO;
     if (answer == ANSWER_YES)
         *witness = describe(&s);
-    x->steps = steps + s.conditions.count;
-    (void)values;
+    x->steps = steps + s.conditions.count + s.cost;
+    (void)used, (void)values;
     return answer;
 }

@@ -13,8 +13,10 @@ typedef struct {
 static int read_amount(const char **at) {
     if (**at == '*')
         return ++*at, -2;
-    return g_ascii_isdigit(**at) ? (int)MIN(g_ascii_strtoull(*at, (char **)at, 10), LONGEST_TEXT)
-                                 : -1;
+    if (!g_ascii_isdigit(**at))
+        return -1;
+    uint64_t amount = g_ascii_strtoull(*at, (char **)at, 10);
+    return (int)MIN(amount, LONGEST_TEXT);
 }
 
 static Conversion next_conversion(const Invocation *call, const char *format, const char **at,
@@ -33,7 +35,7 @@ static Conversion next_conversion(const Invocation *call, const char *format, co
         read_amount(at);
     if (**at == '.') {
         ++*at;
-        c.precision = MAX(read_amount(at), -2);
+        c.precision = read_amount(at);
         c.precision += c.precision == -1;
     }
     for (; **at && strchr("hlLqjzt", **at); ++*at) {
