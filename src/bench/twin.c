@@ -73,6 +73,9 @@ static void add_starts(json_t *starts, Elf *elf, Elf_Scn *table, size_t names) {
         g_regex_new("\\.cold|_veneer$|_from_(arm|thumb)$|^e843419@", 0, 0, NULL);
     g_autoptr(GHashTable) imports = g_hash_table_new(g_str_hash, g_str_equal);
     Elf_Data *data = elf_getdata(table, NULL);
+    // A twin that was made from a PE file has lost the types of its local symbols.
+    GElf_Ehdr top;
+    bool is_converted = gelf_getehdr(elf, &top) && top.e_machine == EM_NONE;
     size_t section_names = 0;
     elf_getshdrstrndx(elf, &section_names);
     GElf_Sym symbol;
@@ -86,9 +89,11 @@ static void add_starts(json_t *starts, Elf *elf, Elf_Scn *table, size_t names) {
             if (g_str_has_prefix(name, "__imp_") &&
                 g_strcmp0(elf_strptr(elf, section_names, header.sh_name), ".idata") == 0)
                 g_hash_table_add(imports, (char *)name + strlen("__imp_"));
-            if (!pass || (type != STT_FUNC && type != STT_GNU_IFUNC) ||
-                !(header.sh_flags & SHF_EXECINSTR) || g_hash_table_contains(imports, name) ||
-                g_regex_match(other, name, 0, NULL))
+            bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC ||
+                               (is_converted && GELF_ST_BIND(symbol.st_info) == STB_LOCAL &&
+                                *name && *name != '.');
+            if (!pass || !is_function || !(header.sh_flags & SHF_EXECINSTR) ||
+                g_hash_table_contains(imports, name) || g_regex_match(other, name, 0, NULL))
                 continue;
             g_autofree char *key = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", symbol.st_value);
             json_t *start = get_or_make(starts, key, json_object);

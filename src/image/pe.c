@@ -388,6 +388,7 @@ static void load(PeLoader *l) {
     VEC_EACH (section, image->sections)
         if (g_str_has_prefix(section->name, ".eh_fram"))
             image_read_frames(image, section->address);
+    pe_find_thunks(l);
     pe_add_thread(l);
     image->is_static = image->kind == IMAGE_EXECUTABLE && !imports_c_library(image);
 }

@@ -73,3 +73,6 @@ bool coff_is_made_up(const char *name);
 // The address of a defined symbol, which joins the image's if it is a name that the program gave.
 uint64_t coff_define(PeLoader *l, const CoffSymbol *symbol);
 void pe_read_symbols(PeLoader *l);
+
+// pe_thunks.c
+void pe_find_thunks(PeLoader *l);

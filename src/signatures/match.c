@@ -136,7 +136,10 @@ static void judge_function(const Matcher *m, uint64_t target, const char *name, 
     bool may_be = symbol && g_str_equal(symbol->name, name);
     for (uint32_t i = 0; callee && i < callee->patterns.count && !may_be; i++)
         may_be = has_name(callee->patterns.at[i], name);
-    j->agreeing += may_be && (!callee || callee->is_known);
+    // Only a library calls its own inner functions.
+    bool is_inner = *name == '_' && !library_find(m->program->types, name);
+    if (may_be && (!callee || callee->is_known))
+        j->agreeing += is_inner ? ENOUGH / LINK_WORTH : 1;
     j->differing += !may_be && (callee ? g_hash_table_contains(m->names, name) : symbol != NULL);
 }
 

@@ -1,6 +1,8 @@
 // Turns the graph of a finished trace into blocks, and notes what it says about other code.
 #include "program/discover/trace.h"
 
+enum { MAX_PROLOGUE = 6 };
+
 typedef struct {
     uint64_t address;
     uint32_t first, last; // steps
@@ -111,6 +113,12 @@ static bool looks_like_start(const Trace *t, const CodeBlock *block, const Step 
            (map_is_aligned(t->d, block->address) && first->predecessors == 1);
 }
 
+// Conditional instructions are traced with jumps of their own: see arch_within.
+static bool is_plain_jump(const Trace *t, const Step *step) {
+    return step->flow == FLOW_JUMP && !step->context && !step->next_context &&
+           !(t->d->image->mode_bit && step->address % 4 == 2);
+}
+
 // A home with no known end may hold a function that is only tail-called. Nothing crosses its
 // start but jumps to it, made with the frame gone.
 static void propose_cuts(Trace *t, Runs runs, Arena *notes) {
@@ -124,7 +132,7 @@ static void propose_cuts(Trace *t, Runs runs, Arena *notes) {
             bool at_home = trace_is_home(t, blocks[i].address);
             uint32_t from = at_home ? i : 0;
             bool jumps = at_home && from < *successor && blocks[i].exit == EXIT_NEXT &&
-                         t->steps.at[runs.at[i].last].flow == FLOW_JUMP;
+                         is_plain_jump(t, &t->steps.at[runs.at[i].last]);
             crossings[MIN(from, *successor) + 1]++;
             crossings[MAX(from, *successor) + !jumps]--;
         }
@@ -170,14 +178,21 @@ void blocks_build(Trace *t, Arena *blocks, Arena *notes) {
         VEC_PUSH(notes, routine->data, *data);
     VEC_EACH (reference, t->references) {
         routine->names_anchor |= *reference == t->d->image->anchor;
-        if (map_is_code(t->d, *reference) && !SORTED_FIND(t->data, *reference))
-            VEC_PUSH(notes, routine->taken, *reference);
+        uint64_t address = program_resolve(t->d->program, *reference);
+        if (map_is_code(t->d, address) && !SORTED_FIND(t->data, address))
+            VEC_PUSH(notes, routine->taken, address);
     }
     VEC_EACH (departure, t->departures)
         if (trace_is_balanced(t, *departure))
             VEC_PUSH(notes, routine->proposals, t->steps.at[*departure].target);
     if (!routine->bounded)
         propose_cuts(t, runs, notes);
+    routine->calls_from_own_frame = false;
+    for (uint32_t i = 0;
+         !routine->bounded && routine->has_returns && i < MIN(t->steps.count, MAX_PROLOGUE); i++)
+        routine->calls_from_own_frame |=
+            t->steps.at[i].pushes && trace_is_home(t, t->steps.at[i].address) &&
+            literals_saves_link(t->d, t->steps.at[i].address, t->values);
     routine->unbalanced = !routine->evidence && is_unbalanced(t);
     if (function->failure)
         function->failure = arena_printf(blocks, "%s", function->failure);

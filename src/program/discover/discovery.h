@@ -45,10 +45,11 @@ struct Routine {
     bool keeps_tables; // its tables hold labels that it also uses as values
     bool unbalanced;   // it returns with another stack than it got; tested in gaps only
     bool has_returns, names_addresses, names_anchor;
-    bool uses_depth;  // its trace asked how deep the stack was
-    bool examined;    // since it was last traced
-    bool moves_stack; // it has just been found to, so its callers may be wrong
-    bool rechecked;   // for that reason, which happens once
+    bool calls_from_own_frame; // it saves the link register at home, and later returns
+    bool uses_depth;           // its trace asked how deep the stack was
+    bool examined;             // since it was last traced
+    bool moves_stack;          // it has just been found to, so its callers may be wrong
+    bool rechecked;            // for that reason, which happens once
     // A computed jump may go to any label that it names. Those that several instructions build are
     // found after a trace, so it is traced again while they grow.
     bool seeks_labels;
@@ -104,7 +105,7 @@ typedef struct {
 
     uint8_t alignment;             // that compilers give to functions
     RegisterSet scratch_registers; // that a stub may change
-    bool has_stub_section;
+    bool has_stub_section;         // for its imports
     VEC(Stub) new_stubs;
     VEC(ByteRange) stub_code;  // of those that lie among the functions
     VEC(Candidate) candidates; // starts for the next round

@@ -7,6 +7,7 @@ typedef VEC(ByteRange) ByteRanges;
 
 typedef struct {
     uint64_t address, end; // of its bytes
+    bool meets_data;       // at its end
     Addresses found;
 } Gap;
 
@@ -122,6 +123,15 @@ static uint64_t next_taken(const GapSearch *search, uint64_t byte, uint64_t end)
     return next < search->taken.count ? MIN(search->taken.at[next], end) : end;
 }
 
+// Where pointers are sure, one says better than a guess where a function starts.
+static bool falls_into_taken(const GapSearch *search, const Routine *trial) {
+    const CodeBlock *first = trial->function.blocks.at;
+    return search->d->arch->code_alignment > 1 && !search->d->image->fixed &&
+           !SORTED_FIND(search->taken, first->address) &&
+           SORTED_RANK(search->taken, first->address) !=
+               SORTED_RANK(search->taken, first->address + MAX(first->size, 1) - 1);
+}
+
 // A trial that began in data may have run on into a function.
 static uint64_t start_within(const GapSearch *search, const Routine *trial, Arena *values) {
     const Discovery *d = search->d;
@@ -129,7 +139,10 @@ static uint64_t start_within(const GapSearch *search, const Routine *trial, Aren
     for (uint64_t at = map_byte(d, first) + d->arch->code_alignment; at < map_byte(d, trial->reach);
          at += d->arch->code_alignment) {
         uint64_t address = code_at(search, at);
-        if ((first & ~address & d->image->mode_bit) || literals_saves_link(d, address, values))
+        if ((first & ~address & d->image->mode_bit) ||
+            (!d->image->fixed && SORTED_FIND(search->taken, address) &&
+             address < first + trial->function.blocks.at->size) ||
+            literals_saves_link(d, address, values))
             return at;
     }
     return trial->reach;
@@ -149,7 +162,8 @@ static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned w
             trial = (Routine){.function.address = at | d->image->mode_bit};
             routine_trace(d, &trial, scratch, scratch, scratch, &own->values);
         }
-        bool overlaps = d->arch->code_alignment > 1 && map_byte(d, trial.reach) > gap->end;
+        bool overlaps = (gap->meets_data && map_byte(d, trial.reach) > gap->end) ||
+                        falls_into_taken(search, &trial);
         if (!overlaps && is_function(search, &trial) && !(is_raw && is_doubtful(search, &trial)))
             VEC_PUSH(&own->notes, gap->found, trial.function.address);
         else if (is_raw)
@@ -169,7 +183,8 @@ static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned w
     }
 }
 
-static ByteRanges covered_code(const Discovery *d, Arena *arena) {
+static ByteRanges covered_code(const Discovery *d, Addresses *literals, Arena *arena) {
+    enum { MAX_DEAD_BYTES = 4 };
     ByteRanges covered = {0};
     VEC_EACH (extent, d->extents)
         VEC_PUSH(arena, covered,
@@ -184,12 +199,25 @@ static ByteRanges covered_code(const Discovery *d, Arena *arena) {
             VEC_PUSH(
                 arena, covered,
                 (ByteRange){map_byte(d, start->address), MAX(routine->reach - start->address, 1)});
-        VEC_EACH (block, routine->function.blocks)
+        bool stops = false;
+        VEC_EACH (block, routine->function.blocks) {
+            stops |=
+                block->exit == EXIT_NO_RETURN && block->address + block->size == routine->reach;
             if (block->size && routine_is_away(routine, block->address))
                 VEC_PUSH(arena, covered, (ByteRange){map_byte(d, block->address), block->size});
-        VEC_EACH (data, routine->data)
-            VEC_PUSH(arena, covered, *data);
+        }
+        VEC_EACH (data, routine->data) {
+            // Dead code may lie between a function and its literals.
+            uint64_t dead = data->address - map_byte(d, routine->reach);
+            dead = dead <= MAX_DEAD_BYTES ||
+                           (stops && data->address > routine->reach && data->address < routine->end)
+                       ? dead
+                       : 0;
+            VEC_PUSH(arena, covered, (ByteRange){data->address - dead, data->size + dead});
+            VEC_PUSH(arena, *literals, data->address);
+        }
     }
+    SORTED_SORT(*literals);
     SORTED_SORT(covered);
     return covered;
 }
@@ -199,7 +227,8 @@ bool gaps_fill(Discovery *d) {
     GapSearch search = {.d = d};
     search.taken = starts_list_taken(d, &arena);
     SORTED_UNIQUE(search.taken);
-    ByteRanges covered = covered_code(d, &arena);
+    Addresses literals = {0};
+    ByteRanges covered = covered_code(d, &literals, &arena);
     uint32_t next = 0;
     VEC_EACH (section, d->image->sections) {
         if (section->kind != SECTION_CODE || !section->bytes)
@@ -209,7 +238,10 @@ bool gaps_fill(Discovery *d) {
         for (; next < covered.count && covered.at[next].address < end; next++) {
             const ByteRange *range = &covered.at[next];
             if (at < range->address)
-                VEC_PUSH(&arena, search.gaps, (Gap){.address = at, .end = range->address});
+                VEC_PUSH(&arena, search.gaps,
+                         (Gap){.address = at,
+                               .end = range->address,
+                               .meets_data = SORTED_FIND(literals, range->address)});
             at = MAX(at, range->address + range->size);
         }
         if (at < end)

@@ -75,8 +75,8 @@ Addresses starts_list_taken(Discovery *d, Arena *arena) {
         const ImageSection *section = image_section(d->image, pointer->address);
         if (section && (section->kind == SECTION_DATA || section->kind == SECTION_THREAD) &&
             !(table && pointer->address - table->address < table->size) &&
-            map_is_code(d, pointer->target))
-            VEC_PUSH(arena, all, pointer->target);
+            map_is_code(d, program_resolve(d->program, pointer->target)))
+            VEC_PUSH(arena, all, program_resolve(d->program, pointer->target));
     }
     return all;
 }
@@ -134,6 +134,9 @@ bool starts_add_taken(Discovery *d) {
 // Whether the routine jumps into the middle of a function, as a cold part or dead code does. The
 // function that a cold part belongs to enters its middle too, but from above.
 bool starts_strays(const Discovery *d, const Routine *routine) {
+    // Hand-written functions share code, but no part of one saves the link register for a call.
+    if (routine->calls_from_own_frame)
+        return false;
     VEC_EACH (block, routine->function.blocks) {
         const Routine *around = block->size && routine_is_away(routine, block->address)
                                     ? map_routine_around(d, block->address)
@@ -154,6 +157,15 @@ typedef struct {
 static bool enters_middle(const Routine *from, const Routine *routine) {
     VEC_EACH (block, from->function.blocks)
         if (block->size && !routine_is_away(routine, block->address))
+            return true;
+    return false;
+}
+
+// Whether it has code between its start and the routine before, as a loop has before its test.
+static bool loops_back(const Routine *before, const Routine *routine) {
+    VEC_EACH (block, routine->function.blocks)
+        if (block->size && block->address >= before->reach &&
+            block->address < routine->function.address)
             return true;
     return false;
 }
@@ -180,7 +192,7 @@ static bool is_part(const Discovery *d, const Routine *routine, const Arrivals *
     bool is_below = function->address < arrivals->from->function.address;
     // A search of a gap may have begun in the middle of a function.
     if (!routine->bounded && arrivals->from->index + 1 == routine->index &&
-        (arrivals->by_branch || arrivals->by_fall))
+        (arrivals->by_branch || arrivals->by_fall || loops_back(arrivals->from, routine)))
         return true;
     return arrivals->by_table || (arrivals->by_branch && (is_below || function->no_return)) ||
            (is_below && (enters_middle(arrivals->from, routine) || is_scrap(d, routine)));

@@ -74,8 +74,9 @@ static uint64_t follow(Discovery *d, uint64_t address, uint64_t *end, bool *read
         return 0;
     d->arch->decode(d->image, course.path[course.count - 1], &last);
     bool changes_mode = !last.indirect && (last.target ^ address) & d->image->mode_bit;
+    // An incremental link's thunks are plain jumps, in a section of their own.
     if (!last.indirect && !changes_mode)
-        return 0;
+        return d->image->format == IMAGE_PE && !map_is_code(d, address) ? last.target : 0;
     *end = map_byte(d, course.end);
     uint64_t target = changes_mode ? last.target : run_course(d, &course, reads_slot);
     if (target != map_byte(d, address) + 4 || course.count > 1 || !(address & d->image->mode_bit))
@@ -116,7 +117,7 @@ void stubs_find(Discovery *d) {
     d->scratch_registers = scratch_registers(d->arch);
     VEC_EACH (section, d->image->sections)
         if (section->kind == SECTION_STUBS) {
-            d->has_stub_section = true;
+            d->has_stub_section = d->image->format != IMAGE_PE;
             sweep(d, section);
         }
 }
@@ -152,6 +153,8 @@ bool stubs_commit(Discovery *d) {
         VEC_PUSH(&program->arena, program->stubs, *stub);
     SORTED_UNIQUE(program->stubs);
     SORTED_SORT(d->new_stubs);
+    VEC_EACH (stub, program->stubs)
+        stub->target = program_resolve(program, stub->target);
     VEC_EACH (start, d->starts) {
         Routine *routine = start->routine;
         VEC_EACH (transfer, routine->transfers)

@@ -171,11 +171,17 @@ static bool goes_on(const Trace *t, uint32_t from, EdgeKind edge, uint64_t end) 
     return trace_skip_padding(t, end, boundary) < boundary;
 }
 
+// Microsoft's compiler gives one stretch of code several unwind ranges.
+static bool is_chained(const Trace *t, uint32_t from, EdgeKind edge, uint64_t end) {
+    const Extent *next = t->d->image->format == IMAGE_PE ? map_extent(t->d, end) : NULL;
+    return next && next->is_part && (edge != EDGE_FALL || t->steps.at[from].flow != FLOW_CALL);
+}
+
 // The step for an edge that leaves the routine's code, or 0 if it stays within it.
 static uint32_t leave(Trace *t, uint32_t from, EdgeKind edge, uint64_t address) {
     const Discovery *d = t->d;
     uint64_t end = stretch_end(t, t->steps.at[from].address);
-    if (edge == EDGE_FALL && address < end)
+    if ((edge == EDGE_FALL && address < end) || (address == end && is_chained(t, from, edge, end)))
         return 0;
     // Windows has a range for each stretch with another frame, and code runs on from one to the
     // next.
