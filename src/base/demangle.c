@@ -116,6 +116,27 @@ static const char *skip_brackets(const char *at) {
     return at;
 }
 
+unsigned demangle_count_floats(const char *name) {
+    Output out;
+    if (!g_str_has_prefix(name, "_Z") || !strpbrk(name, "fd") || !run(&out, name, DMGL_PARAMS))
+        return 0;
+    // From the last parenthesis back to its partner.
+    unsigned count = 0, depth = 0;
+    const char *end = strrchr(out.text, ')');
+    for (const char *at = end; at && at > out.text; at--) {
+        depth += (strchr(")>", *at) != NULL) - (strchr("(<", *at) != NULL);
+        if (depth && (depth > 1 || *at != ','))
+            continue;
+        const char *type = at + 1 + (depth > 0);
+        count += (g_str_has_prefix(type, "double") && type + strlen("double") == end) ||
+                 (g_str_has_prefix(type, "float") && type + strlen("float") == end);
+        end = at;
+        if (!depth)
+            break;
+    }
+    return count;
+}
+
 static size_t word_length(const char *text) {
     size_t length = 0;
     while (g_ascii_isalnum(text[length]) || text[length] == '_')

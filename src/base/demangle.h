@@ -10,6 +10,8 @@ const char *demangle(Arena *arena, const char *name);
 // arguments: `ns::List<int>::~List()` gives ns_List_destructor. Any other name is returned as it
 // is.
 const char *demangle_words(Arena *arena, const char *name);
+// How many parameters of a C++ function are a float or a double; 0 if its name does not say.
+unsigned demangle_count_floats(const char *name);
 
 // demangle_microsoft.c
 const char *demangle_microsoft(Arena *arena, const char *name);

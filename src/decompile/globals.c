@@ -113,7 +113,32 @@ static const CExpr *literal(const Globals *g, CTree *tree, uint64_t address, uin
     return c_string(tree, (const char *)image_bytes(g->image, address, &available), length);
 }
 
+// Windows code may keep the address of its thread's array, which no C initialiser can fill.
+static const CExpr *thread_array(const Globals *globals, CTree *tree, uint64_t address) {
+    const Image *image = globals->image;
+    const ImagePointer *slot =
+        image->system == SYSTEM_WINDOWS ? image_pointer(image, address, 1) : NULL;
+    const ImageSection *data = slot ? image_section(image, slot->target) : NULL;
+    if (!data || data->kind != SECTION_THREAD)
+        return NULL;
+    const Type *pointer = type_pointer(tree->types, type_void(tree->types));
+    CSymbol *helper = ARENA_NEW(tree->arena, CSymbol, 1);
+    *helper = (CSymbol){.kind = C_HELPER,
+                        .name = "thread_array",
+                        .type = type_function(tree->types, pointer, NULL, 0, true),
+                        .definition = "static void *thread_array(void *data) {\n"
+                                      "    static __thread void *array[1];\n"
+                                      "    array[0] = data;\n"
+                                      "    return array;\n"
+                                      "}\n"};
+    const CExpr *argument = globals_address(globals, tree, slot->target, USE_ESCAPES);
+    return c_call(tree, c_symbol(tree, helper), &argument, 1);
+}
+
 const CExpr *globals_address(const Globals *globals, CTree *tree, uint64_t address, UseKind kind) {
+    const CExpr *array = thread_array(globals, tree, address);
+    if (array)
+        return array;
     const Anchor *anchor = globals_anchor(globals, address, kind);
     for (UseKind other = USE_COMPARED; !anchor && kind > USE_STORE && other > USE_STORE; other--)
         anchor = globals_anchor(globals, address, other);

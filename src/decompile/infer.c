@@ -490,6 +490,8 @@ static void note_mention(Inference *in, IrRef user, uint32_t operand, const uint
         class = class ? class : class_new(in->unifier.arena, ir_size(f, value));
         class->flags |= CLASS_WIDE;
         add_mention(in, ref, node->op == IR_LOAD ? USE_LOAD : USE_STORE, ir_size(f, value), class);
+    } else if (operand == 0 && (node->op == IR_ATOMIC || node->op == IR_CAS)) {
+        add_mention(in, ref, USE_STORE, node->size, NULL);
     } else if (ir_ops[node->op].properties & IR_BOOLEAN || (node->op == IR_SUB && operand == 1)) {
         add_mention(in, ref, USE_COMPARED, 0, NULL);
         in->evidence.mentions.at[in->evidence.mentions.count - 1].partner =

@@ -119,6 +119,7 @@ static const CExpr *with_increment(Lowering *l, const CExpr *first, const CExpr 
     bool steps = (sum->kind == C_ADD || sum->kind == C_SUBTRACT) && c_is_integer(sum->b, 1) &&
                  c_equal(sum->a, first->a);
     if (!steps || !c_equal(object, first->b) || tidy_mentions(object, variable) ||
+        (object->type->kind == TYPE_POINTER && !type_assignable(variable->type, object->type)) ||
         (object->type->plain != variable->type->plain &&
          (object->type->kind != TYPE_INT || variable->type->kind != TYPE_INT ||
           variable->type->size < object->type->size)))

@@ -35,6 +35,8 @@ static void names_become_words(void **state) {
         assert_string_equal(demangle_words(&arena, cases[i][0]), cases[i][1]);
     assert_string_equal(demangle(&arena, "_ZN2ns3addEii"), "ns::add(int, int)");
     assert_null(demangle(&arena, "add"));
+    assert_int_equal(demangle_count_floats("_ZNSolsEd"), 1);
+    assert_int_equal(demangle_count_floats("_Z1fdPdSt4pairIddEef"), 2);
     // Each parameter is a pair of the one before, so this would spell out 2^35 of them.
     g_autoptr(GString) huge = g_string_new("_Z1f1PIiiE");
     for (const char *digit = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"; *digit; digit++)
@@ -60,6 +62,26 @@ static void cpp_rebuilds_and_shows_its_handlers(void **state) {
     assert_shell(0, "$ASSAY functions shapes | grep guarded");
     assert_holds(shell_out, "has-handlers");
     assert_holds(shell_out, "guarded(int)");
+}
+
+// A virtual function's result goes straight to an import, in a register that nothing touches.
+static void a_mangled_name_tells_of_float_arguments(void **state) {
+    (void)state;
+    assert_shell(0, "echo 'struct A { virtual double get(); }; void show(double); "
+                    "void pass(A *a) { show(a->get()); }' >pass.cpp && g++ -O2 -c pass.cpp && "
+                    "$ASSAY decompile pass.o");
+    assert_holds(shell_out, "show((**a1)(");
+}
+
+// Its library takes its locks with atomic operations on static data.
+static void a_rust_program_runs_again(void **state) {
+    (void)state;
+    assert_shell(0,
+                 "echo 'fn main() { println!(\"{}\", std::env::args().count() * 7); }' >main.rs && "
+                 "rustc -O -C lto -C panic=abort -C strip=debuginfo main.rs && $ASSAY decompile "
+                 "main -o main.c && "
+                 "gcc -w main.c && timeout 10 ./a.out x");
+    assert_string_equal(shell_out, "14\n");
 }
 
 static void landing_pads_are_found_on_every_target(void **state) {
@@ -117,6 +139,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_become_words),
         cmocka_unit_test(cpp_rebuilds_and_shows_its_handlers),
+        cmocka_unit_test(a_mangled_name_tells_of_float_arguments),
+        cmocka_unit_test(a_rust_program_runs_again),
         cmocka_unit_test(landing_pads_are_found_on_every_target),
         cmocka_unit_test(rust_compiles_with_its_link_names),
         cmocka_unit_test(stripped_go_has_names_and_registers),
