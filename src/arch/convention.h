@@ -40,6 +40,7 @@ typedef struct {
     RegisterList int_arguments, float_arguments;
     RegisterList int_results, float_results;
     RegisterList private_arguments;   // what a compiler may also use, if it sees every call
+    RegisterList private_floats;      // likewise; the first may also hold the result
     RegisterList long_double_results; // with no float results, these hold any float, widened
     RegisterSet clobbered;            // what a call may change
     uint8_t float_size;               // of a float register; a wider value takes the next one too

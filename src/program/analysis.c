@@ -258,11 +258,15 @@ static void list_registers(Analysis *analysis) {
     analysis->argument_count = append(analysis->arguments, count, &convention->float_arguments);
     analysis->argument_count =
         append(analysis->arguments, analysis->argument_count, &convention->private_arguments);
+    analysis->argument_count =
+        append(analysis->arguments, analysis->argument_count, &convention->private_floats);
     if (convention->result_address != ARCH_NO_REGISTER)
         analysis->arguments[analysis->argument_count++] = convention->result_address;
     analysis->first_float = append(analysis->results, 0, &convention->int_results);
     analysis->first_extended =
         append(analysis->results, analysis->first_float, &convention->float_results);
+    if (convention->private_floats.count)
+        analysis->results[analysis->first_extended++] = convention->private_floats.at[0];
     analysis->result_count =
         append(analysis->results, analysis->first_extended, &convention->long_double_results);
     analysis->has_quads = analysis->program->arch->model.long_double_size == 16 &&

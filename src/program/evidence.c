@@ -240,7 +240,7 @@ static unsigned rank_float(const Solver *solver, const Body *body, Returned *val
                            unsigned int_rank) {
     Returned *value = &values[solver->analysis->first_float];
     Origin origin = value->origin;
-    if (solver->analysis->first_float == solver->analysis->first_extended)
+    if (!solver->analysis->convention->float_results.count)
         return 0;
     if (solver->facts[body - solver->analysis->bodies].lacks_float)
         return 0;

@@ -134,9 +134,12 @@ static void choose_call(const Solver *solver, uint32_t function) {
     bool is_private = used.count < parameters->count || (used.count && body->variadic);
     for (unsigned i = solver->ints; i < analysis->argument_count; i++) {
         unsigned size = solver->facts[function].parameters[i];
+        bool is_float = i >= solver->ints + analysis->convention->private_arguments.count;
         if (size)
             VEC_PUSH(&analysis->arena, used,
-                     (Location){.reg = analysis->arguments[i], .size = size});
+                     (Location){.reg = analysis->arguments[i],
+                                .size = is_float ? MAX(size, 4) : size,
+                                .is_float = is_float});
         is_private |= size;
     }
     if (!is_private || code->exported || code->address_taken)

@@ -94,6 +94,9 @@ void solver_make_results(const Solver *solver, uint32_t function) {
     const Analysis *analysis = solver->analysis;
     Facts *facts = &solver->facts[function];
     uint8_t *sizes = facts->results;
+    const Function *code = &analysis->program->functions.at[function];
+    if (analysis->convention->private_floats.count && (code->exported || code->address_taken))
+        sizes[analysis->first_float] = facts->used_results[analysis->first_float] = 0;
     // What is used comes before what is guessed.
     bool uses_floats =
         count_used(facts->used_results, analysis->first_float, analysis->result_count);
@@ -104,7 +107,8 @@ void solver_make_results(const Solver *solver, uint32_t function) {
         sizes[i] = facts->used_results[i] ? sizes[i] : 0;
     // Where the x87 stack holds any float, the code shows which.
     unsigned first = analysis->first_extended;
-    if (first == analysis->first_float && first < analysis->result_count && sizes[first])
+    if (!analysis->convention->float_results.count && first < analysis->result_count &&
+        sizes[first])
         sizes[first] = facts->yields[first] ? facts->yields[first] : LONG_DOUBLE;
     solver_add_results(solver, &body_of(solver, function)->prototype, sizes);
 }

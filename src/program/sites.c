@@ -343,6 +343,8 @@ void solver_finish_sites(const Solver *solver, Body *body) {
         uint8_t sizes[MOST_RESULT_REGISTERS] = {0};
         for (unsigned i = 0; i < analysis->result_count; i++)
             sizes[i] = solver_demanded_size(body, site->results[i], i >= analysis->first_float);
+        if (analysis->convention->private_floats.count)
+            sizes[analysis->first_float] = 0;
         solver_add_results(solver, &site->prototype, sizes);
         if (site->prototype.hidden)
             site->prototype.results.count = 0;

@@ -85,7 +85,8 @@ static void describe_target(Plan *plan, const Arch *arch) {
         ints->at[ints->count++] = convention->result_address;
     for (unsigned i = 0; i < convention->private_arguments.count; i++)
         ints->at[ints->count++] = convention->private_arguments.at[i];
-    plan->arguments[BANK_FLOAT] = convention->float_arguments;
+    plan->arguments[BANK_FLOAT] =
+        convention->private_floats.count ? convention->private_floats : convention->float_arguments;
     plan->results[BANK_INT] = convention->int_results;
     plan->results[BANK_FLOAT] = convention->float_results;
     plan->strides[BANK_INT] = arch->model.pointer_size;

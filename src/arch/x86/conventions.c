@@ -63,6 +63,9 @@ const Convention x86_64_microsoft = {
     .registers_optional = true, .va_list = {.size = 4}
 
 const Convention x86_32_system_v = {CDECL, .stack_alignment = 16, .pops_result_address = true};
-const Convention x86_32_microsoft = {CDECL, .private_arguments = {3, {X86_RBX, X86_RSI, X86_RDI}},
-                                     .stack_alignment = 4, .largest_result = 8,
+const Convention x86_32_microsoft = {CDECL,
+                                     .private_arguments = {3, {X86_RBX, X86_RSI, X86_RDI}},
+                                     .private_floats = {6, {FOUR_XMM(0), X86_XMM(4), X86_XMM(5)}},
+                                     .stack_alignment = 4,
+                                     .largest_result = 8,
                                      .powers_of_two = true};

@@ -117,11 +117,10 @@ static bool covers(const Solver *solver, uint32_t function, bool is_result, unsi
         find_place(is_result ? &known->declared.results : &known->declared.parameters,
                    &(Location){.reg = reg});
     // Any float is widened in an x87 register.
-    unsigned given =
-        !declared ? 0
-        : size == LONG_DOUBLE && solver->analysis->first_float == solver->analysis->first_extended
-            ? size
-            : declared->size;
+    unsigned given = !declared ? 0
+                     : size == LONG_DOUBLE && !solver->analysis->convention->float_results.count
+                         ? size
+                         : declared->size;
     // Code moves whole registers about, whatever they hold.
     bool has_spare_bits = declared && !declared->is_float && (!is_result || given >= 4);
     if (size <= given || (known->is_certain && (used <= given || has_spare_bits)))
