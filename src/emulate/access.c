@@ -194,6 +194,7 @@ static bool allowed(Machine *m, uint64_t address, unsigned size, bool writing) {
 }
 
 uint64_t machine_load(Machine *m, uint64_t address, unsigned size) {
+    m->side->rereads_guard |= address == m->side->guard_slot && in_stack(address);
     return allowed(m, address, size, false) ? fetch(m, m->side, address, size) : 0;
 }
 

@@ -27,6 +27,9 @@ static bool is_below(const Machine *m, double limit) {
         ShapeKind kind = m->plan->shapes.at[cell->shape].kind;
         double size = kind == SHAPE_FLOAT ? value_to_double(cell->value, cell->size)
                                           : (double)bits_signed(cell->value, cell->size);
+        // A real callee seldom gives a count below -1.
+        if (cell->used && space_of(cell->address) == SPACE_CALLS && size < -1)
+            return false;
         if (cell->used && !is_pointer(m, cell) && !(ABS(size) < limit))
             return false;
     }

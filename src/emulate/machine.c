@@ -162,11 +162,16 @@ static bool is_call(Machine *m, unsigned marks, uint64_t from) {
 }
 
 // Nothing may keep an index within a jump table but the source's contract.
-static bool leaves_table(const Machine *m) {
-    const Block *block = machine_block_ending(m, m->side->block_end);
-    uint64_t offset = block && block->table ? m->last_address - block->table : 0;
-    return offset && offset >= block->table_size &&
-           offset + TABLE_REACH < 2 * (uint64_t)TABLE_REACH;
+static void note_table_read(Machine *m, uint64_t address, unsigned size) {
+    const Block *block = m->switching;
+    uint64_t offset = address - block->table;
+    m->hits_table |= offset < block->table_size;
+    if (m->hits_table || size != block->entry_size || offset + TABLE_REACH >= 2 * (uint64_t)TABLE_REACH)
+        return;
+    m->misses_table = true;
+    // Unicorn aborts on some of what the jump would find. On Arm this may be a literal, though.
+    if (m->cpu->arch == UC_ARCH_X86)
+        machine_stop(m, STOP_FAULT, "indexes past a jump table");
 }
 
 // A wild jump may lead into the middle of any code.
@@ -188,7 +193,7 @@ static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *conte
     uint8_t *marks = &m->marks[address - m->plan->start];
     uint64_t from = side->pc;
     side->pc = address;
-    if (!side->entering && leaves_table(m)) {
+    if (!side->entering && m->misses_table && !m->hits_table) {
         machine_stop(m, STOP_FAULT, "indexes past a jump table");
     } else if (!side->entering && *marks & MARK_ENTRY && is_call(m, *marks, from)) {
         machine_stop(m, address == m->plan->finish ? STOP_RETURN : STOP_CALL, NULL);
@@ -212,7 +217,8 @@ static void on_block(uc_engine *uc, uint64_t address, uint32_t size, void *conte
         side->in_helper = *marks & MARK_HELPER && !m->owners[address - m->plan->start];
         side->checks_guard &= !m->owners[address - m->plan->start];
         m->last_site = address << 8;
-        m->last_address = 0;
+        m->switching = machine_block_ending(m, side->block_end);
+        m->hits_table = m->misses_table = false;
         machine_charge(m, 1);
     }
 }
@@ -225,7 +231,8 @@ static void on_read(uc_engine *uc, uc_mem_type type, uint64_t address, int size,
     if (m->reading.left)
         return;
     uint64_t value = m->last_read = machine_load(m, address, size);
-    m->last_address = address;
+    if (m->switching && m->switching->table)
+        note_table_read(m, address, size);
     if (in_stack(address)) {
         memcpy(m->stack + (address - layout.stack), &value, size);
     } else if (in_inputs(address) || in_heap(address)) {
@@ -595,6 +602,7 @@ static void resume(Machine *m, uc_err error) {
 
 void machine_run(Machine *m) {
     Side *side = m->side;
+    m->misses_table = false;
     while (!side->stop) {
         m->reading.left = 0;
         uc_err error = uc_emu_start(m->uc, side->pc, 0, 0, 0);

@@ -67,6 +67,7 @@ typedef struct {
     uint32_t upper_halves[UPPER_HALVES], upper_count; // the latest that callees left over an int
     uint64_t guard_slot; // where it keeps the stack protector's value; 1 once it has read that
     bool in_helper;      // its last block was in a function that is run, not compared
+    bool rereads_guard; // it has read what it keeps at `guard_slot`
     bool checks_guard;   // and that has read the stack protector's value
     bool trapped;        // it stopped at an instruction that raised an exception
     bool left_by_jump;   // it ended in a tail call
@@ -141,7 +142,10 @@ struct Machine {
     } reading;                   // the load that Unicorn is making, perhaps in pieces
     int ids[ARCH_MAX_REGISTERS]; // Unicorn's, for our registers
     Registers scratch, preserved;
-    uint64_t last_read, last_address;
+    uint64_t last_read;
+    // The jump table that ends the engine's block, and whether a load has hit it or only come near.
+    const Block *switching;
+    bool hits_table, misses_table;
     uint64_t last_site;
     uint64_t named[1 << 12]; // remembers places in its frame that a block of the candidate names
     bool strict;             // uses of the stack are checked closely, which is slow

@@ -35,6 +35,15 @@ static void run_model(Machine *m, const Routine *callee, const Model *model) {
     frame_return(m, callee, call.keeps_registers ? NULL : &call.results, call.gives_extended);
 }
 
+// C may move or drop such a call, so its answer depends only on its arguments.
+static void answer_constant(Machine *m, const Routine *callee) {
+    uint64_t hash = callee->address;
+    SPAN_EACH (place, m->plan->places, callee->signature.parameters)
+        hash = random_mix(hash) + frame_get(m, m->side, place, 0, MIN(m->plan->shapes.at[place->shape].size, 8));
+    machine_charge(m, 2);
+    frame_answer(m, callee, call_key(random_mix(hash), 0));
+}
+
 void model_advance(Machine *m) {
     Side *side = m->side;
     for (;;) {
@@ -51,9 +60,17 @@ void model_advance(Machine *m) {
         if (callee && m->plan->machine == MACHINE_ARM && (uint32_t)side->frame.ints[0] == SIGFPE &&
             g_str_equal(plan_text(m->plan, callee->name), "raise"))
             machine_stop(m, STOP_FAULT, "divides by zero");
-        if (!model)
+        // Only the last thing that a function does is to look at the stack protector's copy.
+        if (!model && side->rereads_guard && side->link != m->plan->finish) {
+            side->smashed = true;
+            machine_stop(m, STOP_FAULT, "reads past a buffer");
+        }
+        if (model)
+            run_model(m, callee, model);
+        else if (callee && callee->is_const && side->stop == STOP_CALL)
+            answer_constant(m, callee);
+        else
             return;
-        run_model(m, callee, model);
     }
 }
 

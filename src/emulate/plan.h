@@ -102,6 +102,7 @@ typedef struct {
     bool no_return;             // it ends with a call that does not come back
     bool traps;                 // or with an instruction that is meant to trap
     Span successors;            // in `Plan.successors`, as numbers among the routine's own blocks
+    uint8_t entry_size;
     uint64_t table, table_size; // that its jump reads, or 0
 } Block;
 
@@ -124,6 +125,7 @@ typedef struct {
     RoutineKind kind;
     bool no_return;
     bool is_pure;    // it changes no memory
+    bool is_const; // nor reads any
     bool dispatches; // it only jumps to an address that it is given, so it is run as a stub
     Signature signature;
     Span blocks; // of an original, sorted by address

@@ -69,6 +69,7 @@ void plan_add_import(Builder *b, const ImageSymbol *symbol, uint64_t address) {
         routine.signature = signature_of(b, (VerifyPrototype){.type = entry->type});
         routine.no_return = entry->no_return;
         routine.is_pure = entry->is_pure || entry->is_const;
+        routine.is_const = entry->is_const;
     }
     VEC_PUSH(&b->arena, b->plan.routines, routine);
 }
@@ -250,7 +251,7 @@ static void add_function(Builder *b, const Function *function) {
                          block->exit == EXIT_NO_RETURN,
                          block->exit == EXIT_TRAP,
                          {plan->successors.count, block->successors.count},
-                         table ? table->address + plan->bias : 0,
+                         table ? table->entry_size : 0, table ? table->address + plan->bias : 0,
                          table ? (uint64_t)table->entries.count * table->entry_size : 0});
         VEC_EACH (successor, block->successors)
             VEC_PUSH(&b->arena, plan->successors, *successor);
