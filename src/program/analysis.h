@@ -65,6 +65,7 @@ typedef struct {
     uint64_t stored_mask; // the lowest words that were stored, with any gaps
     IrRefs words; // as lifted: what is surely stored at the start of each of the lowest, or 0
     uint64_t split_mask; // those of them that some store starts in the middle of
+    uint16_t used_results; // a bit for each that an instruction reads
     uint16_t pops;       // bytes that the callee takes off the stack
     bool is_call, is_tail;
     bool tries_buffer; // it stands for all of the inline getc or putc that it is part of

@@ -19,7 +19,7 @@ typedef struct {
 } Origin;
 
 // What a call leaves in a result register: a size, 0 for nothing, or -1 if not known yet.
-static int yield_of(const Solver *solver, const Body *body, const Site *site, unsigned reg) {
+static int yield_of(const Solver *solver, const Site *site, unsigned reg) {
     const Analysis *analysis = solver->analysis;
     if (site->callee >= 0) {
         const Facts *callee = &solver->facts[site->callee];
@@ -33,7 +33,7 @@ static int yield_of(const Solver *solver, const Body *body, const Site *site, un
             return result->size >> result->is_pair;
     // An unknown callee whose float is used gives no integer, unless C can return both.
     bool gives_float = solver->floats && analysis->convention->structs != STRUCTS_BY_WORD &&
-                       body->demand.bits[site->results[analysis->first_float]] && !body->demand.bits[site->results[0]];
+                       site->used_results >> analysis->first_float & 1 && !(site->used_results & 1);
     return !site->library && !gives_float && reg == analysis->results[0] ? analysis->word : 0;
 }
 
@@ -128,7 +128,7 @@ static void follow(Trace *trace, IrRef ref) {
         origin->unchanged = true;
     } else if (node->op == IR_RESULT) {
         const Site *site = site_of(trace->body, &f->nodes[node->a]);
-        int size = yield_of(trace->solver, trace->body, site, node->aux);
+        int size = yield_of(trace->solver, site, node->aux);
         bool moved = node->aux != trace->reg && node->size != 10;
         origin->pending |= size < 0;
         origin->undefined |= size == 0 && !moved;
@@ -493,7 +493,7 @@ static unsigned count_set(Solver *solver, uint32_t function, const Site *site, u
 bool solver_is_leftover(Solver *solver, uint32_t function, const IrNode *node) {
     const Body *body = &solver->analysis->bodies[function];
     if (node->op == IR_RESULT)
-        return yield_of(solver, body, site_of(body, &body->f->nodes[node->a]), node->aux) <= 0;
+        return yield_of(solver, site_of(body, &body->f->nodes[node->a]), node->aux) <= 0;
     return node->aux == solver->analysis->convention->float_count ||
            !is_offered(solver, function, argument_index(solver->analysis, node->aux));
 }

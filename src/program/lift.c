@@ -207,6 +207,16 @@ static void mark_roots(Lifting *l) {
     }
 }
 
+// A float register that is also written may only have been merged into.
+static void note_results(Lifting *l, IrRef first) {
+    const Analysis *analysis = l->analysis;
+    for (unsigned i = 0; i < analysis->first_extended; i++) {
+        IrNode node = ir_node(l->f, i ? l->lifter.registers[analysis->results[i]] : first);
+        if (l->lifter.read & register_bit(analysis->results[i]) && node.op == IR_RESULT)
+            l->body->sites.at[l->f->nodes[node.a].imm].used_results |= 1U << result_index(analysis, node.aux);
+    }
+}
+
 bool lift_instructions(Lifting *l, const CodeBlock *code) {
     bool lifted = true;
     IrFunc *f = l->f;
@@ -219,6 +229,7 @@ bool lift_instructions(Lifting *l, const CodeBlock *code) {
             stack_allocate(l, ir_const(f, f->pointer_size, 0));
         uint32_t effects = f->blocks.at[f->block].pinned.count;
         IrRef stack = *stack_pointer(l), loaded = f->count - 1;
+        IrRef first_result = lifter->registers[l->analysis->results[0]];
         if (l->body->known && !l->inlines)
             known_watch(l->body->known, lifter, l->arch->register_count, address);
         unsigned length = l->arch->lift(lifter, address);
@@ -232,6 +243,7 @@ bool lift_instructions(Lifting *l, const CodeBlock *code) {
         if (l->inlines && ir_op(f, effect) == IR_LOAD)
             take_pushed(l, effect);
         note_usage(l, effect);
+        note_results(l, first_result);
         // A probe of the stack stores what it has just loaded.
         if (ir_op(f, effect) == IR_STORE && f->nodes[effect].b > loaded &&
             ir_op(f, f->nodes[effect].b) == IR_LOAD &&

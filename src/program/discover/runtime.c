@@ -218,7 +218,7 @@ static void mark_unix(const Discovery *d) {
 
 // One that works on its caller's frame is no C function, even if a table of handlers points to it.
 static bool is_only_helper(const Function *function) {
-    return function->helper && (function->callers.count || function->arithmetic) &&
+    return function->helper && (function->callers.count || function->arithmetic || function->helper != HELPER_INLINE) &&
            !function->exported && (function->helper == HELPER_INLINE || !function->address_taken);
 }
 

@@ -222,4 +222,7 @@ void runtime_mark_windows(Discovery *d) {
     Function *entry = runtime_function(d, d->image->entry);
     if (entry && !mark_mingw(d, entry) && d->image->kind == IMAGE_EXECUTABLE)
         mark_microsoft(d, entry);
+    // Whatever else is kept, only the check of the cookie leads to the code that reports on it.
+    else if (d->image->kind == IMAGE_LIBRARY && entry && !entry->is_runtime)
+        runtime_spread(d);
 }
