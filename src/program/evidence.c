@@ -31,10 +31,15 @@ static int yield_of(const Solver *solver, const Site *site, unsigned reg) {
     VEC_EACH (result, site->prototype.results)
         if (result->reg == reg || (result->is_pair && result->upper == reg))
             return result->size >> result->is_pair;
+    if (site->library)
+        return 0;
     // An unknown callee whose float is used gives no integer, unless C can return both.
-    bool gives_float = solver->floats && analysis->convention->structs != STRUCTS_BY_WORD &&
-                       site->used_results >> analysis->first_float & 1 && !(site->used_results & 1);
-    return !site->library && !gives_float && reg == analysis->results[0] ? analysis->word : 0;
+    bool gives_float = solver->floats && site->used_results >> analysis->first_float & 1;
+    if (gives_float && reg == analysis->results[analysis->first_float])
+        return sizeof(double);
+    bool gives_int =
+        !gives_float || analysis->convention->structs == STRUCTS_BY_WORD || site->used_results & 1;
+    return gives_int && reg == analysis->results[0] ? analysis->word : 0;
 }
 
 typedef struct {

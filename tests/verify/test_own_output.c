@@ -5,13 +5,17 @@
 
 static void check_funclets(const char *processor, const char *machine) {
     assert_shell(0,
-                 "printf 'LIBRARY other\\nEXPORTS\\nwork\\nfinish\\nmeasure\\nreport\\n__std_terminate\\n__CxxFrameHandler3\\n' >other.def && "
+                 "printf 'LIBRARY "
+                 "other\\nEXPORTS\\nwork\\nfinish\\nmeasure\\nreport\\n__std_terminate\\n__"
+                 "CxxFrameHandler3\\n' >other.def && "
                  "lld-link /def:other.def /machine:%s /out:other.lib && "
-                 "clang -target %s-pc-windows-msvc -O2 -fexceptions -c $TESTS/verify/programs/funclets.cc -o p.obj && " LINK
+                 "clang -target %s-pc-windows-msvc -O2 -fexceptions -c "
+                 "$TESTS/verify/programs/funclets.cc -o p.obj && " LINK
                  "other.lib && $ASSAY verify --inputs 100 p.dll",
                  machine, processor);
     assert_shell(0, "$ASSAY decompile p.dll | grep -c 'finish(a[12] [-+] '");
     assert_true(strtol(shell_out, NULL, 10) >= 2);
+    assert_shell(0, "$ASSAY decompile p.dll | grep 'report)*(.*v1'");
 }
 
 static void handlers_get_their_parents_frame(void **state G_GNUC_UNUSED) {
@@ -21,8 +25,11 @@ static void handlers_get_their_parents_frame(void **state G_GNUC_UNUSED) {
 }
 
 static void scratch_is_no_float(void **state G_GNUC_UNUSED) {
-    assert_shell(0, "clang -target x86_64-pc-windows-msvc -c $TESTS/verify/programs/scratch.s -o p.obj && " LINK
-                    "/export:peek /export:spill && $ASSAY decompile p.dll | grep ' \\**\\(peek\\|spill\\)(.*)$'");
+    assert_shell(
+        0,
+        "clang -target x86_64-pc-windows-msvc -c $TESTS/verify/programs/scratch.s -o p.obj && " LINK
+        "/export:peek /export:spill && $ASSAY decompile p.dll | grep ' "
+        "\\**\\(peek\\|spill\\)(.*)$'");
     assert_null(strstr(shell_out, "double peek"));
     assert_holds(shell_out, "peek(");
     assert_null(strstr(shell_out, "spill(double"));
