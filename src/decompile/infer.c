@@ -552,6 +552,31 @@ static void add_outer_classes(Inference *in) {
     }
 }
 
+// The hidden parameter, which callers join with their room, points to what the function builds.
+static void describe_result(Inference *in) {
+    const Extent *room = infer_result_room(in->body);
+    if (!room)
+        return;
+    Class *pointer = in->evidence.parameters[in->body->prototype.hidden - 1];
+    class_mark(class_root(pointer), CLASS_POINTER);
+    VEC_EACH (member, in->evidence.objects[room - in->body->frame.objects.at]->members)
+        class_access(&in->unifier, pointer, *member);
+}
+
+const Extent *infer_result_room(const Body *body) {
+    const IrFunc *f = body->f;
+    for (uint32_t i = 0; body->prototype.hidden && i < f->blocks.count; i++) {
+        IrRef exit = f->blocks.at[i].exit;
+        if (ir_op(f, exit) != IR_RETURN || ir_op(f, ir_list(f, exit)[0]) != IR_FRAME)
+            continue;
+        int64_t start = (int64_t)f->nodes[ir_list(f, exit)[0]].imm;
+        const Extent *room = frame_object(&body->frame, start);
+        bool is_whole = room->start == start && room->end == start + body->prototype.result_bytes;
+        return is_whole ? room : NULL;
+    }
+    return NULL;
+}
+
 Evidence infer_function(const Analysis *analysis, const Body *body, Arena *arena, Arena *scratch) {
     const Program *program = analysis->program;
     IrFunc view = *body->f;
@@ -590,6 +615,7 @@ Evidence infer_function(const Analysis *analysis, const Body *body, Arena *arena
             in->uses[ref] > in->address_uses[ref])
             note_sum(in, ref);
     }
+    describe_result(in);
     infer_derive(&in->unifier, &in->evidence);
     for (IrRef ref = 1; ref < f->count; ref++)
         if (in->evidence.nodes[ref])

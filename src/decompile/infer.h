@@ -51,6 +51,8 @@ typedef struct {
 } Evidence;
 
 Evidence infer_function(const Analysis *analysis, const Body *body, Arena *arena, Arena *scratch);
+// The object of the frame that is returned as a struct, or NULL.
+const Extent *infer_result_room(const Body *body);
 // Passes what is known between the ends of each derivation.
 void infer_derive(Unifier *unifier, const Evidence *evidence);
 

@@ -226,6 +226,17 @@ static const Type *passed_type(const Analysis *analysis, uint32_t function,
     return fits ? type : location_type(types, location);
 }
 
+// A struct of nothing but floats might be returned in registers.
+static const Type *hidden_type(TypeTable *types, const Prototype *prototype,
+                               const Evidence *evidence, Arena *scratch) {
+    const Type *type = class_type(types, evidence->parameters[prototype->hidden - 1])->target;
+    bool fits = type && type->kind == TYPE_STRUCT && type->size == prototype->result_bytes;
+    for (uint64_t i = 0; fits && i < type->count; i++)
+        if (type->fields[i].type->kind == TYPE_INT || type->fields[i].type->kind == TYPE_POINTER)
+            return type;
+    return results_type(types, prototype, scratch);
+}
+
 const Type *infer_signature(const Analysis *analysis, uint32_t function, const Evidence *evidence,
                             Arena *scratch) {
     TypeTable *types = analysis->program->types;
@@ -244,7 +255,8 @@ const Type *infer_signature(const Analysis *analysis, uint32_t function, const E
     if (prototype->packed)
         fields[count++].type = words_type(types, prototype->packed, scratch);
     const Type *result =
-        evidence->result && !is_main && !prototype->hidden
+        prototype->hidden ? hidden_type(types, prototype, evidence, scratch)
+        : evidence->result && !is_main
             ? passed_type(analysis, function, prototype->results.at, evidence->result)
             : results_type(types, prototype, scratch);
     return type_called(types, type_function(types, result, fields, count, prototype->variadic),

@@ -122,6 +122,8 @@ static const Type *struct_of(const Lowering *l, const Pieces *pieces, uint32_t i
         end = piece->offset + (int64_t)type->size;
         align = MAX(align, type->align);
     }
+    if (fields.count == 1 && (int64_t)fields.at->type->size == size)
+        return fields.at->type;
     const Type *type = type_struct(l->types, arena_printf(arena, "frame_%" G_GINT64_MODIFIER "x_%u",
                                                           l->f->address, index + 1));
     type_define(l->types, type, fields.at, fields.count, (size + align - 1) / align * align);
@@ -148,6 +150,9 @@ void lower_frame(Lowering *l) {
         const Type *type = element
                                ? repeated(l, element, (size + element->size - 1) / element->size)
                                : struct_of(l, &pieces[i], i, size);
+        const Type *result = l->out.function.symbol->type->target;
+        if (&frame->objects.at[i] == infer_result_room(l->body) && result->count > 1)
+            type = result;
         type = call_list_type(l, i, type);
         const char *stem = type->kind == TYPE_STRUCT  ? "local"
                            : type->kind != TYPE_ARRAY ? "v"

@@ -85,7 +85,7 @@ static const char *pointer_by_roles(const CVariable *variable, unsigned roles) {
     if (is_text(type))
         return "s";
     if (type->target->kind == TYPE_STRUCT)
-        return NULL;
+        return !variable->index && roles & ROLE_RETURNED && roles & ROLE_WRITTEN ? "result" : NULL;
     return roles & ROLE_INDEXED                             ? "array"
            : roles & ROLE_WRITTEN && !(roles & ROLE_COUNTS) ? "out"
                                                             : NULL;

@@ -10,6 +10,7 @@ typedef struct {
     bool is_lost;   // and from a callee that surely sets no float
     bool unchanged; // the function's own argument
     bool from_call;
+    bool in_frame; // an address there, which dies with the function
     bool pending;  // from a call whose results are not known yet
     bool is_whole; // loaded, given by a call, or moved from an integer register
     bool is_high;  // evidently the upper half of a wider value
@@ -160,6 +161,7 @@ static void follow(Trace *trace, IrRef ref) {
                             (node->op == IR_CONST && node->imm);
         origin->is_wide |= ir_maybe_ones(f, ref) > 1;
         origin->is_small |= !trace->is_float && has_stale_top(f, ref, false, &(int){16});
+        origin->in_frame |= node->op == IR_FRAME;
         origin->is_high |= node->size == 4 && is_high(f, ref, 2);
         found(trace, ir_maybe_ones(f, ref) >> 32 ? 8 : 4);
     }
@@ -211,7 +213,7 @@ static Returned returned(Solver *solver, uint32_t function, unsigned index) {
 // How strongly the register looks like the first result; 0 if it can't be one.
 static unsigned rank(Returned value) {
     Origin origin = value.origin;
-    if (!origin.defined)
+    if (!origin.defined || (origin.in_frame && !value.meant))
         return 0;
     if (value.maybe_fresh && (value.meant || !origin.undefined))
         return value.fresh && !origin.undefined ? 3 : 2;
