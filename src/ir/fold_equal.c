@@ -84,6 +84,11 @@ static IrRef undo_constant(IrFunc *f, IrNode node, IrNode a, uint64_t c) {
             return 0;
         return sign_test(f, a.a, (node.op == IR_EQ) == (c != 0));
     case IR_MUL:
+        // x << n == 0 tests the bits that stay
+        if (!c && bits_is_power_of_two(k) && k >> (a.size * 4) &&
+            (Uint128)ir_maybe_ones(f, a.a) * k > bits_mask(a.size))
+            return ir_binary_const(f, node.op,
+                                   ir_binary_const(f, IR_AND, a.a, bits_mask(a.size) / k), 0);
         // x * k == c is x == c / k, if the product cannot wrap
         if (!k || (Uint128)ir_maybe_ones(f, a.a) * k > bits_mask(a.size))
             return 0;

@@ -144,7 +144,7 @@ static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_kn
     if (analysis_tables(f))
         f = opt_simplify(f, OPT_USE_UNDEFINED);
     f = idioms_va_arg(run->analysis->convention, idioms_library(body, opt_narrow(f)));
-    f = idioms_wide(idioms_division(body, idioms_streams(body, f)));
+    f = idioms_remainder(idioms_wide(idioms_division(body, idioms_streams(body, f))));
     if (ir_undo_branches(f))
         f = idioms_wide(opt_narrow(opt_simplify(f, OPT_USE_UNDEFINED)));
     f = opt_reload(idioms_reroll(body, idioms_tables(f)));

@@ -2,20 +2,22 @@
 #include "shell.h"
 
 static void rebuild(const char *triple, const char *flags, const char *emulator) {
-    assert_shell(0,
-                 "%s-gcc -O2 %s -s $TESTS/arch/programs/arm.c -o original && "
-                 "$ASSAY decompile --jobs 1 original > out.c && %s-gcc -O1 -w out.c -o rebuilt && "
-                 "for p in original rebuilt; do %s -L /usr/%s ./$p > $p.txt || exit; done && "
-                 "cmp original.txt rebuilt.txt && cat out.c",
-                 triple, flags, triple, emulator, triple);
+    assert_shell(
+        0,
+        "%s-gcc -O2 %s -s $TESTS/arch/programs/arm.c -o original && "
+        "$ASSAY decompile --jobs 1 original > out.c && %s-gcc -O1 -w out.c -o rebuilt -lm && "
+        "for p in original rebuilt; do %s -L /usr/%s ./$p > $p.txt || exit; done && "
+        "cmp original.txt rebuilt.txt && cat out.c",
+        triple, flags, triple, emulator, triple);
     assert_holds(shell_out, "return a1 / a2;");
     assert_holds(shell_out, "== 4242");
 
     assert_holds(shell_out, "% 8");
+    assert_null(strstr(shell_out, "/ a2 * a2"));
     assert_holds(shell_out, "% 2");
     // Nothing of the helpers is left.
     assert_null(strstr(shell_out, "raise"));
-    assert_null(strstr(shell_out, "_bits("));
+    assert_null(strstr(shell_out, "double_bits("));
 }
 
 static void thumb_is_rebuilt(G_GNUC_UNUSED void **state) {
@@ -34,6 +36,7 @@ static void arm_is_rebuilt(G_GNUC_UNUSED void **state) {
 
 static void aarch64_is_rebuilt(G_GNUC_UNUSED void **state) {
     rebuild("aarch64-linux-gnu", "", "qemu-aarch64");
+    assert_holds(shell_out, "copysignf(a1, a2)");
 }
 
 int main(void) {

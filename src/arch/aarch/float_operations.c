@@ -11,7 +11,7 @@ static const IrIntrinsic on_floats = {.properties = IR_FLOAT_OUT, .floats = 3};
 #define LIBRARY(function)                                                                          \
     { {function "f", NULL, IR_FLOAT_OUT, 0, 3}, {function, NULL, IR_FLOAT_OUT, 0, 3}, }
 static const IrIntrinsic maximum[] = LIBRARY("fmax"), minimum[] = LIBRARY("fmin"),
-                         nearest[] = LIBRARY("round");
+                         nearest[] = LIBRARY("round"), signed_as[] = LIBRARY("copysign");
 
 static IrRef call_sized(IrFunc *f, const IrIntrinsic *both, IrRef a, IrRef b) {
     return ir_intrinsic(f, &both[ir_size(f, a) == 8], ir_size(f, a), (IrRef[]){a, b}, b ? 2 : 1);
@@ -81,6 +81,10 @@ IrRef aarch_float_operation(Aarch *c, FloatOp op, IrRef a, IrRef b) {
     case FLOAT_ROOT_STEP: return in_assembly(c, "rsqrts", a, b);
     default: return in_assembly(c, "mulx", a, b);
     }
+}
+
+IrRef aarch_copy_sign(IrFunc *f, IrRef a, IrRef sign) {
+    return call_sized(f, signed_as, a, sign);
 }
 
 IrRef aarch_round(IrFunc *f, Rounding rounding, IrRef a) {

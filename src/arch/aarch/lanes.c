@@ -49,6 +49,20 @@ static IrRef add(const Lanes *l, IrOp op, IrRef a, IrRef b) {
 
 // The bits of a where `mask` has ones, and those of b elsewhere.
 static IrRef blend(IrFunc *f, IrRef mask, IrRef a, IrRef b) {
+    // With a mask of the signs, or of all else, that is how compilers do copysign.
+    for (unsigned size = 4; size <= 8; size *= 2) {
+        uint64_t signs = UINT64_MAX / bits_mask(size) * bits_sign(size);
+        bool takes_signs = ir_is_const(f, mask, signs);
+        if (!takes_signs && !ir_is_const(f, mask, ~signs))
+            continue;
+        IrRef lanes[2] = {0};
+        for (unsigned i = 0; i < 8 / size; i++) {
+            IrRef magnitude = ir_extract(f, takes_signs ? b : a, i * size, size);
+            lanes[i] =
+                aarch_copy_sign(f, magnitude, ir_extract(f, takes_signs ? a : b, i * size, size));
+        }
+        return aarch_join(f, lanes, 8 / size);
+    }
     a = ir_binary(f, IR_AND, a, mask);
     return ir_binary(f, IR_OR, a, ir_binary(f, IR_AND, b, ir_unary(f, IR_NOT, mask)));
 }

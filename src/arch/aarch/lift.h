@@ -122,6 +122,7 @@ typedef enum {
 // clang-format on
 
 IrRef aarch_float_operation(Aarch *c, FloatOp op, IrRef a, IrRef b);
+IrRef aarch_copy_sign(IrFunc *f, IrRef a, IrRef sign);
 IrRef aarch_round(IrFunc *f, Rounding rounding, IrRef a);
 // The integers have `fraction` bits after their point.
 IrRef aarch_to_integer(IrFunc *f, IrRef a, unsigned size, bool is_signed, Rounding rounding,

@@ -26,6 +26,14 @@ KEPT static long long shifted(long long a, int count) {
     return (a << count) ^ (a >> (63 - count)) ^ (long long)((unsigned long long)a >> count);
 }
 
+KEPT static int divisor(int a, int b) {
+    return b ? divisor(b, a % b) : a;
+}
+
+KEPT static float signed_as(float a, float b) {
+    return __builtin_copysignf(a, b);
+}
+
 KEPT static int chosen(int key, int value) {
     switch (key) {
     case 0: return value + 1;
@@ -64,5 +72,6 @@ int main(int argc, char **argv) {
                quotient(-1000 * argc, i + 1), digits(argc * 999, i + 2),
                nearly_quotient(4241LL + i * argc, i + 3), converted(i * 1000000000007LL, i * -1e11),
                shifted(-123456789012345LL * argc, i * 7), series(i * 3));
+    printf("%d %.1f\n", divisor(argc * 84, argc * 60), signed_as(argc, numbers[0]));
     return !argv;
 }
