@@ -28,7 +28,7 @@ find_library(ZYDIS Zydis REQUIRED)
 find_library(IBERTY iberty REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/(cli|emulate|bench/launch|bench/syntax|inspect/module)/")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|emulate|scan/replay|bench/launch|bench/syntax|inspect/module)/")
 add_library(libassay STATIC ${library_sources})
 set_target_properties(libassay PROPERTIES OUTPUT_NAME assay)
 target_include_directories(libassay PUBLIC include src)
@@ -60,12 +60,17 @@ set(emulator_definitions ASSAY_EMULATOR="${CMAKE_BINARY_DIR}/assay-emulator"
                          ASSAY_SANITIZED=$<BOOL:${ASSAY_SANITIZE}>)
 set_property(SOURCE src/verify/process.c src/emulate/main.c
              PROPERTY COMPILE_DEFINITIONS ${emulator_definitions})
+set_property(SOURCE src/scan/confirm.c
+             PROPERTY COMPILE_DEFINITIONS ASSAY_REPLAY="${CMAKE_BINARY_DIR}/assay-replay")
 pkg_check_modules(UNICORN QUIET IMPORTED_TARGET unicorn)
 if(UNICORN_FOUND AND NOT ASSAY_FUZZ)
   file(GLOB emulator_sources CONFIGURE_DEPENDS src/emulate/*.c)
   add_executable(assay-emulator ${emulator_sources})
   target_link_libraries(assay-emulator PRIVATE libassay PkgConfig::UNICORN)
-  add_dependencies(assay assay-emulator)
+  file(GLOB replay_sources CONFIGURE_DEPENDS src/scan/replay/*.c)
+  add_executable(assay-replay ${replay_sources})
+  target_link_libraries(assay-replay PRIVATE libassay PkgConfig::UNICORN)
+  add_dependencies(assay assay-emulator assay-replay)
 endif()
 
 # libcurl is loaded only when needed.

@@ -11,6 +11,7 @@ typedef enum {
     SUITE_SPEED,
     SUITE_STARTS,
     SUITE_INSPECT,
+    SUITE_SCAN,
     SUITE_COUNT
 } SuiteKind;
 

@@ -1,8 +1,8 @@
 // The fields of a manifest, as tables. docs/schemas/bench-manifest.schema.json describes the same.
 #include "bench/manifest.h"
 
-const char *const suite_names[SUITE_COUNT + 1] = {"decompile", "programs", "verify",
-                                                  "speed",     "starts",   "inspect"};
+const char *const suite_names[SUITE_COUNT + 1] = {"decompile", "programs", "verify", "speed",
+                                                  "starts",    "inspect",  "scan"};
 
 typedef enum { TEXT, NAME, COUNT, POSITIVE, FLAG, ANY, OBJECT, MAP } FieldType;
 enum { REQUIRED = 1, MANY = 2 };
@@ -108,6 +108,7 @@ static const Field manifest_fields[] = {
     {.name = "budgets", OBJECT, 0, budget_fields},
     {.name = "rebuild", TEXT, MANY},
     {.name = "verify", FLAG},
+    {.name = "variants", FLAG},
     {.name = "floor", POSITIVE},
     {.name = "repeats", COUNT},
     {.name = "reference", TEXT, MANY},
@@ -126,6 +127,7 @@ static const char *const suite_types[SUITE_COUNT][6] = {
     [SUITE_PROGRAMS] = {"source", "folder", "generator", "binary"},
     [SUITE_VERIFY] = {"dataset", "binary", "binaries"},
     [SUITE_STARTS] = {"source", "folder", "project"},
+    [SUITE_SCAN] = {"source", "folder", "binary"},
     [SUITE_SPEED] = {"binary", "binaries"},
     [SUITE_INSPECT] = {"source", "folder", "binary", "binaries", "sample"},
 };

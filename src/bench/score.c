@@ -2,6 +2,7 @@
 #include "bench/score.h"
 
 #include "bench/inspect/suite.h"
+#include "bench/scan/suite.h"
 #include "bench/statistics.h"
 
 #include <math.h>
@@ -366,6 +367,23 @@ static void score_inspection(json_t *rows, const json_t *record, const json_t *r
         pass(row);
 }
 
+static void score_scans(json_t *rows, const json_t *record, const json_t *result) {
+    const json_t *checks = json_object_get(result, "checks");
+    for (size_t i = 0; i < MAX(json_array_size(checks), 1); i++) {
+        const json_t *check = json_array_get(checks, i);
+        json_t *row = add_row(rows, record, result, get_text(check, "name"));
+        copy_field(row, check, "kind");
+        if (lacks_oracle(row, record) || has_problem(row, result, "printed") ||
+            has_problem(row, check, "printed"))
+            continue;
+        g_autofree char *reason = scan_score(row, record, result, check);
+        if (reason)
+            fail(row, "verdict", reason);
+        else
+            pass(row);
+    }
+}
+
 void score_result(json_t *rows, const json_t *record, const json_t *result) {
     if (field_is(record, "suite", "decompile"))
         score_functions(rows, record, result);
@@ -375,6 +393,8 @@ void score_result(json_t *rows, const json_t *record, const json_t *result) {
         score_speed(rows, record, result);
     else if (field_is(record, "suite", "inspect"))
         score_inspection(rows, record, result);
+    else if (field_is(record, "suite", "scan"))
+        score_scans(rows, record, result);
     else if (field_is(record, "suite", "starts"))
         score_starts(rows, record, result);
     else

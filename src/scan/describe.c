@@ -23,6 +23,8 @@ static json_t *input_json(const WitnessInput *input) {
         json_object_set_new(object, "function", escape_json(input->function));
     else
         json_object_set_new(object, "number", json_integer(input->number));
+    if (input->has_result)
+        json_object_set_new(object, "result", json_sprintf("%" G_GINT64_FORMAT, input->result));
     if (input->variable)
         json_object_set_new(object, "variable", escape_json(input->variable));
     json_object_update_new(object, json_pack("{sI ss so}", "length",
@@ -31,7 +33,7 @@ static json_t *input_json(const WitnessInput *input) {
     return object;
 }
 
-static json_t *witness_json(const Witness *witness) {
+json_t *witness_json(const Witness *witness) {
     json_t *arguments = json_array(), *inputs = json_array(), *failures = json_array();
     for (uint32_t i = 0; i < witness->arguments.count; i++)
         json_array_append_new(arguments, i < 64 && witness->given >> i & 1

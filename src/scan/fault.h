@@ -53,6 +53,10 @@ typedef struct {
     uint64_t key;        // the same wherever this fault is met
     Step at, origin;     // `origin` has no routine unless it tells this fault from others at `at`
     Step instruction;    // the one that goes wrong, which may be in the system's code
+    // The buffer that it leaves: in the frame of `owner`, or the global `variable`; or neither.
+    const Routine *owner;
+    const char *variable;
+    Stretch buffer;
     VEC(Step) trace;
     bool is_late; // it shows only after `at`, where the trace goes on to
     Level level;

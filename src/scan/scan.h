@@ -76,6 +76,7 @@ void secrets_find(Scan *scan, const Unit *unit);
 // confirm.c
 void results_confirm(Scan *scan, const World *world, uint32_t first);
 // describe.c
+json_t *witness_json(const Witness *witness);
 json_t *result_details(const void *result);
 void result_describe(Result *result, Arena *arena);
 json_t *scan_summary(const Scan *scan, bool has_timing);

@@ -103,7 +103,7 @@ static Suspicion suspicion_of(Explorer *x, Rule rule, Excess excess, Term goal, 
                        excess == EXCESS_SURE ? 0 : goal,
                        .origin = mark_of(x, index),
                        .origin_note = "the constant is set here",
-                       .since = object ? object->born.time : 0,
+                       .since = object && x->path.frame->routine->is_plain ? object->born.time : 0,
                        .object = object,
                        .source = term_source(x, goal),
                        .subject = object ? object_title(x, object) : "",
@@ -214,7 +214,7 @@ Text detect_text(Explorer *x, Value address, unsigned width, Term most, const ch
     if (text.is_undefined) {
         detect_defined(x, memory_load(x, *at, width).term,
                        arena_printf(x->arena, "read by %s", by));
-    } else if (text.is_unended) {
+    } else if (text.is_unended && (text.source || x->path.frame->routine->is_plain)) {
         Suspicion suspicion = {RULE_OVERREAD, .since = object->born.time, .object = object,
                                .source = text.source, .subject = object_title(x, object)};
         if (fault_report(x, &suspicion, "%s reads %s as a string, but it %s no NUL to end it", by,

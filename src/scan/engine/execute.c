@@ -27,6 +27,8 @@ static Term compare_pointers(Explorer *x, IrOp op, Term a, Term b) {
         return term_binary(x, op, pointer_place(x, pointer_of(x, a)),
                            pointer_place(x, pointer_of(x, b)));
     }
+    if (is_equality && first && ir_is_const(x->terms, b, 0) && range_of(x, first->base).least)
+        return term_const(x, 1, op == IR_NE);
     const Object *known = is_known(first) ? first : second;
     Term other = known == first ? b : a;
     if (!is_equality || !is_known(known) || ir_is_const(x->terms, other, 0))

@@ -250,6 +250,12 @@ bool fault_report(Explorer *x, const Suspicion *suspicion, const char *format, .
     va_end(arguments);
     fault.message = arena_printf(x->output, "%s", message);
     fault.subject = arena_printf(x->output, "%s", suspicion->subject ? suspicion->subject : "");
+    const Object *object = suspicion->object;
+    if (object && object->size && (object->region || object->entity)) {
+        fault.owner = object->region ? object->owner->routine : NULL;
+        fault.variable = object->region ? NULL : object->name;
+        fault.buffer = (Stretch){object->shift, object->shift + range_of(x, object->size).high};
+    }
     write_trace(x, suspicion, at, &fault);
     VEC_PUSH(x->output, *x->faults, fault);
     return true;

@@ -150,7 +150,8 @@ static WitnessInput describe_source(const Search *s, const Source *source) {
                           source->function ? arena_printf(x->output, "%s", source->function) : NULL,
                           source->variable ? arena_printf(x->output, "%s", source->variable) : NULL,
                           source->number,
-                          source->result,
+                          source->result &&
+                              (s->used[source->result] || !term_info(x, source->result)->symbols),
                           source->result ? signed_value(s, source->result) : 0,
                           .length = source->length ? (uint64_t)s->values[source->length] : 0};
     VEC_EACH (term, x->symbols) {
