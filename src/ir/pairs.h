@@ -13,6 +13,10 @@ typedef struct {
 } IrCarry;
 IrCarry ir_carry_on(IrFunc *f, IrOp op, IrRef flags, IrRef a, IrRef b);
 
+// The half of a shift by up to 63 that depends on one half alone: the lower for IR_SHL, else the
+// upper.
+IrRef pair_shifted_alone(IrFunc *f, IrOp op, IrRef half, IrRef count);
+
 // Joins the halves of values, phis, loads, stores and comparisons, wherever something shows that
 // they belong together. What it joins may show more. Returns whether it changed a tidy function,
 // and leaves it to be simplified.

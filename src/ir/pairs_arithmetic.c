@@ -1,6 +1,7 @@
 // The operations that give both halves of a pair. Each rule reads its operands from one half, and
 // checks them by making the other half again.
 #include "ir/pairing.h"
+#include "ir/pairs.h"
 
 enum { LOWER_DEPTH = 6, MOST_TERMS = 8 };
 
@@ -49,6 +50,25 @@ static IrRef shifted_down(Pairing *p, IrRef high, IrRef low) {
         ir_maybe_ones(f, shift.b) >= HALF_BITS || ir_extract(f, shift.a, HALF, HALF) != upper.a)
         return 0;
     return ir_binary(f, upper.op, shift.a, shift.b);
+}
+
+IrRef pair_shifted_alone(IrFunc *f, IrOp op, IrRef half, IrRef count) {
+    IrRef whole = ir_convert(f, op == IR_ASHR ? IR_SEXT : IR_ZEXT, WHOLE, half);
+    return ir_extract(f, ir_binary(f, op, whole, count), 0, HALF);
+}
+
+// One half is of a shift by up to 63, and the other is what its own half alone gives.
+static IrRef shifted_far(Pairing *p, IrRef high, IrRef low) {
+    IrFunc *f = p->f;
+    for (unsigned own = 0; own <= HALF; own += HALF) {
+        IrNode piece = ir_node(f, own ? low : high), shift = ir_node(f, piece.a);
+        if (piece.op == IR_EXTRACT && piece.aux == HALF - own && shift.size == WHOLE &&
+            (own ? shift.op == IR_LSHR || shift.op == IR_ASHR : shift.op == IR_SHL) &&
+            (own ? high : low) ==
+                pair_shifted_alone(f, shift.op, ir_extract(f, shift.a, own, HALF), shift.b))
+            return piece.a;
+    }
+    return 0;
 }
 
 // Of `n & 31`, the `n & 63` whose other bit is `condition`; or 0.
@@ -410,7 +430,7 @@ IrRef pair_sum(Pairing *p, IrNode sum) {
 
 IrRef pair_operation(Pairing *p, IrRef high, IrRef low, bool forced) {
     static IrRef (*const rules[])(Pairing *, IrRef, IrRef) = {
-        completed, flipped, shifted_down, single_bit, shift, product, negation};
+        completed, flipped, shifted_down, shifted_far, single_bit, shift, product, negation};
     IrFunc *f = p->f;
     IrNode upper = ir_node(f, high), lower = ir_node(f, low);
     if (upper.op == IR_CONST)

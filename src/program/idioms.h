@@ -19,6 +19,7 @@ IrFunc *idioms_streams(Body *body, IrFunc *f);
 IrFunc *idioms_division(const Body *body, IrFunc *f);
 // Numbers that are twice as wide as a register. It must follow opt_narrow, which splits them.
 IrFunc *idioms_remainder(IrFunc *f);
+IrFunc *idioms_long_shift(IrFunc *f);
 IrFunc *idioms_wide(IrFunc *f);
 // Turns lookups in tables of distances to strings back into switches.
 IrFunc *idioms_tables(IrFunc *f);

@@ -85,7 +85,7 @@ void intrinsics_compile(const Arch *arch) {
             "for cc in %s-gcc 'clang -O1 --target=%s'; do $cc -DFOR_TARGET %s -Wall -Werror "
             "-c intrinsics.c || exit; done",
             arch->machine == MACHINE_ARM ? "arm-linux-gnueabihf" : arch->triple, arch->triple,
-            arch->c_flags);
+            arch->c_flags ? arch->c_flags : "");
     g_clear_pointer(&noted, g_hash_table_unref);
     g_string_free(source, true);
 }

@@ -13,6 +13,8 @@ static void rebuild(const char *triple, const char *flags, const char *emulator)
     assert_holds(shell_out, "== 4242");
 
     assert_holds(shell_out, "% 8");
+    assert_holds(shell_out, "a1 << ");
+    assert_null(strstr(shell_out, "(32 - "));
     assert_null(strstr(shell_out, "/ a2 * a2"));
     assert_holds(shell_out, "% 2");
     // Nothing of the helpers is left.
