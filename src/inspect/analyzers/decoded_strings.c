@@ -54,14 +54,14 @@ static bool is_meant(const char *text) {
     for (size_t i = 0; i <= length; i++) {
         if (++counts[(uint8_t)text[i]] * 3 > length + 3)
             return false;
-        if (g_ascii_isalpha(text[i])) {
-            run++;
-            vowels += strchr("aeiouy", g_ascii_tolower(text[i])) != NULL;
-            continue;
+        bool is_letter = g_ascii_isalpha(text[i]);
+        if (!is_letter || (run && g_ascii_isupper(text[i]) && g_ascii_islower(text[i - 1]))) {
+            letters += run;
+            sayable += run >= 3 && vowels * 6 >= run && vowels < run ? run : 0;
+            run = vowels = 0;
         }
-        letters += run;
-        sayable += run >= 3 && vowels * 6 >= run && vowels < run ? run : 0;
-        run = vowels = 0;
+        run += is_letter;
+        vowels += is_letter && strchr("aeiouy", g_ascii_tolower(text[i]));
     }
     return text_is_wordy(text) &&
            ((sayable >= 4 && sayable * 2 >= letters) || (!letters && counts['.'] == 3));
