@@ -2,6 +2,21 @@
 // declares. Seed it with that file's own PDB, kept in another folder.
 #include "program/known/known.h"
 
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t room);
+
+// A PDB is mostly padding, and bytes that move spoil all its blocks. So a few are changed in place.
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed) {
+    enum { WINDOW = 8, TRIES = 1000 };
+    (void)room;
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    for (unsigned i = 0, changed = 0; i < TRIES && changed < 4 && size > WINDOW; i++) {
+        uint8_t *place = bytes + g_rand_int_range(random, 0, (int)(size - WINDOW));
+        if (*place && *place != 0xff)
+            changed += LLVMFuzzerMutate(place, WINDOW, WINDOW) > 0;
+    }
+    return size;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const char *path = g_getenv("PROGRAM");
     g_autofree char *stem = g_strndup(path, strrchr(path, '.') - path);
