@@ -106,4 +106,4 @@ static inline const CExpr *idiom_uncast(const CExpr *expr) {
     return expr;
 }
 
-enum { MOST_NAMED_ARGUMENTS = 6 };
+enum { MOST_NAMED_ARGUMENTS = 10 };

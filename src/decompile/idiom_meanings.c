@@ -28,11 +28,8 @@
 #include <unistd.h>
 
 // clang-format off
-#define NAME(constant) {#constant, constant, 0}
-#define OF(constant, field) {#constant, constant, field}
-#define MEANING(are_flags, style, ...) \
-    {(const Constant[]){__VA_ARGS__}, \
-     sizeof((const Constant[]){__VA_ARGS__}) / sizeof(Constant), are_flags, style}
+#define NAME(constant) {#constant, constant, 0, false}
+#define OF(constant, field) {#constant, constant, field, false}
 
 const Meaning idiom_characters = {.style = C_CHARACTER}, idiom_modes = {.style = C_OCTAL};
 const Meaning idiom_errors = MEANING(false, C_ANY_BASE,
@@ -64,7 +61,8 @@ static const Meaning signal_flags = MEANING(true, C_ANY_BASE,
 static const Meaning open_flags = MEANING(true, C_OCTAL,
     OF(O_RDONLY, O_ACCMODE), OF(O_WRONLY, O_ACCMODE), OF(O_RDWR, O_ACCMODE), NAME(O_CREAT),
     NAME(O_EXCL), NAME(O_NOCTTY), NAME(O_TRUNC), NAME(O_APPEND), NAME(O_NONBLOCK), NAME(O_SYNC),
-    NAME(O_DSYNC), {"O_DIRECT", 040000, 0}, {"O_DIRECTORY", 0200000, 0}, {"O_NOFOLLOW", 0400000, 0},
+    NAME(O_DSYNC), {"O_DIRECT", 040000, 0, false}, {"O_DIRECTORY", 0200000, 0, false},
+    {"O_NOFOLLOW", 0400000, 0, false},
     NAME(O_NOATIME), NAME(O_CLOEXEC), NAME(O_PATH));
 static const Meaning descriptor_flags = MEANING(true, C_OCTAL,
     NAME(O_NONBLOCK), NAME(O_CLOEXEC));
@@ -335,6 +333,11 @@ static GHashTable *index_functions(void) {
         for (unsigned j = 0; j < G_N_ELEMENTS(endings); j++)
             g_hash_table_insert(index, g_strconcat(functions[i].name, endings[j], NULL),
                                 (void *)&functions[i]);
+    static const char *const forms[] = {"", "A", "W"};
+    for (unsigned i = 0; i < idiom_windows_function_count; i++)
+        for (unsigned j = 0; j < G_N_ELEMENTS(forms); j++)
+            g_hash_table_insert(index, g_strconcat(idiom_windows_functions[i].name, forms[j], NULL),
+                                (void *)&idiom_windows_functions[i]);
     return index;
 }
 
@@ -376,6 +379,8 @@ bool idiom_constant_holds(TypeModel model, const Constant *constant) {
         "MAP_FIXED WNOHANG WUNTRACED CLOCK_REALTIME RLIMIT_C* RLIMIT_FSIZE RLIMIT_DATA "
         "RLIMIT_STACK RTLD_LAZY RTLD_NOW SHUT_* POLL* LOG_* TCSA* REG_EXTENDED REG_ICASE";
     const char *name = constant->name;
+    if (constant->is_windows)
+        return model.is_windows;
     // Arm is the Linux whose char is unsigned.
     if (!model.is_apple && !model.is_windows)
         return model.char_is_signed || !is_among("O_DIRECT* O_NOFOLLOW", name);

@@ -7,6 +7,7 @@ typedef struct {
     const char *name;
     int32_t value;
     uint32_t field; // among flags: the bits of the field that it is one value of; else 0
+    bool is_windows;
 } Constant;
 
 struct Meaning {
@@ -15,6 +16,12 @@ struct Meaning {
     bool are_flags;
     CStyle style; // of the values, and of a number that has no name
 };
+
+// clang-format off
+#define MEANING(are_flags, style, ...) \
+    {(const Constant[]){__VA_ARGS__}, \
+     sizeof((const Constant[]){__VA_ARGS__}) / sizeof(Constant), are_flags, style}
+// clang-format on
 
 typedef struct {
     const char *name;
@@ -30,3 +37,7 @@ const FunctionMeanings *idiom_function_meanings(const char *name);
 const Meaning *idiom_field_meaning(const char *name);
 // Whether the constant has this value on the target too.
 bool idiom_constant_holds(TypeModel model, const Constant *constant);
+
+// idiom_meanings_windows.c. Functions with an A and a W form are listed without it.
+extern const FunctionMeanings idiom_windows_functions[];
+extern const unsigned idiom_windows_function_count;

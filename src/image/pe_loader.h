@@ -71,7 +71,7 @@ bool coff_symbol(PeLoader *l, uint32_t index, CoffSymbol *symbol);
 void pe_undecorate(PeLoader *l, ImageSymbol *symbol, const char *name, bool prefixed);
 bool coff_is_made_up(const char *name);
 // The address of a defined symbol, which joins the image's if it is a name that the program gave.
-uint64_t coff_define(PeLoader *l, const CoffSymbol *symbol);
+uint64_t coff_define(PeLoader *l, const CoffSymbol *coff);
 void pe_read_symbols(PeLoader *l);
 
 // pe_thunks.c

@@ -145,6 +145,18 @@ static void a_pdb_must_match(void **state) {
     assert_null(strstr(shell_out, "withdraw"));
 }
 
+static void win32_constants_are_named(void **state) {
+    (void)state;
+    assert_shell(
+        0, "printf '#include <windows.h>\\nvoid *f(void) { return GetLastError() == 5 ? 0 : "
+           "VirtualAlloc(0, 99, 0x3000, 0x40); }' >api.c && "
+           "i686-w64-mingw32-gcc -DWIN32_LEAN_AND_MEAN -O1 -c api.c && $ASSAY decompile api.o");
+    assert_holds(shell_out,
+                 "VirtualAlloc(NULL, 99, MEM_COMMIT | MEM_RESERVE, PAGE_EXECUTE_READWRITE)");
+    assert_holds(shell_out, "ERROR_ACCESS_DENIED");
+    assert_holds(shell_out, "__attribute__((stdcall))");
+}
+
 static void put(char *bytes, size_t offset, uint32_t value, size_t size) {
     memcpy(bytes + offset, &value, size);
 }
@@ -232,6 +244,7 @@ int main(void) {
         cmocka_unit_test(the_loader_s_tables_are_read),
         cmocka_unit_test(mingw_s_own_tables_are_found_without_symbols),
         cmocka_unit_test(a_pdb_must_match),
+        cmocka_unit_test(win32_constants_are_named),
         cmocka_unit_test(a_damaged_table_costs_only_itself),
         cmocka_unit_test(oddities_load),
         cmocka_unit_test(microsoft_s_handlers_and_vtables_are_found),
