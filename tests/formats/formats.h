@@ -9,6 +9,9 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_close)
 
 #define PROGRAMS "\"$TESTS/formats/programs\""
+#define STRICTLY                                                                                   \
+    "-Werror=implicit-function-declaration -Werror=int-conversion "                                \
+    "-Werror=incompatible-pointer-types"
 
 static inline Image *load(const char *path) {
     g_autoptr(GError) error = NULL;

@@ -2,10 +2,6 @@
 
 #include "base/demangle.h"
 
-#define STRICTLY                                                                                   \
-    "-Werror=implicit-function-declaration -Werror=int-conversion "                                \
-    "-Werror=incompatible-pointer-types"
-
 static void names_become_words(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -73,17 +69,6 @@ static void a_mangled_name_tells_of_float_arguments(void **state) {
     assert_holds(shell_out, "show((**a1)(");
 }
 
-// Its library takes its locks with atomic operations on static data.
-static void a_rust_program_runs_again(void **state) {
-    (void)state;
-    assert_shell(0,
-                 "echo 'fn main() { println!(\"{}\", std::env::args().count() * 7); }' >main.rs && "
-                 "rustc -O -C lto -C panic=abort -C strip=debuginfo main.rs && $ASSAY decompile "
-                 "main -o main.c && "
-                 "gcc -w main.c && timeout 10 ./a.out x");
-    assert_string_equal(shell_out, "14\n");
-}
-
 static void landing_pads_are_found_on_every_target(void **state) {
     (void)state;
     static const char *const targets[] = {"i686-linux-gnu", "aarch64-linux-gnu",
@@ -103,47 +88,12 @@ static void landing_pads_are_found_on_every_target(void **state) {
     assert_holds(shell_out, "; catch (Fault) at 0x");
 }
 
-static void rust_compiles_with_its_link_names(void **state) {
-    (void)state;
-    assert_shell(0, "rustc -O --crate-type=lib --emit=obj " PROGRAMS
-                    "/sums.rs && $ASSAY decompile sums.o -o sums.c "
-                    "&& gcc " STRICTLY " -c sums.c -o again.o && nm -gj sums.o >before && nm -gj "
-                    "again.o | diff - before && cat sums.c");
-    assert_holds(shell_out, " sums_pick(");
-    assert_holds(shell_out, "core_panicking_panic_bounds_check(");
-}
-
-// Go keeps what it has compiled, so only the first run is slow.
-static void stripped_go_has_names_and_registers(void **state) {
-    (void)state;
-    static const char *const targets[] = {"linux GOARCH=amd64", "darwin GOARCH=arm64",
-                                          "windows GOARCH=amd64"};
-    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
-        assert_shell(0,
-                     "GOCACHE=" BUILD_DIR
-                     "/go-cache GOOS=%s go build -ldflags='-s -w' -o divide " PROGRAMS
-                     "/divide.go && $ASSAY decompile divide -f main_divide -f main_counter_add -o "
-                     "go.c && cat go.c",
-                     targets[i]);
-        assert_holds(shell_out, "// main.(*counter).add");
-        assert_null(strstr(shell_out, "morestack"));
-        assert_shell(
-            0,
-            "echo 'int main(void) { long long total = 0, values[] = {10, 20, 30}; "
-            "((void (*)())main_counter_add)(&total, values, 3LL); return total != 304; }' >>go.c "
-            "&& gcc " STRICTLY " go.c && ./a.out");
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_become_words),
         cmocka_unit_test(cpp_rebuilds_and_shows_its_handlers),
         cmocka_unit_test(a_mangled_name_tells_of_float_arguments),
-        cmocka_unit_test(a_rust_program_runs_again),
         cmocka_unit_test(landing_pads_are_found_on_every_target),
-        cmocka_unit_test(rust_compiles_with_its_link_names),
-        cmocka_unit_test(stripped_go_has_names_and_registers),
     };
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }
