@@ -194,7 +194,9 @@ static bool allowed(Machine *m, uint64_t address, unsigned size, bool writing) {
 }
 
 uint64_t machine_load(Machine *m, uint64_t address, unsigned size) {
-    m->side->rereads_guard |= address == m->side->guard_slot && in_stack(address);
+    // Microsoft's library also keeps its secret on the stack to encode pointers with.
+    m->side->rereads_guard |=
+        address == m->side->guard_slot && in_stack(address) && !m->plan->model.is_windows;
     return allowed(m, address, size, false) ? fetch(m, m->side, address, size) : 0;
 }
 

@@ -12,7 +12,7 @@ void frame_read_results(Machine *m);
 // left there beyond its results. Handing that on unread is no use of it.
 void frame_forget_leftovers(Machine *m);
 // Up to 8 bytes of the value at a place of the side's `frame`, from `skip` bytes into it.
-uint64_t frame_get(Machine *m, Side *side, const Place *place, unsigned skip, unsigned size);
+uint64_t frame_get(Machine *m, Side *side, const Place *given, unsigned skip, unsigned size);
 // Where a place that is not on the stack lies in a frame.
 uint8_t *frame_bytes(Frame *frame, const Place *place);
 // Puts a value at a place, which on the stack is the selected side's.

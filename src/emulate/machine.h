@@ -67,8 +67,8 @@ typedef struct {
     uint32_t upper_halves[UPPER_HALVES], upper_count; // the latest that callees left over an int
     uint64_t guard_slot; // where it keeps the stack protector's value; 1 once it has read that
     bool in_helper;      // its last block was in a function that is run, not compared
-    bool rereads_guard; // it has read what it keeps at `guard_slot`
     bool checks_guard;   // and that has read the stack protector's value
+    bool rereads_guard;  // it has read what it keeps at `guard_slot`
     bool trapped;        // it stopped at an instruction that raised an exception
     bool left_by_jump;   // it ended in a tail call
     uint64_t link_slot;  // where it has saved its return address, or its record of handlers; or 0
