@@ -89,7 +89,7 @@ uint64_t image_code_address(const Image *image, uint64_t address) {
         score += word >> 28 != 0xe ? 0 : word >> 27 & 1 ? 1 : 3;
         if (!score)
             break;
-        if (score >= ENOUGH || (word & ~15U) == jump)
+        if (score >= (i == 1 ? ENOUGH - 1 : ENOUGH) || (word & ~15U) == jump)
             return address;
     }
     return address | image->mode_bit;

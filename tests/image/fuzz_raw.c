@@ -1,5 +1,6 @@
 // Loads any bytes as a raw image, and tells its code from its data. The size picks the processor.
 // Build it as fuzz_image.c says.
+#include "image/code.h"
 #include "program/discover/raw.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
