@@ -92,7 +92,7 @@ static void each_command_has_help_with_an_example(void **state) {
 
 static void bad_input_gets_one_line(void **state) {
     (void)state;
-    assert_shell(0, "echo text >text && : >empty && head -c 3000 sample >cut && cp sample other && "
+    assert_shell(0, "echo text >text && : >empty && head -c 300 sample >cut && cp sample other && "
                     "printf '\\363' | dd of=other bs=1 seek=18 conv=notrunc");
     assert_refused("functions missing", "missing: ");
     assert_refused("functions .", "directory");

@@ -242,10 +242,13 @@ static uint64_t end_of_row(const Trace *t, uint64_t at) {
 }
 
 // Arm code may jump into a row of branches, or of the steps of an unrolled loop, just after it.
-static bool resolve_row(Trace *t, Site *site) {
+static bool resolve_row(Trace *t, Site *site, bool is_indexed) {
     Values v;
     trace_evaluate(t, trace_path_to(site->step), &v);
     Shape row = shape_find_row(&v);
+    // What was loaded is the index, and no table's entry, if it is itself checked.
+    if (is_indexed && !row.is_checked)
+        return false;
     uint64_t jump = t->steps.at[site->step].address;
     uint64_t last = row.is_checked || !row.scale ? UINT64_MAX : end_of_row(t, row.base);
     Addresses targets = {0};
@@ -263,7 +266,7 @@ void tables_resolve(Trace *t, uint32_t index) {
     if (site->loose)
         return;
     Shape shape = shape_along(t, trace_path_to(site->step));
-    if (!shape.is_indexed && t->d->arch->code_alignment > 1 && resolve_row(t, site))
+    if (!shape.address && t->d->arch->code_alignment > 1 && resolve_row(t, site, shape.is_indexed))
         return;
     site->relative |= shape.is_relative;
     Addresses targets = read_entries(t, &shape);
