@@ -78,23 +78,21 @@ bool runtime_calls(const Function *function, uint32_t callee) {
 }
 
 // The shape of register_tm_clones and its opposite: a small leaf that may go on to an import.
-static bool is_clone_helper(const Function *function) {
-    if (function->size > MAX_HELPER_SIZE || function->exported || function->callees.count)
-        return false;
-    VEC_EACH (block, function->blocks)
-        if (block->exit == EXIT_TAIL_CALL)
-            return true;
-    return false;
+static bool is_clone_helper(const Discovery *d, uint32_t index) {
+    const Function *function = &d->program->functions.at[index];
+    const Routine *routine = d->starts.at[index].routine;
+    return function->size <= MAX_HELPER_SIZE && !function->exported && !function->callees.count &&
+           routine->transfers.count == 1 && function->callers.count == 1;
 }
 
 // crtbegin.o is four functions in a row: those two, a destructor that calls the first and a
 // constructor that calls the second.
-static void mark_crtbegin(const Program *program) {
+static void mark_crtbegin(const Discovery *d) {
+    const Program *program = d->program;
     for (uint32_t i = 0; i + 3 < program->functions.count; i++) {
         Function *four = &program->functions.at[i];
         if (four[2].is_destructor && four[3].is_constructor && runtime_calls(&four[2], i) &&
-            runtime_calls(&four[3], i + 1) && is_clone_helper(&four[0]) &&
-            is_clone_helper(&four[1]))
+            runtime_calls(&four[3], i + 1) && is_clone_helper(d, i) && is_clone_helper(d, i + 1))
             for (unsigned j = 0; j < 4; j++)
                 four[j].is_runtime = true;
     }
@@ -211,14 +209,15 @@ static void mark_unix(const Discovery *d) {
                                 (d->libc_init && function->address == d->libc_init) ||
                                 (d->libc_fini && function->address == d->libc_fini);
     mark_start_code(d);
-    mark_crtbegin(d->program);
+    mark_crtbegin(d);
     if (!d->image->is_static)
         runtime_spread(d);
 }
 
 // One that works on its caller's frame is no C function, even if a table of handlers points to it.
 static bool is_only_helper(const Function *function) {
-    return function->helper && (function->callers.count || function->arithmetic || function->helper != HELPER_INLINE) &&
+    return function->helper &&
+           (function->callers.count || function->arithmetic || function->helper != HELPER_INLINE) &&
            !function->exported && (function->helper == HELPER_INLINE || !function->address_taken);
 }
 
