@@ -155,8 +155,9 @@ static void plan_batches(Run *run) {
     size_t total = 0, size = 0;
     run->prototypes = ARENA_NEW(arena, VerifyPrototype, count);
     for (uint32_t i = 0; i < count; i++) {
-        run->prototypes[i] = (VerifyPrototype){
-            d->symbols[i].type, d->functions[i].unused_parameters, d->functions[i].places};
+        run->prototypes[i] =
+            (VerifyPrototype){d->symbols[i].type, d->functions[i].unused_parameters,
+                              d->functions[i].places, d->functions[i].private_result};
         run->total += text_size(&d->functions[i]) > 0;
         total += text_size(&d->functions[i]);
     }

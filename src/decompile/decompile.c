@@ -85,6 +85,10 @@ static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned
         if (run->analysis->bodies[i].prototype.is_private || run->analysis->bodies[i].is_funclet)
             result->functions[i].places =
                 places_of(run->analysis, &run->analysis->bodies[i], &result->arenas.at[worker]);
+        const Locations *results = &run->analysis->bodies[i].prototype.results;
+        const RegisterList *floats = &run->analysis->convention->private_floats;
+        result->functions[i].private_result =
+            floats->count && results->count == 1 && results->at[0].reg == floats->at[0];
         for (uint32_t j = 0; j < MIN(parameters->count, 64); j++)
             result->functions[i].unused_parameters |= (uint64_t)parameters->at[j].unused << j;
         VEC_EACH (mention, run->evidence[i].mentions)

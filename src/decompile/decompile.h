@@ -38,6 +38,7 @@ typedef struct {
     uint32_t intrinsics;
     // Where the original takes each parameter, if the C takes them elsewhere.
     const PassedPiece *places;
+    bool private_result; // it leaves its result in the first of the convention's `private_floats`
     uint64_t unused_parameters; // a bit for each that only holds a place for later ones
 } DecompiledFunction;
 

@@ -299,8 +299,10 @@ static void note_leftovers(Machine *m, const Routine *callee, const Frame *frame
     if (!callee || !callee->signature.known || frame_room(plan, &callee->signature))
         set_word(&mask, &(Place){.bank = BANK_INT}, 0);
     else
-        SPAN_EACH (place, plan->places, callee->signature.results)
-            memset(frame_bytes(&mask, place), 0, plan->shapes.at[place->shape].size);
+        SPAN_EACH (place, plan->places, callee->signature.results) {
+            Place own = place_for(side, place);
+            memset(frame_bytes(&mask, &own), 0, plan->shapes.at[place->shape].size);
+        }
     if (layout.word == 8 && mask.ints[0] >> 32 && !(uint8_t)mask.ints[0] && frame->ints[0] >> 32)
         side->upper_halves[side->upper_count++ % UPPER_HALVES] = frame->ints[0] >> 32;
     // A register that this callee leaves alone keeps what an earlier one left.
@@ -357,8 +359,9 @@ void frame_answer(Machine *m, const Routine *callee, uint64_t key) {
                        callee->signature.results.count == 1;
         SPAN_EACH (place, plan->places, callee->signature.results) {
             uint64_t offset = place->bank * RESULT_BYTES + place->offset;
-            supply_place(m, &frame, place, space_address(SPACE_CALLS, key + offset), extends);
-            extended |= place->bank == BANK_EXTENDED;
+            Place own = place_for(m->side, place);
+            supply_place(m, &frame, &own, space_address(SPACE_CALLS, key + offset), extends);
+            extended |= own.bank == BANK_EXTENDED;
         }
         if (frame_room(plan, &callee->signature) && frame_is_direct(m, callee))
             fill_room(m, frame_room(plan, &callee->signature), key, &frame);

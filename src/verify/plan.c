@@ -90,6 +90,8 @@ static void describe_target(Plan *plan, const Arch *arch) {
         convention->private_floats.count ? convention->private_floats : convention->float_arguments;
     plan->results[BANK_INT] = convention->int_results;
     plan->results[BANK_FLOAT] = convention->float_results;
+    if (convention->private_floats.count)
+        plan->results[BANK_FLOAT] = (RegisterList){1, {convention->private_floats.at[0]}};
     plan->strides[BANK_INT] = arch->model.pointer_size;
     // A register of 8 bytes is the low half of a vector.
     plan->strides[BANK_FLOAT] = convention->float_size == 8 ? 16 : convention->float_size;
@@ -251,7 +253,8 @@ static void add_function(Builder *b, const Function *function) {
                          block->exit == EXIT_NO_RETURN,
                          block->exit == EXIT_TRAP,
                          {plan->successors.count, block->successors.count},
-                         table ? table->entry_size : 0, table ? table->address + plan->bias : 0,
+                         table ? table->entry_size : 0,
+                         table ? table->address + plan->bias : 0,
                          table ? (uint64_t)table->entries.count * table->entry_size : 0});
         VEC_EACH (successor, block->successors)
             VEC_PUSH(&b->arena, plan->successors, *successor);

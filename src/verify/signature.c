@@ -122,7 +122,9 @@ Signature signature_of(Builder *b, VerifyPrototype prototype) {
                            .variadic = function->is_variadic,
                            .is_private = prototype.places};
     PassedValue result = passer_result(&passer, function->target);
-    add_places(b, function->target, &result, (Place){0}, NULL);
+    PassedPiece private_result = {.reg = convention->private_floats.at[0]};
+    add_places(b, function->target, &result, (Place){0},
+               prototype.private_result ? &private_result : NULL);
     signature.parameters.first =
         result.by_reference ? signature.results.first : b->plan.places.count;
     signature.results.count = signature.parameters.first - signature.results.first;

@@ -11,6 +11,7 @@ typedef struct {
     const Type *type;
     uint64_t unused; // a bit for each parameter that callers need not set; the check tests that too
     const PassedPiece *places; // where the original takes each parameter, if not as the C does
+    bool private_result; // the original leaves its result in the first of the `private_floats`
 } VerifyPrototype;
 
 typedef struct {

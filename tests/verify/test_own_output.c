@@ -36,10 +36,19 @@ static void scratch_is_no_float(void **state G_GNUC_UNUSED) {
     assert_null(strstr(shell_out, "spill(float"));
 }
 
+static void private_results_are_compared(void **state G_GNUC_UNUSED) {
+    assert_shell(
+        0,
+        "clang -target i686-pc-windows-msvc -c $TESTS/verify/programs/private.s -o p.obj && " LINK
+        "/export:area && $ASSAY verify --inputs 100 p.dll");
+    assert_holds(shell_out, "2 agree");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(handlers_get_their_parents_frame),
         cmocka_unit_test(scratch_is_no_float),
+        cmocka_unit_test(private_results_are_compared),
     };
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }
