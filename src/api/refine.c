@@ -67,6 +67,7 @@ static AssayStatus read_from(const AssayRefineOptions *options, char **text, Ass
     g_autoptr(GString) lines =
         g_string_new(bytes + (g_str_has_prefix(bytes, "\xef\xbb\xbf") ? 3 : 0));
     g_string_replace(lines, "\r\n", "\n", 0);
+    g_strdelimit(lines->str, "\r", '\n');
     *text = g_utf8_make_valid(lines->str, -1);
     return ASSAY_OK;
 }
@@ -94,15 +95,16 @@ static void show_progress(void *context, uint32_t done, uint32_t total) {
 }
 
 // Returns whether the function's result is the model's, and accepted.
-static bool add_function(AssayRefinement *result, json_t *record, GString *notes) {
+static bool add_function(AssayRefinement *result, json_t *record) {
     json_array_append(json_object_get(result->document, "functions"), record);
-    JSON_EACH (note, json_object_get(record, "notes"))
-        g_string_append_printf(notes, "%s\n", json_string_value(note));
     if (field_is(record, "result", "refined") || field_is(record, "result", "named"))
         return true;
-    const json_t *rounds = json_object_get(record, "rounds");
-    const char *cause = get_text(json_array_get(rounds, json_array_size(rounds) - 1), "feedback");
-    cause = cause ? cause : "it clashes with another function's";
+    const char *feedback = get_text(refine_last(record), "feedback");
+    char *cause = arena_printf(&result->arena, "%s",
+                               feedback ? feedback : "it clashes with another function's");
+    char *end = strchr(cause, '\n');
+    if (end && end > cause && end[-1] == ':')
+        *end = ' ';
     VEC_PUSH(&result->arena, result->notices,
              arena_printf(&result->arena, "%s: no answer was accepted%s; of the last: %.*s",
                           get_text(record, "name"),
@@ -113,8 +115,10 @@ static bool add_function(AssayRefinement *result, json_t *record, GString *notes
 
 static AssayStatus conclude(AssayRefinement *result, const RefineOptions *run, json_t **records) {
     const Decompilation *d = run->decompilation;
-    g_autoptr(GString) text = g_string_new(NULL), notes = g_string_new(NULL);
-    if (!run->names_only)
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (run->names_only)
+        names_print(text, d->program, records);
+    else
         refine_print(text, run, records);
     json_t *features = json_array();
     Texts names = settings_feature_names(&result->arena, run->settings->features);
@@ -125,10 +129,9 @@ static AssayStatus conclude(AssayRefinement *result, const RefineOptions *run, j
                                  "features", features, "functions");
     bool complete = true;
     for (uint32_t i = 0; i < d->program->functions.count; i++)
-        complete &=
-            records[i] ? add_function(result, records[i], notes) : !d->functions[i].selected;
+        complete &= records[i] ? add_function(result, records[i]) : !d->functions[i].selected;
     result->field = run->names_only ? "notes" : "c";
-    set_text(result->document, result->field, run->names_only ? notes->str : text->str);
+    set_text(result->document, result->field, text->str);
     VEC_EACH (notice, result->notices) {
         g_autofree char *safe = assay_printable(*notice);
         *notice = arena_printf(&result->arena, "%s", safe);
@@ -142,6 +145,7 @@ static AssayStatus refine_decompiled(AssayDecompilation *own, const RefineOption
     json_t **records = ARENA_NEW(&result->arena, json_t *, count);
     g_autoptr(GError) cause = NULL;
     bool stopped = !refine(run, records, &result->notices, &result->arena, &cause);
+    refine_settle(run, records);
     for (uint32_t i = 0; i < count; i++) {
         finished += records[i] != NULL;
         accepted += refine_chosen(records[i]) != NULL;

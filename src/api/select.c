@@ -22,6 +22,11 @@ static const Function *function_named(const Program *program, const char *name) 
         if (g_str_equal(function->name, name))
             return function;
     const ImageSymbol *symbol = image_symbol_named(program->image, name);
+    uint64_t address;
+    // Notes may have renamed it.
+    if (!symbol && g_str_has_prefix(name, "fn_") &&
+        g_ascii_string_to_unsigned(name + 3, 16, 0, UINT64_MAX, &address, NULL))
+        return program_function_at(program, address);
     return symbol ? function_over(program, symbol->address) : NULL;
 }
 

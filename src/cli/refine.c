@@ -5,6 +5,10 @@
 #include "assay/notes.h"
 #include "cli/cli.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayRefineSettings, assay_refine_settings_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayRefinement, assay_refinement_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayDecompilation, assay_decompilation_free)
@@ -70,21 +74,73 @@ static void show_round(void *context, const char *text) {
     fputs(text, stderr);
 }
 
+// For g_free. A file that is yet to be made has one too.
+static char *true_path(const char *path) {
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *true_folder = realpath(folder, NULL);
+    char *whole = realpath(path, NULL);
+    return whole ? whole : g_build_filename(true_folder ? true_folder : folder, name, NULL);
+}
+
+static bool is_same_path(const char *a, const char *b) {
+    g_autofree char *first = a && b ? true_path(a) : NULL, *second = first ? true_path(b) : NULL;
+    return first && g_str_equal(first, second);
+}
+
+// A file is replaced through its folder.
+static AssayStatus check_writable(const char *path) {
+    g_autofree char *whole = true_path(path), *folder = g_path_get_dirname(whole);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return cli_fail("%s: is a folder", path);
+    bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
+    bool is_special = exists && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if ((exists && access(path, W_OK)) || (!is_special && access(folder, W_OK | X_OK)))
+        return cli_fail("%s: cannot be written: %s", path, g_strerror(errno));
+    return g_file_test(folder, G_FILE_TEST_IS_DIR) || is_special
+               ? ASSAY_OK
+               : cli_fail("%s: is not a folder", folder);
+}
+
+// A model's answers may take hours, so what could lose them is found first.
+static AssayStatus check_paths(const Typed *typed, const CliArguments *arguments) {
+    enum { WRITTEN = 3 };
+    const char *paths[] = {arguments->output, typed->names,    typed->journal,
+                           typed->from,       typed->settings, arguments->operands[0]};
+    for (unsigned i = 0; i < WRITTEN; i++) {
+        for (unsigned k = i + 1; k < G_N_ELEMENTS(paths); k++)
+            if (is_same_path(paths[i], paths[k]))
+                return cli_fail(
+                    "%s: is given for two purposes, and would be lost; name another file",
+                    paths[i]);
+        if (paths[i] && check_writable(paths[i]))
+            return ASSAY_ERROR;
+    }
+    return ASSAY_OK;
+}
+
+// `notes` is the file of --names-only, or NULL. The model sees what it holds, and leaves that be.
+static AssayStatus open_with_notes(CliArguments *arguments, const char *notes, AssayFile **file) {
+    if (cli_open(arguments, arguments->operands[0], file) || cli_add_hints(arguments, *file))
+        return ASSAY_ERROR;
+    for (char **path = arguments->notes; path && *path; path++)
+        notes = is_same_path(notes, *path) ? NULL : notes;
+    AssayError error;
+    if (notes && g_file_test(notes, G_FILE_TEST_EXISTS) && assay_add_notes(*file, notes, &error))
+        return cli_fail("%s", error.message);
+    cli_report_hints(*file, arguments);
+    return ASSAY_OK;
+}
+
 // The model's notes go first, since a later note wins and the user's own must.
 static AssayStatus add_notes(const char *path, const char *notes) {
     g_autofree char *old = NULL;
     g_autoptr(GError) error = NULL;
-    size_t size = 0;
-    if (!g_file_get_contents(path, &old, &size, &error) && error->code != G_FILE_ERROR_NOENT)
+    if (!g_file_get_contents(path, &old, NULL, &error) && error->code != G_FILE_ERROR_NOENT)
         return cli_fail("%s", error->message);
-    if (old && strlen(old) != size)
-        return cli_fail("%s: is not a notes file in UTF-8", path);
     const char *rest = !old ? "" : old + (g_str_has_prefix(old, "\xef\xbb\xbf") ? 3 : 0);
     g_autofree char *text =
         g_strconcat("# From a language model.\n", notes, *rest ? "\n" : "", rest, NULL);
-    return *notes && !strstr(rest, notes)
-               ? cli_write(&(CliArguments){.output = (char *)path}, text, ASSAY_OK)
-               : ASSAY_OK;
+    return *notes ? cli_write(&(CliArguments){.output = (char *)path}, text, ASSAY_OK) : ASSAY_OK;
 }
 
 // Notes come before any result, so the file is opened again.
@@ -92,11 +148,7 @@ static AssayStatus print_named(CliArguments *arguments, const char *path, AssayS
     g_autoptr(AssayFile) file = NULL;
     g_autoptr(AssayDecompilation) result = NULL;
     AssayError error;
-    if (cli_open(arguments, arguments->operands[0], &file))
-        return ASSAY_ERROR;
-    if ((g_file_test(path, G_FILE_TEST_EXISTS) && assay_add_notes(file, path, &error)))
-        return cli_fail("%s", error.message);
-    if (cli_add_hints(arguments, file))
+    if (open_with_notes(arguments, path, &file))
         return ASSAY_ERROR;
     if (assay_decompile(file, &(AssayDecompileOptions){.selection = arguments->selection}, &result,
                         &error) == ASSAY_ERROR)
@@ -127,8 +179,11 @@ AssayStatus cli_refine(int argc, char **argv) {
     g_auto(CliArguments) arguments = {0};
     g_autoptr(AssayFile) file = NULL;
     g_autoptr(AssayRefineSettings) settings = assay_refine_settings_new();
-    if (cli_start(&usage, argc, argv, &arguments, &file) || read_settings(&typed, settings))
+    if (cli_parse(&usage, argc, argv, &arguments) || read_settings(&typed, settings) ||
+        check_paths(&typed, &arguments) || open_with_notes(&arguments, typed.names, &file))
         return ASSAY_ERROR;
+    if (typed.names && arguments.has_hint_problems)
+        return cli_fail("the model was not asked; first mend those hints, or take them out");
 
     CliProgress bar;
     AssayRefineOptions options = {.selection = arguments.selection,

@@ -8,9 +8,9 @@
 
 // Models that reason aloud do so first, and quote drafts as they go.
 const char *answer_after_thinking(const char *answer);
-// The last long fenced block that defines something, or the whole answer if it is plainly C; else
-// NULL.
-const char *answer_code(Arena *arena, const char *answer);
+// The last long fenced block that defines the function `name`, or failing that another; or the
+// whole answer if it is plainly C; else NULL.
+const char *answer_code(Arena *arena, const char *answer, const char *name);
 
 typedef struct {
     const char *code;    // what may be compiled

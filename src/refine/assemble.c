@@ -11,6 +11,10 @@ const json_t *refine_chosen(const json_t *record) {
     return round_of(record, (size_t)get_number(record, "chosen_round"));
 }
 
+const json_t *refine_last(const json_t *record) {
+    return round_of(record, json_array_size(json_object_get(record, "rounds")));
+}
+
 static const char *remark_of(const RefineOptions *options, uint32_t function, const json_t *record,
                              Arena *arena) {
     const Decompilation *d = options->decompilation;
@@ -49,7 +53,7 @@ static void print_alone(GString *out, const Decompilation *draft, uint32_t funct
     unit_free(&unit);
 }
 
-static void print_all(GString *out, const RefineOptions *options, json_t *const *records) {
+void refine_print(GString *out, const RefineOptions *options, json_t *const *records) {
     Arena arena = {0};
     Decompilation draft = subject_draft(options->decompilation, UINT32_MAX, &arena);
     g_string_truncate(out, 0);
@@ -67,49 +71,69 @@ static void print_all(GString *out, const RefineOptions *options, json_t *const 
     arena_free(&arena);
 }
 
-// Where the first error is in the text, or NULL if it compiles or there is no telling.
-static const char *first_error(const Program *program, const char *text) {
-    VerifyUnit unit = {.path = "the file", .text = text, .exact = true};
+// The compiler's errors, or none if there is no telling. The caller frees the arena.
+static Verification compile(const RefineOptions *options, json_t *const *records, GString *text) {
+    refine_print(text, options, records);
+    VerifyUnit unit = {.path = "the file", .text = text->str, .exact = true};
     Verification found = {0};
-    verify(program, &unit, &(VerifyOptions){.jobs = 1, .only_compiles = true}, &found, NULL);
-    const char *at = found.errors.count ? text : NULL;
-    for (uint32_t line = 1; at && line < found.errors.at->line; line++)
-        at = strchr(at, '\n') ? strchr(at, '\n') + 1 : NULL;
-    arena_free(&found.arena);
-    return at;
+    verify(options->decompilation->program, &unit,
+           &(VerifyOptions){.jobs = 1, .only_compiles = true}, &found, NULL);
+    return found;
 }
 
-// Gives up the last accepted answer that starts before `error`. False if there is none.
-static bool drop_before(const Program *program, json_t **records, const char *text,
-                        const char *error) {
-    json_t *last = NULL;
+// The accepted answer that holds the error; else the last before it that has the name which the
+// message quotes; else, if `must`, the last before it.
+static json_t *blame(const Program *program, json_t *const *records, const char *text,
+                     const CompilerError *error, bool must) {
+    const char *at = text, *quote = strchr(error->message, '\'');
+    for (uint32_t line = 1; line < error->line && strchr(at, '\n'); line++)
+        at = strchr(at, '\n') + 1;
+    g_autofree char *name = quote ? g_strndup(quote + 1, strcspn(quote + 1, "'")) : NULL;
+    json_t *last = NULL, *naming = NULL;
     for (uint32_t i = 0; i < program->functions.count; i++) {
         const char *code = field_is(records[i], "result", "refined")
                                ? get_text(refine_chosen(records[i]), "code")
                                : NULL;
         const char *start = code ? strstr(text, code) : NULL;
-        if (start && start <= error)
-            last = records[i];
-        text = start ? start + strlen(code) : text;
+        if (!start || start > at)
+            continue;
+        text = start + strlen(code);
+        if (at < text)
+            return records[i];
+        last = records[i];
+        naming = name && strstr(code, name) ? last : naming;
     }
-    if (!last)
-        return false;
-    set_text(last, "result", "own");
-    json_object_del(last, "chosen_round");
-    json_object_set_new(last, "was_dropped", json_true());
-    return true;
+    return naming || !must ? naming : last;
 }
 
-void refine_print(GString *out, const RefineOptions *options, json_t **records) {
-    const Decompilation *d = options->decompilation;
-    uint32_t selected = 0;
-    for (uint32_t i = 0; i < d->program->functions.count; i++)
-        selected += d->functions[i].selected;
-    const char *error;
-    // Each answer compiled by itself, but two may have helpers of one name.
-    do
-        print_all(out, options, records);
-    while (selected > 1 && options->settings->fallback &&
-           (error = first_error(d->program, out->str)) &&
-           drop_before(d->program, records, out->str, error));
+// Each answer compiled by itself, but two may have helpers or types of one name.
+void refine_settle(const RefineOptions *options, json_t **records) {
+    const Program *program = options->decompilation->program;
+    uint32_t selected = 0, accepted = 0;
+    for (uint32_t i = 0; i < program->functions.count; i++) {
+        selected += options->decompilation->functions[i].selected;
+        accepted += field_is(records[i], "result", "refined");
+    }
+    g_autoptr(GString) text = g_string_new(NULL), own_text = g_string_new(NULL);
+    g_autofree json_t **none = g_new0(json_t *, program->functions.count);
+    Verification own = {0};
+    for (bool again = accepted && (selected > 1 || options->decompilation->whole) &&
+                      options->settings->fallback;
+         again;) {
+        Verification found = compile(options, records, text);
+        if (found.errors.count && !own_text->len)
+            own = compile(options, none, own_text);
+        json_t *guilty = NULL;
+        // Errors that Assay's own C has too are no answer's fault.
+        for (uint32_t i = 0;
+             found.errors.count > own.errors.count && i < found.errors.count && !guilty; i++)
+            guilty = blame(program, records, text->str, &found.errors.at[i], !own.errors.count);
+        arena_free(&found.arena);
+        if ((again = guilty)) {
+            set_text(guilty, "result", "own");
+            json_object_del(guilty, "chosen_round");
+            json_object_set_new(guilty, "was_dropped", json_true());
+        }
+    }
+    arena_free(&own.arena);
 }

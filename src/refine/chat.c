@@ -5,6 +5,8 @@
 
 // C seldom has as many as this in a token, so a prompt is refused unsent only if it can't fit.
 enum { MOST_BYTES_A_TOKEN = 5, FIRST_WAIT = 200000, SHOWN_BYTES = 300 };
+// A shorter key is a stand-in such as "none", which code may well contain.
+enum { SHORTEST_SECRET = 12, LONGEST_WAIT = 60 };
 
 typedef struct {
     const Settings *settings;
@@ -74,7 +76,10 @@ static Reply read_answer(const Chat *chat, const json_t *body) {
     const char *refusal = get_text(message, "refusal"), *content = get_text(message, "content");
     double read = get_number(usage, is_ollama ? "prompt_eval_count" : "prompt_tokens");
     double written = get_number(usage, is_ollama ? "eval_count" : "completion_tokens");
-    Reply reply = {CHAT_ANSWERED, arena_printf(chat->arena, "%s", content ? content : ""),
+    content = arena_printf(chat->arena, "%s", content ? content : "");
+    Reply reply = {CHAT_ANSWERED,
+                   chat->key && strlen(chat->key) >= SHORTEST_SECRET ? without_key(chat, content)
+                                                                     : content,
                    CLAMP(read, 0, UINT32_MAX), CLAMP(written, 0, UINT32_MAX)};
     if (!json_is_object(message) || json_is_false(json_object_get(body, "done"))) {
         reply.end = CHAT_BROKEN;
@@ -105,8 +110,8 @@ static Reply read_complaint(const Chat *chat, long status, const json_t *body, c
                              : get_text(body, "message") ? get_text(body, "message")
                                                          : raw);
     // Each server words it in its own way.
-    if (status < 500 &&
-        g_regex_match_simple("context[ _](length|size|window)", raw, G_REGEX_CASELESS, 0))
+    if (status == 413 || (status < 500 && g_regex_match_simple("context[ _](length|size|window)",
+                                                               raw, G_REGEX_CASELESS, 0)))
         return too_long(chat);
     bool is_passing = status == 200 || status == 408 || status == 429 || status >= 500;
     const char *advice =
@@ -128,12 +133,12 @@ static bool rename_limit(const Chat *chat, const json_t *body) {
     return !json_object_del(chat->request, "max_tokens");
 }
 
-static Reply post(const Chat *chat, bool *reached) {
+static Reply post(const Chat *chat, HttpResult *last) {
     g_autoptr(GString) raw = g_string_new(NULL);
     g_autofree char *request = json_dumps(chat->request, JSON_COMPACT);
-    HttpResult result = http_post(chat->url, chat->key, request, chat->settings->timeout, raw);
+    HttpResult result = *last =
+        http_post(chat->url, chat->key, request, chat->settings->timeout, raw);
     Reply reply = {.end = CHAT_BROKEN};
-    *reached = result.end != HTTP_UNREACHABLE;
     if (result.end == HTTP_UNREACHABLE)
         reply.text =
             arena_printf(chat->arena, "cannot reach %s: %s; start the server, or give --endpoint",
@@ -148,8 +153,10 @@ static Reply post(const Chat *chat, bool *reached) {
         return reply;
     json_auto_t *body = json_loadb(raw->str, raw->len, 0, NULL);
     if (result.status == 400 && rename_limit(chat, body))
-        return post(chat, reached);
-    g_autofree char *text = g_utf8_make_valid(raw->str, (gssize)raw->len);
+        return post(chat, last);
+    // JSON is written anew, since escapes could hide the key.
+    g_autofree char *text =
+        body ? json_dumps(body, JSON_COMPACT) : g_utf8_make_valid(raw->str, (gssize)raw->len);
     const json_t *error = json_object_get(body, "error");
     return result.status == 200 && (!error || json_is_null(error))
                ? read_answer(chat, body)
@@ -169,12 +176,13 @@ Reply chat_ask(const Settings *settings, const char *endpoint, Prompt prompt, ui
     if ((strlen(prompt.system) + strlen(prompt.user)) / MOST_BYTES_A_TOKEN > settings->context)
         return too_long(&chat);
     find_url(&chat, endpoint);
-    bool reached;
-    Reply reply = post(&chat, &reached);
+    HttpResult last;
+    Reply reply = post(&chat, &last);
     for (uint32_t i = 0; i < settings->retries && reply.end == CHAT_BROKEN; i++) {
-        g_usleep((gulong)FIRST_WAIT << i);
-        reply = post(&chat, &reached);
+        g_usleep(MIN(MAX(MIN(last.wait, LONGEST_WAIT) * G_USEC_PER_SEC, (long)FIRST_WAIT << i),
+                     (long)LONGEST_WAIT * G_USEC_PER_SEC));
+        reply = post(&chat, &last);
     }
-    reply.end = reached ? reply.end : CHAT_UNUSABLE;
+    reply.end = last.end == HTTP_UNREACHABLE ? CHAT_UNUSABLE : reply.end;
     return reply;
 }

@@ -59,7 +59,7 @@ HttpResult http_post(const char *url, const char *key, const char *json, unsigne
                      GString *body) {
     static GOnce once = G_ONCE_INIT;
     if (!g_once(&once, load, NULL))
-        return (HttpResult){HTTP_UNREACHABLE, 0, "libcurl is not installed"};
+        return (HttpResult){HTTP_UNREACHABLE, 0, "libcurl is not installed", 0};
     CURL *handle = curl.easy_init();
     struct curl_slist *headers = curl.slist_append(NULL, "Content-Type: application/json");
     headers = curl.slist_append(headers, "Expect:");
@@ -79,8 +79,11 @@ HttpResult http_post(const char *url, const char *key, const char *json, unsigne
     long status = 0, sent = 0;
     curl.easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
     curl.easy_getinfo(handle, CURLINFO_REQUEST_SIZE, &sent);
+    curl_off_t wait = 0;
+    curl.easy_getinfo(handle, CURLINFO_RETRY_AFTER, &wait);
     curl.easy_cleanup(handle);
     curl.slist_free_all(headers);
     return (HttpResult){end_of(code, sent), status,
-                        code == CURLE_WRITE_ERROR ? "it is over 16 MB" : curl.easy_strerror(code)};
+                        code == CURLE_WRITE_ERROR ? "it is over 16 MB" : curl.easy_strerror(code),
+                        (long)wait};
 }

@@ -14,6 +14,7 @@ typedef struct {
     HttpEnd end;
     long status;
     const char *cause; // unless it was answered
+    long wait;         // the seconds that Retry-After asks for, or 0
 } HttpResult;
 
 // `key` may be NULL. The answer goes to `body`.

@@ -34,11 +34,13 @@ static bool check(Judge *judge, const char *text, const VerifyOptions *options, 
     const Subject *subject = judge->subject;
     bool *selected = ARENA_NEW(judge->arena, bool, program_of(judge)->functions.count);
     selected[subject->function] = true;
+    // Another decompiler's names are bound by the addresses in them.
+    bool has_our_names = subject->context || text == subject->own;
     VerifyUnit unit = {.path = "the answer",
                        .text = text,
-                       .untrusted = true,
-                       .addresses = subject->addresses,
-                       .extents = subject->extents,
+                       .untrusted = text != subject->own,
+                       .addresses = has_our_names ? subject->addresses : NULL,
+                       .extents = has_our_names ? subject->extents : NULL,
                        .selected = selected};
     *found = (Verification){.arena = *judge->arena};
     bool checked = verify(program_of(judge), &unit, options, found, error);
@@ -72,6 +74,9 @@ static void add_example(const Judge *judge, GString *out, const Verdict *example
         g_string_append_printf(out, "\nFor %s", example->call);
         for (unsigned i = 0; given[i] && i < SHOWN_GIVEN; i++)
             g_string_append_printf(out, *given[i] ? "\n  with %s" : "%s", given[i]);
+        if (g_strv_length(given) > SHOWN_GIVEN + 1)
+            g_string_append_printf(out, "\n  and %u more values",
+                                   g_strv_length(given) - 1 - SHOWN_GIVEN);
     }
     g_string_append_printf(out, "\n  the first difference is in %s", example->where);
     if (example->original)
@@ -103,27 +108,68 @@ static uint32_t own_coverage(Judge *judge) {
 
 // The check trusts a candidate's types, so one could agree by promising less than the machine code
 // does. NULL if this one does not.
-static const char *breach_of_contract(Judge *judge, const Verdict *verdict) {
+static const char *narrowed_type(const Judge *judge, const Verdict *verdict) {
     const Subject *subject = judge->subject;
-    const Type *result = subject->decompilation->symbols[subject->function].type->target;
+    const Type *type = subject->decompilation->symbols[subject->function].type,
+               *result = type->target;
+    if (subject->decompilation->functions[subject->function].failure)
+        return NULL;
     bool is_truth = verdict->returns_truth && result->kind == TYPE_INT && result->size <= 4;
-    if (verdict->result_size < result->size && !is_truth &&
-        !subject->decompilation->functions[subject->function].failure) {
+    if (verdict->result_size < result->size && !is_truth) {
         g_autoptr(GString) name = g_string_new(NULL);
         type_print(name, result, NULL);
         return arena_printf(judge->arena,
                             "The original returns a value of type %s; yours must too.", name->str);
     }
-    uint32_t total = verify_block_count(&program_of(judge)->functions.at[subject->function]);
-    if (verdict->blocks_reached == total || verdict->blocks_reached >= own_coverage(judge))
+    uint64_t theirs = verdict->word_sizes, ours = verify_word_sizes(type);
+    for (unsigned i = 1; theirs; i++, theirs >>= 8, ours >>= 8)
+        if ((uint8_t)theirs < (uint8_t)ours)
+            return arena_printf(judge->arena,
+                                "Parameter %u, not counting floats, has %u bytes in the original; "
+                                "yours must too.",
+                                i, (uint8_t)ours);
+    return NULL;
+}
+
+// Assay's own C is as likely to be right where no input went, and a model's is not.
+static const char *lost_coverage(Judge *judge, const Verdict *verdict) {
+    uint32_t total = verify_block_count(&program_of(judge)->functions.at[judge->subject->function]);
+    uint32_t needed =
+        verdict->blocks_reached == total ? total : MAX(own_coverage(judge), (total + 1) / 2);
+    if (verdict->blocks_reached >= needed)
         return NULL;
     return arena_printf(judge->arena,
                         "With your parameter types the inputs reach only %u of the %u blocks that "
                         "they should. Keep the types of the decompiled function.",
-                        verdict->blocks_reached, judge->coverage);
+                        verdict->blocks_reached, needed);
 }
 
-static void read_verdict(Judge *judge, const Verdict *verdict, Judgement *judgement) {
+// The check makes one call of one function, so it can't see what else a definition would change:
+// another function's calls, the link, or the next call. NULL if there is no such definition.
+static const char *stray_definition(const Judge *judge, const Verification *found) {
+    const Subject *subject = judge->subject;
+    const Function *own = &program_of(judge)->functions.at[subject->function];
+    VEC_EACH (each, found->definitions) {
+        const char *advice = NULL;
+        if (each->is_variable)
+            advice =
+                g_hash_table_contains(subject->addresses, each->name)
+                    ? NULL
+                    : "would keep its value between calls; make it const, or an ordinary local";
+        else if (each->original == own)
+            advice = each->is_external ? NULL : "must not be static";
+        else if (g_str_equal(each->name, "main") || (each->original && subject->context))
+            advice = "must not be defined here";
+        else if (each->is_external && subject->shares_file)
+            advice = "is a helper, so it must be static";
+        if (advice)
+            return arena_printf(judge->arena, "%s %s.", each->name, advice);
+    }
+    return NULL;
+}
+
+static void read_verdict(Judge *judge, const Verification *found, Judgement *judgement) {
+    const Verdict *verdict = &found->verdicts[judge->subject->function];
     judgement->inputs = verdict->inputs;
     judgement->differing = verdict->differing;
     judgement->blocks_reached = verdict->blocks_reached;
@@ -139,15 +185,17 @@ static void read_verdict(Judge *judge, const Verdict *verdict, Judgement *judgem
         judgement->feedback =
             arena_printf(judge->arena, "It could not be checked: %s.", verdict->reason);
     } else {
-        judgement->feedback =
-            has(judge, FEATURE_CONTRACT_GATE) ? breach_of_contract(judge, verdict) : NULL;
+        if (has(judge, FEATURE_CONTRACT_GATE) &&
+            !(judgement->feedback = stray_definition(judge, found)) &&
+            !(judgement->feedback = narrowed_type(judge, verdict)))
+            judgement->feedback = lost_coverage(judge, verdict);
         judgement->outcome = judgement->feedback ? ROUND_BREAKS_CONTRACT : ROUND_ACCEPTED;
     }
 }
 
 bool judge_answer(Judge *judge, const char *answer, Judgement *judgement, GError **error) {
     const Subject *subject = judge->subject;
-    const char *code = answer_code(judge->arena, answer);
+    const char *code = answer_code(judge->arena, answer, subject->name);
     Screened screened =
         code ? answer_screen(judge->arena, code, subject->shares_file)
              : (Screened){NULL, "It has no code. Answer with the function in a ```c block."};
@@ -168,7 +216,7 @@ bool judge_answer(Judge *judge, const char *answer, Judgement *judgement, GError
         checked = judgement->stands_alone = true;
     }
     if (checked) {
-        read_verdict(judge, &found.verdicts[subject->function], judgement);
+        read_verdict(judge, &found, judgement);
         return true;
     }
     if (!found.was_compiled) {

@@ -1,5 +1,7 @@
 #include "refine/loop.h"
 
+#include <sys/resource.h>
+
 #define X(name, text) text,
 static const char *const outcome_names[] = {OUTCOMES(X)};
 #undef X
@@ -20,9 +22,20 @@ Judgement loop_unanswered(Reply reply) {
     return (Judgement){.outcome = outcomes[reply.end], .feedback = reply.text};
 }
 
-// `times` are those of asking, of the answer, and of its judgement.
+Instant loop_now(void) {
+    Instant now = {(double)g_get_monotonic_time() / G_USEC_PER_SEC, 0};
+    for (int i = 0; i < 2; i++) {
+        struct rusage usage;
+        getrusage(i ? RUSAGE_CHILDREN : RUSAGE_THREAD, &usage);
+        now.cpu += (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                   (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / G_USEC_PER_SEC;
+    }
+    return now;
+}
+
 void loop_add_round(const Loop *loop, json_t *record, Reply reply, const Judgement *judgement,
-                    const int64_t times[3]) {
+                    Instant asked, Instant answered) {
+    Instant now = loop_now();
     json_t *rounds = json_object_get(record, "rounds"), *round = json_object();
     json_array_append_new(rounds, round);
     set_number(round, "round", (double)json_array_size(rounds));
@@ -36,9 +49,9 @@ void loop_add_round(const Loop *loop, json_t *record, Reply reply, const Judgeme
     set_number(round, "prompt_tokens", reply.prompt_tokens);
     set_number(round, "answer_tokens", reply.answer_tokens);
     json_object_set_new(round, "timing",
-                        json_pack("{s:f,s:f}", "model_seconds",
-                                  (double)(times[1] - times[0]) / G_USEC_PER_SEC, "check_seconds",
-                                  (double)(times[2] - times[1]) / G_USEC_PER_SEC));
+                        json_pack("{s:f,s:f,s:f}", "model_seconds", answered.wall - asked.wall,
+                                  "check_seconds", now.wall - answered.wall, "check_cpu_seconds",
+                                  now.cpu - answered.cpu));
     if (loop->on_round)
         loop->on_round(loop->context, loop->subject->name, round);
 }
@@ -66,13 +79,15 @@ json_t *loop_for_code(const Loop *loop, GError **error) {
     Judge judge = {.settings = settings, .subject = loop->subject, .arena = loop->arena};
     Judgement *judgements = ARENA_NEW(loop->arena, Judgement, settings->rounds), *now = NULL;
     json_auto_t *record = loop_record(loop);
+    if (loop->subject->context && !loop->subject->shares_file)
+        set_text(record, "context", loop->subject->context);
     Attempt last = {0};
     uint32_t count = 0;
     do {
-        int64_t times[3] = {g_get_monotonic_time()};
+        Instant asked = loop_now();
         Prompt prompt = prompt_for_code(settings, loop->subject, loop->callees, last, loop->arena);
         Reply reply = chat_ask(settings, loop->endpoint, prompt, count, loop->arena);
-        times[1] = g_get_monotonic_time();
+        Instant answered = loop_now();
         now = &judgements[count++];
         if (reply.end == CHAT_UNUSABLE)
             return error_set(error, "%s", reply.text), NULL;
@@ -80,8 +95,7 @@ json_t *loop_for_code(const Loop *loop, GError **error) {
             *now = loop_unanswered(reply);
         else if (!judge_answer(&judge, reply.text, now, error))
             return NULL;
-        times[2] = g_get_monotonic_time();
-        loop_add_round(loop, record, reply, now, times);
+        loop_add_round(loop, record, reply, now, asked, answered);
         if (reply.end == CHAT_ANSWERED)
             last = (Attempt){now->code, now->feedback};
         else if (reply.end == CHAT_CUT_OFF)

@@ -20,10 +20,19 @@ typedef struct {
 json_t *loop_for_code(const Loop *loop, GError **error);
 // names.c
 json_t *loop_for_names(const Loop *loop, GError **error);
+// Appends the notes of the records, which are by function. Functions get names that differ.
+void names_print(GString *out, const Program *program, json_t *const *records);
 
 // What the two share.
 json_t *loop_record(const Loop *loop);
 // The outcome of a round in which the model did not answer.
 Judgement loop_unanswered(Reply reply);
+// In seconds. The CPU's are this thread's, and those of the processes that have ended.
+typedef struct {
+    double wall, cpu;
+} Instant;
+
+Instant loop_now(void);
+// Ends a round that began at `asked`.
 void loop_add_round(const Loop *loop, json_t *record, Reply reply, const Judgement *judgement,
-                    const int64_t times[3]);
+                    Instant asked, Instant answered);

@@ -6,6 +6,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+// A server that fails on so many functions in a row is given up.
+enum { MOST_FAILURES = 3 };
+
 typedef enum { JOB_NONE, JOB_WAITING, JOB_RUNNING, JOB_DONE } JobState;
 
 typedef struct {
@@ -124,6 +127,14 @@ static char *key_of(const Run *run, const Loop *loop) {
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
+static bool is_whole(const json_t *record) {
+    const json_t *chosen = refine_chosen(record);
+    return get_text(record, "name") && get_text(record, "address") &&
+           json_is_array(json_object_get(record, "rounds")) &&
+           (chosen ? get_text(chosen, "code") && get_text(chosen, "outcome")
+                   : !field_is(record, "result", "refined"));
+}
+
 static bool open_journal(Run *run, GError **error) {
     const char *path = run->options->journal;
     g_autofree char *text = NULL;
@@ -139,8 +150,7 @@ static bool open_journal(Run *run, GError **error) {
     bool ends_whole = !size || text[size - 1] == '\n';
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         json_auto_t *entry = json_loads(line, 0, NULL);
-        if (get_text(entry, "key") &&
-            json_is_array(json_object_get(json_object_get(entry, "function"), "rounds")))
+        if (get_text(entry, "key") && is_whole(json_object_get(entry, "function")))
             json_object_set(run->earlier, get_text(entry, "key"),
                             json_object_get(entry, "function"));
     }
@@ -148,11 +158,11 @@ static bool open_journal(Run *run, GError **error) {
            error_set(error, "%s: %s", path, g_strerror(errno));
 }
 
-// A function whose server failed is asked about again.
+// A function whose server failed, or had too little room, is asked about again.
 static void add_to_journal(Run *run, const char *key, json_t *record) {
-    const json_t *rounds = json_object_get(record, "rounds");
-    if (run->journal < 0 ||
-        field_is(json_array_get(rounds, json_array_size(rounds) - 1), "outcome", "broken"))
+    const json_t *last = refine_last(record);
+    if (run->journal < 0 || !last || field_is(last, "outcome", "broken") ||
+        field_is(last, "outcome", "too_long"))
         return;
     json_auto_t *entry = json_pack("{s:s,s:O}", "key", key, "function", record);
     g_autofree char *text = json_dumps(entry, JSON_COMPACT), *line = g_strconcat(text, "\n", NULL);
@@ -194,6 +204,7 @@ static void work(void *context, uint32_t index, Arena *scratch, unsigned worker)
     Run *run = context;
     const RefineOptions *options = run->options;
     g_autoptr(GError) error = NULL;
+    unsigned failures = 0;
     g_mutex_lock(&run->lock);
     for (uint32_t function; !error && (function = take_job(run)) != UINT32_MAX;
          arena_reset(scratch)) {
@@ -201,6 +212,11 @@ static void work(void *context, uint32_t index, Arena *scratch, unsigned worker)
             do_job(run, function, options->settings->endpoints.at[index], scratch, &error);
         run->states[function] = error ? JOB_WAITING : JOB_DONE;
         run->done += !error;
+        const json_t *last = refine_last(run->records[function]);
+        failures = field_is(last, "outcome", "broken") ? failures + 1 : 0;
+        if (failures == MOST_FAILURES && run->done < run->order.count)
+            error_set(&error, "%s, for %d functions in a row", get_text(last, "feedback"),
+                      MOST_FAILURES);
         if (options->progress)
             options->progress(options->context, run->done, run->order.count);
         g_cond_broadcast(&run->changed);

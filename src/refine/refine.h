@@ -20,8 +20,11 @@ typedef struct {
 bool refine(const RefineOptions *options, json_t **records, Texts *notices, Arena *arena,
             GError **error);
 
-// assemble.c: the C file, with each chosen answer in place of Assay's function. An answer that
-// clashes with another is given up, and its record says so.
-void refine_print(GString *out, const RefineOptions *options, json_t **records);
+// assemble.c. Gives up each answer that clashes with another part of the file; its record says so.
+void refine_settle(const RefineOptions *options, json_t **records);
+// The C file, with each chosen answer in place of Assay's function.
+void refine_print(GString *out, const RefineOptions *options, json_t *const *records);
 // The round that the record's result is, or NULL if that is Assay's own C.
 const json_t *refine_chosen(const json_t *record);
+// NULL if it has no rounds.
+const json_t *refine_last(const json_t *record);

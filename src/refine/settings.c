@@ -5,6 +5,7 @@
 
 typedef enum {
     KIND_TEXT,
+    KIND_VARIABLE,
     KIND_NUMBER,
     KIND_REAL,
     KIND_CHOICE,
@@ -29,7 +30,7 @@ static const Setting table[] = {
      KIND_URLS, AT(endpoints), 0, 0},
     {{"api", "ollama|openai", "What the server speaks (default: ollama)"}, KIND_CHOICE, AT(api), 0, 0},
     {{"key-variable", "NAME", "The environment variable with the key (default: ASSAY_API_KEY)"},
-     KIND_TEXT, AT(key_variable), 0, 0},
+     KIND_VARIABLE, AT(key_variable), 0, 0},
     {{"rounds", "N", "Ask at most N times for each function (default: 5)"},
      KIND_NUMBER, AT(rounds), 1, 100},
     {{"temperature", "T", "From 0 to 2 (default: 0.2)"}, KIND_REAL, AT(temperature), 0, 2},
@@ -138,7 +139,7 @@ static bool set_urls(Settings *settings, Texts *urls, const char *value, GError 
             return error_set(error, "takes an address that starts with http:// or https://");
         VEC_PUSH(&settings->arena, *urls, arena_printf(&settings->arena, "%s", *item));
     }
-    return true;
+    return urls->count || error_set(error, "needs an address");
 }
 
 static bool set_choice(const Setting *setting, uint32_t *choice, const char *value,
@@ -163,6 +164,12 @@ static bool set_value(Settings *settings, const Setting *setting, const char *va
         *(const char **)member = arena_printf(&settings->arena, "%s", value);
         return (*value && g_utf8_validate(value, -1, NULL)) ||
                error_set(error, "needs a name, in UTF-8");
+    case KIND_VARIABLE:
+        // The key itself may have been given here, and messages repeat the name.
+        *(const char **)member = arena_printf(&settings->arena, "%s", value);
+        return (*value && !value[strspn(value, G_CSET_A_2_Z G_CSET_DIGITS "_")]) ||
+               error_set(error,
+                         "takes the name of an environment variable, in capitals, and not the key");
     case KIND_NUMBER:
         if (!g_ascii_string_to_unsigned(value, 10, setting->least, setting->most, &number, NULL))
             return error_set(error, "takes a number from %u to %u, not '%s'", setting->least,
@@ -223,10 +230,12 @@ static bool set_pair(Settings *settings, yaml_document_t *document, const yaml_n
 static bool set_all(Settings *settings, const char *path, yaml_document_t *document,
                     GError **error) {
     const yaml_node_t *root = yaml_document_get_root_node(document);
-    if (root && root->type != YAML_MAPPING_NODE)
+    if (!root || !g_strcmp0(scalar_of(root), ""))
+        return true;
+    if (root->type != YAML_MAPPING_NODE)
         return error_set(error, "%s: needs lines such as `model: NAME`", path);
-    for (const yaml_node_pair_t *pair = root ? root->data.mapping.pairs.start : NULL;
-         root && pair < root->data.mapping.pairs.top; pair++) {
+    for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start;
+         pair < root->data.mapping.pairs.top; pair++) {
         if (set_pair(settings, document, pair, error))
             continue;
         g_prefix_error(error, "%s:%zu: ", path,
@@ -238,20 +247,23 @@ static bool set_all(Settings *settings, const char *path, yaml_document_t *docum
 
 bool settings_parse(Settings *settings, const char *path, const char *text, size_t size,
                     GError **error) {
-    enum { LARGEST = 1 << 16 };
+    enum { LARGEST = 1 << 14 };
     if (size > LARGEST)
-        return error_set(error, "%s: is too large for settings; the limit is 64 KB", path);
+        return error_set(error, "%s: is too large for settings; the limit is 16 KB", path);
     yaml_parser_t parser;
     yaml_document_t document;
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
-    bool read = yaml_parser_load(&parser, &document);
-    if (read) {
+    bool read = true;
+    for (bool more = true; read && more;) {
+        if (!yaml_parser_load(&parser, &document)) {
+            read = error_set(error, "%s:%zu: is not YAML: %s", path, parser.problem_mark.line + 1,
+                             parser.problem);
+            break;
+        }
+        more = yaml_document_get_root_node(&document);
         read = set_all(settings, path, &document, error);
         yaml_document_delete(&document);
-    } else {
-        error_set(error, "%s:%zu: is not YAML: %s", path, parser.problem_mark.line + 1,
-                  parser.problem);
     }
     yaml_parser_delete(&parser);
     return read;

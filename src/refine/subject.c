@@ -73,11 +73,13 @@ const char *subject_declarations(const Subject *subject, Arena *arena) {
     return arena_printf(arena, "%s", g_strstrip(text));
 }
 
-// A definition that follows a static declaration is static too.
+// A definition that follows a static declaration is static too, and one that follows another is
+// external even if it says `inline`.
 void subject_replace(Decompilation *draft, uint32_t function, const char *answer, Arena *arena) {
     CText *c = &draft->functions[function].c;
+    bool is_static = g_str_has_prefix(c->text, "static ");
     c->text =
-        g_str_has_prefix(c->text, "static ")
-            ? arena_printf(arena, "static %s;\n%s", c->prototype, answer)
+        is_static || strstr(answer, "inline")
+            ? arena_printf(arena, "%s%s;\n%s", is_static ? "static " : "", c->prototype, answer)
             : arena_printf(arena, "%s%s", g_str_has_prefix(answer, "static ") ? "\n" : "", answer);
 }

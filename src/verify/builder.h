@@ -13,7 +13,7 @@ typedef struct {
     const Function *original; // or NULL
     const char *wrong_object; // one that it uses, which does not start as the file's does; or NULL
     bool is_external, has_signature;
-    const Type *result; // NULL without a signature
+    const Type *type; // NULL without a signature
 } Definition;
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     Plan plan;
     uint64_t next; // the first free address
     VEC(Definition) definitions;
+    VEC(const char *) variables; // writable ones of the C's own, apart from tables of pointers
     bool shares_all_data; // the C names data by address, so no symbol says where its objects end
     GHashTable *shapes;   // by type
     TypeTable *types;     // for the C's own

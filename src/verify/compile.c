@@ -27,7 +27,7 @@ static const char lenient[] =
     "-Wno-incompatible-pointer-types -Wno-return-type";
 static const char strict[] =
     "-Wno-everything -Werror=implicit-function-declaration -Werror=int-conversion "
-    "-Werror=incompatible-pointer-types -fno-gnu-inline-asm";
+    "-Werror=incompatible-pointer-types -fno-gnu-inline-asm -U_Pragma";
 // clang-format on
 
 // The C may be hostile, and a few lines of macros can take any time and memory.
@@ -82,8 +82,13 @@ static bool run_clang(Builder *b, const char *input, const int *files, Headers *
         add_words(builder, "-mllvm -fast-isel=false -mllvm -global-isel=false");
     g_strv_builder_add(builder, input);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    // These would make the user's own headers pass for the system's.
+    g_auto(GStrv) environment = g_get_environ();
+    if (b->unit->untrusted)
+        environment =
+            g_environ_unsetenv(g_environ_unsetenv(environment, "CPATH"), "C_INCLUDE_PATH");
     GPid process;
-    if (!g_spawn_async_with_fds(NULL, arguments, NULL,
+    if (!g_spawn_async_with_fds(NULL, arguments, environment,
                                 G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, limit_compiler,
                                 NULL, &process, files[0], files[1], files[2], NULL))
         return error_set(error, "clang is needed to compile the C; install it, as with "

@@ -228,7 +228,7 @@ static void read_function(DebugReader *r, Dwarf_Die *function) {
                                      !definition->original->exported &&
                                      definition->original->pops == b->plan.model.pointer_size;
     definition->has_signature = routine->signature.known;
-    definition->result = prototype.type ? prototype.type->target : NULL;
+    definition->type = prototype.type;
 }
 
 // libdw reads only ELF, so the sections get an ELF file of their own.

@@ -12,7 +12,7 @@ typedef struct {
     uint32_t bytes;    // of the plan's copy
     const char *name;  // of the object or function that it holds
     uint64_t original; // the file's address of that, or 0
-    bool is_external;
+    bool is_external, has_pointers;
     const char *wrong_object;
     Addresses named; // the file's functions that it mentions
 } Section;
@@ -220,6 +220,7 @@ static uint64_t fill_slot(Linker *l, uint32_t index, uint64_t address) {
 
 static void note_use(Linker *l, Section *from, const Symbol *symbol, uint64_t address) {
     Builder *b = l->b;
+    from->has_pointers = true;
     if (symbol->section && (!is_code(symbol->section) || !b->unit->exact))
         VEC_PUSH(&b->arena, l->uses, (Use){from, symbol->section});
     if (program_function_at(b->program, address - b->plan.bias))
@@ -294,6 +295,9 @@ static void check_initialisers(Linker *l) {
 static void add_definitions(Linker *l) {
     Builder *b = l->b;
     VEC_EACH (section, l->sections) {
+        if (section->name && section->is.is_writable && !section->original &&
+            !section->has_pointers)
+            VEC_PUSH(&b->arena, b->variables, section->name);
         if (!is_code(section) || !section->name || !section->address)
             continue;
         const Function *original =

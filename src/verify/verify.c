@@ -26,6 +26,20 @@ uint32_t verify_block_count(const Function *function) {
     return count;
 }
 
+uint64_t verify_word_sizes(const Type *function) {
+    uint64_t sizes = 0;
+    for (uint64_t i = 0, shift = 0; i < function->count && shift < 64; i++) {
+        const Type *type = function->fields[i].type;
+        if (type->kind == TYPE_STRUCT)
+            break;
+        if (type->kind != TYPE_FLOAT) {
+            sizes |= type->size << shift;
+            shift += 8;
+        }
+    }
+    return sizes;
+}
+
 static Verdict *verdict_of(const Checker *c, const Definition *definition) {
     return &c->result->verdicts[definition->original - c->b->program->functions.at];
 }
@@ -46,8 +60,9 @@ static Verdict read_report(Arena *arena, const Report *report, const Definition 
                        .original = KEEP(arena, report->original),
                        .candidate = KEEP(arena, report->candidate),
                        .input.size = MIN(report->input_size, sizeof report->input),
-                       .result_size = definition->result->size,
-                       .returns_truth = definition->result->kind == TYPE_BOOL};
+                       .result_size = definition->type->target->size,
+                       .returns_truth = definition->type->target->kind == TYPE_BOOL,
+                       .word_sizes = verify_word_sizes(definition->type)};
     verdict.input.bytes = arena_copy(arena, report->input, verdict.input.size);
     if (verdict.kind == VERDICT_DIFFERS || !definition->wrong_object)
         return verdict;
@@ -83,6 +98,17 @@ static void check(void *context, uint32_t index, Arena *scratch, unsigned worker
     g_clear_error(&error);
     if (c->options->progress)
         c->options->progress(c->options->context, ++c->done, c->tasks.count);
+}
+
+static void list_definitions(const Builder *b, Verification *result) {
+    Arena *arena = &result->arena;
+    VEC_EACH (each, b->definitions)
+        VEC_PUSH(arena, result->definitions,
+                 (VerifyDefinition){arena_printf(arena, "%s", each->name), each->original, false,
+                                    each->is_external});
+    VEC_EACH (name, b->variables)
+        VEC_PUSH(arena, result->definitions,
+                 (VerifyDefinition){arena_printf(arena, "%s", *name), .is_variable = true});
 }
 
 static void choose_tasks(Checker *c) {
@@ -147,6 +173,8 @@ static int prepare(Builder *b, const VerifyOptions *options, Verification *resul
     if (!link_object(b, &object, error))
         return -1;
     debug_read(b, &object);
+    if (b->unit->untrusted)
+        list_definitions(b, result);
     for (uint32_t i = 0; i < options->first_count; i++) {
         VerifyInput input = options->first[i];
         VEC_PUSH(&b->arena, b->plan.first_inputs,

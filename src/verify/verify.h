@@ -62,7 +62,15 @@ typedef struct Verdict {
     const struct Verdict *next; // has only another counterexample
     uint64_t result_size;       // as the candidate declares it
     bool returns_truth;
+    uint64_t word_sizes; // likewise, by verify_word_sizes
 } Verdict;
+
+// A function that the C defines, or a variable that it can change and the file does not have.
+typedef struct {
+    const char *name;
+    const Function *original; // or NULL
+    bool is_variable, is_external;
+} VerifyDefinition;
 
 typedef struct {
     uint32_t line; // from 1
@@ -71,10 +79,11 @@ typedef struct {
 
 // Zeroed means empty.
 typedef struct {
-    Verdict *verdicts;         // by function
-    VEC(const char *) helpers; // the C's external functions that the file does not have
-    VEC(CompilerError) errors; // in the C itself, if that is why it could not be checked
-    bool was_compiled;         // the compiler ran, so a failure is the fault of the C
+    Verdict *verdicts;                 // by function
+    VEC(const char *) helpers;         // the C's external functions that the file does not have
+    VEC(VerifyDefinition) definitions; // only of an untrusted unit
+    VEC(CompilerError) errors;         // in the C itself, if that is why it could not be checked
+    bool was_compiled;                 // the compiler ran, so a failure is the fault of the C
     Arena arena;
 } Verification;
 
@@ -82,5 +91,7 @@ typedef struct {
 bool verify(const Program *program, const VerifyUnit *unit, const VerifyOptions *options,
             Verification *result, GError **error);
 
+// A byte for the size of each of the first integer and pointer parameters, from the lowest.
+uint64_t verify_word_sizes(const Type *function);
 // How many blocks of a function hold code.
 uint32_t verify_block_count(const Function *function);
