@@ -183,7 +183,8 @@ bool bench_open(Bench *bench, const char *manifest, const AssayBenchOptions *opt
         !bench_add_build(bench, "assay", arena_printf(arena, "%s/assay", bench->home), error) ||
         !add_peers(bench, error))
         return false;
-    if (bench->manifest.suite == SUITE_DECOMPILE || bench->manifest.suite == SUITE_VERIFY)
+    if (bench->manifest.suite == SUITE_DECOMPILE || bench->manifest.suite == SUITE_VERIFY ||
+        bench->manifest.suite == SUITE_REFINE)
         load_syntax(bench);
     // What is only inspected need not run here.
     VEC_EACH (unit, bench->manifest.units)

@@ -1,5 +1,7 @@
 #include "bench/manifest.h"
 
+#include "bench/refine/study.h"
+
 #include <stdlib.h>
 
 enum { MOST_UNITS = 1000000 };
@@ -169,6 +171,8 @@ static bool add_dataset(Manifest *manifest, Unit unit, GError **error) {
         return error_set(error, "%s holds no records", unit.path);
     json_array_extend(manifest->records, records);
     JSON_EACH (record, records) {
+        if (manifest->suite == SUITE_REFINE)
+            exebench_convert(record, record_index + 1);
         const json_t *id = json_object_get(record, "id");
         const char *name = json_is_integer(id) ? arena_printf(arena, "%lld", json_integer_value(id))
                                                : json_string_value(id);

@@ -12,6 +12,7 @@ typedef enum {
     SUITE_STARTS,
     SUITE_INSPECT,
     SUITE_SCAN,
+    SUITE_REFINE,
     SUITE_COUNT
 } SuiteKind;
 

@@ -2,7 +2,7 @@
 #include "bench/manifest.h"
 
 const char *const suite_names[SUITE_COUNT + 1] = {"decompile", "programs", "verify", "speed",
-                                                  "starts",    "inspect",  "scan"};
+                                                  "starts",    "inspect",  "scan",   "refine"};
 
 typedef enum { TEXT, NAME, COUNT, POSITIVE, FLAG, ANY, OBJECT, MAP } FieldType;
 enum { REQUIRED = 1, MANY = 2 };
@@ -46,6 +46,7 @@ static const Field function_fields[] = {
 static const char *const case_types[] = {"source",   "folder",  "dataset", "generator", "binary",
                                          "binaries", "project", "sample",  NULL};
 
+static const char *const answers[] = {"echo", "mutant", "source", NULL};
 static const char *const roles[] = {"calibration", "holdout", NULL};
 static const char *const classes[] = {"benign", "suspicious", NULL};
 
@@ -113,6 +114,9 @@ static const Field manifest_fields[] = {
     {.name = "repeats", COUNT},
     {.name = "reference", TEXT, MANY},
     {.name = "arguments", TEXT, MANY},
+    {.name = "arms", NAME, MANY},
+    {.name = "script", TEXT, MANY, .choices = answers},
+    {.name = "pairs", COUNT},
     {.name = "calibration", TEXT},
     {.name = "unscored", TEXT, MANY},
     {.name = "floors", OBJECT, 0, floor_fields},
@@ -128,6 +132,7 @@ static const char *const suite_types[SUITE_COUNT][6] = {
     [SUITE_VERIFY] = {"dataset", "binary", "binaries"},
     [SUITE_STARTS] = {"source", "folder", "project"},
     [SUITE_SCAN] = {"source", "folder", "binary"},
+    [SUITE_REFINE] = {"dataset"},
     [SUITE_SPEED] = {"binary", "binaries"},
     [SUITE_INSPECT] = {"source", "folder", "binary", "binaries", "sample"},
 };
@@ -222,9 +227,10 @@ static bool check_case(const json_t *spec, SuiteKind suite, size_t index, GError
         return false;
     if (field_is(spec, "type", "sample"))
         return get_text(spec, "sha256") || error_set(error, "cases[%zu].sha256 is missing", index);
-    const char *const *needed = LIST("path", field_is(spec, "type", "dataset")   ? "symbol"
-                                             : field_is(spec, "type", "project") ? "files"
-                                                                                 : NULL);
+    const char *const *needed =
+        LIST("path", field_is(spec, "type", "dataset") && suite != SUITE_REFINE ? "symbol"
+                     : field_is(spec, "type", "project")                        ? "files"
+                                                                                : NULL);
     const char *const *of_generator = LIST("command", "seeds");
     for (needed = field_is(spec, "type", "generator") ? of_generator : needed; *needed; needed++)
         if (!json_object_get(spec, *needed))

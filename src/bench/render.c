@@ -35,11 +35,22 @@ typedef struct {
         "Findings by " title, "inspect/" field, "group found missed false precision recall",       \
             .from = form                                                                           \
     }
+#define STUDY "rows compiles re_executes accepted false_accepts false_rejects rounds model_tokens"
 #define THRESHOLDS "group rows threshold precision recall f1"
 
 static const Section sections[] = {
     {"Results", "tools", "tool " RESULTS " same_flow parameter_kinds cpu_seconds peak_mb",
      .from = FORM_TEXT},
+    {"The ladder", "study/ladder", "tool " STUDY, FORM_TEXT, .plot = "re_executes"},
+    {"Answers", "study/ladder",
+     "tool right_answers right_refused wrong_answers wrong_accepted check_ms check_cpu_ms",
+     .from = FORM_TEXT},
+    {"Readability", "study/ladder", "tool similarity token_ratio gotos casts same_flow",
+     .from = FORM_TEXT},
+    {"Convergence", "study/convergence", "tool group re_executes", FORM_MARKDOWN,
+     .plot = "re_executes"},
+    {"Arms by build", "study/builds", "tool group " STUDY, .from = FORM_MARKDOWN},
+    {"The data set", "study/functions", "group builds working pairs reason", .from = FORM_MARKDOWN},
     {"Triage", "inspect/headline",
      "files completion quiet precision recall cluster_precision cluster_recall", .from = FORM_TEXT},
     DETECTION("role", "roles", FORM_TEXT),

@@ -2,6 +2,7 @@
 #include "bench/score.h"
 
 #include "bench/inspect/suite.h"
+#include "bench/refine/study.h"
 #include "bench/scan/suite.h"
 #include "bench/statistics.h"
 
@@ -384,6 +385,26 @@ static void score_scans(json_t *rows, const json_t *record, const json_t *result
     }
 }
 
+// Each of Assay's arms counts as a tool.
+static void score_study(json_t *rows, const json_t *record, const json_t *result) {
+    const json_t *names =
+        field_is(result, "name", "assay") ? json_object_get(record, "arms") : NULL;
+    for (size_t i = 0; i < MAX(json_array_size(names), 1); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        const json_t *arm = name ? json_object_get(json_object_get(result, "arms"), name) : result;
+        json_t *row = add_row(rows, record, result, NULL);
+        set_text(row, "tool", name ? name : get_text(result, "name"));
+        if (lacks_oracle(row, record))
+            continue;
+        study_score(row, record, arm);
+        if (!has_problem(row, arm, get_flag(arm, "compiles") ? "behaves" : "compiled") &&
+            get_flag(arm, "passes"))
+            pass(row);
+        if (field_is(row, "stage", "behaves"))
+            set_text(row, "cause", "it fails the held-out suite");
+    }
+}
+
 void score_result(json_t *rows, const json_t *record, const json_t *result) {
     if (field_is(record, "suite", "decompile"))
         score_functions(rows, record, result);
@@ -395,6 +416,8 @@ void score_result(json_t *rows, const json_t *record, const json_t *result) {
         score_inspection(rows, record, result);
     else if (field_is(record, "suite", "scan"))
         score_scans(rows, record, result);
+    else if (field_is(record, "suite", "refine"))
+        score_study(rows, record, result);
     else if (field_is(record, "suite", "starts"))
         score_starts(rows, record, result);
     else

@@ -34,6 +34,9 @@ bool record_is_sound(const json_t *record) {
     JSON_EACH (result, tools)
         if (!functions_are_sound(json_object_get(result, "printed")))
             return false;
+    JSON_FIELDS (name, arm, json_object_get(json_array_get(tools, 0), "arms"))
+        if (!functions_are_sound(json_object_get(arm, "printed")))
+            return false;
     return get_text(record, "unit") && json_array_size(tools) && all_have(tools, "name") &&
            all_text(json_object_get(record, "expected")) &&
            all_text(json_object_get(json_object_get(record, "facts"), "tags")) &&

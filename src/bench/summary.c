@@ -3,6 +3,7 @@
 #include "bench/summary.h"
 
 #include "bench/inspect/suite.h"
+#include "bench/refine/study.h"
 #include "bench/score.h"
 #include "bench/statistics.h"
 
@@ -260,8 +261,12 @@ json_t *row_mention(const json_t *run, const json_t *row) {
     g_autoptr(GString) command = g_string_new(get_text(run, "rerun"));
     g_autofree char *unit = g_regex_escape_string(get_text(row, "unit"), -1);
     g_autofree char *filter = g_strdup_printf("^%s$", unit);
-    if (!field_is(row, "tool", "assay"))
-        append_peer(command, find_by(json_object_get(run, "tools"), "name", get_text(row, "tool")));
+    const json_t *tools = json_object_get(run, "tools"),
+                 *tool = find_by(tools, "name", get_text(row, "tool"));
+    // A row of one of Assay's arms starts from the first peer.
+    tool = tool ? tool : json_array_get(tools, 1);
+    if (tool && !field_is(row, "tool", "assay"))
+        append_peer(command, tool);
     g_string_append(command, " --keep-all --filter");
     shell_append(command, filter);
     set_text(mention, "reproduce", command->str);
@@ -321,6 +326,8 @@ json_t *summary_make(const json_t *run, const json_t *rows) {
     add_lists(summary, run, json_object_get(tools, "assay"));
     if (field_is(run, "suite", "inspect"))
         inspect_summarise(summary, run, rows);
+    if (field_is(run, "suite", "refine"))
+        study_summarise(summary, rows);
     if (field_is(run, "suite", "speed"))
         add_mentions(get_or_make(summary, "files", json_array), NULL, rows);
     return summary;
