@@ -286,8 +286,8 @@ static bool reroll_from(Guess *g, Region region) {
     region.is_inside = ARENA_NEW(f->arena, bool, f->blocks.count);
     g->region = g->runs[0].region = g->runs[1].region = &region;
     g->entry = region.entry;
-    for (unsigned i = 0; i<MOST_EXITS && * region.budget> 0 && region_grow(&region); i++) {
-        if (!region_survey(&region))
+    for (unsigned i = 0; i < MOST_EXITS; i++) {
+        if (*region.budget <= 0 || !region_grow(&region) || !region_survey(&region))
             return false;
         if (reroll_region(g))
             return true;
