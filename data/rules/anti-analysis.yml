@@ -34,6 +34,7 @@ rule:
       - and:
         - count(api(ptrace)): 1
         - count(basic blocks): 12 or fewer
+        - or: [api: exit, api: _exit, api: abort, api: puts]
         - not:
           - or: [api: fork, api: vfork, api: waitpid, api: wait, api: wait4, api: kill, api: raise,
                  api: __errno_location]

@@ -197,7 +197,8 @@ AssayStatus assay_diff(const char *before, const char *after, const AssayInspect
         if (field_is(json_object_get(report, "file"), "format", "unknown"))
             return api_fail(error, "%s: is not a PE, ELF or Mach-O file", path);
     }
-    json_auto_t *result = diff_reports(json_array_get(reports, 0), json_array_get(reports, 1));
+    json_auto_t *result = diff_reports(inspect_load_module(NULL), json_array_get(reports, 0),
+                                       json_array_get(reports, 1));
     bool is_partial = json_array_size(report_get(result, "before", "incomplete")) ||
                       json_array_size(report_get(result, "after", "incomplete"));
     return triage_write(result, output_diff, options, out,

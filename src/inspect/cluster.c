@@ -3,7 +3,6 @@
 #include "inspect/sketch.h"
 #include "inspect/tlsh.h"
 
-#include <fuzzy.h>
 #include <math.h>
 
 // Files whose content overlaps by 0.6 share a band 96 times in 100, and by 0.7, 999 in 1,000.
@@ -66,7 +65,7 @@ static double score_of(const Member *a, const Member *b) {
     return MAX(content, (content + weighed(&a->code, &b->code)) / 2);
 }
 
-static json_t *reasons_for(const Member *a, const Member *b) {
+static json_t *reasons_for(const Module *module, const Member *a, const Member *b) {
     static const char *const exact[] = {"imphash", "rich", "symhash", "telfhash"};
     if (share(a, b, "sha256"))
         return json_pack("[s]", "the same bytes");
@@ -85,20 +84,20 @@ static json_t *reasons_for(const Member *a, const Member *b) {
     int distance = tlsh_distance(hash_of(a, "tlsh"), hash_of(b, "tlsh"));
     if (distance >= 0 && distance <= NEAR_TLSH)
         json_array_append_new(reasons, json_sprintf("TLSH distance %d", distance));
-    int match = fuzzy_compare(hash_of(a, "ssdeep"), hash_of(b, "ssdeep"));
+    int match = module->ssdeep_compare(hash_of(a, "ssdeep"), hash_of(b, "ssdeep"));
     if (match > 0)
         json_array_append_new(reasons, json_sprintf("ssdeep %d", match));
     return reasons;
 }
 
-static json_t *likeness(const Member *a, const Member *b) {
+static json_t *likeness(const Module *module, const Member *a, const Member *b) {
     return json_pack("{sf so}", "score", round(score_of(a, b) * 1000) / 1000, "reasons",
-                     reasons_for(a, b));
+                     reasons_for(module, a, b));
 }
 
-json_t *cluster_compare(json_t *first, json_t *second) {
+json_t *cluster_compare(const Module *module, json_t *first, json_t *second) {
     Member a = member_of(first), b = member_of(second);
-    return likeness(&a, &b);
+    return likeness(module, &a, &b);
 }
 
 json_t *cluster_entry(const json_t *report) {
@@ -249,7 +248,7 @@ void cluster_groups(Cluster *cluster, json_t *result) {
             json_array_append_new(groups, json_pack("{so}", "members", members));
         }
         set_text(line, "nearest", get_text(member->nearest->entry, "path"));
-        json_object_update_new(line, likeness(member, member->nearest));
+        json_object_update_new(line, likeness(cluster->module, member, member->nearest));
         json_array_append_new(members, line);
     }
 }
@@ -264,7 +263,7 @@ json_t *cluster_nearest(Cluster *cluster, json_t *entry, unsigned most) {
             break;
         const Member *other = member_numbered(cluster, candidate.number);
         json_t *line = mention(other);
-        json_object_update_new(line, likeness(&member, other));
+        json_object_update_new(line, likeness(cluster->module, &member, other));
         json_array_append_new(matches, line);
     }
     return matches;

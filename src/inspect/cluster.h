@@ -22,7 +22,7 @@ void cluster_groups(Cluster *cluster, json_t *result);
 // The most similar entries in the index, with scores and reasons.
 json_t *cluster_nearest(Cluster *cluster, json_t *entry, unsigned most);
 // {"score", "reasons"}
-json_t *cluster_compare(json_t *first, json_t *second);
+json_t *cluster_compare(const Module *module, json_t *first, json_t *second);
 
 // diff.c: what differs between two reports that list their functions.
-json_t *diff_reports(json_t *before, json_t *after);
+json_t *diff_reports(const Module *module, json_t *before, json_t *after);

@@ -189,10 +189,10 @@ static json_t *side_of(const json_t *report) {
         json_object_get(json_object_get(report, "hashes"), "sha256"), "incomplete", incomplete);
 }
 
-json_t *diff_reports(json_t *before, json_t *after) {
+json_t *diff_reports(const Module *module, json_t *before, json_t *after) {
     bool has_code = json_object_get(before, "functions") && json_object_get(after, "functions");
     return json_pack("{si so so so so* so so so}", "schema_version", 1, "before", side_of(before),
-                     "after", side_of(after), "similarity", cluster_compare(before, after),
+                     "after", side_of(after), "similarity", cluster_compare(module, before, after),
                      "functions", has_code ? diff_functions(before, after) : NULL, "imports",
                      diff_lists(before, after, "imports"), "exports",
                      diff_lists(before, after, "exports"), "findings",

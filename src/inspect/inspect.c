@@ -86,6 +86,7 @@ static void clear(Inspection *in) {
     program_free(in->program);
     image_close(in->layout.image);
     elf_end(in->layout.elf);
+    json_decref(in->indicators);
     g_clear_pointer(&in->known_texts, g_hash_table_unref);
     g_clear_pointer(&in->file, g_mapped_file_unref);
     VEC_EACH (arena, in->arenas)
@@ -95,7 +96,7 @@ static void clear(Inspection *in) {
 
 json_t *inspect_path(const Inspector *inspector, const char *path, const Attempt *attempt) {
     int64_t start = g_get_monotonic_time();
-    Inspection in = {inspector, path, .bytes = (const uint8_t *)""};
+    Inspection in = {inspector, path, .bytes = (const uint8_t *)"", .indicators = json_object()};
     in.report =
         json_pack("{si ss ss s{so} sn s[]}", "schema_version", INSPECT_SCHEMA_VERSION,
                   "assay_version", ASSAY_VERSION, "profile", profile_names[inspector->profile],

@@ -97,6 +97,7 @@ typedef struct {
     Summary *summaries;      // by function
     VEC(Arena) arenas;       // by thread
     VEC(RuleMatch) matches;  // of the rules, once capabilities has run
+    json_t *indicators;      // by kind, the set of those that are listed
     GHashTable *known_texts; // the plain strings, and those recovered so far
 
     json_t *report;

@@ -50,14 +50,21 @@ static void add_fact(Reading *r, IrRef ref, FactKind kind, uint64_t value) {
     VEC_PUSH(r->f->arena, r->summary.facts, (Fact){r->f->sites[ref], kind, value});
 }
 
+// Compilers load an import's address before a loop, and phis then carry it round.
+static const IrNode *origin_of(const IrFunc *f, IrRef ref) {
+    enum { MOST_PHIS = 32 };
+    for (unsigned i = 0; i < MOST_PHIS && ir_op(f, ref) == IR_PHI && f->nodes[ref].c; i++)
+        ref = ir_list(f, ref)[0];
+    return &f->nodes[ref];
+}
+
 // A constant is one node for all its uses, so it is placed at each of those.
 static void find_facts(Reading *r, IrRef ref) {
     const IrFunc *f = r->f;
     const IrNode *node = &f->nodes[ref];
     if (node->op == IR_ADDR)
         add_fact(r, ref, FACT_ADDRESS, node->imm);
-    if (node->op == IR_CALL && ir_op(f, node->a) == IR_ADDR)
-        add_fact(r, ref, FACT_CALL, program_resolve(r->program, f->nodes[node->a].imm));
+    if (node->op == IR_CALL && origin_of(f, node->a)->op == IR_ADDR) add_fact(r, ref, FACT_CALL, program_resolve(r->program, origin_of(f, node->a)->imm));
     for (uint32_t i = 0, count = ir_operand_count(node); i < count; i++) {
         IrRef used = ir_operand(f, node, i);
         const IrNode *operand = &f->nodes[used];

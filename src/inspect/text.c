@@ -82,13 +82,9 @@ static const GRegex *pattern_of(size_t index) {
 
 static void add_indicator(Inspection *in, const char *kind, const char *value, Place place) {
     json_t *list = inspect_array(in, "indicators");
-    size_t alike = 0;
-    JSON_EACH (known, list) {
-        if (field_is(known, "value", value))
-            return;
-        alike += field_is(known, "kind", kind);
-    }
-    if (alike < MOST_INDICATORS)
+    json_t *alike = get_or_make(in->indicators, kind, json_object);
+    if (json_object_size(alike) < MOST_INDICATORS && !json_object_get(alike, value) &&
+        json_object_set_new_nocheck(alike, value, json_true()) == 0)
         json_array_append_new(
             list, json_pack("{ss so so*}", "kind", kind, "value", text_new(value), "offset",
                             place.has_offset ? json_integer((json_int_t)place.offset) : NULL));

@@ -3,17 +3,14 @@
 #include "inspect/inspect.h"
 #include "inspect/tlsh.h"
 
-#include <fuzzy.h>
-
 static Reader over_text(const char *text) {
     return reader_over(text, strlen(text));
 }
 
 static bool set_ssdeep(Inspection *in, const char *key, Reader bytes) {
-    char hash[FUZZY_MAX_RESULT];
-    bool made = fuzzy_hash_buf(bytes.at, (uint32_t)reader_left(&bytes), hash) == 0;
-    set_text(inspect_object(in, "hashes"), key, made ? hash : NULL);
-    return made;
+    g_autofree char *hash = in->inspector->module->ssdeep(bytes);
+    set_text(inspect_object(in, "hashes"), key, hash);
+    return hash;
 }
 
 static int by_text(const void *a, const void *b) {

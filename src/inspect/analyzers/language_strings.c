@@ -44,7 +44,9 @@ static Starts find_starts(Inspection *in) {
 AnalyzerStatus inspect_language_strings(Inspection *in) {
     bool is_go = g_strcmp0(in->language, "Go") == 0, found = false;
     if (!is_go && g_strcmp0(in->language, "Rust") != 0)
-        return ANALYZER_NOT_APPLICABLE;
+        return in->statuses[ANALYZER_toolchain] > ANALYZER_SKIPPED
+                   ? inspect_with(in, ANALYZER_toolchain, false)
+                   : ANALYZER_NOT_APPLICABLE;
     Starts starts = find_starts(in);
     for (uint32_t i = 0; i < starts.count; i++) {
         Start start = starts.at[i];

@@ -142,7 +142,7 @@ AnalyzerStatus inspect_packer(Inspection *in) {
     find_room(&c);
     find_loader(&c);
     if (!hides || c.points < ENOUGH_POINTS)
-        return ANALYZER_NOT_DETECTED;
+        return inspect_with(in, ANALYZER_overlay, false);
     json_t *packer = inspect_object(in, "packer");
     set_text(packer, "name", c.name);
     VEC_EACH (signal, c.signals) {

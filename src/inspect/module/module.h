@@ -1,5 +1,5 @@
-// The jobs that need OpenSSL, YARA or SQLite. Loading those would slow every command's start, so
-// they are in a shared module, which uses nothing of the library.
+// The jobs that need OpenSSL, YARA, ssdeep or SQLite. Loading those would slow every command's
+// start, so they are in a shared module, which uses nothing of the library.
 #pragma once
 
 #include "base/reader.h"
@@ -22,6 +22,11 @@ typedef struct {
     // Gives {verified, signer, issuer, serial, not_before, not_after, self_signed}, and for
     // Authenticode {algorithm, digest}; or NULL if it can't be read.
     json_t *(*check_signed)(Reader data, const Reader *detached);
+
+    // For g_free; NULL if it fails.
+    char *(*ssdeep)(Reader bytes);
+    // From 0 to 100; -1 if either is NULL or no hash.
+    int (*ssdeep_compare)(const char *first, const char *second);
 
     // These set `*problem`, for g_free, when they fail.
     YaraRules *(*yara_compile)(const char *const *paths, char **problem);
