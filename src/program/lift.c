@@ -254,7 +254,7 @@ bool lift_instructions(Lifting *l, const CodeBlock *code) {
             lifter->written &&
             !(lifter->written & (lifter->read | l->analysis->convention->clobbered)) &&
             l->body->frame.bottom == -f->pointer_size;
-        stack_watch(l, stack);
+        stack_watch(l, stack, effect);
         bool saves = effect && stack_drop_saves(l, effects, *stack_pointer(l) != stack);
         if (*stack_pointer(l) != stack)
             stack_moved(l, stack, effects, saves);
@@ -383,7 +383,7 @@ static bool lift_blocks(Lifting *l, Arena *scratch) {
     l->body->frame = (Frame){.red_zone = l->analysis->convention->red_zone};
     l->usage = (Usage){0};
     l->allocations = (IrRefs){0};
-    l->ceilings.count = l->probed = l->based = 0;
+    l->ceilings.count = l->probed = l->based = l->stack_spill = 0;
     l->stack_copies = 0;
     l->saves.count = l->last_guess = 0;
     l->states = ARENA_NEW(scratch, BlockState, function->blocks.count + 1);

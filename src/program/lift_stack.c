@@ -65,13 +65,17 @@ static void allocate_below(Lifting *l, IrRef before, IrRef size) {
     RegisterSet copies = l->stack_copies;
     if (in_place)
         copies &= ir_op(l->f, before) == IR_FRAME ? l->analysis->convention->clobbered : 0;
+    IrNode spill = ir_node(l->f, l->stack_spill);
+    bool spilled = !in_place && l->stack_spill >= l->block_start && spill.b == before;
     // A copy may still stand for the allocation before, which must then lie just above this one.
-    bool follows = copies && ir_op(l->f, before) == IR_ALLOCA;
+    bool follows = (copies || spilled) && ir_op(l->f, before) == IR_ALLOCA;
     stack_allocate(l, follows ? ir_binary(l->f, IR_ADD, size, l->f->nodes[before].a) : size);
-    if (!copies)
+    if (!copies && !spilled)
         return;
     IrRef above = ir_binary(l->f, IR_ADD, *stack_pointer(l), size);
     VEC_PUSH(l->f->arena, l->ceilings, (Ceiling){before, above});
+    if (spilled)
+        ir_store(l->f, spill.a, above);
     for (unsigned reg = 0; reg < l->arch->register_count; reg++)
         if (l->lifter.registers[reg] == before && copies & register_bit(reg))
             l->lifter.registers[reg] = above;
@@ -281,7 +285,7 @@ bool stack_takes_reserved(const Lifting *l, IrRef access) {
                            : !access && l->lifter.written & ~own);
 }
 
-void stack_watch(Lifting *l, IrRef before) {
+void stack_watch(Lifting *l, IrRef before, IrRef effect) {
     enum { PAGE = 4096 };
     RegisterSet stack = register_bit(l->arch->stack_pointer), read = l->lifter.read;
     RegisterSet written = l->lifter.written, others = read & ~stack;
@@ -291,6 +295,10 @@ void stack_watch(Lifting *l, IrRef before) {
         l->based = l->f->frame_alignment + 1;
         copies = 0;
     }
+    IrNode store = ir_node(l->f, effect);
+    if (store.op == IR_STORE && store.b == before && read & l->stack_copies &&
+        ir_op(l->f, store.a) == IR_FRAME)
+        l->stack_spill = effect;
     l->stack_copies = (l->stack_copies & ~written) | copies;
     Probe *probe = &l->probes[l->f->block];
     probe->written |= written;

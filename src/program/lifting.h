@@ -52,6 +52,7 @@ typedef struct {
     RegisterSet frame_pointer; // only with `keeps_frame`
     RegisterSet tested;        // written together with the flags
     RegisterSet stack_copies;  // last written with the stack pointer's value
+    IrRef stack_spill;         // the last store of such a copy in the frame
     Probe *probes;             // by IR block; kept from one lifting to the next
     IrRef probed;              // an allocation's whole pages, which its remainder joins
     Indices order;
@@ -100,7 +101,7 @@ void stack_find_top(Lifting *l);
 bool stack_takes_reserved(const Lifting *l, IrRef access);
 void stack_allocate(Lifting *l, IrRef size);
 // Notes what the last instruction did with the stack pointer, which was `before`.
-void stack_watch(Lifting *l, IrRef before);
+void stack_watch(Lifting *l, IrRef before, IrRef effect);
 // A loop that only touches each page is the same as one move of the stack pointer. Marks the steps
 // of such loops, which the next lifting leaves out, and tells whether there are any.
 bool stack_find_probes(const Lifting *l);

@@ -37,6 +37,7 @@ static void programs_for_32_bit_x86_behave(void **state) {
     static const char *const cases[][2] = {{"traps", GCC_32 " -O2 -fstack-protector-strong"},
                                            {"frames", CLANG_32 " -O0"},
                                            {"allocations", GCC_32 " -Os -fno-pie -no-pie"},
+                                           {"allocations", CLANG_32 " -O2"},
                                            {"threads", CLANG_32 " -O2"}};
     for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *source = g_strdup_printf("$TESTS/behaviour/programs/%s.c", cases[i][0]);
