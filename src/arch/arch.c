@@ -21,7 +21,7 @@ static const Arch targets[] = {
     {X86_32_PROCESSOR, .system = SYSTEM_WINDOWS, .triple = "i686-w64-windows-gnu",
      .model = {4, 4, 12, 2, 8, true, 4, .is_windows = true}, .convention = &x86_32_microsoft},
     {ARM64_PROCESSOR, .system = SYSTEM_LINUX, .triple = "aarch64-linux-gnu",
-     .model = LP64(16, false, .va_list_size = 32), .convention = &arm64_standard},
+     .model = LP64(16, false, .va_list_size = 32, .has_quad = true), .convention = &arm64_standard},
     {ARM64_PROCESSOR, .system = SYSTEM_APPLE, .triple = "arm64-apple-macos11",
      .model = LP64(8, true, 8, .is_apple = true), .convention = &arm64_apple},
     {ARM64_PROCESSOR, .system = SYSTEM_WINDOWS, .triple = "aarch64-w64-windows-gnu",

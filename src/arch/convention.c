@@ -4,7 +4,8 @@
 enum { MOST_FLOAT_MEMBERS = 4, DOUBLE = 8 };
 
 static bool is_extended(const Convention *convention, const Type *type) {
-    return type->kind == TYPE_FLOAT && type->size > DOUBLE && convention->long_double_results.count;
+    return type->kind == TYPE_FLOAT && type->size > DOUBLE && type->twin != TWIN_VECTOR &&
+           convention->long_double_results.count;
 }
 
 // The kinds of scalar that overlap some bytes of a type.

@@ -68,6 +68,7 @@ typedef struct {
     bool extends_small;      // callers extend a char or a short to 32 bits
     bool registers_optional; // only an attribute puts arguments in registers, or has the callee pop
     bool pops_result_address;
+    bool passes_vectors; // a vector of 16 bytes goes in one float register
 
     // Where a va_list points to the stack arguments and to the saved registers, and the room that a
     // saved float register takes. A list of one word points to both, as they lie in a row.

@@ -172,7 +172,7 @@ void infer_program(const Analysis *analysis, Evidence *evidence, Arena *arena) {
 }
 
 const Type *location_type(TypeTable *types, const Location *location) {
-    return location->is_float ? type_float(types, location->size)
+    return location->is_float ? type_in_register(types, location->size)
                               : type_int(types, location->size, true);
 }
 

@@ -36,18 +36,21 @@ static const char *unsigned_name(const Lowering *l, unsigned size) {
 
 const CExpr *call_bit_cast(Lowering *l, const CExpr *a, unsigned size, bool to_float) {
     Arena *arena = l->tree->arena;
-    const char *real = size == 4 ? "float" : size == 8 ? "double" : "long double";
+    const Type *type = type_in_register(l->types, size);
+    const char *real = size == 4     ? "float"
+                       : size == 8   ? "double"
+                       : type->alias ? type->alias
+                                     : "long double";
     const char *from = to_float ? unsigned_name(l, size) : real,
                *to = to_float ? real : unsigned_name(l, size);
-    const char *name =
-        arena_printf(arena, to_float ? "%s_from_bits" : "%s_bits", size > 8 ? "long_double" : real);
+    const char *name = arena_printf(arena, to_float ? "%s_from_bits" : "%s_bits",
+                                    strchr(real, ' ') ? "long_double" : real);
     const char *definition = arena_printf(arena,
                                           "static %s %s(%s x) {\n"
                                           "    return (union { %s from; %s to; }){x}.to;\n"
                                           "}\n",
                                           to, name, from, from, to);
-    return call_pure(l, name, definition,
-                     to_float ? type_float(l->types, size) : lower_int(l, size, false), &a, 1);
+    return call_pure(l, name, definition, to_float ? type : lower_int(l, size, false), &a, 1);
 }
 
 // A 32-bit target has no integer that holds an x87 float, so its pieces go through memory.

@@ -138,9 +138,9 @@ static const CExpr *float_constant(Lowering *l, const Type *type, Uint128 bits) 
 }
 
 const CExpr *lower_float(Lowering *l, IrRef ref) {
-    const Type *type = type_float(l->types, ir_size(l->f, ref));
+    const Type *type = type_in_register(l->types, ir_size(l->f, ref));
     Uint128 bits = 0;
-    // A long double of 16 whole bytes is only ever moved, so its bits will do.
+    // A value of 16 whole bytes is only ever moved, so its bits will do.
     if (ir_size(l->f, ref) < 16 &&
         (ir_constant_value(l->f, ref, &bits) || ir_op(l->f, ref) == IR_UNDEF))
         return float_constant(l, type, bits);

@@ -267,11 +267,9 @@ static void list_registers(Analysis *analysis) {
         append(analysis->results, analysis->first_float, &convention->float_results);
     if (convention->private_floats.count)
         analysis->results[analysis->first_extended++] = convention->private_floats.at[0];
-    analysis->result_count =
+    analysis->result_count = analysis->upper_half =
         append(analysis->results, analysis->first_extended, &convention->long_double_results);
-    analysis->has_quads = analysis->program->arch->model.long_double_size == 16 &&
-                          !convention->long_double_results.count;
-    if (!analysis->has_quads)
+    if (!convention->passes_vectors)
         return;
     for (unsigned i = 0; i < convention->float_arguments.count; i++)
         analysis->arguments[analysis->argument_count++] = convention->float_arguments.at[i] + 1;

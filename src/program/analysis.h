@@ -64,9 +64,9 @@ typedef struct {
     uint16_t stored_words, passed_words;
     uint64_t stored_mask; // the lowest words that were stored, with any gaps
     IrRefs words; // as lifted: what is surely stored at the start of each of the lowest, or 0
-    uint64_t split_mask; // those of them that some store starts in the middle of
+    uint64_t split_mask;   // those of them that some store starts in the middle of
     uint16_t used_results; // a bit for each that an instruction reads
-    uint16_t pops;       // bytes that the callee takes off the stack
+    uint16_t pops;         // bytes that the callee takes off the stack
     bool is_call, is_tail;
     bool tries_buffer; // it stands for all of the inline getc or putc that it is part of
     bool padded;       // a return that follows a no-op, as unoptimised void functions have
@@ -140,15 +140,12 @@ enum { FRAME_ROOT = 0x4000 };
 typedef struct {
     const Program *program;
     const Convention *convention;
-    // The integer registers and then the float ones. Arguments end with the private ones and any
-    // for the
-    // address of a result, and results with those of long doubles.
+    // The integer registers and then the float ones. Arguments go on with the private ones and any
+    // for the address of a result, and results with those of long doubles. Where vectors are
+    // passed, the upper half of each float argument and of the first float result come last.
     uint8_t arguments[MOST_ARGUMENT_REGISTERS], results[MOST_RESULT_REGISTERS];
     uint8_t argument_count, result_count;
-    uint8_t first_float, first_extended; // among the results
-    // Where a long double fills a vector register, the arguments end with the upper half of each
-    // float register, and the results with that of the first, as if it were an x87 register.
-    bool has_quads;
+    uint8_t first_float, first_extended, upper_half; // among the results
     uint8_t word;
     uint64_t guard; // where the stack protector's secret is, if that is plain data; or 0
     bool mixes_guard;

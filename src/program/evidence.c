@@ -299,6 +299,19 @@ static bool continues(const Solver *solver, uint32_t function, const Returned *v
             !origin.unchanged && values[index].meant);
 }
 
+// Whether the float result is a whole vector register. Where a long double is one, writing a
+// smaller float clears the upper half. Elsewhere that is full of leftovers, so it takes a further
+// sign.
+static bool fills_register(const Solver *solver, const Body *body, const Returned *values) {
+    Origin upper = values[solver->analysis->upper_half].origin;
+    if (!upper.defined)
+        return false;
+    bool takes_vector = uses_parameter(body, solver_upper_argument(solver, 0));
+    if (solver->analysis->program->arch->model.has_quad)
+        return upper.is_whole || (takes_vector && upper.is_wide);
+    return !upper.undefined && (upper.from_call || (takes_vector && upper.is_wide));
+}
+
 // Returns whether anything is known yet.
 static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool *fresh) {
     const Analysis *analysis = solver->analysis;
@@ -318,10 +331,11 @@ static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool
     unsigned int_rank = rank(values[0]), float_rank = rank_float(solver, body, values, int_rank);
     if (!int_rank && !float_rank && returns_argument(solver, function, values[0]))
         int_rank = 1;
-    // Writing a smaller float clears the upper half of its register.
-    bool is_extended = values[extended].origin.defined &&
-                       (!analysis->has_quads ||
-                        (values[extended].origin.is_whole && float_rank >= MAX(int_rank, 1)));
+    if (float_rank >= MAX(int_rank, 1) && fills_register(solver, body, values)) {
+        yields[floats] = yields[analysis->upper_half] = 8;
+        return *fresh = true;
+    }
+    bool is_extended = extended < analysis->upper_half && values[extended].origin.defined;
     bool keeps_int = int_rank && int_rank >= float_rank,
          keeps_float = float_rank && float_rank >= int_rank;
     // Where C can't return both, the scratch work is more often in the integer register.
@@ -333,9 +347,7 @@ static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool
         keeps_float = !keeps_int;
     }
     for (unsigned i = 0; i < analysis->result_count; i++) {
-        bool keeps = is_extended ? i == extended || (i == floats && analysis->has_quads)
-                     : i         ? i == floats && keeps_float
-                                 : keeps_int;
+        bool keeps = is_extended ? i == extended : i ? i == floats && keeps_float : keeps_int;
         if (!keeps)
             continue;
         yields[i] = values[i].origin.size;

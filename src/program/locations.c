@@ -67,7 +67,9 @@ void place_upper_half(Placer *placer) {
 
 // The size of a scalar's value, which for an x87 long double is less than its room.
 static unsigned value_size(const Convention *convention, const Type *type) {
-    return type->size > 8 && convention->long_double_results.count ? LONG_DOUBLE : type->size;
+    return type->size > 8 && type->twin != TWIN_VECTOR && convention->long_double_results.count
+               ? LONG_DOUBLE
+               : type->size;
 }
 
 static bool is_scalar(const Type *type, const PassedValue *value) {

@@ -50,7 +50,7 @@ void solver_demand_result(Solver *solver, uint32_t function, unsigned index, uns
         if (site->node && !site->is_call)
             demand_in(solver, function, ir_list(body->f, site->node)[index],
                       solver->analysis->results[index], size, guessed);
-    if (solver->analysis->has_quads && index == solver->analysis->first_extended)
+    if (index == solver->analysis->upper_half)
         solver_demand_result(solver, function, solver->analysis->first_float, 8, guessed);
     // A later member of a struct follows a whole word, or a float of its own type.
     bool alike = index >= solver->analysis->first_extended ||
@@ -126,8 +126,13 @@ void solver_propagate(Solver *solver) {
         uint32_t function = solver->queue.at[--solver->queue.count];
         const Body *body = body_of(solver, function);
         solver->facts[function].queued = false;
+        // A variadic function saves whole vector registers, whatever they hold.
+        unsigned count =
+            body->variadic && body->named_floats >= 0 && analysis->convention->passes_vectors
+                ? solver_upper_argument(solver, body->named_floats)
+                : analysis->argument_count;
         // Part of the register for a result's address is only the padding of some struct.
-        for (unsigned i = 0; i < analysis->argument_count; i++)
+        for (unsigned i = 0; i < count; i++)
             if (analysis->arguments[i] != analysis->convention->result_address ||
                 body->demand.bits[body->parameters[i]] == UINT64_MAX)
                 demand_parameter(solver, function, i,

@@ -175,9 +175,8 @@ static bool float_is_next(const Solver *solver, uint32_t function, Counts used, 
 }
 
 static bool is_quad(const Solver *solver, const Facts *facts, unsigned position) {
-    const Analysis *analysis = solver->analysis;
-    return analysis->has_quads &&
-           facts->used_parameters[analysis->argument_count - solver->floats + position];
+    return solver->analysis->convention->passes_vectors &&
+           facts->used_parameters[solver_upper_argument(solver, position)];
 }
 
 static void place_registers(const Solver *solver, uint32_t function, Placer *placer) {

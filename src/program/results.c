@@ -53,16 +53,18 @@ static bool returns_many(const Analysis *analysis) {
 
 void solver_add_results(const Solver *solver, Prototype *prototype, const uint8_t *sizes) {
     const Analysis *analysis = solver->analysis;
-    unsigned extended = count_used(sizes, analysis->first_extended, analysis->result_count);
+    unsigned extended = count_used(sizes, analysis->first_extended, analysis->upper_half);
     unsigned floats = count_used(sizes, analysis->first_float, analysis->first_extended);
     for (unsigned i = 0; returns_many(analysis) && i < analysis->first_extended; i++)
         if (sizes[i])
             add(solver, prototype, i, sizes[i], false);
     if (returns_many(analysis))
         return;
-    if (extended && analysis->has_quads) {
+    // In a struct, the upper half of the first float's register holds nothing.
+    if (count_used(sizes, analysis->upper_half, analysis->result_count) && floats < 2 &&
+        !extended && (analysis->convention->structs != STRUCTS_BY_WORD || !sizes[0])) {
         add(solver, prototype, analysis->first_float, 16, true);
-        prototype->results.at->upper = analysis->results[analysis->first_extended];
+        prototype->results.at->upper = analysis->results[analysis->upper_half];
         return;
     }
     for (unsigned i = analysis->first_extended; i < analysis->first_extended + extended; i++)
@@ -83,7 +85,7 @@ void solver_add_results(const Solver *solver, Prototype *prototype, const uint8_
 // Whether C can return all of these at once.
 static bool can_return(const Analysis *analysis, const uint8_t *sizes) {
     unsigned ints = 0, floats = 0;
-    for (unsigned i = 0; i < analysis->result_count; i++)
+    for (unsigned i = 0; i < analysis->upper_half; i++)
         *(i < analysis->first_float ? &ints : &floats) += sizes[i] != 0;
     if (returns_many(analysis))
         return true;
@@ -98,6 +100,8 @@ void solver_make_results(const Solver *solver, uint32_t function) {
     if (analysis->convention->private_floats.count && (code->exported || code->address_taken))
         sizes[analysis->first_float] = facts->used_results[analysis->first_float] = 0;
     // What is used comes before what is guessed.
+    if (count_used(facts->used_results, analysis->upper_half, analysis->result_count))
+        memcpy(sizes, facts->used_results, sizeof facts->results);
     bool uses_floats =
         count_used(facts->used_results, analysis->first_float, analysis->result_count);
     bool keeps_floats = uses_floats && analysis->convention->structs != STRUCTS_BY_WORD &&

@@ -58,7 +58,12 @@ static inline Body *body_of(const Solver *solver, uint32_t function) {
 // Whether the result register holds a later member of what the one before it starts.
 static inline bool solver_follows_result(const Solver *solver, unsigned index) {
     return index && index != solver->analysis->first_float &&
-           index != solver->analysis->first_extended;
+           index != solver->analysis->first_extended && index != solver->analysis->upper_half;
+}
+
+// The place among the arguments of the upper half of this float argument.
+static inline unsigned solver_upper_argument(const Solver *solver, unsigned position) {
+    return solver->analysis->argument_count - solver->floats + position;
 }
 
 // prototypes.c: gives a 32-bit x86 prototype, which has its registers so far, the attributes that

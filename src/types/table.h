@@ -10,7 +10,7 @@ enum { TYPE_WIDTHS = 5 }; // 1, 2, 4, 8 and 16 bytes
 struct TypeTable {
     // Made with the table, so that reading them needs no lock.
     TypeModel model;
-    const Type *void_type, *bool_type, *floats[3];
+    const Type *void_type, *bool_type, *floats[3], *vector;
     const Type *ints[2][TYPE_WIDTHS]; // unsigned, then signed
     const Type *long_longs[2], *chars[2];
     const Type *size_type, *difference_type, *wide_char, *va_list_type,

@@ -103,6 +103,15 @@ static const Type *add_spelling(TypeTable *table, const Type *base, const char *
     return &add_node(table, type)->type;
 }
 
+static const Type *add_vector(TypeTable *table) {
+    Type type = {.kind = TYPE_FLOAT,
+                 .twin = TWIN_VECTOR,
+                 .size = 16,
+                 .align = 1,
+                 .alias = "long long __attribute__((vector_size(16), aligned(1)))"};
+    return type_alias(table, "vector128", &add_node(table, type)->type);
+}
+
 static void add_integers(TypeTable *table) {
     // Where long has 4 bytes, the type of 8 is long long itself.
     bool wide = table->model.long_size == 8;
@@ -167,6 +176,7 @@ TypeTable *type_table_new(TypeModel model) {
     table->floats[0] = add_scalar(table, TYPE_FLOAT, 4, true);
     table->floats[1] = add_scalar(table, TYPE_FLOAT, 8, true);
     table->floats[2] = add_scalar(table, TYPE_FLOAT, model.long_double_size, true);
+    table->vector = model.has_quad ? table->floats[2] : add_vector(table);
     add_integers(table);
     const Type *size = type_int(table, model.pointer_size, false);
     const Type *difference = type_int(table, model.pointer_size, true);
@@ -211,6 +221,10 @@ const Type *type_char(TypeTable *table) {
 
 const Type *type_float(TypeTable *table, unsigned size) {
     return table->floats[size > 8 ? 2 : size > 4];
+}
+
+const Type *type_in_register(TypeTable *table, unsigned size) {
+    return size == 16 ? table->vector : type_float(table, size);
 }
 
 const Type *type_pointer(TypeTable *table, const Type *target) {

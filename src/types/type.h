@@ -23,6 +23,7 @@ typedef enum {
     TWIN_LONG_LONG,   // as wide as long
     TWIN_SIGNED_CHAR, // or unsigned char: the one that has the sign of plain char
     TWIN_VA_LIST,     // a va_list as it is passed; it is spelled `void *` except in an import
+    TWIN_VECTOR,      // 16 bytes that are passed in one register, and only ever moved
 } TypeTwin;
 
 // How a function is called, where the target has a choice. Only 32-bit x86 has.
@@ -68,6 +69,7 @@ typedef struct {
     bool char_is_signed;
     uint8_t va_list_size;      // a pointer's, unless it is a struct
     bool is_windows, is_apple; // which C library it has; neither means glibc
+    bool has_quad;             // a long double fills a vector register
 } TypeModel;
 
 TypeTable *type_table_new(TypeModel model);
@@ -84,6 +86,8 @@ const Type *type_char(TypeTable *table);
 const Type *type_va_list(const TypeTable *table);
 // Any size above 8 gives long double.
 const Type *type_float(TypeTable *table, unsigned size);
+// The same for the size of a value in a register, where 16 is a whole vector register.
+const Type *type_in_register(TypeTable *table, unsigned size);
 const Type *type_pointer(TypeTable *table, const Type *target);
 // A count of 0 prints as `[]`.
 const Type *type_array(TypeTable *table, const Type *element, uint64_t count);

@@ -13,7 +13,7 @@
                  REGISTER_RANGE(ARM64_V0, 16) | UPPER_HALVES | REGISTER_RANGE(ARM64_V(16), 35),    \
     .float_size = 8, .float_count = ARCH_NO_REGISTER, .result_address = 8, .stack_alignment = 16,  \
     .structs = STRUCTS_OF_FLOATS, .largest_argument = 16, .largest_result = 16,                    \
-    .by_reference = true, .closes_registers = true
+    .by_reference = true, .closes_registers = true, .passes_vectors = true
 
 const Convention arm64_standard = {
     AAPCS64,

@@ -26,6 +26,7 @@ const Convention x86_64_system_v = {
     .largest_argument = 16,
     .largest_result = 16,
     .extends_small = true,
+    .passes_vectors = true,
     .va_list = {.size = 24, .stack_field = 8, .registers_field = 16, .float_stride = 16},
 };
 
