@@ -266,6 +266,7 @@ void analysis_prototypes(Analysis *analysis) {
                 solver_declare(solver, site);
     }
     solve_stack(solver);
+    solver_survey_unseen(solver, &lifted);
     solver_find_yields(solver);
     known_replace_guesses(solver);
     VEC_EACH (function, lifted) {

@@ -1,8 +1,6 @@
 // Gives each call its arguments: from a declaration, from a format, or else by a guess.
 #include "program/solver.h"
 
-#include "base/demangle.h"
-
 enum { MOST_FORMAT_ARGUMENTS = 256 };
 
 static Placer resume(const Solver *solver, Prototype *prototype) {
@@ -113,20 +111,6 @@ static bool is_passed_over(const Solver *solver, const Site *site, unsigned inde
            !(site->usage.fresh & register_bit(solver->analysis->arguments[index]));
 }
 
-// A C++ import's name lists its parameters.
-static unsigned mangled_floats(const Solver *solver, const IrFunc *f, const Site *site) {
-    IrNode target = ir_node(f, f->nodes[site->node].a);
-    const Program *program = solver->analysis->program;
-    const ImageSymbol *symbol =
-        target.op == IR_ADDR ? image_symbol_at(f->image, program_resolve(program, target.imm))
-                             : NULL;
-    bool in_own_registers =
-        !solver->analysis->convention->shares_positions && solver->analysis->word == 8;
-    return symbol && symbol->imported && in_own_registers
-               ? MIN(demangle_count_floats(symbol->name), solver->floats)
-               : 0;
-}
-
 static void add_registers(Solver *solver, uint32_t function, Site *site, Placer *placer) {
     const Body *body = body_of(solver, function);
     const Convention *convention = solver->analysis->convention;
@@ -139,7 +123,7 @@ static void add_registers(Solver *solver, uint32_t function, Site *site, Placer 
         trim_to_format(solver, function, site, named.ints, &counts);
     read_float_count(solver, body, site, &counts);
     // These are sure, even if they are only what an unknown callee has left.
-    for (unsigned i = site->library ? 0 : mangled_floats(solver, body->f, site); i; i--) {
+    for (unsigned i = solver_sure_floats(solver, body, site); i; i--) {
         counts.floats = MAX(counts.floats, i);
         solver_demand(solver, function, ir_list(body->f, site->node)[solver->ints + i - 1], 8);
     }

@@ -39,12 +39,19 @@ typedef struct {
     uint8_t reg, size;
 } Guess;
 
+// A bit for each float register that some call of a function sets, or uses as a result.
+typedef struct {
+    uint64_t address;
+    uint32_t taken, given;
+} Floats;
+
 typedef struct {
     Analysis *analysis;
     Facts *facts;          // by function
     unsigned ints, floats; // how many argument registers there are
     uint32_t visit;
-    uint32_t wanted; // a bit for each result register that is used after some indirect call
+    uint32_t wanted;    // a bit for each result register that is used after some indirect call
+    VEC(Floats) unseen; // sorted
     Indices queue;
     VEC(Guess) guesses;
     IrRefs sources;
@@ -75,6 +82,11 @@ void solver_choose_call(const Solver *solver, Prototype *prototype, unsigned pop
 void solver_declare(const Solver *solver, Site *site);
 void solver_seed_calls(Solver *solver, uint32_t function);
 void solver_finish_sites(const Solver *solver, Body *body);
+
+// unseen.c
+void solver_survey_unseen(Solver *solver, const Indices *functions);
+// How many float registers a call passes, by evidence other than its own instructions.
+unsigned solver_sure_floats(const Solver *solver, const Body *body, const Site *site);
 
 // results.c. The sizes are by result register.
 void solver_add_results(const Solver *solver, Prototype *prototype, const uint8_t *sizes);

@@ -89,11 +89,22 @@ static void windows_and_apple_have_their_own_rules(void **state) {
                      "^(unsigned )?long long f\\(int \\w+, .*long long \\w+\\)$");
 }
 
+static void a_float_passes_from_one_unknown_function_to_the_next(void **state) {
+    (void)state;
+    assert_prototype("x86_64-linux-gnu",
+                     "double in(void), out(double); double f(void) { return out(in()) + 1; }",
+                     "out\\)\\(.*in\\)\\(");
+    assert_prototype("aarch64-linux-gnu",
+                     "double in(void); void out(double); void f(void) { out(2.5); out(in()); }",
+                     "out\\(.*in\\)\\(");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_aarch64),
         cmocka_unit_test(on_arm),
         cmocka_unit_test(on_x86),
+        cmocka_unit_test(a_float_passes_from_one_unknown_function_to_the_next),
         cmocka_unit_test(windows_and_apple_have_their_own_rules),
     };
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);

@@ -134,7 +134,7 @@ bool arm64_decode(const Image *image, uint64_t address, Instruction *instruction
                      &(Page){&c, instruction});
     else if (has(&c, 'L'))
         add_reference(instruction, arm64_relative(&c), REFERENCE_ADDRESS);
-    else if (has(&c, 'l'))
+    else if (has(&c, 'l') && !has(&c, 'n')) // among lanes, the letter marks a scalar
         aarch_name_literal(&c, arm64_relative(&c), arm64_access_size(&c), instruction);
     else if (instruction->indirect && instruction->flow == FLOW_JUMP)
         name_slot(&c, instruction);

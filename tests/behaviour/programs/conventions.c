@@ -87,6 +87,18 @@ APART int sum_of_room(int count) {
     return room[count - 1] + many(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, room[1]);
 }
 
+#ifdef __LP64__
+typedef int Lanes __attribute__((vector_size(16)));
+
+APART Lanes spread(int x) {
+    return (Lanes){x, x + 1, x * 2, x * 3};
+}
+
+APART Lanes blend(double offset, Lanes a, int times, Lanes b) {
+    return a * times + b + (int)offset;
+}
+#endif
+
 static Record (*volatile make)(int, const char *) = make_record;
 static Vector (*volatile stretcher)(Vector, float) = stretch;
 static double (*volatile mixer)(float, double, float, int) = mix;
@@ -106,5 +118,9 @@ int main(int count, char **words) {
                          6.0, 7.0, 1, 2, 3, 4, 9LL << 32, 0.25));
     printf("%u %d\n", three_more(count, "four", 2.5, 9), sum_of_room(count + 6));
     say(count, "%s %.2f %d %d %d %d %d %d\n", "words", count / 8.0, 1, 2, 3, 4, 5, 6);
+#ifdef __LP64__
+    Lanes lanes = blend(count * 2.5, spread(count), count + 2, spread(count * 7));
+    printf("%d %d %d %d\n", lanes[0], lanes[1], lanes[2], lanes[3]);
+#endif
     return 0;
 }
