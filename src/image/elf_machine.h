@@ -83,6 +83,6 @@ const char *elf_machine_name(unsigned number);
 // NULL if the type is unknown.
 const RelocationRule *elf_rule(const ElfMachine *machine, unsigned type);
 
-// The addend that `word` holds.
-uint64_t field_read(const RelocationField *field, uint64_t word);
-uint64_t field_write(const RelocationField *field, uint64_t word, uint64_t value);
+// The addend that `bits` hold.
+uint64_t field_read(const RelocationField *field, uint64_t bits);
+uint64_t field_write(const RelocationField *field, uint64_t bits, uint64_t value);

@@ -114,6 +114,11 @@ static bool locate(ElfLoader *loader, const GElf_Sym *sym, uint32_t section, uin
     return true;
 }
 
+// An assembler's label, or the kernel's name for the padding before a function.
+static bool is_label(const char *name) {
+    return g_str_has_prefix(name, ".L") || g_str_has_prefix(name, "__pfx_");
+}
+
 static void read_table(ElfLoader *loader, const Table *table) {
     Image *image = loader->image;
     GElf_Sym sym;
@@ -132,9 +137,9 @@ static void read_table(ElfLoader *loader, const Table *table) {
                             .is_function = symbol.imported || symbol.kind == SYMBOL_FUNCTION,
                             .is_got = symbol.imported &&
                                       g_str_equal(symbol.name, "_GLOBAL_OFFSET_TABLE_")};
-        // Section symbols and the assembler's labels are not names that the program gave.
+        // Section symbols and labels are not names that the program gave.
         if (placed && *symbol.name && GELF_ST_TYPE(sym.st_info) != STT_SECTION &&
-            !g_str_has_prefix(symbol.name, ".L") && !target.is_got &&
+            !is_label(symbol.name) && !target.is_got &&
             !elf_note_mapping(loader, symbol.name, symbol.address)) {
             VEC_PUSH(&image->arena, image->symbols, symbol);
             target.symbol = image->symbols.count;
