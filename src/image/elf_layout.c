@@ -136,7 +136,7 @@ uint8_t *elf_add_thread_data(Builder *b, uint64_t size, uint64_t align, uint64_t
                 ? start - skew - align_up(2 * (uint64_t)image->pointer_size, align)
                 : start - skew + padded;
     }
-    uint8_t *bytes = ARENA_NEW(&image->arena, uint8_t, size);
+    uint8_t *bytes = size ? builder_zeros(b, size) : NULL;
     if (size)
         VEC_PUSH(&image->arena, image->sections,
                  (ImageSection){".tdata", start, size, skew ? skew & -skew : align, bytes,
@@ -160,12 +160,12 @@ static bool add_thread_data(ElfLoader *loader, GError **error) {
         size ? image->sections.at[image->sections.count - 1].address : image->index->thread_start;
     const Elf_Data *initial =
         elf_table(loader, thread->p_vaddr, MIN(thread->p_filesz, size), ELF_T_BYTE);
-    if (initial)
+    if (initial && bytes)
         memcpy(bytes, initial->d_buf, initial->d_size);
     VEC_EACH (section, loader->sections) {
         if (image->kind != IMAGE_OBJECT || !is_loaded(section, true))
             continue;
-        if (section->header.sh_type != SHT_NOBITS)
+        if (section->header.sh_type != SHT_NOBITS && section->header.sh_size)
             memcpy(bytes + section->address, loader->b.bytes + section->header.sh_offset,
                    section->header.sh_size);
         section->address += start;

@@ -171,6 +171,10 @@ static void apply_call(Flowing *s, const Instruction *call) {
 
 static void run_instruction(Flowing *s, uint64_t address, const Instruction *instruction) {
     Lifter *lifter = &s->lifter;
+    // Only a conditional instruction both jumps and does something else.
+    bool is_direct = instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP;
+    if (is_direct && !instruction->indirect && !instruction->writes && !s->d->image->mode_bit)
+        return;
     IrRef first = lifter->f->count;
     lifter->read = lifter->written = 0;
     lifter->f->blocks.at[0].pinned.count = 0;
