@@ -60,16 +60,18 @@ static uint64_t next_reference(const Globals *g, const ImageSection *section, ui
     return index < g->references.count ? MIN(g->references.at[index], end) : end;
 }
 
-// Whether text that nothing refers to lies just before `start`, as the rows of an array do.
+// Whether text that nothing refers to lies just before `start`, as the rows of an array do, or runs
+// on into it.
 static bool follows_row(const Globals *g, const ImageSection *section, uint64_t start) {
     const uint8_t *bytes = section->bytes;
     uint64_t offset = start - section->address, end = offset;
     while (end && offset - end < LARGEST_PADDING && !bytes[end - 1])
         end--;
     uint64_t first = end;
-    while (first && end - first < LARGEST_PADDING && g_ascii_isprint(bytes[first - 1]))
+    while (first && end - first < (end < offset ? LARGEST_PADDING : LONGEST_SHARED) &&
+           g_ascii_isprint(bytes[first - 1]))
         first--;
-    bool is_whole = end < offset && end - first >= 2 && (!first || !bytes[first - 1]);
+    bool is_whole = end - first >= 2 && (!first || !bytes[first - 1]);
     return is_whole && next_reference(g, section, section->address + first) >= start;
 }
 

@@ -85,6 +85,10 @@ APART static int from_ends(long count) {
     return backwards(digits + 4, count) + puts("after the digits");
 }
 
+APART static int steps_back(const char *p, int count) {
+    return p[-count];
+}
+
 APART static const char *colour(long index) {
     static const char *const colours[] = {"crimson", "green", "navy blue", "ochre"};
     return colours[index];
@@ -100,6 +104,7 @@ int main(int argc, char **argv) {
     printf("%d\n", across());
     printf("%d\n", by_year(1970 + argc));
     printf("%d\n", from_ends(argc + 3));
+    printf("%d\n", steps_back(&"only its middle is named"[9], argc + 2));
     puts("crimson");
     puts("green");
     puts("navy blue");
