@@ -252,6 +252,7 @@ static void note_node(Inference *in, IrRef ref) {
             mark(in, node->b, 0, -1);
         }
         break;
+    case IR_SWITCH: mark(in, node->a, CLASS_NUMBER, 0); break;
     case IR_INTRINSIC: mark(in, ref, 0, node->size > f->pointer_size ? -1 : 0); break;
     case IR_COPY: mark(in, node->b, CLASS_POINTER, 0); // fallthrough
     case IR_FILL:
