@@ -1,0 +1,17 @@
+// Any bytes as a compilation database, and as a compiler's output. No compiler is run.
+#include "scan/inputs.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    Arena arena = {0};
+    Inputs inputs = {.exclude = (const char *[]){"vendor/*", NULL}, .arena = &arena};
+    const char *level;
+    g_autofree char *text = g_strndup((const char *)bytes, size);
+    // A response file would be read from the disk.
+    if (!strchr(text, '@'))
+        inputs_read_database(&inputs, "compile_commands.json", (const char *)bytes, size, NULL);
+    VEC_EACH (source, inputs.sources)
+        compile_safe_flags(source, &level, &arena);
+    compile_read_output(text, "/", &(Warnings){0}, &arena);
+    arena_free(&arena);
+    return 0;
+}
