@@ -163,6 +163,9 @@ bool literals_saves_link(const Discovery *d, uint64_t address, Arena *values);
 Helper helpers_classify(const Discovery *d, const Routine *routine, Arena *scratch);
 // Leaves a helper that is lifted in place with one block: the way on which its check passes.
 void helpers_straighten(Function *function);
+// Outlined functions lie together, and some only seem to keep the convention: their callers read
+// what they leave in scratch registers.
+void helpers_spread(const Discovery *d);
 
 // trace.c: follows the routine's code, and replaces what was known of it.
 void routine_trace(const Discovery *d, Routine *routine, Arena *blocks, Arena *notes,

@@ -93,5 +93,6 @@ void functions_publish(Discovery *d) {
         }
     }
     link_calls(d);
+    helpers_spread(d);
     spread_clobbers(d);
 }

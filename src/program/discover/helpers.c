@@ -197,3 +197,24 @@ void helpers_straighten(Function *function) {
     first->successors.count = 0;
     function->blocks.count = 1;
 }
+
+static void join_outlined(Function *function, const Function *neighbour) {
+    const CodeBlock *block = function->blocks.at;
+    if (neighbour->helper == HELPER_INLINE && !function->helper && !function->symbol &&
+        function->blocks.count == 1 && function->size <= MAX_OUTLINED_BYTES &&
+        (block->exit == EXIT_RETURN || block->exit == EXIT_TAIL_CALL) && function->callers.count &&
+        !function->address_taken && !function->failure &&
+        (!function->callees.count || function->size <= MAX_OUTLINED_BYTES / 2))
+        function->helper = HELPER_INLINE;
+}
+
+void helpers_spread(const Discovery *d) {
+    Function *functions = d->program->functions.at;
+    uint32_t count = d->program->functions.count;
+    if (d->arch->code_alignment != 4 || d->image->system == SYSTEM_WINDOWS)
+        return;
+    for (uint32_t i = 1; i < count; i++)
+        join_outlined(&functions[i], &functions[i - 1]);
+    for (uint32_t i = count; i-- > 1;)
+        join_outlined(&functions[i - 1], &functions[i]);
+}

@@ -170,7 +170,8 @@ void runtime_spread(const Discovery *d) {
             bool is_theirs =
                 !function->is_runtime && function->callers.count && !is_root(d, function);
             for (uint32_t i = 0; is_theirs && i < function->callers.count; i++)
-                is_theirs = functions[function->callers.at[i]].is_runtime;
+                is_theirs = functions[function->callers.at[i]].is_runtime &&
+                            functions[function->callers.at[i]].helper != HELPER_INLINE;
             function->is_runtime |= is_theirs;
             changed |= is_theirs;
         }
@@ -181,6 +182,7 @@ uint32_t runtime_keep_used(const Discovery *d) {
     Function *functions = d->program->functions.at;
     Indices work = {0};
     Arena arena = {0};
+    bool *inlined = ARENA_NEW(&arena, bool, d->starts.count);
     for (uint32_t i = 0; i < d->starts.count; i++)
         if (!functions[i].is_runtime)
             VEC_PUSH(&arena, work, i);
@@ -191,15 +193,20 @@ uint32_t runtime_keep_used(const Discovery *d) {
             Function *used = i < callees->count
                                  ? &functions[callees->at[i]]
                                  : runtime_function(d, routine->taken.at[i - callees->count]);
-            // A call of a helper leaves no call in C.
+            // A call of a helper leaves no call in C, but may leave the helper's own calls.
+            uint32_t index = used ? (uint32_t)(used - functions) : 0;
+            if (used && used->is_runtime && used->helper == HELPER_INLINE && !inlined[index]) {
+                inlined[index] = true;
+                VEC_PUSH(&arena, work, index);
+            }
             if (!used || !used->is_runtime || (used->helper && i < callees->count))
                 continue;
             used->is_runtime = false;
-            VEC_PUSH(&arena, work, (uint32_t)(used - functions));
+            VEC_PUSH(&arena, work, index);
         }
     }
     arena_free(&arena);
-    return d->starts.count - work.count;
+    return work.count;
 }
 
 static void mark_unix(const Discovery *d) {
