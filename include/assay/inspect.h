@@ -43,7 +43,7 @@ typedef struct {
 
 // `paths` and `like` name files, folders, and reports in JSON or JSON Lines. The format is text or
 // JSON.
-AssayStatus assay_cluster(const char *const *paths, const AssayClusterOptions *cluster,
+AssayStatus assay_cluster(const char *const *paths, const AssayClusterOptions *settings,
                           const AssayInspectOptions *options, FILE *out, AssayError *error);
 
 // ASSAY_FINDINGS if a function, import, export or finding differs. The format is text or JSON.

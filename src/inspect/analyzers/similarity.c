@@ -44,6 +44,13 @@ static void leave_out_libraries(Inspection *in, const Function *main, bool *own)
         own[i] &= program->functions.at[i].is_main || (!early[i] && gaps[i] == first);
 }
 
+static bool imports_runtime(const Layout *layout) {
+    VEC_EACH (library, layout->libraries)
+        if (strcasestr(*library, "vcruntime") || strcasestr(*library, "msvcr"))
+            return true;
+    return false;
+}
+
 static const bool *find_own_code(Inspection *in) {
     const Program *program = in->program;
     bool *own = ARENA_NEW(&in->arena, bool, program->functions.count);
@@ -54,10 +61,11 @@ static const bool *find_own_code(Inspection *in) {
     }
     if (main)
         leave_out_libraries(in, main, own);
-    // Microsoft's linker puts the start-up code, and most of the C library, after the program's
-    // own.
+    // Microsoft's linker puts the start-up code, and most of a static C library, after the
+    // program's own.
     uint32_t before_entry = SORTED_RANK(program->functions, program->image->entry);
-    if (!main && in->layout.pe && before_entry > LEAST_BEFORE_ENTRY)
+    if (!main && in->layout.pe && !imports_runtime(&in->layout) &&
+        before_entry > LEAST_BEFORE_ENTRY)
         memset(own + before_entry, false, program->functions.count - before_entry);
     return own;
 }

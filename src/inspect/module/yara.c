@@ -67,7 +67,7 @@ static json_t *describe(YR_SCAN_CONTEXT *context, YR_RULE *rule) {
             if (json_array_size(strings) < MOST_STRINGS)
                 json_array_append_new(strings, json_pack("{so sI si}",
                     "name", module_text(string->identifier),
-                    "offset", (json_int_t)(match->base + match->offset),
+                    "offset", (json_int_t)match->base + match->offset,
                     "size", match->match_length));
     // clang-format on
     return json_pack("{so so so so so}", "rule", module_text(rule->identifier), "namespace",

@@ -10,7 +10,7 @@ typedef struct {
     GHashTable *data; // from an address to the hits for what lies there
 } Walker;
 
-void walker_read(Walker *walker, uint32_t function, Arena *scratch);
+void walker_read(Walker *walker, uint32_t index, Arena *scratch);
 // Adds an API or an import under each name that rules may know it by.
 void matcher_add_symbol(Matcher *m, FeatureKind kind, const char *library, const char *name,
                         uint32_t ordinal, uint64_t address);
