@@ -39,8 +39,7 @@ static double by_change(const json_t *mention) {
     return -ABS(get_number(mention, "delta"));
 }
 
-// The table's line for `first`, and `second` if that is given; made if it is new.
-static json_t *line_for(json_t *table, const char *first, const char *second) {
+json_t *table_line(json_t *table, const char *first, const char *second) {
     JSON_EACH (line, table)
         if (field_is(line, "tool", first) && field_is(line, "group", second))
             return line;
@@ -51,7 +50,8 @@ static json_t *line_for(json_t *table, const char *first, const char *second) {
 
 static void add_pair(json_t *comparison, const json_t *run, const json_t *before,
                      const json_t *after) {
-    json_t *delta = line_for(json_object_get(comparison, "deltas"), get_text(after, "tool"), NULL);
+    json_t *delta =
+        table_line(json_object_get(comparison, "deltas"), get_text(after, "tool"), NULL);
     int way = direction(before, after);
     add_number(delta, "rows", 1);
     add_number(delta, "before", get_number(before, "score"));
@@ -61,8 +61,8 @@ static void add_pair(json_t *comparison, const json_t *run, const json_t *before
     const char *from = get_text(before, "status"), *to = get_text(after, "status");
     if (from && to && strcmp(from, to) != 0) {
         g_autofree char *change = g_strdup_printf("%s to %s", from, to);
-        add_number(line_for(json_object_get(comparison, "status_changes"), get_text(after, "tool"),
-                            change),
+        add_number(table_line(json_object_get(comparison, "status_changes"),
+                              get_text(after, "tool"), change),
                    "rows", 1);
     }
     if (!way)

@@ -10,6 +10,10 @@ json_t *rows_lowest(const json_t *rows, double (*rank)(const json_t *row), size_
 // The fields that tell a reader which row this is, and a command that runs it again.
 json_t *row_mention(const json_t *run, const json_t *row);
 
+// The table's line for the tool `first`, and the group `second` if that is given; made if it is
+// new.
+json_t *table_line(json_t *table, const char *first, const char *second);
+
 // A run's rows, from its folder or its rows.jsonl.
 json_t *rows_read(const char *path, GError **error);
 // Adds "comparison" and its tables to the summary. `run` may be NULL.

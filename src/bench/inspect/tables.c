@@ -3,18 +3,10 @@
 
 #include "bench/score.h"
 #include "bench/statistics.h"
-
-static json_t *line_for(json_t *table, const char *tool, const char *group) {
-    JSON_EACH (line, table)
-        if (field_is(line, "tool", tool) && field_is(line, "group", group))
-            return line;
-    json_t *line = json_pack("{ss ss}", "tool", tool, "group", group);
-    json_array_append_new(table, line);
-    return line;
-}
+#include "bench/summary.h"
 
 static void tally(json_t *tables, const char *name, const char *group, const char *outcome) {
-    json_t *line = line_for(get_or_make(tables, name, json_array), "assay", group);
+    json_t *line = table_line(get_or_make(tables, name, json_array), "assay", group);
     for (const char *const *key = LIST("found", "missed", "false"); *key; key++)
         add_number(line, *key, g_strcmp0(*key, outcome) == 0);
     double found = get_number(line, "found");
@@ -42,7 +34,7 @@ static void add_statuses(json_t *tables, const json_t *rows) {
         count += json_object_get(row, "statuses") != NULL;
         JSON_FIELDS (name, status, json_object_get(row, "statuses"))
             if (json_is_string(status))
-                add_number(line_for(table, "assay", name), json_string_value(status), 1);
+                add_number(table_line(table, "assay", name), json_string_value(status), 1);
     }
     JSON_EACH (line, table)
         JSON_FIELDS (key, value, line)
@@ -61,7 +53,7 @@ static Sample timings(const json_t *rows, const char *key, Arena *arena) {
 static void add_latency(json_t *table, const char *tool, const char *group, const json_t *rows) {
     Arena arena = {0};
     Sample cpu = timings(rows, "cpu_seconds", &arena), wall = timings(rows, "wall_seconds", &arena);
-    json_t *line = line_for(table, tool, group);
+    json_t *line = table_line(table, tool, group);
     set_number(line, "rows", cpu.count);
     set_figure(line, "median_ms", percentile(wall, 0.5) * 1000);
     set_figure(line, "p95_ms", percentile(wall, 0.95) * 1000);
@@ -75,7 +67,7 @@ static void add_latency(json_t *table, const char *tool, const char *group, cons
 
 static void add_agreement(json_t *table, const json_t *row, const json_t *own) {
     JSON_FIELDS (kind, counts, json_object_get(row, "agreement")) {
-        json_t *line = line_for(table, get_text(row, "tool"), kind);
+        json_t *line = table_line(table, get_text(row, "tool"), kind);
         add_number(line, "rows", 1);
         JSON_FIELDS (key, count, counts)
             add_number(line, key, json_number_value(count));

@@ -168,8 +168,10 @@ RuleSet *rules_load(const char *const *paths, GError **error) {
     for (; sound && *paths; paths++) {
         g_autofree char *text = NULL;
         size_t size;
+        uint32_t before = set->rules.count;
         sound = g_file_get_contents(*paths, &text, &size, error) &&
-                rules_parse(set, *paths, reader_over(text, size), true, error);
+                rules_parse(set, *paths, reader_over(text, size), true, error) &&
+                (set->rules.count > before || error_set(error, "%s: holds no rule", *paths));
     }
     if (sound)
         rules_link(set);
