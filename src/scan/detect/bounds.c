@@ -246,7 +246,7 @@ void detect_index(Explorer *x, const Check *check, Value index, Term fails, cons
                           values ? "index " : "an unchecked index", values ? values : "",
                           is_below ? "before the start of" : "past the end of",
                           object && object->name ? object_title(x, object) : "an array",
-                          object && object->name ? ", a " : " of type ", check->type))
+                          object && object->name ? ", of type " : " of type ", check->type))
             continue;
         if (object)
             PATH_SET(x, ((Object *)object)->is_reported, true);

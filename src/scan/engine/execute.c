@@ -255,19 +255,28 @@ static void allocate(Explorer *x, IrRef ref, const IrNode *node) {
     define(x, ref, value_of(object->base));
 }
 
+// No other thread is supposed, so a count of references stays exact.
+static void run_atomic(Explorer *x, IrRef ref, const IrNode *node) {
+    Pointer at = accessed(x, ref, node, node->size);
+    Value old = memory_load(x, at, node->size), given = execute_value(x, node->b);
+    if (node->op == IR_ATOMIC)
+        memory_store(x, at,
+                     node->aux ? value_of(term_binary(x, node->aux, old.term, given.term)) : given);
+    else if (path_settle(x, term_binary(x, IR_EQ, old.term, given.term)))
+        memory_store(x, at, execute_value(x, node->c));
+    define(x, ref, old);
+}
+
 static void run_other(Explorer *x, IrRef ref, const IrNode *node) {
     const IrFunc *f = x->path.frame->routine->f;
-    bool is_atomic = node->op == IR_ATOMIC || node->op == IR_CAS;
-    if (is_atomic || node->op == IR_VA_START) {
-        Term length = term_word(x, is_atomic ? node->size : node->aux);
-        Pointer at = is_atomic ? accessed(x, ref, node, node->size)
-                               : pointer_of(x, execute_value(x, node->a).term);
-        memory_write(x, at, (Write){.kind = WRITE_UNKNOWN, .origin = FROM_STATE, .length = length});
-    }
-    for (uint32_t i = is_atomic; node->op != IR_VA_START && ir_properties(f, node) & IR_WRITES &&
-                                 i < ir_operand_count(node);
-         i++)
-        memory_forget(x, execute_value(x, ir_operand(f, node, i)).term);
+    if (node->op == IR_VA_START)
+        memory_write(x, pointer_of(x, execute_value(x, node->a).term),
+                     (Write){.kind = WRITE_UNKNOWN,
+                             .origin = FROM_STATE,
+                             .length = term_word(x, node->aux)});
+    else if (ir_properties(f, node) & IR_WRITES)
+        for (uint32_t i = 0; i < ir_operand_count(node); i++)
+            memory_forget(x, execute_value(x, ir_operand(f, node, i)).term);
     if (node->size)
         define(x, ref, value_of(term_symbol(x, node->size, FROM_STATE)));
 }
@@ -287,6 +296,8 @@ static void run_pinned(Explorer *x, IrRef ref) {
     case IR_CALL: call_execute(x, ref); break;
     case IR_COPY:
     case IR_FILL: copy_or_fill(x, node); break;
+    case IR_ATOMIC:
+    case IR_CAS: run_atomic(x, ref, node); break;
     case IR_ALLOCA: allocate(x, ref, node); break;
     case IR_UDIV:
     case IR_SDIV:

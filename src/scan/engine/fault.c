@@ -44,8 +44,7 @@ static unsigned count_doubts(const Explorer *x, const Suspicion *suspicion) {
             i++;
         if (i == count && each->doubt) {
             seen[count++] = place;
-            doubts += each->doubt +
-                      (each->spot.frame->has_returned && !each->spot.frame->routine->is_foreign);
+            doubts += each->doubt + each->spot.frame->has_returned;
         }
         if (is_last)
             break;

@@ -295,6 +295,18 @@ static bool mentions(const Relation *relation, const Term *terms, unsigned count
     return false;
 }
 
+// Whether the relation holds once an entry point's caller passes a large enough length, which the
+// sum does not depend on.
+static bool yields_to_caller(const Explorer *x, const Relation *relation, const Linear *sum) {
+    for (unsigned i = 0; !x->root->is_called && i < relation->sum.count; i++) {
+        const Part *part = &relation->sum.parts[i];
+        if (term_origin(x, part->term) == FROM_CALLER && part->factor < 0 &&
+            !linear_factor(sum, part->term))
+            return true;
+    }
+    return false;
+}
+
 // Every limit on a free part holds at once, so the sum must pass at each of them.
 static bool can_pass(Explorer *x, const Linear *sum, Term *eliminated, unsigned count) {
     const Part *part = NULL;
@@ -310,7 +322,9 @@ static bool can_pass(Explorer *x, const Linear *sum, Term *eliminated, unsigned 
     unsigned limits = 0;
     for (const Relation *relation = x->path.relations; relation; relation = relation->next) {
         int64_t scale = limiting_factor(x, relation, part);
-        if (!scale || mentions(relation, eliminated, count))
+        if (!scale || mentions(relation, eliminated, count) ||
+            (term_origin(x, part->term) == FROM_INPUT && !count &&
+             yields_to_caller(x, relation, sum)))
             continue;
         Linear rest = at_limit(x, sum, part, relation, scale);
         rest.constant -= scale - 1;

@@ -246,7 +246,7 @@ static Value read_within(Explorer *x, const Write *log, Term offset, unsigned si
         }
         bool is_near = loop_is_on_trial(x, offset);
         if (write->ends_text && size == term_size(x, write->value.term) &&
-            (d.most <= NEAR_END || is_near) && d.least < 0) {
+            (d.most <= NEAR_END || is_near) && d.least <= 0) {
             if (!comes_before(x, offset, write->offset) &&
                 path_settle(x, term_binary(x, IR_SLE, offset, write->offset)))
                 return write->value;
