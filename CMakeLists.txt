@@ -34,6 +34,8 @@ set_target_properties(libassay PROPERTIES OUTPUT_NAME assay)
 target_include_directories(libassay PUBLIC include src)
 target_link_libraries(libassay PUBLIC PkgConfig::DEPS ${ZYDIS} ${IBERTY} Threads::Threads m)
 
+set_property(SOURCE src/base/home.c PROPERTY COMPILE_DEFINITIONS ASSAY_BUILD="${CMAKE_BINARY_DIR}")
+
 # The declarations and rules in data/ are built into the library, as the bytes of arrays.
 function(embed name pattern)
   file(GLOB paths CONFIGURE_DEPENDS ${pattern})
@@ -56,12 +58,8 @@ add_executable(assay ${command_sources})
 target_link_libraries(assay PRIVATE libassay)
 
 # The emulator is a program of its own, so that the command does not load Unicorn.
-set(emulator_definitions ASSAY_EMULATOR="${CMAKE_BINARY_DIR}/assay-emulator"
-                         ASSAY_SANITIZED=$<BOOL:${ASSAY_SANITIZE}>)
 set_property(SOURCE src/verify/process.c src/emulate/main.c
-             PROPERTY COMPILE_DEFINITIONS ${emulator_definitions})
-set_property(SOURCE src/scan/confirm.c
-             PROPERTY COMPILE_DEFINITIONS ASSAY_REPLAY="${CMAKE_BINARY_DIR}/assay-replay")
+             PROPERTY COMPILE_DEFINITIONS ASSAY_SANITIZED=$<BOOL:${ASSAY_SANITIZE}>)
 pkg_check_modules(UNICORN QUIET IMPORTED_TARGET unicorn)
 if(UNICORN_FOUND AND NOT ASSAY_FUZZ)
   file(GLOB emulator_sources CONFIGURE_DEPENDS src/emulate/*.c)
@@ -87,8 +85,6 @@ add_library(assay-triage MODULE ${triage_sources})
 set_target_properties(assay-triage PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(assay-triage PRIVATE src)
 target_link_libraries(assay-triage PRIVATE PkgConfig::DEPS PkgConfig::TRIAGE ${FUZZY})
-set_property(SOURCE src/inspect/inspector.c
-             PROPERTY COMPILE_DEFINITIONS ASSAY_MODULE="${CMAKE_BINARY_DIR}/libassay-triage.so")
 add_dependencies(assay assay-triage)
 
 # What `assay bench` finds beside the command. libclang is in a module, loaded only when needed.
@@ -125,6 +121,8 @@ endforeach()
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 add_custom_target(programs)
 add_dependencies(programs ${targets})
+
+include(packaging/install.cmake)
 
 pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
 if(CMOCKA_FOUND)

@@ -16,6 +16,8 @@ foreach(program ${programs})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+target_compile_definitions(test_install PRIVATE COMPILER="${CMAKE_C_COMPILER}")
+
 if(ASSAY_FUZZ)
   file(GLOB fuzzers CONFIGURE_DEPENDS */fuzz_*.c)
   foreach(fuzzer ${fuzzers})

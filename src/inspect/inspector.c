@@ -1,4 +1,5 @@
 // What a run loads once: the module and the rules.
+#include "base/home.h"
 #include "inspect/rules/rules.h"
 #include "inspect/walk.h"
 
@@ -6,13 +7,9 @@
 
 const char *const profile_names[PROFILE_COUNT] = {"fast", "standard", "deep"};
 
-// Beside the running program, or else where the build put it.
 const Module *inspect_load_module(GError **error) {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : ASSAY_MODULE);
-    g_autofree char *beside = g_build_filename(folder, strrchr(ASSAY_MODULE, '/'), NULL);
-    void *library = dlopen(g_file_test(beside, G_FILE_TEST_EXISTS) ? beside : ASSAY_MODULE,
-                           RTLD_LAZY | RTLD_LOCAL);
+    g_autofree char *path = home_path("libassay-triage.so");
+    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     const Module *module = library ? dlsym(library, "assay_triage_module") : NULL;
     if (!module)
         error_set(error, "%s; build Assay again with ./dev build", dlerror());

@@ -1,5 +1,6 @@
 // Has the replay worker run each finding's witness. The units go to it as one archive, which its
 // loader links, so places are named by a symbol and an offset.
+#include "base/home.h"
 #include "report/escape.h"
 #include "report/fields.h"
 #include "scan/scan.h"
@@ -45,17 +46,9 @@ static json_t *request_for(const World *world, const Result *result) {
     return request;
 }
 
-// Beside the running program, or else where the build put it.
-static char *worker_path(void) {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : ASSAY_REPLAY);
-    g_autofree char *beside = g_build_filename(folder, "assay-replay", NULL);
-    return g_strdup(g_file_test(beside, G_FILE_TEST_IS_EXECUTABLE) ? beside : ASSAY_REPLAY);
-}
-
 static Confirmation ask(Scan *scan, const char *program, const char *folder, json_t *request) {
-    g_autofree char *worker = worker_path(), *path = g_build_filename(folder, "request.json", NULL),
-                    *out = NULL;
+    g_autofree char *worker = home_path("assay-replay"),
+                    *path = g_build_filename(folder, "request.json", NULL), *out = NULL;
     bool is_written = json_dump_file(request, path, 0) == 0;
     json_decref(request);
     if (!is_written ||

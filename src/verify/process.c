@@ -1,4 +1,5 @@
 // Starts the emulator's workers, and makes the files that other programs read and write.
+#include "base/home.h"
 #include "verify/builder.h"
 
 #include <errno.h>
@@ -26,16 +27,8 @@ int process_file(const void *bytes, size_t size, GError **error) {
     return file;
 }
 
-// Beside the running program, or else where the build put it.
-static char *emulator_path(void) {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : ASSAY_EMULATOR);
-    g_autofree char *beside = g_build_filename(folder, "assay-emulator", NULL);
-    return g_strdup(g_file_test(beside, G_FILE_TEST_IS_EXECUTABLE) ? beside : ASSAY_EMULATOR);
-}
-
 static bool start(Worker *worker, int plan, GError **error) {
-    g_autofree char *path = emulator_path();
+    g_autofree char *path = home_path("assay-emulator");
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         return error_set(error, "cannot start the emulator: %s", g_strerror(errno));
