@@ -1,6 +1,7 @@
 // sudo 1.9.5, set_cmnd: a backslash at the end makes unescaping step over the terminator.
 // https://www.cve.org/CVERecord?id=CVE-2021-3156
 //
+// gap: what lies past a terminator is unknown, so nothing shows how long the copy gets.
 // expect: heap-overflow
 // input: a\\\x00{20}
 #include "pair.h"

@@ -27,6 +27,8 @@ static unsigned count_doubts(const Explorer *x, const Suspicion *suspicion) {
     // What a callee did before it returned was decided by all of its tests.
     for (; start.frame && start.frame->has_returned; start = start.frame->call)
         since = start.frame->call.time;
+    // An optimiser tests a thing once, and may do so long before.
+    since = suspicion->rule == RULE_NULL && !x->path.frame->routine->is_plain ? 0 : since;
     uint64_t seen[MOST_DOUBTED];
     unsigned doubts = 0, count = 0;
     for (const Decision *each = x->path.decisions; each && count < MOST_DOUBTED;
@@ -195,20 +197,21 @@ static Step beside(Spot spot, Spot other) {
     return step_at(spot, NULL);
 }
 
-// One free that comes too soon, or one input that overruns one buffer, is one fault wherever it
-// shows.
-static uint64_t key_of(const Suspicion *suspicion, const Fault *fault, Spot at) {
+// One free that comes too soon, or one input or loop that overruns one buffer, is one fault
+// wherever it shows.
+static uint64_t key_of(const Explorer *x, const Suspicion *suspicion, const Fault *fault, Spot at) {
     Rule rule = suspicion->rule;
     const Object *object = suspicion->object;
     if (suspicion->identity)
         return hash_with(rule, suspicion->identity);
     if (rule == RULE_USE_AFTER_FREE || rule == RULE_DOUBLE_FREE)
         return step_hash(rule, beside(suspicion->origin, at));
-    if (rule > RULE_UNDERREAD || !suspicion->source || !object || object->entity)
+    bool is_looped = suspicion->goal && term_origin(x, suspicion->goal) & FROM_COUNT;
+    if (rule > RULE_UNDERREAD || !(suspicion->source || is_looped) || !object || object->entity)
         return step_hash(step_hash(rule, fault->at), fault->origin);
     uint64_t buffer = step_hash((uint64_t)object->shift, step_at(object->born, NULL));
     return step_hash(step_hash(hash_with(hash_with(rule, buffer), at.frame->routine->index),
-                               step_at(suspicion->source->spot, NULL)),
+                               is_looped ? (Step){0} : step_at(suspicion->source->spot, NULL)),
                      fault->origin);
 }
 
@@ -221,7 +224,7 @@ bool fault_report(Explorer *x, const Suspicion *suspicion, const char *format, .
     Fault fault = {rule, .at = step_at(at, NULL),
                    .origin = origin.frame ? step_at(origin, NULL) : (Step){0},
                    .instruction = step_at(spot_now(x), NULL), .doubts = count_doubts(x, suspicion)};
-    fault.key = key_of(suspicion, &fault, at);
+    fault.key = key_of(x, suspicion, &fault, at);
     // Once memory is corrupt, what else goes wrong with it is no fault of its own.
     bool corrupts = rule <= RULE_BAD_FREE;
     if (x->path.is_corrupt && (rule == RULE_MEMORY_LEAK || rule == RULE_UNINITIALISED ||
