@@ -45,8 +45,8 @@ typedef struct {
 
 // `inputs` are binaries, source files, folders and compilation databases. The status is
 // ASSAY_FINDINGS if there are any, and else ASSAY_PARTIAL if some unit was not scanned whole.
-AssayStatus assay_scan(const char *const *inputs, const AssayScanOptions *options, AssayScan **scan,
-                       AssayError *error);
+AssayStatus assay_scan(const char *const *inputs, const AssayScanOptions *options,
+                       AssayScan **result, AssayError *error);
 // NULL is ignored.
 void assay_scan_free(AssayScan *scan);
 

@@ -10,8 +10,14 @@
 
 enum { MOST_OUTPUT = 4 << 20 };
 
-// Compilers round the size of an alloca up, and then it can't be checked.
+// Compilers round the size of an alloca up, and then it can't be checked. And the code of
+// std::string is in the library, unless its header is told to put it in the unit.
 static const char forced_header[] = "#ifdef __cplusplus\n"
+                                    "#if __has_include(<bits/c++config.h>)\n"
+                                    "#include <bits/c++config.h>\n"
+                                    "#undef _GLIBCXX_EXTERN_TEMPLATE\n"
+                                    "#define _GLIBCXX_EXTERN_TEMPLATE -1\n"
+                                    "#endif\n"
                                     "extern \"C\"\n"
                                     "#endif\n"
                                     "void *__assay_alloca(__SIZE_TYPE__);\n"

@@ -77,6 +77,6 @@ void secrets_find(Scan *scan, const Unit *unit);
 void results_confirm(Scan *scan, const World *world, uint32_t first);
 // describe.c
 json_t *witness_json(const Witness *witness);
-json_t *result_details(const void *result);
+json_t *result_details(const void *context);
 void result_describe(Result *result, Arena *arena);
 json_t *scan_summary(const Scan *scan, bool has_timing);

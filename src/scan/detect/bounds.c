@@ -193,7 +193,10 @@ Pointer detect_access(Explorer *x, const Access *access) {
     if (!length.most || (!length.least && !range_of(x, access->address.term).most))
         return (Pointer){NULL, access->address.term};
     Pointer at = reach(x, access->address, access->writes, access->by);
-    if (at.object && at.object->kind != OBJECT_UNKNOWN && !x->is_over &&
+    // The system's containers keep invariants that a loop's summary loses.
+    bool is_trusted =
+        x->path.frame->routine->is_foreign && !access->by && ir_op(x->terms, at.offset) != IR_CONST;
+    if (at.object && at.object->kind != OBJECT_UNKNOWN && !x->is_over && !is_trusted &&
         !(check_end(x, access, at) && check_start(x, access, at))) {
         memory_forget(x, at.object->base);
         at.object = NULL;
