@@ -87,7 +87,7 @@ const MachoFile *macho_file(const Image *image) {
 }
 
 static uint64_t read_big_endian(Reader *r, unsigned size) {
-    return GUINT64_SWAP_LE_BE(reader_unsigned(r, size)) >> (64 - 8 * size);
+    return __builtin_bswap64(reader_unsigned(r, size)) >> (64 - 8 * size);
 }
 
 bool macho_is_file(const uint8_t *bytes, size_t size) {

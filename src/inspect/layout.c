@@ -5,8 +5,8 @@ LayoutFormat layout_format(Reader file) {
     enum { FIRST_JAVA_VERSION = 45 };
     if (reader_left(&file) >= 2 && memcmp(file.at, "MZ", 2) == 0)
         return LAYOUT_PE;
-    uint32_t magic = GUINT32_SWAP_LE_BE((uint32_t)reader_unsigned(&file, 4));
-    uint32_t count = GUINT32_SWAP_LE_BE((uint32_t)reader_unsigned(&file, 4));
+    uint32_t magic = __builtin_bswap32(reader_unsigned(&file, 4));
+    uint32_t count = __builtin_bswap32(reader_unsigned(&file, 4));
     switch (magic) {
     case 0x7f454c46: return LAYOUT_ELF;
     case 0xcffaedfe:

@@ -85,7 +85,7 @@ enum { SLOT_DIRECTORY = 0, SLOT_ALTERNATE = 0x1000, SLOT_CMS = 0x10000 };
 
 static uint32_t big_word(Reader whole, uint64_t offset) {
     reader_bytes(&whole, offset);
-    return GUINT32_SWAP_LE_BE((uint32_t)reader_unsigned(&whole, 4));
+    return __builtin_bswap32(reader_unsigned(&whole, 4));
 }
 
 // Its `at` is NULL if it does not fit.
