@@ -66,7 +66,7 @@ const char *answer_code(Arena *arena, const char *answer, const char *name) {
             g_string_truncate(block, 0);
             open = fence;
             has_fences = true;
-        } else if (*line) {
+        } else if (*line && (line[1] || **line)) {
             g_string_append_printf(block, "%s\n", g_strchomp(*line));
         }
         if (!*line)

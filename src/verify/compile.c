@@ -27,7 +27,8 @@ static const char lenient[] =
     "-Wno-incompatible-pointer-types -Wno-return-type";
 static const char strict[] =
     "-Wno-everything -Werror=implicit-function-declaration -Werror=int-conversion "
-    "-Werror=incompatible-pointer-types -fno-gnu-inline-asm -U_Pragma";
+    "-Werror=incompatible-pointer-types -fno-gnu-inline-asm -U_Pragma "
+    "-Wno-incompatible-pointer-types-discards-qualifiers";
 // clang-format on
 
 // The C may be hostile, and a few lines of macros can take any time and memory.

@@ -4,8 +4,10 @@
 
 enum { DEFAULT_PAIRS = 1000, SHOWN_BYTES = 120 };
 
-// What unset memory holds in the original's two runs. An input whose output changes with it is
-// dropped.
+#define UNSET_LOCALS "-ftrivial-auto-var-init=pattern"
+
+// What unset memory holds as the original runs, and as an unoptimised build does. An input on which
+// those two differ is dropped.
 static const char *const fills[] = {"190", "85"};
 
 typedef struct {
@@ -62,7 +64,7 @@ static bool choose_inputs(Job *job) {
         !build(job, "screened.so",
                LIST("-shared", "-fPIC", "-fsanitize=address,undefined,float-cast-overflow",
                     "-fsanitize-undefined-trap-on-error", "-fsanitize-coverage=trace-pc",
-                    "source.c", "-lm"),
+                    UNSET_LOCALS, "source.c", "-lm"),
                LIST("source.c")))
         return false;
     const json_t *step =
@@ -97,12 +99,14 @@ bool pairs_prepare(Job *job, const json_t *syntax, const json_t *function) {
                            get_text(job->unit->record, "function") +
                                (size_t)get_number(function, "start")));
     trial_link(trial, "original.so", "input");
-    if (!choose_inputs(job))
+    if (!choose_inputs(job) ||
+        !build(job, "plain.so", LIST("-shared", "-fPIC", UNSET_LOCALS, "source.c", "-lm"),
+               LIST("source.c")))
         return false;
     const json_t *step = run(job, trial, "suite", "pairs", fills[0], "original.so");
     if (step_missing(step))
         return note_step(trial, step, job->record);
-    run(job, trial, "suite-again", "pairs", fills[1], "original.so");
+    run(job, trial, "suite-again", "pairs", fills[1], "plain.so");
     Words again = lines_of(job, trial, "suite-again.out");
     suite->expected = lines_of(job, trial, "suite.out");
     set_number(job->record, "pairs", 0);

@@ -35,10 +35,10 @@ void study_score(json_t *row, const json_t *record, const json_t *arm) {
                                                                    : get_flag(answer, "passes");
         json_array_append_new(get_or_make(row, "passes_by_round", json_array),
                               json_boolean(passes));
-        if (json_object_get(answer, "timing") && judged)
-            json_array_append(
-                get_or_make(get_or_make(row, "timing", json_object), "rounds", json_array),
-                json_object_get(answer, "timing"));
+        JSON_FIELDS (name, seconds, judged ? json_object_get(answer, "timing") : NULL) {
+            g_autofree char *key = g_strdup_printf("%s_%zu", name, answer_index + 1);
+            json_object_set(get_or_make(row, "timing", json_object), key, seconds);
+        }
     }
 }
 
@@ -64,8 +64,9 @@ static void add_median(json_t *line, const char *name, const json_t *rows, const
     Arena arena = {0};
     Sample sample = {0};
     JSON_EACH (row, rows)
-        JSON_EACH (round, json_object_get(json_object_get(row, "timing"), "rounds"))
-            VEC_PUSH(&arena, sample, 1000 * get_number(round, field));
+        JSON_FIELDS (key, seconds, json_object_get(row, "timing"))
+            if (g_str_has_prefix(key, field))
+                VEC_PUSH(&arena, sample, 1000 * json_number_value(seconds));
     if (sample.count)
         set_figure(get_or_make(line, "timing", json_object), name, percentile(sample, 0.5));
     arena_free(&arena);
