@@ -64,11 +64,12 @@ static AssayStatus read_from(const AssayRefineOptions *options, char **text, Ass
     if (!size || size > LARGEST_FROM || strlen(bytes) != size)
         return api_fail(error, "%s: is not one function's C; give up to 1 MB of UTF-8 text",
                         options->from);
-    g_autoptr(GString) lines =
-        g_string_new(bytes + (g_str_has_prefix(bytes, "\xef\xbb\xbf") ? 3 : 0));
-    g_string_replace(lines, "\r\n", "\n", 0);
-    g_strdelimit(lines->str, "\r", '\n');
-    *text = g_utf8_make_valid(lines->str, -1);
+    g_autofree char *valid =
+        g_utf8_make_valid(bytes + (g_str_has_prefix(bytes, "\xef\xbb\xbf") ? 3 : 0), -1);
+    g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", valid, G_REGEX_RAW, 0);
+    for (char **line = lines; *line; line++)
+        g_strchomp(*line);
+    *text = g_strchomp(g_strjoinv("\n", lines));
     return ASSAY_OK;
 }
 
