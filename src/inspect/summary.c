@@ -64,7 +64,8 @@ static void find_facts(Reading *r, IrRef ref) {
     const IrNode *node = &f->nodes[ref];
     if (node->op == IR_ADDR)
         add_fact(r, ref, FACT_ADDRESS, node->imm);
-    if (node->op == IR_CALL && origin_of(f, node->a)->op == IR_ADDR) add_fact(r, ref, FACT_CALL, program_resolve(r->program, origin_of(f, node->a)->imm));
+    if (node->op == IR_CALL && origin_of(f, node->a)->op == IR_ADDR)
+        add_fact(r, ref, FACT_CALL, program_resolve(r->program, origin_of(f, node->a)->imm));
     for (uint32_t i = 0, count = ir_operand_count(node); i < count; i++) {
         IrRef used = ir_operand(f, node, i);
         const IrNode *operand = &f->nodes[used];

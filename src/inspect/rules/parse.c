@@ -224,7 +224,8 @@ static bool read_feature(Parser *p, const yaml_node_t *node, const char *name, c
     *term = leaf(feature);
     if (feature->label)
         return true;
-    feature->label = arena_printf(&p->set->arena, *text ? "%s: %s" : "%s%s", name, key.text ? key.text : text);
+    feature->label =
+        arena_printf(&p->set->arena, *text ? "%s: %s" : "%s%s", name, key.text ? key.text : text);
     return prepare(p, node, feature);
 }
 
