@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "ir/branches.h"
 #include "ir/range.h"
+#include "program/devices.h"
 #include "program/idioms.h"
 #include "program/known/body.h"
 
@@ -65,8 +66,10 @@ static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned wo
     IrFunc *f = body->failure ? NULL : analysis_lift(analysis, function, scratch, scratch);
     if (f) {
         f->keeps_blocks = true;
-        f = analysis_drop_chain(
-            analysis, analysis_bases(analysis, body, opt_simplify(f, OPT_KEEP_UNDEFINED)));
+        // Simplifying shows more fixed addresses, but drops the loads that nothing uses.
+        f = analysis->keeps_frame ? opt_simplify(f, OPT_KEEP_UNDEFINED)
+                                  : devices_mark(opt_simplify(devices_mark(f), OPT_KEEP_UNDEFINED));
+        f = analysis_drop_chain(analysis, analysis_bases(analysis, body, f));
         body->failure = f ? NULL : "it is a nested function, and uses its parent's frame";
     }
     if (f) {

@@ -69,7 +69,8 @@ static void demand_parameter(Solver *solver, uint32_t function, unsigned index, 
     if (solver->analysis->convention->shares_positions && index - solver->ints < solver->floats &&
         facts->used_parameters[index - solver->ints])
         return;
-    if (!grow(&facts->parameters[index], &facts->used_parameters[index], size, guessed))
+    if (facts->undeclared >> index & 1 ||
+        !grow(&facts->parameters[index], &facts->used_parameters[index], size, guessed))
         return;
     VEC_EACH (caller, facts->callers) {
         const Body *other = body_of(solver, caller->caller);

@@ -25,6 +25,8 @@ typedef struct {
     // What every caller sets.
     bool offered_known;
     Counts offered;
+    // A bit for each argument register that the library's declaration of it rules out.
+    uint32_t undeclared;
     // The sizes that are demanded so far.
     uint8_t parameters[MOST_ARGUMENT_REGISTERS], results[MOST_RESULT_REGISTERS];
     // The same, leaving out guesses.

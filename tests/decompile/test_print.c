@@ -19,7 +19,7 @@ typedef struct {
 static void start(Bench *b) {
     const char *seed = g_getenv("ASSAY_SEED");
     *b = (Bench){
-        .types = type_table_new((TypeModel){8, 8, 16, 4, 8, true, 24, false, false}),
+        .types = type_table_new((TypeModel){8, 8, 16, 4, 8, true, .va_list_size = 24}),
         .random = g_rand_new_with_seed(seed ? strtoul(seed, NULL, 10) : 1),
         .text = g_string_new(
             "#include <limits.h>\n#include <stddef.h>\n#include <stdbool.h>\n"
@@ -224,7 +224,7 @@ static void assert_prints(const CExpr *expr, const char *expected) {
 
 static void literals_read_as_a_person_writes_them(void **state) {
     (void)state;
-    TypeTable *types = type_table_new((TypeModel){8, 8, 16, 4, 8, true, 24, false, false});
+    TypeTable *types = type_table_new((TypeModel){8, 8, 16, 4, 8, true, .va_list_size = 24});
     Sketch s;
     sketch_start(&s, types, "f", NULL);
     CTree *tree = &s.tree;

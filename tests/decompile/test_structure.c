@@ -8,7 +8,7 @@ static const CExpr *a, *b, *c, *d;
 
 static int set_up(void **state) {
     (void)state;
-    types = type_table_new((TypeModel){8, 8, 16, 4, 8, true, 24, false, false});
+    types = type_table_new((TypeModel){8, 8, 16, 4, 8, true, .va_list_size = 24});
     sketch_start(s, types, "f", NULL);
     a = s->variables[0], b = s->variables[1], c = s->variables[2], d = s->variables[3];
     return 0;

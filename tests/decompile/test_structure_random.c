@@ -378,7 +378,7 @@ static void random_functions_keep_their_behaviour(void **state) {
     (void)state;
     const char *seed = g_getenv("ASSAY_SEED");
     Maker maker = {.random = g_rand_new_with_seed(seed ? strtoul(seed, NULL, 10) : 1)};
-    TypeTable *table = type_table_new((TypeModel){8, 8, 16, 4, 8, true, 24, false, false});
+    TypeTable *table = type_table_new((TypeModel){8, 8, 16, 4, 8, true, .va_list_size = 24});
     g_autoptr(GString) text = g_string_new(prelude),
                        calls = g_string_new("int main(void) { return 0");
     for (int i = 0; i < FUNCTIONS; i++) {

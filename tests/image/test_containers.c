@@ -100,6 +100,17 @@ static void firmware_is_read_from_its_vectors(void **state G_GNUC_UNUSED) {
     assert_holds(shell_err, "--arch takes");
 }
 
+static void each_access_of_a_device_is_kept(void **state G_GNUC_UNUSED) {
+    assert_shell(
+        0, "arm-linux-gnueabihf-gcc -O2 -c " PROGRAMS "/devices.c && "
+           "$ASSAY decompile devices.o -o again.c && arm-linux-gnueabihf-gcc -O2 -c again.c && "
+           "$ASSAY decompile again.o");
+    assert_holds(shell_out,
+                 "write32(0x40004004, 1);\n    write32(0x40004004, 0);\n    read32(0x40004008);");
+    assert_holds(shell_out, "read32(0x40004010) & 1");
+    assert_holds(shell_out, "read32(0x40004014)");
+}
+
 static void raw_code_starts_at_its_first_byte(void **state G_GNUC_UNUSED) {
     // lea eax, [rdi + rsi]; ret
     assert_shell(0, "printf '\\215\\004\\067\\303' >code && $ASSAY decompile code --arch x86-64");
@@ -113,6 +124,7 @@ int main(void) {
         cmocka_unit_test(bad_members_are_named_and_passed_over),
         cmocka_unit_test(a_module_calls_no_thunks),
         cmocka_unit_test(firmware_is_read_from_its_vectors),
+        cmocka_unit_test(each_access_of_a_device_is_kept),
         cmocka_unit_test(raw_code_starts_at_its_first_byte),
     };
     return cmocka_run_group_tests(tests, set_up, shell_leave);

@@ -27,7 +27,7 @@ static void check_round_trip(TypeTable *table, Arena *arena, const Type *type) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     g_autofree char *input = g_strndup((const char *)bytes, size);
-    TypeTable *table = type_table_new((TypeModel){8, 8, 16, 4, 8, true, 24, false, false});
+    TypeTable *table = type_table_new((TypeModel){8, 8, 16, 4, 8, true, .va_list_size = 24});
     Arena arena = {0};
     const Type *types[8];
     format_arguments(table, FORMAT_PRINTF, input, types, G_N_ELEMENTS(types));

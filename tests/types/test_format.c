@@ -41,7 +41,7 @@ static void doubtful_formats_are_refused(void **state) {
 }
 
 int main(void) {
-    table = type_table_new((TypeModel){8, 8, 16, 4, 8, true, 24, false, false});
+    table = type_table_new((TypeModel){8, 8, 16, 4, 8, true, .va_list_size = 24});
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(printf_arguments_are_promoted),
         cmocka_unit_test(scanf_arguments_are_pointers),

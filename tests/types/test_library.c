@@ -162,7 +162,7 @@ static void marks_give_reach_and_format(void **state) {
 }
 
 int main(void) {
-    table = type_table_new((TypeModel){8, 8, 16, 4, 8, true, 24, false, false});
+    table = type_table_new((TypeModel){8, 8, 16, 4, 8, true, .va_list_size = 24});
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_name_is_declared_once),
         cmocka_unit_test(matches_the_system_headers),

@@ -43,7 +43,7 @@ static const char mingw[] =
 static const Target targets[] = {
     GLIBC("i686-linux-gnu", {4, 4, 12, 4, 4, true, 4, false, false}),
     GLIBC("arm-linux-gnueabihf", {4, 4, 8, 4, 8, false, 4, false, false}),
-    GLIBC("aarch64-linux-gnu", {8, 8, 16, 4, 8, false, 32, false, false}),
+    GLIBC("aarch64-linux-gnu", {8, 8, 16, 4, 8, false, 32, .has_quad = true}),
     MINGW("i686-w64-mingw32", {4, 4, 12, 2, 8, true, 4, true, false}),
     MINGW("x86_64-w64-mingw32", {8, 4, 16, 2, 8, true, 8, true, false}),
     {"arm64-apple-macos11", NULL, NULL, {8, 8, 8, 4, 8, true, 8, false, true}},

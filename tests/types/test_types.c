@@ -144,7 +144,7 @@ static void structs_keep_their_offsets(void **state) {
 }
 
 int main(void) {
-    table = type_table_new((TypeModel){8, 8, 16, 4, 8, true, 24, false, false});
+    table = type_table_new((TypeModel){8, 8, 16, 4, 8, true, .va_list_size = 24});
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spelling_gives_back_what_was_parsed),
         cmocka_unit_test(malformed_declarations_are_refused),

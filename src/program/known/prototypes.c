@@ -99,6 +99,11 @@ void known_replace_guesses(Solver *solver) {
         facts->offered_known = !type->is_variadic;
         Placer placer = placer_new(solver->analysis, solver->scratch, &known->declared);
         facts->offered = placer_used(&placer);
+        bool is_fixed = code_of(solver, *function)->library && !type->is_variadic;
+        for (unsigned i = 0; is_fixed && i < solver->analysis->argument_count; i++)
+            if (!find_place(&known->declared.parameters,
+                            &(Location){.reg = solver->analysis->arguments[i]}))
+                facts->undeclared |= 1U << i;
     }
 }
 
