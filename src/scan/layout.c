@@ -175,6 +175,13 @@ static uint32_t region_of_variable(Layout *l, const FrameVariable *variable) {
 static int64_t ceiling(const Layout *l, int64_t offset) {
     const FrameVariable *next = l->routine->is_plain ? variable_from(l, offset) : NULL;
     int64_t end = offset < l->top ? l->top : offset < 0 ? 0 : FARTHEST;
+    // A variadic function saves its registers above its variables.
+    for (uint32_t i = 0; l->routine->is_variadic && l->trusts_roots && i < l->direct.count; i++) {
+        const IrNode *node = &l->f->nodes[l->direct.at[i].ref];
+        int64_t place = offset_of(l->direct.at[i].key);
+        if (node->op == IR_STORE && ir_op(l->f, node->b) == IR_UNDEF && place > offset)
+            end = MIN(end, place);
+    }
     return next ? MIN(end, next->start) : end;
 }
 
