@@ -125,6 +125,11 @@ static bool check_end(Explorer *x, const Access *access, Pointer at) {
     Range offset = range_of(x, at.offset), length = range_of(x, access->length);
     if (!size || (Int128)offset.high + length.most <= range_of(x, size).least)
         return true;
+    // Optimised code reaches a file's variables from the address of the first.
+    if (object->entity && !x->path.frame->routine->is_plain &&
+        (offset.low == offset.high ? offset.low : ir_place(x->terms, at.offset).offset) >=
+            range_of(x, size).high)
+        return true;
     Linear sum = {0};
     linear_add(x, &sum, at.offset, 1, true);
     linear_add(x, &sum, access->length, 1, false);
