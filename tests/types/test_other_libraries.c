@@ -41,12 +41,12 @@ static const char mingw[] =
     }
 
 static const Target targets[] = {
-    GLIBC("i686-linux-gnu", {4, 4, 12, 4, 4, true, 4, false, false}),
-    GLIBC("arm-linux-gnueabihf", {4, 4, 8, 4, 8, false, 4, false, false}),
+    GLIBC("i686-linux-gnu", {4, 4, 12, 4, 4, true, .va_list_size = 4}),
+    GLIBC("arm-linux-gnueabihf", {4, 4, 8, 4, 8, false, .va_list_size = 4}),
     GLIBC("aarch64-linux-gnu", {8, 8, 16, 4, 8, false, 32, .has_quad = true}),
-    MINGW("i686-w64-mingw32", {4, 4, 12, 2, 8, true, 4, true, false}),
-    MINGW("x86_64-w64-mingw32", {8, 4, 16, 2, 8, true, 8, true, false}),
-    {"arm64-apple-macos11", NULL, NULL, {8, 8, 8, 4, 8, true, 8, false, true}},
+    MINGW("i686-w64-mingw32", {4, 4, 12, 2, 8, true, 4, .is_windows = true}),
+    MINGW("x86_64-w64-mingw32", {8, 4, 16, 2, 8, true, 8, .is_windows = true}),
+    {"arm64-apple-macos11", NULL, NULL, {8, 8, 8, 4, 8, true, 8, .is_apple = true}},
 };
 
 // These differ on purpose: the headers wrap msvcrt's function or know only its form, pass a struct
