@@ -127,12 +127,22 @@ static void claim_indexed(Layout *layout, IrRef pointer, Span span, Extent reach
     VEC_PUSH(layout->f->arena, layout->claims, (Extent){reach.start, MAX(end, reach.end)});
 }
 
-// Unoptimised code gives every temporary a slot. No struct has so many members in a row that are
-// all set and used at once, in different places, and never looked at after a call.
-static void find_runs(const IrFunc *f, Frame *frame, const Slots *slots) {
-    enum { LEAST_SLOTS = 6, LEAST_BLOCKS = 3 };
-    uint32_t blocks[LEAST_SLOTS], count = 0, different = 0;
+// Whether `block` is on every way to one of the others, or one of them on every way to it.
+static bool is_in_line(const IrFunc *f, uint32_t block, const uint32_t *others, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (ir_common_dominator(f, block, others[i]) == MIN(block, others[i]))
+            return true;
+    return false;
+}
+
+// Unoptimised code gives every temporary a slot, which is set and used at once. So is a member that
+// is checked as its struct is filled, but all of a struct is filled on one way through the code.
+// A row of such slots that belong to separate branches is therefore no struct.
+static void find_runs(IrFunc *f, Frame *frame, const Slots *slots) {
+    enum { LEAST_SLOTS = 16, LEAST_BRANCHES = 3 };
+    uint32_t branches[LEAST_BRANCHES], count = 0, different = 0;
     Extent run = {0};
+    ir_dominators(f);
     VEC_EACH (slot, slots->slots) {
         if (!count || !is_variable_like(slot) || slot->start - run.end >= f->pointer_size) {
             count = different = 0;
@@ -141,10 +151,15 @@ static void find_runs(const IrFunc *f, Frame *frame, const Slots *slots) {
         run.end = slot->end;
         if (!slot->brief_in)
             continue;
-        if (different < LEAST_BLOCKS &&
-            indices_find(&(Indices){blocks, different, different}, slot->brief_in) == different)
-            blocks[different++] = slot->brief_in;
-        if (++count >= LEAST_SLOTS && different == LEAST_BLOCKS) {
+        uint32_t block = slot->brief_in - 1;
+        if (different < LEAST_BRANCHES) {
+            // One that leads to all the rest would hide that they are separate.
+            if (different == 1 && ir_common_dominator(f, block, branches[0]) == branches[0])
+                different = 0;
+            if (!is_in_line(f, block, branches, different))
+                branches[different++] = block;
+        }
+        if (++count >= LEAST_SLOTS && different == LEAST_BRANCHES) {
             VEC_PUSH(f->arena, frame->runs, run);
             count = 0;
         }

@@ -116,7 +116,42 @@ APART int carried_loads(char *text, char *out) {
     return sum;
 }
 
+APART int member(int x) {
+    return x * 3;
+}
+
+APART int sum_of_kept(int count) {
+    int sum = 0;
+    while (count--)
+        sum += kept[count] * (count + 1);
+    return sum;
+}
+
+#define CHECK(k)                                                                                   \
+    settings[k] = member(x + (k));                                                                 \
+    if (settings[k] < 0)                                                                           \
+    return -1
+#define CHECK_FOUR(k)                                                                              \
+    CHECK(k);                                                                                      \
+    CHECK((k) + 1);                                                                                \
+    CHECK((k) + 2);                                                                                \
+    CHECK((k) + 3)
+
+// Each element is set and read at once, as a temporary is.
+APART int checked_as_filled(int x) {
+    int settings[21];
+    settings[0] = 1;
+    keep(settings);
+    CHECK_FOUR(1);
+    CHECK_FOUR(5);
+    CHECK_FOUR(9);
+    CHECK_FOUR(13);
+    CHECK_FOUR(17);
+    return sum_of_kept(COUNT(settings));
+}
+
 int main(void) {
+    printf("%d\n", checked_as_filled(HIDE(1)));
     char text[12] = "abcd";
     printf("%d\n", carried_loads(text + HIDE(0), text + 6));
     int counter = HIDE(4);
