@@ -33,8 +33,16 @@ static bool belongs_to_compiler(const char *name) {
            (g_str_has_prefix(name, "__") && g_str_has_suffix(name, "__"));
 }
 
+// Compilers have these built in, and refuse another prototype. Libraries define them too.
+static bool is_built_in(const char *name) {
+    bool is_atomic = g_str_has_prefix(name, "__atomic_") || g_str_has_prefix(name, "__sync_");
+    return (is_atomic && !g_str_has_suffix(name, "_")) || !strcmp(name, "__clear_cache") ||
+           !strcmp(name, "__warn_memset_zero_len");
+}
+
 static bool is_reserved(const char *name) {
-    return bsearch((const void *)name, (const void *)reserved, G_N_ELEMENTS(reserved),
+    return is_built_in(name) ||
+           bsearch((const void *)name, (const void *)reserved, G_N_ELEMENTS(reserved),
                    sizeof *reserved, compare_names) != NULL;
 }
 

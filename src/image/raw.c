@@ -38,13 +38,18 @@ static uint32_t vector(const Builder *b, unsigned index) {
     return reader_unsigned(&r, 4);
 }
 
+// Small programs leave out every handler but that of reset.
+static uint32_t vector_or_reset(const Builder *b, unsigned index) {
+    return vector(b, vector(b, index) ? index : 1);
+}
+
 // The stack's top comes first. Reset and the two faults that every such processor has follow it,
 // as Thumb addresses that lie near each other.
 static bool has_vectors(const Builder *b) {
     for (unsigned i = 1; i <= MIN_HANDLERS; i++)
-        if (vector(b, i) % 2 == 0 || vector(b, i) - vector(b, 1) + b->size > 2 * b->size)
+        if (vector_or_reset(b, i) % 2 == 0 || (uint32_t)(vector_or_reset(b, i) - vector(b, 1) + b->size) > 2 * b->size)
             return false;
-    return vector(b, 0) && vector(b, 0) % 4 == 0;
+    return b->size > 4 * MIN_HANDLERS && vector(b, 0) && vector(b, 0) % 4 == 0;
 }
 
 static const char *handler_name(Builder *b, unsigned index, unsigned count) {
@@ -90,10 +95,11 @@ static void read_vectors(Builder *b, uint64_t base) {
 
 // Flash memory starts at a round address, and a boot loader leaves whole pages before a program.
 static uint64_t likely_base(const Builder *b) {
-    uint64_t lowest = MIN(vector(b, 1), MIN(vector(b, 2), vector(b, 3))), step = 0x1000;
+    uint32_t nmi = vector_or_reset(b, 2), fault = vector_or_reset(b, 3);
+    uint64_t lowest = MIN(vector(b, 1), MIN(nmi, fault)), step = 0x1000;
     while (step < b->size)
         step *= 2;
-    uint64_t highest = MAX(vector(b, 1), MAX(vector(b, 2), vector(b, 3)));
+    uint64_t highest = MAX(vector(b, 1), MAX(nmi, fault));
     while (step > 0x100 && highest - (lowest & -step) >= b->size)
         step /= 2;
     return lowest & -step;

@@ -94,6 +94,9 @@ static void firmware_is_read_from_its_vectors(void **state G_GNUC_UNUSED) {
     assert_shell(0, "$ASSAY decompile flash --arch thumb --base 0x8000000");
     assert_holds(shell_out, "(\"hello from the firmware\\n\")");
     assert_holds(shell_out, "SysTick_Handler");
+    assert_shell(0, "dd if=/dev/zero of=flash bs=4 seek=2 count=2 conv=notrunc && "
+                    "$ASSAY functions flash --arch thumb --base 0x8000000");
+    assert_holds(shell_out, "SysTick_Handler");
     assert_shell(2, "$ASSAY functions firmware --arch x86");
     assert_holds(shell_err, "is for 32-bit Arm");
     assert_shell(2, "$ASSAY functions flash --arch z80");

@@ -12,6 +12,13 @@ int add_limits(void) {
 
 extern int add_again(void) __attribute__((alias("add_limits")));
 
+// clang has a built-in function of this name.
+int flush(int count) __asm__("__clear_cache");
+
+int flush(int count) {
+    return count + calls;
+}
+
 int dotted(long index) __asm__("odd.name");
 
 int dotted(long index) {
