@@ -47,7 +47,8 @@ static uint32_t vector_or_reset(const Builder *b, unsigned index) {
 // as Thumb addresses that lie near each other.
 static bool has_vectors(const Builder *b) {
     for (unsigned i = 1; i <= MIN_HANDLERS; i++)
-        if (vector_or_reset(b, i) % 2 == 0 || (uint32_t)(vector_or_reset(b, i) - vector(b, 1) + b->size) > 2 * b->size)
+        if (vector_or_reset(b, i) % 2 == 0 ||
+            (uint32_t)(vector_or_reset(b, i) - vector(b, 1) + b->size) > 2 * b->size)
             return false;
     return b->size > 4 * MIN_HANDLERS && vector(b, 0) && vector(b, 0) % 4 == 0;
 }

@@ -66,6 +66,9 @@ static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned wo
     IrFunc *f = body->failure ? NULL : analysis_lift(analysis, function, scratch, scratch);
     if (f) {
         f->keeps_blocks = true;
+        // Firmware keeps a device's address in a register through its loops.
+        if (f->image->is_static || f->image->kind == IMAGE_OBJECT)
+            opt_phis(f, OPT_KEEP_UNDEFINED);
         // Simplifying shows more fixed addresses, but drops the loads that nothing uses.
         f = analysis->keeps_frame ? opt_simplify(f, OPT_KEEP_UNDEFINED)
                                   : devices_mark(opt_simplify(devices_mark(f), OPT_KEEP_UNDEFINED));

@@ -1,5 +1,7 @@
 #include "program/devices.h"
 
+#include "opt/opt.h"
+
 // Below this lie the fields of a null pointer.
 enum { LOWEST_DEVICE = 0x10000 };
 
@@ -14,11 +16,22 @@ static const IrIntrinsic accesses[][2] = {ACCESSES(8, "unsigned char"),
                                           ACCESSES(16, "unsigned short"), ACCESSES(32, "unsigned"),
                                           ACCESSES(64, "unsigned long long")};
 
+// The address as a constant, if it is one but for the phis that have been replaced.
+static IrRef resolved(IrFunc *f, IrRef address) {
+    IrNode sum = ir_node(f, address = ir_resolve(f, address));
+    if (sum.op != IR_ADD || ir_op(f, sum.b) != IR_CONST ||
+        ir_op(f, ir_resolve(f, sum.a)) != IR_CONST)
+        return address;
+    return ir_binary(f, IR_ADD, ir_resolve(f, sum.a), sum.b);
+}
+
 static void mark(IrFunc *f, IrRef ref) {
     IrNode node = ir_node(f, ref);
     bool stores = node.op == IR_STORE;
-    if ((!stores && node.op != IR_LOAD) || ir_op(f, node.a) != IR_CONST ||
-        f->nodes[node.a].imm < LOWEST_DEVICE)
+    if (!stores && node.op != IR_LOAD)
+        return;
+    node.a = resolved(f, node.a);
+    if (ir_op(f, node.a) != IR_CONST || f->nodes[node.a].imm < LOWEST_DEVICE)
         return;
     unsigned size = stores ? ir_size(f, node.b) : node.size;
     if (size > 8 || size & (size - 1))

@@ -112,6 +112,7 @@ static void each_access_of_a_device_is_kept(void **state G_GNUC_UNUSED) {
                  "write32(0x40004004, 1);\n    write32(0x40004004, 0);\n    read32(0x40004008);");
     assert_holds(shell_out, "read32(0x40004010) & 1");
     assert_holds(shell_out, "read32(0x40004014)");
+    assert_holds(shell_out, "read32(0x4000401c)");
 }
 
 static void raw_code_starts_at_its_first_byte(void **state G_GNUC_UNUSED) {

@@ -7,6 +7,12 @@ void pulse(void) {
     (void)PORT(8);
 }
 
+void clear_when_ready(void) {
+    while (!(PORT(24) & 1))
+        ;
+    (void)PORT(28);
+}
+
 int low_byte(void) {
     while (!(PORT(16) & 1))
         ;
