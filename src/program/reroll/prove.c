@@ -55,6 +55,17 @@ static bool agree_on_counts(Proof *proof, Trial trial) {
     return true;
 }
 
+// A mask or a shift may bring in bits of the count that small counts lack, and take no new edge
+// until then. These counts are odd and even with each of those bits.
+static bool agree_on_large_counts(Proof *proof) {
+    static const int64_t counts[] = {85, 170, 255, 320, 387};
+    for (unsigned i = 0; i < G_N_ELEMENTS(counts); i++)
+        if (!agree(proof, (Trial){.count = counts[i]}) && !proof->original->is_endless &&
+            !proof->plain->is_endless)
+            return false;
+    return true;
+}
+
 // The bytes that one base's accesses span, from that base.
 typedef struct {
     int64_t low, high;
@@ -128,5 +139,5 @@ bool region_prove(const Region *region, Run runs[2], uint32_t first, IrRefs outp
     VEC_EACH (index, region->blocks)
         if (!proof.edges[*index])
             return false;
-    return true;
+    return agree_on_large_counts(&proof);
 }

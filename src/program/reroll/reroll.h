@@ -6,10 +6,10 @@
 //     if (n & 3) { a[i]++; if (i + 1 < n) ... }
 //
 // The plain loop is guessed from the path that one element takes, and then proved. Both forms are
-// run on unknown data, for each count until well after the last that takes a new edge, and for each
-// way in which the arrays may overlap. Their results and stores must be the same expressions. The
-// branches may only add, mask and compare the count with small constants, so larger counts repeat
-// what has been seen.
+// run on unknown data, for each count until well after the last that takes a new edge, for a few
+// large ones, and for each way in which the arrays may overlap. Their results and stores must be
+// the same expressions. The branches may only add, mask and compare the count with small constants,
+// so larger counts repeat what has been seen.
 #pragma once
 
 #include "program/idioms.h"

@@ -87,6 +87,25 @@ SAMPLE int nearly(const int *a, int n) {
     return count;
 }
 
+// These two are plain sums up to a count of 64.
+SAMPLE int masked_rest(const int *a, int n) {
+    if (n <= 0)
+        return 0;
+    int sum = 0, i = 0;
+    for (; i + 2 <= n; i += 2)
+        sum += a[i] + a[i + 1];
+    return (n & 65) == 1 ? sum + a[i] : sum;
+}
+
+SAMPLE int weighted_late(const int *a, int n) {
+    if (n <= 0)
+        return 0;
+    int sum = 0, i = 0;
+    for (; i + 2 <= n; i += 2)
+        sum += a[i] + a[i + 1] + (i >> 6);
+    return n & 1 ? sum + a[i] : sum;
+}
+
 // shows: i < 40 && result != 0.0; i++)
 // shows: / 3.0
 SAMPLE double cube_root(double x) {
@@ -123,6 +142,7 @@ int main(void) {
             x[i / 2] = 1e6f / (float)(a[i] = i % 7 ? i * i * 7919 % 1013 - 500 + n * 2 : 123456);
         printf("%ld %a %d %d %a %d\n", total(a, n), dot(x, x + 3, n), greatest(a, n), evens(a, n),
                two_sums(x, n), nearly(a, n));
+        printf("%d %d\n", masked_rest(a, n), weighted_late(a, n));
         difference(a + n % 9 + 1, a + 4, a + SIZE, n);
         SHOW(total(a, 2 * SIZE));
         reads_ahead(a + n % 5 + 1, a + 2, n);
