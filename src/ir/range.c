@@ -156,6 +156,19 @@ static IrRef subtracted(IrFunc *f, IrNode sum) {
     return 0;
 }
 
+// x86's bit scans choose by whether their operand is 0, which the program has mostly tested.
+static IrRef decided_choice(Facts *facts, IrNode choice) {
+    const IrFunc *f = facts->f;
+    IrNode test = ir_node(f, choice.a);
+    if ((test.op != IR_EQ && test.op != IR_NE) || ir_size(f, test.a) > 8 ||
+        !ir_is_const(f, test.b, 0))
+        return 0;
+    Form less_one = form_offset(form_atom(test.a, !fold_is_natural(f, test.a)), -1);
+    if (!facts_prove(facts, &less_one))
+        return 0;
+    return test.op == IR_NE ? choice.b : choice.c;
+}
+
 // A plainer form of `ref` that is right here, or 0.
 static IrRef improved(Facts *facts, IrRef ref) {
     IrFunc *f = facts->f;
@@ -164,6 +177,7 @@ static IrRef improved(Facts *facts, IrRef ref) {
     case IR_ZEXT:
         return is_tested_natural(facts, node.a) ? ir_convert(f, IR_SEXT, node.size, node.a) : 0;
     case IR_AND: return ir_is_const(f, node.b, 1) && is_flag(f, node.a) ? node.a : 0;
+    case IR_SELECT: return decided_choice(facts, node);
     case IR_FADD: return subtracted(f, node);
     case IR_ADD:
         // y + (x >> top) = y - (x < 0)

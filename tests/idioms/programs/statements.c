@@ -157,6 +157,13 @@ SAMPLE long hands_on(Three t) {
     return sum_three(t) + 1;
 }
 
+// hides: 0x1f
+SAMPLE int spare_bits(unsigned x) {
+    if (!x)
+        return puts("none");
+    return __builtin_clz(x) * 3;
+}
+
 void *volatile kept;
 
 #define STEP(k)                                                                                    \
@@ -180,6 +187,7 @@ SAMPLE long temporaries(long n) {
 int main(void) {
     char letter;
     says(-2);
+    SHOW(spare_bits(0) + spare_bits(1000));
     set_gap("ab");
     before(strdup("some text") + 6);
     printf("%ld %d %d %ld %ld\n", measure_into("ab", &letter), mirror(0x13),
