@@ -60,7 +60,9 @@ class Handler(socketserver.StreamRequestHandler):
         body = step["body"] if "body" in step else answer(request, step)
         data = (body if isinstance(body, str) else json.dumps(body)).encode()
         head = [f"HTTP/1.0 {step.get('status', 200)} -", f"Content-Length: {len(data)}"]
-        self.wfile.write("\r\n".join([*head, *step.get("headers", []), "\r\n"]).encode())
+        self.wfile.write(
+            "\r\n".join([*head, *step.get("headers", []), "\r\n"]).encode()
+        )
         self.wfile.write(data[: len(data) // 2] if step.get("cut") else data)
 
 

@@ -69,17 +69,19 @@ static const char *list_names(const Nameables *all, Arena *arena) {
         for (const Nameable *earlier = all->at; earlier < item; earlier++)
             repeats |= g_str_equal(earlier->name, item->name);
         if (!repeats)
-            g_string_append_printf(text, "%s%s", text->len ? ", " : "", item->name);
+            g_string_append_printf(text, "%s\"%s\": \"...\"", text->len ? ", " : "", item->name);
     }
-    return arena_printf(arena, "%s", text->len ? text->str : "none");
+    return arena_printf(arena, "%s", text->str);
 }
 
-// The first object in the answer that has either field, whatever is around it.
+// The first object in the answer that has either field, whatever is around it. A small model
+// may only repeat the form.
 static json_t *find_object(const char *answer) {
     const char *start = answer_after_thinking(answer);
     for (unsigned i = 0; i < MOST_BRACES && (start = strchr(start, '{')); i++, start++) {
         json_auto_t *object = json_loads(start, JSON_DISABLE_EOF_CHECK, NULL);
-        if (json_is_object(json_object_get(object, "names")) || get_text(object, "comment"))
+        if ((json_is_object(json_object_get(object, "names")) || get_text(object, "comment")) &&
+            !field_is(object, "comment", "..."))
             return json_incref(object);
     }
     return NULL;
@@ -140,7 +142,7 @@ json_t *loop_for_names(const Loop *loop, GError **error) {
         if (reply.end == CHAT_UNUSABLE)
             return error_set(error, "%s", reply.text), NULL;
         json_auto_t *answer = reply.end == CHAT_ANSWERED ? find_object(reply.text) : NULL;
-        feedback = "It has no JSON object with \"comment\" and \"names\".";
+        feedback = "It has no JSON object with \"comment\" and \"names\" filled in.";
         Judgement judgement = answer ? (Judgement){.outcome = ROUND_ACCEPTED}
                               : reply.end == CHAT_ANSWERED
                                   ? (Judgement){.outcome = ROUND_NO_CODE, .feedback = feedback}

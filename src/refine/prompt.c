@@ -21,11 +21,10 @@ static const char detailed_task[] =
     "Answer with the code in one ```c block, and nothing else. " DATA_RULE;
 
 static const char names_task[] =
-    "You name the parts of a decompiled C function. Answer with one JSON object and nothing else:\n"
-    "{\"comment\": \"one sentence on what the function does\", \"names\": {\"old_name\": "
-    "\"new_name\"}}\n"
-    "Use short snake_case names that say what each thing is for, and leave out those that are good "
-    "already. " DATA_RULE;
+    "You name the parts of a decompiled C function. Answer with one JSON object and nothing else. "
+    "Its \"comment\" is a sentence on what the function does. Its \"names\" gives, for each old "
+    "name, "
+    "a short snake_case one that says what the thing is for. " DATA_RULE;
 
 // The fence is longer than any in the text, which therefore can't close it.
 static void add_block(GString *out, const char *title, const char *language, const char *text) {
@@ -67,6 +66,8 @@ Prompt prompt_for_names(const Subject *subject, const char *callees, const char 
                         const char *feedback, Arena *arena) {
     g_autoptr(GString) out = describe(subject, callees, arena);
     add_block(out, "What was wrong with your last answer:", "", feedback ? feedback : "");
-    g_string_append_printf(out, "The names that may change: %s. Write the JSON object.", names);
+    g_string_append_printf(
+        out, "Replace each ... with your own words:\n{\"comment\": \"...\", \"names\": {%s}}",
+        names);
     return (Prompt){names_task, arena_printf(arena, "%s", out->str)};
 }

@@ -12,6 +12,6 @@ typedef struct {
 // `callees` tells what has been learned of them, a line for each; it may be empty.
 Prompt prompt_for_code(const Settings *settings, const Subject *subject, const char *callees,
                        Attempt last, Arena *arena);
-// `names` lists those that may change.
+// `names` has a JSON field to fill in for each that may change.
 Prompt prompt_for_names(const Subject *subject, const char *callees, const char *names,
                         const char *feedback, Arena *arena);

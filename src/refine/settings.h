@@ -46,4 +46,4 @@ bool settings_parse(Settings *settings, const char *path, const char *text, size
                     GError **error);
 // Turns on the features that others need, with a line in `notices` for each.
 void settings_complete(Settings *settings, Texts *notices);
-Texts settings_feature_names(Arena *arena, uint32_t features);
+Texts settings_feature_names(Arena *arena, uint32_t set);

@@ -57,7 +57,7 @@ static void names_go_through_notes(void **state) {
                         shell_out);
     assert_shell(0, "\"$ASSAY\" decompile sample.so -f next --dump notes | sed -n 's/parameter "
                     "1.*/parameter 1 own/p' | tee n.notes");
-    script("No.", answer);
+    script("{\"comment\": \"...\"}", answer);
     assert_shell(0, REFINE "sample.so --names-only n.notes --endpoint {endpoint},{endpoint}");
     assert_string_equal(shell_err, "");
     assert_holds(shell_out, "int next(int own)\n{\n    // Model's guess: Does it. \\.\n");
@@ -75,7 +75,7 @@ static void given_names_are_not_offered(void **state) {
     script("{\"names\": {\"to\": \"a\", \"value\": \"b\", \"store\": \"c\"}}");
     assert_shell(0, "gcc -g -shared -fPIC \"$TESTS/refine/programs/sample.c\" -o debug.so && " TEXT
                     "debug.so -f store --names-only d.notes");
-    assert_holds(request(0, true), "may change: none.");
+    assert_holds(request(0, true), "\"names\": {}}");
     assert_holds(shell_out, "store(int *to, int value)");
 }
 
