@@ -99,9 +99,9 @@ typedef struct {
 typedef struct {
     uint64_t address;
     uint32_t size;
-    bool no_return;             // it ends with a call that does not come back
-    bool traps;                 // or with an instruction that is meant to trap
-    Span successors;            // in `Plan.successors`, as numbers among the routine's own blocks
+    bool no_return;  // it ends with a call that does not come back
+    bool traps;      // or with an instruction that is meant to trap
+    Span successors; // in `Plan.successors`, as numbers among the routine's own blocks
     uint8_t entry_size;
     uint64_t table, table_size; // that its jump reads, or 0
 } Block;
@@ -125,7 +125,7 @@ typedef struct {
     RoutineKind kind;
     bool no_return;
     bool is_pure;    // it changes no memory
-    bool is_const; // nor reads any
+    bool is_const;   // nor reads any
     bool dispatches; // it only jumps to an address that it is given, so it is run as a stub
     Signature signature;
     Span blocks; // of an original, sorted by address
@@ -158,6 +158,7 @@ typedef struct {
     // The candidate was made from the machine code, call for call: calls of the file's functions
     // are compared instead of run, and its types are only hints.
     bool exact;
+    bool untrusted;                     // as in VerifyUnit
     uint8_t blindness, counterexamples; // as in VerifyOptions
     uint32_t inputs, steps;             // as in VerifyOptions
     uint64_t seed;

@@ -525,7 +525,7 @@ static void conclude(Search *s) {
     // An original that checks its indices stayed within bounds, so the overrun is the candidate's.
     bool guarded = s->m->plan->exact && !s->unguarded;
     if (!report->differing && s->overruns &&
-        (guarded || s->telling_overruns * COMMON > report->inputs)) {
+        (guarded || s->m->plan->untrusted || s->telling_overruns * COMMON > report->inputs)) {
         s->counterexamples[0] = s->overrun;
         s->counterexamples[0].doubtful = true;
         report->differing = s->overruns;

@@ -135,7 +135,7 @@ static const char *narrowed_type(const Judge *judge, const Verdict *verdict) {
 static const char *lost_coverage(Judge *judge, const Verdict *verdict) {
     uint32_t total = verify_block_count(&program_of(judge)->functions.at[judge->subject->function]);
     uint32_t needed =
-        verdict->blocks_reached == total ? total : MAX(own_coverage(judge), (total + 1) / 2);
+        verdict->blocks_reached == total ? total : MAX(own_coverage(judge), total - total / 4);
     if (verdict->blocks_reached >= needed)
         return NULL;
     return arena_printf(judge->arena,

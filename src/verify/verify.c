@@ -199,6 +199,7 @@ bool verify(const Program *program, const VerifyUnit *unit, const VerifyOptions 
                  .plan = {.inputs = options->inputs,
                           .steps = options->steps ? options->steps : DEFAULT_STEPS,
                           .seed = options->seed,
+                          .untrusted = unit->untrusted,
                           .blindness = options->blindness,
                           .counterexamples = options->counterexamples},
                  .shapes = g_hash_table_new(NULL, NULL),

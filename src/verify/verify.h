@@ -20,7 +20,8 @@ typedef struct {
     // It was made from the machine code, call for call. Calls of the file's functions are then
     // compared instead of run.
     bool exact;
-    // A model wrote it, so it must be strict C, with no assembly, which could read files.
+    // A model wrote it, so it must be strict C, with no assembly, which could read files. An
+    // overrun of its arrays is never put down to the original.
     bool untrusted;
     // These may be NULL.
     GHashTable *addresses;             // by name, for what the file itself does not name so

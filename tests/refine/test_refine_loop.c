@@ -75,6 +75,20 @@ static void less_coverage_is_refused(void **state) {
     assert_holds(shell_out, "the inputs reach only");
 }
 
+// Most inputs never reach the mistake, and the original would overrun too if they were long.
+static void an_overrun_is_not_excused(void **state) {
+    (void)state;
+#define HEAD(step)                                                                                 \
+    "int atoi(const char *);\nint f(const char *s) { char t[10], v[10]; int i, j;\n"               \
+    "for (i = 0; s[i] != '/'; i" step ") t[i] = s[i];\nt[i] = 0;\n"                                \
+    "for (j = 0, i++; s[i]; i++, j++) v[j] = s[i];\nv[j] = 0; return atoi(t) > atoi(v); }"
+    put("head.c", HEAD("++"));
+    script(CODE(HEAD("--")));
+    assert_shell(3, "gcc -O2 -shared -fPIC head.c -o head.so && " ASK
+                    "head.so -f f --rounds 1 --inputs 3000");
+    assert_report("f: differs = own");
+}
+
 static void reads_no_header_of_the_users(void **state) {
     (void)state;
     put("mine.h", "int my_secret = ;\n");
@@ -173,6 +187,7 @@ int main(void) {
         cmocka_unit_test(falls_back_on_checked_c),
         cmocka_unit_test(agreeing_is_not_enough),
         cmocka_unit_test(less_coverage_is_refused),
+        cmocka_unit_test(an_overrun_is_not_excused),
         cmocka_unit_test(reads_no_header_of_the_users),
         cmocka_unit_test(strings_stay_in_their_block),
         cmocka_unit_test(starts_from_another_decompiler),
