@@ -6,7 +6,8 @@
 
 struct AssayFile {
     Image *image;
-    Program *program; // NULL until api_program is called
+    Program *program;        // NULL until api_program is called
+    struct Listing *listing; // NULL until a listing of references or instructions is made
     Signatures signatures;
     bool omits_library;
     unsigned jobs; // at least 1

@@ -1,6 +1,7 @@
 #include "api/api.h"
 #include "image/macho.h"
 #include "program/discover/raw.h"
+#include "program/listing.h"
 
 static AssayStatus read_signatures(AssayFile *file, const AssayOpenOptions *options,
                                    AssayError *error) {
@@ -70,6 +71,7 @@ AssayStatus api_need_code(const AssayFile *file, AssayError *error) {
 void assay_close(AssayFile *file) {
     if (!file)
         return;
+    listing_free(file->listing);
     if (file->program)
         program_free(file->program);
     arena_free(&file->signatures.arena);

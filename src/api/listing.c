@@ -363,7 +363,10 @@ static AssayStatus list(AssayStatus (*write)(Page *), AssayFile *file,
     bool needs_code = write != write_strings || options->selection.count;
     if (needs_code && api_select(file, options->selection, &page.selected, error))
         return ASSAY_ERROR;
-    page.listing = listing_new(page.program, file->jobs);
+    // References are gathered once for the file. Strings and calls would pile up in its listing.
+    bool is_kept = write == write_xrefs || write == write_instructions;
+    Listing *own = NULL, **listing = is_kept ? &file->listing : &own;
+    page.listing = *listing = *listing ? *listing : listing_new(page.program, file->jobs);
     page.table = (Table){.out = g_string_new(NULL),
                          .format = formats[options->format],
                          .colour = options->colour,
@@ -372,7 +375,7 @@ static AssayStatus list(AssayStatus (*write)(Page *), AssayFile *file,
     AssayStatus status = write(&page);
     *text = g_string_free(page.table.out, status == ASSAY_ERROR);
     arena_free(&page.row);
-    listing_free(page.listing);
+    listing_free(own);
     g_free(page.selected);
     return status;
 }

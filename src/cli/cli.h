@@ -15,6 +15,7 @@ CliCommand cli_bench;
 CliCommand cli_inspect, cli_cluster, cli_diff;
 CliCommand cli_signatures;
 CliCommand cli_scan;
+CliCommand cli_report, cli_mcp;
 CliCommand cli_functions, cli_disasm, cli_xrefs, cli_strings, cli_callgraph;
 
 #define CLI_FORMAT(format) (1U << (format))

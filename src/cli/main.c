@@ -23,6 +23,8 @@ static const Command commands[] = {
     {"strings", cli_strings, "List the text, and the functions that use it"},
     {"callgraph", cli_callgraph, "List or draw who calls whom"},
     {"signatures", cli_signatures, "Learn a library's code, to name it in stripped files"},
+    {"report", cli_report, "Write a web page to browse a file in"},
+    {"mcp", cli_mcp, "Serve these tools to a language model"},
     {"bench", cli_bench, "Score Assay and other tools against independent oracles"},
     {NULL, NULL, NULL},
 };

@@ -255,12 +255,22 @@ static void read_name(Note *note) {
         read_function(note);
 }
 
+static KnownVariable *noted_at(const KnownFunction *facts, KnownPlace place) {
+    VEC_EACH (each, facts->variables)
+        if (each->source.path && each->places.at->kind == place.kind &&
+            each->places.at->start == place.start && each->places.at->offset == place.offset)
+            return each;
+    return NULL;
+}
+
 static void add_variable(Note *note, KnownPlace place) {
     KnownVariable variable = {.source = note->source, .parameter = -1};
     Function *function = need_function(note, false);
     if (!function || !read_declaration(note, &variable.name, &variable.type))
         return;
-    const Type *type = variable.type;
+    // As for functions and data, a new name alone keeps the type that an earlier note gave.
+    KnownVariable *earlier = noted_at(facts_of(note, function), place);
+    const Type *type = variable.type = earlier && !variable.type ? earlier->type : variable.type;
     if (type && place.kind == PLACE_PARAMETER &&
         (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION))
         type = variable.type = type_promote(note->known->program->types, type);
@@ -270,7 +280,10 @@ static void add_variable(Note *note, KnownPlace place) {
     }
     variable.size = type ? type->size : 0;
     VEC_PUSH(&note->known->arena, variable.places, place);
-    VEC_PUSH(&note->known->arena, facts_of(note, function)->variables, variable);
+    if (earlier)
+        *earlier = variable;
+    else
+        VEC_PUSH(&note->known->arena, facts_of(note, function)->variables, variable);
 }
 
 static bool read_ordinal(Note *note, int64_t *index) {

@@ -1,0 +1,21 @@
+// Single functions and names out of a decompilation, for a program that keeps one and is asked
+// about it again and again. `index` is as for assay_decompilation_function.
+#pragma once
+
+#include "assay/decompile.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// A C file that compiles, with this function and the declarations that it needs. Release it with
+// free().
+char *assay_excerpt_text(const AssayDecompilation *result, size_t index);
+// What the options' `dump` asked for, or NULL. It lasts as long as the decompilation.
+const char *assay_excerpt_dump(const AssayDecompilation *result, size_t index);
+// Finds the file's data that has this name in the C.
+bool assay_excerpt_find_data(const AssayDecompilation *result, const char *name, uint64_t *address);
+
+#ifdef __cplusplus
+}
+#endif

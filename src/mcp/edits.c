@@ -1,0 +1,214 @@
+// Turns a model's edits into notes. They are tried on a second opening of the file, and reach the
+// notes file only if every one applies.
+#include "mcp/mcp.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    GString *lines;
+    char *function; // as 0xADDRESS: one that the edit touches, or NULL
+} Edit;
+
+static void edit_clear(Edit *edit) {
+    g_string_free(edit->lines, true);
+    g_free(edit->function);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Edit, edit_clear)
+
+static void touch(Edit *edit, uint64_t function) {
+    if (!edit->function)
+        edit->function = g_strdup_printf("0x%" PRIx64, function);
+}
+
+// The first problem in the notes at `path`, as the note and the reason.
+static bool applies(const Workspace *trial, const char *path, const Edit *edit, AssayError *error) {
+    g_autofree char *prefix = assay_printable(path);
+    const char *problem = strstr(trial->problems->str, prefix);
+    if (!problem)
+        return true;
+    char *reason;
+    g_auto(GStrv) lines = g_strsplit(edit->lines->str, "\n", -1);
+    unsigned long line = strtoul(problem + strlen(prefix) + 1, &reason, 10);
+    return mcp_fail(error, "nothing was changed, because of `%.200s`%.*s",
+                    lines[CLAMP(line, 1, g_strv_length(lines)) - 1], (int)strcspn(reason, "\n"),
+                    reason);
+}
+
+static Workspace *try_edit(const Workspace *workspace, const Edit *edit, AssayError *error) {
+    g_autofree char *path = NULL;
+    g_autoptr(GError) cause = NULL;
+    int descriptor = g_file_open_tmp("assay-edit-XXXXXX", &path, &cause);
+    if (descriptor < 0) {
+        mcp_fail(error, "%s", cause->message);
+        return NULL;
+    }
+    bool is_written = dprintf(descriptor, "%s", edit->lines->str) >= 0 ||
+                      mcp_fail(error, "%s: %s", path, g_strerror(errno));
+    close(descriptor);
+    g_autoptr(Workspace) trial = is_written ? workspace_with_notes(workspace, path, error) : NULL;
+    unlink(path);
+    // Only decompiling shows whether a type fits the code.
+    Excerpt excerpt;
+    bool is_good =
+        trial && applies(trial, path, edit, error) && workspace_decompile_whole(trial, error) &&
+        (!edit->function || workspace_decompile(trial, edit->function, &excerpt, error)) &&
+        applies(trial, path, edit, error);
+    return is_good ? g_steal_pointer(&trial) : NULL;
+}
+
+// A symbolic link stays a link, and the file keeps its mode and its kind of line ends.
+static bool append_notes(const char *path, const char *lines, AssayError *error) {
+    struct stat status = {.st_mode = 0666};
+    g_autofree char *target = realpath(path, NULL), *old = NULL;
+    g_autoptr(GError) cause = NULL;
+    size_t size = 0;
+    if (target && (stat(target, &status) != 0 || access(target, W_OK) != 0))
+        return mcp_fail(error, "%s: cannot be written: %s", path, g_strerror(errno));
+    if (target && !S_ISREG(status.st_mode))
+        return mcp_fail(error, "%s: is not a regular file, so it can't keep notes", path);
+    if (target && !g_file_get_contents(target, &old, &size, &cause))
+        return mcp_fail(error, "%s", cause->message);
+    g_autoptr(GString) text = g_string_new(size && old[size - 1] != '\n' ? "\n" : "");
+    g_string_append(text, lines);
+    if (old && strstr(old, "\r\n"))
+        g_string_replace(text, "\n", "\r\n", 0);
+    g_string_prepend_len(text, old, (gssize)size);
+    return g_file_set_contents_full(target ? target : path, text->str, (gssize)text->len,
+                                    G_FILE_SET_CONTENTS_CONSISTENT, (int)(status.st_mode & 0666),
+                                    &cause) ||
+           mcp_fail(error, "%s: cannot be written: %s", path, cause->message);
+}
+
+// The lock is on the folder, since the file is replaced. It keeps two servers from losing each
+// other's edits.
+static bool save(Workspace *trial, const char *lines, AssayError *error) {
+    g_autofree char *folder = g_path_get_dirname(trial->notes);
+    g_mkdir_with_parents(folder, 0700);
+    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock < 0)
+        return mcp_fail(error, "%s: cannot be written: %s", trial->notes, g_strerror(errno));
+    flock(lock, LOCK_EX);
+    g_autofree char *before = workspace_stamp(trial);
+    bool is_saved = append_notes(trial->notes, lines, error);
+    // After another's change the stamp stays old, so that the next call reads the notes again.
+    if (g_str_equal(before, trial->stamp)) {
+        g_free(trial->stamp);
+        trial->stamp = workspace_stamp(trial);
+    }
+    close(lock);
+    return is_saved;
+}
+
+static char *commit(Workspace *workspace, const Edit *edit, AssayError *error) {
+    g_autoptr(Workspace) trial = try_edit(workspace, edit, error);
+    if (!trial || !save(trial, edit->lines->str, error))
+        return NULL;
+    Workspace old = *workspace;
+    *workspace = *trial;
+    *trial = old;
+    return g_strdup_printf("Saved in %s:\n%s", workspace->notes, edit->lines->str);
+}
+
+// The notes of a function's variables read `ADDRESS KIND [PLACE] NAME  # TYPE`.
+static bool address_variable(Edit *edit, Excerpt scope, const char *name) {
+    const char *notes = scope.result ? assay_excerpt_dump(scope.result, scope.index) : NULL;
+    g_autofree char *ending = g_strdup_printf(" %s  # ", name);
+    const char *end = notes && !strpbrk(name, " \n") ? strstr(notes, ending) : NULL, *start = end;
+    if (!end)
+        return false;
+    while (start > notes && start[-1] != '\n')
+        start--;
+    g_string_append_len(edit->lines, start, end - start);
+    return true;
+}
+
+static bool read_address(const char *text, uint64_t *address) {
+    return g_str_has_prefix(text, "0x") &&
+           g_ascii_string_to_unsigned(text + 2, 16, 0, UINT64_MAX, address, NULL);
+}
+
+// Starts a note on whatever has this name: a variable of `scope`, a function, or data.
+static bool address_note(Workspace *workspace, Edit *edit, Excerpt scope, const char *name,
+                         AssayError *error) {
+    uint64_t address;
+    if (address_variable(edit, scope, name))
+        return true;
+    if (workspace_find_function(workspace, name, &address, error)) {
+        touch(edit, address);
+        g_string_append_printf(edit->lines, "0x%" PRIx64 " function", address);
+        return true;
+    }
+    if (!workspace_decompile_whole(workspace, error))
+        return false;
+    const AssayDecompilation *result = scope.result       ? scope.result
+                                       : workspace->whole ? workspace->whole
+                                                          : workspace->part;
+    if (!read_address(name, &address) &&
+        !(result && assay_excerpt_find_data(result, name, &address)))
+        return mcp_fail(error,
+                        "nothing was changed, since nothing that notes can address is named '%s'; "
+                        "for a variable, give its `function`",
+                        name);
+    g_string_append_printf(edit->lines, "0x%" PRIx64 " data", address);
+    return true;
+}
+
+// `pattern` keeps each value to one note, with no remark.
+static char *edit_each(Workspace *workspace, const char *function, json_t *changes,
+                       const char *pattern, const char *kind, AssayError *error) {
+    g_auto(Edit) edit = {.lines = g_string_new(NULL)};
+    Excerpt scope = {0};
+    if (function && !workspace_decompile(workspace, function, &scope, error))
+        return NULL;
+    if (function)
+        touch(&edit, assay_decompilation_function(scope.result, scope.index).address);
+    const char *name;
+    json_t *value;
+    json_object_foreach (changes, name, value) {
+        const char *text = json_string_value(value);
+        if (!text || !g_regex_match_simple(pattern, text, G_REGEX_DOLLAR_ENDONLY, 0)) {
+            mcp_fail(error, "nothing was changed, since the value for '%s' is not %s", name, kind);
+            return NULL;
+        }
+        if (!address_note(workspace, &edit, scope, name, error))
+            return NULL;
+        g_string_append_printf(edit.lines, " %s\n", text);
+    }
+    return commit(workspace, &edit, error);
+}
+
+char *edit_names(Workspace *workspace, json_t *arguments, AssayError *error) {
+    return edit_each(workspace, mcp_text(arguments, "function"),
+                     json_object_get(arguments, "names"), "^[A-Za-z_][A-Za-z0-9_]*$", "a C name",
+                     error);
+}
+
+char *edit_types(Workspace *workspace, json_t *arguments, AssayError *error) {
+    return edit_each(workspace, mcp_text(arguments, "function"),
+                     json_object_get(arguments, "declarations"), "^ *[A-Za-z_][^\\x00-\\x1f#/]*$",
+                     "a C declaration on one line", error);
+}
+
+char *edit_comment(Workspace *workspace, json_t *arguments, AssayError *error) {
+    g_auto(Edit) edit = {.lines = g_string_new(NULL)};
+    const char *place = mcp_text(arguments, "at");
+    uint64_t address;
+    if (!read_address(place, &address) &&
+        !workspace_find_function(workspace, place, &address, error))
+        return NULL;
+    g_auto(GStrv) lines = g_strsplit_set(mcp_text(arguments, "text"), "\r\n", -1);
+    for (char **line = lines; *line; line++)
+        if (*g_strstrip(*line))
+            g_string_append_printf(edit.lines, "0x%" PRIx64 " comment %s\n", address, *line);
+    if (!edit.lines->len) {
+        mcp_fail(error, "the comment is empty");
+        return NULL;
+    }
+    return commit(workspace, &edit, error);
+}
