@@ -2,7 +2,7 @@
 // only as text nodes, and the page's policy lets no other script run and nothing be fetched.
 #include "api/page.h"
 
-enum { MOST_CODE_MIB = 16, SHA256_BYTES = 32 };
+enum { MOST_CODE_MIB = 8, SHA256_BYTES = 32 };
 
 static const char frame[] = {
 #include "page_frame.inc"

@@ -39,7 +39,10 @@ class Browser:
             self.unread += more
         message, self.unread = self.unread.split(b"\0", 1)
         message = json.loads(message)
-        assert message.get("method") not in ("Runtime.exceptionThrown", "Log.entryAdded"), message
+        assert message.get("method") not in (
+            "Runtime.exceptionThrown",
+            "Log.entryAdded",
+        ), message
         self.events.append(message.get("method"))
         return message
 
@@ -69,7 +72,12 @@ class Browser:
 
     def press(self, *keys):
         for key in keys:
-            self.send("Input.dispatchKeyEvent", type="keyDown", key=key, text=key[: len(key) == 1])
+            self.send(
+                "Input.dispatchKeyEvent",
+                type="keyDown",
+                key=key,
+                text=key[: len(key) == 1],
+            )
             self.ask("0")
 
     def text(self, selector):
@@ -91,7 +99,9 @@ def try_page(browser, url):
     assert "free(" in browser.text(".line:has(+ .finding)")
     assert "Verdict: " in browser.text(".remark")
     browser.press(*"jjj")
-    assert "free(" in browser.text("#c .chosen") and "; free" in browser.text("[data-at].chosen")
+    assert "free(" in browser.text("#c .chosen") and "; free" in browser.text(
+        "[data-at].chosen"
+    )
     shared = browser.ask("location.href")
     browser.press("Enter")
     assert browser.text("h2") == "free is imported"
@@ -122,10 +132,15 @@ def main(assay):
     source = Path(__file__).parent / "programs/markup.c"
     with tempfile.TemporaryDirectory() as folder:
         binary, page = Path(folder, "<img src=x>\u202e"), Path(folder, "page.html")
-        names = [f"--redefine-sym={name}={name}{MARKUP}" for name in ("hostile", "counter")]
+        names = [
+            f"--redefine-sym={name}={name}{MARKUP}" for name in ("hostile", "counter")
+        ]
         subprocess.run(["gcc", "-O0", "-w", source, "-o", binary], check=True)
         subprocess.run(["objcopy", *names, binary], check=True)
-        assert subprocess.run([assay, "report", binary, "--verify", "-o", page]).returncode != 2
+        assert (
+            subprocess.run([assay, "report", binary, "--verify", "-o", page]).returncode
+            != 2
+        )
         browser = Browser(folder)
         try:
             try_page(browser, page.as_uri())
