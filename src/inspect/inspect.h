@@ -86,6 +86,7 @@ typedef struct {
 typedef struct {
     const Inspector *inspector;
     const char *path;
+    const char *slice; // of a universal file; NULL for the one that the report describes
     GMappedFile *file;
     const uint8_t *bytes;
     size_t size;
@@ -104,6 +105,7 @@ typedef struct {
     Findings findings;
     AnalyzerStatus statuses[ANALYZER_COUNT];
     const char *detail; // the running analyzer's reason for its status
+    json_t *outcomes;   // the report's "analyzers"
     Arena arena;
 } Inspection;
 

@@ -1,4 +1,4 @@
-// The layout of a Mach-O file, or of the one slice of a universal file that was loaded.
+// The layout of a Mach-O file, or of the slice of a universal file that was loaded.
 #include "image/macho.h"
 #include "inspect/layout.h"
 
@@ -34,6 +34,22 @@ static void read_regions(Layout *layout, Arena *arena) {
         layout->sections = layout->segments;
 }
 
+static uint64_t take_big(Reader *from, unsigned size) {
+    return __builtin_bswap64(reader_unsigned(from, size)) >> (64 - 8 * size);
+}
+
+static uint64_t end_of_slices(Reader file) {
+    unsigned word = take_big(&file, 4) & 1 ? 8 : 4;
+    uint64_t end = 0;
+    for (uint64_t left = take_big(&file, 4); left && !file.failed; left--) {
+        reader_bytes(&file, 8);
+        uint64_t offset = take_big(&file, word), size = take_big(&file, word);
+        reader_bytes(&file, word);
+        end = MAX(end, offset + size < offset ? UINT64_MAX : offset + size);
+    }
+    return end;
+}
+
 void layout_read_macho(Layout *layout, Reader file, Arena *arena) {
     const Image *image = layout->image;
     const MachoFile *macho = layout->macho = macho_file(image);
@@ -43,7 +59,9 @@ void layout_read_macho(Layout *layout, Reader file, Arena *arena) {
                                                          : "library";
     layout->entry = image->entry;
     read_regions(layout, arena);
-    if (image->slices || macho->file_type == TYPE_OBJECT)
+    if (image->slices)
+        layout->end = MAX(layout->end, end_of_slices(file));
+    else if (macho->file_type == TYPE_OBJECT)
         layout->end = reader_left(&file);
     layout->stripped = true;
     VEC_EACH (command, macho->commands) {

@@ -105,6 +105,42 @@ static void authenticode_is_verified(void **state) {
     assert_value(forged, "signature/valid", "false");
 }
 
+static void a_program_inside_the_signature_is_found(void **state) {
+    (void)state;
+    assert_shell(0, "cat signed a.exe >stuffed");
+    g_autofree char *bytes = NULL;
+    size_t size;
+    assert_true(g_file_get_contents("stuffed", &bytes, &size, NULL));
+    enum { CERTIFICATES_ENTRY = 168 };
+    uint32_t *table = (uint32_t *)(bytes + *(uint32_t *)(bytes + 0x3c) + CERTIFICATES_ENTRY);
+    table[1] = (uint32_t)size - table[0];
+    assert_true(g_file_set_contents("stuffed", bytes, (gssize)size, NULL));
+    json_auto_t *report = report_of("stuffed", PROFILE_STANDARD, NULL);
+    assert_value(report, "signature/valid", "true");
+    assert_true(has_finding(report, "structure/program-in-overlay"));
+}
+
+static void every_slice_of_a_universal_file_counts(void **state) {
+    (void)state;
+    assert_shell(
+        0, "clang -target x86_64-apple-macos11 -c m.c -o intel.o && "
+           "\"$(clang -print-prog-name=ld64.lld)\" -arch x86_64 -platform_version macos 11 11 "
+           "-undefined dynamic_lookup -adhoc_codesign intel.o -o intel");
+    flip_byte("intel", 3000);
+    assert_shell(
+        0, "lipo=$(clang -print-prog-name=llvm-lipo); $lipo -create mac intel -output both && "
+           "$lipo -create mac flipped -output mixed && cat a.exe >>mixed");
+    json_auto_t *both = report_of("both", PROFILE_STANDARD, NULL),
+                *mixed = report_of("mixed", PROFILE_STANDARD, NULL);
+    assert_value(both, "findings", "[]");
+    assert_value(both, "signature/valid", "true");
+    assert_value(mixed, "signature/valid", "false");
+    assert_value(mixed, "findings/0/rule_id", "'structure/program-in-overlay'");
+    assert_value(mixed, "findings/1/rule_id", "'signature/stale-ad-hoc'");
+    assert_holds(get_text(json_array_get(json_object_get(mixed, "findings"), 1), "message"),
+                 "in the x86_64 slice");
+}
+
 static void apple_pages_are_verified(void **state) {
     (void)state;
     json_auto_t *report = report_of("mac", PROFILE_STANDARD, NULL);
@@ -159,6 +195,13 @@ static void damage_is_never_taken_for_absence(void **state) {
                                         "evasion", "crypto",    "decoded_strings"};
     for (size_t i = 0; i < G_N_ELEMENTS(needy); i++)
         assert_string_equal(status_of(report, needy[i]), "dependency_unavailable");
+    // These have whole headers, and lack what the headers describe.
+    assert_shell(0, "head -c 1100 a.exe >cut0; head -c 5000 soft >cut1; head -c 17000 mac >cut2");
+    for (char name[] = "cut0"; name[3] < '3'; name[3]++) {
+        json_auto_t *cut = report_of(name, PROFILE_DEEP, NULL);
+        assert_string_equal(status_of(cut, "format"), "completed");
+        assert_null(find_by(json_object_get(cut, "analyzers"), "status", "not_detected"));
+    }
 }
 
 static void changed_headers_always_give_a_report(void **state) {
@@ -185,6 +228,8 @@ int main(void) {
         cmocka_unit_test(windows_files_give_their_facts),
         cmocka_unit_test(hardening_follows_the_flags),
         cmocka_unit_test(authenticode_is_verified),
+        cmocka_unit_test(a_program_inside_the_signature_is_found),
+        cmocka_unit_test(every_slice_of_a_universal_file_counts),
         cmocka_unit_test(apple_pages_are_verified),
         cmocka_unit_test(hidden_text_is_recovered_on_each_processor),
         cmocka_unit_test(strings_with_lengths_are_cut_apart),

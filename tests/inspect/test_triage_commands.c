@@ -53,6 +53,18 @@ static void every_format_keeps_text_as_text(void **state) {
     assert_shell(0, "for j in 1 5; do " ASSAY "inspect set -j$j --explain >$j; done; cmp 1 5");
 }
 
+static void every_format_tells_what_was_not_inspected(void **state) {
+    (void)state;
+    static const char *const formats[] = {"html", "stix", "misp"};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        assert_shell(3, ASSAY "inspect set/stump absent --format %s", formats[i]);
+        assert_holds(shell_out, "Not inspected in full: format (failed)");
+        assert_holds(shell_out, "Not inspected: No such file");
+    }
+    assert_shell(3, ASSAY "inspect one set/stump absent");
+    assert_holds(shell_out, "; 2 not inspected in full\n");
+}
+
 static void a_slow_analyzer_costs_only_itself(void **state) {
     (void)state;
     put_file(
@@ -134,6 +146,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_status_tells_the_outcome),
         cmocka_unit_test(every_format_keeps_text_as_text),
+        cmocka_unit_test(every_format_tells_what_was_not_inspected),
         cmocka_unit_test(a_slow_analyzer_costs_only_itself),
         cmocka_unit_test(a_run_can_be_resumed),
         cmocka_unit_test(related_builds_are_grouped_and_indexed),

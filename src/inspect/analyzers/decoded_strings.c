@@ -333,6 +333,7 @@ AnalyzerStatus inspect_decoded_strings(Inspection *in) {
     machine_free(&run.machine);
     g_hash_table_unref(run.visited);
     g_hash_table_unref(run.seen);
-    return inspect_because(in, run.found ? ANALYZER_COMPLETED : ANALYZER_NOT_DETECTED,
+    // A search that was cut short does not show that there is nothing.
+    return inspect_because(in, run.found || cut ? ANALYZER_COMPLETED : ANALYZER_NOT_DETECTED,
                            "%u functions were emulated, and %u ran out of steps", roots.count, cut);
 }

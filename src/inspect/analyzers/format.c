@@ -22,7 +22,8 @@ static bool read_layout(Inspection *in, GError **error) {
     Reader file = inspect_bytes(in, 0, in->size);
     if (layout->format == LAYOUT_ELF)
         return layout_read_elf(layout, in->path, file, &in->arena, error);
-    const Image *image = layout->image = image_open(in->path, error);
+    const Image *image = layout->image =
+        image_open_as(in->path, &(ImageOptions){.arch = in->slice}, error);
     if (!image)
         return false;
     if (!pe_file(image) && !macho_file(image))

@@ -17,8 +17,27 @@ static const FindingRule program = {"structure/program-in-overlay",
                                     "Droppers and file infectors carry programs so.",
                                     .attack = "T1027.009"};
 
-AnalyzerStatus inspect_overlay(Inspection *in) {
+static bool is_padding(const Inspection *in, uint64_t start, uint64_t end) {
     enum { PADDING = 4096 };
+    uint64_t at = start;
+    while (at < MIN(end, start + PADDING) && !in->bytes[at])
+        at++;
+    return at >= end;
+}
+
+// No digest covers the rest of the table, so data can be put there and the signature still holds.
+static uint64_t end_of_signature(const Inspection *in, PeDirectory table) {
+    enum { HEADER = 8, SEQUENCE = 0x30, LONG_FORM = 0x80, ALIGNMENT = 8 };
+    Reader der = inspect_bytes(in, (uint64_t)table.rva + HEADER, table.size);
+    bool is_sequence = reader_unsigned(&der, 1) == SEQUENCE;
+    uint64_t digits = reader_unsigned(&der, 1) - LONG_FORM;
+    if (!is_sequence || digits < 1 || digits > 4)
+        return in->size;
+    uint64_t length = __builtin_bswap64(reader_unsigned(&der, digits)) >> (64 - 8 * digits);
+    return table.rva + (HEADER + 2 + digits + length + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+AnalyzerStatus inspect_overlay(Inspection *in) {
     uint64_t start = in->layout.end, end = in->size;
     if (in->layout.pe) {
         PeDirectory certificates = in->layout.pe->directories[PE_CERTIFICATES];
@@ -27,11 +46,12 @@ AnalyzerStatus inspect_overlay(Inspection *in) {
             end = MIN(end, certificates.rva);
         else if (certificates.size && certificates.rva <= start + 8)
             start = MAX(start, after);
+        if (certificates.size && is_padding(in, start, end)) {
+            start = end_of_signature(in, certificates);
+            end = MIN(after, in->size);
+        }
     }
-    uint64_t zeros = 0;
-    while (start < end && zeros < MIN(end - start, PADDING) && !in->bytes[start + zeros])
-        zeros++;
-    if (start >= end || zeros == end - start)
+    if (is_padding(in, start, end))
         return ANALYZER_NOT_DETECTED;
     Reader bytes = inspect_bytes(in, start, end - start);
     const char *content = inspect_content(bytes);

@@ -144,6 +144,12 @@ void output_html(Output *output, json_t *report) {
     append_text(out, report_text(report, "file", "path"));
     g_string_append_printf(out, "</h1>\n<h2>Risk %.0f</h2>\n",
                            json_number_value(report_get(report, "risk", "score")));
+    g_autofree char *shortfall = output_shortfall(report);
+    if (shortfall) {
+        g_string_append(out, "<p class=\"high\">");
+        append_text(out, shortfall);
+        g_string_append(out, "</p>\n");
+    }
     append_findings(out, json_object_get(report, "findings"));
     append_plot(out, report);
     JSON_FIELDS (key, value, report) {

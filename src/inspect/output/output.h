@@ -11,7 +11,7 @@ typedef struct {
     bool colour, explains;
     bool is_many;   // a folder or several files were named
     unsigned count; // of the reports before this one
-    unsigned by_severity[SEVERITY_COUNT];
+    unsigned by_severity[SEVERITY_COUNT], incomplete;
     Sarif *sarif;
     json_t *objects; // that are written at the end
 } Output;
@@ -25,6 +25,8 @@ OutputWriter output_cluster, output_diff;
 // Appends formatted text as a terminal may show it.
 void output_print(const Output *output, Colour colour, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void output_newline(const Output *output);
+// A sentence that names the analyzers that did not finish, for g_free; NULL if all did.
+char *output_shortfall(const json_t *report);
 
 // The value at "file/path" and the like, or NULL.
 static inline json_t *report_get(const json_t *report, const char *first, const char *second) {

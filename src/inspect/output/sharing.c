@@ -62,9 +62,10 @@ static json_t *domain_object(Output *output, const char *type, const char *key, 
 
 static json_t *stix_file(Output *output, const json_t *report) {
     g_autofree char *name = g_path_get_basename(report_text(report, "file", "path"));
+    json_t *md5 = report_get(report, "hashes", "md5");
     json_t *file =
         observable(output, "file",
-                   json_pack("{s{sO} so}", "hashes", "MD5", report_get(report, "hashes", "md5"),
+                   json_pack("{so* so}", "hashes", md5 ? json_pack("{sO}", "MD5", md5) : NULL,
                              "name", text_new(name)));
     for (size_t i = 0; i < G_N_ELEMENTS(hash_names); i++)
         if (hash_names[i].stix && report_text(report, "hashes", hash_names[i].ours))
@@ -114,6 +115,11 @@ static void stix_report(Output *output, const json_t *report) {
                             json_array_size(seen) ? seen : NULL));
     JSON_EACH (finding, json_object_get(report, "findings"))
         stix_finding(output, finding, file);
+    g_autofree char *shortfall = output_shortfall(report);
+    if (shortfall)
+        domain_object(output, "note", NULL,
+                      json_pack("{so s[s] s[O]}", "content", text_new(shortfall), "labels",
+                                "incomplete", "object_refs", json_object_get(file, "id")));
 }
 
 static void finish(Output *output, json_t *document) {
@@ -125,10 +131,10 @@ static void finish(Output *output, json_t *document) {
 void output_stix(Output *output, json_t *report) {
     if (!output->objects)
         output->objects = json_object();
-    if (report_text(report, "hashes", "md5"))
+    if (report) {
         stix_report(output, report);
-    if (report)
         return;
+    }
     json_auto_t *objects = json_array();
     JSON_FIELDS (id, object, output->objects)
         json_array_append(objects, object);
@@ -154,15 +160,19 @@ static void misp_report(json_t *event, const json_t *report) {
                   "688c46fb-5edb-40a3-8273-1af7923e2215", "template_version", "24");
     json_array_append_new(get_or_make(event, "Object", json_array), file);
     add_attribute(file, "filename", "Payload delivery", "filename", text_new(name), NULL);
-    add_attribute(file, "size-in-bytes", "Other", "size-in-bytes",
-                  json_sprintf("%.0f", json_number_value(report_get(report, "file", "size"))),
-                  NULL);
+    if (report_get(report, "file", "size"))
+        add_attribute(file, "size-in-bytes", "Other", "size-in-bytes",
+                      json_sprintf("%.0f", json_number_value(report_get(report, "file", "size"))),
+                      NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(hash_names); i++) {
         const char *hash = report_text(report, "hashes", hash_names[i].ours);
         if (hash)
             add_attribute(file, hash_names[i].misp, "Payload delivery", hash_names[i].misp,
                           text_new(hash), NULL);
     }
+    g_autofree char *shortfall = output_shortfall(report);
+    if (shortfall)
+        add_attribute(file, "text", "Other", "text", text_new(shortfall), "incomplete");
     JSON_EACH (finding, json_object_get(report, "findings")) {
         g_autoptr(GString) comment = g_string_new(get_text(finding, "severity"));
         JSON_EACH (id, json_object_get(finding, "attack"))
@@ -184,8 +194,8 @@ void output_misp(Output *output, json_t *report) {
             json_pack("{so ss so ss ss ss sb}", "uuid", random_id(""), "info",
                       "Files inspected by Assay", "date", now("%F"), "threat_level_id", "4",
                       "analysis", "0", "distribution", "0", "published", false);
-    if (report_text(report, "hashes", "md5"))
+    if (report)
         misp_report(output->objects, report);
-    if (!report)
+    else
         finish(output, json_pack("{sO}", "Event", output->objects));
 }

@@ -21,6 +21,17 @@ void output_newline(const Output *output) {
     g_string_append_c(out, '\n');
 }
 
+char *output_shortfall(const json_t *report) {
+    if (inspect_unreadable(report))
+        return g_strconcat("Not inspected: ", inspect_unreadable(report), NULL);
+    GString *text = g_string_new(NULL);
+    JSON_EACH (analyzer, json_object_get(report, "analyzers"))
+        if (inspect_fell_short(analyzer))
+            g_string_append_printf(text, "%s%s (%s)", text->len ? ", " : "Not inspected in full: ",
+                                   get_text(analyzer, "name"), get_text(analyzer, "status"));
+    return g_string_free(text, !text->len);
+}
+
 static void heading(const Output *output, const char *title) {
     output_newline(output);
     output_print(output, COLOUR_NAME, "%s", title);
@@ -233,6 +244,8 @@ static void print_totals(const Output *output) {
     for (Severity severity = SEVERITY_CRITICAL; severity >= SEVERITY_MEDIUM; severity--)
         output_print(output, COLOUR_NONE, ", %u %s", output->by_severity[severity],
                      severity_name(severity));
+    if (output->incomplete)
+        output_print(output, COLOUR_KEYWORD, "; %u not inspected in full", output->incomplete);
     output_newline(output);
 }
 
@@ -245,6 +258,8 @@ void output_text(Output *output, json_t *report) {
     bool is_whole = !output->is_many || output->explains;
     const json_t *findings = json_object_get(report, "findings");
     output->by_severity[severity_in(json_object_get(report, "risk"))]++;
+    g_autofree char *shortfall = output_shortfall(report);
+    output->incomplete += shortfall != NULL;
     if (is_whole && output->count)
         output_newline(output);
     print_title(output, report);
