@@ -203,6 +203,11 @@ static void place_registers(const Solver *solver, uint32_t function, Placer *pla
     }
 }
 
+static bool pops_hidden(const Analysis *analysis, const Function *code) {
+    return analysis->convention->pops_result_address && code->pops == analysis->word &&
+           code->exported;
+}
+
 // The address of room for the result goes last, so that the other parameters keep their places.
 static void place_hidden(const Solver *solver, uint32_t function, uint32_t first_stacked) {
     const Analysis *analysis = solver->analysis;
@@ -210,8 +215,7 @@ static void place_hidden(const Solver *solver, uint32_t function, uint32_t first
     Prototype *prototype = &body_of(solver, function)->prototype;
     Locations *parameters = &prototype->parameters;
     Location location = {.reg = analysis->convention->result_address, .size = analysis->word};
-    if (analysis->convention->pops_result_address && code->pops == analysis->word &&
-        code->exported) {
+    if (pops_hidden(analysis, code)) {
         location = parameters->at[first_stacked];
         memmove(parameters->at + first_stacked, parameters->at + first_stacked + 1,
                 (--parameters->count - first_stacked) * sizeof location);
@@ -233,6 +237,9 @@ static void make_prototype(const Solver *solver, uint32_t function) {
     if (code->is_main) {
         place_main(solver, function, &placer);
     } else {
+        // With any parameter in a register, that address would be in one too.
+        if (pops_hidden(analysis, code))
+            memset(solver->facts[function].parameters, 0, MOST_ARGUMENT_REGISTERS);
         place_registers(solver, function, &placer);
         if (analysis->convention->registers_optional)
             choose_call(solver, function);

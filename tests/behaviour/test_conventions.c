@@ -85,6 +85,10 @@ static void windows_and_apple_have_their_own_rules(void **state) {
                      "int vprintf(const char *, char *); int f(char *s, ...) { char *list; "
                      "__builtin_va_start(list, s); return vprintf(s, list) + 1; }",
                      "^int f\\(.*char \\*\\w+, \\.\\.\\.\\)$");
+    assert_prototype("i686-linux-gnu",
+                     "struct s { int a[4]; } f(int x) { struct s r = {{0}}; "
+                     "__asm__(\"bsr %1, %%ecx\" : \"=c\"(r.a[1]) : \"a\"(x)); return r; }",
+                     "^struct \\w+ f\\([^,]*\\)$");
     assert_prototype("arm-linux-gnueabihf", "long long f(int a, long long b) { return a * b; }",
                      "^(unsigned )?long long f\\(int \\w+, .*long long \\w+\\)$");
 }
