@@ -67,13 +67,19 @@ AssayScanFinding assay_scan_finding(const AssayScan *scan, size_t index) {
         place->address};
 }
 
+static bool leads_to(const char *path, const char *real) {
+    g_autofree char *found = real ? realpath(path, NULL) : NULL;
+    return found && g_str_equal(found, real);
+}
+
 bool assay_scan_has_read(const AssayScan *scan, const char *path) {
     g_autofree char *wanted = realpath(path, NULL);
-    VEC_EACH (report, scan->scan->units) {
-        g_autofree char *each = wanted ? realpath(report->path, NULL) : NULL;
-        if (each && g_str_equal(each, wanted))
+    VEC_EACH (report, scan->scan->units)
+        if (leads_to(report->path, wanted))
             return true;
-    }
+    VEC_EACH (database, scan->scan->databases)
+        if (leads_to(*database, wanted))
+            return true;
     return false;
 }
 

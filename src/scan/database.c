@@ -20,6 +20,15 @@ static const char *read_command(const json_t *entry, Words *command, Arena *aren
     return NULL;
 }
 
+// CMake lists a precompiled header as a source file.
+static bool makes_header(Words command) {
+    for (uint32_t i = 1; i < command.count; i++)
+        if (g_str_has_suffix(command.at[i], "-header") &&
+            (g_str_has_prefix(command.at[i], "-x") || g_str_equal(command.at[i - 1], "-x")))
+            return true;
+    return false;
+}
+
 bool inputs_read_database(Inputs *inputs, const char *path, const char *text, size_t size,
                           GError **error) {
     size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
@@ -42,7 +51,7 @@ bool inputs_read_database(Inputs *inputs, const char *path, const char *text, si
             return error_set(error, "%s: entry %zu %s", path, entry_index + 1, fault);
         g_autofree char *whole = g_canonicalize_filename(folder ? folder : ".", home);
         // Assembly and other languages are listed too.
-        if (path_is_source(file))
+        if (path_is_source(file) && !makes_header(command))
             inputs_add_source(inputs, file, whole, command);
         else
             inputs->excluded++;

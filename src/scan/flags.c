@@ -23,7 +23,13 @@ static const char *const dropped_pairs[] = {"-o",
                                             "--config",
                                             "-Xclang",
                                             "-Xassembler",
-                                            "-Xpreprocessor",
+                                            "--for-assembler",
+                                            "--for-linker",
+                                            "--dump",
+                                            "--dumpdir",
+                                            "--dumpbase",
+                                            "--dumpbase-ext",
+                                            "--prefix",
                                             "-Xlinker",
                                             "-Xanalyzer",
                                             "-mllvm",
@@ -37,24 +43,50 @@ static const char *const dropped_pairs[] = {"-o",
 
 static const char *const dropped[] = {
     // These write files.
-    "-o*", "--output=*", "-M*", "--write-*", "-Wp,*-M*", "-Wa,*-a*=*", "-Wa,*-MD*", "*-save-*",
-    "-fdump-*", "-d[a-zA-Z]", "-fprofile-*", "-fcs-profile-*", "*-coverage*", "-fcoverage-*",
-    "-fstack-usage", "-fcallgraph-info*", "-ftime-*", "-fopt-info*", "*optimization-record*",
-    "-fmodule*", "-fdeps-*", "-fproc-stat-report*", "-fcrash-diagnostics*", "-fdiagnostics-*",
+    "-o*", "-M*", "-Wa,*-a*=*", "-Wa,*-MD*", "-Wa,*@*", "*-save-*", "-fdump-*", "-d[a-zA-Z]",
+    "-fprofile-*", "-fcs-profile-*", "*-coverage*", "-fcoverage-*", "-fstack-usage",
+    "-fcallgraph-info*", "-ftime-*", "-fopt-info*", "*optimization-record*", "-fmodule*",
+    "-fdeps-*", "-fproc-stat-report*", "-fcrash-diagnostics*", "-fdiagnostics-*",
     "-fcompare-debug*", "-aux-info=*", "-time=*", "-fthin-link-bitcode=*",
     // These load or run code.
-    "-fplugin*", "-iplugindir=*", "-fpass-plugin*", "-Wp,*plugin*", "-Wp,*-load*", "-Xclang=*",
-    "*-specs=*", "--config*", "-B*", "--prefix*", "-fno-integrated-as",
+    "-fplugin*", "-iplugindir=*", "-fpass-plugin*", "-Xclang=*", "-mllvm=*", "*-specs=*", "-B*",
+    "-fno-integrated-as",
     // These would change what we ask for.
-    "-c", "-S", "-E", "-fsyntax-only", "-emit-llvm", "--analyze", "-fanalyzer*", "-w", "-Werror*",
+    "-c", "-S", "-E", "-fsyntax-only", "-emit-llvm", "-fanalyzer*", "-w", "-Werror*",
     "-pedantic-errors", "-Wfatal-errors", "-g", "-g[0-9]", "-ggdb*", "-gdwarf*", "-gsplit-dwarf*",
-    "-gline*", "-gz*", "-gstabs*", "-gcodeview", "-flto*", "-f*sanitize*", "-ftrapv",
+    "-gline*", "-gz*", "-gstabs*", "-gcodeview", "-gtoggle", "-flto*", "-f*sanitize*", "-ftrapv",
     "-f*-prefix-map=*", "-pg", "-p", "-finstrument-*", "-fcolor-diagnostics", "-fwhole-program*",
     "-fvisibility*", "-Winvalid-pch", NULL};
+
+// gcc reads a long option that it does not know as one with -f, and takes any that is cut short,
+// so only these are kept.
+static const char *const long_options[] = {"--sysroot*",
+                                           "--target*",
+                                           "--std*",
+                                           "--param*",
+                                           "--include*",
+                                           "--imacros*",
+                                           "--define-macro*",
+                                           "--undefine-macro*",
+                                           "--language*",
+                                           "--gcc-toolchain*",
+                                           "--gcc-install-dir*",
+                                           "--driver-mode*",
+                                           "--no-standard-includes",
+                                           "--*system-header-prefix*",
+                                           "--*signed-char",
+                                           "--ansi",
+                                           NULL};
 
 static const char *const launchers[] = {"ccache", "sccache", "distcc", "icecc", NULL};
 
 static bool is_dropped(const char *word) {
+    if (g_str_has_prefix(word, "--")) {
+        const char *const *pattern = long_options;
+        while (*pattern && fnmatch(*pattern, word, 0) != 0)
+            pattern++;
+        return !*pattern;
+    }
     bool is_value = g_str_has_prefix(word, "-D") || g_str_has_prefix(word, "-I") ||
                     g_str_has_prefix(word, "-i") || *word != '-';
     for (const char *const *pattern = dropped; *pattern; pattern++)
@@ -63,13 +95,20 @@ static bool is_dropped(const char *word) {
     return false;
 }
 
-// What a response file holds must pass the same filter.
+// The preprocessor is the compiler proper, so any option can be passed to it. Only those that name
+// macros and folders are kept.
+static void keep_passed(const char *word, Words *kept, Arena *arena) {
+    if (word[0] == '-' && word[1] && strchr("DUI", word[1]) && word[2])
+        VEC_PUSH(arena, *kept, arena_printf(arena, "%s", word));
+}
+
+// What a response file holds must pass the same filter. The compiler names one that is missing.
 static void expand(const char *word, const char *folder, Words *words, unsigned depth,
                    Arena *arena) {
     g_autofree char *path = *word == '@' ? g_canonicalize_filename(word + 1, folder) : NULL;
     g_autofree char *text = NULL;
     g_auto(GStrv) inner = NULL;
-    if (!path) {
+    if (!path || !g_file_test(path, G_FILE_TEST_EXISTS)) {
         VEC_PUSH(arena, *words, arena_printf(arena, "%s", word));
         return;
     }
@@ -96,12 +135,17 @@ Words compile_safe_flags(const SourceFile *source, const char **level, Arena *ar
                    g_str_equal(words.at[i + 1], "-include")) {
             VEC_PUSH(arena, kept, "-include");
             VEC_PUSH(arena, kept, words.at[i += 3]);
+        } else if (i + 1 < words.count && g_str_equal(word, "-Xpreprocessor")) {
+            keep_passed(words.at[++i], &kept, arena);
+        } else if (g_str_has_prefix(word, "-Wp,")) {
+            g_auto(GStrv) parts = g_strsplit(word, ",", -1);
+            for (char **part = parts + 1; *part; part++)
+                keep_passed(*part, &kept, arena);
         } else if (g_strv_contains(dropped_pairs, word)) {
             i++;
         } else if (g_str_has_prefix(word, "-O")) {
             *level = word;
-        } else if (!is_dropped(word) && g_strcmp0(file, source->file) != 0 &&
-                   !g_str_equal(word, "--")) {
+        } else if (!is_dropped(word) && g_strcmp0(file, source->file) != 0) {
             VEC_PUSH(arena, kept, word);
         }
     }

@@ -123,6 +123,7 @@ static bool list_files(Arena *arena, const char *folder, Words *files, Words *he
 static bool add_database(Inputs *inputs, const char *path, GError **error) {
     g_autofree char *text = NULL;
     size_t size;
+    VEC_PUSH(inputs->arena, inputs->databases, arena_printf(inputs->arena, "%s", path));
     return g_file_get_contents(path, &text, &size, error) &&
            inputs_read_database(inputs, path, text, size, error);
 }

@@ -19,7 +19,7 @@ typedef struct {
     const char *const *exclude; // globs; this and the next end with NULL, or are NULL
     const char *const *flags;   // for every compiler
     VEC(SourceFile) sources;    // sorted by path
-    Words binaries;
+    Words binaries, databases;
     uint32_t excluded;
     Arena *arena;
 } Inputs;

@@ -145,6 +145,7 @@ Scan *scan_run(const char *const *paths, const ScanOptions *options, GError **er
     bool is_done = inputs_gather(&inputs, paths, error);
     scan->mode = inputs.mode;
     scan->excluded = inputs.excluded;
+    scan->databases = inputs.databases;
     VEC_EACH (source, inputs.sources)
         VEC_PUSH(arena, scan->units, (UnitReport){source->path, .is_source = true});
     VEC_EACH (binary, inputs.binaries)

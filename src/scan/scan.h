@@ -52,6 +52,7 @@ typedef struct {
     Mode mode;
     ScanProfile profile;
     uint32_t excluded;
+    Words databases;
     VEC(UnitReport) units;
     VEC(Result) results;
     ScanCounts counts;

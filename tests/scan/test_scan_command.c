@@ -62,6 +62,58 @@ static void test_a_database_keeps_its_flags_and_writes_nothing(void **state) {
     assert_shell(3, "$ASSAY scan 'my project' --exclude-glob vendor --detectors=-bounds");
 }
 
+static void test_no_spelling_of_an_option_writes_or_loads(void **state) {
+    (void)state;
+    write_file("spelt/a.c", "int f(void) { return FIRST + SECOND; }\n");
+    write_file("spelt/header.c", "\n");
+    write_file("spelt/compile_commands.json",
+               "[{\"file\": \"a.c\", \"command\": \"gcc -Wp,-MD,1,-DFIRST -Xpreprocessor -DSECOND "
+               "--plugin=./none.so --dump-tree-original=2 -Wp,-aux-info,3 --for-assembler=-al=4 "
+               "--dumpdir ./5 --stack-usage --std=c11 -c a.c\"},"
+               " {\"file\": \"header.c\", \"command\": \"gcc -x c-header -c header.c\"}]");
+    assert_shell(0, "$ASSAY scan spelt --stats");
+    assert_holds(shell_err, "1 selected, 1 excluded, 1 completed");
+    assert_shell(0, "ls spelt");
+    assert_string_equal(shell_out, "a.c\ncompile_commands.json\nheader.c\n");
+    assert_shell(2, "$ASSAY scan spelt -o spelt/compile_commands.json");
+    assert_holds(shell_err, "would be lost");
+    assert_shell(3, "$ASSAY scan spelt --cflags @missing.rsp");
+    assert_holds(shell_err, "missing.rsp");
+}
+
+static void test_containers_of_cpp(void **state) {
+    (void)state;
+    write_file("kept.cpp", "#include <memory>\n#include <vector>\n"
+                           "int main() { auto p = std::make_unique<int>(1); std::vector<int> v;\n"
+                           "    v.push_back(*p.get()); v.push_back(2); return v[0]; }\n");
+    assert_shell(0, "g++ -s kept.cpp -o kept && $ASSAY scan kept");
+    write_file("ping.cpp", "#include <string>\n"
+                           "int main(int, char **v) { std::string host = v[1], other;\n"
+                           "    other = v[2]; return system(host.c_str()); }\n");
+    assert_shell(1, "$ASSAY scan ping.cpp");
+    assert_holds(shell_out, "[command-injection]");
+    assert_holds(shell_out, "1 finding in");
+}
+
+static void test_library_functions_of_posix_and_windows(void **state) {
+    (void)state;
+    write_file(
+        "posix.c",
+        "#include <stdio.h>\n#include <string.h>\n#include <unistd.h>\n"
+        "void first(void) { char *p = 0; size_t n = 0; getline(&p, &n, stdin); }\n"
+        "void target(void) { char b[8]; long n = readlink(\"a\", b, 8); if (n > 0) b[n] = 0; }\n"
+        "int main(int c, char **v) { char b[8]; return c > 1 && *strcpy(b, v[1]); }\n");
+    assert_shell(1, "$ASSAY scan posix.c");
+    assert_holds(shell_out, "in first: the block from getline is never freed");
+    assert_holds(shell_out, "in target: write at index");
+    assert_holds(shell_out, "argument 1 is 10000 bytes");
+    write_file("wide.c", "#include <stdio.h>\n#include <stdlib.h>\n"
+                         "int main(void) { wchar_t b[80] = L\"dir \";\n"
+                         "    return fgetws(b + 4, 70, stdin) && _wsystem(b); }\n");
+    assert_shell(1, "x86_64-w64-mingw32-gcc -s wide.c -o wide.exe && $ASSAY scan wide.exe");
+    assert_holds(shell_out, "reaches the command of _wsystem");
+}
+
 static void test_fingerprints_outlast_moved_lines(void **state) {
     (void)state;
     assert_shell(
@@ -109,6 +161,9 @@ int main(void) {
         cmocka_unit_test(test_a_pair_is_confirmed_and_scored),
         cmocka_unit_test(test_formats_do_not_depend_on_jobs_or_order),
         cmocka_unit_test(test_a_database_keeps_its_flags_and_writes_nothing),
+        cmocka_unit_test(test_no_spelling_of_an_option_writes_or_loads),
+        cmocka_unit_test(test_containers_of_cpp),
+        cmocka_unit_test(test_library_functions_of_posix_and_windows),
         cmocka_unit_test(test_fingerprints_outlast_moved_lines),
         cmocka_unit_test(test_cpp_and_other_processors),
         cmocka_unit_test(test_witnesses_replay),

@@ -166,6 +166,10 @@ static bool check_start(Explorer *x, const Access *access, Pointer at) {
     int64_t slack = object->slack < UNLIMITED ? object->slack : object->size ? UNLIMITED : -1;
     if (slack < 0 || range_of(x, at.offset).low >= -slack)
         return true;
+    // A test for overflow leads to a path on which an unknown size is vast, and so negative.
+    if ((term_origin(x, at.offset) & (FROM_STATE | FROM_INPUT)) == FROM_STATE &&
+        range_of(x, at.offset).low < -UNLIMITED)
+        return true;
     Linear sum = {.constant = -slack};
     linear_add(x, &sum, at.offset, -1, true);
     Excess excess = judge(x, &sum, 0, object->kind == OBJECT_TEXT && !term_is_free(x, at.offset));

@@ -37,9 +37,10 @@ static bool should_follow(Explorer *x, const Routine *callee, const Value *argum
             return false;
         own += !frame->routine->is_foreign;
     }
-    if (x->path.frame->depth >= DEEPEST || own > DEEPEST_OWN)
+    if (x->path.frame->depth >= DEEPEST)
         return false;
-    if (summary->weight <= TINY || !x->is_deep)
+    // In a binary, nothing tells the accessors of C++'s templates from the program's own code.
+    if (summary->weight <= TINY || !x->is_deep || own > DEEPEST_OWN)
         return summary->weight <= TINY;
     bool matters = summary->weight <= LIGHT || summary->effects & (EFFECT_HEAP | EFFECT_INPUT) ||
                    (summary->effects & EFFECT_READS_GLOBALS && x->path.has_filled_globals);

@@ -63,6 +63,19 @@ unsigned origin_blurred(unsigned origin) {
     return is_steered ? FROM_DERIVED : FROM_STATE;
 }
 
+// A block or an input text overlaps no other object, so a test for overlap must find the two in
+// one order. Any will do. Returns 0 for other comparisons.
+static Term order_of_objects(Explorer *x, IrNode test) {
+    if (!((term_origin(x, test.a) | term_origin(x, test.b)) & FROM_ADDRESS))
+        return 0;
+    const Object *a = object_of(x, test.a), *b = a ? object_of(x, test.b) : NULL;
+    if (!b || a->store == b->store || a->kind == OBJECT_UNKNOWN || b->kind == OBJECT_UNKNOWN)
+        return 0;
+    bool are_apart = a->kind == OBJECT_HEAP || a->kind == OBJECT_TEXT || b->kind == OBJECT_HEAP ||
+                     b->kind == OBJECT_TEXT;
+    return are_apart ? term_const(x, 1, a->base < b->base) : 0;
+}
+
 Term term_make(Explorer *x, IrNode node) {
     x->steps++;
     uint64_t key = hash_with(hash_with(KEY_OPERATION, (uint64_t)node.op << 32 | node.a), node.b);
@@ -72,6 +85,9 @@ Term term_make(Explorer *x, IrNode node) {
     if (ir_is_division(node.op))
         *map_at(x, key) = made;
     IrOp op = ir_op(x->terms, made);
+    Term order = op == IR_ULT || op == IR_ULE ? order_of_objects(x, term_node(x, made)) : 0;
+    if (order)
+        return order;
     bool is_flags = op >= IR_FLAGS_SUB && op <= IR_FLAGS_WITH;
     if (term_info(x, made)->depth <= DEEPEST || is_flags || ir_ops[op].properties & IR_BOOLEAN)
         return made;

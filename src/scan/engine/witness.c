@@ -3,8 +3,9 @@
 #include "scan/engine/explorer.h"
 
 enum { MOST_BYTES = 4096, MOST_GUESSED = 200, MOST_CUTOFFS = 2, SOLVER_STEPS = 2000 };
+enum { LONG_TEXT = 10000 };
 
-typedef enum { GUESS_SMALL, GUESS_HIGH, GUESS_LOW, GUESS_MOST, GUESS_COUNT } Guess;
+typedef enum { GUESS_SMALL, GUESS_LONG, GUESS_HIGH, GUESS_LOW, GUESS_MOST, GUESS_COUNT } Guess;
 
 typedef struct {
     Explorer *x;
@@ -22,8 +23,11 @@ static void mark_operands(const Explorer *x, bool *marks, uint32_t count) {
 }
 
 static uint64_t picked(Range range, unsigned size, Guess guess) {
+    // A text that overruns most buffers, and that a shell can still pass as an argument.
+    if (guess == GUESS_LONG && range.high > LONG_TEXT && range.high <= LONGEST_TEXT)
+        return (uint64_t)MAX(range.low, LONG_TEXT);
     if (guess != GUESS_SMALL)
-        return (guess == GUESS_HIGH  ? (uint64_t)range.high
+        return (guess <= GUESS_HIGH  ? (uint64_t)range.high
                 : guess == GUESS_LOW ? (uint64_t)range.low
                                      : range.most) &
                bits_mask(size);

@@ -55,9 +55,10 @@ Term reads_new_line(const Invocation *call) {
     Explorer *x = call->x;
     Pointer holder = pointer_of(x, argument(call, 'e').term);
     Source *source = source_of(call);
-    Object *line = object_text(x, source, 0);
-    line->kind = OBJECT_UNKNOWN;
-    line->size = 0;
+    // The block is the caller's to free, even at the end of the file. It stands for the old one.
+    Object *line =
+        object_allocate(x, FAMILY_MALLOC, 0, (Write){.kind = WRITE_UNKNOWN}, call->name, false);
+    line->store = object_text(x, source, 0)->store;
     memory_share(x, memory_load(x, holder, x->word).term);
     memory_store(x, holder, value_of(line->base));
     memory_store(x, pointer_of(x, argument(call, 'd').term),

@@ -15,13 +15,19 @@ static const Behaviour table[] = {
     {"free", releases, "x", 0, FAMILY_MALLOC},
     {"_ZdlPv _ZdlPvm _ZdlPvj _ZdlPvy", releases, "x", 0, FAMILY_NEW},
     {"_ZdaPv _ZdaPvm _ZdaPvj _ZdaPvy", releases, "x", 0, FAMILY_NEW_ARRAY},
+    // std::allocator's constructors and destructors do nothing to the string that it starts.
+    {"_ZNSaIcEC1Ev _ZNSaIcEC2Ev _ZNSaIcEC1ERKS_ _ZNSaIcEC2ERKS_ _ZNSaIcED1Ev _ZNSaIcED2Ev "
+     "_ZNSaIwEC1Ev _ZNSaIwEC2Ev _ZNSaIwEC1ERKS_ _ZNSaIwEC2ERKS_ _ZNSaIwED1Ev _ZNSaIwED2Ev",
+     gives_anything, "", 0, 0},
     {"strdup __strdup _strdup", duplicates, "s", 0, FAMILY_MALLOC},
     {"strndup __strndup", duplicates, "sn", 0, FAMILY_MALLOC},
     {"wcsdup _wcsdup", duplicates, "s", IS_WIDE, FAMILY_MALLOC},
     {"fopen", opens, "pr", 0, FAMILY_STREAM},
-    {"fdopen", opens, "-r", 0, FAMILY_STREAM},
+    {"_wfopen", opens, "pr", IS_WIDE, FAMILY_STREAM},
+    {"fdopen _fdopen", opens, "-r", 0, FAMILY_STREAM},
     {"tmpfile", opens, "", 0, FAMILY_STREAM},
     {"popen _popen", opens, "cr", 0, FAMILY_STREAM},
+    {"_wpopen", opens, "cr", IS_WIDE, FAMILY_STREAM},
     {"opendir", opens, "p", 0, FAMILY_FOLDER},
     {"fclose pclose _pclose", releases, "x", 0, FAMILY_STREAM},
     {"closedir", releases, "x", 0, FAMILY_FOLDER},
@@ -85,7 +91,10 @@ static const Behaviour table[] = {
     {"strtok_r", splits, "sre", 0, 0},
     {"regexec fnmatch", NULL, "-T", 0, 0},
 
-    {"read pread", reads_bytes, "-dn", 0, SOURCE_FILE},
+    {"read pread _read", reads_bytes, "-dn", 0, SOURCE_FILE},
+    {"readlink", reads_bytes, "rdn", 0, SOURCE_FILE},
+    {"__readlink_chk", reads_bytes, "rdnl", 0, SOURCE_FILE},
+    {"readlinkat", reads_bytes, "-rdn", 0, SOURCE_FILE},
     {"__read_chk", reads_bytes, "-dnl", 0, SOURCE_FILE},
     {"__pread_chk __pread64_chk", reads_bytes, "-dn-l", 0, SOURCE_FILE},
     {"recv recvfrom SSL_read", reads_bytes, "-dn", 0, SOURCE_SOCKET},
@@ -151,15 +160,19 @@ static const Behaviour table[] = {
     {"fputc putc _IO_putc ungetc", gives_anything, "hF", 0, 0},
     {"putchar", gives_anything, "h", 0, 0},
     {"fwrite", gives_anything, "sznF", 0, 0},
-    {"write pwrite send sendto", gives_anything, "-sn", 0, 0},
+    {"write _write pwrite send sendto", gives_anything, "-sn", 0, 0},
     {"feof ferror fileno ftell ftello rewind clearerr fseek fseeko readdir", gives_anything, "F", 0,
      0},
     {"fflush __errno_location _errno __error", gives_anything, "", 0, 0},
 
     {"system", gives_anything, "c", 0, 0},
+    {"_wsystem", gives_anything, "c", IS_WIDE, 0},
+    {"WinExec", NULL, "c", 0, 0},
     {"execl execlp execle execv execvp execve", runs_program, "s", 0, 0},
     {"open creat unlink remove rmdir mkdir chmod chown truncate chdir dlopen", gives_anything, "p",
      0, 0},
+    {"_open _creat _unlink _rmdir _mkdir _chmod _chdir", gives_anything, "p", 0, 0},
+    {"_wopen _wunlink _wremove _wrmdir _wmkdir _wchdir", gives_anything, "p", IS_WIDE, 0},
     {"openat unlinkat", gives_anything, "-p", 0, 0},
     {"rename link symlink", gives_anything, "pp", 0, 0},
     {"sqlite3_exec sqlite3_prepare sqlite3_prepare_v2 sqlite3_prepare_v3 sqlite3_get_table "
@@ -198,6 +211,8 @@ const Behaviour *behaviour_find(const char *name) {
         return &checker;
     if (g_str_has_prefix(name, "__isoc99_") || g_str_has_prefix(name, "__isoc23_"))
         name += strlen("__isoc99_");
+    else if (g_str_has_prefix(name, "__mingw_"))
+        name += strlen("__mingw_");
     const Behaviour *found = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(suffixes) && !found && !strchr(name, ' '); i++)
         if (g_str_has_suffix(name, suffixes[i]))
@@ -214,7 +229,7 @@ uint8_t behaviour_effects(const Entity *import) {
                    : EFFECT_WRITES;
     Behave *run = row->run;
     bool uses_heap = run == allocates || run == reallocates || run == releases ||
-                     run == duplicates || run == opens;
+                     run == duplicates || run == opens || run == reads_new_line;
     bool reads = run == reads_bytes || run == reads_line || run == reads_new_line ||
                  run == reads_character || run == reads_environment || run == draws || run == scans;
     return (uses_heap ? EFFECT_HEAP : 0) | (reads ? EFFECT_INPUT : 0) |
