@@ -77,7 +77,7 @@ static uint64_t element_size(const Use *use) {
 
 // An array of integers has the elements that are most often indexed. The uses are sorted.
 static void drop_rare_elements(Uses *uses) {
-    for (Use *first = uses->at, *end; first != uses->at + uses->count; first = end) {
+    for (Use *first = uses->at, *end; first && first != uses->at + uses->count; first = end) {
         uint32_t votes[9] = {0}, most = 0;
         for (end = first; end != uses->at + uses->count && !compare_uses(first, end); end++) {
             uint64_t size = element_size(end);

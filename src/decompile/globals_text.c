@@ -169,6 +169,20 @@ static void pin_literals(Globals *g) {
     }
 }
 
+// A pointer into text that is no literal may be measured from its start, so it must point into that
+// same object.
+static void join_inner(Globals *g) {
+    uint64_t end = 0;
+    VEC_EACH (anchor, g->anchors) {
+        anchor->is_literal &= anchor->address >= end || !anchor->is_open;
+        const char *text = anchor->kind >= USE_ESCAPES && !anchor->is_literal
+                               ? image_string(g->image, anchor->address)
+                               : NULL;
+        if (text && globals_is_text(text))
+            end = MAX(end, anchor->address + strlen(text));
+    }
+}
+
 void globals_find_literals(Globals *g) {
     uint64_t previous_end = 0;
     const ImageSection *after_table = NULL; // the anchor before is a table's, in this section
@@ -190,6 +204,7 @@ void globals_find_literals(Globals *g) {
         after_table = length < 0 && anchor->is_open ? section : NULL;
     }
     pin_literals(g);
+    join_inner(g);
 }
 
 uint64_t globals_skip_strings(const Globals *g, const ImageSection *section, uint64_t start,

@@ -241,6 +241,15 @@ static uint64_t signed_offset(Parts parts, unsigned size) {
     return parts.space ? parts.offset : (uint64_t)bits_signed(parts.offset, size);
 }
 
+// A phi that is still being lifted may turn out to be the start of a page, which must not be parted
+// from the offset that makes it an object's address.
+static bool may_become_page(const IrFunc *f, IrRef ref) {
+    const IrNode *phi = &f->nodes[ref];
+    if (phi->op != IR_PHI || phi->size != 8 || !f->image || f->image->machine != MACHINE_ARM64)
+        return false;
+    return !phi->c || !ir_list(f, ref)[phi->c - 1];
+}
+
 IrRef fold_sum(IrFunc *f, IrNode node) {
     if (ir_is_const(f, node.b, 0))
         return node.a;
@@ -254,6 +263,8 @@ IrRef fold_sum(IrFunc *f, IrNode node) {
     // A sum has one place at most, and that is added. Any other is a term like the rest.
     if (b.space && (subtract || a.space))
         b = (Parts){.rest = node.b};
+    if (subtract && may_become_page(f, b.rest) && b.offset < PAGE)
+        return raw(f, IR_SUB, node.a, node.b);
     if (a.rest == node.a && b.rest == node.b)
         return fold_terms(f, node);
     if (subtract) {

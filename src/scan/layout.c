@@ -310,7 +310,7 @@ static void place_group(Layout *l, const Direct *first, const Direct *end, int64
 }
 
 static void place_direct(Layout *l) {
-    const Direct *last = l->direct.at + l->direct.count;
+    const Direct *last = l->direct.count ? l->direct.at + l->direct.count : l->direct.at;
     for (const Direct *first = l->direct.at, *end; first != last; first = end) {
         unsigned size = access_size(l->f, first->ref);
         int64_t reach = offset_of(first->key) + size;

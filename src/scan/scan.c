@@ -107,6 +107,8 @@ static bool is_object_like(const UnitReport *report, const UnitReport *other) {
 static bool scan_binaries(Loading *loading, GError **error) {
     Scan *scan = loading->scan;
     const ScanOptions *options = loading->options;
+    if (!scan->units.count)
+        return true;
     UnitReport *first = scan->units.at + loading->inputs->sources.count,
                *end = scan->units.at + scan->units.count;
     for (UnitReport *report = first; report != end; report++) {

@@ -103,9 +103,16 @@ static void a_float_passes_from_one_unknown_function_to_the_next(void **state) {
                      "out\\(.*in\\)\\(");
 }
 
+static void a_page_stays_with_its_offset(void **state) {
+    (void)state;
+    assert_shell(0, "aarch64-linux-gnu-gcc -shared -s $TESTS/behaviour/programs/page.s -o p.so && "
+                    "$ASSAY decompile p.so | grep 'return [^-]*-[^-]*;'");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_aarch64),
+        cmocka_unit_test(a_page_stays_with_its_offset),
         cmocka_unit_test(on_arm),
         cmocka_unit_test(on_x86),
         cmocka_unit_test(a_float_passes_from_one_unknown_function_to_the_next),

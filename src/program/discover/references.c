@@ -149,7 +149,8 @@ static void apply_writes(Flowing *s, bool names_literal) {
             value = slot ? slot->value : 0;
         }
         IrNode node = ir_node(f, value);
-        bool is_small = node.op == IR_CONST && ABS(bits_signed(node.imm, node.size)) < SMALL;
+        bool is_small = node.op == IR_CONST &&
+                        (uint64_t)bits_signed(node.imm, node.size) + SMALL - 1 < 2 * SMALL - 1;
         set_fact(s, (Fact){is_fixed(f, value) && node.size == f->pointer_size ? value : 0, 0, reg,
                            !is_small || names_literal});
     }

@@ -100,8 +100,9 @@ bool run_enters(Run *run, int64_t count) {
 static const Access *last_touching(const Run *run, const Accesses *accesses, uint64_t address,
                                    unsigned size) {
     *run->region->budget -= accesses->count / 32;
-    for (const Access *access = accesses->at + accesses->count;
-         accesses->count && access-- != accesses->at;)
+    if (!accesses->count)
+        return NULL;
+    for (const Access *access = accesses->at + accesses->count; access-- != accesses->at;)
         if (access->address < address + size && address < access->address + access->value.size)
             return access;
     return NULL;
