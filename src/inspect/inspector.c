@@ -57,7 +57,7 @@ static bool load_rules(Inspector *inspector, const char *const *rules, const cha
     g_autofree char *problem = NULL;
     if (yara_files->len)
         inspector->yara =
-            inspector->module->yara_compile((const char *const *)yara_files->pdata, &problem);
+            inspector->module->yara_compile((const char *const *)yara_files->pdata, sum, &problem);
     return !problem || error_set(error, "%s", problem);
 }
 

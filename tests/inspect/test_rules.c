@@ -86,6 +86,17 @@ static void bad_rules_are_refused_by_line(void **state) {
     }
 }
 
+static void names_of_any_script_give_ids_and_unknown_traits_are_counted(void **state) {
+    (void)state;
+    g_autoptr(GString) text = g_string_new(NULL);
+    add_rule(text, "Cafe\u0301 \u0414\u0430", "file", "format: elf");
+    add_rule(text, "misspelt", "function", "characteristic: nzxr");
+    put_file("more.yml", text->str);
+    json_auto_t *report = report_of("x86", PROFILE_STANDARD, "more.yml");
+    assert_true(has_finding(report, "rules/test/caf\u00e9-\u0434\u0430"));
+    assert_value(report, "rules/unsupported", "1");
+}
+
 static void note_match(void *matched, const Feature *feature) {
     *(bool *)matched |= feature->key.kind == FEATURE_REGEX;
 }
@@ -127,6 +138,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_feature_works_in_its_scope_on_each_processor),
         cmocka_unit_test(bad_rules_are_refused_by_line),
+        cmocka_unit_test(names_of_any_script_give_ids_and_unknown_traits_are_counted),
         cmocka_unit_test(clues_never_hide_a_match),
     };
     return cmocka_run_group_tests(tests, set_up, shell_leave);

@@ -63,6 +63,10 @@ static void every_format_tells_what_was_not_inspected(void **state) {
     }
     assert_shell(3, ASSAY "inspect one set/stump absent");
     assert_holds(shell_out, "; 2 not inspected in full\n");
+    assert_shell(0, "gzip <one >one.gz && " ASSAY "inspect one one.gz");
+    assert_holds(shell_out, "one.gz: an archive that was not opened");
+    assert_shell(0, ASSAY "inspect one.gz --format json >inspect.json");
+    assert_follows_schema("inspect");
 }
 
 static void a_slow_analyzer_costs_only_itself(void **state) {
@@ -82,6 +86,8 @@ static void a_slow_analyzer_costs_only_itself(void **state) {
     assert_string_equal(status_of(slow, "functions"), "completed");
     put_file("c.yar", "rule {");
     assert_refused("inspect one --yara c.yar", "c.yar:1: ");
+    put_file("c.yar", "// To do\n");
+    assert_refused("inspect one --yara c.yar", "c.yar: holds no rule");
 }
 
 // The first run is stopped in its third file. A mark in its journal shows what is reused.
@@ -101,6 +107,25 @@ static void a_run_can_be_resumed(void **state) {
                           "test ! -e again/out.partial && grep -o '\"profile\": \"[a-z]*' "
                           "again/out | cut -c13- | xargs");
     assert_string_equal(shell_out, "reused standard standard\n");
+}
+
+static char *digest_with(const char *included) {
+    put_file("inner.yar", included);
+    g_autoptr(Inspector) inspector =
+        inspector_new(PROFILE_STANDARD, NULL, (const char *[]){"outer.yar", NULL}, NULL);
+    assert_non_null(inspector);
+    return g_strdup(inspector->digest);
+}
+
+static void reports_are_reused_only_for_the_same_included_rules(void **state) {
+    (void)state;
+    static const char rule[] = "import \"pe\" rule a { strings: $a = \"word\" $b = /o[a-z]+ne/ "
+                               "$c = {01 02 ?? 04} condition: any of them or pe.is_dll() }";
+    put_file("outer.yar", "include \"inner.yar\"\n");
+    g_autofree char *first = digest_with(rule), *other = digest_with("rule a { condition: true }"),
+                    *again = digest_with(rule);
+    assert_string_not_equal(first, other);
+    assert_string_equal(first, again);
 }
 
 static void related_builds_are_grouped_and_indexed(void **state) {
@@ -149,6 +174,7 @@ int main(void) {
         cmocka_unit_test(every_format_tells_what_was_not_inspected),
         cmocka_unit_test(a_slow_analyzer_costs_only_itself),
         cmocka_unit_test(a_run_can_be_resumed),
+        cmocka_unit_test(reports_are_reused_only_for_the_same_included_rules),
         cmocka_unit_test(related_builds_are_grouped_and_indexed),
         cmocka_unit_test(diff_pairs_functions_with_or_without_names),
     };

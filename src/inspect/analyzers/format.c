@@ -98,7 +98,13 @@ static void list_sections(Inspection *in) {
 
 AnalyzerStatus inspect_format(Inspection *in) {
     if (in->layout.format == LAYOUT_UNKNOWN) {
+        static const char *const archives[] = {"zip", "gzip",  "xz",   "7z",      "rar",
+                                               "cab", "bzip2", "zstd", "archive", NULL};
         const char *content = inspect_content(inspect_bytes(in, 0, in->size));
+        if (content && g_strv_contains(archives, content)) {
+            json_object_set_new(inspect_object(in, "file"), "is_archive", json_true());
+            return inspect_because(in, ANALYZER_UNSUPPORTED, "it is an archive; unpack it first");
+        }
         return inspect_because(in, ANALYZER_UNSUPPORTED, "it is %s, not a PE, ELF or Mach-O file",
                                content    ? content
                                : in->size ? "other data"

@@ -30,7 +30,13 @@ static void add_file(YR_COMPILER *compiler, const char *path, char **problem) {
     fclose(file);
 }
 
-YaraRules *module_yara_compile(const char *const *paths, char **problem) {
+static size_t add_to_sum(const void *bytes, size_t size, size_t count, void *sum) {
+    g_checksum_update(sum, bytes, (gssize)(size * count));
+    return count;
+}
+
+YaraRules *module_yara_compile(const char *const *paths, GChecksum *sum, char **problem) {
+    const char *first = *paths;
     YR_COMPILER *compiler;
     YR_RULES *rules = NULL;
     if (yr_initialize() != ERROR_SUCCESS || yr_compiler_create(&compiler) != ERROR_SUCCESS) {
@@ -43,7 +49,14 @@ YaraRules *module_yara_compile(const char *const *paths, char **problem) {
     if (!*problem && yr_compiler_get_rules(compiler, &rules) != ERROR_SUCCESS)
         *problem = g_strdup("the YARA rules are too large");
     yr_compiler_destroy(compiler);
-    if (!rules)
+    if (rules && !rules->num_rules) {
+        *problem = g_strdup_printf("%s: holds no rule", first);
+        yr_rules_destroy(g_steal_pointer(&rules));
+    }
+    // The compiled form covers the files that these include, too.
+    if (rules)
+        yr_rules_save_stream(rules, &(YR_STREAM){sum, .write = add_to_sum});
+    else
         yr_finalize();
     return (YaraRules *)rules;
 }

@@ -81,7 +81,9 @@ static Colour colour_of(Severity severity) {
 static void print_title(const Output *output, const json_t *report) {
     static const char *const formats[][2] = {{"pe", "PE"}, {"elf", "ELF"}, {"macho", "Mach-O"}};
     const json_t *file = json_object_get(report, "file"), *risk = json_object_get(report, "risk");
-    const char *format = "not an executable", *kind = report_text(report, "headers", "kind");
+    const char *format =
+        get_flag(file, "is_archive") ? "an archive that was not opened" : "not an executable";
+    const char *kind = report_text(report, "headers", "kind");
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         format = field_is(file, "format", formats[i][0]) ? formats[i][1] : format;
     output_print(output, COLOUR_NAME, "%s", get_text(file, "path"));
@@ -221,11 +223,13 @@ static void print_texts(const Output *output, const json_t *list, const char *ti
 
 // One that only lacked another's result adds nothing.
 static void print_shortfalls(const Output *output, const json_t *report) {
-    bool lacks_support = false;
+    // In a list, the title already says that a file is no executable.
+    bool lacks_support =
+        output->is_many && field_is(json_object_get(report, "file"), "format", "unknown");
     JSON_EACH (analyzer, json_object_get(report, "analyzers")) {
         bool is_unsupported = field_is(analyzer, "status", "unsupported");
         bool is_cause = is_unsupported
-                            ? !lacks_support && !output->is_many
+                            ? !lacks_support
                             : inspect_fell_short(analyzer) &&
                                   !field_is(analyzer, "status", "dependency_unavailable");
         lacks_support |= is_unsupported;

@@ -184,11 +184,19 @@ static bool read_kind(const char *name, FeatureKey *key) {
     return false;
 }
 
-static bool is_managed(FeatureKey key) {
+// .NET's features, and any characteristic that is misspelt or newer than these.
+static bool is_unsupported(FeatureKey key) {
+    static const char *const traits[] = {"call $+5",       "calls from",
+                                         "calls to",       "cross section flow",
+                                         "embedded pe",    "forwarded export",
+                                         "fs access",      "gs access",
+                                         "indirect call",  "loop",
+                                         "nzxor",          "peb access",
+                                         "recursive call", "stack string",
+                                         "tight loop",     NULL};
     return key.kind == FEATURE_NEVER || (key.kind == FEATURE_API && strstr(key.text, "::")) ||
            (key.kind == FEATURE_FORMAT && g_str_equal(key.text, "dotnet")) ||
-           (key.kind == FEATURE_CHARACTERISTIC &&
-            (g_str_equal(key.text, "mixed mode") || g_str_equal(key.text, "unmanaged call")));
+           (key.kind == FEATURE_CHARACTERISTIC && !g_strv_contains(traits, key.text));
 }
 
 static bool read_feature(Parser *p, const yaml_node_t *node, const char *name, const char *value,
@@ -200,7 +208,7 @@ static bool read_feature(Parser *p, const yaml_node_t *node, const char *name, c
     FeatureKey key = {.text = text};
     if (!read_kind(name, &key))
         return refuse(p, node, "'%s' is no feature or statement of capa's rules", name);
-    if (is_managed(key)) {
+    if (is_unsupported(key)) {
         *term = never(p);
         return true;
     }
@@ -356,11 +364,14 @@ static void name_finding(Parser *p, Rule *rule) {
     const char *space = rule->namespace ? rule->namespace : "capability";
     FindingRule *finding = &rule->finding;
     finding->category = arena_printf(&p->set->arena, "%.*s", (int)strcspn(space, "/"), space);
-    char *id = arena_printf(&p->set->arena, "%s%s/%s", p->is_users ? "rules/" : "",
-                            finding->category, finding->title);
-    for (char *c = id + strlen(id) - strlen(finding->title); *c; c++)
-        *c = g_ascii_isalnum(*c) ? g_ascii_tolower(*c) : '-';
-    finding->id = id;
+    g_autofree char *title = g_utf8_normalize(finding->title, -1, G_NORMALIZE_NFKC);
+    g_autoptr(GString) id = g_string_new(NULL);
+    g_string_printf(id, "%s%s/", p->is_users ? "rules/" : "", finding->category);
+    for (const char *c = title; c && *c; c = g_utf8_next_char(c)) {
+        gunichar letter = g_utf8_get_char(c);
+        g_string_append_unichar(id, g_unichar_isalnum(letter) ? g_unichar_tolower(letter) : '-');
+    }
+    finding->id = kept(p, id->str);
 }
 
 static bool read_rule(Parser *p, const yaml_node_t *root) {
@@ -369,7 +380,7 @@ static bool read_rule(Parser *p, const yaml_node_t *root) {
     const char *name = scalar(field(p, meta, "name")),
                *severity = scalar(field(p, meta, "severity"));
     const char *scope = scalar(field(p, field(p, meta, "scopes"), "static"));
-    if (!name || !features || !scope)
+    if (!name || !*name || !features || !scope)
         return refuse(p, root, "a rule needs meta.name, meta.scopes.static and features");
     Rule *rule = ARENA_NEW(&p->set->arena, Rule, 1);
     const char *library = scalar(field(p, meta, "lib"));
