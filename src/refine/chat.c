@@ -42,6 +42,10 @@ static json_t *request_for(const Settings *s, Prompt prompt, uint32_t round) {
     json_object_set_new(options, "temperature", json_real(s->temperature));
     set_number(options, "seed", (s->seed + round) % INT32_MAX);
     set_number(options, s->api == API_OLLAMA ? "num_predict" : "max_tokens", s->output_length);
+    if (prompt.wants_json && s->api == API_OLLAMA)
+        set_text(request, "format", "json");
+    else if (prompt.wants_json)
+        json_object_set_new(request, "response_format", json_pack("{s:s}", "type", "json_object"));
     if (s->api == API_OLLAMA) {
         set_number(options, "num_ctx", s->context);
         // Ollama would otherwise drop the start of what does not fit, and say nothing.
@@ -152,7 +156,9 @@ static Reply post(const Chat *chat, HttpResult *last) {
     if (reply.text)
         return reply;
     json_auto_t *body = json_loadb(raw->str, raw->len, 0, NULL);
-    if (result.status == 400 && rename_limit(chat, body))
+    if (result.status == 400 &&
+        (rename_limit(chat, body) || (strstr(raw->str, "response_format") &&
+                                      !json_object_del(chat->request, "response_format"))))
         return post(chat, last);
     // JSON is written anew, since escapes could hide the key.
     g_autofree char *text =

@@ -5,6 +5,7 @@
 
 typedef struct {
     const char *system, *user;
+    bool wants_json; // a small model keeps to that only if the server makes it
 } Prompt;
 
 typedef enum {

@@ -59,7 +59,7 @@ Prompt prompt_for_code(const Settings *settings, const Subject *subject, const c
                            : subject->context ? ""
                                               : " as a C file that compiles, with its includes");
     return (Prompt){settings->prompt == PROMPT_SIMPLE ? simple_task : detailed_task,
-                    arena_printf(arena, "%s", out->str)};
+                    arena_printf(arena, "%s", out->str), false};
 }
 
 Prompt prompt_for_names(const Subject *subject, const char *callees, const char *names,
@@ -69,5 +69,5 @@ Prompt prompt_for_names(const Subject *subject, const char *callees, const char 
     g_string_append_printf(
         out, "Replace each ... with your own words:\n{\"comment\": \"...\", \"names\": {%s}}",
         names);
-    return (Prompt){names_task, arena_printf(arena, "%s", out->str)};
+    return (Prompt){names_task, arena_printf(arena, "%s", out->str), true};
 }

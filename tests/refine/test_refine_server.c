@@ -11,23 +11,25 @@ static void speaks_to_ollama(void **state) {
     put("s.yml", "temperature: 0.7\ncontext: 9000\noutput_length: 1\nmodel: other\n");
     assert_shell(0, "http_proxy=x://y " NAMES "-f next --settings s.yml --output-length 77");
     assert_holds(request(0, false), "{\"model\":\"m\",\"messages\":[{\"role\":\"system\"");
-    assert_holds(request(0, false),
-                 "\"stream\":false,\"options\":{\"temperature\":0.7,\"seed\":0,\"num_predict\":77,"
-                 "\"num_ctx\":9000},"
-                 "\"truncate\":false,\"shift\":false,\"path\":\"/api/chat\",\"key\":null}");
+    assert_holds(request(0, false), "\"stream\":false,\"options\":{\"temperature\":0.7,\"seed\":0,"
+                                    "\"num_predict\":77,\"num_ctx\":9000},"
+                                    "\"format\":\"json\",\"truncate\":false,\"shift\":false,"
+                                    "\"path\":\"/api/chat\",\"key\":null}");
     assert_holds(shell_out, "\"answer_tokens\": 3");
 }
 
 static void speaks_to_openai(void **state) {
     (void)state;
-    script("{'status': 400, 'body': {'error': {'message': 'Unsupported', 'param': 'max_tokens'}}}",
+    script("{'status': 400, 'body': {'error': 'no response_format here'}}",
+           "{'status': 400, 'body': {'error': {'message': 'Unsupported', 'param': 'max_tokens'}}}",
            FINE);
     assert_shell(0, "MY_KEY='" KEY "\n' " NAMES "-f next --api openai --key-variable MY_KEY");
     assert_holds(shell_out, "\"answer_tokens\": 3");
-    assert_holds(request(0, false),
+    assert_holds(request(0, false), "\"response_format\":{\"type\":\"json_object\"}");
+    assert_holds(request(1, false),
                  "\"max_tokens\":4096,\"path\":\"/v1/chat/completions\",\"key\":\"Bearer " KEY
                  "\"}");
-    assert_holds(request(1, false), "\"seed\":0,\"max_completion_tokens\":4096,");
+    assert_holds(request(2, false), "\"seed\":0,\"max_completion_tokens\":4096,");
     assert_shell(
         0,
         REFINE "sample.so --names-only /dev/null -f next --api openai --endpoint {endpoint}/x/v2/");
