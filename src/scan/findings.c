@@ -232,6 +232,14 @@ static void join_backends(Scan *scan) {
     scan->results.count = kept;
 }
 
+// Another finding's trace may pass through the line of a credential.
+static bool shows_secret(const Scan *scan, const Indices *secrets, const Place *place) {
+    VEC_EACH (index, *secrets)
+        if (is_same_line(main_place(&scan->results.at[*index]), place))
+            return true;
+    return false;
+}
+
 static void add_code(Scan *scan, GHashTable *files, Place *place, bool is_secret) {
     if (!place->line || is_secret) {
         place->code = is_secret ? NULL : place->code;
@@ -276,16 +284,21 @@ void results_finish(Scan *scan) {
         join_backends(scan);
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     Findings findings = {0};
+    Indices secrets = {0};
+    for (uint32_t i = 0; i < scan->results.count; i++)
+        if (scan->results.at[i].rule == RULE_CREDENTIAL)
+            VEC_PUSH(arena, secrets, i);
     VEC_EACH (result, scan->results) {
         Finding *finding = &result->finding;
+        bool is_secret = result->rule == RULE_CREDENTIAL;
         Place last = *main_place(result);
         last.note = finding->message;
         if (!result->fault || !result->fault->is_late)
             VEC_PUSH(arena, finding->trace, last);
         VEC_EACH (place, finding->locations)
-            add_code(scan, files, place, result->rule == RULE_CREDENTIAL);
+            add_code(scan, files, place, is_secret || shows_secret(scan, &secrets, place));
         VEC_EACH (place, finding->trace)
-            add_code(scan, files, place, result->rule == RULE_CREDENTIAL);
+            add_code(scan, files, place, is_secret || shows_secret(scan, &secrets, place));
         finding->fingerprint = fingerprint_of(result, arena);
         finding->details = result_details;
         finding->context = result;

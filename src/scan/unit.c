@@ -125,7 +125,7 @@ Entity *unit_entity(const Unit *unit, uint64_t address) {
     if (is_object && entity && offset <= entity->size + NEAR)
         return entity;
     Entity *next = entity ? entity + 1 : unit->entities.at;
-    if (is_object && next != unit->entities.at + unit->entities.count &&
+    if (is_object && next && next != unit->entities.at + unit->entities.count &&
         next->address - address <= NEAR)
         return next;
     return section && address - section->address == section->size ? section : NULL;

@@ -114,6 +114,14 @@ static void test_library_functions_of_posix_and_windows(void **state) {
     assert_holds(shell_out, "reaches the command of _wsystem");
 }
 
+static void test_no_finding_shows_the_line_of_a_secret(void **state) {
+    (void)state;
+    write_file("secret.c", "int f(void) { const char *password = \"Tr0ub4dor\"; return 1 / 0; }\n");
+    assert_shell(1, "$ASSAY scan secret.c");
+    assert_holds(shell_out, "2 findings");
+    assert_null(strstr(shell_out, "Tr0ub4dor"));
+}
+
 static void test_fingerprints_outlast_moved_lines(void **state) {
     (void)state;
     assert_shell(
@@ -164,6 +172,7 @@ int main(void) {
         cmocka_unit_test(test_no_spelling_of_an_option_writes_or_loads),
         cmocka_unit_test(test_containers_of_cpp),
         cmocka_unit_test(test_library_functions_of_posix_and_windows),
+        cmocka_unit_test(test_no_finding_shows_the_line_of_a_secret),
         cmocka_unit_test(test_fingerprints_outlast_moved_lines),
         cmocka_unit_test(test_cpp_and_other_processors),
         cmocka_unit_test(test_witnesses_replay),
