@@ -166,7 +166,8 @@ static void note_table_read(Machine *m, uint64_t address, unsigned size) {
     const Block *block = m->switching;
     uint64_t offset = address - block->table;
     m->hits_table |= offset < block->table_size;
-    if (m->hits_table || size != block->entry_size || offset + TABLE_REACH >= 2 * (uint64_t)TABLE_REACH)
+    if (m->hits_table || size != block->entry_size ||
+        offset + TABLE_REACH >= 2 * (uint64_t)TABLE_REACH)
         return;
     m->misses_table = true;
     // Unicorn aborts on some of what the jump would find. On Arm this may be a literal, though.

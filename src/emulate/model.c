@@ -39,7 +39,8 @@ static void run_model(Machine *m, const Routine *callee, const Model *model) {
 static void answer_constant(Machine *m, const Routine *callee) {
     uint64_t hash = callee->address;
     SPAN_EACH (place, m->plan->places, callee->signature.parameters)
-        hash = random_mix(hash) + frame_get(m, m->side, place, 0, MIN(m->plan->shapes.at[place->shape].size, 8));
+        hash = random_mix(hash) +
+               frame_get(m, m->side, place, 0, MIN(m->plan->shapes.at[place->shape].size, 8));
     machine_charge(m, 2);
     frame_answer(m, callee, call_key(random_mix(hash), 0));
 }

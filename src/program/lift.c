@@ -213,7 +213,8 @@ static void note_results(Lifting *l, IrRef first) {
     for (unsigned i = 0; i < analysis->first_extended; i++) {
         IrNode node = ir_node(l->f, i ? l->lifter.registers[analysis->results[i]] : first);
         if (l->lifter.read & register_bit(analysis->results[i]) && node.op == IR_RESULT)
-            l->body->sites.at[l->f->nodes[node.a].imm].used_results |= 1U << result_index(analysis, node.aux);
+            l->body->sites.at[l->f->nodes[node.a].imm].used_results |=
+                1U << result_index(analysis, node.aux);
     }
 }
 
