@@ -93,6 +93,10 @@ static uint16_t kept_bias(const IrFunc *f, Parts parts) {
     if (section ? section->kind == SECTION_THREAD && parts.base == section->address
                 : f->image && parts.base - f->image->thread_pointer <= NEAR_BIAS)
         return 0;
+    // An offset from a neighbour may overshoot the data, and be made good by the access.
+    const ImageSection *reached = f->image ? image_section(f->image, parts.offset) : NULL;
+    if (section && section->kind == SECTION_LOADER && reached && reached->kind == SECTION_DATA)
+        return 0;
     // Neither the program counter nor a page's start is the object that an offset leads to.
     if ((section && section->kind == SECTION_CODE && f->image->mode_bit) ||
         (f->image && f->image->machine == MACHINE_ARM64 && parts.base % PAGE == 0))

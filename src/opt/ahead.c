@@ -5,8 +5,22 @@
 
 enum { LARGEST_STEP = 256 };
 
-// Nothing shows where the object at a place begins, so any may be early.
+// What a phi starts as, if it has one start and only goes up by a constant from there; else 0.
+static IrRef start_of(const IrFunc *f, IrRef phi) {
+    if (ir_op(f, phi) != IR_PHI || f->nodes[phi].c != 2)
+        return 0;
+    bool first_repeats = f->blocks.at[f->nodes[phi].imm].predecessors.at[0] >= f->nodes[phi].imm;
+    IrPlace next = ir_place(f, ir_list(f, phi)[!first_repeats]);
+    IrRef start = ir_list(f, phi)[first_repeats];
+    bool is_outer = ir_op(f, start) != IR_PHI || f->nodes[start].imm < f->nodes[phi].imm;
+    return next.base == phi && next.offset > 0 && is_outer ? start : 0;
+}
+
+// Nothing shows where the object at a place begins, so any may be early. An outer loop's pointer to
+// each row is as early as its own start.
 static bool starts_early(const IrFunc *f, IrRef start, int64_t step) {
+    while (start_of(f, start))
+        start = start_of(f, start);
     const IrNode *node = &f->nodes[start];
     IrOp base = node->op == IR_ADD ? ir_op(f, node->a) : node->op;
     return base == IR_FRAME || base == IR_ADDR || ir_place(f, start).offset == -step;
@@ -37,8 +51,7 @@ static void move_ahead(IrFunc *f, IrRef phi, int64_t step) {
     f->site = f->sites[phi];
     IrRef ahead = ir_phi(f, header, ir_size(f, phi));
     for (uint32_t i = 0; i < f->nodes[phi].c; i++) {
-        bool repeats = f->blocks.at[header].predecessors.at[i] >= header;
-        IrRef input = ir_binary_const(f, IR_ADD, repeats ? ahead : ir_list(f, phi)[i], step);
+        IrRef input = ir_binary_const(f, IR_ADD, ir_list(f, phi)[i], step);
         ir_list(f, ahead)[i] = input;
     }
     ir_replace(f, phi, ir_binary_const(f, IR_SUB, ahead, step));
@@ -54,8 +67,10 @@ IrFunc *opt_move_ahead(IrFunc *f) {
     VEC_EACH (block, f->blocks)
         VEC_EACH (phi, block->phis) {
             int64_t step = ir_op(f, *phi) == IR_PHI ? early_step(f, *phi, accessed) : 0;
-            if (step) {
-                VEC_PUSH(f->arena, phis, *phi);
+            for (IrRef ref = *phi; step && !accessed[ref] && (ref == *phi || start_of(f, ref));
+                 ref = start_of(f, ref)) {
+                accessed[ref] = true; // so that it moves once
+                VEC_PUSH(f->arena, phis, ref);
                 VEC_PUSH(f->arena, steps, step);
             }
         }

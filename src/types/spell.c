@@ -47,9 +47,9 @@ static void separate(GString *out) {
         g_string_append_c(out, ' ');
 }
 
-void type_print_call(GString *out, const Type *type) {
-    TypeCall call = type->call;
-    if (!is_derived(type) || (!call.registers && !call.pops))
+void type_print_call(GString *out, const Type *function) {
+    TypeCall call = function->call;
+    if (!is_derived(function) || (!call.registers && !call.pops))
         return;
     if (out->len)
         separate(out);

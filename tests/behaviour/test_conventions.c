@@ -24,6 +24,7 @@ static void check_emulated(const char *system, const char *emulator) {
         {"traps", "%s-gcc -O2 -fstack-protector-strong"},
         {"frames", "%s-gcc -Os"},
         {"allocations", "%s-gcc -O1"},
+        {"rows", "%s-gcc -O1"},
         {"threads", "%s-gcc -O2"},
     };
     for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -109,10 +110,20 @@ static void a_page_stays_with_its_offset(void **state) {
                     "$ASSAY decompile p.so | grep 'return [^-]*-[^-]*;'");
 }
 
+// This program indexes its last table from an address in the unwind data beyond it.
+static void a_base_may_overshoot_the_data(void **state) {
+    (void)state;
+    assert_shell(0, "csmith --seed 2001 > random.c && "
+                    "aarch64-linux-gnu-gcc -O1 -w -s -I/usr/include/csmith random.c -o p && "
+                    "$ASSAY decompile p | grep -F 'g_4487[i].f0'");
+    assert_null(strstr(shell_out, "&g_data"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_aarch64),
         cmocka_unit_test(a_page_stays_with_its_offset),
+        cmocka_unit_test(a_base_may_overshoot_the_data),
         cmocka_unit_test(on_arm),
         cmocka_unit_test(on_x86),
         cmocka_unit_test(a_float_passes_from_one_unknown_function_to_the_next),
