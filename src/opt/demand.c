@@ -70,8 +70,8 @@ bool demand_add(Demand *demand, IrRef ref, uint64_t bits) {
 static void add_operands(Demand *demand, IrRef ref, bool across_calls) {
     const IrNode *node = &demand->f->nodes[ref];
     uint32_t count = ir_operand_count(node);
-    if (!across_calls && (node->op == IR_CALL || node->op == IR_RETURN ||
-                          (node->op == IR_STORE && node->aux == STORE_OPTIONAL)))
+    if (!across_calls &&
+        (node->op == IR_CALL || node->op == IR_RETURN || (node->op == IR_STORE && node->aux)))
         count = node->op != IR_RETURN;
     for (uint32_t i = 0; i < count; i++)
         demand_add(demand, ir_operand(demand->f, node, i), UINT64_MAX);

@@ -47,10 +47,11 @@ typedef struct {
 } Demand;
 
 // Starts from the effects and exits. Unless `across_calls`, it leaves out the lists of calls and
-// returns, and the values of stores with STORE_OPTIONAL, for the caller to add.
+// returns, and the values of stores with an aux, for the caller to add.
 Demand demand_new(Arena *arena, const IrFunc *f, bool across_calls);
 // Returns whether any of the bits are new.
 bool demand_add(Demand *demand, IrRef ref, uint64_t bits);
 
 // The aux of a push, which may only be there to align the stack, and of a pop that only frees it.
-enum { STORE_OPTIONAL = 1, LOAD_FREES = 1 };
+// And that of a store which matters only if its loads do.
+enum { STORE_OPTIONAL = 1, LOAD_FREES = 1, STORE_SPILLS = 2 };

@@ -85,6 +85,10 @@ typedef struct {
     uint32_t parameter, callee, argument;
 } Handover;
 
+typedef struct {
+    IrRef value, load; // as lifted
+} Spill;
+
 typedef struct KnownBody KnownBody;
 
 typedef struct {
@@ -107,7 +111,8 @@ typedef struct {
     VEC(uint8_t) stack_sizes; // by word of the stack arguments: 10 starts a long double
     bool stack_open;          // their address is taken, so there may be more
     bool has_frame_pointer;
-    int64_t outgoing; // bytes at the bottom of the frame that only hold arguments of calls
+    VEC(Spill) spills; // of the upper halves of vector registers
+    int64_t outgoing;  // bytes at the bottom of the frame that only hold arguments of calls
 
     bool is_funclet;
     // By integer argument register: 1 + the register of its parent's that it stands for, or 0.
@@ -252,3 +257,7 @@ void analysis_note_spans(Body *body, const IrFunc *f, const Span *spans, Arena *
 void analysis_spread_spans(Analysis *analysis);
 // Whether knowing what the callees do with pointers may free some of the frame.
 bool analysis_may_free_frame(const Analysis *analysis, const Body *body);
+
+// spills.c. `pointers` are the FRAME nodes that are used as values.
+void analysis_find_spills(const Analysis *analysis, Body *body, IrFunc *f, const IrRefs *pointers,
+                          Arena *arena);

@@ -127,6 +127,8 @@ void solver_propagate(Solver *solver) {
         uint32_t function = solver->queue.at[--solver->queue.count];
         const Body *body = body_of(solver, function);
         solver->facts[function].queued = false;
+        VEC_EACH (spill, body->spills)
+            solver_demand(solver, function, spill->value, body->demand.bits[spill->load] ? 8 : 0);
         // A variadic function saves whole vector registers, whatever they hold.
         unsigned count =
             body->variadic && body->named_floats >= 0 && analysis->convention->passes_vectors

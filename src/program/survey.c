@@ -428,4 +428,5 @@ void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *are
     find_passed_words(&s);
     find_outgoing(&s);
     find_stack_parameters(&s);
+    analysis_find_spills(analysis, body, f, &s.pointers, arena);
 }

@@ -104,6 +104,14 @@ static void a_float_passes_from_one_unknown_function_to_the_next(void **state) {
                      "out\\(.*in\\)\\(");
 }
 
+static void a_float_that_is_spilled_whole_is_no_vector(void **state) {
+    (void)state;
+    assert_prototype("x86_64-linux-gnu",
+                     "double sqrt(double); double f(double x, double y) "
+                     "{ return sqrt(x * x + y * y) + __builtin_fabs(x - y); }",
+                     "^double f\\(double \\w+, double \\w+\\)$");
+}
+
 static void a_page_stays_with_its_offset(void **state) {
     (void)state;
     assert_shell(0, "aarch64-linux-gnu-gcc -shared -s $TESTS/behaviour/programs/page.s -o p.so && "
@@ -124,6 +132,7 @@ int main(void) {
         cmocka_unit_test(on_aarch64),
         cmocka_unit_test(a_page_stays_with_its_offset),
         cmocka_unit_test(a_base_may_overshoot_the_data),
+        cmocka_unit_test(a_float_that_is_spilled_whole_is_no_vector),
         cmocka_unit_test(on_arm),
         cmocka_unit_test(on_x86),
         cmocka_unit_test(a_float_passes_from_one_unknown_function_to_the_next),
