@@ -43,7 +43,8 @@ void solver_demand_result(Solver *solver, uint32_t function, unsigned index, uns
                           bool guessed) {
     const Body *body = body_of(solver, function);
     Facts *facts = &solver->facts[function];
-    if ((facts->lacks_float && index >= solver->analysis->first_float) ||
+    if (!size || (!guessed && solver_lacks_upper_result(solver, function, index)) ||
+        (facts->lacks_float && index >= solver->analysis->first_float) ||
         !grow(&facts->results[index], &facts->used_results[index], size, guessed))
         return;
     VEC_EACH (site, body->sites)
@@ -69,7 +70,8 @@ static void demand_parameter(Solver *solver, uint32_t function, unsigned index, 
     if (solver->analysis->convention->shares_positions && index - solver->ints < solver->floats &&
         facts->used_parameters[index - solver->ints])
         return;
-    if (facts->undeclared >> index & 1 ||
+    if (!size || facts->undeclared >> index & 1 ||
+        (!guessed && solver_lacks_upper_argument(solver, function, index)) ||
         !grow(&facts->parameters[index], &facts->used_parameters[index], size, guessed))
         return;
     VEC_EACH (caller, facts->callers) {

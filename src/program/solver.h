@@ -27,6 +27,7 @@ typedef struct {
     Counts offered;
     // A bit for each argument register that the library's declaration of it rules out.
     uint32_t undeclared;
+    uint16_t halves_seen, halves_lost; // for halves.c
     // The sizes that are demanded so far.
     uint8_t parameters[MOST_ARGUMENT_REGISTERS], results[MOST_RESULT_REGISTERS];
     // The same, leaving out guesses.
@@ -84,6 +85,10 @@ void solver_choose_call(const Solver *solver, Prototype *prototype, unsigned pop
 void solver_declare(const Solver *solver, Site *site);
 void solver_seed_calls(Solver *solver, uint32_t function);
 void solver_finish_sites(const Solver *solver, Body *body);
+
+// halves.c: whether the register is the upper half of a vector one, and evidently holds nothing.
+bool solver_lacks_upper_result(Solver *solver, uint32_t function, unsigned index);
+bool solver_lacks_upper_argument(Solver *solver, uint32_t function, unsigned index);
 
 // unseen.c
 void solver_survey_unseen(Solver *solver, const Indices *functions);
