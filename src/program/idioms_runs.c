@@ -187,7 +187,11 @@ static bool can_join(const Window *w, const Run *run, uint32_t last) {
         last_load = MAX(last_load, write->loaded_at);
         first_store = MIN(first_store, write->position);
     }
-    if (copies && last_load >= first_store && !run->is_disjoint &&
+    // Within one object, a chain of assignments can look like a struct's.
+    IrPlace from = run->first->from;
+    bool overlaps = from.space == run->to.place.space && from.base == run->to.place.base &&
+                    (uint64_t)from.offset + run->to.size - 1 < 2 * (uint64_t)run->to.size - 1;
+    if (copies && last_load >= first_store && (!run->is_disjoint || overlaps) &&
         !apart(w->body, f, run->to, source_of(run->first, run->to)))
         return false;
     for (uint32_t i = first_load; i < last; i++)

@@ -150,7 +150,17 @@ APART int checked_as_filled(int x) {
     return sum_of_kept(COUNT(settings));
 }
 
+// Unoptimised, this looks like the copy of a struct onto its own second half.
+APART long handed_down(long x) {
+    long chain[3] = {0, 0, x};
+    (void)HIDE(&chain[0]);
+    chain[1] = chain[2];
+    chain[0] = chain[1];
+    return HIDE(&chain[0])[0];
+}
+
 int main(void) {
+    printf("%ld\n", handed_down(HIDE(7)));
     printf("%d\n", checked_as_filled(HIDE(1)));
     char text[12] = "abcd";
     printf("%d\n", carried_loads(text + HIDE(0), text + 6));
