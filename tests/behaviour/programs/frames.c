@@ -153,10 +153,10 @@ APART int checked_as_filled(int x) {
 // Unoptimised, this looks like the copy of a struct onto its own second half.
 APART long handed_down(long x) {
     long chain[3] = {0, 0, x};
-    (void)HIDE(&chain[0]);
+    keep((int *)chain);
     chain[1] = chain[2];
     chain[0] = chain[1];
-    return HIDE(&chain[0])[0];
+    return chain[0];
 }
 
 int main(void) {
