@@ -7,11 +7,12 @@ static Span no_span(const void *context, const IrFunc *f, IrRef call, uint32_t a
     return (Span){0};
 }
 
-// Whether only phis and choices use it, as they do a scratch register that some paths leave unset.
+// Whether it is only merged with other values, as a scratch register is that some paths leave unset
+// or set only in part.
 static bool is_only_merged(const IrFunc *f, IrRef chain) {
     for (IrRef ref = chain + 1; ref < f->count; ref++) {
         const IrNode *node = &f->nodes[ref];
-        for (uint32_t i = 0;
+        for (uint32_t i = node->op == IR_INSERT;
              node->op != IR_PHI && node->op != IR_SELECT && i < ir_operand_count(node); i++)
             if (ir_operand(f, node, i) == chain)
                 return false;
