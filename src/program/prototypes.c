@@ -99,12 +99,6 @@ static void seed_results(Solver *solver, uint32_t function, bool open) {
             solver_demand_result(solver, function, i, facts->yields[i], true);
 }
 
-static unsigned count_used(const uint8_t *sizes, unsigned count) {
-    while (count && !sizes[count - 1])
-        count--;
-    return count;
-}
-
 void solver_choose_call(const Solver *solver, Prototype *prototype, unsigned pops, uint32_t words) {
     Locations *parameters = &prototype->parameters;
     const Convention *convention = solver->analysis->convention;
@@ -153,7 +147,7 @@ static void place_main(const Solver *solver, uint32_t function, Placer *placer) 
     uint8_t word = solver->analysis->word, sizes[] = {4, word, word};
     bool stacked = solver->analysis->convention->registers_optional;
     unsigned count =
-        stacked ? body->stack_sizes.count : count_used(facts->parameters, solver->ints);
+        stacked ? body->stack_sizes.count : count_used(facts->parameters, 0, solver->ints);
     count = count ? CLAMP(count, 2, 3) : 0;
     for (unsigned i = 0; !stacked && i < count; i++)
         place_register(placer, false, sizes[i]);
@@ -183,8 +177,8 @@ static void place_registers(const Solver *solver, uint32_t function, Placer *pla
     const Body *body = body_of(solver, function);
     const Facts *facts = &solver->facts[function];
     const uint8_t *sizes = facts->parameters;
-    Counts counts = {count_used(sizes, solver->ints),
-                     count_used(sizes + solver->ints, solver->floats)};
+    Counts counts = {count_used(sizes, 0, solver->ints),
+                     count_used(sizes + solver->ints, 0, solver->floats)};
     for (unsigned i = counts.floats; i < solver->floats; i++)
         counts.floats = is_quad(solver, facts, i) ? i + 1 : counts.floats;
     if (body->variadic) {

@@ -1,12 +1,6 @@
 // Makes one C result from the sizes that are wanted of the result registers.
 #include "program/solver.h"
 
-static unsigned count_used(const uint8_t *sizes, unsigned first, unsigned end) {
-    while (end > first && !sizes[end - 1])
-        end--;
-    return end - first;
-}
-
 static void add(const Solver *solver, Prototype *prototype, unsigned index, unsigned size,
                 bool is_pair) {
     Analysis *analysis = solver->analysis;

@@ -65,6 +65,13 @@ static inline Body *body_of(const Solver *solver, uint32_t function) {
     return &solver->analysis->bodies[function];
 }
 
+// How many of the registers from `first` to `end` it takes to reach the last that has a size.
+static inline unsigned count_used(const uint8_t *sizes, unsigned first, unsigned end) {
+    while (end > first && !sizes[end - 1])
+        end--;
+    return end - first;
+}
+
 // Whether the result register holds a later member of what the one before it starts.
 static inline bool solver_follows_result(const Solver *solver, unsigned index) {
     return index && index != solver->analysis->first_float &&
