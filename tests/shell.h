@@ -33,7 +33,7 @@ G_GNUC_PRINTF(1, 2) static inline int shell(const char *format, ...) {
     do {                                                                                           \
         int status_ = shell(__VA_ARGS__);                                                          \
         if (status_ != (status))                                                                   \
-            fail_msg("exit status %d: %.2000s%.2000s", status_, shell_out, shell_err);             \
+            fail_msg("exit status %d: %.2000s%.2000s", status_, shell_err, shell_out);             \
     } while (0)
 
 #define assert_holds(text, part)                                                                   \
