@@ -58,12 +58,10 @@ AssayDecompiledFunction assay_decompilation_function(const AssayDecompilation *r
 // `colour` marks text with a terminal's escape codes. Release it with free().
 char *assay_decompilation_text(AssayDecompilation *result, AssayFormat format, bool colour);
 
-// `name` is a plain file name that does not depend on the binary. Returns false to stop.
-typedef bool AssayFileWriter(void *context, const char *name, const char *text);
-// Gives `write` a header, sources and, last, a Makefile that builds them. The decompilation must be
-// of a whole file. Returns false if `write` stopped it.
-bool assay_decompilation_project(const AssayDecompilation *result, AssayFileWriter *write,
-                                 void *context);
+// Writes a header, sources and a Makefile that builds them, all or none, in a new or empty folder.
+// The decompilation must be of a whole file.
+AssayStatus assay_decompilation_project(const AssayDecompilation *result, const char *folder,
+                                        AssayError *error);
 
 // The time spent so far in each stage, in order, ending with a NULL name.
 const AssayStageTime *assay_decompilation_times(const AssayDecompilation *result);

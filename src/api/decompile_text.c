@@ -2,6 +2,7 @@
 #include "api/decompilation.h"
 
 #include "api/verification.h"
+#include "base/disk.h"
 #include "decompile/project.h"
 #include "report/colour.h"
 #include "report/escape.h"
@@ -123,16 +124,24 @@ char *assay_decompilation_text(AssayDecompilation *result, AssayFormat format, b
 }
 
 typedef struct {
-    AssayFileWriter *write;
-    void *context;
+    const char *folder;
+    GError **error;
 } Writer;
 
-static bool pass_file(void *context, const char *name, const GString *text) {
+static bool write_file(void *context, const char *name, const GString *text) {
     const Writer *writer = context;
-    return writer->write(writer->context, name, text->str);
+    g_autofree char *path = g_build_filename(writer->folder, name, NULL);
+    return disk_write(path, text->str, text->len, 0666, writer->error);
 }
 
-bool assay_decompilation_project(const AssayDecompilation *result, AssayFileWriter *write,
-                                 void *context) {
-    return project_write(result->decompilation, pass_file, &(Writer){write, context});
+static bool write_project(void *decompilation, const char *folder, GError **error) {
+    return project_write(decompilation, write_file, &(Writer){folder, error});
+}
+
+AssayStatus assay_decompilation_project(const AssayDecompilation *result, const char *folder,
+                                        AssayError *error) {
+    GError *cause = NULL;
+    return disk_write_folder(folder, write_project, result->decompilation, &cause)
+               ? ASSAY_OK
+               : api_fail_with(error, cause);
 }

@@ -1,4 +1,5 @@
 #include "api/api.h"
+#include "base/text.h"
 #include "image/macho.h"
 #include "program/discover/raw.h"
 #include "program/listing.h"
@@ -16,11 +17,9 @@ static AssayStatus read_signatures(AssayFile *file, const AssayOpenOptions *opti
         return ASSAY_ERROR;
     file->signatures.machine_name = arch_for(file->image)->name;
     for (; *paths; paths++) {
-        g_autofree char *bytes = NULL;
         GError *cause = NULL;
-        size_t size;
-        if (!g_file_get_contents(*paths, &bytes, &size, &cause) ||
-            !signatures_parse(&file->signatures, *paths, bytes, size, &cause))
+        g_autofree char *text = text_read(*paths, TEXT_LARGEST, &cause);
+        if (!text || !signatures_parse(&file->signatures, *paths, text, strlen(text), &cause))
             return api_fail_with(error, cause);
     }
     return ASSAY_OK;

@@ -1,22 +1,23 @@
 #include "assay/notes.h"
 
 #include "api/api.h"
+#include "base/text.h"
 #include "program/known/known.h"
 
 typedef bool Parse(Known *known, const char *path, const char *bytes, size_t size, GError **error);
 
 static AssayStatus add(AssayFile *file, const char *path, Parse *parse, AssayError *error) {
-    g_autofree char *bytes = NULL;
-    GError *cause = NULL;
-    size_t size;
     if (api_need_code(file, error))
         return ASSAY_ERROR;
-    if (!g_file_get_contents(path, &bytes, &size, &cause))
+    GError *cause = NULL;
+    g_autofree char *text = text_read(path, TEXT_LARGEST, &cause);
+    if (!text)
         return api_fail_with(error, cause);
     api_program(file);
     known_start(file->program, true);
-    return parse(file->program->known, path, bytes, size, &cause) ? ASSAY_OK
-                                                                  : api_fail_with(error, cause);
+    return parse(file->program->known, path, text, strlen(text), &cause)
+               ? ASSAY_OK
+               : api_fail_with(error, cause);
 }
 
 AssayStatus assay_add_types(AssayFile *file, const char *path, AssayError *error) {

@@ -2,9 +2,10 @@
 #include "assay/refine.h"
 
 #include "api/decompilation.h"
+#include "base/text.h"
 #include "refine/refine.h"
 
-enum { SCHEMA_VERSION = 1, LARGEST_FROM = 1 << 20 };
+enum { SCHEMA_VERSION = 1, LARGEST_FROM = 1 << 20, LARGEST_SETTINGS = 1 << 14 };
 
 struct AssayRefineSettings {
     Settings all;
@@ -44,11 +45,9 @@ AssayStatus assay_refine_set(AssayRefineSettings *settings, const char *name, co
 
 AssayStatus assay_refine_settings_read(AssayRefineSettings *settings, const char *path,
                                        AssayError *error) {
-    g_autofree char *text = NULL;
     GError *cause = NULL;
-    size_t size;
-    return g_file_get_contents(path, &text, &size, &cause) &&
-                   settings_parse(&settings->all, path, text, size, &cause)
+    g_autofree char *text = text_read(path, LARGEST_SETTINGS, &cause);
+    return text && settings_parse(&settings->all, path, text, strlen(text), &cause)
                ? ASSAY_OK
                : api_fail_with(error, cause);
 }
@@ -56,17 +55,14 @@ AssayStatus assay_refine_settings_read(AssayRefineSettings *settings, const char
 static AssayStatus read_from(const AssayRefineOptions *options, char **text, AssayError *error) {
     if (options->selection.count != 1 || options->names_only)
         return api_fail(error, "--from needs one --function, and does not go with --names-only");
-    g_autofree char *bytes = NULL;
     GError *cause = NULL;
-    size_t size;
-    if (!g_file_get_contents(options->from, &bytes, &size, &cause))
+    g_autofree char *bytes = text_read(options->from, LARGEST_FROM, &cause);
+    if (!bytes)
         return api_fail_with(error, cause);
-    if (!size || size > LARGEST_FROM || strlen(bytes) != size)
-        return api_fail(error, "%s: is not one function's C; give up to 1 MB of UTF-8 text",
-                        options->from);
-    g_autofree char *valid =
-        g_utf8_make_valid(bytes + (g_str_has_prefix(bytes, "\xef\xbb\xbf") ? 3 : 0), -1);
-    g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", valid, G_REGEX_RAW, 0);
+    if (!*bytes)
+        return api_fail(error, "%s: is empty; give one function's C", options->from);
+    g_autofree char *valid = g_utf8_make_valid(bytes, -1);
+    g_auto(GStrv) lines = g_strsplit(valid, "\n", -1);
     for (char **line = lines; *line; line++)
         g_strchomp(*line);
     *text = g_strchomp(g_strjoinv("\n", lines));

@@ -1,27 +1,16 @@
 #include "bench/json.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include "base/disk.h"
+#include "base/text.h"
 
 enum { PRECISION = JSON_REAL_PRECISION(9) };
 
-// Windows editors start a UTF-8 file with a byte-order mark.
-static const char *past_mark(const char *text) {
-    return g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
-}
-
 json_t *document_read(const char *path, GError **error) {
-    g_autofree char *text = NULL;
-    gsize size;
-    if (!g_file_get_contents(path, &text, &size, error))
+    g_autofree char *text = text_read(path, TEXT_LARGEST_DATA, error);
+    if (!text)
         return NULL;
-    if (strlen(text) != size) {
-        error_set(error, "%s: not UTF-8 text; save it as UTF-8", path);
-        return NULL;
-    }
     json_error_t fault;
-    json_t *document = json_loads(past_mark(text), JSON_REJECT_DUPLICATES, &fault);
+    json_t *document = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
     if (!document)
         error_set(error, "%s:%d:%d: not JSON: %s", path, fault.line, fault.column, fault.text);
     return document;
@@ -40,18 +29,19 @@ void json_append_to(GString *out, const json_t *value, size_t flags) {
 bool document_write(const char *path, const json_t *document, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
     json_append_to(text, document, JSON_INDENT(2));
-    return g_file_set_contents(path, text->str, (gssize)text->len, error);
+    return disk_write(path, text->str, text->len, 0666, error);
 }
 
 json_t *lines_read(const char *path, bool torn, GError **error) {
     g_autofree char *text = NULL;
-    gsize size;
-    if (!g_file_get_contents(path, &text, &size, error))
+    // A machine that stops may leave zeros at the end, which no text has.
+    if (torn ? !g_file_get_contents(path, &text, NULL, error)
+             : !(text = text_read(path, TEXT_LARGEST_DATA, error)))
         return NULL;
     json_auto_t *array = json_array();
-    const char *stop = text + size;
+    const char *stop = text + strlen(text);
     int number = 1;
-    for (const char *line = past_mark(text), *end; line < stop; line = end + 1, number++) {
+    for (const char *line = text, *end; line < stop; line = end + 1, number++) {
         end = memchr(line, '\n', (size_t)(stop - line));
         if (!end && torn)
             break;
@@ -75,23 +65,13 @@ bool lines_write(const char *path, const json_t *array, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
     JSON_EACH (item, array)
         json_append_to(text, item, JSON_COMPACT);
-    return g_file_set_contents(path, text->str, (gssize)text->len, error);
+    return disk_write(path, text->str, text->len, 0666, error);
 }
 
 bool line_append(const char *path, const json_t *value, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
     json_append_to(text, value, JSON_COMPACT);
-    return text_append(path, text->str, error);
-}
-
-// One write to a file opened for appending, so that lines of other threads and runs do not mix.
-bool text_append(const char *path, const char *text, GError **error) {
-    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    bool written = file >= 0 && write(file, text, strlen(text)) == (ssize_t)strlen(text);
-    int cause = errno;
-    if (file >= 0)
-        close(file);
-    return written || error_set(error, "%s: cannot write: %s", path, g_strerror(cause));
+    return disk_append(path, text->str, error);
 }
 
 void words_add(Arena *arena, Words *words, const char *const *list) {

@@ -11,7 +11,6 @@ bool document_write(const char *path, const json_t *document, GError **error);
 json_t *lines_read(const char *path, bool torn, GError **error);
 bool lines_write(const char *path, const json_t *array, GError **error);
 bool line_append(const char *path, const json_t *value, GError **error);
-bool text_append(const char *path, const char *text, GError **error);
 void json_append_to(GString *out, const json_t *value, size_t flags);
 
 // Command lines and lists of names.

@@ -1,5 +1,6 @@
 #include "bench/run.h"
 
+#include "base/disk.h"
 #include "base/pool.h"
 #include "bench/inspect/suite.h"
 #include "bench/job.h"
@@ -167,7 +168,7 @@ static void run_unit(void *context, uint32_t index, Arena *scratch, unsigned wor
     take_record(run, index, record);
     GError *fault = NULL;
     if (!corpus_is_private(bench->manifest.root) &&
-        !text_append(arena_printf(scratch, "%s/records.jsonl", run->folder), run->lines[index],
+        !disk_append(arena_printf(scratch, "%s/records.jsonl", run->folder), run->lines[index],
                      &fault))
         store_fail(&bench->store, fault);
     if (bench->options->progress)

@@ -1,35 +1,24 @@
 #include "bench/store.h"
 
+#include "base/disk.h"
+
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <unistd.h>
 
 bool file_write(const char *path, const void *data, size_t size, int mode, GError **error) {
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0777);
-    return g_file_set_contents_full(
-        path, data, (gssize)size,
-        G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode, error);
-}
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED) {
-    remove(path);
-    return 0;
-}
-
-void folder_remove(const char *path) {
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    return disk_write(path, data, size, mode, error);
 }
 
 bool store_open(Store *store, const char *folder, GError **error) {
     if (folder && g_mkdir_with_parents(folder, 0777) != 0)
         return error_set(error, "%s: cannot make the cache: %s; choose another with --cache",
                          folder, g_strerror(errno));
-    store->scratch = g_dir_make_tmp("assay-bench-XXXXXX", error);
-    if (!store->scratch)
+    if (!scratch_open(&store->temporary, NULL, error))
         return false;
+    store->scratch = store->temporary.path;
     store->folder = g_canonicalize_filename(folder ? folder : store->scratch, NULL);
     store->remembers = folder;
     store->programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -39,8 +28,7 @@ bool store_open(Store *store, const char *folder, GError **error) {
 void store_close(Store *store) {
     if (!store->scratch)
         return;
-    folder_remove(store->scratch);
-    g_free(store->scratch);
+    scratch_close(&store->temporary);
     g_free(store->folder);
     g_hash_table_destroy(store->programs);
     g_clear_error(&store->fault);

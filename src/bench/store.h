@@ -2,12 +2,14 @@
 // Any number of threads and runs may share one store.
 #pragma once
 
+#include "base/scratch.h"
 #include "bench/json.h"
 
 typedef struct {
     char *folder;
-    char *scratch;  // this run's own, removed when the store closes
-    bool remembers; // false with the cache off
+    Scratch temporary;
+    const char *scratch; // its path: this run's own, removed when the store closes
+    bool remembers;      // false with the cache off
     GMutex lock;
     GHashTable *programs; // a command's name to the digest of its file
     GError *fault;        // the first failure of the evaluator itself, which ends the run
@@ -42,4 +44,3 @@ void store_remember(Store *store, Arena *arena, const char *key, const json_t *r
 
 // Writes a file whole, making its folders.
 bool file_write(const char *path, const void *data, size_t size, int mode, GError **error);
-void folder_remove(const char *path);

@@ -1,6 +1,7 @@
 // The options that commands share.
 #include "cli/cli.h"
 
+#include "assay/disk.h"
 #include "assay/notes.h"
 
 #include <sys/stat.h>
@@ -146,14 +147,10 @@ static AssayStatus read_base(const char *text, AssayOpenOptions *options) {
 // line that starts with #, so the output of `nm` or `assay functions` will do.
 static AssayStatus read_addresses(const char *path, GPtrArray *functions) {
     g_autofree char *text = NULL;
-    g_autoptr(GError) error = NULL;
-    size_t size;
-    if (!g_file_get_contents(path, &text, &size, &error))
-        return cli_fail("%s", error->message);
-    if (memchr(text, 0, size))
-        return cli_fail("%s: is binary or UTF-16; save it as UTF-8, one address a line", path);
-    const char *start = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
-    g_auto(GStrv) lines = g_strsplit(start, strchr(start, '\n') ? "\n" : "\r", -1);
+    AssayError error;
+    if (assay_read_text(path, &text, &error))
+        return cli_fail("%s", error.message);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     unsigned before = functions->len;
     for (unsigned i = 0; lines[i]; i++) {
         char *word = g_strstrip(lines[i]);

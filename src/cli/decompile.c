@@ -1,8 +1,6 @@
 // assay decompile
 #include "cli/verify.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <inttypes.h>
 #include <sys/resource.h>
 
@@ -31,29 +29,6 @@ static AssayStatus check_project(const char *folder, const CliArguments *argumen
     if (contents ? g_dir_read_name(contents) != NULL : g_file_test(folder, G_FILE_TEST_EXISTS))
         return cli_fail("%s: is not an empty folder; give --project a new one", folder);
     return ASSAY_OK;
-}
-
-typedef struct {
-    const char *folder;
-    GPtrArray *paths;
-} Project;
-
-static bool write_project_file(void *context, const char *name, const char *text) {
-    Project *project = context;
-    char *path = g_build_filename(project->folder, name, NULL);
-    g_ptr_array_add(project->paths, path);
-    return cli_write(&(CliArguments){.output = path}, text, ASSAY_OK) == ASSAY_OK;
-}
-
-static AssayStatus write_project(const char *folder, const AssayDecompilation *result) {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return cli_fail("%s: cannot be made: %s", folder, g_strerror(errno));
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    if (assay_decompilation_project(result, write_project_file, &(Project){folder, paths}))
-        return ASSAY_OK;
-    for (unsigned i = 0; i < paths->len; i++)
-        g_remove(paths->pdata[i]);
-    return ASSAY_ERROR;
 }
 
 static void report_failures(const char *path, const AssayDecompilation *result) {
@@ -141,8 +116,8 @@ AssayStatus cli_decompile(int argc, char **argv) {
     }
     if (status == ASSAY_ERROR)
         return cli_fail("%s", error.message);
-    if (project && write_project(project, result))
-        return ASSAY_ERROR;
+    if (project && assay_decompilation_project(result, project, &error))
+        return cli_fail("%s", error.message);
     if (!project || arguments.output || arguments.format != ASSAY_TEXT || dump) {
         g_autofree char *text =
             assay_decompilation_text(result, arguments.format, arguments.colour);

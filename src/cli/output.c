@@ -1,8 +1,8 @@
 // Results, diagnostics and the progress bar.
+#include "assay/disk.h"
 #include "cli/cli.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 30, FIRST_DRAW_MICROSECONDS = 500000, REDRAW_MICROSECONDS = 100000 };
@@ -28,40 +28,13 @@ AssayStatus cli_fail(const char *format, ...) {
     return ASSAY_ERROR;
 }
 
-static bool write_stream(FILE *stream, const char *text) {
-    return fputs(text, stream) != EOF && fflush(stream) == 0;
-}
-
-// A device or a pipe is written to; replacing it would destroy it.
-static AssayStatus write_special(const char *path, const char *text) {
-    FILE *stream = fopen(path, "w");
-    bool written = stream && write_stream(stream, text);
-    int cause = errno;
-    if (stream)
-        fclose(stream);
-    return written ? ASSAY_OK : cli_fail("%s: cannot be written: %s", path, g_strerror(cause));
-}
-
-static AssayStatus write_file(const char *path, const char *text) {
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode))
-        return write_special(path, text);
-    // A symbolic link stays a link, and a private file stays private.
-    g_autofree char *target = realpath(path, NULL);
-    g_autoptr(GError) error = NULL;
-    if (g_file_set_contents_full(target ? target : path, text, -1,
-                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-                                 exists ? (int)(status.st_mode & 0666) : 0666, &error))
-        return ASSAY_OK;
-    return cli_fail("%s: cannot be written: %s", path, error->message);
-}
-
 AssayStatus cli_write(const CliArguments *arguments, const char *text, AssayStatus status) {
     status = status == ASSAY_OK && arguments->is_damaged ? ASSAY_PARTIAL : status;
+    AssayError error;
     if (arguments->output)
-        return write_file(arguments->output, text) ? ASSAY_ERROR : status;
-    if (!write_stream(stdout, text))
+        return assay_write_text(arguments->output, text, &error) ? cli_fail("%s", error.message)
+                                                                 : status;
+    if (fputs(text, stdout) == EOF || fflush(stdout) != 0)
         return cli_fail("standard output cannot be written: %s", g_strerror(errno));
     return status;
 }

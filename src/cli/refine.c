@@ -2,6 +2,7 @@
 #include "assay/refine.h"
 
 #include "assay/decompile.h"
+#include "assay/disk.h"
 #include "assay/notes.h"
 #include "cli/cli.h"
 
@@ -133,14 +134,10 @@ static AssayStatus open_with_notes(CliArguments *arguments, const char *notes, A
 
 // The model's notes go first, since a later note wins and the user's own must.
 static AssayStatus add_notes(const char *path, const char *notes) {
-    g_autofree char *old = NULL;
-    g_autoptr(GError) error = NULL;
-    if (!g_file_get_contents(path, &old, NULL, &error) && error->code != G_FILE_ERROR_NOENT)
-        return cli_fail("%s", error->message);
-    const char *rest = !old ? "" : old + (g_str_has_prefix(old, "\xef\xbb\xbf") ? 3 : 0);
-    g_autofree char *text =
-        g_strconcat("# From a language model.\n", notes, *rest ? "\n" : "", rest, NULL);
-    return *notes ? cli_write(&(CliArguments){.output = (char *)path}, text, ASSAY_OK) : ASSAY_OK;
+    g_autofree char *text = g_strconcat("# From a language model.\n", notes, NULL);
+    AssayError error;
+    return *notes && assay_add_text(path, text, true, &error) ? cli_fail("%s", error.message)
+                                                              : ASSAY_OK;
 }
 
 // Notes come before any result, so the file is opened again.

@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -74,6 +75,7 @@ static void starting(void *context, AnalyzerId analyzer) {
 
 G_GNUC_NORETURN static void serve(const Run *run, Worker *worker, int socket) {
     const Batch *batch = run->batch;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (unsigned i = 0; i < batch->workers; i++)
         if (run->workers[i].process || &run->workers[i] == worker)
             close(run->workers[i].socket);

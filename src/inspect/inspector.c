@@ -1,5 +1,6 @@
 // What a run loads once: the module and the rules.
 #include "base/home.h"
+#include "base/text.h"
 #include "inspect/rules/rules.h"
 #include "inspect/walk.h"
 
@@ -16,7 +17,7 @@ const Module *inspect_load_module(GError **error) {
     return module;
 }
 
-// The rule files that `places` name, each of which is added to the sum.
+// The path and the text, in turn, of each rule file that `places` name. The texts join the sum.
 static GPtrArray *rule_files(const char *const *places, const char *ending,
                              const char *other_ending, GChecksum *sum, GError **error) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_null_terminated(1, g_free, true);
@@ -29,9 +30,12 @@ static GPtrArray *rule_files(const char *const *places, const char *ending,
             if (is_folder && !g_str_has_suffix(lower, ending) &&
                 !g_str_has_suffix(lower, other_ending))
                 continue;
-            g_autofree char *stamp = walk_stamp(found->pdata[i]);
-            g_checksum_update(sum, (const guchar *)stamp, -1);
+            char *text = text_read(found->pdata[i], TEXT_LARGEST, error);
+            if (!text)
+                return NULL;
+            g_checksum_update(sum, (const guchar *)text, -1);
             g_ptr_array_add(files, g_strdup(found->pdata[i]));
+            g_ptr_array_add(files, text);
         }
         if (files->len == before) {
             error_set(error, "%s: has no %s or %s files; give the folder that holds the rules",
@@ -44,14 +48,14 @@ static GPtrArray *rule_files(const char *const *places, const char *ending,
 
 static bool load_rules(Inspector *inspector, const char *const *rules, const char *const *yara,
                        GChecksum *sum, GError **error) {
+    if (inspector->profile == PROFILE_FAST)
+        return (!(rules && *rules) && !(yara && *yara)) ||
+               error_set(error, "the fast profile runs no rules; use --profile standard");
     g_autoptr(GPtrArray) capa_files = rule_files(rules, ".yml", ".yaml", sum, error);
     g_autoptr(GPtrArray) yara_files =
         capa_files ? rule_files(yara, ".yar", ".yara", sum, error) : NULL;
     if (!yara_files)
         return false;
-    if (inspector->profile == PROFILE_FAST)
-        return (!capa_files->len && !yara_files->len) ||
-               error_set(error, "the fast profile runs no rules; use --profile standard");
     if (!(inspector->rules = rules_load((const char *const *)capa_files->pdata, error)))
         return false;
     g_autofree char *problem = NULL;

@@ -1,12 +1,13 @@
 // Turns a model's edits into notes. They are tried on a second opening of the file, and reach the
 // notes file only if every one applies.
+#include "assay/disk.h"
 #include "mcp/mcp.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/file.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 typedef struct {
@@ -41,18 +42,12 @@ static bool applies(const Workspace *trial, const char *path, const Edit *edit, 
 }
 
 static Workspace *try_edit(const Workspace *workspace, const Edit *edit, AssayError *error) {
-    g_autofree char *path = NULL;
-    g_autoptr(GError) cause = NULL;
-    int descriptor = g_file_open_tmp("assay-edit-XXXXXX", &path, &cause);
-    if (descriptor < 0) {
-        mcp_fail(error, "%s", cause->message);
-        return NULL;
-    }
+    int descriptor = memfd_create("edit", MFD_CLOEXEC);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", descriptor);
     bool is_written = dprintf(descriptor, "%s", edit->lines->str) >= 0 ||
-                      mcp_fail(error, "%s: %s", path, g_strerror(errno));
-    close(descriptor);
+                      mcp_fail(error, "cannot make a temporary file: %s", g_strerror(errno));
     g_autoptr(Workspace) trial = is_written ? workspace_with_notes(workspace, path, error) : NULL;
-    unlink(path);
+    close(descriptor);
     // Only decompiling shows whether a type fits the code.
     Excerpt excerpt;
     bool is_good =
@@ -60,29 +55,6 @@ static Workspace *try_edit(const Workspace *workspace, const Edit *edit, AssayEr
         (!edit->function || workspace_decompile(trial, edit->function, &excerpt, error)) &&
         applies(trial, path, edit, error);
     return is_good ? g_steal_pointer(&trial) : NULL;
-}
-
-// A symbolic link stays a link, and the file keeps its mode and its kind of line ends.
-static bool append_notes(const char *path, const char *lines, AssayError *error) {
-    struct stat status = {.st_mode = 0666};
-    g_autofree char *target = realpath(path, NULL), *old = NULL;
-    g_autoptr(GError) cause = NULL;
-    size_t size = 0;
-    if (target && (stat(target, &status) != 0 || access(target, W_OK) != 0))
-        return mcp_fail(error, "%s: cannot be written: %s", path, g_strerror(errno));
-    if (target && !S_ISREG(status.st_mode))
-        return mcp_fail(error, "%s: is not a regular file, so it can't keep notes", path);
-    if (target && !g_file_get_contents(target, &old, &size, &cause))
-        return mcp_fail(error, "%s", cause->message);
-    g_autoptr(GString) text = g_string_new(size && old[size - 1] != '\n' ? "\n" : "");
-    g_string_append(text, lines);
-    if (old && strstr(old, "\r\n"))
-        g_string_replace(text, "\n", "\r\n", 0);
-    g_string_prepend_len(text, old, (gssize)size);
-    return g_file_set_contents_full(target ? target : path, text->str, (gssize)text->len,
-                                    G_FILE_SET_CONTENTS_CONSISTENT, (int)(status.st_mode & 0666),
-                                    &cause) ||
-           mcp_fail(error, "%s: cannot be written: %s", path, cause->message);
 }
 
 // The lock is on the folder, since the file is replaced. It keeps two servers from losing each
@@ -95,7 +67,7 @@ static bool save(Workspace *trial, const char *lines, AssayError *error) {
         return mcp_fail(error, "%s: cannot be written: %s", trial->notes, g_strerror(errno));
     flock(lock, LOCK_EX);
     g_autofree char *before = workspace_stamp(trial);
-    bool is_saved = append_notes(trial->notes, lines, error);
+    bool is_saved = assay_add_text(trial->notes, lines, false, error) == ASSAY_OK;
     // After another's change the stamp stays old, so that the next call reads the notes again.
     if (g_str_equal(before, trial->stamp)) {
         g_free(trial->stamp);

@@ -1,10 +1,7 @@
 #include "refine/refine.h"
 
+#include "base/disk.h"
 #include "base/pool.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 // A server that fails on so many functions in a row is given up.
 enum { MOST_FAILURES = 3 };
@@ -20,7 +17,6 @@ typedef struct {
     JobState *states; // by function
     uint32_t done, workers;
     json_t *earlier; // the journal's records, by key
-    int journal;
     Texts *notices;
     Arena *arena;
     GError *error;
@@ -139,35 +135,30 @@ static bool open_journal(Run *run, GError **error) {
     const char *path = run->options->journal;
     g_autofree char *text = NULL;
     size_t size = 0;
-    run->journal = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (run->journal < 0)
-        return error_set(error, "%s: %s", path, g_strerror(errno));
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return disk_append(path, "", error);
     if (!g_file_get_contents(path, &text, &size, error))
         return false;
     if (size && strncmp(text, "{\"key\":", MIN(size, strlen("{\"key\":"))) != 0)
         return error_set(error, "%s: is not a journal of `assay refine`; name a new file", path);
-    // A run that was killed may have left half a line.
-    bool ends_whole = !size || text[size - 1] == '\n';
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         json_auto_t *entry = json_loads(line, 0, NULL);
         if (get_text(entry, "key") && is_whole(json_object_get(entry, "function")))
             json_object_set(run->earlier, get_text(entry, "key"),
                             json_object_get(entry, "function"));
     }
-    return ends_whole || write(run->journal, "\n", 1) == 1 ||
-           error_set(error, "%s: %s", path, g_strerror(errno));
+    return true;
 }
 
 // A function whose server failed, or had too little room, is asked about again.
 static void add_to_journal(Run *run, const char *key, json_t *record) {
     const json_t *last = refine_last(record);
-    if (run->journal < 0 || !last || field_is(last, "outcome", "broken") ||
+    if (!run->options->journal || !last || field_is(last, "outcome", "broken") ||
         field_is(last, "outcome", "too_long"))
         return;
     json_auto_t *entry = json_pack("{s:s,s:O}", "key", key, "function", record);
     g_autofree char *text = json_dumps(entry, JSON_COMPACT), *line = g_strconcat(text, "\n", NULL);
-    if (write(run->journal, line, strlen(line)) != (ssize_t)strlen(line) && !run->error)
-        error_set(&run->error, "%s: cannot be written", run->options->journal);
+    disk_append(run->options->journal, line, run->error ? NULL : &run->error);
 }
 
 static void on_round(void *context, const char *function, const json_t *round) {
@@ -236,7 +227,6 @@ bool refine(const RefineOptions *options, json_t **records, Texts *notices, Aren
                .records = records,
                .workers = options->settings->endpoints.count,
                .earlier = earlier,
-               .journal = -1,
                .notices = notices,
                .arena = arena};
     g_mutex_init(&run.lock);
@@ -244,8 +234,6 @@ bool refine(const RefineOptions *options, json_t **records, Texts *notices, Aren
     plan(&run);
     if (!options->journal || open_journal(&run, &run.error))
         pool_for(run.workers, run.workers, work, &run);
-    if (run.journal >= 0)
-        close(run.journal);
     g_cond_clear(&run.changed);
     g_mutex_clear(&run.lock);
     if (run.error)

@@ -247,9 +247,6 @@ static bool set_all(Settings *settings, const char *path, yaml_document_t *docum
 
 bool settings_parse(Settings *settings, const char *path, const char *text, size_t size,
                     GError **error) {
-    enum { LARGEST = 1 << 14 };
-    if (size > LARGEST)
-        return error_set(error, "%s: is too large for settings; the limit is 16 KB", path);
     yaml_parser_t parser;
     yaml_document_t document;
     yaml_parser_initialize(&parser);

@@ -1,4 +1,5 @@
 // Compiles one unit with its own compiler, to an object that is never linked or run.
+#include "base/tether.h"
 #include "scan/inputs.h"
 
 #include <errno.h>
@@ -48,15 +49,6 @@ static const char *const clang_flags[] = {
 bool compile_prepare(const char *scratch, GError **error) {
     g_autofree char *path = g_build_filename(scratch, "forced.h", NULL);
     return g_file_set_contents_full(path, forced_header, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
-}
-
-void compile_clean(const char *scratch) {
-    g_autoptr(GDir) listing = g_dir_open(scratch, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(scratch, name, NULL);
-        unlink(path);
-    }
-    rmdir(scratch);
 }
 
 static bool is_clang(const char *compiler) {
@@ -118,14 +110,18 @@ static Compiled run(const SourceFile *source, Words words, const char *scratch, 
     int cause = start((char *const *)words.at, source->folder, scratch, ends[1], &child);
     g_autoptr(GString) output = g_string_new(NULL);
     close(ends[1]);
-    result.timed_out = !cause && !read_all(ends[0], seconds, output);
-    close(ends[0]);
-    if (cause)
+    if (cause) {
+        close(ends[0]);
         return (Compiled){.failure = arena_printf(arena, "cannot run %s in %s: %s", words.at[0],
                                                   source->folder, g_strerror(cause))};
+    }
+    Tether tether = tether_tie(-child);
+    result.timed_out = !read_all(ends[0], seconds, output);
+    close(ends[0]);
     if (result.timed_out)
         kill(-child, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    tether_cut(tether);
     const char *said = compile_read_output(output->str, source->folder, &result.warnings, arena);
     if (result.timed_out)
         result.failure =

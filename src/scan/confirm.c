@@ -1,6 +1,7 @@
 // Has the replay worker run each finding's witness. The units go to it as one archive, which its
 // loader links, so places are named by a symbol and an offset.
 #include "base/home.h"
+#include "base/scratch.h"
 #include "report/escape.h"
 #include "report/fields.h"
 #include "scan/scan.h"
@@ -65,8 +66,9 @@ static Confirmation ask(Scan *scan, const char *program, const char *folder, jso
 }
 
 void results_confirm(Scan *scan, const World *world, uint32_t first) {
-    g_autofree char *folder =
-        first < scan->results.count ? g_dir_make_tmp("assay-replay-XXXXXX", NULL) : NULL;
+    g_auto(Scratch) scratch = {0};
+    const char *folder =
+        first < scan->results.count && scratch_open(&scratch, NULL, NULL) ? scratch.path : NULL;
     g_autofree char *program = folder ? g_build_filename(folder, "program", NULL) : NULL;
     g_autoptr(GString) archive = folder && world->units.count > 1 ? archive_of(world) : NULL;
     size_t size = archive ? archive->len : 0;
@@ -82,6 +84,4 @@ void results_confirm(Scan *scan, const World *world, uint32_t first) {
                                 : (Confirmation){.note = "a temporary file could not be written"};
         result->confirmation = arena_copy(&scan->arena, &seen, sizeof seen);
     }
-    if (folder)
-        compile_clean(folder);
 }

@@ -31,11 +31,8 @@ static bool makes_header(Words command) {
 
 bool inputs_read_database(Inputs *inputs, const char *path, const char *text, size_t size,
                           GError **error) {
-    size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    if (memchr(text, 0, size))
-        return error_set(error, "%s: is binary or UTF-16; save it as UTF-8", path);
     json_error_t problem;
-    json_auto_t *entries = json_loadb(text + mark, size - mark, 0, &problem);
+    json_auto_t *entries = json_loadb(text, size, 0, &problem);
     if (!entries)
         return error_set(error, "%s:%d: is not JSON: %s", path, problem.line, problem.text);
     if (!json_is_array(entries))

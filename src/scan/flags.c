@@ -1,4 +1,5 @@
 // Takes a project's flags, and reads what its compiler says.
+#include "base/text.h"
 #include "scan/inputs.h"
 
 #include <fnmatch.h>
@@ -113,7 +114,7 @@ static void expand(const char *word, const char *folder, Words *words, unsigned 
         return;
     }
     if (depth < DEEPEST_RESPONSE && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-        g_file_get_contents(path, &text, NULL, NULL) &&
+        (text = text_read(path, TEXT_LARGEST, NULL)) &&
         g_shell_parse_argv(text, NULL, &inner, NULL))
         for (char **each = inner; *each; each++)
             expand(*each, folder, words, depth + 1, arena);

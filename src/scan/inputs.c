@@ -1,6 +1,8 @@
 // Tells what each input is, and walks folders.
 #include "scan/inputs.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
@@ -121,11 +123,9 @@ static bool list_files(Arena *arena, const char *folder, Words *files, Words *he
 }
 
 static bool add_database(Inputs *inputs, const char *path, GError **error) {
-    g_autofree char *text = NULL;
-    size_t size;
+    g_autofree char *text = text_read(path, TEXT_LARGEST_DATA, error);
     VEC_PUSH(inputs->arena, inputs->databases, arena_printf(inputs->arena, "%s", path));
-    return g_file_get_contents(path, &text, &size, error) &&
-           inputs_read_database(inputs, path, text, size, error);
+    return text && inputs_read_database(inputs, path, text, strlen(text), error);
 }
 
 static bool add_folder(Inputs *inputs, const char *folder, GError **error) {

@@ -50,7 +50,6 @@ typedef struct {
 
 // compile.c. `scratch` is a folder that compile_prepare has filled, and `number` is the unit's own.
 bool compile_prepare(const char *scratch, GError **error);
-void compile_clean(const char *scratch);
 Compiled compile_source(const SourceFile *source, const char *scratch, uint32_t number,
                         unsigned seconds, Arena *arena);
 // The project's flags without those that write files, load code or change what we ask for.

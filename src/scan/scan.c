@@ -1,6 +1,7 @@
 #include "scan/scan.h"
 
 #include "base/pool.h"
+#include "base/scratch.h"
 
 typedef struct {
     Scan *scan;
@@ -84,15 +85,15 @@ static void explore(Scan *scan, const ScanOptions *options, UnitReport *reports,
 
 static bool scan_sources(Loading *loading, GError **error) {
     uint32_t count = loading->inputs->sources.count;
-    g_autofree char *scratch = count ? g_dir_make_tmp("assay-scan-XXXXXX", error) : NULL;
-    if (!scratch)
+    Scratch scratch;
+    if (!count || !scratch_open(&scratch, NULL, error))
         return !count;
     double start = now();
-    loading->scratch = scratch;
-    bool is_ready = compile_prepare(scratch, error);
+    loading->scratch = scratch.path;
+    bool is_ready = compile_prepare(scratch.path, error);
     if (is_ready)
         pool_for(loading->options->jobs, count, source_task, loading);
-    compile_clean(scratch);
+    scratch_close(&scratch);
     loading->scan->load_seconds += now() - start;
     explore(loading->scan, loading->options, loading->scan->units.at, count);
     return is_ready;

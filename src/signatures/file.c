@@ -114,11 +114,10 @@ static bool read_signature(Signatures *signatures, const json_t *object) {
 
 bool signatures_parse(Signatures *signatures, const char *path, const char *bytes, size_t size,
                       GError **error) {
-    size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t fault;
-    json_auto_t *root = json_loadb(bytes + mark, size - mark, 0, &fault);
+    json_auto_t *root = json_loadb(bytes, size, 0, &fault);
     const json_t *all = json_object_get(root, "signatures");
-    if (!root && size > mark && bytes[mark] == '{')
+    if (!root && size && *bytes == '{')
         return error_set(error,
                          "%s:%d: is damaged or cut short; make it again with `assay signatures`",
                          path, fault.line);

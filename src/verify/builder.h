@@ -1,6 +1,8 @@
 // What the steps that make a plan share.
 #pragma once
 
+#include "base/scratch.h"
+#include "base/tether.h"
 #include "emulate/plan.h"
 #include "verify/object.h"
 #include "verify/verify.h"
@@ -37,14 +39,8 @@ bool link_object(Builder *b, const Object *object, GError **error);
 // debug.c. Gives the definitions their variables and signatures.
 void debug_read(Builder *b, const Object *object);
 
-// headers.c. A temporary folder; `folder` stays NULL if it cannot be made.
-typedef struct {
-    const char *folder;
-    VEC(const char *) paths;
-} Headers;
-
-void headers_make(Builder *b, Headers *headers);
-void headers_remove(Headers *headers);
+// headers.c. Its `path` stays NULL if the folder cannot be made.
+void headers_make(Builder *b, Scratch *folder);
 
 // signature.c
 void signature_begin(Builder *b);
@@ -67,6 +63,7 @@ bool process_write(int file, const void *bytes, size_t size, GError **error);
 
 typedef struct {
     GPid process;
+    Tether tether;
     int socket;
     bool running;
 } Worker;

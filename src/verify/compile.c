@@ -44,7 +44,7 @@ static void add_words(GStrvBuilder *builder, const char *text) {
 }
 
 // Another system's C must not see this one's headers. Exact C needs only the compiler's own.
-static void add_headers(Builder *b, GStrvBuilder *builder, Headers *made) {
+static void add_headers(Builder *b, GStrvBuilder *builder, Scratch *made) {
     const Arch *arch = b->program->arch;
     const char *triple = b->target->triple ? b->target->triple : arch->triple;
     const char *installed = b->target->headers ? b->target->headers
@@ -58,13 +58,13 @@ static void add_headers(Builder *b, GStrvBuilder *builder, Headers *made) {
     if (arch->system == SYSTEM_APPLE ||
         !g_file_test(arena_printf(&b->arena, "%s/stdio.h", installed), G_FILE_TEST_EXISTS)) {
         headers_make(b, made);
-        installed = made->folder;
+        installed = made->path;
     }
     if (installed)
         g_strv_builder_add_many(builder, "-idirafter", installed, NULL);
 }
 
-static bool run_clang(Builder *b, const char *input, const int *files, Headers *headers,
+static bool run_clang(Builder *b, const char *input, const int *files, Scratch *headers,
                       int *status, GError **error) {
     const Arch *arch = b->program->arch;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -94,7 +94,9 @@ static bool run_clang(Builder *b, const char *input, const int *files, Headers *
                                 NULL, &process, files[0], files[1], files[2], NULL))
         return error_set(error, "clang is needed to compile the C; install it, as with "
                                 "`apt-get install clang`");
+    Tether tether = tether_tie(process);
     TEMP_FAILURE_RETRY(waitpid(process, status, 0));
+    tether_cut(tether);
     return true;
 }
 
@@ -139,9 +141,9 @@ GMappedFile *compile_unit(Builder *b, Verification *result, GError **error) {
         files[i] = process_file(unit->text, !i && unit->text ? strlen(unit->text) : 0, error);
         ready = files[i] >= 0 && lseek(files[i], 0, SEEK_SET) == 0;
     }
-    Headers headers = {0};
+    Scratch headers = {0};
     ready = ready && run_clang(b, input, files, &headers, &status, error);
-    headers_remove(&headers);
+    scratch_close(&headers);
     result->was_compiled = ready;
     if (ready && status)
         read_errors(unit, input, files[2], result, error);

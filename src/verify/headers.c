@@ -63,36 +63,26 @@ static void declare(GString *out, Builder *b, const char *text) {
     g_string_append_printf(out, "%s%s%s", functions->str, macros, streams(type_model(table)));
 }
 
-void headers_make(Builder *b, Headers *headers) {
+void headers_make(Builder *b, Scratch *folder) {
     g_autofree char *read = NULL;
     const char *text = b->unit->text;
     if (!text && g_file_get_contents(b->unit->path, &read, NULL, NULL))
         text = read;
-    g_autofree char *folder = text ? g_dir_make_tmp("assay-headers-XXXXXX", NULL) : NULL;
-    if (!folder)
+    if (!text || !scratch_open(folder, NULL, NULL))
         return;
-    headers->folder = arena_printf(&b->arena, "%s", folder);
     g_autoptr(GHashTable) included = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     add_matches("^\\s*#\\s*include\\s*<((?:sys/)?\\w+\\.h)>", text, included);
     g_autoptr(GString) out = g_string_new("#ifndef ASSAY_LIBRARY\n#define ASSAY_LIBRARY\n");
     declare(out, b, text);
     g_string_append(out, "#endif\n");
-    VEC_PUSH(&b->arena, headers->paths, headers->folder);
-    VEC_PUSH(&b->arena, headers->paths, arena_printf(&b->arena, "%s/sys", folder));
-    g_mkdir(headers->paths.at[1], 0700);
+    g_mkdir(arena_printf(&b->arena, "%s/sys", folder->path), 0700);
     g_autoptr(GList) names = g_hash_table_get_keys(included);
     for (const GList *name = names; name; name = name->next) {
         // The compiler has these, and would look for the library's too.
         if (g_strv_contains((const char *[]){"stdint.h", "limits.h", "float.h", NULL}, name->data))
             continue;
-        const char *path = arena_printf(&b->arena, "%s/%s", folder, (char *)name->data);
-        VEC_PUSH(&b->arena, headers->paths, path);
+        const char *path = arena_printf(&b->arena, "%s/%s", folder->path, (char *)name->data);
         g_file_set_contents_full(path, out->str, (gssize)out->len, G_FILE_SET_CONTENTS_NONE, 0600,
                                  NULL);
     }
-}
-
-void headers_remove(Headers *headers) {
-    while (headers->paths.count)
-        g_remove(headers->paths.at[--headers->paths.count]);
 }

@@ -44,6 +44,7 @@ static bool start(Worker *worker, int plan, GError **error) {
         return error_set(error, "cannot start %s; install libunicorn-dev, then build Assay again",
                          path);
     }
+    worker->tether = tether_tie(worker->process);
     worker->socket = ends[0];
     worker->running = true;
     return true;
@@ -54,6 +55,7 @@ static int finish(Worker *worker) {
     close(worker->socket);
     while (waitpid(worker->process, &status, 0) < 0 && errno == EINTR)
         continue;
+    tether_cut(worker->tether);
     worker->running = false;
     return status;
 }

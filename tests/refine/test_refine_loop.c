@@ -123,7 +123,7 @@ static void starts_from_another_decompiler(void **state) {
     assert_shell(2, ASK "sample.so --from theirs.c");
     assert_holds(shell_err, "--from needs one --function");
     assert_shell(2, ASK "sample.so -f next --from twin.so");
-    assert_holds(shell_err, "is not one function's C");
+    assert_holds(shell_err, "is binary or UTF-16");
 }
 
 #define STUDY ASK "sample.so --fallback false "

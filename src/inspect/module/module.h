@@ -28,8 +28,8 @@ typedef struct {
     // From 0 to 100; -1 if either is NULL or no hash.
     int (*ssdeep_compare)(const char *first, const char *second);
 
-    // These set `*problem`, for g_free, when they fail.
-    YaraRules *(*yara_compile)(const char *const *paths, GChecksum *sum, char **problem);
+    // These set `*problem`, for g_free, when they fail. `files` is as for rules_load.
+    YaraRules *(*yara_compile)(const char *const *files, GChecksum *sum, char **problem);
     // A list of {rule, namespace, tags, meta, strings: [{name, offset, size}]}.
     json_t *(*yara_scan)(YaraRules *rules, Reader bytes, char **problem);
     void (*yara_free)(YaraRules *rules);
@@ -48,7 +48,7 @@ typedef struct {
 
 Digest module_digest(const char *algorithm, const Reader *pieces, size_t count);
 json_t *module_check_signed(Reader data, const Reader *detached);
-YaraRules *module_yara_compile(const char *const *paths, GChecksum *sum, char **problem);
+YaraRules *module_yara_compile(const char *const *files, GChecksum *sum, char **problem);
 json_t *module_yara_scan(YaraRules *rules, Reader bytes, char **problem);
 void module_yara_free(YaraRules *rules);
 IndexFile *module_index_open(const char *path, bool writes, char **problem);

@@ -14,18 +14,13 @@ static void note_error(int level, const char *file, int line, const YR_RULE *rul
 }
 
 // Each file has a namespace of its own, so that two may define one name.
-static void add_file(YR_COMPILER *compiler, const char *path, char **problem) {
-    FILE *file = fopen(path, "rb");
+static void add_file(YR_COMPILER *compiler, const char *path, const char *text, char **problem) {
+    FILE *file = fmemopen((char *)text, strlen(text), "r");
     if (!file) {
         *problem = g_strdup_printf("%s: %s", path, g_strerror(errno));
         return;
     }
-    char mark[4] = "";
-    if (fread(mark, 1, 3, file) != 3 || strcmp(mark, "\xef\xbb\xbf") != 0)
-        fseek(file, 0, SEEK_SET);
-    if (g_str_has_prefix(mark, "\xff\xfe") || g_str_has_prefix(mark, "\xfe\xff"))
-        *problem = g_strdup_printf("%s: is UTF-16; save it as UTF-8", path);
-    else if (yr_compiler_add_file(compiler, file, path, path) && !*problem)
+    if (yr_compiler_add_file(compiler, file, path, path) && !*problem)
         *problem = g_strdup_printf("%s: is not YARA source", path);
     fclose(file);
 }
@@ -35,8 +30,8 @@ static size_t add_to_sum(const void *bytes, size_t size, size_t count, void *sum
     return count;
 }
 
-YaraRules *module_yara_compile(const char *const *paths, GChecksum *sum, char **problem) {
-    const char *first = *paths;
+YaraRules *module_yara_compile(const char *const *files, GChecksum *sum, char **problem) {
+    const char *first = *files;
     YR_COMPILER *compiler;
     YR_RULES *rules = NULL;
     if (yr_initialize() != ERROR_SUCCESS || yr_compiler_create(&compiler) != ERROR_SUCCESS) {
@@ -44,8 +39,8 @@ YaraRules *module_yara_compile(const char *const *paths, GChecksum *sum, char **
         return NULL;
     }
     yr_compiler_set_callback(compiler, note_error, problem);
-    for (; *paths && !*problem; paths++)
-        add_file(compiler, *paths, problem);
+    for (; *files && !*problem; files += 2)
+        add_file(compiler, files[0], files[1], problem);
     if (!*problem && yr_compiler_get_rules(compiler, &rules) != ERROR_SUCCESS)
         *problem = g_strdup("the YARA rules are too large");
     yr_compiler_destroy(compiler);

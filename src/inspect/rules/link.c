@@ -161,17 +161,14 @@ void rules_link(RuleSet *set) {
         place(set, *rule);
 }
 
-RuleSet *rules_load(const char *const *paths, GError **error) {
+RuleSet *rules_load(const char *const *files, GError **error) {
     RuleSet *set = rules_new();
     bool sound =
         rules_parse(set, "data/rules", reader_over(own_rules, sizeof own_rules), false, error);
-    for (; sound && *paths; paths++) {
-        g_autofree char *text = NULL;
-        size_t size;
+    for (; sound && *files; files += 2) {
         uint32_t before = set->rules.count;
-        sound = g_file_get_contents(*paths, &text, &size, error) &&
-                rules_parse(set, *paths, reader_over(text, size), true, error) &&
-                (set->rules.count > before || error_set(error, "%s: holds no rule", *paths));
+        sound = rules_parse(set, files[0], reader_over(files[1], strlen(files[1])), true, error) &&
+                (set->rules.count > before || error_set(error, "%s: holds no rule", files[0]));
     }
     if (sound)
         rules_link(set);

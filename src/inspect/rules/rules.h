@@ -93,8 +93,8 @@ struct RuleSet {
     Arena arena;
 };
 
-// Assay's own rules, and those in `paths`, which ends with NULL.
-RuleSet *rules_load(const char *const *paths, GError **error);
+// Assay's own rules, and those in `files`: a path and a text in turn, and then NULL.
+RuleSet *rules_load(const char *const *files, GError **error);
 void rules_free(RuleSet *set);
 
 // The steps of loading.

@@ -249,8 +249,6 @@ bool known_parse_header(Known *known, const char *path, const char *bytes, size_
     if (!libclang)
         return error_set(error, "%s: reading a header needs %s; install libclang-dev", path,
                          ASSAY_LIBCLANG);
-    if (size && memchr(bytes, 0, size))
-        return error_set(error, "%s: is binary or UTF-16; save the header as UTF-8", path);
     g_autofree char *full_path = g_canonicalize_filename(path, NULL);
     Reader reader = {{.known = known, .describe = describe}, known_copy(known, path), full_path};
     shape_reader_start(&reader.shapes);

@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { LARGEST_FILE = 256 << 20, LONGEST_DECLARATION = 4096, LARGEST_OFFSET = 1 << 28 };
+enum { LONGEST_DECLARATION = 4096, LARGEST_OFFSET = 1 << 28 };
 
 typedef struct {
     Known *known;
@@ -391,18 +391,14 @@ static void read_line(Note *note) {
 }
 
 bool known_parse_notes(Known *known, const char *path, const char *bytes, size_t size,
-                       GError **error) {
-    if (size > LARGEST_FILE)
-        return error_set(error, "%s: is larger than 256 MiB, which is the limit for notes", path);
-    if (size && memchr(bytes, 0, size))
-        return error_set(error, "%s: is binary or UTF-16; save the notes as UTF-8", path);
+                       GError **error G_GNUC_UNUSED) {
     g_autofree char *text = g_utf8_make_valid(size ? bytes : "", (gssize)size);
     KnownSource source = {known_copy(known, path), 1};
     Note note = {0};
     for (char *at = text; *at; source.line++) {
-        size_t length = strcspn(at, "\r\n");
+        size_t length = strcspn(at, "\n");
         g_autoptr(GString) line = g_string_new_len(at, (gssize)length);
-        at += length + (at[length] != 0) + (at[length] == '\r' && at[length + 1] == '\n');
+        at += length + (at[length] != 0);
         // Files that were joined have byte order marks inside, and pasted text has hard spaces.
         g_string_replace(line, "\xef\xbb\xbf", "", 0);
         g_string_replace(line, "\xc2\xa0", " ", 0);

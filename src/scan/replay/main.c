@@ -1,10 +1,13 @@
 // Usage: assay-replay PROGRAM REQUEST.json. Each witness is run twice, in a new machine.
 #include "scan/replay/replay.h"
 
+#include <signal.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 int main(int argc, char **argv) {
     enum { MOST_SECONDS = 60 };
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_SECONDS, MOST_SECONDS});
     Image *image = argc == 3 ? image_open(argv[1], NULL) : NULL;
     json_auto_t *request = image ? json_load_file(argv[2], 0, NULL) : NULL;
