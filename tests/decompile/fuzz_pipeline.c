@@ -1,5 +1,6 @@
 // Takes any bytes for a raw image of code, and decompiles it. The size picks the processor.
 #include "decompile/decompile.h"
+#include "image/code.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const char *const processors[] = {"x86-64", "arm64", "x86", "thumb", "arm", "x86-64"};
