@@ -35,6 +35,7 @@ target_include_directories(libassay PUBLIC include src)
 target_link_libraries(libassay PUBLIC PkgConfig::DEPS ${ZYDIS} ${IBERTY} Threads::Threads m)
 
 set_property(SOURCE src/base/home.c PROPERTY COMPILE_DEFINITIONS ASSAY_BUILD="${CMAKE_BINARY_DIR}")
+set_property(SOURCE src/base/pool.c PROPERTY COMPILE_DEFINITIONS $<$<BOOL:${ASSAY_FUZZ}>:ASSAY_FUZZ>)
 
 # The declarations and rules in data/ are built into the library, as the bytes of arrays.
 function(embed name pattern)

@@ -29,6 +29,9 @@ static void *work(void *argument) {
 void pool_for(unsigned jobs, uint32_t count, PoolTask *task, void *context) {
     Pool pool = {.task = task, .context = context, .count = count};
     jobs = MIN(jobs, count);
+#ifdef ASSAY_FUZZ
+    jobs = 0; // a sanitizer takes longer to start a thread than to try an input
+#endif
     pthread_t *threads = g_new(pthread_t, jobs);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);

@@ -89,8 +89,10 @@ static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned
         const RegisterList *floats = &run->analysis->convention->private_floats;
         result->functions[i].private_result =
             floats->count && results->count == 1 && results->at[0].reg == floats->at[0];
-        for (uint32_t j = 0; j < MIN(parameters->count, 64); j++)
-            result->functions[i].unused_parameters |= (uint64_t)parameters->at[j].unused << j;
+        for (uint32_t j = 0, bit = 0; j < parameters->count && bit < 64;
+             j += locations_span(parameters, j))
+            result->functions[i].unused_parameters |=
+                (uint64_t)(parameters->at[j].unused && !parameters->at[j].shape) << bit++;
         VEC_EACH (mention, run->evidence[i].mentions)
             VEC_PUSH(scratch, uses, data_use(program->types, i, mention));
     }

@@ -202,6 +202,8 @@ void globals_find_regions(Globals *g) {
             claim_constants(&f, section);
     if (f.claims.count)
         qsort(f.claims.at, f.claims.count, sizeof *f.claims.at, compare_claims);
+    // Its end is reckoned from its start, even if it stays empty.
+    g->regions.at = ARENA_NEW(&g->arena, Region, 1);
     add_regions(&f);
     arena_free(&f.scratch);
 }

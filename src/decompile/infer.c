@@ -104,11 +104,11 @@ static void note_call(Inference *in, IrRef ref, const IrNode *node) {
 }
 
 static void note_return(Inference *in, IrRef ref, const IrNode *node) {
-    for (uint32_t i = 0; i < node->c; i++)
+    for (uint32_t i = 0; i < node->c; i++) {
         note_location(in, class_of(in, ir_list(in->f, ref)[i]), &in->body->prototype.results.at[i],
                       NULL);
-    if (in->evidence.result)
-        flows_into(in, in->evidence.result, ir_list(in->f, ref)[0]);
+        flows_into(in, in->evidence.results[i], ir_list(in->f, ref)[i]);
+    }
 }
 
 static void note_address(Inference *in, IrRef ref, const IrNode *node) {
@@ -188,6 +188,7 @@ static void note_node(Inference *in, IrRef ref) {
         note_location(in, class_of(in, ref),
                       &site_of(in->body, &f->nodes[node->a])->prototype.results.at[node->imm - 1],
                       NULL);
+        add_link(in, ref, site_of(in->body, &f->nodes[node->a])->callee, -(int32_t)node->imm);
         break;
     case IR_ADD:
     case IR_SUB:
@@ -543,9 +544,10 @@ static void add_outer_classes(Inference *in) {
         evidence->parameters[i]->flags = CLASS_WIDE;
         note_location(in, evidence->parameters[i], &prototype->parameters.at[i], NULL);
     }
-    if (prototype->results.count == 1) {
-        evidence->result = class_new(arena, prototype->results.at[0].size);
-        note_location(in, evidence->result, &prototype->results.at[0], NULL);
+    evidence->results = ARENA_NEW(arena, Class *, prototype->results.count);
+    for (uint32_t i = 0; i < prototype->results.count; i++) {
+        evidence->results[i] = class_new(arena, prototype->results.at[i].size);
+        note_location(in, evidence->results[i], &prototype->results.at[i], NULL);
     }
     for (uint32_t i = 0; i < in->body->frame.objects.count; i++) {
         evidence->objects[i] = class_new(arena, in->f->pointer_size);

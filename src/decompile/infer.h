@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     Class *value;
     uint32_t callee;
-    int32_t parameter; // -1 for the result
+    int32_t parameter; // results count down from -1
 } Link;
 
 // An operand that is an address of the image.
@@ -39,8 +39,7 @@ typedef struct KnownValue KnownValue;
 typedef struct {
     const KnownValue *known; // by node, or NULL; see known.h
     Class **nodes;           // NULL where a node is dead, a constant, or only part of an address
-    Class **parameters;
-    Class *result;   // NULL unless there is exactly one
+    Class **parameters, **results;
     Class **objects; // by object of the frame
     VEC(Derivation) derivations;
     VEC(Difference) differences;
@@ -61,6 +60,8 @@ void infer_differences(Unifier *unifier, const Evidence *evidence);
 
 // `evidence` is by function.
 void infer_program(const Analysis *analysis, Evidence *evidence, Arena *arena);
+// Gives each struct that is passed by value its `whole` type.
+void infer_structs(const Analysis *analysis, const Evidence *evidence, Arena *arena);
 // Callees must come first.
 void infer_const(const Analysis *analysis, Evidence *all, uint32_t function, Arena *arena);
 const Type *infer_qualified(TypeTable *types, const Type *type, bool is_const);
@@ -69,7 +70,5 @@ const Type *infer_signature(const Analysis *analysis, uint32_t function, const E
 
 // The type that C passes in this place, given no more than that.
 const Type *location_type(TypeTable *types, const Location *location);
-// Void, a plain scalar, or a struct of two.
+// Void, a plain scalar, or a struct.
 const Type *results_type(TypeTable *types, const Prototype *prototype, Arena *scratch);
-// The struct that C passes as this many words of stack.
-const Type *words_type(TypeTable *types, uint32_t count, Arena *scratch);

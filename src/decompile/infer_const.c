@@ -79,7 +79,9 @@ void infer_const(const Analysis *analysis, Evidence *all, uint32_t function, Are
     Evidence *evidence = &all[function];
     Parameters wanted = 0;
     for (uint32_t i = 0; i < MIN(body->prototype.parameters.count, 16); i++)
-        wanted |= may_be_const(analysis->program->types, evidence->parameters[i]) << i;
+        wanted |= (!body->prototype.parameters.at[i].shape &&
+                   may_be_const(analysis->program->types, evidence->parameters[i]))
+                  << i;
     if (!wanted || body->known)
         return;
     const IrFunc *f = body->f;

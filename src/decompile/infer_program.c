@@ -50,9 +50,9 @@ static void join(Unifier *unifier, Class *value, Class *formal, Pass pass) {
 static void join_calls(Unifier *unifier, const Evidence *all, const Evidence *evidence, Pass pass) {
     VEC_EACH (link, evidence->links) {
         const Evidence *callee = &all[link->callee];
-        Class *formal = link->parameter < 0 ? callee->result : callee->parameters[link->parameter];
-        if (formal)
-            join(unifier, class_root(link->value), class_root(formal), pass);
+        Class *formal = link->parameter < 0 ? callee->results[-1 - link->parameter]
+                                            : callee->parameters[link->parameter];
+        join(unifier, class_root(link->value), class_root(formal), pass);
     }
     if (pass == COMPARE_CALLERS)
         infer_differences(unifier, evidence);
@@ -134,8 +134,8 @@ static void guess_pointers(Unifier *unifier, const Body *body, const Evidence *e
 static void fix_types(Typer *typer, const Body *body, const Evidence *evidence) {
     for (uint32_t i = 0; i < body->prototype.parameters.count; i++)
         class_fix_type(typer, evidence->parameters[i]);
-    if (evidence->result)
-        class_fix_type(typer, evidence->result);
+    for (uint32_t i = 0; i < body->prototype.results.count; i++)
+        class_fix_type(typer, evidence->results[i]);
     for (IrRef ref = 1; ref < body->f->count; ref++)
         if (evidence->nodes[ref])
             class_fix_type(typer, evidence->nodes[ref]);
@@ -169,6 +169,7 @@ void infer_program(const Analysis *analysis, Evidence *evidence, Arena *arena) {
             fix_types(&typer, &analysis->bodies[i], &evidence[i]);
     VEC_EACH (function, order)
         infer_const(analysis, evidence, *function, arena);
+    infer_structs(analysis, evidence, arena);
 }
 
 const Type *location_type(TypeTable *types, const Location *location) {
@@ -190,6 +191,8 @@ const Type *results_type(TypeTable *types, const Prototype *prototype, Arena *sc
     const Locations *results = &prototype->results;
     if (prototype->result_bytes)
         return result_bytes_type(types, prototype->result_bytes, scratch);
+    if (results->count && results->at->shape)
+        return results->at->whole;
     if (results->count < 2)
         return results->count ? location_type(types, results->at) : type_void(types);
     const char *tag = results->count == 2 ? "pair" : "group";
@@ -207,18 +210,12 @@ const Type *results_type(TypeTable *types, const Prototype *prototype, Arena *sc
     return type;
 }
 
-const Type *words_type(TypeTable *types, uint32_t count, Arena *scratch) {
-    const Type *type = type_struct(types, arena_printf(scratch, "words%u", count));
-    TypeField field = {
-        "word", type_array(types, type_int(types, type_model(types).pointer_size, true), count), 0};
-    type_define(types, type, &field, 1, field.type->size);
-    return type;
-}
-
 // The class's type, if C passes that in this place.
 static const Type *passed_type(const Analysis *analysis, uint32_t function,
                                const Location *location, Class *class) {
     TypeTable *types = analysis->program->types;
+    if (location->shape)
+        return location->whole;
     const Type *type = known_passed_type(analysis, function, location, class);
     type = type ? type : class_type(types, class);
     bool fits = (type->kind == TYPE_FLOAT) == location->is_float ||
@@ -244,20 +241,21 @@ const Type *infer_signature(const Analysis *analysis, uint32_t function, const E
     if (!analysis->bodies[function].f)
         return type_function(types, type_int(types, analysis->word, true), NULL, 0, true);
     bool is_main = analysis->program->functions.at[function].is_main;
-    uint32_t count = prototype->parameters.count - prototype->packed - (prototype->hidden != 0);
-    TypeField *fields = ARENA_NEW(scratch, TypeField, count + 1);
-    for (uint32_t i = 0; i < count; i++)
-        fields[i].type = is_main ? main_parameter(types, i)
-                                 : passed_type(analysis, function, &prototype->parameters.at[i],
-                                               evidence->parameters[i]);
-    for (uint32_t i = 0, rest = evidence->const_parameters; rest && i < count; i++, rest >>= 1)
-        fields[i].type = infer_qualified(types, fields[i].type, rest & 1);
-    if (prototype->packed)
-        fields[count++].type = words_type(types, prototype->packed, scratch);
+    const Locations *parameters = &prototype->parameters;
+    TypeField *fields = ARENA_NEW(scratch, TypeField, parameters->count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < parameters->count - (prototype->hidden != 0);
+         i += locations_span(parameters, i)) {
+        const Type *type =
+            is_main ? main_parameter(types, i)
+                    : passed_type(analysis, function, &parameters->at[i], evidence->parameters[i]);
+        fields[count++].type =
+            infer_qualified(types, type, i < 16 && evidence->const_parameters >> i & 1);
+    }
     const Type *result =
         prototype->hidden ? hidden_type(types, prototype, evidence, scratch)
-        : evidence->result && !is_main
-            ? passed_type(analysis, function, prototype->results.at, evidence->result)
+        : prototype->results.count == 1 && !is_main
+            ? passed_type(analysis, function, prototype->results.at, evidence->results[0])
             : results_type(types, prototype, scratch);
     return type_called(types, type_function(types, result, fields, count, prototype->variadic),
                        prototype->call);

@@ -52,7 +52,10 @@ bool known_match_call(const Body *body, const IrFunc *f, IrRef call, const Type 
                       uint32_t *order) {
     const Prototype *prototype = &site_of(body, &f->nodes[call])->prototype;
     uint32_t count = argument_count(body, f, call, function), next[2] = {0};
-    if (prototype->packed || !gives_results(function->target, &prototype->results) ||
+    VEC_EACH (location, prototype->parameters)
+        if (location->shape)
+            return false;
+    if (!gives_results(function->target, &prototype->results) ||
         (function->is_variadic ? !function->count || count < function->count
                                : count != function->count))
         return false;

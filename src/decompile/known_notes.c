@@ -67,10 +67,13 @@ void known_find_addresses(Lowering *l) {
     }
     for (uint32_t i = 0; i < l->body->frame.objects.count; i++)
         add_object(l, l->objects[i], l->body->frame.objects.at[i].start);
-    for (uint32_t i = 0; i < l->out.function.symbol->type->count; i++)
-        addresses[i] = i < l->body->prototype.parameters.count - l->body->prototype.packed
-                           ? arena_printf(arena, "0x%" PRIx64 " parameter %u", f->address, i + 1)
-                           : NULL;
+    const Prototype *prototype = &l->body->prototype;
+    for (uint32_t i = 0; i < prototype->parameters.count;
+         i += locations_span(&prototype->parameters, i))
+        if (l->parameters[i] && prototype->parameters.at[i].shape != SHAPE_OF_WORDS)
+            addresses[l->parameters[i]->index] =
+                arena_printf(arena, "0x%" PRIx64 " parameter %u", f->address,
+                             i + 1 + prototype->parameters.at[i].renumbered);
     l->out.address_count = count;
 }
 

@@ -258,9 +258,10 @@ void known_variables(Lowering *l) {
                 variable->given = candidate->value->name;
             most = MAX(most, candidate->votes);
         }
-        if (variable->is_parameter &&
-            variable->index < prototype->parameters.count - prototype->packed)
-            variable->given = prototype->parameters.at[variable->index].name;
     }
+    for (uint32_t i = 0; i < prototype->parameters.count;
+         i += locations_span(&prototype->parameters, i))
+        if (l->parameters[i])
+            l->parameters[i]->given = prototype->parameters.at[i].name;
     report_unused(l);
 }

@@ -8,20 +8,19 @@ static const Type *function_type(const Lowering *l) {
     return l->out.function.symbol->type;
 }
 
-// The index of the first parameter that is a word of a struct.
-static uint32_t first_packed(const Lowering *l) {
-    return l->body->prototype.parameters.count - l->body->prototype.packed;
-}
-
-static bool is_packed(const Lowering *l, IrRef ref) {
-    return ir_op(l->f, ref) == IR_PARAM && l->f->nodes[ref].imm > first_packed(l);
+bool lower_is_member(const Lowering *l, IrRef ref) {
+    return ir_op(l->f, ref) == IR_PARAM &&
+           l->body->prototype.parameters.at[l->f->nodes[ref].imm - 1].shape;
 }
 
 const Type *lower_type(const Lowering *l, IrRef ref) {
     const IrNode *node = &l->f->nodes[ref];
     if (node->op == IR_PARAM)
-        return is_packed(l, ref) ? lower_int(l, node->size, true)
-                                 : function_type(l)->fields[node->imm - 1].type;
+        return type_scalar(l->parameters[node->imm - 1]->type,
+                           lower_is_member(l, ref)
+                               ? l->body->prototype.parameters.at[node->imm - 1].member
+                               : 0)
+            .type;
     if (node->op == IR_CALL && !node->size)
         return results_type(l->types, &site_of(l->body, node)->prototype, l->tree->arena);
     const Evidence *evidence = l->evidence;
@@ -70,32 +69,19 @@ static bool is_counter(const IrFunc *f, IrRef phi) {
 
 const CExpr *lower_variable(Lowering *l, IrRef ref) {
     CTree *tree = l->tree;
-    if (is_packed(l, ref)) {
-        CVariable *words = l->out.function.variables.at[first_packed(l)];
-        const CExpr *index = c_integer(tree, lower_int(l, 4, true),
-                                       l->f->nodes[ref].imm - 1 - first_packed(l), C_ANY_BASE);
-        return c_binary(tree, C_INDEX, c_member(tree, c_variable(tree, words), words->type->fields),
-                        index);
+    if (lower_is_member(l, ref)) {
+        uint32_t index = l->f->nodes[ref].imm - 1;
+        return lower_member(l, c_variable(tree, l->parameters[index]),
+                            l->body->prototype.parameters.at[index].member);
     }
     IrRef web = l->schedule.webs[ref];
     if (!l->variables[web] && ir_op(l->f, web) == IR_PARAM)
-        l->variables[web] = l->out.function.variables.at[l->f->nodes[web].imm - 1];
+        l->variables[web] = l->parameters[l->f->nodes[web].imm - 1];
     if (!l->variables[web]) {
         const Type *type = lower_type(l, web);
         l->variables[web] = lower_new_variable(l, type, stem_of(l->evidence->nodes[web], type));
     }
     return c_variable(tree, l->variables[web]);
-}
-
-const CExpr *lower_packed(Lowering *l, const IrRef *words, const Type *type) {
-    uint32_t count = l->body->prototype.packed;
-    CVariable *whole = count ? l->out.function.variables.at[first_packed(l)] : NULL;
-    if (!whole || whole->type != type)
-        return NULL;
-    for (uint32_t i = 0; i < count; i++)
-        if (!is_packed(l, words[i]) || l->f->nodes[words[i]].imm != first_packed(l) + 1 + i)
-            return NULL;
-    return c_variable(l->tree, whole);
 }
 
 static void name_counters(Lowering *l) {
@@ -261,10 +247,7 @@ static const CExpr *returned(Lowering *l, IrRef exit) {
         return type->kind == TYPE_VOID ? NULL : lower_as(l, values[0], type);
     if (l->body->prototype.hidden)
         return lower_whole(l, values[0], type);
-    const CExpr *members[MOST_RESULT_REGISTERS];
-    for (uint64_t i = 0; i < type->count; i++)
-        members[i] = lower_as(l, values[i], type->fields[i].type);
-    return c_compound(l->tree, type, members, type->count);
+    return lower_struct(l, values, type);
 }
 
 static bool ends_in_call(const Lowering *l, uint32_t index) {
@@ -314,7 +297,22 @@ static CBlock lower_block(Lowering *l, uint32_t index) {
 
 static bool shareable(const void *context, IrRef a, IrRef b) {
     const Lowering *l = context;
-    return lower_type(l, a) == lower_type(l, b) && !is_packed(l, b) && !known_are_apart(l, a, b);
+    return lower_type(l, a) == lower_type(l, b) && !lower_is_member(l, b) &&
+           !known_are_apart(l, a, b);
+}
+
+static void add_parameters(Lowering *l) {
+    const Locations *locations = &l->body->prototype.parameters;
+    const Type *type = function_type(l);
+    l->parameters = ARENA_NEW(l->tree->arena, CVariable *, locations->count);
+    for (uint32_t i = 0, next = 0; i < type->count; i++) {
+        const char *name =
+            locations->at[next].shape ? NULL : class_root(l->evidence->parameters[next])->name;
+        CVariable *variable = lower_new_variable(l, type->fields[i].type, name ? name : "a");
+        variable->is_parameter = true;
+        for (uint32_t end = next + locations_span(locations, next); next < end; next++)
+            l->parameters[next] = variable;
+    }
 }
 
 Lowered lower_function(CTree *tree, const LowerInput *input) {
@@ -330,11 +328,7 @@ Lowered lower_function(CTree *tree, const LowerInput *input) {
                               .known = input->analysis->program->known,
                               .f = f,
                               .out.function.symbol = &input->symbols[input->function]};
-    const Type *type = function_type(l);
-    for (uint32_t i = 0; i < type->count; i++) {
-        const char *name = class_root(evidence.parameters[i])->name;
-        lower_new_variable(l, type->fields[i].type, name ? name : "a")->is_parameter = true;
-    }
+    add_parameters(l);
     opt_mark_polls(f);
     l->schedule = schedule_new(f, known_kin(l), shareable, l);
     l->variables = ARENA_NEW(tree->arena, CVariable *, f->count);

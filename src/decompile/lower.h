@@ -45,9 +45,10 @@ typedef struct {
     const IrFunc *f;
     Schedule schedule;
     Lowered out;
-    CVariable **variables; // by web
-    CVariable **objects;   // by object of the frame
-    CBlock first;          // steps that go before all others
+    CVariable **parameters; // by location
+    CVariable **variables;  // by web
+    CVariable **objects;    // by object of the frame
+    CBlock first;           // steps that go before all others
     IrRef last_step;
     // How many of the block's last steps are `v = m++` with one read of v to come; and how many
     // were before the last step.
@@ -71,8 +72,8 @@ bool lower_is_variable(const Lowering *l, IrRef ref);
 // The node's operation if it is printed in place, and else IR_NONE.
 IrOp lower_op(const Lowering *l, IrRef ref);
 CVariable *lower_new_variable(Lowering *l, const Type *type, const char *stem);
-// The struct parameter, if it has this type and these are its words; or NULL.
-const CExpr *lower_packed(Lowering *l, const IrRef *words, const Type *type);
+// Whether it is a scalar of a struct parameter.
+bool lower_is_member(const Lowering *l, IrRef ref);
 const CExpr *lower_variable(Lowering *l, IrRef ref);
 
 // lower_value.c
@@ -118,9 +119,15 @@ const CExpr *lower_load(Lowering *l, IrRef ref, const Type *type);
 void lower_frame(Lowering *l);
 const CExpr *lower_allocation(Lowering *l, IrRef ref);
 
-// lower_call.c: calls, and the effects that print as calls.
+// lower_struct.c
+// The scalar with this index in a struct.
+const CExpr *lower_member(Lowering *l, const CExpr *whole, uint64_t index);
+// The struct that has these scalars.
+const CExpr *lower_struct(Lowering *l, const IrRef *values, const Type *type);
 // The object of this type at an address.
 const CExpr *lower_whole(Lowering *l, IrRef address, const Type *type);
+
+// lower_call.c: calls, and the effects that print as calls.
 const CExpr *lower_call(Lowering *l, IrRef ref);
 const CExpr *lower_effect(Lowering *l, IrRef ref);
 

@@ -14,50 +14,13 @@ typedef struct {
     bool takes_ints; // its format shows that the unnamed arguments that fit in ints are ints
 } Call;
 
-// Where the words lie, if this statement loads them all from one place; or 0.
-static IrRef loaded_from(const Lowering *l, const IrRef *words, const Type *array) {
-    const IrFunc *f = l->f;
-    for (uint64_t i = 0; i < array->count; i++) {
-        if (lower_op(l, words[i]) != IR_LOAD)
-            return 0;
-        IrPlace first = ir_place(f, f->nodes[words[0]].a),
-                place = ir_place(f, f->nodes[words[i]].a);
-        // In the frame or the image, each word may be an object of its own.
-        if (place.space != IR_NONE || first.space != IR_NONE || place.base != first.base ||
-            (uint64_t)place.offset - first.offset != i * array->target->size)
-            return 0;
-    }
-    return f->nodes[words[0]].a;
-}
-
-const CExpr *lower_whole(Lowering *l, IrRef address, const Type *type) {
-    const Type *pointer = type_pointer(l->types, type);
-    return c_unary(l->tree, C_DEREFERENCE, c_cast(l->tree, pointer, lower_as(l, address, pointer)));
-}
-
-static void add_words(Call *call, const Type *type) {
-    Lowering *l = call->l;
-    const Type *array = type->fields[0].type;
-    IrRef address = loaded_from(l, call->values + call->next, array);
-    const CExpr *whole =
-        address ? lower_whole(l, address, type) : lower_packed(l, call->values + call->next, type);
-    if (whole) {
-        VEC_PUSH(l->tree->arena, call->arguments, whole);
-        call->next += array->count;
-        return;
-    }
-    const CExpr **words = ARENA_NEW(l->tree->arena, const CExpr *, array->count);
-    for (uint64_t i = 0; i < array->count; i++)
-        words[i] = lower_as(l, call->values[call->next++], array->target);
-    VEC_PUSH(l->tree->arena, call->arguments, c_compound(l->tree, type, words, array->count));
-}
-
 static void add_declared(Call *call, const Type *type) {
-    if (type->kind == TYPE_STRUCT)
-        add_words(call, type);
-    else
-        VEC_PUSH(call->l->tree->arena, call->arguments,
-                 lower_as(call->l, call->values[call->next++], type));
+    Lowering *l = call->l;
+    const IrRef *values = call->values + call->next;
+    const CExpr *argument =
+        type->kind == TYPE_STRUCT ? lower_struct(l, values, type) : lower_as(l, *values, type);
+    VEC_PUSH(l->tree->arena, call->arguments, argument);
+    call->next += type_scalar_count(type);
 }
 
 static bool fits_int(const Lowering *l, IrRef ref) {
@@ -88,11 +51,11 @@ static bool takes_ints(const Call *call) {
 static void add_undeclared(Call *call) {
     Lowering *l = call->l;
     const Prototype *prototype = call->prototype;
-    if (call->next == prototype->parameters.count - prototype->packed) {
-        add_words(call, words_type(l->types, prototype->packed, l->tree->arena));
+    const Location *location = &prototype->parameters.at[call->next];
+    if (location->shape) {
+        add_declared(call, location->whole);
         return;
     }
-    const Location *location = &prototype->parameters.at[call->next];
     IrRef ref = call->values[call->next++];
     if (call->next == prototype->hidden)
         return;

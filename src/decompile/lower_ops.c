@@ -304,7 +304,7 @@ static Value unary(Lowering *l, CKind kind, const IrNode *node) {
 
 static Value result(Lowering *l, const IrNode *node) {
     const CExpr *pair = lower_variable(l, node->a);
-    return value_of(c_member(l->tree, pair, &pair->type->fields[node->imm - 1]), node->size, 0);
+    return value_of(lower_member(l, pair, node->imm - 1), node->size, 0);
 }
 
 // A constant with its top bit set is a small negative number, the least one, or else a pattern.

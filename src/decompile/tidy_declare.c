@@ -137,7 +137,8 @@ static bool is_entered(const Survey *survey, uint32_t start, uint32_t end) {
 }
 
 static bool defines(const CExpr *step, const CVariable *variable) {
-    return tidy_defined(step) == variable && !tidy_mentions(step->b, variable);
+    return step->kind == C_ASSIGN && step->a->kind == C_VARIABLE && step->a->variable == variable &&
+           !tidy_mentions(step->b, variable);
 }
 
 // What running statements does first with a variable. Paths that leave count as assigning it.
@@ -216,7 +217,9 @@ static bool declare(CTree *tree, const Survey *survey, const Use *use) {
     const CVariable *variable = use->expr->variable;
     Item *first = &use->scope->items.at[SORTED_RANK(use->scope->items, use->first) - 1];
     const Item *last = &use->scope->items.at[SORTED_RANK(use->scope->items, use->last) - 1];
-    if (use->expr->effects || is_entered(survey, first->position, last->end))
+    // A struct that is not in memory is only ever assigned whole.
+    if ((variable->type->kind == TYPE_STRUCT ? variable->in_memory : use->expr->effects) ||
+        is_entered(survey, first->position, last->end))
         return false;
     CStmt *s = first->statement, *opening = s->kind == C_FOR && first == last ? s->other : s;
     if (opening && opening->kind == C_STEP && defines(opening->expr, variable)) {

@@ -8,6 +8,7 @@
 #include "program/devices.h"
 #include "program/idioms.h"
 #include "program/known/body.h"
+#include "program/structs.h"
 
 // Bytes of code beyond the selected functions that are read for the sake of their prototypes.
 enum { CALLEE_BUDGET = 256 << 10 };
@@ -193,6 +194,15 @@ static void pairs_task(void *context, uint32_t index, Arena *scratch, unsigned w
         settle(run, function, f, false, arena);
 }
 
+static void structs_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
+    const Run *run = context;
+    uint32_t function = run->analysis->order.at[index];
+    Body *body = &run->analysis->bodies[function];
+    IrFunc *f = body->f ? structs_split(run->analysis, body, scratch) : NULL;
+    if (f)
+        settle(run, function, f, false, &run->analysis->arenas.at[worker]);
+}
+
 // This comes last, since a run of stores would hold in memory what may yet leave it.
 static void join_runs(const Run *run, uint32_t function, Arena *scratch, Arena *arena) {
     Body *body = &run->analysis->bodies[function];
@@ -324,6 +334,9 @@ Analysis *analysis_new(const Program *program, const AnalysisOptions *options) {
         analysis_find_pairs(analysis);
         step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, pairs_task);
     }
+    structs_find(analysis);
+    step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, structs_task);
+
     analysis_spread_spans(analysis);
     analysis_size_results(analysis);
     step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, resettle_task);

@@ -10,6 +10,8 @@
 
 enum { MOST_ARGUMENT_REGISTERS = 25, MOST_RESULT_REGISTERS = 10, MOST_STACK_WORDS = 4096 };
 
+enum { SHAPE_OF_WORDS = INT32_MAX }; // of a struct on the stack whose members are not known
+
 // Where one argument or result is passed.
 typedef struct {
     uint8_t reg; // ARCH_NO_REGISTER on the stack
@@ -17,19 +19,36 @@ typedef struct {
     bool is_pair; // the upper half is in register `upper`
     uint8_t upper;
     bool is_float;
-    bool is_either;   // C would put an integer and a float there alike
-    bool unused;      // it only holds a place for later ones
-    uint32_t offset;  // from the first stack argument
-    const Type *type; // where a declaration or a format gives it
-    const char *name; // where a declaration of the program's own function gives it
+    bool is_either;     // C would put an integer and a float there alike
+    bool unused;        // it only holds a place for later ones
+    uint32_t offset;    // from the first stack argument
+    const Type *type;   // where a declaration or a format gives it
+    const char *name;   // where a declaration of the program's own function gives it
+    int32_t renumbered; // add this to its index for the one that it had as solved, which notes use
+
+    // Locations in a row that have a `shape` are the scalars of one struct; see structs.h.
+    uint32_t shape;    // the same for structs that should have one type
+    uint32_t member;   // counts from 0 in each struct
+    const Type *whole; // once it is known
+    // The struct that a declaration puts here, in part. Its words count as its members.
+    const Type *declared;
+    const char *declared_name;
 } Location;
 typedef VEC(Location) Locations;
+
+// How many locations from this one on make one C value.
+static inline uint32_t locations_span(const Locations *locations, uint32_t first) {
+    uint32_t end = first + 1;
+    while (end < locations->count && locations->at[end].shape && locations->at[end].member)
+        end++;
+    return end - first;
+}
 
 // Written in this order as C parameters, the locations are those that the convention gives.
 typedef struct {
     Locations parameters;
     Locations results; // more than one are the members of a struct
-    uint32_t packed;   // the last this many parameters are the words of one struct
+    uint32_t packed;   // while solving, the last this many parameters are the words of one struct
     uint32_t named;    // how many parameters are not variadic
     bool variadic;
     TypeCall call;
@@ -90,6 +109,7 @@ typedef struct {
 } Spill;
 
 typedef struct KnownBody KnownBody;
+typedef struct Regrouping Regrouping;
 
 typedef struct {
     IrFunc *f; // NULL if it failed or was not analysed
@@ -100,6 +120,7 @@ typedef struct {
     KnownBody *known; // NULL unless debug data or the user says something of it
     Prototype prototype;
     uint64_t pairs; // a bit for each parameter, as first solved, that is joined with the next
+    const Regrouping *regrouping; // NULL unless it takes or returns a struct in members
     Span *parameter_spans;
     VEC(Handover) handovers;
     AddressUses addresses; // each ADDR node that is used
@@ -108,6 +129,7 @@ typedef struct {
     // What is found before the prototype is.
     IrRef parameters[MOST_ARGUMENT_REGISTERS];
     int32_t spilled_at[MOST_ARGUMENT_REGISTERS]; // the instruction that first stores each
+    int32_t spilled_to[MOST_ARGUMENT_REGISTERS]; // and where in the frame
     VEC(uint8_t) stack_sizes; // by word of the stack arguments: 10 starts a long double
     bool stack_open;          // their address is taken, so there may be more
     bool has_frame_pointer;

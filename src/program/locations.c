@@ -88,19 +88,23 @@ static Location whole(const Convention *convention, const Type *type, const Pass
 }
 
 // A location for each register, and for each word on the stack.
-static void add_pieces(Placer *placer, Locations *locations, const PassedValue *value) {
-    unsigned word = placer->passer.word;
+static void add_pieces(Placer *placer, Locations *locations, const Type *type,
+                       const PassedValue *value) {
+    unsigned word = placer->passer.word, first = locations->count;
     for (const PassedPiece *piece = value->at; piece < value->at + value->count; piece++) {
         bool stacked = piece->reg == ARCH_NO_REGISTER;
-        for (uint32_t offset = 0; offset < (stacked ? piece->size : 1); offset += word)
-            VEC_PUSH(placer->arena, *locations,
-                     (Location){.reg = piece->reg,
-                                .size = stacked           ? word
-                                        : piece->size > 8 ? LONG_DOUBLE
-                                        : piece->size > 4 ? 8
-                                                          : 4,
-                                .is_float = piece->is_float && !stacked,
-                                .offset = piece->stack + offset});
+        for (uint32_t offset = 0; offset < (stacked ? piece->size : 1); offset += word) {
+            Location location = {.reg = piece->reg,
+                                 .size = stacked           ? word
+                                         : piece->size > 8 ? LONG_DOUBLE
+                                         : piece->size > 4 ? 8
+                                                           : 4,
+                                 .is_float = piece->is_float && !stacked,
+                                 .offset = piece->stack + offset,
+                                 .member = locations->count - first,
+                                 .declared = value->by_reference ? NULL : type};
+            VEC_PUSH(placer->arena, *locations, location);
+        }
     }
 }
 
@@ -118,7 +122,7 @@ bool place_parameter(Placer *placer, const Type *type, bool unnamed) {
         return true;
     }
     uint32_t before = placer->prototype->parameters.count;
-    add_pieces(placer, &placer->prototype->parameters, &value);
+    add_pieces(placer, &placer->prototype->parameters, type, &value);
     uint32_t words = placer->prototype->parameters.count - before;
     if (is_in_struct(&placer->passer, words))
         placer->prototype->packed = words;
@@ -133,7 +137,8 @@ bool place_result(Placer *placer, const Type *type) {
         VEC_PUSH(placer->arena, prototype->results, whole(convention, type, &value));
         return true;
     }
-    add_pieces(placer, value.by_reference ? &prototype->parameters : &prototype->results, &value);
+    add_pieces(placer, value.by_reference ? &prototype->parameters : &prototype->results, type,
+               &value);
     if (value.by_reference && convention_hides_result(convention)) {
         prototype->hidden = prototype->parameters.count;
         prototype->result_bytes = type->size;

@@ -110,6 +110,7 @@ static void join_locations(const Analysis *analysis, Prototype *prototype, uint6
     prototype->parameters = (Locations){0};
     for (uint32_t i = 0; i < old.count; i++) {
         Location location = old.at[i];
+        location.renumbered = (int32_t)(i - prototype->parameters.count);
         if (has(starts, i)) {
             location.size = 2 * HALF;
             location.is_pair = location.reg != ARCH_NO_REGISTER;

@@ -3,6 +3,7 @@
 // demands it.
 #include "program/known/body.h"
 #include "program/solver.h"
+#include "program/structs.h"
 
 // What a function with no visible caller is taken to get, when it takes its stack arguments'
 // address or hands them on.
@@ -284,6 +285,11 @@ void analysis_prototypes(Analysis *analysis) {
         make_prototype(solver, *function);
     known_apply_prototypes(solver);
     VEC_EACH (function, lifted)
+        structs_make_words(analysis, &body_of(solver, *function)->prototype);
+    VEC_EACH (function, lifted) {
         solver_finish_sites(solver, body_of(solver, *function));
+        VEC_EACH (site, body_of(solver, *function)->sites)
+            structs_make_words(analysis, &site->prototype);
+    }
     arena_free(&scratch);
 }

@@ -304,8 +304,10 @@ static void note_node(Survey *s, IrRef ref) {
     else if (value.op == IR_CANARY)
         body->canary = (int64_t)f->nodes[node.a].imm;
     unsigned index = argument_index(analysis, value.aux);
-    if (value.op == IR_PARAM && index < analysis->argument_count && !body->spilled_at[index])
+    if (value.op == IR_PARAM && index < analysis->argument_count && !body->spilled_at[index]) {
         body->spilled_at[index] = f->sites[ref];
+        body->spilled_to[index] = (int32_t)f->nodes[node.a].imm;
+    }
 }
 
 static bool is_unoptimised(const Survey *s) {

@@ -119,6 +119,13 @@ static inline bool type_is_aggregate(const Type *type) {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT;
 }
 
+// scalars.c
+uint64_t type_scalar_count(const Type *type);
+// With its offset in the whole.
+TypeField type_scalar(const Type *type, uint64_t index);
+// Whether a list of its scalars initialises all of it, and it can be assigned to.
+bool type_is_plain_struct(const Type *type);
+
 // Whether a value of it is a pointer, once arrays and functions have decayed.
 static inline bool type_is_address(const Type *type) {
     return type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION;

@@ -38,6 +38,18 @@ static void test_compilers(void **state) {
     }
 }
 
+static void test_structs_by_value(void **state) {
+    (void)state;
+    for (unsigned level = 0; level <= 2; level += 2) {
+        assert_shell(0, "gcc -O%u -g $TESTS/idioms/programs/values.c -o values", level);
+        decompile_with(0, "values", "");
+        assert_holds(decompiled, "Slice rest(Slice s, size_t count)");
+        assert_holds(decompiled, "return (Point){p.y, p.x + step};");
+        assert_holds(decompiled, "t.weight / ");
+        assert_behaves_as("values", "clang -O1");
+    }
+}
+
 static void test_least_debug_data(void **state) {
     (void)state;
     assert_shell(0, "gcc -O1 -g1 " SHOP " -o shop");
@@ -160,6 +172,7 @@ int main(void) {
         cmocka_unit_test(test_extents),
         cmocka_unit_test(test_edges),
         cmocka_unit_test(test_least_debug_data),
+        cmocka_unit_test(test_structs_by_value),
         cmocka_unit_test(test_object_file),
         cmocka_unit_test(test_separate_files),
         cmocka_unit_test(test_stale_files),

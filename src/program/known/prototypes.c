@@ -4,6 +4,7 @@
 // has every argument and result that the code needs. Otherwise its names, and those of its types
 // that fit, go to the locations that were found.
 #include "program/known/body.h"
+#include "program/structs.h"
 
 #define EACH_KNOWN(function, solver)                                                               \
     VEC_EACH (function, (solver)->analysis->order)                                                 \
@@ -25,13 +26,32 @@ static const Location *find_place(const Locations *locations, const Location *wa
     return NULL;
 }
 
-// Returns whether each parameter and the result have one location.
+// Whether C would put the words of a struct in the same places if they came one by one, as they
+// do where the struct can't be used. `passer` is as it was before them.
+static bool lies_in_row(const Solver *solver, Passer passer, const Locations *locations,
+                        uint32_t first) {
+    TypeTable *types = solver->analysis->program->types;
+    for (uint32_t i = first; i < locations->count; i++) {
+        const Location *word = &locations->at[i];
+        PassedValue value = passer_argument(&passer,
+                                            word->is_float ? type_float(types, word->size)
+                                                           : type_int(types, word->size, true),
+                                            false);
+        if (!word->declared || !type_is_plain_struct(word->declared) ||
+            !same_place(word, value.at->reg, value.at->stack))
+            return false;
+    }
+    return true;
+}
+
+// Returns whether the locations can stand for the declaration.
 static bool place(const Solver *solver, const Type *type, Prototype *prototype) {
     Arena *arena = &solver->analysis->arena;
     unsigned word = solver->analysis->word;
     prototype->variadic = type->is_variadic;
     Placer placer = placer_new(solver->analysis, arena, prototype);
     bool plain = place_result(&placer, type->target);
+    plain |= type_is_plain_struct(type->target) && !prototype->hidden;
     if (prototype->parameters.count) {
         prototype->parameters.at[0].name = "result";
         prototype->parameters.at[0].type =
@@ -44,14 +64,20 @@ static bool place(const Solver *solver, const Type *type, Prototype *prototype) 
         uint32_t first = prototype->parameters.count;
         if (field->type->size > (uint64_t)MOST_STACK_WORDS * word)
             return false;
-        plain &= place_parameter(&placer, field->type, false) && field->type->size;
+        Passer before = placer.passer;
+        plain &= (place_parameter(&placer, field->type, false) || prototype->packed ||
+                  lies_in_row(solver, before, &prototype->parameters, first)) &&
+                 field->type->size;
+
         KnownVariable whole = {.name = field->name ? field->name : "a", .type = field->type};
         for (uint32_t j = first; j < prototype->parameters.count; j++) {
             Location *piece = &prototype->parameters.at[j];
             const char *name =
                 known_part(&whole, (j - first) * word, piece->size, &piece->type, arena);
-            piece->name = field->name ? name : NULL;
+            piece->name = prototype->packed ? field->name : field->name ? name : NULL;
+            piece->declared_name = field->name;
         }
+        structs_make_words(solver->analysis, prototype);
     }
     prototype->named = prototype->parameters.count;
     return plain;
@@ -67,13 +93,22 @@ static void compare_with_arguments(const Solver *solver, uint32_t function, Know
     const Function *code = code_of(solver, function);
     const Locations *declared = &known->declared.parameters;
     known->is_placed &= !is_clone(code);
-    VEC_EACH (argument, known->arguments) {
-        uint32_t number = argument->variable->parameter;
-        known->is_placed &= number < declared->count &&
-                            same_place(&declared->at[number], argument->reg, argument->offset);
+    uint64_t count = known->facts->type->count, seen = 0, matches = 0;
+    // Room for the result may come before them, so count from the end.
+    for (uint32_t i = declared->count, found = 0; i-- > 0 && count;) {
+        VEC_EACH (argument, known->arguments)
+            found += argument->variable->parameter == (int64_t)count - 1 &&
+                     same_place(&declared->at[i], argument->reg, argument->offset);
+        if (declared->at[i].member)
+            continue;
+        count--;
+        seen += found > 0;
+        matches += found;
+        found = 0;
     }
-    known->is_certain = known->is_placed &&
-                        (known->facts->is_external || known->arguments.count == declared->count);
+    known->is_placed &= matches == known->arguments.count;
+    known->is_certain =
+        known->is_placed && (known->facts->is_external || seen == known->facts->type->count);
 }
 
 static unsigned result_slot(const Solver *solver, unsigned reg) {
@@ -279,7 +314,7 @@ static void apply_notes(const Solver *solver, uint32_t function) {
             continue;
         }
         Location *location = &body->prototype.parameters.at[place->offset];
-        location->name = variable->name;
+        location->name = location->declared_name = variable->name;
         if (variable->type && (code->is_main || !give_type(solver, location, variable->type)))
             known_refuse(table, variable->source,
                          "this type would change behaviour, as %s takes %s of %u bytes there; only "

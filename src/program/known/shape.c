@@ -163,7 +163,7 @@ static const Type *new_struct(ShapeReader *r, const char *name, bool is_union) {
     if (g_once_init_enter(&made_up))
         g_once_init_leave(
             &made_up,
-            g_regex_new("^(words\\d+$|row_|pair_[if]\\d|frame_[0-9a-f]+_\\d)", 0, 0, NULL));
+            g_regex_new("^((words|value)\\d+$|row_|pair_[if]\\d|frame_[0-9a-f]+_\\d)", 0, 0, NULL));
     if (g_regex_match(made_up, name, 0, NULL))
         name = arena_printf(&r->arena, "own_%s", name);
     for (;;) {
