@@ -47,6 +47,8 @@ static inline int shell_enter(void **state) {
     g_setenv("TESTS", TESTS_DIR, true);
     g_setenv("ASSAY", BUILD_DIR "/assay", true);
     *state = g_dir_make_tmp("assay-test-XXXXXX", NULL);
+    g_autofree char *cache = g_build_filename(*state ? *state : "", ".cache", NULL);
+    g_setenv("XDG_CACHE_HOME", cache, true);
     return *state ? chdir(*state) : -1;
 }
 

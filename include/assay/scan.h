@@ -32,6 +32,8 @@ typedef struct {
     bool timing;      // put the time of each stage in the JSON form
     AssayProgress *progress;
     void *context;
+    const char *index; // the folder that makes rescans quick; by default one in the user's cache
+    bool no_index;     // neither read nor write one
 } AssayScanOptions;
 
 // Its strings last as long as the scan.

@@ -32,7 +32,9 @@ AssayStatus assay_scan(const char *const *inputs, const AssayScanOptions *option
                        .seconds = options->timeout ? options->timeout : USUAL_TIMEOUT,
                        .confirms = options->confirm,
                        .progress = options->progress,
-                       .context = options->context};
+                       .context = options->context,
+                       .uses_index = !options->no_index,
+                       .index = options->index};
     *result = NULL;
     Scan *scan = read_mode(options->mode, &own.mode, &cause) &&
                          scan_profile(options->profile, options->detectors, &own.profile, &cause)
@@ -153,6 +155,11 @@ char *assay_scan_remarks(const AssayScan *scan, bool counts) {
         escape_terminal(out, report->cause);
         g_string_append_c(out, '\n');
     }
+    if (scan->scan->index_problem) {
+        escape_terminal(out, scan->scan->index_problem);
+        g_string_append(
+            out, "; the next scan will not be quicker, unless --index names another folder\n");
+    }
     json_auto_t *summary = counts ? scan_summary(scan->scan, true) : NULL;
     JSON_FIELDS (name, group, json_object_get(summary, "stats")) {
         g_string_append_printf(out, "%s:", name);
@@ -164,6 +171,11 @@ char *assay_scan_remarks(const AssayScan *scan, bool counts) {
         }
         out->str[out->len - 1] = '\n';
     }
+    const json_t *timing = json_object_get(summary, "timing");
+    if (counts)
+        g_string_append_printf(out, "from the index: %.0f units, %.0f functions\n",
+                               get_number(timing, "indexed_units"),
+                               get_number(timing, "indexed_functions"));
     if (counts)
         g_string_append_printf(out, "seconds: %.2f to compile and lift, %.2f to explore\n",
                                scan->scan->load_seconds, scan->scan->explore_seconds);

@@ -43,10 +43,10 @@ static AssayStatus report(const AssayScan *scan, const CliArguments *arguments, 
 }
 
 AssayStatus cli_scan(int argc, char **argv) {
-    g_autofree char *mode = NULL, *profile = NULL, *timeout = NULL, *more = NULL;
+    g_autofree char *mode = NULL, *profile = NULL, *timeout = NULL, *more = NULL, *index = NULL;
     g_auto(GStrv) exclude = NULL, detectors = NULL, words = NULL;
     g_auto(GStrv) flags = take_flags(&argc, argv);
-    gboolean confirm = false, stats = false, list = false;
+    gboolean confirm = false, stats = false, list = false, no_index = false;
     const GOptionEntry own[] = {
         {"mode", 0, 0, G_OPTION_ARG_FILENAME, &mode, "What to scan (default: whatever is given)",
          "binary|source|hybrid"},
@@ -63,6 +63,9 @@ AssayStatus cli_scan(int argc, char **argv) {
          "Give each compiler this long (default: 600)", "SECONDS"},
         {"confirm", 0, 0, G_OPTION_ARG_NONE, &confirm, "Replay each finding's input in an emulator",
          NULL},
+        {"index", 0, 0, G_OPTION_ARG_FILENAME, &index,
+         "Keep the index for rescans here (default: ~/.cache/assay/scan)", "DIR"},
+        {"no-index", 0, 0, G_OPTION_ARG_NONE, &no_index, "Neither read nor write an index", NULL},
         {"stats", 0, 0, G_OPTION_ARG_NONE, &stats,
          "Count the units and the work, on standard error", NULL},
         {0},
@@ -111,7 +114,9 @@ AssayStatus cli_scan(int argc, char **argv) {
                                  confirm,
                                  stats,
                                  cli_progress,
-                                 &bar};
+                                 &bar,
+                                 index,
+                                 no_index};
     g_autoptr(AssayScan) scan = NULL;
     AssayError error;
     cli_progress_start(&bar, "Scanning");

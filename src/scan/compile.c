@@ -1,15 +1,9 @@
 // Compiles one unit with its own compiler, to an object that is never linked or run.
-#include "base/tether.h"
 #include "scan/inputs.h"
+#include "scan/spawn.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-enum { MOST_OUTPUT = 4 << 20 };
 
 // Compilers round the size of an alloca up, and then it can't be checked. And the code of
 // std::string is in the library, unless its header is told to put it in the unit.
@@ -36,11 +30,15 @@ static const char *const shared_flags[] = {
     "-fsanitize-recover=all",
     "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift",
     "-fdiagnostics-color=never",
+    "-Wp,-v",
+    "-MD",
+    "-MTunit",
     "-pipe",
     "-c",
     NULL};
 static const char *const gcc_flags[] = {"-fsanitize=bounds", "-fstack-reuse=none",
-                                        "-fno-diagnostics-show-caret", NULL};
+                                        "-fno-diagnostics-show-caret",
+                                        "-fno-canonical-system-headers", NULL};
 // Without a trap, the code after a call that never returns would seem to follow it.
 static const char *const clang_flags[] = {
     "-fsanitize=array-bounds", "-femit-all-decls",       "-mllvm",
@@ -59,69 +57,18 @@ static bool is_clang(const char *compiler) {
     return strstr(names, "clang");
 }
 
-// Returns the error of starting it, or 0. The compiler leads a process group, so that all of it can
-// be stopped.
-static int start(char *const *words, const char *folder, const char *scratch, int output,
-                 pid_t *child) {
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", true);
-    environment = g_environ_setenv(environment, "TMPDIR", scratch, true);
-    environment = g_environ_unsetenv(g_environ_unsetenv(environment, "DEPENDENCIES_OUTPUT"),
-                                     "SUNPRO_DEPENDENCIES");
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addchdir_np(&actions, folder);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    int cause = posix_spawnp(child, words[0], &actions, &attributes, words, environment);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return cause;
-}
-
-// Returns false if the time ran out first.
-static bool read_all(int pipe, unsigned seconds, GString *output) {
-    int64_t deadline = g_get_monotonic_time() / 1000 + seconds * 1000LL;
-    char block[4096];
-    for (;;) {
-        int64_t left = deadline - g_get_monotonic_time() / 1000;
-        if (left <= 0 || TEMP_FAILURE_RETRY(poll(&(struct pollfd){pipe, POLLIN, 0}, 1,
-                                                 (int)MIN(left, INT_MAX))) == 0)
-            return false;
-        ssize_t count = TEMP_FAILURE_RETRY(read(pipe, block, sizeof block));
-        if (count <= 0)
-            return true;
-        if (output->len < MOST_OUTPUT)
-            g_string_append_len(output, block, count);
-    }
-}
-
 static Compiled run(const SourceFile *source, Words words, const char *scratch, unsigned seconds,
                     Arena *arena) {
-    Compiled result = {0};
-    int ends[2], status = 0;
-    pid_t child = 0;
-    if (pipe2(ends, O_CLOEXEC))
-        return (Compiled){
-            .failure = arena_printf(arena, "cannot start its compiler: %s", g_strerror(errno))};
-    int cause = start((char *const *)words.at, source->folder, scratch, ends[1], &child);
-    g_autoptr(GString) output = g_string_new(NULL);
-    close(ends[1]);
-    if (cause) {
-        close(ends[0]);
+    Spawned ended =
+        spawn_wait(words.at, source->folder,
+                   (const char *[]){arena_printf(arena, "TMPDIR=%s", scratch), NULL}, seconds);
+    g_autoptr(GString) output = ended.output;
+    if (ended.cause)
         return (Compiled){.failure = arena_printf(arena, "cannot run %s in %s: %s", words.at[0],
-                                                  source->folder, g_strerror(cause))};
-    }
-    Tether tether = tether_tie(-child);
-    result.timed_out = !read_all(ends[0], seconds, output);
-    close(ends[0]);
-    if (result.timed_out)
-        kill(-child, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-    tether_cut(tether);
+                                                  source->folder, g_strerror(ended.cause))};
+    Compiled result = {.timed_out = ended.timed_out,
+                       .searched = compile_take_searched(output, source->folder, arena)};
+    int status = ended.status;
     const char *said = compile_read_output(output->str, source->folder, &result.warnings, arena);
     if (result.timed_out)
         result.failure =
@@ -143,6 +90,19 @@ static Compiled run(const SourceFile *source, Words words, const char *scratch, 
 static void add_words(Words *words, const char *const *more, Arena *arena) {
     for (; *more; more++)
         VEC_PUSH(arena, *words, *more);
+}
+
+// A compiler that does not say where it searched might find other files next time.
+static void read_inputs(Compiled *result, const SourceFile *source, const char *scratch,
+                        uint32_t number, Arena *arena) {
+    g_autofree char *path = g_strdup_printf("%s/%u.d", scratch, number), *rule = NULL;
+    if (!result->searched.count || !g_file_get_contents(path, &rule, NULL, NULL))
+        return;
+    Words files = compile_read_rule(rule, source->folder, arena);
+    VEC_EACH (file, files)
+        if (!g_str_has_prefix(*file, scratch))
+            VEC_PUSH(arena, result->inputs, *file);
+    unlink(path);
 }
 
 Compiled compile_source(const SourceFile *source, const char *scratch, uint32_t number,
@@ -175,5 +135,6 @@ Compiled compile_source(const SourceFile *source, const char *scratch, uint32_t 
         result.failure = arena_printf(arena, "%s", error->message);
     if (words.count)
         unlink(object);
+    read_inputs(&result, source, scratch, number, arena);
     return result;
 }

@@ -120,10 +120,11 @@ json_t *scan_summary(const Scan *scan, bool has_timing) {
     static const char *const modes[] = {[MODE_BINARY] = "binary", "source", "hybrid"};
     static const char *const states[UNIT_STATES] = {"completed", "partial", "failed", "timed_out"};
     const ScanCounts *counts = &scan->counts;
-    json_int_t totals[UNIT_STATES] = {0};
+    json_int_t totals[UNIT_STATES] = {0}, recalled = 0;
     json_t *units = json_array();
     VEC_EACH (report, scan->units) {
         totals[report->state]++;
+        recalled += report->is_recalled;
         json_array_append_new(units, json_pack("{so ss ss so}", "path", escape_json(report->path),
                                                "backend", report->is_source ? "source" : "binary",
                                                "status", states[report->state], "cause",
@@ -141,8 +142,9 @@ json_t *scan_summary(const Scan *scan, bool has_timing) {
     json_t *summary = json_pack("{si ss ss so so}", "schema_version", 1, "mode", modes[scan->mode],
                                 "profile", scan->profile.name, "units", units, "stats", stats);
     if (has_timing)
-        json_object_set_new(
-            summary, "timing",
-            json_pack("{sf sf}", "load", scan->load_seconds, "explore", scan->explore_seconds));
+        json_object_set_new(summary, "timing",
+                            json_pack("{sf sf sI sI}", "load", scan->load_seconds, "explore",
+                                      scan->explore_seconds, "indexed_units", recalled,
+                                      "indexed_functions", (json_int_t)counts->recalled));
     return summary;
 }

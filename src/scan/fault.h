@@ -68,11 +68,22 @@ typedef VEC(Fault) Faults;
 typedef struct {
     uint64_t functions, functions_cut, steps, paths;
     uint64_t queries, solver_queries, refuted, solver_cutoffs;
+    uint64_t recalled; // the functions that the index had
 } ScanCounts;
 
+// What one routine gave, as the start of paths.
+typedef struct {
+    Faults faults;
+    ScanCounts counts;
+} Exploration;
+
+typedef struct Memo Memo;
+
 // Explores each routine, callees first. The faults are in `arenas`, of which each job has one, and
-// come in an order that does not depend on the jobs.
-Faults world_explore(const World *world, const ScanProfile *profile, unsigned jobs, Arena *arenas,
-                     ScanCounts *counts);
-// Whether Z3 can be loaded. Without it, each path that needs it counts as cut off.
-bool prover_is_installed(void);
+// come in an order that does not depend on the jobs. `memo` may be NULL.
+Faults world_explore(const World *world, const ScanProfile *profile, Memo *memo, unsigned jobs,
+                     Arena *arenas, ScanCounts *counts);
+// All that the choice to follow a call takes from the callee's size and weight.
+unsigned call_bulk(const Summary *summary);
+// NULL if Z3 can't be loaded. Then each path that needs it counts as cut off.
+const char *prover_version(void);

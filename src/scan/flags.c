@@ -200,3 +200,53 @@ const char *compile_read_output(const char *output, const char *folder, Warnings
     cause = cause ? cause : *lines;
     return cause && *cause ? arena_printf(arena, "%.400s", cause) : NULL;
 }
+
+// `..` stays, since what comes before it may be a link.
+static const char *joined(const char *folder, const char *path, size_t length, Arena *arena) {
+    for (; length > 2 && g_str_has_prefix(path, "./"); length -= 2)
+        path += 2;
+    return arena_printf(arena, "%s%s%.*s", *path == '/' ? "" : folder, *path == '/' ? "" : "/",
+                        (int)length, path);
+}
+
+Words compile_take_searched(GString *output, const char *folder, Arena *arena) {
+    Words folders = {0};
+    g_auto(GStrv) lines = g_strsplit(output->str, "\n", -1);
+    bool is_listing = false;
+    g_string_truncate(output, 0);
+    for (char **each = lines; *each; each++) {
+        const char *line = *each, *quote = strchr(line, '"');
+        if (g_str_has_prefix(line, "ignoring ") && quote && g_str_has_suffix(quote + 1, "\""))
+            VEC_PUSH(arena, folders, joined(folder, quote + 1, strlen(quote) - 2, arena));
+        else if (g_str_has_suffix(line, " search starts here:") ||
+                 g_str_equal(line, "End of search list."))
+            is_listing = *line == '#';
+        else if (is_listing && *line == ' ')
+            VEC_PUSH(arena, folders, joined(folder, line + 1, strlen(line) - 1, arena));
+        else if (!strstr(line, "-cc1 version ") && !strstr(line, "duplicates a system directory"))
+            g_string_append_printf(output, "%s\n", line);
+    }
+    // -include looks here first.
+    if (folders.count)
+        VEC_PUSH(arena, folders, folder);
+    return folders;
+}
+
+Words compile_read_rule(const char *rule, const char *folder, Arena *arena) {
+    Words files = {0};
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (const char *at = strstr(rule, ": "); at && *at && *at != '\n';) {
+        at++;
+        bool is_escape =
+            (*at == '\\' && (at[1] == ' ' || at[1] == '#')) || (*at == '$' && at[1] == '$');
+        if (is_escape || (!strchr(" \n", *at) && !g_str_has_prefix(at, "\\\n"))) {
+            g_string_append_c(name, *(at += is_escape));
+        } else if (name->len) {
+            VEC_PUSH(arena, files, joined(folder, name->str, name->len, arena));
+            g_string_truncate(name, 0);
+        }
+        if (g_str_has_prefix(at, "\\\n") && at[2])
+            at += 2;
+    }
+    return files;
+}

@@ -46,6 +46,8 @@ typedef struct {
     const char *failure; // one line
     bool timed_out;
     Warnings warnings;
+    Words inputs;   // the files that it read, absolute; none if they are not all known
+    Words searched; // the folders that it looked for headers in, absolute
 } Compiled;
 
 // compile.c. `scratch` is a folder that compile_prepare has filled, and `number` is the unit's own.
@@ -58,6 +60,10 @@ Words compile_safe_flags(const SourceFile *source, const char **level, Arena *ar
 // Reads the warnings in a compiler's output, and returns the line that best says why it failed.
 const char *compile_read_output(const char *output, const char *folder, Warnings *warnings,
                                 Arena *arena);
+// Takes the list of searched folders out of a compiler's output.
+Words compile_take_searched(GString *output, const char *folder, Arena *arena);
+// The files that the first rule of a makefile depends on.
+Words compile_read_rule(const char *rule, const char *folder, Arena *arena);
 
 // The path from the working folder, if the file is under that; else the absolute one.
 const char *path_for_people(Arena *arena, const char *file, const char *folder);

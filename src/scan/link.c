@@ -1,5 +1,6 @@
 // Joins units by their symbols, finds the data that never changes, and orders the routines into
 // waves with the part of each summary that instructions alone give.
+#include "scan/digest.h"
 #include "scan/library/behaviour.h"
 
 enum { HEAVIEST = 1 << 24 };
@@ -285,12 +286,21 @@ static bool is_used(const Routine *routine) {
     return routine->f && entity->meant->routine == routine;
 }
 
+static void give_id(GHashTable *taken, Routine *routine) {
+    const char *symbol = unit_entity(routine->unit, routine->address)->name;
+    routine->id = digest_text(digest_text(0, routine->unit->path), symbol);
+    while (g_hash_table_contains(taken, &routine->id))
+        routine->id = DIGEST_NUMBERS(routine->id, routine->address);
+    g_hash_table_add(taken, &routine->id);
+}
+
 void world_link(World *world) {
     if (!world->units.count)
         return;
     world->types = type_table_new(arch_for(world->units.at[0]->image)->model);
     resolve(world);
     find_changes(world);
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_int64_hash, g_int64_equal);
     VEC_EACH (unit, world->units) {
         const Image *image = (*unit)->image;
         // A linked file always has the one that the C runtime adds.
@@ -299,6 +309,7 @@ void world_link(World *world) {
             if (!is_used(routine))
                 continue;
             routine->index = world->routines.count;
+            give_id(ids, routine);
             routine->summary.effects = own_effects(routine);
             VEC_PUSH(&world->arena, world->routines, routine);
         }

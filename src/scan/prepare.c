@@ -184,7 +184,9 @@ static void find_checks(const Preparation *p) {
 void routine_prepare(Routine *routine, const Body *body, Arena *arena, Arena *scratch) {
     IrFunc *f = ir_clone(scratch, body->f);
     Preparation p = {routine, body, f, ir_count_uses(f), arena};
-    routine->f = ir_clone(arena, f);
+    IrFunc *kept = ir_clone(arena, f);
+    kept->zeros = NULL; // the index does not keep them
+    routine->f = kept;
     routine->notes = ARENA_NEW(arena, uint32_t, f->count);
     routine->blocks = ARENA_NEW(arena, BlockFacts, f->blocks.count);
     routine->parameters = passings_of(body->prototype.parameters, arena);

@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "base/scratch.h"
+#include "scan/index/index.h"
 
 typedef struct {
     Scan *scan;
@@ -9,20 +10,15 @@ typedef struct {
     const Inputs *inputs;
     const char *scratch;
     gint done;
+    Index *index; // or NULL
 } Loading;
 
 static double now(void) {
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
-static void load(UnitReport *report, Image *image, unsigned jobs, Arena *arena) {
-    g_autoptr(GError) error = NULL;
-    report->unit = unit_load(image, report->path, report->is_source, jobs, &error);
-    report->state = report->unit ? UNIT_COMPLETED : UNIT_FAILED;
-    if (!report->unit) {
-        report->cause = arena_printf(arena, "%s", error->message);
-        return;
-    }
+static void note_gaps(UnitReport *report, Arena *arena) {
+    const Image *image = report->unit->image;
     const Routine *first = NULL;
     uint32_t failed = 0;
     VEC_EACH (routine, report->unit->routines)
@@ -37,6 +33,16 @@ static void load(UnitReport *report, Image *image, unsigned jobs, Arena *arena) 
     report->state = report->cause ? UNIT_PARTIAL : UNIT_COMPLETED;
 }
 
+static void load(UnitReport *report, Image *image, unsigned jobs, Arena *arena) {
+    g_autoptr(GError) error = NULL;
+    report->unit = unit_load(image, report->path, report->is_source, jobs, &error);
+    report->state = UNIT_FAILED;
+    if (report->unit)
+        note_gaps(report, arena);
+    else
+        report->cause = arena_printf(arena, "%s", error->message);
+}
+
 static void tick(Loading *loading) {
     if (loading->options->progress)
         loading->options->progress(loading->options->context,
@@ -49,19 +55,28 @@ static void source_task(void *context, uint32_t index, Arena *scratch, unsigned 
     const ScanOptions *options = loading->options;
     Arena *arena = &loading->scan->arenas.at[worker];
     UnitReport *report = &loading->scan->units.at[index];
-    Compiled compiled = compile_source(&loading->inputs->sources.at[index], loading->scratch, index,
-                                       options->seconds, arena);
+    const SourceFile *source = &loading->inputs->sources.at[index];
     (void)scratch;
+    report->unit = index_recall_unit(loading->index, source, &report->warnings, arena);
+    report->is_recalled = report->unit;
+    if (report->unit) {
+        note_gaps(report, arena);
+        tick(loading);
+        return;
+    }
+    Compiled compiled = compile_source(source, loading->scratch, index, options->seconds, arena);
     report->warnings = compiled.warnings;
     report->cause = compiled.failure;
     report->state = compiled.timed_out ? UNIT_TIMED_OUT : UNIT_FAILED;
     if (compiled.image)
         load(report, compiled.image, MAX(options->jobs / loading->inputs->sources.count, 1), arena);
+    index_keep_unit(loading->index, source, &compiled, report->unit);
     tick(loading);
 }
 
 // Scans these units as one program.
-static void explore(Scan *scan, const ScanOptions *options, UnitReport *reports, uint32_t count) {
+static void explore(Scan *scan, const ScanOptions *options, Index *index, UnitReport *reports,
+                    uint32_t count) {
     World world = {0};
     uint32_t first = scan->results.count;
     double start = now();
@@ -69,9 +84,11 @@ static void explore(Scan *scan, const ScanOptions *options, UnitReport *reports,
         if (reports[i].unit)
             VEC_PUSH(&world.arena, world.units, reports[i].unit);
     world_link(&world);
-    results_add_faults(
-        scan, world_explore(&world, &scan->profile, options->jobs, scan->arenas.at, &scan->counts),
-        options->jobs);
+    Memo *memo = memo_open(index, &world, &scan->profile, options->jobs);
+    Faults faults =
+        world_explore(&world, &scan->profile, memo, options->jobs, scan->arenas.at, &scan->counts);
+    memo_close(memo);
+    results_add_faults(scan, faults, options->jobs);
     scan->explore_seconds += now() - start;
     if (options->confirms)
         results_confirm(scan, &world, first);
@@ -90,12 +107,15 @@ static bool scan_sources(Loading *loading, GError **error) {
         return !count;
     double start = now();
     loading->scratch = scratch.path;
-    bool is_ready = compile_prepare(scratch.path, error);
+    bool is_ready = compile_prepare(scratch.path, error) &&
+                    (!loading->options->uses_index ||
+                     index_open(loading->options->index, &loading->index, error));
     if (is_ready)
         pool_for(loading->options->jobs, count, source_task, loading);
     scratch_close(&scratch);
     loading->scan->load_seconds += now() - start;
-    explore(loading->scan, loading->options, loading->scan->units.at, count);
+    explore(loading->scan, loading->options, loading->index, loading->scan->units.at, count);
+    loading->scan->index_problem = index_close(loading->index, &loading->scan->arena);
     return is_ready;
 }
 
@@ -128,12 +148,12 @@ static bool scan_binaries(Loading *loading, GError **error) {
             g_str_has_prefix(report->cause, arena_printf(&scan->arena, "%s: ", report->path)))
             report->cause += strlen(report->path) + 2;
         if (report != first && !(is_object_like(first, report) && is_object_like(report, first))) {
-            explore(scan, options, first, (uint32_t)(report - first));
+            explore(scan, options, NULL, first, (uint32_t)(report - first));
             first = report;
         }
         tick(loading);
     }
-    explore(scan, options, first, (uint32_t)(end - first));
+    explore(scan, options, NULL, first, (uint32_t)(end - first));
     return true;
 }
 
@@ -141,7 +161,7 @@ Scan *scan_run(const char *const *paths, const ScanOptions *options, GError **er
     Scan *scan = g_new0(Scan, 1);
     Arena *arena = &scan->arena;
     Inputs inputs = {options->mode, options->exclude, options->flags, .arena = arena};
-    Loading loading = {scan, options, &inputs, NULL, 0};
+    Loading loading = {scan, options, &inputs, NULL, 0, NULL};
     scan->profile = options->profile;
     scan->arenas.at = ARENA_NEW(arena, Arena, options->jobs);
     scan->arenas.count = options->jobs;
@@ -154,7 +174,7 @@ Scan *scan_run(const char *const *paths, const ScanOptions *options, GError **er
     VEC_EACH (binary, inputs.binaries)
         VEC_PUSH(arena, scan->units, (UnitReport){.path = *binary});
     is_done = is_done && scan_sources(&loading, error) && scan_binaries(&loading, error);
-    if (is_done && scan->counts.solver_queries && !prover_is_installed())
+    if (is_done && scan->counts.solver_queries && !prover_version())
         is_done = error_set(error, "cannot load libz3, which checks paths; install libz3-4");
     if (!is_done) {
         scan_free(scan);

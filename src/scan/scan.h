@@ -3,6 +3,7 @@
 //     inputs.c, compile.c   what to read, and the objects of sources
 //     unit.c, link.c        the world: routines as IR, joined by their symbols
 //     engine/               explores paths, and calls detect/ and library/
+//     index/                keeps units and what exploring gave, for the next scan
 //     findings.c            faults as findings, in order and each once
 #pragma once
 
@@ -18,6 +19,8 @@ typedef struct {
     bool confirms;
     void (*progress)(void *context, uint32_t done, uint32_t total); // may be NULL
     void *context;
+    bool uses_index;
+    const char *index; // its folder, or NULL for the usual one
 } ScanOptions;
 
 typedef enum { UNIT_COMPLETED, UNIT_PARTIAL, UNIT_FAILED, UNIT_TIMED_OUT, UNIT_STATES } UnitState;
@@ -26,7 +29,8 @@ typedef struct {
     const char *path, *cause;
     UnitState state;
     bool is_source;
-    Unit *unit; // or NULL
+    bool is_recalled; // from the index
+    Unit *unit;       // or NULL
     Warnings warnings;
 } UnitReport;
 
@@ -57,6 +61,7 @@ typedef struct {
     VEC(Result) results;
     ScanCounts counts;
     double load_seconds, explore_seconds;
+    const char *index_problem; // why something could not be stored, or NULL
     VEC(Arena) arenas;
     Arena arena;
 } Scan;

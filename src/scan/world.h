@@ -30,7 +30,8 @@ struct Entity {
     const LibraryEntry *declaration; // likewise
     VEC(Stretch) changes;            // of a home: the bytes that may ever be written
     bool is_constant, is_exported, is_weak;
-    bool never_returns; // as some unit's debug data declares it
+    bool never_returns;  // as some unit's debug data declares it
+    uint64_t id, digest; // for the index, or 0
 };
 
 // A slot of the frame that only loads and stores of the whole of it reach.
@@ -117,6 +118,7 @@ typedef struct {
     int64_t low, high;    // of its result
     uint8_t allocates;    // 1 + the Family of the new block that it returns, or 0
     VEC(uint64_t) faults; // the keys of those that it has by itself
+    uint64_t digest;      // of what its paths gave, for the index
 } Summary;
 
 // A node's note is 1 + an index: into `calls` for a call, `scalars` for a load or store,
@@ -130,6 +132,8 @@ struct Routine {
     const char *name; // for people
     uint64_t address;
     uint32_t index, wave; // in the world; its callees have earlier waves, unless they call it back
+    // Keys are made of the id, which outlasts edits. It is 0 unless the world uses the routine.
+    uint64_t id, digest; // the latter for the index
     uint32_t *notes;
     BlockFacts *blocks;
     VEC(Scalar) scalars;
@@ -163,6 +167,7 @@ struct Unit {
     VEC(Routine) routines;
     VEC(LineRow) lines; // sorted
     Addresses endings;  // the imports that never return
+    uint64_t key;       // in the index
     VEC(Arena) arenas;
     Arena arena;
 };

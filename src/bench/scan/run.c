@@ -122,7 +122,7 @@ static void scan(Job *job, const Tool *tool, Trial *trial, json_t *check,
                  const char *const *arguments, const char *const *inputs) {
     Words command = {0};
     words_add(job->arena, &command, tool->command.at);
-    words_add(job->arena, &command, LIST("scan", "--format", "json", "--jobs", "1"));
+    words_add(job->arena, &command, LIST("scan", "--format", "json", "--no-index", "--jobs", "1"));
     words_add(job->arena, &command, arguments);
     Step step = {
         .name = arena_printf(job->arena, "scan-%s", get_text(check, "name")),

@@ -31,7 +31,7 @@ void detect_leaks(Explorer *x) {
         .object = lost,
         .subject = lost->maker,
         .note = arena_printf(x->arena, "%s returns, and nothing points to it", x->root->name),
-        .identity = hash_with(lost->born.frame->routine->index, lost->born.node)};
+        .identity = hash_with(lost->born.frame->routine->id, lost->born.node)};
     fault_report(x, &suspicion,
                  is_stream ? "the stream from %s is never closed"
                            : "the block from %s is never freed",

@@ -20,10 +20,10 @@ bool detect_alive(Explorer *x, Object *object, bool writes, const char *by) {
         fault_report(x, &suspicion, "%s %s after it was %s", deed(x, by, writes), title,
                      object->family < FAMILY_STREAM ? "freed" : "closed");
     } else {
-        Suspicion suspicion = {
-            RULE_USE_AFTER_RETURN, .origin = object->owner->call, .subject = title,
-            .origin_note = "its function is called here",
-            .identity = hash_with(object->owner->routine->index, (uint64_t)object->shift)};
+        Suspicion suspicion = {RULE_USE_AFTER_RETURN, .origin = object->owner->call,
+                               .subject = title, .origin_note = "its function is called here",
+                               .identity =
+                                   hash_with(object->owner->routine->id, (uint64_t)object->shift)};
         fault_report(x, &suspicion, "%s %s after %s has returned", deed(x, by, writes), title,
                      object->owner->routine->name);
     }
@@ -38,7 +38,7 @@ void detect_escape(Explorer *x, Value result) {
         return;
     Suspicion suspicion = {
         RULE_USE_AFTER_RETURN, .since = x->path.time, .subject = object_title(x, object),
-        .identity = hash_with(object->owner->routine->index, (uint64_t)object->shift)};
+        .identity = hash_with(object->owner->routine->id, (uint64_t)object->shift)};
     fault_report(x, &suspicion, "the address of %s is returned, and it is gone by then",
                  suspicion.subject);
 }

@@ -30,7 +30,7 @@ static void report_unchecked(Explorer *x, Object *object, const char *by) {
         .origin = object->born,
         .origin_note = arena_printf(x->arena, "%s may return NULL", object->maker),
         .subject = object->maker,
-        .identity = hash_with(object->born.frame->routine->index, object->born.node)};
+        .identity = hash_with(object->born.frame->routine->id, object->born.node)};
     if (by)
         fault_report(x, &suspicion, "the result of %s may be null, and is passed to %s untested",
                      object->maker, by);

@@ -28,6 +28,11 @@ static bool is_telling(Explorer *x, Value value) {
              (object->entity && object->entity->routine)));
 }
 
+unsigned call_bulk(const Summary *summary) {
+    return (summary->weight > TINY) + (summary->weight > LIGHT) + (summary->weight > HEAVY) +
+           (summary->size > SMALL) * 4U;
+}
+
 static bool should_follow(Explorer *x, const Routine *callee, const Value *arguments,
                           uint32_t count) {
     const Summary *summary = &callee->summary;
@@ -74,7 +79,7 @@ static void follow(Explorer *x, const Routine *callee, const Call *call, const V
     frame->block = x->path.block;
     frame->position = x->path.position;
     frame->depth = caller->depth + 1;
-    frame->context = hash_with(spot_hash(frame->call), callee->index);
+    frame->context = hash_with(spot_hash(frame->call), callee->id);
     frame->signature = visits_signature(x, x->path.block);
     for (uint32_t i = 0; i < callee->parameters.count; i++)
         frame->parameters[i] = passed_as(x, &call->arguments, arguments, &callee->parameters.at[i]);
@@ -176,6 +181,8 @@ void call_execute(Explorer *x, IrRef ref) {
     const Call *call = &frame->routine->calls.at[routine_note(frame->routine, ref) - 1];
     const Entity *target = call->target ? call->target : computed_target(x, f->nodes[ref].a);
     uint32_t count = call->arguments.count;
+    if (target)
+        explorer_reads(x, target->id);
     Value *arguments = arena_alloc(x->arena, count * sizeof *arguments);
     for (uint32_t i = 0; i < count; i++) {
         arguments[i] = path_marked(x, execute_value(x, ir_list(f, ref)[i]));

@@ -11,6 +11,7 @@ Activation *activation_new(Explorer *x, const Routine *routine) {
                           .regions = ARENA_NEW(x->arena, Object *, routine->regions.count),
                           .parameters = ARENA_NEW(x->arena, Value, routine->parameters.count)};
     x->steps += 1 + count / 16;
+    explorer_reads(x, routine->id);
     return frame;
 }
 
@@ -170,7 +171,7 @@ static Value load_scalar(Explorer *x, uint32_t index, unsigned size) {
     Symbol *symbol = term_info(x, term)->symbol;
     symbol->spot = spot_now(x);
     symbol->name = scalar->name ? arena_printf(x->arena, "'%s'", scalar->name) : "a local variable";
-    symbol->identity = hash_with(hash_with(frame->routine->index, index), KEY_FAULT);
+    symbol->identity = hash_with(hash_with(frame->routine->id, index), KEY_FAULT);
     symbol->since = frame->call.time;
     if (scalar->is_declared)
         detect_defined(x, term, "read");
@@ -380,7 +381,7 @@ void execute_check(Explorer *x, const Check *check, Term fails) {
 }
 
 static uintptr_t *times_taken(Explorer *x, uint32_t block) {
-    return map_at(x, hash_with(hash_with(KEY_TAKEN, x->path.frame->routine->index), block));
+    return map_at(x, hash_with(hash_with(KEY_TAKEN, x->path.frame->routine->id), block));
 }
 
 // A loop's last round says the most, so that is reached first. Elsewhere new code comes first.

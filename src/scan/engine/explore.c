@@ -4,8 +4,14 @@
 // routine's own code, with summaries for nearly all calls and fewer paths.
 #include "base/pool.h"
 #include "scan/engine/explorer.h"
+#include "scan/index/index.h"
 
 enum { MOST_ARGUMENTS = 1 << 16 };
+
+void explorer_reads(Explorer *x, uint64_t id) {
+    if (x->reads && !(*map_at(x, hash_with(KEY_READ, id)))++)
+        g_array_append_val(x->reads, id);
+}
 
 static Term parameter(Explorer *x, uint32_t index, unsigned integers) {
     const Routine *root = x->root;
@@ -66,9 +72,9 @@ void summary_note_return(Explorer *x, const Value *results, uint32_t count) {
 typedef struct {
     const World *world;
     const ScanProfile *profile;
+    Memo *memo;
     Routine **wave;
-    Faults *faults;     // by routine
-    ScanCounts *counts; // by worker
+    Exploration *explorations; // by routine
     Arena *arenas;
 } Run;
 
@@ -111,16 +117,19 @@ static bool explore(Explorer *x, Routine *root) {
 static void explore_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
     const Run *run = context;
     Routine *root = run->wave[index];
+    Exploration *result = &run->explorations[root->index];
+    if (root->is_foreign || memo_recall(run->memo, root, result, &run->arenas[worker]))
+        return;
+    g_autoptr(GArray) reads = g_array_new(false, false, sizeof(uint64_t));
     Explorer start = {run->world,
                       run->profile,
                       root,
                       scratch,
                       &run->arenas[worker],
                       root->f->pointer_size,
-                      .faults = &run->faults[root->index],
-                      .counts = &run->counts[worker]};
-    if (root->is_foreign)
-        return;
+                      .faults = &result->faults,
+                      .counts = &result->counts,
+                      .reads = run->memo ? reads : NULL};
     Explorer deep = start;
     deep.is_deep = true;
     start.counts->functions++;
@@ -130,26 +139,27 @@ static void explore_task(void *context, uint32_t index, Arena *scratch, unsigned
     }
     VEC_EACH (fault, *start.faults)
         VEC_PUSH(start.output, root->summary.faults, fault->key);
+    memo_keep(run->memo, root, result,
+              (Addresses){(uint64_t *)reads->data, reads->len, reads->len});
 }
 
-Faults world_explore(const World *world, const ScanProfile *profile, unsigned jobs, Arena *arenas,
-                     ScanCounts *counts) {
+Faults world_explore(const World *world, const ScanProfile *profile, Memo *memo, unsigned jobs,
+                     Arena *arenas, ScanCounts *counts) {
     uint32_t total = world->routines.count;
-    Run run = {
-        world, profile, NULL, ARENA_NEW(arenas, Faults, total), ARENA_NEW(arenas, ScanCounts, jobs),
-        arenas};
+    Run run = {world, profile, memo, NULL, ARENA_NEW(arenas, Exploration, total), arenas};
     for (uint32_t first = 0, end = 0; first < total; first = end) {
         while (end < total && world->routines.at[end]->wave == world->routines.at[first]->wave)
             end++;
         run.wave = world->routines.at + first;
         pool_for(jobs, end - first, explore_task, &run);
     }
-    for (unsigned i = 0; i < jobs; i++)
-        for (size_t j = 0; j < sizeof *counts / sizeof(uint64_t); j++)
-            ((uint64_t *)counts)[j] += ((uint64_t *)&run.counts[i])[j];
     Faults faults = {0};
-    VEC_EACH (routine, world->routines)
-        VEC_EACH (fault, run.faults[(*routine)->index])
+    VEC_EACH (routine, world->routines) {
+        const Exploration *each = &run.explorations[(*routine)->index];
+        for (size_t i = 0; i < sizeof *counts / sizeof(uint64_t); i++)
+            ((uint64_t *)counts)[i] += ((const uint64_t *)&each->counts)[i];
+        VEC_EACH (fault, each->faults)
             VEC_PUSH(arenas, faults, *fault);
+    }
     return faults;
 }

@@ -10,6 +10,7 @@
 // Once x->is_over is set, whatever the instruction still does is harmless.
 #pragma once
 
+#include "scan/digest.h"
 #include "scan/engine/memory.h"
 
 struct Activation {
@@ -135,6 +136,7 @@ struct Explorer {
     bool has_returned;
     Faults *faults;
     ScanCounts *counts;
+    GArray *reads; // for the index, or NULL
     Prover *prover;
     uint32_t solver_cutoffs;
 };
@@ -169,11 +171,6 @@ static inline Spot spot_now(const Explorer *x) {
     return (Spot){x->path.frame, x->node, x->path.time};
 }
 
-static inline uint64_t hash_with(uint64_t hash, uint64_t more) {
-    hash = (hash ^ more) * 0x9e3779b97f4a7c15;
-    return (hash ^ hash >> 32) + 0x165667b19e3779f9;
-}
-
 // The same on every path that comes to this instruction by the same calls.
 static inline uint64_t spot_hash(Spot spot) {
     return hash_with(spot.frame->context, spot.node);
@@ -190,6 +187,7 @@ enum {
     KEY_VISITS,
     KEY_TAKEN,
     KEY_CALLS,
+    KEY_READ,
     KEY_FAULT
 };
 
@@ -250,6 +248,9 @@ void call_return(Explorer *x, IrRef exit);
 Term call_opaque(Explorer *x, const char *name, const Value *arguments, uint32_t count,
                  unsigned size);
 // explore.c
+// Tells the index that the result depends on the routine or the entity with this id. Nothing else
+// of the world may be read, nor any absolute address or line.
+void explorer_reads(Explorer *x, uint64_t id);
 void summary_note_return(Explorer *x, const Value *results, uint32_t count);
 
 // fault.c

@@ -187,7 +187,9 @@ static bool is_known(const Explorer *x, const Suspicion *suspicion, uint64_t key
 }
 
 static uint64_t step_hash(uint64_t hash, Step step) {
-    return hash_with(hash_with(hash, step.routine ? step.routine->index : 0), step.address);
+    return step.routine
+               ? hash_with(hash_with(hash, step.routine->id), step.address - step.routine->address)
+               : hash_with(hash, 0);
 }
 
 // The spot, or the call that leads to it, in the innermost routine that also holds `other`.
@@ -210,7 +212,7 @@ static uint64_t key_of(const Explorer *x, const Suspicion *suspicion, const Faul
     if (rule > RULE_UNDERREAD || !(suspicion->source || is_looped) || !object || object->entity)
         return step_hash(step_hash(rule, fault->at), fault->origin);
     uint64_t buffer = step_hash((uint64_t)object->shift, step_at(object->born, NULL));
-    return step_hash(step_hash(hash_with(hash_with(rule, buffer), at.frame->routine->index),
+    return step_hash(step_hash(hash_with(hash_with(rule, buffer), at.frame->routine->id),
                                is_looped ? (Step){0} : step_at(suspicion->source->spot, NULL)),
                      fault->origin);
 }

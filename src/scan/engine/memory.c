@@ -302,10 +302,9 @@ Value memory_load(Explorer *x, Pointer at, unsigned size) {
     if (symbol && !symbol->identity) {
         symbol->name = object_title(x, at.object);
         symbol->identity =
-            at.object->region
-                ? hash_with(at.object->owner->routine->index, (uint64_t)at.object->shift)
+            at.object->region ? hash_with(at.object->owner->routine->id, (uint64_t)at.object->shift)
             : at.object->born.frame
-                ? hash_with(at.object->born.frame->routine->index, at.object->born.node)
+                ? hash_with(at.object->born.frame->routine->id, at.object->born.node)
                 : 1;
         symbol->since = at.object->born.time;
     }

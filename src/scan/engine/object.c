@@ -192,6 +192,7 @@ static Object *object_in_file(Explorer *x, const Entity *entity) {
     uint64_t key = hash_with(KEY_ENTITY, (uintptr_t)entity);
     if (*map_at(x, key))
         return (Object *)*map_at(x, key);
+    explorer_reads(x, entity->id);
     Store *store = entity->home != entity
                        ? object_in_file(x, entity->home)->store
                        : store_new(x, (Write){.kind = WRITE_FILE, .entity = entity});

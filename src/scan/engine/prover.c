@@ -16,7 +16,7 @@
     X(mk_zero_ext) X(mk_sign_ext) X(mk_simple_solver) X(solver_inc_ref) X(solver_dec_ref) \
     X(solver_assert) X(solver_check) X(solver_get_model) X(solver_set_params) X(mk_params) \
     X(params_inc_ref) X(params_dec_ref) X(params_set_uint) X(params_set_bool) X(model_inc_ref) \
-    X(model_dec_ref) X(model_eval) X(get_numeral_uint64)
+    X(model_dec_ref) X(model_eval) X(get_numeral_uint64) X(get_full_version)
 // clang-format on
 
 typedef struct {
@@ -46,8 +46,8 @@ static const Z3 *z3_library(void) {
     return g_once(&once, load, NULL);
 }
 
-bool prover_is_installed(void) {
-    return z3_library();
+const char *prover_version(void) {
+    return z3_library() ? z3_library()->get_full_version() : NULL;
 }
 
 static Z3_ast number(const Prover *p, uint64_t value, unsigned size) {

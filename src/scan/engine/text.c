@@ -127,8 +127,13 @@ static bool walk_file(Walk *w, const Entity *home, Term end) {
                                    (!end || range_known(w->x, end, &limit))
                                ? image_bytes(home->unit->image, home->address + (uint64_t)at, &room)
                                : NULL;
-    if (!bytes)
+    if (!bytes || (uint64_t)at >= home->size)
         return false;
+    // The bytes of a pointer say only where our loader put its target.
+    uint64_t address = home->address + (uint64_t)at;
+    room = MIN(room, home->size - (uint64_t)at);
+    const ImagePointer *pointer = image_pointer(home->unit->image, address, room);
+    room = pointer ? MAX(pointer->address, address) - address : room;
     size_t i = 0;
     for (uint32_t character = 0; i + w->width <= room && at + (int64_t)i < limit; i += w->width) {
         memcpy(&character, bytes + i, w->width);
