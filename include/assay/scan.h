@@ -11,6 +11,7 @@
 #pragma once
 
 #include "assay/file.h"
+#include "assay/gate.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,6 +35,7 @@ typedef struct {
     void *context;
     const char *index; // the folder that makes rescans quick; by default one in the user's cache
     bool no_index;     // neither read nor write one
+    AssayGateOptions gate;
 } AssayScanOptions;
 
 // Its strings last as long as the scan.
@@ -46,12 +48,13 @@ typedef struct {
 } AssayScanFinding;
 
 // `inputs` are binaries, source files, folders and compilation databases. The status is
-// ASSAY_FINDINGS if there are any, and else ASSAY_PARTIAL if some unit was not scanned whole.
+// ASSAY_FINDINGS if the gate fails, and else ASSAY_PARTIAL if some unit was not scanned whole.
 AssayStatus assay_scan(const char *const *inputs, const AssayScanOptions *options,
                        AssayScan **result, AssayError *error);
 // NULL is ignored.
 void assay_scan_free(AssayScan *scan);
 
+// These give every finding, whatever the gate makes of it.
 size_t assay_scan_count(const AssayScan *scan);
 AssayScanFinding assay_scan_finding(const AssayScan *scan, size_t index);
 // Whether the scan read this file as a unit.
@@ -60,7 +63,8 @@ bool assay_scan_has_read(const AssayScan *scan, const char *path);
 // Release what these give with free().
 // The report as ASSAY_TEXT, ASSAY_JSON, ASSAY_JSONL (only the findings) or ASSAY_SARIF; else NULL.
 char *assay_scan_text(const AssayScan *scan, AssayFormat format, bool colour);
-// A line for each unit that was not scanned whole; and with `counts`, those of units and work.
+// A line for each unit that was not scanned whole, and the gate's remarks; and with `counts`, those
+// of units and work.
 char *assay_scan_remarks(const AssayScan *scan, bool counts);
 // A table of the rules.
 char *assay_scan_rules(void);

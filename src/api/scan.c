@@ -1,16 +1,16 @@
 #include "assay/scan.h"
 
 #include "api/api.h"
+#include "api/gate.h"
 #include "report/escape.h"
 #include "report/fields.h"
-#include "report/finding_text.h"
-#include "report/sarif.h"
 #include "scan/scan.h"
 
 enum { USUAL_TIMEOUT = 600 };
 
 struct AssayScan {
     Scan *scan;
+    Gate *gate;
     bool timing;
 };
 
@@ -36,23 +36,26 @@ AssayStatus assay_scan(const char *const *inputs, const AssayScanOptions *option
                        .uses_index = !options->no_index,
                        .index = options->index};
     *result = NULL;
-    Scan *scan = read_mode(options->mode, &own.mode, &cause) &&
+    Gate *gate = api_gate_open("scan", &options->gate, &cause);
+    Scan *scan = gate && read_mode(options->mode, &own.mode, &cause) &&
                          scan_profile(options->profile, options->detectors, &own.profile, &cause)
                      ? scan_run(inputs, &own, &cause)
                      : NULL;
-    if (!scan)
+    if (!scan || !scan_judge(scan, gate, &cause)) {
+        gate_free(gate);
+        scan_free(scan);
         return api_fail_with(error, cause);
+    }
     *result = g_new(AssayScan, 1);
-    **result = (AssayScan){scan, options->timing};
-    AssayStatus status = ASSAY_OK;
-    VEC_EACH (report, scan->units)
-        status = report->state == UNIT_COMPLETED ? status : ASSAY_PARTIAL;
-    return scan->results.count ? ASSAY_FINDINGS : status;
+    **result = (AssayScan){scan, gate, options->timing};
+    return api_gate_status(gate);
 }
 
 void assay_scan_free(AssayScan *scan) {
-    if (scan)
-        scan_free(scan->scan);
+    if (!scan)
+        return;
+    gate_free(scan->gate);
+    scan_free(scan->scan);
     g_free(scan);
 }
 
@@ -85,63 +88,8 @@ bool assay_scan_has_read(const AssayScan *scan, const char *path) {
     return false;
 }
 
-static void write_text(GString *out, const Scan *scan, bool colour) {
-    uint32_t count = scan->results.count, unfinished = 0;
-    VEC_EACH (result, scan->results) {
-        finding_text(out, &result->finding, colour);
-        g_string_append_c(out, '\n');
-    }
-    VEC_EACH (report, scan->units)
-        unfinished += report->state != UNIT_COMPLETED;
-    g_string_append_printf(out, "%u finding%s in %u file%s", count, count == 1 ? "" : "s",
-                           scan->units.count, scan->units.count == 1 ? "" : "s");
-    g_string_append_printf(out, unfinished ? ", of which %u could not be scanned whole\n" : "\n",
-                           unfinished);
-}
-
-static void write_sarif(GString *out, const AssayScan *own) {
-    const Scan *scan = own->scan;
-    Sarif *sarif = sarif_new("scan");
-    for (Rule rule = 0; rule < RULE_COUNT; rule++)
-        if (scan->profile.rules & rule_bit(rule))
-            sarif_add_rule(sarif, &scan_rules[rule].finding);
-    VEC_EACH (result, scan->results)
-        sarif_add(sarif, &result->finding);
-    VEC_EACH (report, scan->units)
-        if (report->cause)
-            sarif_add_failure(sarif, report->path, report->cause);
-    json_t *summary = scan_summary(scan, own->timing);
-    json_object_del(summary, "units");
-    sarif_finish(sarif, summary, out);
-}
-
-static void write_json(GString *out, const AssayScan *own, bool as_lines) {
-    json_auto_t *findings = json_array();
-    VEC_EACH (result, own->scan->results)
-        json_array_append_new(findings, finding_json(&result->finding));
-    for (size_t i = 0; as_lines && i < json_array_size(findings); i++) {
-        json_object_set_new(json_array_get(findings, i), "schema_version", json_integer(1));
-        escape_json_append(out, json_incref(json_array_get(findings, i)));
-        g_string_append_c(out, '\n');
-    }
-    if (as_lines)
-        return;
-    json_t *document = scan_summary(own->scan, own->timing);
-    json_object_set(document, "findings", findings);
-    escape_json_append(out, document);
-    g_string_append_c(out, '\n');
-}
-
 char *assay_scan_text(const AssayScan *scan, AssayFormat format, bool colour) {
-    GString *out = g_string_new(NULL);
-    switch (format) {
-    case ASSAY_TEXT: write_text(out, scan->scan, colour); break;
-    case ASSAY_JSON:
-    case ASSAY_JSONL: write_json(out, scan, format == ASSAY_JSONL); break;
-    case ASSAY_SARIF: write_sarif(out, scan); break;
-    default: return g_string_free(out, true);
-    }
-    return g_string_free(out, false);
+    return api_gate_report(scan->gate, format, colour, scan_summary(scan->scan, scan->timing));
 }
 
 char *assay_scan_remarks(const AssayScan *scan, bool counts) {
@@ -160,6 +108,7 @@ char *assay_scan_remarks(const AssayScan *scan, bool counts) {
         g_string_append(
             out, "; the next scan will not be quicker, unless --index names another folder\n");
     }
+    gate_remarks(scan->gate, out);
     json_auto_t *summary = counts ? scan_summary(scan->scan, true) : NULL;
     JSON_FIELDS (name, group, json_object_get(summary, "stats")) {
         g_string_append_printf(out, "%s:", name);

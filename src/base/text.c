@@ -58,16 +58,35 @@ char *text_read(const char *path, size_t most, GError **error) {
     return g_string_free(text, false);
 }
 
+// One that is missing reads as empty.
+static bool read_to_change(const char *path, GString *text, GError **error) {
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return error_set(error, "%s: is not a regular file, so it can't be added to", path);
+    if (access(path, W_OK) != 0)
+        return error_set(error, "%s: cannot be written: %s", path, g_strerror(errno));
+    return read_as_saved(path, TEXT_LARGEST, text, error);
+}
+
+bool text_replace(const char *path, const char *lines, GError **error) {
+    g_autoptr(GString) old = g_string_new(NULL), text = g_string_new(NULL);
+    if (!read_to_change(path, old, error))
+        return false;
+    bool has_returns = strstr(old->str, "\r\n");
+    g_string_append_len(text, mark, (gssize)mark_size(old->str));
+    for (; *lines; lines++) {
+        if (*lines == '\n' && has_returns)
+            g_string_append_c(text, '\r');
+        g_string_append_c(text, *lines);
+    }
+    return disk_write(path, text->str, text->len, 0666, error);
+}
+
 bool text_add(const char *path, const char *lines, bool at_start, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL), added = g_string_new(lines);
-    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
-        if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            return error_set(error, "%s: is not a regular file, so it can't be added to", path);
-        if (access(path, W_OK) != 0)
-            return error_set(error, "%s: cannot be written: %s", path, g_strerror(errno));
-        if (!read_as_saved(path, TEXT_LARGEST, text, error))
-            return false;
-    }
+    if (!read_to_change(path, text, error))
+        return false;
     size_t start = mark_size(text->str);
     if (text->len > start && (at_start || text->str[text->len - 1] != '\n'))
         g_string_insert_c(added, at_start ? -1 : 0, '\n');

@@ -13,3 +13,5 @@ char *text_read(const char *path, size_t most, GError **error);
 // Adds lines at the start or the end of a file, which is made if it is missing. The file keeps its
 // byte-order mark and its kind of line ends.
 bool text_add(const char *path, const char *lines, bool at_start, GError **error);
+// The same, in place of all its lines.
+bool text_replace(const char *path, const char *lines, GError **error);

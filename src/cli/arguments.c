@@ -19,6 +19,7 @@ typedef struct {
     char *jobs, *format, *base;
     char **functions, **address_files;
     gboolean omits_library;
+    CliGate gate;
 } Typed;
 
 static char *list_formats(unsigned formats) {
@@ -95,6 +96,8 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
         g_option_context_add_main_entries(context, opening, NULL);
     if (usage->options)
         g_option_context_add_main_entries(context, usage->options, NULL);
+    if (usage->gates)
+        cli_gate_add_options(context, &typed->gate, &arguments->gate);
     if (usage->formats)
         g_option_context_add_main_entries(context, formatting, NULL);
     g_option_context_add_main_entries(context, shared, NULL);
@@ -207,6 +210,7 @@ AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments
                   cli_read_count("jobs", typed.jobs, MAX_JOBS, &arguments->jobs) ||
                   read_base(typed.base, &arguments->open) ||
                   read_selection(&typed, &arguments->selection) ||
+                  cli_gate_read(&typed.gate, arguments->output, &arguments->gate) ||
                   protect_inputs(arguments->output, arguments->operands) ||
                   protect_inputs(arguments->output, typed.address_files) ||
                   protect_inputs(arguments->output, arguments->headers) ||
@@ -215,6 +219,7 @@ AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments
     arguments->open.omits_library = typed.omits_library;
     arguments->open.jobs = arguments->jobs;
     g_free(typed.base);
+    g_free(typed.gate.most);
     g_free(typed.jobs);
     g_free(typed.format);
     g_strfreev(typed.functions);
@@ -234,6 +239,7 @@ void cli_arguments_clear(CliArguments *arguments) {
     g_free((char *)arguments->open.arch);
     g_strfreev(arguments->headers);
     g_strfreev(arguments->notes);
+    cli_gate_clear(&arguments->gate);
     g_strfreev((char **)arguments->open.signatures);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "assay/file.h"
+#include "assay/gate.h"
 
 #include <glib.h>
 #include <stdio.h>
@@ -30,6 +31,7 @@ typedef struct {
     unsigned formats;    // CLI_FORMAT bits besides text; any adds --format
     bool selects;        // adds --function, --types, --signatures and their kin
     bool opens;          // adds --arch and --base, as `selects` does too
+    bool gates;          // adds --baseline and its kin
     // Its own, or NULL. Take strings as G_OPTION_ARG_FILENAME, which no locale can refuse.
     const GOptionEntry *options;
 } CliUsage;
@@ -45,6 +47,7 @@ typedef struct {
     char **headers, **notes;
     bool has_hint_problems;
     AssayOpenOptions open;
+    AssayGateOptions gate;
     bool is_damaged; // a file had problems, so cli_write turns ASSAY_OK into ASSAY_PARTIAL
 } CliArguments;
 
@@ -62,6 +65,16 @@ AssayStatus cli_start(const CliUsage *usage, int argc, char **argv, CliArguments
                       AssayFile **file);
 // Prints the hints that were not applied, and have not been printed.
 void cli_report_hints(AssayFile *file, CliArguments *arguments);
+
+// gate.c: the options that `gates` adds, and those of them that are not kept as they were typed.
+typedef struct {
+    char *most;
+    gboolean updates, prunes, needs_reasons;
+} CliGate;
+
+void cli_gate_add_options(GOptionContext *context, CliGate *typed, AssayGateOptions *options);
+AssayStatus cli_gate_read(const CliGate *typed, const char *output, AssayGateOptions *options);
+void cli_gate_clear(AssayGateOptions *options);
 
 // For `g_auto(CliArguments) arguments = {0};` and `g_autoptr(AssayFile) file = NULL;`.
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CliArguments, cli_arguments_clear)

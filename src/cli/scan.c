@@ -79,9 +79,11 @@ AssayStatus cli_scan(int argc, char **argv) {
         .example =
             "  assay scan /usr/bin/gzip\n"
             "  assay scan src -Iinclude --confirm\n"
+            "  assay scan build/compile_commands.json --baseline assay.baseline\n"
             "  assay scan build/compile_commands.json build/server --format sarif -o scan.sarif",
         .formats = CLI_FORMAT(ASSAY_JSON) | CLI_FORMAT(ASSAY_JSONL) | CLI_FORMAT(ASSAY_SARIF),
         .opens = true,
+        .gates = true,
         .options = own,
     };
     g_auto(CliArguments) arguments = {0};
@@ -103,20 +105,18 @@ AssayStatus cli_scan(int argc, char **argv) {
     g_strv_builder_addv(builder, words ? (const char **)words : (const char *[]){NULL});
     g_auto(GStrv) all_flags = g_strv_builder_end(builder);
     g_autofree char *names = detectors ? g_strjoinv(",", detectors) : NULL;
-    options = (AssayScanOptions){mode,
-                                 profile,
-                                 names,
-                                 (const char *const *)exclude,
-                                 (const char *const *)all_flags,
-                                 arguments.open,
-                                 arguments.jobs,
-                                 options.timeout,
-                                 confirm,
-                                 stats,
-                                 cli_progress,
-                                 &bar,
-                                 index,
-                                 no_index};
+    options.mode = mode;
+    options.profile = profile;
+    options.detectors = names;
+    options.exclude = (const char *const *)exclude;
+    options.flags = (const char *const *)all_flags;
+    options.open = arguments.open;
+    options.jobs = arguments.jobs;
+    options.confirm = confirm;
+    options.timing = stats;
+    options.gate = arguments.gate;
+    options.index = index;
+    options.no_index = no_index;
     g_autoptr(AssayScan) scan = NULL;
     AssayError error;
     cli_progress_start(&bar, "Scanning");

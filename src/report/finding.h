@@ -59,6 +59,8 @@ typedef struct {
     Places locations;           // the first is the main one
     Places trace;               // the steps that lead to it, in order
     const char *fingerprint;
+    VEC(const char *) units; // those that it takes to find it; by default its locations' files
+    bool is_hidden;          // an option leaves it out of the report, but it is still there
     // Gives a new object, whose members join the finding's in JSON and its properties in SARIF.
     json_t *(*details)(const void *context);
     const void *context;

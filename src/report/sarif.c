@@ -64,8 +64,13 @@ static json_t *artifact(const Sarif *sarif, const char *file) {
     return json_pack("{ss ss*}", "uri", uri, "uriBaseId", inside ? "SRCROOT" : NULL);
 }
 
-static json_t *tags(const json_t *finding) {
-    json_t *list = json_pack("[s]", "security"), *item;
+// Code scanning files a rule under security by this tag and its `security-severity`.
+static bool is_about_security(const Sarif *sarif) {
+    return !g_str_equal(sarif->command, "quality");
+}
+
+static json_t *tags(const Sarif *sarif, const json_t *finding) {
+    json_t *list = json_pack("[s]", is_about_security(sarif) ? "security" : "quality"), *item;
     size_t i;
     if (g_strcmp0(text_of(finding, "category"), "security") != 0)
         json_array_append(list, json_object_get(finding, "category"));
@@ -96,11 +101,12 @@ static json_t *rule_index(Sarif *sarif, const json_t *finding, const char *help)
     help = help ? help : title;
     json_array_append_new(
         sarif->rules,
-        json_pack("{ss so so so s{ss} s{so ss ss ss}}", "id", id, "shortDescription",
+        json_pack("{ss so so so s{ss} s{so ss ss ss*}}", "id", id, "shortDescription",
                   description(title), "fullDescription", description(help), "help", message(help),
                   "defaultConfiguration", "level", grades[severity].level, "properties", "tags",
-                  tags(finding), "precision", precision, "problem.severity",
-                  grades[severity].problem, "security-severity", grades[severity].score));
+                  tags(sarif, finding), "precision", precision, "problem.severity",
+                  grades[severity].problem, "security-severity",
+                  is_about_security(sarif) ? grades[severity].score : NULL));
     return index;
 }
 
@@ -165,7 +171,7 @@ static void add_places(const Sarif *sarif, json_t *result, const json_t *finding
                             json_pack("[{s[{sO}]}]", "threadFlows", "locations", steps));
 }
 
-void sarif_add_json(Sarif *sarif, json_t *finding, const char *file) {
+json_t *sarif_add_json(Sarif *sarif, json_t *finding, const char *file) {
     static const char *const placed[] = {"rule_id", "title", "message",    "locations",
                                          "trace",   "cwe",   "fingerprint"};
     json_t *properties = json_copy(finding);
@@ -183,13 +189,7 @@ void sarif_add_json(Sarif *sarif, json_t *finding, const char *file) {
             result, "partialFingerprints",
             json_pack("{ss ss}", "primaryLocationLineHash", fingerprint, "assay/v1", fingerprint));
     json_array_append_new(sarif->results, result);
-}
-
-void sarif_add(Sarif *sarif, const Finding *finding) {
-    sarif_add_rule(sarif, finding->rule);
-    json_auto_t *object = finding_json(finding);
-    const char *file = finding->locations.count ? finding->locations.at[0].file : NULL;
-    sarif_add_json(sarif, object, file ? file : ".");
+    return result;
 }
 
 void sarif_add_failure(Sarif *sarif, const char *file, const char *cause) {

@@ -10,9 +10,9 @@ typedef struct Sarif Sarif;
 Sarif *sarif_new(const char *command);
 // Lists a rule with its help, whether or not it finds anything. Others are listed as they appear.
 void sarif_add_rule(Sarif *sarif, const FindingRule *rule);
-void sarif_add(Sarif *sarif, const Finding *finding);
-// Takes what finding_json gives. `file` stands in wherever a location names none.
-void sarif_add_json(Sarif *sarif, json_t *finding, const char *file);
+// Takes what finding_json gives. `file` stands in wherever a location names none. Returns
+// the result, which `sarif` keeps.
+json_t *sarif_add_json(Sarif *sarif, json_t *finding, const char *file);
 // Work that could not be done, which marks the run as not successful. `file` may be NULL.
 void sarif_add_failure(Sarif *sarif, const char *file, const char *cause);
 // Appends the document, and frees `sarif`. It takes `properties`, which may be NULL, for the run.

@@ -148,3 +148,28 @@ json_t *scan_summary(const Scan *scan, bool has_timing) {
                                       "indexed_functions", (json_int_t)counts->recalled));
     return summary;
 }
+
+// Headers and modules show only in the lines of the unit's code.
+static void add_files(Gate *gate, const Unit *unit) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    VEC_EACH (row, unit->lines)
+        if (row->file && g_hash_table_add(seen, (char *)row->file) && !path_is_system(row->file))
+            gate_add_file(gate, row->file);
+}
+
+bool scan_judge(Scan *scan, Gate *gate, GError **error) {
+    Findings findings = {0};
+    if (!g_str_equal(scan->profile.name, "standard"))
+        gate_set_profile(gate, scan->profile.name);
+    for (Rule rule = 0; rule < RULE_COUNT; rule++)
+        if (scan->profile.rules & rule_bit(rule))
+            gate_add_rule(gate, &scan_rules[rule].finding);
+    VEC_EACH (report, scan->units) {
+        gate_add_unit(gate, report->path, report->cause);
+        if (report->unit && report->is_source)
+            add_files(gate, report->unit);
+    }
+    VEC_EACH (result, scan->results)
+        VEC_PUSH(&scan->arena, findings, result->finding);
+    return gate_judge(gate, findings, error);
+}

@@ -81,8 +81,13 @@ void results_add_faults(Scan *scan, Faults faults, unsigned jobs) {
         result->fault = fault;
         result->level = fault->level;
         result->finding.confidence = fault->doubts ? CONFIDENCE_MEDIUM : CONFIDENCE_HIGH;
-        VEC_EACH (step, fault->trace)
+        VEC_PUSH(&scan->arena, result->finding.units, fault->at.routine->unit->path);
+        if (fault->witness.entry)
+            VEC_PUSH(&scan->arena, result->finding.units, fault->witness.entry->unit->path);
+        VEC_EACH (step, fault->trace) {
             VEC_PUSH(&scan->arena, result->finding.trace, place_of(*step));
+            VEC_PUSH(&scan->arena, result->finding.units, step->routine->unit->path);
+        }
     }
     VEC_EACH (report, scan->units)
         if (report->unit && report->unit->program)
@@ -103,12 +108,15 @@ static const char *function_at(const Unit *unit, const Warning *warning) {
 }
 
 void results_add_warnings(Scan *scan, const UnitReport *report) {
-    VEC_EACH (warning, report->warnings)
-        if (report->unit && scan->profile.rules & rule_bit(warning->rule))
-            results_add(scan, warning->rule, warning->message,
-                        (Place){warning->file, warning->line, warning->column,
-                                .function = function_at(report->unit, warning)},
-                        true, "compiler");
+    VEC_EACH (warning, report->warnings) {
+        if (!report->unit || !(scan->profile.rules & rule_bit(warning->rule)))
+            continue;
+        Place place = {warning->file, warning->line, warning->column,
+                       .function = function_at(report->unit, warning)};
+        Result *result =
+            results_add(scan, warning->rule, warning->message, place, true, "compiler");
+        VEC_PUSH(&scan->arena, result->finding.units, report->path);
+    }
 }
 
 static const Place *main_place(const Result *result) {

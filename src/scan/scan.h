@@ -7,6 +7,7 @@
 //     findings.c            faults as findings, in order and each once
 #pragma once
 
+#include "report/gate.h"
 #include "scan/fault.h"
 #include "scan/inputs.h"
 
@@ -86,3 +87,5 @@ json_t *witness_json(const Witness *witness);
 json_t *result_details(const void *context);
 void result_describe(Result *result, Arena *arena);
 json_t *scan_summary(const Scan *scan, bool has_timing);
+// Tells the gate what was looked for, where, and what was found.
+bool scan_judge(Scan *scan, Gate *gate, GError **error);

@@ -1,0 +1,53 @@
+// The options of the commands that can gate a build.
+#include "cli/cli.h"
+
+void cli_gate_add_options(GOptionContext *context, CliGate *typed, AssayGateOptions *options) {
+    const GOptionArg text = G_OPTION_ARG_FILENAME, flag = G_OPTION_ARG_NONE;
+    const GOptionEntry entries[] = {
+        {"baseline", 0, 0, text, (void *)&options->baseline,
+         "Fail only on findings that this file does not list", "FILE"},
+        {"update-baseline", 0, 0, flag, &typed->updates,
+         "Add the new findings to it, and keep all that reviewers wrote", NULL},
+        {"prune-baseline", 0, 0, flag, &typed->prunes,
+         "Update it, and delete resolved entries with their reasons", NULL},
+        {"require-reasons", 0, 0, flag, &typed->needs_reasons, "Fail on unreviewed findings too",
+         NULL},
+        {"max-new-findings", 0, 0, text, &typed->most, "Let so many pass (default: 0)", "N"},
+        {"since", 0, 0, text, (void *)&options->since,
+         "Only findings in files that changed since this git revision", "REV"},
+        {"changed-files", 0, 0, text, (void *)&options->changed_files,
+         "Only findings in the files on this list; - reads standard input", "LIST"},
+        {"show", 0, 0, text, (void *)&options->show,
+         "Which findings to report (default: new in text, else all)", "new|open|all"},
+        {0},
+    };
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+// Neither file need exist yet.
+static bool is_same_path(const char *a, const char *b) {
+    g_autofree char *first = a ? realpath(a, NULL) : NULL, *second = b ? realpath(b, NULL) : NULL;
+    first = first || !a ? first : g_canonicalize_filename(a, NULL);
+    second = second || !b ? second : g_canonicalize_filename(b, NULL);
+    return a && b && g_str_equal(first, second);
+}
+
+AssayStatus cli_gate_read(const CliGate *typed, const char *output, AssayGateOptions *options) {
+    guint64 most = 0;
+    if (typed->most && !g_ascii_string_to_unsigned(typed->most, 10, 0, UINT_MAX, &most, NULL))
+        return cli_fail("--max-new-findings takes a number from 0 up, not '%s'", typed->most);
+    if (is_same_path(output, options->baseline) || is_same_path(output, options->changed_files))
+        return cli_fail("%s: is an input, and would be lost; give --output another name", output);
+    options->max_new_findings = (unsigned)most;
+    options->update_baseline = typed->updates;
+    options->prune_baseline = typed->prunes;
+    options->require_reasons = typed->needs_reasons;
+    return ASSAY_OK;
+}
+
+void cli_gate_clear(AssayGateOptions *options) {
+    g_free((char *)options->baseline);
+    g_free((char *)options->changed_files);
+    g_free((char *)options->since);
+    g_free((char *)options->show);
+}
