@@ -31,7 +31,9 @@ static void sarif_has_what_code_scanning_reads(void **state) {
     Arena arena = {0};
     Finding finding = example(&arena);
     Sarif *sarif = sarif_new("scan");
-    sarif_add(sarif, &finding);
+    json_auto_t *written = finding_json(&finding);
+    sarif_add_rule(sarif, finding.rule);
+    sarif_add_json(sarif, written, ".");
     sarif_add_failure(sarif, "b.c", "does not compile");
     g_autoptr(GString) out = g_string_new(NULL);
     sarif_finish(sarif, NULL, out);
