@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 
 # The command finds its workers beside itself, so it lives with them, and bin/ has a link.
 set(home lib/assay)
-foreach(target assay assay-emulator assay-replay assay-launch assay-triage assay-syntax)
+foreach(target assay assay-emulator assay-replay assay-launch assay-triage assay-syntax assay-parser)
   if(TARGET ${target})
     install(TARGETS ${target} DESTINATION ${home})
   endif()

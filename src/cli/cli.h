@@ -16,6 +16,7 @@ CliCommand cli_bench;
 CliCommand cli_inspect, cli_cluster, cli_diff;
 CliCommand cli_signatures;
 CliCommand cli_scan;
+CliCommand cli_quality;
 CliCommand cli_report, cli_mcp;
 CliCommand cli_functions, cli_disasm, cli_xrefs, cli_strings, cli_callgraph;
 
@@ -87,6 +88,14 @@ AssayStatus cli_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // Writes the result to standard output, or to the --output file whole or not at all. Returns
 // `status`, or ASSAY_ERROR once it has reported that it could not write.
 AssayStatus cli_write(const CliArguments *arguments, const char *text, AssayStatus status);
+
+// Takes -I, -D and -U out of the arguments. People type them as for a compiler, and GLib would read
+// -Iinclude as many options.
+char **cli_take_flags(int *argc, char **argv);
+// Appends the words of --cflags, which may be NULL.
+AssayStatus cli_add_cflags(char ***flags, char *text);
+// A cli_note for each line.
+void cli_note_lines(const char *text);
 
 // Whether `stream` is a terminal that takes escape codes.
 bool cli_is_terminal(FILE *stream);

@@ -13,6 +13,7 @@ static const Command commands[] = {
     {"decompile", cli_decompile, "Print a file as C that compiles and behaves the same"},
     {"verify", cli_verify, "Check C against the machine code, by running both"},
     {"scan", cli_scan, "Find bugs in binaries, in C and C++ source, or in both"},
+    {"quality", cli_quality, "Find clones, unused functions and overgrown code in C and C++"},
     {"inspect", cli_inspect, "Tell what a file is and what it can do"},
     {"cluster", cli_cluster, "Group files by similarity"},
     {"diff", cli_diff, "List the functions, imports and findings that differ"},

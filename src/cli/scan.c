@@ -6,35 +6,10 @@ enum { LONGEST_TIMEOUT = 1000000 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayScan, assay_scan_free)
 
-// People type -Iinclude and -DNAME as for a compiler, which GLib would read as many options.
-static char **take_flags(int *argc, char **argv) {
-    GPtrArray *flags = g_ptr_array_new();
-    int kept = 0;
-    bool is_over = false;
-    for (int i = 0; i < *argc; i++) {
-        bool is_flag = !is_over && argv[i][0] == '-' && argv[i][1] && strchr("IDU", argv[i][1]) &&
-                       (argv[i][2] || i + 1 < *argc);
-        is_over |= g_str_equal(argv[i], "--");
-        if (!is_flag) {
-            argv[kept++] = argv[i];
-            continue;
-        }
-        char letter = argv[i][1];
-        const char *value = argv[i][2] ? argv[i] + 2 : argv[++i];
-        g_autofree char *folder = letter == 'I' ? g_canonicalize_filename(value, NULL) : NULL;
-        g_ptr_array_add(flags, g_strdup_printf("-%c%s", letter, folder ? folder : value));
-    }
-    *argc = kept;
-    g_ptr_array_add(flags, NULL);
-    return (char **)g_ptr_array_free(flags, false);
-}
-
 static AssayStatus report(const AssayScan *scan, const CliArguments *arguments, bool stats,
                           AssayStatus status) {
     g_autofree char *remarks = assay_scan_remarks(scan, stats);
-    g_auto(GStrv) lines = g_strsplit(remarks, "\n", -1);
-    for (char **line = lines; *line && **line; line++)
-        cli_note("%s", *line);
+    cli_note_lines(remarks);
     if (arguments->output && assay_scan_has_read(scan, arguments->output))
         return cli_fail("%s: is an input, and would be lost; give --output another name",
                         arguments->output);
@@ -44,8 +19,8 @@ static AssayStatus report(const AssayScan *scan, const CliArguments *arguments, 
 
 AssayStatus cli_scan(int argc, char **argv) {
     g_autofree char *mode = NULL, *profile = NULL, *timeout = NULL, *more = NULL, *index = NULL;
-    g_auto(GStrv) exclude = NULL, detectors = NULL, words = NULL;
-    g_auto(GStrv) flags = take_flags(&argc, argv);
+    g_auto(GStrv) exclude = NULL, detectors = NULL;
+    g_auto(GStrv) flags = cli_take_flags(&argc, argv);
     gboolean confirm = false, stats = false, list = false, no_index = false;
     const GOptionEntry own[] = {
         {"mode", 0, 0, G_OPTION_ARG_FILENAME, &mode, "What to scan (default: whatever is given)",
@@ -98,18 +73,14 @@ AssayStatus cli_scan(int argc, char **argv) {
     }
     if (!arguments.operand_count)
         return cli_fail("scan needs INPUT...; see `assay scan --help`");
-    if (more && *g_strstrip(more) && !g_shell_parse_argv(more, NULL, &words, NULL))
-        return cli_fail("--cflags has an open quote");
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)flags);
-    g_strv_builder_addv(builder, words ? (const char **)words : (const char *[]){NULL});
-    g_auto(GStrv) all_flags = g_strv_builder_end(builder);
+    if (cli_add_cflags(&flags, more))
+        return ASSAY_ERROR;
     g_autofree char *names = detectors ? g_strjoinv(",", detectors) : NULL;
     options.mode = mode;
     options.profile = profile;
     options.detectors = names;
     options.exclude = (const char *const *)exclude;
-    options.flags = (const char *const *)all_flags;
+    options.flags = (const char *const *)flags;
     options.open = arguments.open;
     options.jobs = arguments.jobs;
     options.confirm = confirm;

@@ -28,9 +28,8 @@ bool path_is_header(const char *path) {
     return ends_with_any(path, (const char *[]){".h", ".hh", ".hpp", ".hxx", NULL});
 }
 
-// A glob may match any run of whole components, so `tests` and `vendor/*` hold at any depth.
-static bool is_excluded(const Inputs *inputs, const char *path) {
-    for (const char *const *each = inputs->exclude; each && *each; each++) {
+bool path_matches(const char *const *globs, const char *path) {
+    for (const char *const *each = globs; each && *each; each++) {
         const char *start = *each;
         while (g_str_has_prefix(start, "**/") || g_str_has_prefix(start, "./"))
             start = strchr(start, '/') + 1;
@@ -46,6 +45,10 @@ static bool is_excluded(const Inputs *inputs, const char *path) {
     return false;
 }
 
+static bool is_excluded(const Inputs *inputs, const char *path) {
+    return path_matches(inputs->exclude, path);
+}
+
 void inputs_add_source(Inputs *inputs, const char *file, const char *folder, Words command) {
     Arena *arena = inputs->arena;
     g_autofree char *home = g_canonicalize_filename(folder, NULL);
@@ -53,8 +56,10 @@ void inputs_add_source(Inputs *inputs, const char *file, const char *folder, Wor
     const char *path = path_for_people(arena, whole, NULL);
     for (const char *const *flag = inputs->flags; command.count && flag && *flag; flag++)
         VEC_PUSH(arena, command, *flag);
-    if (is_excluded(inputs, path))
-        inputs->excluded++;
+    bool is_left_out = is_excluded(inputs, path);
+    inputs->excluded += is_left_out;
+    if (is_left_out)
+        VEC_PUSH(arena, inputs->left_out, arena_printf(arena, "%s", whole));
     else
         VEC_PUSH(arena, inputs->sources,
                  (SourceFile){path, arena_printf(arena, "%s", whole),
@@ -198,11 +203,17 @@ static void put_in_order(Inputs *inputs) {
     inputs->binaries.count = binaries;
 }
 
-bool inputs_gather(Inputs *inputs, const char *const *paths, GError **error) {
+bool inputs_list(Inputs *inputs, const char *const *paths, GError **error) {
     for (const char *const *path = paths; *path; path++)
         if (!add_input(inputs, *path, error))
             return false;
     put_in_order(inputs);
+    return true;
+}
+
+bool inputs_gather(Inputs *inputs, const char *const *paths, GError **error) {
+    if (!inputs_list(inputs, paths, error))
+        return false;
     bool has_sources = inputs->sources.count, has_binaries = inputs->binaries.count;
     if (inputs->mode == MODE_HYBRID && has_sources != has_binaries)
         return error_set(error, "--mode hybrid needs both source and a binary, and there is no %s",

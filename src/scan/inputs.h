@@ -21,11 +21,16 @@ typedef struct {
     VEC(SourceFile) sources;    // sorted by path
     Words binaries, databases;
     uint32_t excluded;
+    Words left_out; // the sources among those, absolute
     Arena *arena;
 } Inputs;
 
 // inputs.c. Fills in the lists, and the mode if that is MODE_ANY.
 bool inputs_gather(Inputs *inputs, const char *const *paths, GError **error);
+// The same, but leaves the mode, and takes empty lists for no error.
+bool inputs_list(Inputs *inputs, const char *const *paths, GError **error);
+// A glob may match any run of whole components, so `tests` and `vendor/*` hold at any depth.
+bool path_matches(const char *const *globs, const char *path);
 void inputs_add_source(Inputs *inputs, const char *file, const char *folder, Words command);
 bool path_is_source(const char *path);
 bool path_is_header(const char *path);

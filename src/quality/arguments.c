@@ -1,0 +1,126 @@
+// Turns a unit's command, which may be gcc's, into arguments for libclang. Only flags that change
+// what the text means are kept, since libclang refuses many of the others.
+#include "quality/quality.h"
+
+#include <fnmatch.h>
+
+// The word after each of these is its value.
+static const char *const pairs[] = {"-D",           "-U",         "-I",       "-isystem",
+                                    "-iquote",      "-idirafter", "-include", "-imacros",
+                                    "-isysroot",    "--sysroot",  "-target",  "-x",
+                                    "-iwithprefix", "-iprefix",   "-F",       NULL};
+
+static const char *const meaningful[] = {"-[DUIF]?*",
+                                         "-x?*",
+                                         "-isystem?*",
+                                         "-iquote?*",
+                                         "-idirafter?*",
+                                         "-include?*",
+                                         "--sysroot=*",
+                                         "--target=*",
+                                         "--gcc-toolchain=*",
+                                         "-std*=*",
+                                         "--std=*",
+                                         "-ansi",
+                                         "-nostdinc*",
+                                         "-undef",
+                                         "-pthread",
+                                         "-m16",
+                                         "-m32",
+                                         "-m64",
+                                         "-f*signed-char",
+                                         "-fshort-*",
+                                         "-f*exceptions",
+                                         "-f*rtti",
+                                         "-fms-extensions",
+                                         "-fms-compatibility",
+                                         "-fdeclspec",
+                                         "-ffreestanding",
+                                         "-fno-builtin",
+                                         "-fblocks",
+                                         "-fgnu89-inline",
+                                         "-f*char8_t",
+                                         "-fno-access-control",
+                                         "-fno-operator-names",
+                                         "-fsized-deallocation",
+                                         "-ftemplate-depth*",
+                                         "-fconstexpr-depth=*",
+                                         "-fbracket-depth=*",
+                                         NULL};
+
+// These define macros too, but may name a processor that libclang does not know.
+static const char *const risky[] = {"-m[a-z]*", NULL};
+
+static const char *const tools[] = {"-gcc", "-g++", "-clang", NULL};
+
+// gcc's names for standards that clang 14 knows only as drafts.
+static const char *const drafts[][2] = {
+    {"++23", "++2b"}, {"++26", "++2b"}, {"++2c", "++2b"}, {"c23", "c2x"}, {"gnu23", "gnu2x"}};
+
+static bool matches(const char *const *patterns, const char *word) {
+    while (*patterns && fnmatch(*patterns, word, 0) != 0)
+        patterns++;
+    return *patterns;
+}
+
+static void add_all(Words *words, const char *const *more, Arena *arena) {
+    for (; *more; more++)
+        VEC_PUSH(arena, *words, *more);
+}
+
+static const char *as_clang_spells(const char *word, Arena *arena) {
+    for (size_t i = 0; strstr(word, "-std=") && i < G_N_ELEMENTS(drafts); i++)
+        if (g_str_has_suffix(word, drafts[i][0]))
+            return arena_printf(arena, "%.*s%s", (int)(strlen(word) - strlen(drafts[i][0])), word,
+                                drafts[i][1]);
+    return word;
+}
+
+// What the compiler's name says: aarch64-linux-gnu-g++-12 has a target, and reads even a.c as C++.
+static void add_defaults(Words *words, const char *compiler, const char *file, Arena *arena) {
+    g_autofree char *name = g_path_get_basename(compiler);
+    const char *tool = NULL;
+    for (const char *const *each = tools; !tool && *each; each++)
+        tool = strstr(name, *each);
+    if (tool && strchr(name, '-') < tool)
+        VEC_PUSH(arena, *words, arena_printf(arena, "--target=%.*s", (int)(tool - name), name));
+    if (strstr(name, "++") || !g_str_has_suffix(file, ".c"))
+        add_all(words, (const char *[]){"-x", "c++", "-std=gnu++17", NULL}, arena);
+    VEC_PUSH(arena, *words, "-Wno-everything");
+}
+
+Words arguments_for(const SourceFile *source, bool is_second_try, Arena *arena) {
+    const char *level;
+    Words given = compile_safe_flags(source, &level, arena), words = {0}, late = {0};
+    bool has_risk = false;
+    add_defaults(&words, given.count ? given.at[0] : "cc", source->file, arena);
+    for (uint32_t i = 1; i < given.count; i++) {
+        const char *word = given.at[i];
+        if (i + 1 < given.count && g_str_equal(word, "-idirafter"))
+            VEC_PUSH(arena, late, given.at[++i]);
+        else if (i + 1 < given.count && g_str_equal(word, "-include"))
+            // Given plainly, this would make clang look for gcc's precompiled header.
+            add_all(&words, (const char *[]){"-Xclang", word, "-Xclang", given.at[++i], NULL},
+                    arena);
+        else if (i + 1 < given.count && g_strv_contains(pairs, word))
+            add_all(&words, (const char *[]){word, given.at[++i], NULL}, arena);
+        else if (matches(meaningful, word) || (!is_second_try && matches(risky, word)))
+            VEC_PUSH(arena, words, as_clang_spells(word, arena));
+        has_risk |= matches(risky, word);
+    }
+    // A folder's own headers come with -idirafter, which would make them a library's. With -I, one
+    // such as time.h may hide the system's.
+    VEC_EACH (folder, late)
+        add_all(&words,
+                is_second_try ? (const char *[]){"-iquote", *folder, "-idirafter", *folder, NULL}
+                              : (const char *[]){"-I", *folder, NULL},
+                arena);
+    return is_second_try && !has_risk && !late.count ? (Words){0} : words;
+}
+
+bool arguments_mean_cpp(Words arguments) {
+    VEC_EACH (word, arguments)
+        if (g_str_equal(*word, "c++") || g_str_equal(*word, "-xc++"))
+            return true;
+    return false;
+}
