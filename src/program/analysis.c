@@ -147,7 +147,8 @@ static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_kn
     CallContext calls = {run->analysis, body, callees_known};
     body->frame.call_span = analysis_call_span;
     body->frame.context = &calls;
-    f = idioms_long_shift(analysis_drop_anchors(frame_promote(f, &body->frame)));
+    f = idioms_own_list(run->analysis->convention, body, frame_promote(f, &body->frame));
+    f = idioms_long_shift(analysis_drop_anchors(f));
     if (analysis_tables(f))
         f = opt_simplify(f, OPT_USE_UNDEFINED);
     f = idioms_va_arg(run->analysis->convention, idioms_library(body, opt_narrow(f)));

@@ -142,6 +142,7 @@ typedef struct {
 
     bool variadic;
     bool reads_saved;                // it reads its saved registers directly
+    int64_t saved_area;              // and where in the frame they then lie
     int8_t named_ints, named_floats; // of a variadic function; -1 if not known
     uint32_t named_words;
     int64_t canary; // its offset in the frame, or 0

@@ -132,7 +132,8 @@ static bool match(Fetch *fetch) {
         return false;
     fetch->slots[0] = register_slot(fetch, registers);
     fetch->slots[1] = ir_place(f, f->nodes[fetch->stores[1]].b).base;
-    return fetch->slots[0];
+    // An argument that is only passed over has no slot.
+    return fetch->slots[0] || registers->pinned.at[registers->pinned.count - 1] == fetch->stores[0];
 }
 
 static bool is_slot(const Fetch *fetch, IrRef ref) {
@@ -162,8 +163,7 @@ static void replace(const Fetch *fetch) {
             size = MAX(size, ir_size(f, ref));
         }
     }
-    if (!loads.count)
-        return;
+
     f->block = fetch->head;
     f->site = f->sites[fetch->offset];
     IrRef field = f->nodes[fetch->offset].a;

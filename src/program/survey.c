@@ -173,6 +173,12 @@ static void find_passed_words(const Survey *s) {
         if (!site->node || !site->is_call)
             continue;
         IrPlace stack = ir_place(f, ir_list(f, site->node)[f->nodes[site->node].c - 1]);
+        // Pushes may leave gaps, and follow a store to room that the last call's still take.
+        uint32_t end = site->usage.pushes;
+        while (site->stored_words && end < 64 && site->stored_mask >> end & 1)
+            end++;
+        if (end > site->usage.pushes)
+            site->stored_words = MAX(site->stored_words, end);
         site->passed_words = words_passed(s, site, stack);
         // Pushed words may seem to be read, by the pops that free them.
         if (stack.space == IR_FRAME && site->stored_words && !site->is_tail)

@@ -18,18 +18,20 @@ typedef struct {
     int ints, floats;
 } Variadic;
 
-// The store at this distance from `store`'s address, within one block, or 0.
+// The nearest store in one block that is at this distance from `store`'s address, or 0.
 static IrRef store_near(const IrFunc *f, const IrBlock *block, IrRef store, int64_t distance) {
     IrPlace from = ir_place(f, f->nodes[store].a);
+    IrRef found = 0;
     VEC_EACH (ref, block->pinned) {
         if (ir_op(f, *ref) != IR_STORE)
             continue;
         IrPlace place = ir_place(f, f->nodes[*ref].a);
         if (place.space == from.space && place.base == from.base &&
-            place.offset == from.offset + distance)
-            return *ref;
+            place.offset == from.offset + distance &&
+            (!found || ABS((int64_t)*ref - store) < ABS((int64_t)found - store)))
+            found = *ref;
     }
-    return 0;
+    return found;
 }
 
 static int64_t offset_of(const IrFunc *f, IrRef frame) {
@@ -295,6 +297,7 @@ IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f) {
     } else {
         use_own_list(&v, &body->frame);
         body->reads_saved = true;
+        body->saved_area = offset_of(f, v.saved);
     }
     return opt_simplify(f, OPT_KEEP_UNDEFINED);
 }

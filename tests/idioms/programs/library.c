@@ -132,6 +132,45 @@ SAMPLE double take(const char *kinds, va_list list) {
     return total;
 }
 
+// shows: va_arg(args, long)
+// hides: *(va_list *)
+SAMPLE long add_all(int count, ...) {
+    va_list list;
+    va_start(list, count);
+    long total = 0;
+    while (count--)
+        total = total * 3 + va_arg(list, long);
+    va_end(list);
+    return total;
+}
+
+// shows: va_arg(args, double)
+// hides: *(va_list *)
+SAMPLE int configure(int option, ...) {
+    va_list list;
+    va_start(list, option);
+    int result = 0;
+    if (option == 1)
+        result = (int)va_arg(list, double);
+    else if (va_arg(list, int), option == 2)
+        result = puts(va_arg(list, char *));
+    va_end(list);
+    return result;
+}
+
+// Two words that no longer fit in registers both come from the stack.
+SAMPLE long add_pairs(int count, ...) {
+    va_list list;
+    va_start(list, count);
+    long total = 0;
+    while (count--) {
+        ldiv_t pair = va_arg(list, ldiv_t);
+        total = total * 7 + pair.quot - pair.rem;
+    }
+    va_end(list);
+    return total;
+}
+
 // shows: va_list args;
 // shows: va_start(args,
 SAMPLE double take_all(const char *kinds, ...) {
@@ -217,6 +256,9 @@ SAMPLE int echo(FILE *in) {
 }
 
 int main(void) {
+    printf("%ld %d %d\n", add_all(8, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L), configure(1, 2.5),
+           configure(2, 0, "two") > 0);
+    printf("%ld\n", add_pairs(4, (ldiv_t){1, 2}, (ldiv_t){9, 4}, (ldiv_t){5, 7}, (ldiv_t){70, 8}));
     char word[] = "word";
     SHOW(file_size("no/such/file"));
     SHOW(errno);
