@@ -23,6 +23,7 @@ install(FILES ${CMAKE_BINARY_DIR}/assay.pc DESTINATION lib/pkgconfig)
 
 install(FILES packaging/assay.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions RENAME assay)
+install(PROGRAMS packaging/assay.sbatch DESTINATION share/assay)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 

@@ -4,7 +4,7 @@
 // Each function sets `*report` to text for free(), unless it returns ASSAY_ERROR.
 #pragma once
 
-#include "assay/base.h"
+#include "assay/shard.h"
 
 #include <signal.h>
 
@@ -23,6 +23,7 @@ typedef struct {
     const char *baseline;        // a run's folder or its rows.jsonl; for a gate, a folder of them
     const char *cache, *history;
     bool no_cache, resume, keep_all, triage;
+    AssayShards *shards;    // for assay_bench_run; see shard.h
     unsigned rounds;        // of assay_bench_ab
     bool allow_differences; // in assay_bench_ab
     const char *home;       // the build folder; by default, that of the running program

@@ -5,7 +5,7 @@
 //     assay_inspect((const char *[]){"samples", NULL}, &options, stdout, &error);
 #pragma once
 
-#include "assay/base.h"
+#include "assay/shard.h"
 
 #include <stdio.h>
 
@@ -23,6 +23,7 @@ typedef struct {
     const char *journal;         // a file that keeps each finished report; the caller removes it
     bool resume;                 // reuses the journal's reports
     const char *const *left_out; // files in the folders that are no input, such as the output
+    AssayShards *shards;         // for assay_inspect; see shard.h
     AssayFormat format;
     bool colour, explain; // in text
     unsigned jobs;

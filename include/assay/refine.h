@@ -9,6 +9,7 @@
 #pragma once
 
 #include "assay/file.h"
+#include "assay/shard.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -39,6 +40,7 @@ typedef struct {
     const char *from; // the path of another decompiler's C for the one selected function, or NULL
     bool names_only;  // ask only for names and comments; the result's text is then notes
     const char *journal; // the path of a file that keeps finished functions between runs, or NULL
+    AssayShards *shards; // for assay_refine; see shard.h
     // Gets each round as lines that are safe to show on a terminal. It may be NULL.
     void (*on_round)(void *context, const char *text);
     AssayProgress *progress;
@@ -56,7 +58,7 @@ void assay_refinement_free(AssayRefinement *result);
 // last.
 const char *assay_refinement_notice(const AssayRefinement *result, size_t index);
 // The C file or the notes (ASSAY_TEXT), or that with every round (ASSAY_JSON); NULL for another
-// format. Release it with free().
+// format, or for a shard. Release it with free().
 char *assay_refinement_text(const AssayRefinement *result, AssayFormat format);
 
 #ifdef __cplusplus

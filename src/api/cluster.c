@@ -28,9 +28,10 @@ static void take_report(Inputs *inputs, const json_t *report) {
         json_array_append_new(inputs->entries, entry);
 }
 
-static void take_outcome(void *inputs, const Outcome *outcome) {
+static bool take_outcome(void *inputs, const Outcome *outcome) {
     json_auto_t *report = json_loads(outcome->json, 0, NULL);
     take_report(inputs, report);
+    return true;
 }
 
 static bool is_report(const json_t *document) {

@@ -1,6 +1,7 @@
 // assay_inspect and assay_diff
 #include "api/triage.h"
 
+#include "base/shard.h"
 #include "inspect/cluster.h"
 #include "inspect/walk.h"
 #include "report/escape.h"
@@ -35,16 +36,17 @@ bool triage_list(GPtrArray *files, const char *const *paths, const AssayInspectO
     return true;
 }
 
-bool triage_run(GPtrArray *files, Batch batch, const AssayInspectOptions *options,
-                bool lists_functions, GError **error) {
+static Inspector *inspector_for(const AssayInspectOptions *options, GError **error) {
     const char *name = options->profile ? options->profile : profile_names[PROFILE_STANDARD];
-    Profile profile = 0;
-    while (g_ascii_strcasecmp(name, profile_names[profile]) != 0)
-        if (++profile == PROFILE_COUNT)
-            return error_set(error, "there is no profile '%s'; use fast, standard or deep", name);
-    g_autoptr(Inspector) inspector = inspector_new(profile, options->rules, options->yara, error);
-    if (!inspector)
-        return false;
+    for (Profile profile = 0; profile < PROFILE_COUNT; profile++)
+        if (g_ascii_strcasecmp(name, profile_names[profile]) == 0)
+            return inspector_new(profile, options->rules, options->yara, error);
+    error_set(error, "there is no profile '%s'; use fast, standard or deep", name);
+    return NULL;
+}
+
+static bool run_with(Inspector *inspector, GPtrArray *files, Batch batch,
+                     const AssayInspectOptions *options, GError **error) {
     unsigned jobs = options->jobs ? options->jobs : g_get_num_processors();
     batch.inspector = inspector;
     batch.paths = (const char *const *)files->pdata;
@@ -56,8 +58,15 @@ bool triage_run(GPtrArray *files, Batch batch, const AssayInspectOptions *option
     batch.progress = options->progress;
     batch.progress_context = options->context;
     inspector->jobs = jobs / batch.workers;
-    inspector->lists_functions = lists_functions;
     return batch_run(&batch, error);
+}
+
+bool triage_run(GPtrArray *files, Batch batch, const AssayInspectOptions *options,
+                bool lists_functions, GError **error) {
+    g_autoptr(Inspector) inspector = inspector_for(options, error);
+    if (inspector)
+        inspector->lists_functions = lists_functions;
+    return inspector && run_with(inspector, files, batch, options, error);
 }
 
 // Returns errno, or 0.
@@ -122,7 +131,7 @@ static char *refusal_of(const json_t *report) {
     return g_strjoin(": ", report_text(report, "file", "path"), inspect_unreadable(report), NULL);
 }
 
-static void take_to_print(void *context, const Outcome *outcome) {
+static bool take_to_print(void *context, const Outcome *outcome) {
     Printing *p = context;
     p->fails |= outcome->has_findings && outcome->severity >= p->fail_on;
     p->is_partial |= outcome->is_partial;
@@ -132,6 +141,65 @@ static void take_to_print(void *context, const Outcome *outcome) {
     } else {
         print(p, outcome->json);
     }
+    return !p->write_error;
+}
+
+typedef struct {
+    Shards *shard;
+    const bool *chosen; // by file
+    uint32_t next;
+} Share;
+
+static bool take_to_shard(void *context, const Outcome *outcome) {
+    Share *share = context;
+    g_autofree char *line = outcome_line(outcome);
+    while (!share->chosen[share->next])
+        share->next++;
+    return shard_put(share->shard, line, "%u", share->next++);
+}
+
+// A file is known by its name and size, since its dates differ from copy to copy, and its bytes
+// would have to be read by every shard.
+static bool make_shard(GPtrArray *files, bool is_many, const AssayInspectOptions *options,
+                       GError **error) {
+    enum { WEIGHT_OF_ANY_FILE = 1 << 14 };
+    g_autoptr(Inspector) inspector = inspector_for(options, error);
+    if (!inspector)
+        return false;
+    g_autoptr(GChecksum) inputs = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree uint64_t *weights = g_new(uint64_t, files->len);
+    g_checksum_update(inputs, (const guchar *)inspector->digest, -1);
+    for (unsigned i = 0; i < files->len; i++) {
+        struct stat status;
+        weights[i] = WEIGHT_OF_ANY_FILE;
+        if (stat(files->pdata[i], &status) == 0 && S_ISREG(status.st_mode))
+            weights[i] += (uint64_t)status.st_size;
+        g_checksum_update(inputs, files->pdata[i], (gssize)strlen(files->pdata[i]) + 1);
+        g_checksum_update(inputs, (const guchar *)&weights[i], sizeof *weights);
+    }
+    shard_begin(options->shards, inputs,
+                json_pack("{sI sb}", "files", (json_int_t)files->len, "is_many", is_many));
+    g_autofree bool *chosen = shard_choose(options->shards, weights, files->len);
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
+    for (unsigned i = 0; i < files->len; i++)
+        if (chosen[i])
+            g_ptr_array_add(own, files->pdata[i]);
+    Batch batch = {.take = take_to_shard, .context = &(Share){options->shards, chosen, 0}};
+    return run_with(inspector, own, batch, options, error) && shard_end(options->shards, error);
+}
+
+static bool print_shards(Printing *p, const Shards *shards, GError **error) {
+    p->output.is_many = get_flag(shards_notes(shards), "is_many");
+    for (uint32_t i = 0; i < get_number(shards_notes(shards), "files") && !p->write_error; i++) {
+        g_autofree char *line = shards_get(shards, error, "%u", i);
+        Outcome outcome;
+        if (!line)
+            return false;
+        if (!outcome_read(line, &outcome))
+            return error_set(error, "a shard's report is damaged; run the shards again");
+        take_to_print(p, &outcome);
+    }
+    return true;
 }
 
 AssayStatus assay_inspect(const char *const *paths, const AssayInspectOptions *options, FILE *out,
@@ -150,9 +218,15 @@ AssayStatus assay_inspect(const char *const *paths, const AssayInspectOptions *o
                         options->fail_on);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     GError *cause = NULL;
-    bool done =
-        triage_list(files, paths, options, true, &p.output.is_many, &cause) &&
-        triage_run(files, (Batch){.take = take_to_print, .context = &p}, options, false, &cause);
+    bool merges = shards_are_merged(options->shards);
+    if (!merges && !triage_list(files, paths, options, true, &p.output.is_many, &cause))
+        return api_fail_with(error, cause);
+    if (shard_is_made(options->shards))
+        return make_shard(files, p.output.is_many, options, &cause) ? ASSAY_OK
+                                                                    : api_fail_with(error, cause);
+    bool done = merges ? print_shards(&p, options->shards, &cause)
+                       : triage_run(files, (Batch){.take = take_to_print, .context = &p}, options,
+                                    false, &cause);
     g_autofree char *refusal = p.refusal;
     if (refusal)
         return api_fail(error, "%s", refusal);
@@ -167,8 +241,9 @@ AssayStatus assay_inspect(const char *const *paths, const AssayInspectOptions *o
                             error);
 }
 
-static void take_to_keep(void *reports, const Outcome *outcome) {
+static bool take_to_keep(void *reports, const Outcome *outcome) {
     json_array_append_new(reports, json_loads(outcome->json, 0, NULL));
+    return true;
 }
 
 static bool lists_any(json_t *result) {

@@ -129,27 +129,20 @@ static AssayStatus conclude(AssayRefinement *result, const RefineOptions *run, j
         complete &= records[i] ? add_function(result, records[i]) : !d->functions[i].selected;
     result->field = run->names_only ? "notes" : "c";
     set_text(result->document, result->field, text->str);
-    VEC_EACH (notice, result->notices) {
-        g_autofree char *safe = assay_printable(*notice);
-        *notice = arena_printf(&result->arena, "%s", safe);
-    }
     return complete ? ASSAY_OK : ASSAY_PARTIAL;
 }
 
-static AssayStatus refine_decompiled(AssayDecompilation *own, const RefineOptions *run,
-                                     AssayRefinement *result, AssayError *error) {
+static AssayStatus finish(AssayDecompilation *own, const RefineOptions *run, json_t **records,
+                          const GError *cause, AssayRefinement *result, AssayError *error) {
     uint32_t count = own->decompilation->program->functions.count, finished = 0, accepted = 0;
-    json_t **records = ARENA_NEW(&result->arena, json_t *, count);
-    g_autoptr(GError) cause = NULL;
-    bool stopped = !refine(run, records, &result->notices, &result->arena, &cause);
     refine_settle(run, records);
     for (uint32_t i = 0; i < count; i++) {
         finished += records[i] != NULL;
         accepted += refine_chosen(records[i]) != NULL;
     }
-    if (stopped && !finished)
+    if (cause && !finished)
         return api_fail(error, "%s", cause->message);
-    if (stopped)
+    if (cause)
         VEC_PUSH(&result->arena, result->notices,
                  arena_printf(&result->arena, "%s; the %u finished so far %s kept", cause->message,
                               finished, finished > 1 ? "are" : "is"));
@@ -159,10 +152,26 @@ static AssayStatus refine_decompiled(AssayDecompilation *own, const RefineOption
     AssayStatus status = run->names_only || accepted == own->selected.count
                              ? ASSAY_OK
                              : assay_decompilation_verify(own, &effort, error);
-    if (status != ASSAY_ERROR)
-        status = conclude(result, run, records);
+    return status == ASSAY_ERROR ? status : conclude(result, run, records);
+}
+
+// A shard that stopped early could never be merged, so it is an error even with some answers.
+static AssayStatus refine_decompiled(AssayDecompilation *own, const RefineOptions *run,
+                                     AssayRefinement *result, AssayError *error) {
+    uint32_t count = own->decompilation->program->functions.count;
+    json_t **records = ARENA_NEW(&result->arena, json_t *, count);
+    g_autoptr(GError) cause = NULL;
+    refine(run, records, &result->notices, &result->arena, &cause);
+    AssayStatus status = run->shards && cause ? api_fail(error, "%s", cause->message)
+                         : shard_is_made(run->shards)
+                             ? ASSAY_OK
+                             : finish(own, run, records, cause, result, error);
     for (uint32_t i = 0; i < count; i++)
         json_decref(records[i]);
+    VEC_EACH (notice, result->notices) {
+        g_autofree char *safe = assay_printable(*notice);
+        *notice = arena_printf(&result->arena, "%s", safe);
+    }
     return status;
 }
 
@@ -186,7 +195,8 @@ AssayStatus assay_refine(AssayFile *file, const AssayRefineOptions *options,
     VEC_EACH (notice, notices)
         VEC_PUSH(&made->arena, made->notices, *notice);
     RefineOptions run = {settings,         own->decompilation, from,          options->names_only,
-                         options->journal, show_round,         show_progress, (void *)options};
+                         options->journal, show_round,         show_progress, (void *)options,
+                         options->shards};
     AssayStatus status = refine_decompiled(own, &run, made, error);
     assay_decompilation_free(own);
     if (status == ASSAY_ERROR)
@@ -209,6 +219,8 @@ const char *assay_refinement_notice(const AssayRefinement *result, size_t index)
 }
 
 char *assay_refinement_text(const AssayRefinement *result, AssayFormat format) {
+    if (!result->document)
+        return NULL;
     if (format != ASSAY_JSON)
         return format == ASSAY_TEXT ? g_strdup(get_text(result->document, result->field)) : NULL;
     g_autofree char *json =

@@ -17,18 +17,23 @@
 typedef struct {
     Bench bench;
     const char *folder;
-    int lock;      // on the folder, so that two runs cannot share it
-    json_t *plan;  // run.json
-    char **lines;  // each unit's record, as text
-    json_t **rows; // each unit's rows; NULL until it is done
+    int lock;       // on the folder, so that two runs cannot share it
+    json_t *plan;   // run.json
+    uint32_t count; // of units
+    bool *chosen;   // in a shard, by unit
+    char **lines;   // each unit's record, as text
+    json_t **rows;  // each unit's rows; NULL until it is done
     gint done;
+    gint64 start;
+    double start_cpu;
 } Run;
 
 static void run_clear(Run *run) {
-    for (uint32_t i = 0; run->lines && i < run->bench.manifest.units.count; i++) {
+    for (uint32_t i = 0; i < run->count; i++) {
         g_free(run->lines[i]);
         json_decref(run->rows[i]);
     }
+    g_free(run->chosen);
     if (run->lock >= 0)
         close(run->lock);
     json_decref(run->plan);
@@ -99,7 +104,10 @@ static bool open_folder(Run *run, GError **error) {
     const char *out = run->bench.options->out;
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *stamp = g_date_time_format(now, "%Y%m%d-%H%M%S.%f");
-    out = out ? out : arena_printf(arena, "bench-runs/%s-%.19s", run->bench.manifest.name, stamp);
+    if (!out && shard_is_made(run->bench.options->shards))
+        out = arena_printf(arena, "%s/run", run->bench.store.scratch);
+    else if (!out)
+        out = arena_printf(arena, "bench-runs/%s-%.19s", get_text(run->plan, "name"), stamp);
     if (!run->bench.options->resume && !make_folder(out, error))
         return false;
     run->folder = arena_take(arena, g_canonicalize_filename(out, NULL));
@@ -125,7 +133,7 @@ static bool write_records(Run *run, GError **error) {
     if (corpus_is_private(run->bench.manifest.root))
         return true;
     g_autoptr(GString) text = g_string_new(NULL);
-    for (uint32_t i = 0; i < run->bench.manifest.units.count; i++)
+    for (uint32_t i = 0; i < run->count; i++)
         g_string_append(text, run->lines[i] ? run->lines[i] : "");
     return file_write(file_of(run, "records.jsonl"), text->str, text->len, 0666, error);
 }
@@ -148,7 +156,7 @@ static bool resume(Run *run, GError **error) {
     json_auto_t *by_unit = json_object();
     JSON_EACH (record, records)
         json_object_set(by_unit, get_text(record, "unit"), record);
-    for (uint32_t i = 0; i < run->bench.manifest.units.count; i++) {
+    for (uint32_t i = 0; i < run->count; i++) {
         const json_t *record = json_object_get(by_unit, run->bench.manifest.units.at[i].id);
         if (record)
             take_record(run, i, record);
@@ -159,7 +167,7 @@ static bool resume(Run *run, GError **error) {
 static void run_unit(void *context, uint32_t index, Arena *scratch, unsigned worker G_GNUC_UNUSED) {
     Run *run = context;
     Bench *bench = &run->bench;
-    if (run->rows[index] || bench_stopped(bench))
+    if (run->rows[index] || (run->chosen && !run->chosen[index]) || bench_stopped(bench))
         return;
     g_auto(Job) job = job_new(bench, &bench->manifest.units.at[index], scratch);
     const json_t *record = job_run(&job, run->folder);
@@ -173,7 +181,8 @@ static void run_unit(void *context, uint32_t index, Arena *scratch, unsigned wor
         store_fail(&bench->store, fault);
     if (bench->options->progress)
         bench->options->progress(bench->options->context, (uint32_t)g_atomic_int_get(&run->done),
-                                 bench->manifest.units.count);
+                                 run->count /
+                                     (run->chosen ? shards_count(bench->options->shards) : 1));
 }
 
 // Runs with one identity have the same manifest and rows.
@@ -236,12 +245,36 @@ static double cpu_seconds(void) {
     return seconds;
 }
 
-static json_t *finish(Run *run, const json_t *baseline, gint64 start, double start_cpu,
-                      GError **error) {
+static json_t *measure(const Run *run) {
+    const Store *store = &run->bench.store;
+    json_t *timing = json_object();
+    set_figure(timing, "wall_seconds", (double)(g_get_monotonic_time() - run->start) / 1e6);
+    set_figure(timing, "commands_cpu_seconds", store->spent);
+    set_figure(timing, "own_cpu_seconds", cpu_seconds() - run->start_cpu - store->spent);
+    set_number(timing, "cache_hits", store->hits);
+    set_number(timing, "cache_misses", store->misses);
+    return timing;
+}
+
+// Shards run side by side, so the wall time is that of the slowest.
+static json_t *measure_shards(const Shards *shards) {
+    json_t *timing = json_object();
+    for (unsigned i = 1; i <= shards_count(shards); i++) {
+        g_autofree char *line = shards_get(shards, NULL, "timing-%u", i);
+        json_auto_t *part = json_loads(line, 0, NULL);
+        JSON_FIELDS (key, value, part) {
+            double old = get_number(timing, key), more = json_number_value(value);
+            set_number(timing, key, g_str_equal(key, "wall_seconds") ? MAX(old, more) : old + more);
+        }
+    }
+    return timing;
+}
+
+static json_t *finish(Run *run, const json_t *baseline, GError **error) {
     Bench *bench = &run->bench;
     const AssayBenchOptions *options = bench->options;
     json_auto_t *rows = json_array();
-    for (uint32_t i = 0; i < bench->manifest.units.count; i++)
+    for (uint32_t i = 0; i < run->count; i++)
         json_array_extend(rows, run->rows[i]);
     score_across(rows);
     json_auto_t *summary = summary_make(run->plan, rows);
@@ -259,12 +292,8 @@ static json_t *finish(Run *run, const json_t *baseline, gint64 start, double sta
     if (!write_records(run, error))
         return NULL;
 
-    json_t *timing = json_object_get(summary, "timing");
-    set_figure(timing, "wall_seconds", (double)(g_get_monotonic_time() - start) / 1e6);
-    set_figure(timing, "commands_cpu_seconds", bench->store.spent);
-    set_figure(timing, "own_cpu_seconds", cpu_seconds() - start_cpu - bench->store.spent);
-    set_number(timing, "cache_hits", bench->store.hits);
-    set_number(timing, "cache_misses", bench->store.misses);
+    json_object_update_new(json_object_get(summary, "timing"),
+                           options->shards ? measure_shards(options->shards) : measure(run));
     if (!write_results(run->folder, corpus_is_private(bench->manifest.root) ? NULL : rows, summary,
                        error))
         return NULL;
@@ -274,32 +303,92 @@ static json_t *finish(Run *run, const json_t *baseline, gint64 start, double sta
     return json_incref(summary);
 }
 
+static json_t *write_shard(Run *run, GError **error) {
+    Shards *shard = run->bench.options->shards;
+    for (uint32_t i = 0; i < run->count; i++) {
+        if (!run->chosen[i])
+            continue;
+        json_auto_t *record = json_loads(run->lines[i], 0, NULL);
+        g_autofree char *kept = kept_pack(run->folder, record, error);
+        if (!kept)
+            return NULL;
+        shard_put(shard, run->lines[i], "%u", i);
+        shard_put(shard, kept, "kept-%u", i);
+    }
+    json_auto_t *timing = measure(run);
+    g_autofree char *line = json_dumps(timing, JSON_COMPACT);
+    shard_put(shard, line, "timing-%u", shard_number(shard));
+    return shard_end(shard, error) ? json_object() : NULL;
+}
+
+static void start_units(Run *run, uint32_t count) {
+    run->count = count;
+    run->lines = ARENA_NEW(&run->bench.arena, char *, count);
+    run->rows = ARENA_NEW(&run->bench.arena, json_t *, count);
+}
+
+// Only --triage runs anything, and so needs the manifest and the compilers.
+static bool read_shards(Run *run, const char *manifest, const AssayBenchOptions *options,
+                        GError **error) {
+    run->bench.options = options;
+    run->plan = json_incref(shards_notes(options->shards));
+    if (!get_text(run->plan, "name") || strchr(get_text(run->plan, "name"), '/'))
+        return error_set(error, "the shards' plan is damaged; run the shards again");
+    if ((options->triage && !bench_open(&run->bench, manifest, options, error)) ||
+        !open_folder(run, error))
+        return false;
+    start_units(run, json_array_size(json_object_get(run->plan, "units")));
+    for (uint32_t i = 0; i < run->count; i++) {
+        g_autofree char *line = shards_get(options->shards, error, "%u", i);
+        g_autofree char *kept = line ? shards_get(options->shards, error, "kept-%u", i) : NULL;
+        json_auto_t *record = json_loads(line, 0, NULL);
+        if (!kept || !kept_unpack(run->folder, kept, error))
+            return false;
+        if (!record_is_sound(record))
+            return error_set(error, "a shard's record is damaged; run the shards again");
+        take_record(run, i, record);
+    }
+    return true;
+}
+
+static bool run_units(Run *run, const char *manifest, const AssayBenchOptions *options,
+                      GError **error) {
+    Bench *bench = &run->bench;
+    if (!bench_open(bench, manifest, options, error))
+        return false;
+    if (options->shards && corpus_is_private(bench->manifest.root))
+        return error_set(error, "%s: a private corpus leaves no records, so it takes no --shard",
+                         manifest);
+    start_units(run, bench->manifest.units.count);
+    run->plan = make_plan(bench);
+    if (!open_folder(run, error) || (options->resume && !resume(run, error)))
+        return false;
+    if (options->shards)
+        run->chosen = run_begin_shard(bench, run->plan);
+    // Timed runs must not compete for the cores.
+    unsigned jobs = options->jobs ? options->jobs : g_get_num_processors();
+    pool_for(bench->manifest.suite == SUITE_SPEED ? 1 : jobs, run->count, run_unit, run);
+    if (!bench_stopped(bench))
+        return true;
+    return options->shards && !options->out
+               ? error_set(error, "%s", bench->store.fault->message)
+               : error_set(error, "%s; to go on, add --resume --out %s",
+                           bench->store.fault->message, run->folder);
+}
+
 json_t *run_manifest(const char *manifest, const AssayBenchOptions *options, GError **error) {
-    gint64 start = g_get_monotonic_time();
-    double start_cpu = cpu_seconds();
+    g_auto(Run) run = {.lock = -1, .start = g_get_monotonic_time(), .start_cpu = cpu_seconds()};
     if (options->resume && !options->out) {
         error_set(error, "--resume needs --out, with the folder of the run to finish");
         return NULL;
     }
     json_auto_t *baseline = options->baseline ? rows_read(options->baseline, error) : NULL;
-    g_auto(Run) run = {.lock = -1};
-    Bench *bench = &run.bench;
-    if ((options->baseline && !baseline) || !bench_open(bench, manifest, options, error))
+    if ((options->baseline && !baseline) ||
+        !(shards_are_merged(options->shards) ? read_shards : run_units)(&run, manifest, options,
+                                                                        error))
         return NULL;
-    uint32_t count = bench->manifest.units.count;
-    run.lines = ARENA_NEW(&bench->arena, char *, count);
-    run.rows = ARENA_NEW(&bench->arena, json_t *, count);
-    run.plan = make_plan(bench);
-    if (!open_folder(&run, error) || (options->resume && !resume(&run, error)))
-        return NULL;
-    // Timed runs must not compete for the cores.
-    unsigned jobs = options->jobs ? options->jobs : g_get_num_processors();
-    pool_for(bench->manifest.suite == SUITE_SPEED ? 1 : jobs, count, run_unit, &run);
-    if (!bench_stopped(bench))
-        return finish(&run, baseline, start, start_cpu, error);
-    error_set(error, "%s; to go on, add --resume --out %s", bench->store.fault->message,
-              run.folder);
-    return NULL;
+    return shard_is_made(options->shards) ? write_shard(&run, error)
+                                          : finish(&run, baseline, error);
 }
 
 json_t *run_rescore(const char *folder, const AssayBenchOptions *options, GError **error) {

@@ -16,7 +16,7 @@ static const char *const format_names[] = {
 
 // The shared options, as they were typed.
 typedef struct {
-    char *jobs, *format, *base;
+    char *jobs, *format, *base, *shard;
     char **functions, **address_files;
     gboolean omits_library;
     CliGate gate;
@@ -38,11 +38,19 @@ static void print_as_is(const char *text) {
 // People type -j4, as for make, which GLib would read as two options.
 static char **copy_words(int argc, char **argv) {
     char **words = g_new0(char *, argc + 1);
-    for (int i = 0; i < argc; i++)
-        words[i] = g_str_has_prefix(argv[i], "-j") && g_ascii_isdigit(argv[i][2])
+    bool is_over = false;
+    for (int i = 0; i < argc; i++) {
+        is_over |= g_str_equal(argv[i], "--");
+        words[i] = !is_over && g_str_has_prefix(argv[i], "-j") && g_ascii_isdigit(argv[i][2])
                        ? g_strconcat("--jobs=", argv[i] + 2, NULL)
                        : g_strdup(argv[i]);
+    }
     return words;
+}
+
+static void add_entries(GArray *entries, const GOptionEntry *more) {
+    for (; more->long_name; more++)
+        g_array_append_vals(entries, more, 1);
 }
 
 static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Typed *typed,
@@ -77,6 +85,11 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &typed->format, "The form of the result", formats},
         {0},
     };
+    const GOptionEntry dividing[] = {
+        {"shard", 0, 0, G_OPTION_ARG_FILENAME, &typed->shard,
+         "Do one of N shares of the work, and write it for `assay merge`", "K/N"},
+        {0},
+    };
     const GOptionEntry shared[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output, "Write the result to a file",
          "FILE"},
@@ -90,17 +103,22 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
     g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
     g_option_context_set_summary(context, usage->summary);
     g_option_context_set_description(context, example);
+    g_autoptr(GArray) entries = g_array_new(true, true, sizeof(GOptionEntry));
     if (usage->selects)
-        g_option_context_add_main_entries(context, selecting, NULL);
+        add_entries(entries, selecting);
     if (usage->selects || usage->opens)
-        g_option_context_add_main_entries(context, opening, NULL);
+        add_entries(entries, opening);
     if (usage->options)
-        g_option_context_add_main_entries(context, usage->options, NULL);
+        add_entries(entries, usage->options);
     if (usage->gates)
-        cli_gate_add_options(context, &typed->gate, &arguments->gate);
+        cli_gate_add_options(entries, &typed->gate, &arguments->gate);
     if (usage->formats)
-        g_option_context_add_main_entries(context, formatting, NULL);
-    g_option_context_add_main_entries(context, shared, NULL);
+        add_entries(entries, formatting);
+    if (usage->divides)
+        add_entries(entries, dividing);
+    add_entries(entries, shared);
+    const GOptionEntry *all = (const GOptionEntry *)(void *)entries->data;
+    g_option_context_add_main_entries(context, all, NULL);
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) words = copy_words(argc, argv);
     if (!g_option_context_parse_strv(context, &words, &error))
@@ -112,7 +130,9 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
     if (arguments->operand_count > usage->max_operands)
         return cli_fail("%s takes %s, so '%s' is one too many; see `%s --help`", usage->name,
                         usage->operands, arguments->operands[usage->max_operands], program);
-    return ASSAY_OK;
+    if (g_strcmp0(arguments->output, "-") == 0)
+        g_clear_pointer(&arguments->output, g_free);
+    return cli_read_shard(usage, all, typed->shard, arguments);
 }
 
 static AssayStatus read_format(const CliUsage *usage, const char *name, AssayFormat *format) {
@@ -126,12 +146,17 @@ static AssayStatus read_format(const CliUsage *usage, const char *name, AssayFor
     return cli_fail("%s has no format '%s'; use --format %s", usage->name, name, formats);
 }
 
-AssayStatus cli_read_count(const char *option, const char *text, unsigned most, unsigned *value) {
-    guint64 count = *value;
-    if (text && !g_ascii_string_to_unsigned(text, 10, 1, most, &count, NULL))
-        return cli_fail("--%s takes a number from 1 to %u, not '%s'", option, most, text);
-    *value = (unsigned)count;
+AssayStatus cli_read_number(const char *option, const char *text, unsigned least, unsigned most,
+                            unsigned *value) {
+    guint64 number = *value;
+    if (text && !g_ascii_string_to_unsigned(text, 10, least, most, &number, NULL))
+        return cli_fail("--%s takes a number from %u to %u, not '%s'", option, least, most, text);
+    *value = (unsigned)number;
     return ASSAY_OK;
+}
+
+AssayStatus cli_read_count(const char *option, const char *text, unsigned most, unsigned *value) {
+    return cli_read_number(option, text, 1, most, value);
 }
 
 static bool read_address(const char *text, uint64_t *address) {
@@ -215,17 +240,17 @@ AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments
                   protect_inputs(arguments->output, typed.address_files) ||
                   protect_inputs(arguments->output, arguments->headers) ||
                   protect_inputs(arguments->output, (char **)arguments->open.signatures) ||
-                  protect_inputs(arguments->output, arguments->notes);
+                  protect_inputs(arguments->output, arguments->notes) ||
+                  (arguments->output && cli_check_writable(arguments->output));
     arguments->open.omits_library = typed.omits_library;
     arguments->open.jobs = arguments->jobs;
+    g_free(typed.shard);
     g_free(typed.base);
     g_free(typed.gate.most);
     g_free(typed.jobs);
     g_free(typed.format);
     g_strfreev(typed.functions);
     g_strfreev(typed.address_files);
-    if (g_strcmp0(arguments->output, "-") == 0)
-        g_clear_pointer(&arguments->output, g_free);
     const char *no_colour = g_getenv("NO_COLOR");
     arguments->colour = arguments->format == ASSAY_TEXT && !arguments->output &&
                         cli_is_terminal(stdout) && !(no_colour && *no_colour);
@@ -233,6 +258,9 @@ AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments
 }
 
 void cli_arguments_clear(CliArguments *arguments) {
+    assay_shards_free(arguments->shards);
+    if (arguments->stream && arguments->stream != stdout)
+        fclose(arguments->stream);
     g_strfreev(arguments->operands);
     g_strfreev((char **)arguments->selection.functions);
     g_free(arguments->output);

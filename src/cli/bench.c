@@ -29,15 +29,15 @@ static const CliUsage usages[ACTION_COUNT] = {
 typedef struct {
     char **settings, **peers;
     char *ghidra_home, *filter, *out, *baseline, *cache, *history;
-    int sample, seed, rounds;
+    char *sample, *seed, *rounds;
     gboolean no_cache, resume, keep_all, triage, allow_differences;
 } Typed;
 
 static void typed_clear(Typed *typed) {
     g_strfreev(typed->settings);
     g_strfreev(typed->peers);
-    char *texts[] = {typed->ghidra_home, typed->filter, typed->out,
-                     typed->baseline,    typed->cache,  typed->history};
+    char *texts[] = {typed->ghidra_home, typed->filter, typed->out,  typed->baseline, typed->cache,
+                     typed->history,     typed->sample, typed->seed, typed->rounds};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
 }
@@ -47,7 +47,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Typed, typed_clear)
 static GArray *options_for(Action action, Typed *typed) {
     const unsigned runs = FOR(RUN) | FOR(GATE), builds = runs | FOR(AB);
     const GOptionArg text = G_OPTION_ARG_FILENAME, texts = G_OPTION_ARG_FILENAME_ARRAY;
-    const GOptionArg number = G_OPTION_ARG_INT, flag = G_OPTION_ARG_NONE;
+    const GOptionArg flag = G_OPTION_ARG_NONE;
     const struct {
         unsigned actions;
         GOptionEntry entry;
@@ -58,8 +58,8 @@ static GArray *options_for(Action action, Typed *typed) {
         {builds,
          {"filter", 0, 0, text, &typed->filter, "Only the binaries whose ids match", "REGEX"}},
         {builds,
-         {"sample", 0, 0, number, &typed->sample, "Only so many binaries, taken by chance", "N"}},
-        {builds, {"seed", 0, 0, number, &typed->seed, "Take another sample", "N"}},
+         {"sample", 0, 0, text, &typed->sample, "Only so many binaries, taken by chance", "N"}},
+        {builds, {"seed", 0, 0, text, &typed->seed, "Take another sample", "N"}},
         {runs,
          {"peer", 0, 0, texts, &typed->peers,
           "Also score angr, flatline, or a command that takes a binary and prints C",
@@ -83,7 +83,7 @@ static GArray *options_for(Action action, Typed *typed) {
          {"triage", 0, 0, flag, &typed->triage,
           "Save IR, disassembly and references of the worst rows", NULL}},
         {FOR(AB),
-         {"rounds", 0, 0, number, &typed->rounds, "Time each build N times (default: 10)", "N"}},
+         {"rounds", 0, 0, text, &typed->rounds, "Time each build N times (default: 10)", "N"}},
         {FOR(AB),
          {"allow-differences", 0, 0, flag, &typed->allow_differences,
           "Accept builds that print different C", NULL}},
@@ -123,20 +123,16 @@ static AssayStatus run_action(Action action, int argc, char **argv) {
     CliUsage usage = usages[action];
     usage.options = (const GOptionEntry *)(void *)entries->data;
     usage.formats = CLI_FORMAT(ASSAY_JSON) | (action == HISTORY ? CLI_FORMAT(ASSAY_HTML) : 0);
+    usage.divides = action == RUN;
     g_auto(CliArguments) arguments = {0};
     if (cli_parse(&usage, argc, argv, &arguments))
         return ASSAY_ERROR;
-    if (typed.sample < 0 || typed.seed < 0 || typed.rounds < 0 || typed.rounds > G_MAXINT16)
-        return cli_fail("--sample, --seed and --rounds cannot be negative, nor --rounds above %d",
-                        G_MAXINT16);
     CliProgress bar;
     AssayBenchOptions options = {
         .settings = (const char *const *)typed.settings,
         .peers = (const char *const *)typed.peers,
         .ghidra_home = typed.ghidra_home,
         .filter = typed.filter,
-        .sample = (unsigned)typed.sample,
-        .seed = (unsigned)typed.seed,
         .out = typed.out,
         .baseline = typed.baseline,
         .cache = typed.cache,
@@ -145,7 +141,7 @@ static AssayStatus run_action(Action action, int argc, char **argv) {
         .resume = typed.resume,
         .keep_all = typed.keep_all,
         .triage = typed.triage,
-        .rounds = (unsigned)typed.rounds,
+        .shards = arguments.shards,
         .allow_differences = typed.allow_differences,
         .jobs = arguments.jobs,
         .format = arguments.format,
@@ -153,6 +149,10 @@ static AssayStatus run_action(Action action, int argc, char **argv) {
         .context = &bar,
         .stop = &stop,
     };
+    if (cli_read_count("sample", typed.sample, G_MAXINT, &options.sample) ||
+        cli_read_number("seed", typed.seed, 0, G_MAXINT, &options.seed) ||
+        cli_read_count("rounds", typed.rounds, G_MAXINT16, &options.rounds))
+        return ASSAY_ERROR;
     // The first signal lets the run tidy up; a second ends it at once.
     struct sigaction handler = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
     sigaction(SIGINT, &handler, NULL);
@@ -163,6 +163,7 @@ static AssayStatus run_action(Action action, int argc, char **argv) {
     AssayStatus status = perform(action, arguments.operands, &options, &report, &error);
     cli_progress_end(&bar);
     status = status == ASSAY_ERROR ? cli_fail("%s", error.message)
+             : arguments.is_shard  ? cli_write_stream(&arguments, status)
                                    : cli_write(&arguments, report, status);
     if (stop)
         raise(stop);

@@ -4,6 +4,7 @@
 
 #include "assay/file.h"
 #include "assay/gate.h"
+#include "assay/shard.h"
 
 #include <glib.h>
 #include <stdio.h>
@@ -18,7 +19,10 @@ CliCommand cli_signatures;
 CliCommand cli_scan;
 CliCommand cli_quality;
 CliCommand cli_report, cli_mcp;
+CliCommand cli_merge;
 CliCommand cli_functions, cli_disasm, cli_xrefs, cli_strings, cli_callgraph;
+// Runs the command that argv[0] names.
+CliCommand cli_run;
 
 #define CLI_FORMAT(format) (1U << (format))
 
@@ -33,7 +37,9 @@ typedef struct {
     bool selects;        // adds --function, --types, --signatures and their kin
     bool opens;          // adds --arch and --base, as `selects` does too
     bool gates;          // adds --baseline and its kin
-    // Its own, or NULL. Take strings as G_OPTION_ARG_FILENAME, which no locale can refuse.
+    bool divides;        // adds --shard
+    // Its own, or NULL. Each is a flag, or else G_OPTION_ARG_FILENAME or an array of those, which
+    // no locale can refuse.
     const GOptionEntry *options;
 } CliUsage;
 
@@ -49,7 +55,10 @@ typedef struct {
     bool has_hint_problems;
     AssayOpenOptions open;
     AssayGateOptions gate;
-    bool is_damaged; // a file had problems, so cli_write turns ASSAY_OK into ASSAY_PARTIAL
+    bool is_damaged;     // a file had problems, so cli_write turns ASSAY_OK into ASSAY_PARTIAL
+    AssayShards *shards; // one to make, those to merge, or NULL
+    bool is_shard;       // the result is a shard, in the stream
+    FILE *stream;        // NULL until cli_open_stream
 } CliArguments;
 
 // Reports bad usage, and returns ASSAY_ERROR for it. --help prints and exits.
@@ -57,6 +66,11 @@ AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments
 void cli_arguments_clear(CliArguments *arguments);
 // Reads the `text` of --`option` as a number from 1 to `most`. NULL leaves `*value` as it is.
 AssayStatus cli_read_count(const char *option, const char *text, unsigned most, unsigned *value);
+AssayStatus cli_read_number(const char *option, const char *text, unsigned least, unsigned most,
+                            unsigned *value);
+// For cli_parse. `fraction` is the value of --shard, or NULL.
+AssayStatus cli_read_shard(const CliUsage *usage, const GOptionEntry *entries, const char *fraction,
+                           CliArguments *arguments);
 // Opens a file as the options say, and reports any error or problems.
 AssayStatus cli_open(CliArguments *arguments, const char *path, AssayFile **file);
 // Adds the headers and notes that the options name.
@@ -73,7 +87,7 @@ typedef struct {
     gboolean updates, prunes, needs_reasons;
 } CliGate;
 
-void cli_gate_add_options(GOptionContext *context, CliGate *typed, AssayGateOptions *options);
+void cli_gate_add_options(GArray *entries, CliGate *typed, AssayGateOptions *options);
 AssayStatus cli_gate_read(const CliGate *typed, const char *output, AssayGateOptions *options);
 void cli_gate_clear(AssayGateOptions *options);
 
@@ -88,6 +102,12 @@ AssayStatus cli_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // Writes the result to standard output, or to the --output file whole or not at all. Returns
 // `status`, or ASSAY_ERROR once it has reported that it could not write.
 AssayStatus cli_write(const CliArguments *arguments, const char *text, AssayStatus status);
+// For a result that comes in pieces. The stream is standard output, or else a file with no name,
+// which cli_write_stream writes as cli_write would.
+AssayStatus cli_open_stream(CliArguments *arguments);
+AssayStatus cli_write_stream(const CliArguments *arguments, AssayStatus status);
+// Finds now what would keep cli_write from writing there after hours of work.
+AssayStatus cli_check_writable(const char *path);
 
 // Takes -I, -D and -U out of the arguments. People type them as for a compiler, and GLib would read
 // -Iinclude as many options.

@@ -1,9 +1,9 @@
 // The options of the commands that can gate a build.
 #include "cli/cli.h"
 
-void cli_gate_add_options(GOptionContext *context, CliGate *typed, AssayGateOptions *options) {
+void cli_gate_add_options(GArray *entries, CliGate *typed, AssayGateOptions *options) {
     const GOptionArg text = G_OPTION_ARG_FILENAME, flag = G_OPTION_ARG_NONE;
-    const GOptionEntry entries[] = {
+    const GOptionEntry own[] = {
         {"baseline", 0, 0, text, (void *)&options->baseline,
          "Fail only on findings that this file does not list", "FILE"},
         {"update-baseline", 0, 0, flag, &typed->updates,
@@ -19,9 +19,8 @@ void cli_gate_add_options(GOptionContext *context, CliGate *typed, AssayGateOpti
          "Only findings in the files on this list; - reads standard input", "LIST"},
         {"show", 0, 0, text, (void *)&options->show,
          "Which findings to report (default: new in text, else all)", "new|open|all"},
-        {0},
     };
-    g_option_context_add_main_entries(context, entries, NULL);
+    g_array_append_vals(entries, own, G_N_ELEMENTS(own));
 }
 
 // Neither file need exist yet.

@@ -2,7 +2,6 @@
 #include "assay/inspect.h"
 #include "cli/cli.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 enum { LONGEST_TIMEOUT = 1000000 };
@@ -17,7 +16,6 @@ typedef struct {
     const char *left_out[4];
     AssayInspectOptions options;
     CliProgress bar;
-    FILE *out;
 } Call;
 
 static void call_clear(Call *call) {
@@ -29,8 +27,6 @@ static void call_clear(Call *call) {
     g_strfreev(call->rules);
     g_strfreev(call->yara);
     g_strfreev(call->like);
-    if (call->out && call->out != stdout)
-        fclose(call->out);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
@@ -75,9 +71,8 @@ static AssayStatus start(Call *call, const CliUsage *usage, int argc, char **arg
         is_among(output, call->like) || (output && g_strcmp0(output, call->index) == 0) ||
         is_among(output, (char *[]){call->index, NULL}))
         return cli_fail("%s: is an input, and would be lost; give --output another name", output);
-    // A result for a file waits in a nameless one, to be written whole.
-    if (!(call->out = output ? tmpfile() : stdout))
-        return cli_fail("cannot make a temporary file: %s", g_strerror(errno));
+    if (cli_open_stream(arguments))
+        return ASSAY_ERROR;
     call->left_out[0] = output;
     call->left_out[output != NULL] = call->index;
     call->options = (AssayInspectOptions){.profile = call->profile,
@@ -87,6 +82,7 @@ static AssayStatus start(Call *call, const CliUsage *usage, int argc, char **arg
                                           .timeout = timeout,
                                           .resume = call->resume,
                                           .left_out = call->left_out,
+                                          .shards = arguments->shards,
                                           .format = arguments->format,
                                           .colour = arguments->colour,
                                           .explain = call->explain,
@@ -98,16 +94,8 @@ static AssayStatus start(Call *call, const CliUsage *usage, int argc, char **arg
 
 static AssayStatus finish(Call *call, AssayStatus status, const AssayError *error) {
     cli_progress_end(&call->bar);
-    if (status == ASSAY_ERROR)
-        return cli_fail("%s", error->message);
-    if (call->out == stdout)
-        return status;
-    g_autoptr(GMappedFile) text = fputc(0, call->out) != EOF && fflush(call->out) == 0
-                                      ? g_mapped_file_new_from_fd(fileno(call->out), false, NULL)
-                                      : NULL;
-    if (!text)
-        return cli_fail("cannot write a temporary file: %s", g_strerror(errno));
-    return cli_write(&call->arguments, g_mapped_file_get_contents(text), status);
+    return status == ASSAY_ERROR ? cli_fail("%s", error->message)
+                                 : cli_write_stream(&call->arguments, status);
 }
 
 // Only a long run to a plain file can be resumed.
@@ -148,20 +136,22 @@ AssayStatus cli_inspect(int argc, char **argv) {
         CLI_FORMAT(ASSAY_JSON) | CLI_FORMAT(ASSAY_JSONL) | CLI_FORMAT(ASSAY_CSV) |
             CLI_FORMAT(ASSAY_SARIF) | CLI_FORMAT(ASSAY_HTML) | CLI_FORMAT(ASSAY_STIX) |
             CLI_FORMAT(ASSAY_MISP),
+        .divides = true,
         .options = own};
     if (start(&call, &usage, argc, argv))
         return ASSAY_ERROR;
     if (call.resume && !call.arguments.output)
         return cli_fail("--resume needs the --output of the run to go on with");
-    name_journal(&call);
+    if (!call.arguments.shards || call.arguments.is_shard)
+        name_journal(&call);
     // Reports that scroll past are their own progress.
-    if (call.out == stdout && cli_is_terminal(stdout))
+    if (call.arguments.stream == stdout && cli_is_terminal(stdout))
         call.options.progress = NULL;
     AssayError error;
     cli_progress_start(&call.bar, "Inspecting");
     AssayStatus status = finish(&call,
                                 assay_inspect((const char *const *)call.arguments.operands,
-                                              &call.options, call.out, &error),
+                                              &call.options, call.arguments.stream, &error),
                                 &error);
     if (call.journal && status != ASSAY_ERROR)
         unlink(call.journal);
@@ -201,7 +191,7 @@ AssayStatus cli_cluster(int argc, char **argv) {
     cli_progress_start(&call.bar, "Inspecting");
     return finish(&call,
                   assay_cluster((const char *const *)call.arguments.operands, &cluster,
-                                &call.options, call.out, &error),
+                                &call.options, call.arguments.stream, &error),
                   &error);
 }
 
@@ -222,5 +212,7 @@ AssayStatus cli_diff(int argc, char **argv) {
     char **paths = call.arguments.operands;
     AssayError error;
     cli_progress_start(&call.bar, "Inspecting");
-    return finish(&call, assay_diff(paths[0], paths[1], &call.options, call.out, &error), &error);
+    return finish(&call,
+                  assay_diff(paths[0], paths[1], &call.options, call.arguments.stream, &error),
+                  &error);
 }

@@ -27,6 +27,7 @@ static const Command commands[] = {
     {"report", cli_report, "Write a web page to browse a file in"},
     {"mcp", cli_mcp, "Serve these tools to a language model"},
     {"bench", cli_bench, "Score Assay and other tools against independent oracles"},
+    {"merge", cli_merge, "Join the shards of a run that was divided among machines"},
     {NULL, NULL, NULL},
 };
 
@@ -41,7 +42,7 @@ static void print_help(FILE *stream) {
           stream);
 }
 
-static AssayStatus run(int argc, char **argv) {
+AssayStatus cli_run(int argc, char **argv) {
     for (const Command *command = commands; command->name; command++)
         if (g_str_equal(command->name, argv[0]))
             return command->run(argc, argv);
@@ -65,9 +66,9 @@ int main(int argc, char **argv) {
         return ASSAY_OK;
     }
     if (!g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1]))
-        return (int)run(argc - 1, argv + 1);
+        return (int)cli_run(argc - 1, argv + 1);
     if (argc > 2)
-        return (int)run(2, (char *[]){argv[2], "--help", NULL});
+        return (int)cli_run(2, (char *[]){argv[2], "--help", NULL});
     print_help(stdout);
     return ASSAY_OK;
 }

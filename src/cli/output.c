@@ -3,6 +3,8 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 30, FIRST_DRAW_MICROSECONDS = 500000, REDRAW_MICROSECONDS = 100000 };
@@ -37,6 +39,46 @@ AssayStatus cli_write(const CliArguments *arguments, const char *text, AssayStat
     if (fputs(text, stdout) == EOF || fflush(stdout) != 0)
         return cli_fail("standard output cannot be written: %s", g_strerror(errno));
     return status;
+}
+
+AssayStatus cli_open_stream(CliArguments *arguments) {
+    if (arguments->stream || !arguments->output) {
+        arguments->stream = arguments->stream ? arguments->stream : stdout;
+        return ASSAY_OK;
+    }
+    // tmpfile() would not heed TMPDIR.
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "assay-XXXXXX", NULL);
+    int file = mkostemp(path, O_CLOEXEC);
+    if (file < 0 || unlink(path) != 0 || !(arguments->stream = fdopen(file, "w+")))
+        return cli_fail("%s: cannot hold a temporary file: %s; set TMPDIR to another place",
+                        g_get_tmp_dir(), g_strerror(errno));
+    return ASSAY_OK;
+}
+
+AssayStatus cli_write_stream(const CliArguments *arguments, AssayStatus status) {
+    FILE *stream = arguments->stream;
+    g_autoptr(GMappedFile) text = NULL;
+    if (stream != stdout && (fputc(0, stream) == EOF || fflush(stream) != 0 ||
+                             !(text = g_mapped_file_new_from_fd(fileno(stream), false, NULL))))
+        return cli_fail("cannot write a temporary file: %s", g_strerror(errno));
+    status = cli_write(arguments, text ? g_mapped_file_get_contents(text) : "", status);
+    // What is wrong with the inputs is for the merge to tell.
+    return arguments->is_shard && status != ASSAY_ERROR ? ASSAY_OK : status;
+}
+
+// A file is replaced through its folder.
+AssayStatus cli_check_writable(const char *path) {
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        return cli_fail("%s: is a folder; name a file", path);
+    g_autofree char *real = exists ? realpath(path, NULL) : NULL;
+    g_autofree char *folder =
+        exists || errno == ENOENT ? g_path_get_dirname(real ? real : path) : NULL;
+    bool is_plain = !exists || (S_ISREG(status.st_mode) && !g_str_has_prefix(path, "/dev/"));
+    if (!folder || (exists && access(path, W_OK)) || (is_plain && access(folder, W_OK | X_OK)))
+        return cli_fail("%s: cannot be written: %s", path, g_strerror(errno));
+    return ASSAY_OK;
 }
 
 bool cli_is_terminal(FILE *stream) {

@@ -6,9 +6,7 @@
 #include "assay/notes.h"
 #include "cli/cli.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayRefineSettings, assay_refine_settings_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayRefinement, assay_refinement_free)
@@ -88,20 +86,6 @@ static bool is_same_path(const char *a, const char *b) {
     return first && g_str_equal(first, second);
 }
 
-// A file is replaced through its folder.
-static AssayStatus check_writable(const char *path) {
-    g_autofree char *whole = true_path(path), *folder = g_path_get_dirname(whole);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return cli_fail("%s: is a folder", path);
-    bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
-    bool is_special = exists && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    if ((exists && access(path, W_OK)) || (!is_special && access(folder, W_OK | X_OK)))
-        return cli_fail("%s: cannot be written: %s", path, g_strerror(errno));
-    return g_file_test(folder, G_FILE_TEST_IS_DIR) || is_special
-               ? ASSAY_OK
-               : cli_fail("%s: is not a folder", folder);
-}
-
 // A model's answers may take hours, so what could lose them is found first.
 static AssayStatus check_paths(const Typed *typed, const CliArguments *arguments) {
     enum { WRITTEN = 3 };
@@ -113,7 +97,7 @@ static AssayStatus check_paths(const Typed *typed, const CliArguments *arguments
                 return cli_fail(
                     "%s: is given for two purposes, and would be lost; name another file",
                     paths[i]);
-        if (paths[i] && check_writable(paths[i]))
+        if (paths[i] && cli_check_writable(paths[i]))
             return ASSAY_ERROR;
     }
     return ASSAY_OK;
@@ -171,6 +155,7 @@ AssayStatus cli_refine(int argc, char **argv) {
                    "--resume gzip.journal",
         .formats = CLI_FORMAT(ASSAY_JSON),
         .selects = true,
+        .divides = true,
         .options = own,
     };
     g_auto(CliArguments) arguments = {0};
@@ -188,6 +173,7 @@ AssayStatus cli_refine(int argc, char **argv) {
                                   .from = typed.from,
                                   .names_only = typed.names,
                                   .journal = typed.journal,
+                                  .shards = arguments.shards,
                                   .on_round = typed.verbose ? show_round : NULL,
                                   .progress = typed.verbose ? NULL : cli_progress,
                                   .context = &bar};
@@ -200,6 +186,8 @@ AssayStatus cli_refine(int argc, char **argv) {
         return cli_fail("%s", error.message);
     for (size_t i = 0; assay_refinement_notice(result, i); i++)
         cli_note("%s", assay_refinement_notice(result, i));
+    if (arguments.is_shard)
+        return cli_write_stream(&arguments, status);
     g_autofree char *notes = typed.names ? assay_refinement_text(result, ASSAY_TEXT) : NULL;
     if (notes && add_notes(typed.names, notes))
         return ASSAY_ERROR;

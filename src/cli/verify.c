@@ -3,20 +3,10 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayVerification, assay_verification_free)
 
-static AssayStatus read_number(const char *option, const char *text, uint32_t least,
-                               uint32_t *value) {
-    guint64 number = 0;
-    if (text && !g_ascii_string_to_unsigned(text, 10, least, UINT32_MAX, &number, NULL))
-        return cli_fail("--%s takes a number from %u to %u, not '%s'", option, least, UINT32_MAX,
-                        text);
-    *value = number;
-    return ASSAY_OK;
-}
-
 AssayStatus cli_read_effort(const CliEffort *effort, AssayVerifyOptions *options) {
-    bool failed = read_number("inputs", effort->inputs, 1, &options->inputs) ||
-                  read_number("steps", effort->steps, 1, &options->steps) ||
-                  read_number("seed", effort->seed, 0, &options->seed);
+    bool failed = cli_read_count("inputs", effort->inputs, UINT32_MAX, &options->inputs) ||
+                  cli_read_count("steps", effort->steps, UINT32_MAX, &options->steps) ||
+                  cli_read_number("seed", effort->seed, 0, UINT32_MAX, &options->seed);
     return failed ? ASSAY_ERROR : ASSAY_OK;
 }
 

@@ -56,6 +56,20 @@ static Outcome outcome_of(json_t *report) {
     return outcome;
 }
 
+char *outcome_line(const Outcome *outcome) {
+    return g_strdup_printf("%d%d%d%d%s", outcome->severity, outcome->has_findings,
+                           outcome->is_partial, outcome->is_unreadable, outcome->json);
+}
+
+bool outcome_read(const char *line, Outcome *outcome) {
+    enum { FLAGS = 4 };
+    if (strspn(line, G_CSET_DIGITS) != FLAGS || *line - '0' >= SEVERITY_COUNT ||
+        !g_str_has_suffix(line, "}"))
+        return false;
+    *outcome = (Outcome){line + FLAGS, *line - '0', line[1] == '1', line[2] == '1', line[3] == '1'};
+    return true;
+}
+
 static bool transfer(int socket, void *bytes, size_t size, bool sends) {
     for (ssize_t count; size; bytes = (char *)bytes + count, size -= (size_t)count)
         if ((count = TEMP_FAILURE_RETRY(sends ? send(socket, bytes, size, MSG_NOSIGNAL)
@@ -185,7 +199,8 @@ static bool supervise(Run *run, GError **error) {
         }
         Outcome *next = &run->waiting[run->taken % WINDOW];
         if (next->json) {
-            batch->take(batch->context, next);
+            if (!batch->take(batch->context, next))
+                return true;
             run->taken++;
             if (batch->progress)
                 batch->progress(batch->progress_context, run->taken, batch->count);

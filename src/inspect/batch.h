@@ -11,6 +11,11 @@ typedef struct {
     bool has_findings, is_partial, is_unreadable;
 } Outcome;
 
+// As one line with no newline, for g_free.
+char *outcome_line(const Outcome *outcome);
+// Its `json` lies in the line. False if that is none of outcome_line's.
+bool outcome_read(const char *line, Outcome *outcome);
+
 typedef struct {
     const Inspector *inspector;
     const char *const *paths;
@@ -19,8 +24,8 @@ typedef struct {
     double timeout;      // seconds, for each analyzer on each file
     const char *journal; // keeps each finished report, or NULL
     bool resumes;        // takes the journal's reports for files that have not changed
-    // Called for each file, in order.
-    void (*take)(void *context, const Outcome *outcome);
+    // Called for each file, in order. False ends the run, which is no error.
+    bool (*take)(void *context, const Outcome *outcome);
     void *context;
     void (*progress)(void *context, uint32_t done, uint32_t total); // may be NULL
     void *progress_context;

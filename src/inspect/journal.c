@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { KEY_LENGTH = 64, FLAGS_LENGTH = 2 };
+enum { KEY_LENGTH = 64 };
 
 static const char heading[] = "assay inspect journal\n";
 
@@ -19,7 +19,7 @@ static bool fail(const Journal *journal, GError **error) {
 static size_t read_lines(Journal *journal, const char *text, size_t size) {
     const char *at = text + strlen(heading);
     for (const char *end; (end = memchr(at, '\n', (size_t)(text + size - at))); at = end + 1)
-        if (end - at > KEY_LENGTH + FLAGS_LENGTH && end[-1] == '}')
+        if (end - at > KEY_LENGTH)
             g_hash_table_insert(journal->lines, g_strndup(at, KEY_LENGTH), (char *)at + KEY_LENGTH);
     return (size_t)(at - text);
 }
@@ -63,18 +63,16 @@ char *journal_key(const Journal *journal, uint32_t index) {
 
 bool journal_recall(const Journal *journal, const char *key, Outcome *outcome) {
     const char *line = key ? g_hash_table_lookup(journal->lines, key) : NULL;
-    if (!line)
+    g_autofree char *copy =
+        line ? g_strndup(line, (size_t)((const char *)rawmemchr(line, '\n') - line)) : NULL;
+    if (!copy || !outcome_read(copy, outcome))
         return false;
-    const char *json = line + FLAGS_LENGTH;
-    *outcome = (Outcome){g_strndup(json, (size_t)((const char *)rawmemchr(json, '\n') - json)),
-                         line[0] - '0', .has_findings = line[1] == '1'};
+    outcome->json = g_strdup(outcome->json);
     return true;
 }
 
 // A file that was not done in full gets another chance.
 bool journal_add(Journal *journal, const char *key, const Outcome *outcome, GError **error) {
-    return !key || outcome->is_partial ||
-           dprintf(journal->file, "%s%d%d%s\n", key, outcome->severity, outcome->has_findings,
-                   outcome->json) > 0 ||
-           fail(journal, error);
+    g_autofree char *line = key && !outcome->is_partial ? outcome_line(outcome) : NULL;
+    return !line || dprintf(journal->file, "%s%s\n", key, line) > 0 || fail(journal, error);
 }

@@ -62,7 +62,8 @@ static void plan(Run *run) {
 
 // Only these are waited for and told of, so that no prompt depends on which server was faster.
 static bool goes_before(const Run *run, uint32_t callee, uint32_t function) {
-    return run->states[callee] && run->places[callee] < run->places[function];
+    return run->options->settings->callees && run->states[callee] &&
+           run->places[callee] < run->places[function];
 }
 
 static bool is_ready(const Run *run, uint32_t function) {
@@ -110,17 +111,26 @@ static const char *describe_callees(const Run *run, uint32_t function, Arena *ar
     return arena_printf(arena, "%s", text->str);
 }
 
-// Covers the machine code and all that could change the result, which the endpoint can't.
-static char *key_of(const Run *run, const Loop *loop) {
-    const Settings *s = loop->settings;
-    const Subject *subject = loop->subject;
+// All that could change a result, which the endpoint can't.
+static GChecksum *sum_of_settings(const RefineOptions *options) {
+    const Settings *s = options->settings;
     g_autofree char *text = g_strdup_printf(
-        "%s %d %s %u %g %u %u %u %u %u %u %u %u %" G_GUINT64_FORMAT "\n%s\n%s\n%s", ASSAY_VERSION,
-        run->options->names_only, s->model, s->prompt, s->temperature, s->rounds, s->context,
-        s->output_length, s->inputs, s->steps, s->seed, s->features, s->fallback,
-        run->program->functions.at[subject->function].address, subject->own, subject->start,
-        loop->callees);
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+        "%s %d %s %u %g %u %u %u %u %u %u %u %u %u ", ASSAY_VERSION, options->names_only, s->model,
+        s->prompt, s->temperature, s->rounds, s->context, s->output_length, s->inputs, s->steps,
+        s->seed, s->features, s->fallback, s->callees);
+    GChecksum *sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(sum, (const guchar *)text, -1);
+    return sum;
+}
+
+static char *key_of(const Run *run, const Loop *loop) {
+    const Subject *subject = loop->subject;
+    g_autoptr(GChecksum) sum = sum_of_settings(run->options);
+    g_autofree char *text = g_strdup_printf("%" G_GUINT64_FORMAT "\n%s\n%s\n%s",
+                                            run->program->functions.at[subject->function].address,
+                                            subject->own, subject->start, loop->callees);
+    g_checksum_update(sum, (const guchar *)text, -1);
+    return g_strdup(g_checksum_get_string(sum));
 }
 
 static bool is_whole(const json_t *record) {
@@ -219,6 +229,95 @@ static void work(void *context, uint32_t index, Arena *scratch, unsigned worker)
     g_mutex_unlock(&run->lock);
 }
 
+static GChecksum *sum_of_inputs(const Run *run) {
+    const RefineOptions *options = run->options;
+    GChecksum *sum = sum_of_settings(options);
+    size_t size;
+    const guchar *bytes = g_bytes_get_data(image_file(run->program->image), &size);
+    g_checksum_update(sum, bytes, (gssize)size);
+    g_checksum_update(sum, (const guchar *)(options->from ? options->from : ""), -1);
+    // The C stands for the hints.
+    VEC_EACH (function, run->order) {
+        const char *text = options->decompilation->functions[*function].c.text;
+        g_checksum_update(sum, (const guchar *)function, sizeof *function);
+        g_checksum_update(sum, (const guchar *)(text ? text : ""), -1);
+    }
+    return sum;
+}
+
+static uint32_t group_of(uint32_t *leaders, uint32_t place) {
+    while (leaders[place] != place)
+        place = leaders[place] = leaders[leaders[place]];
+    return place;
+}
+
+// A prompt holds the answers for the function's callees, so functions that calls join stay
+// together.
+static void keep_share(Run *run) {
+    Shards *shard = run->options->shards;
+    uint32_t count = run->order.count, kept = 0;
+    uint32_t *leaders = ARENA_NEW(run->arena, uint32_t, count);
+    uint64_t *sizes = ARENA_NEW(run->arena, uint64_t, count), largest = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        leaders[i] = i;
+        VEC_EACH (callee, run->program->functions.at[run->order.at[i]].callees)
+            if (goes_before(run, *callee, run->order.at[i]))
+                leaders[group_of(leaders, run->places[*callee])] = i;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t size = ++sizes[group_of(leaders, i)];
+        largest = MAX(largest, size);
+    }
+    g_autofree bool *chosen = shard_choose(shard, sizes, count);
+    for (uint32_t i = 0; i < count; i++)
+        if (chosen[group_of(leaders, i)])
+            run->order.at[kept++] = run->order.at[i];
+    run->order.count = kept;
+    if (largest > count / shards_count(shard) * 3 / 2 + 1)
+        VEC_PUSH(run->arena, *run->notices,
+                 arena_printf(run->arena,
+                              "%u of the %u functions are joined by calls, and so are in one "
+                              "shard; `--callees false` divides them evenly",
+                              (unsigned)largest, count));
+}
+
+static bool write_shard(Run *run) {
+    VEC_EACH (function, run->order) {
+        g_autofree char *line = json_dumps(run->records[*function], JSON_COMPACT);
+        shard_put(run->options->shards, line, "%u", *function);
+    }
+    return shard_end(run->options->shards, &run->error);
+}
+
+static bool read_shards(Run *run) {
+    VEC_EACH (function, run->order) {
+        g_autofree char *line = shards_get(run->options->shards, &run->error, "%u", *function);
+        if (!line)
+            return false;
+        if (!is_whole(run->records[*function] = json_loads(line, 0, NULL)))
+            return error_set(&run->error, "a shard's answer is damaged; run the shards again");
+    }
+    return true;
+}
+
+static void fill_records(Run *run) {
+    Shards *shards = run->options->shards;
+    g_autoptr(GChecksum) inputs = shards ? sum_of_inputs(run) : NULL;
+    if (shards_are_merged(shards)) {
+        if (shards_match(shards, inputs, &run->error))
+            read_shards(run);
+        return;
+    }
+    if (shards) {
+        shard_begin(shards, inputs, NULL);
+        keep_share(run);
+    }
+    if (!run->options->journal || open_journal(run, &run->error))
+        pool_for(run->workers, run->workers, work, run);
+    if (shards && !run->error)
+        write_shard(run);
+}
+
 bool refine(const RefineOptions *options, json_t **records, Texts *notices, Arena *arena,
             GError **error) {
     json_auto_t *earlier = json_object();
@@ -232,8 +331,7 @@ bool refine(const RefineOptions *options, json_t **records, Texts *notices, Aren
     g_mutex_init(&run.lock);
     g_cond_init(&run.changed);
     plan(&run);
-    if (!options->journal || open_journal(&run, &run.error))
-        pool_for(run.workers, run.workers, work, &run);
+    fill_records(&run);
     g_cond_clear(&run.changed);
     g_mutex_clear(&run.lock);
     if (run.error)

@@ -1,6 +1,7 @@
 // Refines the selected functions of a decompilation, callees first, one at a time on each endpoint.
 #pragma once
 
+#include "base/shard.h"
 #include "refine/loop.h"
 
 typedef struct {
@@ -13,10 +14,12 @@ typedef struct {
     void (*on_round)(void *context, const char *function, const json_t *round);
     void (*progress)(void *context, uint32_t done, uint32_t total);
     void *context;
+    Shards *shards;
 } RefineOptions;
 
 // Fills `records`, by function, for those that were finished. False if the run had to stop; a
-// server that stops while others work is only told in `notices`, whose lines go in `arena`.
+// server that stops while others work is only told in `notices`, whose lines go in `arena`. A shard
+// gets the records too, and a merge takes them from the shards and asks no server.
 bool refine(const RefineOptions *options, json_t **records, Texts *notices, Arena *arena,
             GError **error);
 

@@ -50,6 +50,8 @@ static const Setting table[] = {
     {{"seed", "N", "Choose other inputs and answers (default: 0)"}, KIND_NUMBER, AT(seed), 0, INT32_MAX},
     {{"fallback", "false|true", "Print Assay's own C if no answer is accepted (default: true)"},
      KIND_CHOICE, AT(fallback), 0, 0},
+    {{"callees", "false|true", "Tell the model its answers for callees, so ask those first (default: true)"},
+     KIND_CHOICE, AT(callees), 0, 0},
     {{"arm", "NAME", "For studies: compiler, fuzzer, observe, memory or retain_best (the default)"},
      KIND_ARM, AT(features), 0, 0},
     {{"features", "LIST", "For studies: only these oracles and features"},
@@ -92,7 +94,8 @@ Settings settings_new(void) {
                       .timeout = 600,
                       .retries = 2,
                       .features = UP_TO(FEATURE_KEEP_BEST),
-                      .fallback = true};
+                      .fallback = true,
+                      .callees = true};
 }
 
 const SettingHelp *settings_help(unsigned index) {

@@ -29,7 +29,7 @@ typedef struct {
     uint32_t rounds, context, output_length, timeout, retries;
     uint32_t inputs, steps, seed;
     uint32_t features;
-    uint32_t fallback; // a boolean
+    uint32_t fallback, callees; // booleans
     Arena arena;
 } Settings;
 

@@ -3,6 +3,7 @@
 #include "verify/builder.h"
 
 #include <errno.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -34,6 +35,7 @@ static const char strict[] =
 // The C may be hostile, and a few lines of macros can take any time and memory.
 static void limit_compiler(void *unused) {
     (void)unused;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CPU, &(struct rlimit){SECONDS, SECONDS});
     setrlimit(RLIMIT_DATA, &(struct rlimit){UINT64_C(8) << 30, UINT64_C(8) << 30});
 }
@@ -94,9 +96,7 @@ static bool run_clang(Builder *b, const char *input, const int *files, Scratch *
                                 NULL, &process, files[0], files[1], files[2], NULL))
         return error_set(error, "clang is needed to compile the C; install it, as with "
                                 "`apt-get install clang`");
-    Tether tether = tether_tie(process);
     TEMP_FAILURE_RETRY(waitpid(process, status, 0));
-    tether_cut(tether);
     return true;
 }
 
