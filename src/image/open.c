@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+enum { LARGEST_FILE_GIB = 16, LARGEST_CODE_GIB = 1 };
+
 typedef struct {
     const char *magic;
     const char *refusal;
@@ -80,6 +82,14 @@ static bool load(Image *image, GError **error) {
     return true;
 }
 
+static bool is_within_limit(const Image *image, GError **error) {
+    uint64_t code = 0;
+    VEC_EACH (section, image->sections)
+        code += section->kind == SECTION_CODE && section->bytes ? section->size : 0;
+    return code <= (uint64_t)LARGEST_CODE_GIB << 30 ||
+           error_set(error, "has more than %d GiB of code, which is the limit", LARGEST_CODE_GIB);
+}
+
 static Image *image_new(const char *path, GBytes *file, const ImageOptions *options,
                         GError **error) {
     Image *image = g_new0(Image, 1);
@@ -87,7 +97,7 @@ static Image *image_new(const char *path, GBytes *file, const ImageOptions *opti
     image->index = ARENA_NEW(&image->arena, ImageIndex, 1);
     image->index->file = file;
     image->index->options = *options;
-    if (!load(image, error)) {
+    if (!load(image, error) || !is_within_limit(image, error)) {
         g_prefix_error(error, "%s: ", path);
         image_close(image);
         return NULL;
@@ -114,6 +124,10 @@ Image *image_open_as(const char *path, const ImageOptions *options, GError **err
     if (!S_ISREG(status.st_mode)) {
         error_set(error, "%s: is %s; give an executable file", path,
                   S_ISDIR(status.st_mode) ? "a directory" : "a pipe or a device");
+        return NULL;
+    }
+    if (status.st_size > (off_t)LARGEST_FILE_GIB << 30) {
+        error_set(error, "%s: is larger than %d GiB, which is the limit", path, LARGEST_FILE_GIB);
         return NULL;
     }
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);

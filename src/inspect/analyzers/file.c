@@ -11,7 +11,7 @@ static AnalyzerStatus map(Inspection *in, int file) {
     if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
         return inspect_because(in, ANALYZER_FAILED, "is not a regular file");
     if (status.st_size > UINT32_MAX)
-        return inspect_because(in, ANALYZER_FAILED, "is over the limit of 4 GB");
+        return inspect_because(in, ANALYZER_FAILED, "is larger than 4 GiB, which is the limit");
     g_autoptr(GError) error = NULL;
     if (!(in->file = g_mapped_file_new_from_fd(file, false, &error)))
         return inspect_because(in, ANALYZER_FAILED, "%s", error->message);

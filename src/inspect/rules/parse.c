@@ -408,17 +408,34 @@ static bool read_rule(Parser *p, const yaml_node_t *root) {
     return g_str_equal(scope, "unsupported") || refuse(p, meta, "'%s' is no static scope", scope);
 }
 
+typedef struct {
+    const yaml_parser_t *yaml;
+    Reader text;
+} Feed;
+
+// LibYAML's time grows with the square of the brackets' depth, and it has no limit of its own.
+static int feed(void *context, unsigned char *buffer, size_t size, size_t *given) {
+    Feed *source = context;
+    *given = MIN(size, reader_left(&source->text));
+    if (*given)
+        memcpy(buffer, reader_bytes(&source->text, *given), *given);
+    return source->yaml->flow_level <= 4 * DEEPEST;
+}
+
 bool rules_parse(RuleSet *set, const char *path, Reader text, bool is_users, GError **error) {
     yaml_parser_t yaml;
     yaml_document_t document;
     Parser p = {set, path, &document, is_users, .error = error};
     yaml_parser_initialize(&yaml);
-    yaml_parser_set_input_string(&yaml, text.at, reader_left(&text));
+    Feed source = {&yaml, text};
+    yaml_parser_set_input(&yaml, feed, &source);
     bool sound = true;
     for (bool more = true; more && sound;) {
         if (!yaml_parser_load(&yaml, &document)) {
-            sound = error_set(error, "%s:%zu: not YAML: %s", path, yaml.problem_mark.line + 1,
-                              yaml.problem);
+            sound = yaml.flow_level > 4 * DEEPEST
+                        ? error_set(error, "%s: a rule is nested over %d deep", path, DEEPEST)
+                        : error_set(error, "%s:%zu: not YAML: %s", path, yaml.problem_mark.line + 1,
+                                    yaml.problem);
             break;
         }
         const yaml_node_t *root = yaml_document_get_root_node(&document);
