@@ -1,6 +1,7 @@
 // Gives each piece a C type that holds all of its bytes. A piece is cut at its anchors, and each
 // stretch becomes a scalar, an array, or an array of rows that hold pointers.
 #include "decompile/globals_parts.h"
+#include "program/known/known.h"
 
 #include <inttypes.h>
 
@@ -289,7 +290,8 @@ static uint64_t add_structs(Layout *l, Fields *fields, uint64_t start, uint64_t 
 // Covers [start, end), in which only `start` is anchored.
 static void add_stretch(Layout *l, Fields *fields, uint64_t start, uint64_t end,
                         Evidence evidence) {
-    if (evidence.type && evidence.type->kind == TYPE_STRUCT && pointer_in(l, start, end)) {
+    if (evidence.type && evidence.type->kind == TYPE_STRUCT &&
+        (pointer_in(l, start, end) || !is_zero(l, start, end))) {
         start = add_structs(l, fields, start, end, evidence.type);
         evidence.type = NULL;
     }
@@ -354,6 +356,23 @@ static uint64_t next_cut(const Layout *l, uint64_t start, uint64_t end, bool ski
     return end;
 }
 
+// Whether a struct that code points to has a member for each place in it that code uses directly.
+static bool explains(const Layout *l, const Anchor *pointer) {
+    const Globals *g = l->g;
+    const Type *type = pointer->type;
+    if (type->kind != TYPE_STRUCT || pointer->address + type->size > l->piece->end ||
+        !can_spell(l, type, pointer->address))
+        return false;
+    for (uint32_t i = FIRST_FROM(g->anchors, pointer->address);
+         i < g->anchors.count && g->anchors.at[i].address - pointer->address < type->size; i++) {
+        const Anchor *anchor = &g->anchors.at[i];
+        if (anchor->kind <= USE_STORE &&
+            !known_scalar_at(type, anchor->address - pointer->address, anchor->extent))
+            return false;
+    }
+    return true;
+}
+
 // Loads and stores know the type best, and are sorted first.
 static Evidence evidence_at(const Layout *l, uint64_t address) {
     const Globals *g = l->g;
@@ -365,7 +384,7 @@ static Evidence evidence_at(const Layout *l, uint64_t address) {
         if (!is_cut(l, anchor))
             continue;
         bool is_direct = anchor->kind <= USE_STORE;
-        if (anchor->type && (!evidence.type || anchor->kind == USE_INDEXED ||
+        if (anchor->type && (!evidence.type || anchor->kind == USE_INDEXED || explains(l, anchor) ||
                              (evidence.type->kind == TYPE_INT && evidence.type->size == 16)))
             evidence.type = anchor->type;
         evidence.is_array |= !is_direct;

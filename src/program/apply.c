@@ -183,6 +183,26 @@ static void apply_parameters(const Apply *a) {
     }
 }
 
+// Code that aligns the stack pushes a copy of its return address, and does nothing with it.
+static void name_return_address(IrFunc *f) {
+    static const IrIntrinsic return_address = {
+        .name = "return_address",
+        .definition = "#define return_address() ((__UINTPTR_TYPE__)__builtin_return_address(0))\n"};
+    IrRefs loads = {0};
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        bool is_there = (node->op == IR_LOAD || node->op == IR_STORE) &&
+                        ir_op(f, node->a) == IR_FRAME && !f->nodes[node->a].imm;
+        if (node->op == IR_STORE &&
+            (is_there || (loads.count && node->b == loads.at[0] && node->aux == STORE_OPTIONAL)))
+            return;
+        if (is_there && node->size == f->pointer_size)
+            VEC_PUSH(f->arena, loads, ref);
+    }
+    VEC_EACH (load, loads)
+        ir_replace(f, *load, ir_intrinsic(f, &return_address, f->pointer_size, NULL, 0));
+}
+
 void analysis_apply(const Analysis *analysis, Body *body, IrFunc *f) {
     Apply a = {analysis, body, f, {0}};
     for (f->block = 0; f->block < f->blocks.count; f->block++) {
@@ -191,6 +211,8 @@ void analysis_apply(const Analysis *analysis, Body *body, IrFunc *f) {
         block->pinned = (IrRefs){0};
         if (f->block == 0)
             apply_parameters(&a);
+        if (f->block == 0 && analysis->convention->return_address)
+            name_return_address(f);
         VEC_EACH (ref, old) {
             // The room for arguments moves below an allocation, which takes its old place too.
             if (ir_op(f, *ref) == IR_ALLOCA) {

@@ -156,7 +156,34 @@ static void reset(void) {
 
 #define TRY(call) (reset(), call, dump(area, sizeof area))
 
+struct Totals {
+    long count;
+    double sum;
+    const char *name;
+};
+static struct Totals totals = {1, 2.5, NULL};
+
+SAMPLE void add_to(struct Totals *to, int value) {
+    to->count++;
+    to->sum += value;
+    if (to->name)
+        puts(to->name);
+}
+
+// shows: .field_8
+// hides: (struct
+SAMPLE double shared_totals(int value) {
+    add_to(&totals, value);
+    return totals.sum / totals.count;
+}
+
+// shows: return_address()
+SAMPLE void *called_from(void) {
+    return __builtin_return_address(0);
+}
+
 int main(void) {
+    printf("%g %d\n", shared_totals(4), called_from() != NULL);
     TRY(clear_small((Small *)(area + 1)));
     TRY(clear_large((Large *)(area + 1)));
     TRY(copy_large((Large *)(area + 1), (Large *)(area + 45)));
