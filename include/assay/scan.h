@@ -36,6 +36,10 @@ typedef struct {
     const char *index; // the folder that makes rescans quick; by default one in the user's cache
     bool no_index;     // neither read nor write one
     AssayGateOptions gate;
+    // See docs/reachability.md.
+    const char *manifest;     // a file that lists the builds; `inputs` may then be empty
+    const char *reachability; // the only labels to report, between commas
+    bool functions;           // put each function's label in the text, JSON and SARIF forms
 } AssayScanOptions;
 
 // Its strings last as long as the scan.
@@ -45,6 +49,7 @@ typedef struct {
     const char *file, *function; // the function may be NULL
     unsigned line, column;       // 0 if they are not known
     uint64_t address;            // 0 in source
+    const char *reachability;    // its label, such as "production"
 } AssayScanFinding;
 
 // `inputs` are binaries, source files, folders and compilation databases. The status is

@@ -4,7 +4,7 @@
 #include "api/gate.h"
 #include "report/escape.h"
 #include "report/fields.h"
-#include "scan/scan.h"
+#include "scan/reach/reach.h"
 
 enum { USUAL_TIMEOUT = 600 };
 
@@ -35,11 +35,12 @@ AssayStatus assay_scan(const char *const *inputs, const AssayScanOptions *option
                        .context = options->context,
                        .uses_index = !options->no_index,
                        .index = options->index};
+    ReachOptions reach = {options->manifest, options->reachability, options->functions};
     *result = NULL;
     Gate *gate = api_gate_open("scan", &options->gate, &cause);
     Scan *scan = gate && read_mode(options->mode, &own.mode, &cause) &&
                          scan_profile(options->profile, options->detectors, &own.profile, &cause)
-                     ? scan_run(inputs, &own, &cause)
+                     ? reach_scan(inputs, &own, &reach, &cause)
                      : NULL;
     if (!scan || !scan_judge(scan, gate, &cause)) {
         gate_free(gate);
@@ -64,12 +65,14 @@ size_t assay_scan_count(const AssayScan *scan) {
 }
 
 AssayScanFinding assay_scan_finding(const AssayScan *scan, size_t index) {
-    const Finding *finding = &scan->scan->results.at[index].finding;
+    const Result *result = &scan->scan->results.at[index];
+    const Finding *finding = &result->finding;
     const Place *place = finding->locations.at;
-    return (AssayScanFinding){
-        finding->rule->id, finding->message, finding->fingerprint, finding->rule->cwes[0],
-        place->file,       place->function,  place->line,          place->column,
-        place->address};
+    return (AssayScanFinding){finding->rule->id,    finding->message,
+                              finding->fingerprint, finding->rule->cwes[0],
+                              place->file,          place->function,
+                              place->line,          place->column,
+                              place->address,       reach_labels[result->reach->label]};
 }
 
 static bool leads_to(const char *path, const char *real) {
@@ -89,7 +92,11 @@ bool assay_scan_has_read(const AssayScan *scan, const char *path) {
 }
 
 char *assay_scan_text(const AssayScan *scan, AssayFormat format, bool colour) {
-    return api_gate_report(scan->gate, format, colour, scan_summary(scan->scan, scan->timing));
+    json_t *summary = scan_summary(scan->scan, scan->timing);
+    GString *out = g_string_new(NULL);
+    reach_list_functions(scan->scan, summary, format == ASSAY_TEXT ? out : NULL, colour);
+    g_autofree char *report = api_gate_report(scan->gate, format, colour, summary);
+    return g_string_free(report ? g_string_append(out, report) : out, !report);
 }
 
 char *assay_scan_remarks(const AssayScan *scan, bool counts) {

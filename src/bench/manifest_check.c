@@ -1,8 +1,9 @@
 // The fields of a manifest, as tables. docs/schemas/bench-manifest.schema.json describes the same.
 #include "bench/manifest.h"
 
-const char *const suite_names[SUITE_COUNT + 1] = {"decompile", "programs", "verify", "speed",
-                                                  "starts",    "inspect",  "scan",   "refine"};
+const char *const suite_names[SUITE_COUNT + 1] = {"decompile", "programs", "verify",
+                                                  "speed",     "starts",   "inspect",
+                                                  "scan",      "refine",   "reachability"};
 
 typedef enum { TEXT, NAME, COUNT, POSITIVE, FLAG, ANY, OBJECT, MAP } FieldType;
 enum { REQUIRED = 1, MANY = 2 };
@@ -132,6 +133,7 @@ static const char *const suite_types[SUITE_COUNT][6] = {
     [SUITE_VERIFY] = {"dataset", "binary", "binaries"},
     [SUITE_STARTS] = {"source", "folder", "project"},
     [SUITE_SCAN] = {"source", "folder", "binary"},
+    [SUITE_REACH] = {"project"},
     [SUITE_REFINE] = {"dataset"},
     [SUITE_SPEED] = {"binary", "binaries"},
     [SUITE_INSPECT] = {"source", "folder", "binary", "binaries", "sample"},

@@ -2,6 +2,7 @@
 #include "bench/score.h"
 
 #include "bench/inspect/suite.h"
+#include "bench/reach/suite.h"
 #include "bench/refine/study.h"
 #include "bench/scan/suite.h"
 #include "bench/statistics.h"
@@ -69,7 +70,7 @@ static void pass(json_t *row) {
     set_number(row, "score", 1);
 }
 
-static double median_timing(const json_t *result, const char *step, const char *key) {
+double median_timing(const json_t *result, const char *step, const char *key) {
     Arena arena = {0};
     Sample sample = {0};
     JSON_EACH (record, json_object_get(result, "steps"))
@@ -377,7 +378,8 @@ static void score_scans(json_t *rows, const json_t *record, const json_t *result
         if (lacks_oracle(row, record) || has_problem(row, result, "printed") ||
             has_problem(row, check, "printed"))
             continue;
-        g_autofree char *reason = scan_score(row, record, result, check);
+        g_autofree char *reason = (field_is(record, "suite", "scan") ? scan_score : reach_score)(
+            row, record, result, check);
         if (reason)
             fail(row, "verdict", reason);
         else
@@ -414,7 +416,7 @@ void score_result(json_t *rows, const json_t *record, const json_t *result) {
         score_speed(rows, record, result);
     else if (field_is(record, "suite", "inspect"))
         score_inspection(rows, record, result);
-    else if (field_is(record, "suite", "scan"))
+    else if (field_is(record, "suite", "scan") || field_is(record, "suite", "reachability"))
         score_scans(rows, record, result);
     else if (field_is(record, "suite", "refine"))
         score_study(rows, record, result);

@@ -18,6 +18,8 @@ void score_across(json_t *rows);
 void score_likeness(json_t *row, const json_t *record, const json_t *result, size_t index,
                     const json_t *printed);
 // Stores a figure to six places, so that it reads back from a file as it was.
+// Over the result's steps of that name; NaN if there are none.
+double median_timing(const json_t *result, const char *step, const char *key);
 void set_figure(json_t *object, const char *key, double value);
 // The rows by "TOOL CASE".
 json_t *rows_index(const json_t *rows);

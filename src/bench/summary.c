@@ -328,7 +328,7 @@ json_t *summary_make(const json_t *run, const json_t *rows) {
         inspect_summarise(summary, run, rows);
     if (field_is(run, "suite", "refine"))
         study_summarise(summary, rows);
-    if (field_is(run, "suite", "speed"))
+    if (field_is(run, "suite", "speed") || field_is(run, "suite", "reachability"))
         add_mentions(get_or_make(summary, "files", json_array), NULL, rows);
     return summary;
 }

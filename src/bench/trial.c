@@ -96,8 +96,9 @@ static void launch(Trial *trial, const Step *step, Limits limits, const char *fo
 
 static void execute(Trial *trial, const Step *step, Limits limits, json_t *record) {
     Arena *arena = trial->arena;
-    char *folder = arena_printf(arena, "%s/XXXXXX", trial->store->scratch);
-    if (!g_mkdtemp(folder)) {
+    char *folder = step->folder ? arena_printf(arena, "%s", step->folder)
+                                : arena_printf(arena, "%s/XXXXXX", trial->store->scratch);
+    if (!step->folder && !g_mkdtemp(folder)) {
         GError *fault = NULL;
         error_set(&fault, "%s: cannot make a folder: %s", folder, g_strerror(errno));
         store_fail(trial->store, fault);
@@ -125,7 +126,8 @@ static void execute(Trial *trial, const Step *step, Limits limits, json_t *recor
         if (*name == log)
             set_text(record, "log", arena_printf(arena, "%.*s", LOG_EXCERPT, data));
     }
-    folder_remove(folder);
+    if (!step->folder)
+        folder_remove(folder);
 }
 
 const json_t *trial_run(Trial *trial, const Step *step) {

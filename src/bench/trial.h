@@ -29,6 +29,7 @@ typedef struct {
     bool discards;       // its standard output
     Limits limits;       // generous ones by default
     bool fresh;          // never cached, since it is run for its time
+    const char *folder;  // to run in, which keeps its files from step to step; by default a new one
 } Step;
 
 Trial trial_new(Store *store, const char *launcher, Arena *arena);

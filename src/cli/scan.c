@@ -19,9 +19,10 @@ static AssayStatus report(const AssayScan *scan, const CliArguments *arguments, 
 
 AssayStatus cli_scan(int argc, char **argv) {
     g_autofree char *mode = NULL, *profile = NULL, *timeout = NULL, *more = NULL, *index = NULL;
-    g_auto(GStrv) exclude = NULL, detectors = NULL;
+    g_autofree char *manifest = NULL;
+    g_auto(GStrv) exclude = NULL, detectors = NULL, labels = NULL;
     g_auto(GStrv) flags = cli_take_flags(&argc, argv);
-    gboolean confirm = false, stats = false, list = false, no_index = false;
+    gboolean confirm = false, stats = false, list = false, no_index = false, functions = false;
     const GOptionEntry own[] = {
         {"mode", 0, 0, G_OPTION_ARG_FILENAME, &mode, "What to scan (default: whatever is given)",
          "binary|source|hybrid"},
@@ -37,6 +38,12 @@ AssayStatus cli_scan(int argc, char **argv) {
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
          "Give each compiler this long (default: 600)", "SECONDS"},
         {"confirm", 0, 0, G_OPTION_ARG_NONE, &confirm, "Replay each finding's input in an emulator",
+         NULL},
+        {"manifest", 0, 0, G_OPTION_ARG_FILENAME, &manifest,
+         "Scan each build variant that this file lists", "FILE"},
+        {"reachability", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &labels,
+         "Report only production, test-only, inactive, infeasible or unknown code", "LABEL,..."},
+        {"functions", 0, 0, G_OPTION_ARG_NONE, &functions, "List each function's reachability too",
          NULL},
         {"index", 0, 0, G_OPTION_ARG_FILENAME, &index,
          "Keep the index for rescans here (default: ~/.cache/assay/scan)", "DIR"},
@@ -71,11 +78,17 @@ AssayStatus cli_scan(int argc, char **argv) {
         g_autofree char *rules = assay_scan_rules();
         return cli_write(&arguments, rules, ASSAY_OK);
     }
-    if (!arguments.operand_count)
+    if (functions && arguments.format == ASSAY_JSONL)
+        return cli_fail("--format jsonl has only findings; give --functions with json");
+    if (!arguments.operand_count && !manifest)
         return cli_fail("scan needs INPUT...; see `assay scan --help`");
     if (cli_add_cflags(&flags, more))
         return ASSAY_ERROR;
     g_autofree char *names = detectors ? g_strjoinv(",", detectors) : NULL;
+    g_autofree char *shown = labels ? g_strjoinv(",", labels) : NULL;
+    options.manifest = manifest;
+    options.reachability = shown;
+    options.functions = functions;
     options.mode = mode;
     options.profile = profile;
     options.detectors = names;

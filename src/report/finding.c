@@ -45,22 +45,25 @@ static void set_number(json_t *object, const char *key, uint64_t number, bool is
         json_object_set_new(object, key, json_integer((json_int_t)number));
 }
 
+json_t *place_json(const Place *place) {
+    json_t *object = json_object();
+    set_text(object, "file", place->file);
+    set_number(object, "line", place->line, place->line);
+    set_number(object, "column", place->column, place->column);
+    set_number(object, "offset", place->offset, place->has_offset);
+    set_number(object, "size", place->size, place->size);
+    if (place->has_address)
+        json_object_set_new(object, "address", escape_json_address(place->address));
+    set_text(object, "function", place->function);
+    set_text(object, "code", place->code);
+    set_text(object, "note", place->note);
+    return object;
+}
+
 static json_t *places_json(Places places) {
     json_t *list = json_array();
-    VEC_EACH (place, places) {
-        json_t *object = json_object();
-        set_text(object, "file", place->file);
-        set_number(object, "line", place->line, place->line);
-        set_number(object, "column", place->column, place->column);
-        set_number(object, "offset", place->offset, place->has_offset);
-        set_number(object, "size", place->size, place->size);
-        if (place->has_address)
-            json_object_set_new(object, "address", escape_json_address(place->address));
-        set_text(object, "function", place->function);
-        set_text(object, "code", place->code);
-        set_text(object, "note", place->note);
-        json_array_append_new(list, object);
-    }
+    VEC_EACH (place, places)
+        json_array_append_new(list, place_json(place));
     return list;
 }
 

@@ -82,5 +82,6 @@ const char *finding_fingerprint(Arena *arena, const FindingRule *rule, const cha
 void findings_distinguish(Findings findings, Arena *arena);
 
 // New values, which docs/schemas/finding.schema.json describes.
+json_t *place_json(const Place *place);
 json_t *finding_json(const Finding *finding);
 json_t *findings_json(Findings findings);

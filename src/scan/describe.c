@@ -1,6 +1,6 @@
 // What a scan adds to the shared form of a finding, and its account of the units and the work.
 #include "report/escape.h"
-#include "scan/scan.h"
+#include "scan/reach/reach.h"
 
 enum { MOST_SHOWN = 24 };
 
@@ -61,6 +61,8 @@ json_t *result_details(const void *context) {
                   "evidence_level", levels[result->level], "provenance", provenance);
     if (result->fault)
         json_object_set_new(details, "witness", witness_json(&result->fault->witness));
+    if (result->reach)
+        json_object_set_new(details, "reachability", reach_json(result->reach));
     const Confirmation *seen = result->confirmation;
     if (seen)
         json_object_set_new(details, "confirmation",
@@ -141,6 +143,7 @@ json_t *scan_summary(const Scan *scan, bool has_timing) {
         (json_int_t)counts->refuted, "cut_off", (json_int_t)counts->solver_cutoffs);
     json_t *summary = json_pack("{si ss ss so so}", "schema_version", 1, "mode", modes[scan->mode],
                                 "profile", scan->profile.name, "units", units, "stats", stats);
+    reach_summarise(scan, summary);
     if (has_timing)
         json_object_set_new(summary, "timing",
                             json_pack("{sf sf sI sI}", "load", scan->load_seconds, "explore",

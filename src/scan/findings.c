@@ -74,11 +74,16 @@ void results_add_faults(Scan *scan, Faults faults, unsigned jobs) {
     uint32_t first = scan->results.count;
     g_autoptr(GHashTable) keys = g_hash_table_new(g_int64_hash, g_int64_equal);
     VEC_EACH (fault, faults) {
-        if (!g_hash_table_add(keys, &fault->key))
+        uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(keys, &fault->key));
+        if (known) {
+            VEC_PUSH(&scan->arena, scan->results.at[known - 1].starts, fault->witness.entry);
             continue;
+        }
+        g_hash_table_insert(keys, &fault->key, GUINT_TO_POINTER(scan->results.count + 1));
         Result *result = results_add(scan, fault->rule, fault->message, place_of(fault->at),
                                      fault->at.routine->unit->is_source, "engine");
         result->fault = fault;
+        VEC_PUSH(&scan->arena, result->starts, fault->witness.entry);
         result->level = fault->level;
         result->finding.confidence = fault->doubts ? CONFIDENCE_MEDIUM : CONFIDENCE_HIGH;
         VEC_PUSH(&scan->arena, result->finding.units, fault->at.routine->unit->path);
@@ -181,9 +186,14 @@ static void drop_repeats(Scan *scan) {
     VEC_EACH (result, scan->results) {
         bool is_repeat = follows_from_warning(scan, result);
         for (uint32_t i = kept.count;
-             i-- > 0 && is_same_line(main_place(&kept.at[i]), main_place(result));)
-            is_repeat |= kept.at[i].is_source == result->is_source &&
-                         is_same_kind(&kept.at[i], result) && has_same_origin(&kept.at[i], result);
+             i-- > 0 && is_same_line(main_place(&kept.at[i]), main_place(result));) {
+            if (kept.at[i].is_source != result->is_source || !is_same_kind(&kept.at[i], result) ||
+                !has_same_origin(&kept.at[i], result))
+                continue;
+            is_repeat = true;
+            VEC_EACH (start, result->starts)
+                VEC_PUSH(&scan->arena, kept.at[i].starts, *start);
+        }
         if (!is_repeat)
             VEC_PUSH(&scan->arena, kept, *result);
     }

@@ -186,6 +186,18 @@ static int by_path(const void *left, const void *right) {
     return order ? order : (int)a->command.count - (int)b->command.count;
 }
 
+static bool lacks_a_macro(const SourceFile *source, const SourceFile *other) {
+    VEC_EACH (word, other->command) {
+        bool is_macro = g_str_has_prefix(*word, "-D") || g_str_has_prefix(*word, "-U") ||
+                        (word != other->command.at && g_str_equal(word[-1], "-D"));
+        VEC_EACH (own, source->command)
+            is_macro = is_macro && !g_str_equal(*own, *word);
+        if (is_macro)
+            return true;
+    }
+    return false;
+}
+
 // A file that is listed twice, as for a static and a shared library, is scanned once.
 static void put_in_order(Inputs *inputs) {
     uint32_t sources = 0, binaries = 0;
@@ -193,9 +205,13 @@ static void put_in_order(Inputs *inputs) {
         qsort(inputs->sources.at, inputs->sources.count, sizeof(SourceFile), by_path);
     if (inputs->binaries.count)
         qsort(inputs->binaries.at, inputs->binaries.count, sizeof(char *), by_name);
-    VEC_EACH (source, inputs->sources)
-        if (!sources || !g_str_equal(source->path, inputs->sources.at[sources - 1].path))
+    VEC_EACH (source, inputs->sources) {
+        const SourceFile *kept = &inputs->sources.at[sources - (sources > 0)];
+        if (!sources || !g_str_equal(source->path, kept->path))
             inputs->sources.at[sources++] = *source;
+        else if (!inputs->repeated && (lacks_a_macro(kept, source) || lacks_a_macro(source, kept)))
+            inputs->repeated = source->path;
+    }
     VEC_EACH (binary, inputs->binaries)
         if (!binaries || !g_str_equal(*binary, inputs->binaries.at[binaries - 1]))
             inputs->binaries.at[binaries++] = *binary;

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t excluded;
     Words left_out; // the sources among those, absolute
     Arena *arena;
+    const char *repeated; // a file that is also listed with other macros, or NULL
 } Inputs;
 
 // inputs.c. Fills in the lists, and the mode if that is MODE_ANY.

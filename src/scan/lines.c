@@ -1,4 +1,4 @@
-// The source line of each address, and the imports that never return, from DWARF.
+// The source line of each address, and what is declared of imports, from DWARF.
 #include "base/sorted.h"
 #include "image/debug.h"
 #include "scan/inputs.h"
@@ -55,19 +55,29 @@ static void read_rows(LineReader *r, Dwarf_Die *root, bool ends) {
     }
 }
 
-// After a call of such a function, the compiler puts whatever code comes next.
-static void read_endings(LineReader *r, Dwarf_Die *root) {
+static bool is_installed(const char *file) {
+    return !file || *file == '<' || g_str_has_suffix(file, "<built-in>") || path_is_system(file) ||
+           g_str_has_prefix(file, "/usr/local/include/") || g_str_has_prefix(file, "/opt/");
+}
+
+// After a call of a function that never returns, the compiler puts whatever code comes next.
+static void read_declarations(LineReader *r, Dwarf_Die *root) {
     Dwarf_Die die;
     Dwarf_Attribute attribute;
     for (int is_last = root->addr ? dwarf_child(root, &die) : 1; !is_last;
          is_last = dwarf_siblingof(&die, &die)) {
-        if (dwarf_tag(&die) != DW_TAG_subprogram || !dwarf_hasattr(&die, DW_AT_noreturn))
+        if (dwarf_tag(&die) != DW_TAG_subprogram)
             continue;
         const char *name = dwarf_formstring(dwarf_attr(&die, DW_AT_linkage_name, &attribute));
         name = name ? name : dwarf_diename(&die);
         const ImageSymbol *symbol = name ? image_symbol_named(r->unit->image, name) : NULL;
-        if (symbol && symbol->imported)
+        if (!symbol || !symbol->imported)
+            continue;
+        if (dwarf_hasattr(&die, DW_AT_noreturn))
             VEC_PUSH(&r->unit->arena, r->unit->endings, symbol->address);
+        if (!is_installed(dwarf_decl_file(&die)))
+            VEC_PUSH(&r->unit->arena, r->unit->mentions,
+                     (Mention){symbol->address, .kind = MENTION_PROMISED});
     }
 }
 
@@ -84,7 +94,7 @@ void unit_read_lines(Unit *unit) {
                0) {
             read_rows(&r, &root, pass == 0);
             if (pass)
-                read_endings(&r, &root);
+                read_declarations(&r, &root);
         }
     }
     SORTED_SORT(unit->lines);

@@ -168,6 +168,7 @@ Scan *scan_run(const char *const *paths, const ScanOptions *options, GError **er
     bool is_done = inputs_gather(&inputs, paths, error);
     scan->mode = inputs.mode;
     scan->excluded = inputs.excluded;
+    scan->repeated = inputs.repeated;
     scan->databases = inputs.databases;
     VEC_EACH (source, inputs.sources)
         VEC_PUSH(arena, scan->units, (UnitReport){source->path, .is_source = true});
@@ -189,6 +190,7 @@ void scan_free(Scan *scan) {
         return;
     VEC_EACH (report, scan->units)
         unit_unload(report->unit);
+    scan_free(scan->next);
     VEC_EACH (arena, scan->arenas)
         arena_free(arena);
     arena_free(&scan->arena);

@@ -5,6 +5,7 @@
 //     engine/               explores paths, and calls detect/ and library/
 //     index/                keeps units and what exploring gave, for the next scan
 //     findings.c            faults as findings, in order and each once
+//     reach/                scans each build variant, and says what can run
 #pragma once
 
 #include "report/gate.h"
@@ -41,6 +42,9 @@ typedef struct {
     const char *note;
 } Confirmation;
 
+typedef struct Reach Reach;
+typedef struct ReachFunction ReachFunction;
+
 typedef struct Result Result;
 struct Result {
     Finding finding;
@@ -51,9 +55,11 @@ struct Result {
     const Fault *fault;  // NULL unless the engine found it
     const Result *other; // the binary's finding of the same fault, or NULL
     Confirmation *confirmation;
+    VEC(const Routine *) starts; // of each path that was found to it
+    const Reach *reach;          // NULL until reach/ has labelled it
 };
 
-typedef struct {
+typedef struct Scan {
     Mode mode;
     ScanProfile profile;
     uint32_t excluded;
@@ -63,6 +69,12 @@ typedef struct {
     ScanCounts counts;
     double load_seconds, explore_seconds;
     const char *index_problem; // why something could not be stored, or NULL
+    const char *repeated;      // as in Inputs
+    // These are from reach/.
+    Words variants;
+    VEC(ReachFunction) functions;
+    bool lists_functions, is_complete;
+    struct Scan *next; // another variant's, which some of the results point into
     VEC(Arena) arenas;
     Arena arena;
 } Scan;

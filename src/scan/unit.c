@@ -4,6 +4,7 @@
 #include "base/sorted.h"
 #include "program/known/known.h"
 #include "scan/prepare.h"
+#include "scan/reach/reach.h"
 
 // An object's sections lie farther apart than this, so an address so near one is meant for it.
 enum { NEAR = 0x80 };
@@ -199,8 +200,10 @@ Unit *unit_load(Image *image, const char *path, bool is_source, unsigned jobs, G
     pool_for(jobs, analysis->order.count, prepare_task,
              &(Loading){unit, analysis, is_plain(analysis)});
     analysis_free(analysis);
-    if (is_source)
+    if (is_source) {
+        unit_find_mentions(unit);
         program_free(g_steal_pointer(&unit->program));
+    }
     return unit;
 }
 

@@ -156,6 +156,22 @@ typedef struct {
     uint32_t line, column;
 } LineRow;
 
+// What a routine's machine code refers to and its IR does not, and other facts for reach/.
+typedef enum {
+    MENTION_FOLDED,    // in code that the IR has
+    MENTION_CUT,       // in code that the IR proved never runs
+    MENTION_HANDLER,   // in code that no branch leads to, as a handler of exceptions
+    MENTION_CLEANS_UP, // no target: it has such code, which only passes exceptions on
+    MENTION_RESUMES,   // no target: it has such code, which may lead back into the rest
+    MENTION_PROMISED,  // no routine: one of the project's own files declares this import
+} MentionKind;
+
+typedef struct {
+    uint64_t target, site;
+    uint32_t routine; // of the unit's
+    MentionKind kind;
+} Mention;
+
 struct Unit {
     const char *path; // of the source file or the binary
     Image *image;
@@ -168,6 +184,7 @@ struct Unit {
     VEC(LineRow) lines; // sorted
     Addresses endings;  // the imports that never return
     uint64_t key;       // in the index
+    VEC(Mention) mentions;
     VEC(Arena) arenas;
     Arena arena;
 };

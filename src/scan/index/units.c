@@ -1,7 +1,7 @@
 // A unit's entry: what it depends on, its warnings, its object, and all that lifting made of that.
 #include "scan/index/store.h"
 
-CODED_SIZE(Unit, 160);
+CODED_SIZE(Unit, 176);
 CODED_SIZE(Entity, 120);
 CODED_SIZE(Routine, 280);
 CODED_SIZE(Region, 64);
@@ -216,6 +216,7 @@ static void code_unit(Codec *c, Unit *unit) {
     VEC_EACH (routine, unit->routines)
         code_addresses(c, unit, routine);
     CODE_VEC(c, unit->endings);
+    CODE_VEC(c, unit->mentions);
     code_lines(c, unit);
 }
 

@@ -1,0 +1,5 @@
+#ifndef LEVEL
+#define LEVEL 1
+#endif
+
+const int level = LEVEL;
