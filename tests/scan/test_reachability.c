@@ -49,7 +49,7 @@ static void test_formats_and_the_filter(void **state) {
                     "\"$S/scan.schema.json\" && /usr/bin/python3 -m jsonschema -i " CASES
                     "/inactive/builds.json \"$S/builds.schema.json\"");
     assert_shell(1, "%s --format sarif", scan);
-    assert_holds(shell_out, "\"variant\":\"debug\"");
+    assert_holds(shell_out, "\"variant\": \"debug\"");
     assert_shell(0, "%s --reachability production,unknown --functions", scan);
     expect("production", "serve");
     assert_null(strstr(shell_out, "dump_state"));

@@ -47,7 +47,8 @@ uint32_t graph_bound_node(Graph *g, const Entity *entity, bool changes) {
 
 bool graph_is_missing(Graph *g, const Entity *entity) {
     const Name *name = graph_name(g, entity);
-    return name && !name->definitions.count && !library_find(g->types, entity->name);
+    return name && !name->definitions.count && !g_str_has_prefix(entity->name, "__") &&
+           !library_find(g->types, entity->name);
 }
 
 bool entity_stands_alone(const Entity *entity) {
@@ -217,6 +218,8 @@ static const char *escape_of(Walk *w, const IrNode *target) {
     Graph *g = w->g;
     bool is_loaded = target->op == IR_LOAD;
     const IrNode *address = is_loaded ? &w->f->nodes[target->a] : target;
+    if (is_loaded && address->op == IR_ADD)
+        address = &w->f->nodes[ir_op(w->f, address->a) == IR_ADDR ? address->a : address->b];
     const Entity *entity =
         address->op == IR_ADDR ? unit_entity(w->member->routine->unit, ir_base(address)) : NULL;
     if (!entity || entity->kind != ENTITY_IMPORT || !entity->name)

@@ -112,7 +112,7 @@ uint32_t graph_own_node(const Graph *g, const Entity *entity, bool changes);
 uint32_t graph_bound_node(Graph *g, const Entity *entity, bool changes);
 // NULL unless the entity is bound by its name.
 Name *graph_name(Graph *g, const Entity *entity);
-// Whether no unit defines it, and it is not the C library's.
+// Whether no unit defines it, and it is not the C library's or the linker's.
 bool graph_is_missing(Graph *g, const Entity *entity);
 // Whether it is a variable with a section to itself, so that no other's address leads to it.
 bool entity_stands_alone(const Entity *entity);

@@ -89,9 +89,11 @@ static void write_table(const Scan *scan, GString *out, bool colour) {
     VEC_EACH (function, scan->functions) {
         const Place *place = &function->place;
         const Reach *reach = &function->reach;
-        g_autofree char *where = place->line ? g_strdup_printf("%s:%u", place->file, place->line)
-                                             : g_strdup_printf("%s:0x%" G_GINT64_MODIFIER "x",
-                                                               place->file, place->address);
+        g_autoptr(GString) where = g_string_new(place->file);
+        if (place->line)
+            g_string_append_printf(where, ":%u", place->line);
+        else if (place->has_address)
+            g_string_append_printf(where, ":0x%" G_GINT64_MODIFIER "x", place->address);
         g_autofree char *chain = chain_text(reach);
         g_autoptr(GString) evidence = g_string_new(reach->reason);
         if (reach->chain.count > 1)
@@ -100,7 +102,7 @@ static void write_table(const Scan *scan, GString *out, bool colour) {
             g_string_append_printf(evidence, "; its symbol is in %s", reach->binary);
         table_row(&table, (Cell[]){{.text = reach_labels[reach->label]},
                                    {.text = place->function},
-                                   {.text = where},
+                                   {.text = where->str},
                                    {.text = evidence->str}});
     }
     table_end(&table);
