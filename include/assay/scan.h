@@ -12,6 +12,7 @@
 
 #include "assay/file.h"
 #include "assay/gate.h"
+#include "assay/shard.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -40,6 +41,7 @@ typedef struct {
     const char *manifest;     // a file that lists the builds; `inputs` may then be empty
     const char *reachability; // the only labels to report, between commas
     bool functions;           // put each function's label in the text, JSON and SARIF forms
+    AssayShards *shards;      // see shard.h. With a shard to make, the result is NULL
 } AssayScanOptions;
 
 // Its strings last as long as the scan.

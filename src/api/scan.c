@@ -34,18 +34,26 @@ AssayStatus assay_scan(const char *const *inputs, const AssayScanOptions *option
                        .progress = options->progress,
                        .context = options->context,
                        .uses_index = !options->no_index,
-                       .index = options->index};
+                       .index = options->index,
+                       .shards = options->shards};
     ReachOptions reach = {options->manifest, options->reachability, options->functions};
     *result = NULL;
+    // Each scan of the run adds a record of its own inputs.
+    bool is_shard = shard_is_made(options->shards);
+    g_autoptr(GChecksum) nothing = g_checksum_new(G_CHECKSUM_SHA256);
+    if (is_shard)
+        shard_begin(options->shards, nothing, NULL);
     Gate *gate = api_gate_open("scan", &options->gate, &cause);
     Scan *scan = gate && read_mode(options->mode, &own.mode, &cause) &&
                          scan_profile(options->profile, options->detectors, &own.profile, &cause)
                      ? reach_scan(inputs, &own, &reach, &cause)
                      : NULL;
-    if (!scan || !scan_judge(scan, gate, &cause)) {
+    bool is_done =
+        scan && (is_shard ? shard_end(options->shards, &cause) : scan_judge(scan, gate, &cause));
+    if (!is_done || is_shard) {
         gate_free(gate);
         scan_free(scan);
-        return api_fail_with(error, cause);
+        return is_done ? ASSAY_OK : api_fail_with(error, cause);
     }
     *result = g_new(AssayScan, 1);
     **result = (AssayScan){scan, gate, options->timing};

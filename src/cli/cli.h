@@ -110,7 +110,7 @@ AssayStatus cli_write_stream(const CliArguments *arguments, AssayStatus status);
 AssayStatus cli_check_writable(const char *path);
 
 // Takes -I, -D and -U out of the arguments. People type them as for a compiler, and GLib would read
-// -Iinclude as many options.
+// -Iinclude as many options. NULL if there are none.
 char **cli_take_flags(int *argc, char **argv);
 // Appends the words of --cflags, which may be NULL.
 AssayStatus cli_add_cflags(char ***flags, char *text);

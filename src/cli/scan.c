@@ -50,6 +50,8 @@ AssayStatus cli_scan(int argc, char **argv) {
         {"no-index", 0, 0, G_OPTION_ARG_NONE, &no_index, "Neither read nor write an index", NULL},
         {"stats", 0, 0, G_OPTION_ARG_NONE, &stats,
          "Count the units and the work, on standard error", NULL},
+        // It has the -I, -D and -U options, for a shard to record.
+        {"flag", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, &flags, NULL, NULL},
         {0},
     };
     const CliUsage usage = {
@@ -66,6 +68,7 @@ AssayStatus cli_scan(int argc, char **argv) {
         .formats = CLI_FORMAT(ASSAY_JSON) | CLI_FORMAT(ASSAY_JSONL) | CLI_FORMAT(ASSAY_SARIF),
         .opens = true,
         .gates = true,
+        .divides = true,
         .options = own,
     };
     g_auto(CliArguments) arguments = {0};
@@ -74,7 +77,7 @@ AssayStatus cli_scan(int argc, char **argv) {
     if (cli_parse(&usage, argc, argv, &arguments) ||
         cli_read_count("timeout", timeout, LONGEST_TIMEOUT, &options.timeout))
         return ASSAY_ERROR;
-    if (list) {
+    if (list && !arguments.shards) {
         g_autofree char *rules = assay_scan_rules();
         return cli_write(&arguments, rules, ASSAY_OK);
     }
@@ -98,6 +101,7 @@ AssayStatus cli_scan(int argc, char **argv) {
     options.jobs = arguments.jobs;
     options.confirm = confirm;
     options.timing = stats;
+    options.shards = arguments.shards;
     options.gate = arguments.gate;
     options.index = index;
     options.no_index = no_index;
@@ -108,5 +112,6 @@ AssayStatus cli_scan(int argc, char **argv) {
         assay_scan((const char *const *)arguments.operands, &options, &scan, &error);
     cli_progress_end(&bar);
     return status == ASSAY_ERROR ? cli_fail("%s", error.message)
+           : arguments.is_shard  ? cli_write_stream(&arguments, status)
                                  : report(scan, &arguments, stats, status);
 }

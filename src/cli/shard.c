@@ -56,6 +56,10 @@ AssayStatus cli_read_shard(const CliUsage *usage, const GOptionEntry *entries, c
     if (!arguments->output && cli_is_terminal(stdout))
         return cli_fail("a shard is for `assay merge` to read; name it, as in `-o 1.shard`");
     g_autoptr(GPtrArray) words = command_of(usage, entries, arguments->operands);
+    for (char **word = (char **)words->pdata; *word; word++)
+        if (g_str_has_suffix(*word, "=-") || strstr(*word, "=/dev/stdin") ||
+            strstr(*word, "=/dev/fd/"))
+            return cli_fail("%s: a merge could not read that again; give --shard a file", *word);
     AssayError error;
     arguments->is_shard = true;
     if (cli_open_stream(arguments))

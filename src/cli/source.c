@@ -2,7 +2,7 @@
 #include "cli/cli.h"
 
 char **cli_take_flags(int *argc, char **argv) {
-    GPtrArray *flags = g_ptr_array_new();
+    GPtrArray *flags = g_ptr_array_new_null_terminated(0, NULL, true);
     int kept = 0;
     bool is_over = false;
     for (int i = 0; i < *argc; i++) {
@@ -19,8 +19,7 @@ char **cli_take_flags(int *argc, char **argv) {
         g_ptr_array_add(flags, g_strdup_printf("-%c%s", letter, folder ? folder : value));
     }
     *argc = kept;
-    g_ptr_array_add(flags, NULL);
-    return (char **)g_ptr_array_free(flags, false);
+    return (char **)g_ptr_array_free(flags, !flags->len);
 }
 
 AssayStatus cli_add_cflags(char ***flags, char *text) {
@@ -30,7 +29,8 @@ AssayStatus cli_add_cflags(char ***flags, char *text) {
     if (!g_shell_parse_argv(text, NULL, &words, NULL))
         return cli_fail("--cflags has an open quote");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)*flags);
+    if (*flags)
+        g_strv_builder_addv(builder, (const char **)*flags);
     g_strv_builder_addv(builder, (const char **)words);
     g_strfreev(*flags);
     *flags = g_strv_builder_end(builder);

@@ -88,6 +88,10 @@ static void explore(Scan *scan, const ScanOptions *options, Index *index, UnitRe
     Faults faults =
         world_explore(&world, &scan->profile, memo, options->jobs, scan->arenas.at, &scan->counts);
     memo_close(memo);
+    if (shard_is_made(options->shards)) {
+        world_clear(&world);
+        return;
+    }
     results_add_faults(scan, faults, options->jobs);
     scan->explore_seconds += now() - start;
     if (options->confirms)
@@ -110,12 +114,14 @@ static bool scan_sources(Loading *loading, GError **error) {
     bool is_ready = compile_prepare(scratch.path, error) &&
                     (!loading->options->uses_index ||
                      index_open(loading->options->index, &loading->index, error));
+    index_use_shards(&loading->index, loading->options->shards);
     if (is_ready)
         pool_for(loading->options->jobs, count, source_task, loading);
     scratch_close(&scratch);
     loading->scan->load_seconds += now() - start;
     explore(loading->scan, loading->options, loading->index, loading->scan->units.at, count);
-    loading->scan->index_problem = index_close(loading->index, &loading->scan->arena);
+    loading->scan->index_problem =
+        index_close(g_steal_pointer(&loading->index), &loading->scan->arena);
     return is_ready;
 }
 
@@ -130,6 +136,7 @@ static bool scan_binaries(Loading *loading, GError **error) {
     const ScanOptions *options = loading->options;
     if (!scan->units.count)
         return true;
+    index_use_shards(&loading->index, options->shards);
     UnitReport *first = scan->units.at + loading->inputs->sources.count,
                *end = scan->units.at + scan->units.count;
     for (UnitReport *report = first; report != end; report++) {
@@ -142,18 +149,19 @@ static bool scan_binaries(Loading *loading, GError **error) {
             *report = (UnitReport){report->path, arena_printf(&scan->arena, "%s", cause->message),
                                    .state = UNIT_FAILED};
         scan->load_seconds += now() - start;
-        if (!report->unit && scan->units.count == 1)
+        index_admit_binary(loading->index, report->unit);
+        if (!report->unit && scan->units.count == 1 && !shard_is_made(options->shards))
             return error_set(error, "%s", report->cause);
         if (report->cause &&
             g_str_has_prefix(report->cause, arena_printf(&scan->arena, "%s: ", report->path)))
             report->cause += strlen(report->path) + 2;
         if (report != first && !(is_object_like(first, report) && is_object_like(report, first))) {
-            explore(scan, options, NULL, first, (uint32_t)(report - first));
+            explore(scan, options, loading->index, first, (uint32_t)(report - first));
             first = report;
         }
         tick(loading);
     }
-    explore(scan, options, NULL, first, (uint32_t)(end - first));
+    explore(scan, options, loading->index, first, (uint32_t)(end - first));
     return true;
 }
 
@@ -165,7 +173,8 @@ Scan *scan_run(const char *const *paths, const ScanOptions *options, GError **er
     scan->profile = options->profile;
     scan->arenas.at = ARENA_NEW(arena, Arena, options->jobs);
     scan->arenas.count = options->jobs;
-    bool is_done = inputs_gather(&inputs, paths, error);
+    bool is_done =
+        inputs_gather(&inputs, paths, error) && scan_share(&inputs, options->shards, error);
     scan->mode = inputs.mode;
     scan->excluded = inputs.excluded;
     scan->repeated = inputs.repeated;
@@ -175,6 +184,7 @@ Scan *scan_run(const char *const *paths, const ScanOptions *options, GError **er
     VEC_EACH (binary, inputs.binaries)
         VEC_PUSH(arena, scan->units, (UnitReport){.path = *binary});
     is_done = is_done && scan_sources(&loading, error) && scan_binaries(&loading, error);
+    index_close(loading.index, arena);
     if (is_done && scan->counts.solver_queries && !prover_version())
         is_done = error_set(error, "cannot load libz3, which checks paths; install libz3-4");
     if (!is_done) {

@@ -8,6 +8,7 @@
 //     reach/                scans each build variant, and says what can run
 #pragma once
 
+#include "base/shard.h"
 #include "report/gate.h"
 #include "scan/fault.h"
 #include "scan/inputs.h"
@@ -23,6 +24,7 @@ typedef struct {
     void *context;
     bool uses_index;
     const char *index; // its folder, or NULL for the usual one
+    Shards *shards;
 } ScanOptions;
 
 typedef enum { UNIT_COMPLETED, UNIT_PARTIAL, UNIT_FAILED, UNIT_TIMED_OUT, UNIT_STATES } UnitState;
@@ -82,6 +84,8 @@ typedef struct Scan {
 Scan *scan_run(const char *const *paths, const ScanOptions *options, GError **error);
 void scan_free(Scan *scan);
 
+// share.c. Leaves a shard only its own inputs; in a merge, checks that the shards had the same.
+bool scan_share(Inputs *inputs, Shards *shards, GError **error);
 // findings.c
 void results_add_faults(Scan *scan, Faults faults, unsigned jobs);
 void results_add_warnings(Scan *scan, const UnitReport *report);

@@ -157,12 +157,44 @@ static void a_benchmark_merges_with_its_kept_files(void **state) {
         0, "\"$ASSAY\" merge parts --out run --format json >merged.out && mv run merged && rm h");
     assert_shell(0, "%s --out run --format json >whole.out", command);
     assert_shell(0, "diff -r run/kept merged/kept && test -x merged/kept/c/2/*/wrong/reproduce.sh");
-    assert_shell(
-        0, "cmp run/rows.jsonl merged/rows.jsonl && \"$ASSAY\" bench score merged");
+    assert_shell(0, "cmp run/rows.jsonl merged/rows.jsonl && \"$ASSAY\" bench score merged");
     assert_shell(0, "sed '/^  \"timing\"/,/^  }/d' whole.out >a && "
                     "sed '/^  \"timing\"/,/^  }/d' merged.out | diff a -");
     assert_shell(0, "echo >>cases/1.c && %s --shard 1/2 -o parts/1.shard", command);
     assert_refused("merge parts", "their inputs or tools differed");
+}
+
+static void scan_merges_with_its_labels_and_its_baseline(void **state) {
+    (void)state;
+    static const char *const formats[] = {"text", "json", "jsonl", "sarif"};
+    assert_shell(0, "cp -R \"$TESTS/../bench/reachability/inactive\" project");
+    const char *command = "\"$ASSAY\" scan --manifest project/builds.json -DX --no-index";
+    divide("", command, 2);
+    assert_merges(command, "json", 1);
+    assert_shell(0, "grep -q inactive merged.out");
+
+    assert_shell(0, "mkdir two && echo 'void put(char *to) { to[COUNT] = 1; }' >two/a.c && "
+                    "echo 'void put(char *); int main(void) { char b[4]; put(b); }' >two/b.c && "
+                    "echo 'int *p; int cut(int x) { int zero = 0; return x / zero; }' >two/c.c");
+    command = "\"$ASSAY\" scan two sample.so sample -DCOUNT=4 --no-index --baseline known";
+    assert_shell(0, "\"$ASSAY\" scan two/c.c --baseline known --update-baseline");
+    divide("", command, 3);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        assert_merges(command, formats[i], 1);
+    assert_shell(0, "grep -q stack-overflow merged.out");
+
+    g_autofree char *updating = g_strconcat(command, " --update-baseline --stats", NULL);
+    assert_shell(0, "cp known before");
+    divide("", updating, 3);
+    assert_shell(0, "cmp known before && \"$ASSAY\" merge parts");
+    assert_holds(shell_err, "from the index: 3 units");
+    assert_shell(0,
+                 "mv known merged.known && cp before known && %s && cmp known merged.known && ! "
+                 "cmp known before",
+                 updating);
+    assert_shell(0, "echo >>two/a.c && %s --shard 1/3 -o parts/1.shard", updating);
+    assert_refused("merge parts", "shard 2/3 is of a different run");
+    assert_refused("scan two --changed-files - --shard 1/2", "a merge could not read that again");
 }
 
 static void the_job_array_writes_a_shard_for_each_task(void **state) {
@@ -183,6 +215,7 @@ int main(void) {
         cmocka_unit_test(refine_asks_the_same_and_prints_the_same),
         cmocka_unit_test(names_are_saved_by_the_merge),
         cmocka_unit_test(a_benchmark_merges_with_its_kept_files),
+        cmocka_unit_test(scan_merges_with_its_labels_and_its_baseline),
         cmocka_unit_test(the_job_array_writes_a_shard_for_each_task),
     };
     return cmocka_run_group_tests(tests, set_up, shell_leave);

@@ -9,6 +9,7 @@
 // a unit or a routine.
 #pragma once
 
+#include "base/shard.h"
 #include "scan/fault.h"
 #include "scan/inputs.h"
 
@@ -16,6 +17,11 @@ typedef struct Index Index;
 
 // With no `folder` it is the user's cache, where a failure is only a remark from index_close.
 bool index_open(const char *folder, Index **index, GError **error);
+// Entries also go to the shard, or come from those being merged. A NULL index is made first, with
+// no folder. Without shards this does nothing.
+void index_use_shards(Index **index, Shards *shards);
+// What every key depends on: the format, Assay's build and the working folder.
+uint64_t index_seed(void);
 // Trims the folder. Returns why something could not be stored, or NULL.
 const char *index_close(Index *index, Arena *arena);
 
@@ -23,8 +29,10 @@ const char *index_close(Index *index, Arena *arena);
 Unit *index_recall_unit(Index *index, const SourceFile *source, Warnings *warnings, Arena *arena);
 // The unit must not have been linked yet.
 void index_keep_unit(Index *index, const SourceFile *source, const Compiled *compiled, Unit *unit);
+// Stores nothing, and only readies a binary for the Memo.
+void index_admit_binary(Index *index, Unit *unit);
 
-// The world is linked, and all its units went through one of the two above.
+// The world is linked, and all its units went through one of the three above.
 Memo *memo_open(Index *index, const World *world, const ScanProfile *profile, unsigned jobs);
 // Stores what is new.
 void memo_close(Memo *memo);

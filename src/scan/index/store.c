@@ -42,22 +42,37 @@ static uint64_t digest_build(void) {
                 : 0;
 }
 
-bool index_open(const char *folder, Index **opened, GError **error) {
-    g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "assay", "scan", NULL);
+uint64_t index_seed(void) {
     g_autofree char *here = g_get_current_dir();
-    // Entries hold a project's code and constants.
-    if (g_mkdir_with_parents(folder ? folder : usual, 0700) != 0 && folder)
-        return error_set(error, "%s: cannot hold the index: %s", folder, g_strerror(errno));
     uint64_t build = digest_build();
-    if (!build)
-        return true;
-    Index *index = *opened = g_new0(Index, 1);
-    index->folder = g_strdup(folder ? folder : usual);
-    index->seed = digest_text(hash_with(build, FORMAT_VERSION), here);
+    return build ? digest_text(hash_with(build, FORMAT_VERSION), here) : 0;
+}
+
+static Index *index_new(const char *folder, uint64_t seed) {
+    Index *index = g_new0(Index, 1);
+    index->folder = g_strdup(folder);
+    index->seed = seed;
     index->start = g_get_real_time();
     index->facts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_mutex_init(&index->lock);
+    return index;
+}
+
+bool index_open(const char *folder, Index **opened, GError **error) {
+    g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "assay", "scan", NULL);
+    // Entries hold a project's code and constants.
+    if (g_mkdir_with_parents(folder ? folder : usual, 0700) != 0 && folder)
+        return error_set(error, "%s: cannot hold the index: %s", folder, g_strerror(errno));
+    uint64_t seed = index_seed();
+    *opened = seed ? index_new(folder ? folder : usual, seed) : NULL;
     return true;
+}
+
+void index_use_shards(Index **index, Shards *shards) {
+    if (shards && !*index)
+        *index = index_new(NULL, index_seed());
+    if (shards)
+        (*index)->shards = shards;
 }
 
 static char *path_of(const Index *index, uint64_t key) {
@@ -69,16 +84,34 @@ static Header header_for(uint64_t key, const char *entry, size_t size) {
                     digest_bytes(key, entry + sizeof(Header), size - sizeof(Header))};
 }
 
+static char *read_from_shards(const Index *index, uint64_t key, size_t *size) {
+    char *entry = shards_are_merged(index->shards)
+                      ? shards_get(index->shards, NULL, "%" G_GINT64_MODIFIER "x", key)
+                      : NULL;
+    return entry ? (char *)g_base64_decode_inplace(entry, size) : NULL;
+}
+
+static void write_to_shard(const Index *index, uint64_t key, const char *entry, size_t size) {
+    if (!shard_is_made(index->shards))
+        return;
+    g_autofree char *line = g_base64_encode((const guchar *)entry, size);
+    shard_put(index->shards, line, "%" G_GINT64_MODIFIER "x", key);
+}
+
 char *store_read(Index *index, uint64_t key, Reader *body) {
-    g_autofree char *path = path_of(index, key), *entry = NULL;
     size_t size = 0;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-        !g_file_get_contents(path, &entry, &size, NULL) || size < sizeof(Header))
+    g_autofree char *entry = read_from_shards(index, key, &size);
+    g_autofree char *path = !entry && index->folder ? path_of(index, key) : NULL;
+    if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        g_file_get_contents(path, &entry, &size, NULL);
+    if (!entry || size < sizeof(Header))
         return NULL;
     Header header = header_for(key, entry, size);
     if (memcmp(entry, &header, sizeof header) != 0)
         return NULL;
-    utimensat(AT_FDCWD, path, NULL, 0);
+    if (path)
+        utimensat(AT_FDCWD, path, NULL, 0);
+    write_to_shard(index, key, entry, size);
     *body = reader_over(entry + sizeof header, size - sizeof header);
     return g_steal_pointer(&entry);
 }
@@ -88,10 +121,13 @@ GString *store_draft(void) {
 }
 
 void store_write(Index *index, uint64_t key, GString *draft) {
-    g_autofree char *path = path_of(index, key);
-    g_autoptr(GError) error = NULL;
     Header header = header_for(key, draft->str, draft->len);
     memcpy(draft->str, &header, sizeof header);
+    write_to_shard(index, key, draft->str, draft->len);
+    if (!index->folder)
+        return;
+    g_autofree char *path = path_of(index, key);
+    g_autoptr(GError) error = NULL;
     // The old one is out of date, and to replace it would mean waiting for the disk.
     unlink(path);
     disk_write(path, draft->str, draft->len, 0666, &error);

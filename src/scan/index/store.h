@@ -6,7 +6,8 @@
 #include "scan/index/index.h"
 
 struct Index {
-    char *folder;
+    char *folder; // or NULL
+    Shards *shards;
     uint64_t seed; // of every key: the format, Assay's build and the working folder
     int64_t start; // of the scan, in microseconds
     GMutex lock;   // for the rest

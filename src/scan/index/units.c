@@ -316,3 +316,10 @@ void index_keep_unit(Index *index, const SourceFile *source, const Compiled *com
     }
     arena_free(&scratch);
 }
+
+void index_admit_binary(Index *index, Unit *unit) {
+    if (!index || !unit)
+        return;
+    unit->key = digest_text(index->seed, unit->path);
+    unit_digest_code(unit);
+}

@@ -282,6 +282,12 @@ static bool survey_variant(Survey *s, GError **error) {
     Scan *own = run_variant(s, error);
     if (!own)
         return false;
+    // Labels need the whole program, so the merge gives them.
+    if (shard_is_made(s->options->shards)) {
+        scan_free(s->scan);
+        s->scan = own;
+        return true;
+    }
     s->scan = is_default(s) ? own : s->scan;
     s->failure = is_default(s) ? failure_of(s, own) : s->failure;
     const char *gap = gap_of(s, own);
@@ -441,10 +447,11 @@ Scan *reach_scan(const char *const *paths, const ScanOptions *options, const Rea
         s.variant = &s.manifest.variants.at[i];
         is_done = survey_variant(&s, error);
     }
-    if (is_done && s.scan && check_entries(&s, error))
-        finish(&s, labels);
-    else
+    bool is_shard = shard_is_made(options->shards);
+    if (!is_done || !s.scan || (!is_shard && !check_entries(&s, error)))
         g_clear_pointer(&s.scan, scan_free);
+    else if (!is_shard)
+        finish(&s, labels);
     arena_free(&s.arena);
     return s.scan;
 }
