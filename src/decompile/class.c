@@ -179,7 +179,19 @@ bool class_resembles(const Unifier *unifier, const Class *a, const Class *b) {
            (!a->members.count || !b->members.count || likeness(unifier, a, b) > 0);
 }
 
+// A float is surely a whole lane. Of integers, the narrower is more likely one.
+static unsigned lane_rank(Class *lane) {
+    return !lane ? 0 : (class_root(lane)->flags & CLASS_FLOAT ? 4 * WORD : 2 * WORD) - lane->size;
+}
+
+void class_share_lanes(Class *into, const Class *from) {
+    into->flags |= from->flags & CLASS_PACKED;
+    into->lane_offsets |= from->lane_offsets;
+    into->lane = lane_rank(from->lane) > lane_rank(into->lane) ? from->lane : into->lane;
+}
+
 static void share_evidence(Class *into, const Class *from) {
+    class_share_lanes(into, from);
     into->flags |= from->flags;
     into->example = into->example ? into->example : from->example;
     into->sign = CLAMP(into->sign + from->sign, -MOST_VOTES, MOST_VOTES);
@@ -295,7 +307,7 @@ void class_declare(Unifier *unifier, Class *class, const Type *type) {
     if (type->kind == TYPE_POINTER) {
         declare_pointer(unifier, class, type);
     } else if (type->kind == TYPE_FLOAT) {
-        class_mark(class, CLASS_FLOAT);
+        class_mark(class, CLASS_FLOAT | (type_is_vector(type) ? 0 : CLASS_SCALAR));
     } else {
         class_mark(class, CLASS_NUMBER);
         class->sign += type->is_signed ? LIBRARY_VOTES : -LIBRARY_VOTES;

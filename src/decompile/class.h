@@ -23,6 +23,8 @@ enum {
     CLASS_OPEN = 1 << 13,     // points to a struct that the user declares with no members
     CLASS_BITS = 1 << 15,     // combined bit by bit with another value, or shifted by one
     CLASS_RECKONED = 1 << 16, // multiplied by what no shift could stand for
+    CLASS_PACKED = 1 << 17,   // built from lanes, or cut into them
+    CLASS_SCALAR = 1 << 18,   // computed with, declared or kept in memory as one number
 };
 
 typedef struct Class Class;
@@ -38,12 +40,14 @@ typedef struct {
 struct Class {
     Class *parent;
     uint8_t size;
+    uint8_t lane_offsets; // those of its lanes, ORed together
     uint32_t flags;
     int32_t sign;        // votes: signed minus unsigned
     uint32_t stride;     // of the array that it points into, or 0
     VEC(Member) members; // sorted and disjoint
     Class *result;       // of calling it
     Class *example;      // of what callers pass or expect
+    Class *lane;         // one of them, or NULL
     const Type *declared;
     const Type *type; // of a pointer, once class_fix_type has run
     const char *name;
@@ -80,6 +84,8 @@ static inline void class_mark(Class *root, unsigned flags) {
 
 // Makes two classes one, unless they disagree. Either may be NULL.
 void class_unify(Unifier *unifier, Class *a, Class *b);
+// Adds what one root shows of its lanes to what another does.
+void class_share_lanes(Class *into, const Class *from);
 // Whether two roots could be one, and have something in common.
 bool class_resembles(const Unifier *unifier, const Class *a, const Class *b);
 // Where accesses overlap, the narrower is kept, unless the wider is computed with.
@@ -110,3 +116,5 @@ typedef struct {
 void class_fix_type(Typer *typer, Class *class);
 // Any thread may ask, once every pointer class has its type.
 const Type *class_type(TypeTable *types, Class *class);
+// The same for a variable, parameter or result, which unlike memory may be a vector.
+const Type *class_value_type(TypeTable *types, Class *class);

@@ -28,6 +28,22 @@ const Type *class_type(TypeTable *types, Class *class) {
     return type_int(types, size, root->sign >= 0 && !is_bit_set);
 }
 
+const Type *class_value_type(TypeTable *types, Class *class) {
+    const Class *root = class_root(class), *lane = root->lane ? class_root(root->lane) : NULL;
+    const Type *plain = class_type(types, class);
+    if (root->type || !(root->flags & CLASS_FLOAT) || root->size % 8)
+        return plain;
+    plain = type_in_register(types, root->size);
+    bool is_packed = (root->flags & (CLASS_PACKED | CLASS_SCALAR)) == CLASS_PACKED;
+    if (!is_packed && !(type_is_vector(plain) && root->lane_offsets % 8))
+        return plain;
+    if (lane && lane->flags & CLASS_FLOAT && lane->size >= 4 && lane->size < root->size)
+        return type_vector(types, type_float(types, lane->size), root->size);
+    unsigned offsets = root->lane_offsets | root->size / 2, size = offsets & -offsets;
+    bool is_signed = lane && lane->size == size && lane->sign ? lane->sign > 0 : size > 1;
+    return type_vector(types, type_int(types, size, is_signed), root->size);
+}
+
 static bool is_field(const Typer *typer, const Member *member) {
     const Type *like = member->size == 10 ? type_float(typer->types, 10)
                                           : type_int(typer->types, member->size, true);

@@ -618,6 +618,8 @@ Evidence infer_function(const Analysis *analysis, const Body *body, Arena *arena
             in->uses[ref] > in->address_uses[ref])
             note_sum(in, ref);
     }
+    if (analysis->convention->passes_vectors)
+        infer_vectors(f, in->uses, &in->evidence);
     describe_result(in);
     infer_derive(&in->unifier, &in->evidence);
     for (IrRef ref = 1; ref < f->count; ref++)

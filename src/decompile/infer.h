@@ -52,6 +52,10 @@ typedef struct {
 Evidence infer_function(const Analysis *analysis, const Body *body, Arena *arena, Arena *scratch);
 // The object of the frame that is returned as a struct, or NULL.
 const Extent *infer_result_room(const Body *body);
+// Adds what the function shows of vectors, once its other evidence is in.
+void infer_vectors(const IrFunc *f, const uint32_t *uses, const Evidence *evidence);
+// The size of the lanes that a node is built from, or its own. `example` is one of them, or 0.
+unsigned infer_built_lane(const IrFunc *f, IrRef ref, IrRef *example);
 // Passes what is known between the ends of each derivation.
 void infer_derive(Unifier *unifier, const Evidence *evidence);
 

@@ -20,6 +20,11 @@ static void share_kind(Class *value, Class *formal) {
         formal->flags |= value->flags & (CLASS_POINTER | CLASS_NUMBER);
     value->sign = value->sign ? value->sign : CLAMP(formal->sign, -1, 1);
     value->name = value->name ? value->name : formal->name;
+    if (value->flags & formal->flags & CLASS_FLOAT &&
+        !((value->flags | formal->flags) & CLASS_SCALAR)) {
+        class_share_lanes(value, formal);
+        class_share_lanes(formal, value);
+    }
     value->flags |= formal->flags & CLASS_GENERIC && !class_has_shape(value) ? CLASS_GENERIC : 0;
 }
 
@@ -217,7 +222,7 @@ static const Type *passed_type(const Analysis *analysis, uint32_t function,
     if (location->shape)
         return location->whole;
     const Type *type = known_passed_type(analysis, function, location, class);
-    type = type ? type : class_type(types, class);
+    type = type ? type : class_value_type(types, class);
     bool fits = (type->kind == TYPE_FLOAT) == location->is_float ||
                 (location->is_either && !location->is_float && type->size == location->size);
     return fits ? type : location_type(types, location);

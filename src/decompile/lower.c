@@ -25,7 +25,7 @@ const Type *lower_type(const Lowering *l, IrRef ref) {
         return results_type(l->types, &site_of(l->body, node)->prototype, l->tree->arena);
     const Evidence *evidence = l->evidence;
     if (evidence->nodes[ref])
-        return infer_qualified(l->types, class_type(l->types, evidence->nodes[ref]),
+        return infer_qualified(l->types, class_value_type(l->types, evidence->nodes[ref]),
                                evidence->const_parameters &&
                                    evidence->sources[ref] & evidence->const_parameters);
     if (node->size == 1 && ir_maybe_ones(l->f, ref) <= 1 && node->op != IR_CONST)
@@ -265,8 +265,11 @@ static CBlock lower_block(Lowering *l, uint32_t index) {
                     .fallback = -1};
     l->point = (Point){index, false};
     l->increments = 0;
-    VEC_EACH (step, l->schedule.steps[index])
-        add_step(l, &block, statement(l, *step), *step);
+    VEC_EACH (step, l->schedule.steps[index]) {
+        const CExpr *both = step + 1 < step_end ? lower_vector_store(l, step[0], step[1]) : NULL;
+        add_step(l, &block, both ? both : statement(l, *step), *step);
+        step += both != NULL;
+    }
     l->point.at_end = true;
     switch (exit->op) {
     case IR_GOTO:

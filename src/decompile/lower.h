@@ -115,6 +115,16 @@ const CExpr *lower_compared(Lowering *l, IrRef ref);
 const CExpr *lower_object(Lowering *l, IrRef ref, const Type *type, bool any_kind);
 const CExpr *lower_load(Lowering *l, IrRef ref, const Type *type);
 
+// lower_vector.c
+const CExpr *lower_vector(Lowering *l, IrRef ref, const Type *type);
+const CExpr *value_vector(Lowering *l, Value value, const Type *type);
+// An INSERT that ends a row of small lanes, as a vector; or NULL.
+const CExpr *lower_many_lanes(Lowering *l, IrRef ref);
+// An EXTRACT from a vector, as its element; or NULL.
+const CExpr *lower_lane(Lowering *l, IrRef ref);
+// The stores of a vector's two halves as one assignment, or NULL.
+const CExpr *lower_vector_store(Lowering *l, IrRef first, IrRef second);
+
 // lower_frame.c
 void lower_frame(Lowering *l);
 const CExpr *lower_allocation(Lowering *l, IrRef ref);

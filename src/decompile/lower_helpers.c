@@ -37,10 +37,7 @@ static const char *unsigned_name(const Lowering *l, unsigned size) {
 const CExpr *call_bit_cast(Lowering *l, const CExpr *a, unsigned size, bool to_float) {
     Arena *arena = l->tree->arena;
     const Type *type = type_in_register(l->types, size);
-    const char *real = size == 4     ? "float"
-                       : size == 8   ? "double"
-                       : type->alias ? type->alias
-                                     : "long double";
+    const char *real = size == 4 ? "float" : size == 8 ? "double" : "long double";
     const char *from = to_float ? unsigned_name(l, size) : real,
                *to = to_float ? real : unsigned_name(l, size);
     const char *name = arena_printf(arena, to_float ? "%s_from_bits" : "%s_bits",

@@ -238,6 +238,8 @@ const CExpr *lower_compared(Lowering *l, IrRef ref) {
 }
 
 static bool serves(const Type *found, const Type *type, bool any_kind) {
+    if (type_is_vector(found) || type_is_vector(type))
+        return found->plain == type->plain;
     return found->size == type->size && !type_is_aggregate(found) && found->kind != TYPE_BOOL &&
            (any_kind || (found->kind == TYPE_FLOAT) == (type->kind == TYPE_FLOAT));
 }

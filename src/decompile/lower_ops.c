@@ -204,7 +204,10 @@ static Value extension(Lowering *l, const IrNode *node) {
     return value_of(a.expr, node->size, a.exact & AS_UNSIGNED ? AS_EITHER : AS_SIGNED);
 }
 
-static Value extraction(Lowering *l, const IrNode *node) {
+static Value extraction(Lowering *l, IrRef ref, const IrNode *node) {
+    const CExpr *lane = lower_lane(l, ref);
+    if (lane)
+        return value_of(lane, node->size, 0);
     Value a = lower_bits(l, node->a);
     if (node->aux)
         a = shift_right(l, a, small(l, node->aux * 8).expr);
@@ -215,7 +218,10 @@ static Value extraction(Lowering *l, const IrNode *node) {
     return value_of(a.expr, node->size, fits && !is_top ? AS_UNSIGNED : is_top ? a.exact : 0);
 }
 
-static Value insertion(Lowering *l, const IrNode *node) {
+static Value insertion(Lowering *l, IrRef ref, const IrNode *node) {
+    const CExpr *vector = lower_many_lanes(l, ref);
+    if (vector)
+        return value_of(vector, node->size, 0);
     const IrFunc *f = l->f;
     unsigned size = node->size, shift = node->aux * 8;
     // What lies above the top piece is shifted out.
@@ -369,8 +375,8 @@ Value lower_operation(Lowering *l, IrRef ref) {
     case IR_CTZ: return value_of(call_bit_function(l, node), node->size, AS_EITHER);
     case IR_ZEXT:
     case IR_SEXT: return extension(l, node);
-    case IR_EXTRACT: return extraction(l, node);
-    case IR_INSERT: return insertion(l, node);
+    case IR_EXTRACT: return extraction(l, ref, node);
+    case IR_INSERT: return insertion(l, ref, node);
     case IR_SELECT: return lower_select(l, ref, lower_type(l, ref));
     case IR_LOAD: return value_of(lower_load(l, ref, lower_type(l, ref)), node->size, 0);
     case IR_CALL: return value_of(lower_call(l, ref), node->size, 0);

@@ -34,6 +34,9 @@ Value lower_value(Lowering *l, IrRef ref) {
 
 static Value bits_with_sign(Lowering *l, Value value, bool is_signed) {
     const Type *type = value.expr->type;
+    if (type_is_vector(type))
+        return value_of(c_cast(l->tree, lower_int(l, value.size, is_signed), value.expr),
+                        value.size, 0);
     if (type->kind == TYPE_FLOAT)
         return value_of(call_bit_cast(l, value.expr, value.size, false), value.size, 0);
     if (type_is_address(type))
@@ -121,7 +124,7 @@ Value value_add_constant(Lowering *l, Value a, int64_t constant) {
 }
 
 static const CExpr *value_float(Lowering *l, Value value) {
-    if (value.expr->type->kind == TYPE_FLOAT)
+    if (value.expr->type->kind == TYPE_FLOAT && !type_is_vector(value.expr->type))
         return value.expr;
     return call_bit_cast(l, value_bits(l, value).expr, value.size, true);
 }
@@ -140,6 +143,8 @@ static const CExpr *float_constant(Lowering *l, const Type *type, Uint128 bits) 
 const CExpr *lower_float(Lowering *l, IrRef ref) {
     const Type *type = type_in_register(l->types, ir_size(l->f, ref));
     Uint128 bits = 0;
+    if (type_is_vector(type))
+        return lower_vector(l, ref, type_is_vector(lower_type(l, ref)) ? lower_type(l, ref) : type);
     // A value of 16 whole bytes is only ever moved, so its bits will do.
     if (ir_size(l->f, ref) < 16 &&
         (ir_constant_value(l->f, ref, &bits) || ir_op(l->f, ref) == IR_UNDEF))
@@ -153,7 +158,7 @@ const CExpr *lower_float(Lowering *l, IrRef ref) {
 
 const CExpr *value_as(Lowering *l, Value value, const Type *type) {
     if (type->kind == TYPE_FLOAT)
-        return value_float(l, value);
+        return type_is_vector(type) ? value_vector(l, value, type) : value_float(l, value);
     if (type->kind == TYPE_BOOL)
         return value.exact ? value.expr : value_exact(l, value, false).expr;
     if (type->kind != TYPE_POINTER)
@@ -175,7 +180,7 @@ const CExpr *lower_as(Lowering *l, IrRef ref, const Type *type) {
     const IrNode *node = &l->f->nodes[ref];
     IrOp op = lower_op(l, ref);
     if (type->kind == TYPE_FLOAT)
-        return lower_float(l, ref);
+        return type_is_vector(type) ? lower_vector(l, ref, type) : lower_float(l, ref);
     if (op == IR_CONST && type->kind != TYPE_POINTER) {
         bool is_signed = type->is_signed || bits_signed(node->imm, node->size) == -1;
         return value_constant(l, node->imm, node->size, is_signed, C_ANY_BASE).expr;
@@ -194,7 +199,8 @@ const CExpr *lower_as(Lowering *l, IrRef ref, const Type *type) {
 
 const CExpr *lower_promoted(Lowering *l, IrRef ref, bool is_float) {
     if (is_float)
-        return lower_float(l, ref);
+        return type_is_vector(lower_type(l, ref)) ? lower_vector(l, ref, lower_type(l, ref))
+                                                  : lower_float(l, ref);
     Value value = lower_value(l, ref);
     if (type_is_address(value.expr->type) && value.size == l->f->pointer_size)
         return value.expr;

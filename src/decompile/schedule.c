@@ -3,6 +3,7 @@
 // In tokens.
 enum { DEFINITION_COST = 4, LONGEST_EXPRESSION = 48, LONGEST_ADDRESS = 12, SIMPLEST_TEST = 4 };
 enum { SHORT_EXPRESSION = 7 };
+enum { VECTOR = 16 }; // bytes
 // How far a load or call may move to its use.
 enum { FARTHEST_MOVE = 32 };
 
@@ -13,6 +14,7 @@ typedef struct {
     IrRef user;
     IrRef latest;      // the last phi or pinned node that it is computed from
     uint32_t position; // among its block's steps; of its statement, once it is inside one
+    uint32_t chained;  // how many of its uses only add more lanes to it
     uint16_t cost;
     bool absorbs;     // its expression holds the only use of a pinned node
     bool as_value;    // not only an address
@@ -102,13 +104,25 @@ static bool is_cheap(const Facts *facts, uint32_t prints) {
            (uint64_t)facts->cost * prints <= (uint64_t)facts->cost + prints + DEFINITION_COST;
 }
 
+// Whether it puts lanes together.
+static bool is_chain(const IrFunc *f, IrRef ref) {
+    const IrNode *node = &f->nodes[ref];
+    return node->op == IR_INSERT ? node->aux && node->size >= f->pointer_size && node->size != 10
+                                 : node->op == IR_ZEXT && is_chain(f, node->a);
+}
+
+// Part of a vector has no variable, so that the whole can be printed from its lanes.
+static bool is_link(const Planner *p, IrRef ref) {
+    return p->facts[ref].chained == p->facts[ref].uses && is_chain(p->f, ref);
+}
+
 static unsigned own_cost(const IrFunc *f, const IrNode *node) {
     switch (node->op) {
     case IR_ZEXT:
     case IR_SEXT:
     case IR_RESULT: return 0;
-    case IR_EXTRACT: return node->aux ? 4 : 1;
-    case IR_INSERT: return 12;
+    case IR_EXTRACT: return ir_size(f, node->a) == VECTOR ? 0 : node->aux ? 4 : 1;
+    case IR_INSERT: return node->size == VECTOR || is_chain(f, node->a) ? 0 : 12;
     case IR_SELECT: return 4;
     case IR_MUL: return ir_op(f, node->b) == IR_CONST && node->size == f->pointer_size ? 0 : 1;
     default: return ir_ops[node->op].operands == 1 ? 3 : 1;
@@ -138,6 +152,8 @@ static void measure(const Planner *p) {
         }
         facts->absorbs |= pinned;
         facts->cost = MIN(cost, UINT16_MAX);
+        if (is_link(p, ref))
+            continue;
         if (cost > LONGEST_EXPRESSION && node->size && !(ir_ops[node->op].properties & IR_BOOLEAN))
             p->schedule->marks[ref] |= NODE_NAMED;
         if (cost > 4 * LONGEST_EXPRESSION && node->size)
@@ -199,7 +215,7 @@ static void place_floating(const Planner *p, IrRef ref) {
     bool is_address = !facts->as_value;
     bool tests_variables =
         ir_ops[node->op].properties & IR_BOOLEAN && !facts->absorbs && facts->cost <= SIMPLEST_TEST;
-    bool repeats = is_cheap(facts, facts->prints) || tests_variables ||
+    bool repeats = is_cheap(facts, facts->prints) || tests_variables || is_link(p, ref) ||
                    (is_address && (facts->absorbs ? adjusts(f, node) && is_pinned(f, node->a)
                                                   : facts->cost <= LONGEST_ADDRESS));
     bool is_apart =
@@ -209,7 +225,7 @@ static void place_floating(const Planner *p, IrRef ref) {
                       node->op != IR_SEXT)))
         *marks |= NODE_NAMED;
     // A variable is needed between the blocks anyway, and it may as well hold the finished value.
-    if (facts->absorbs && homes[facts->latest] != homes[ref] &&
+    if (facts->absorbs && homes[facts->latest] != homes[ref] && !is_link(p, ref) &&
         (*marks & NODE_NAMED ||
          (!is_address && adjusts(f, node) && ir_size(f, node->a) >= node->size))) {
         *marks |= NODE_NAMED;
@@ -359,6 +375,10 @@ static void plan(Schedule *schedule, const uint32_t *uses, uint32_t old_count) {
         // An effect counts itself.
         bool writes = ir_properties(f, &f->nodes[ref]) & IR_WRITES;
         p.facts[ref].uses = writes ? MAX(uses[ref] - 1, 1) : uses[ref];
+        const IrNode *node = &f->nodes[ref];
+        if (uses[ref] && f->pointer_size == 8 && is_chain(f, ref))
+            for (unsigned i = 0; i < ir_ops[node->op].operands; i++)
+                p.facts[node->in[i]].chained++;
         schedule->marks[ref] &= NODE_NEVER_LATE;
         schedule->marks[ref] |= ir_op(f, ref) == IR_PARAM ? NODE_NAMED : 0;
         schedule->marks[ref] |= schedule->kin && schedule->kin[ref].is_named ? NODE_NAMED : 0;

@@ -202,7 +202,7 @@ static bool cancel(const State *state, Linear *a, const Linear *b, unsigned size
 
 static bool address_of(const State *state, const CExpr *load, Linear *sum, unsigned size) {
     *sum = (Linear){0};
-    if (load->kind == C_INDEX)
+    if (load->kind == C_INDEX && !type_is_vector(load->a->type))
         return add_sum(state, sum, load->a, load->b, 1, size);
     return load->kind == C_DEREFERENCE && add_operand(state, sum, load->a, 1, size);
 }

@@ -283,7 +283,7 @@ static bool has_compound_form(CKind kind) {
 // `a = a op b` gives `a op= b`.
 static const CExpr *compound_assignment(CTree *tree, const CExpr *expr) {
     const CExpr *target = expr->a, *value = expr->b;
-    if (value->kind == C_CAST && target->type->kind != TYPE_POINTER &&
+    if (value->kind == C_CAST && !target->type->target &&
         value->type->plain == target->type->plain && !value->a->type->target)
         value = value->a;
     if (value != expr->b)
@@ -337,7 +337,7 @@ static const CExpr *tidy_comparison(CTree *tree, const CExpr *expr) {
 }
 
 static bool is_arithmetic(const Type *type) {
-    return type_is_integer(type) || type->kind == TYPE_FLOAT;
+    return type_is_integer(type) || (type->kind == TYPE_FLOAT && !type_is_vector(type));
 }
 
 static bool is_conversion(const CExpr *expr) {
@@ -438,7 +438,7 @@ const CExpr *tidy_step(CTree *tree, const CExpr *expr) {
         return c_binary(tree, C_COMMA, tidy_step(tree, expr->a), tidy_step(tree, expr->b));
     expr = tidy_value(tree, expr);
     if (expr->kind == C_ASSIGN && (expr->op == C_ADD || expr->op == C_SUBTRACT) &&
-        c_is_integer(expr->b, 1) && expr->type->kind != TYPE_BOOL)
+        c_is_integer(expr->b, 1) && expr->type->kind != TYPE_BOOL && !type_is_vector(expr->type))
         return c_update(tree, expr->op, expr->a, NULL);
     return expr;
 }

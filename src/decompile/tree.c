@@ -15,8 +15,8 @@ static uint8_t address_effects(const CExpr *a) {
 
 static uint8_t own_effects(const CExpr *expr) {
     switch (expr->kind) {
-    case C_DEREFERENCE:
-    case C_INDEX: return C_READS | C_TRAPS;
+    case C_DEREFERENCE: return C_READS | C_TRAPS;
+    case C_INDEX: return type_is_vector(expr->a->type) ? 0 : C_READS | C_TRAPS;
     case C_CALL:
         return (C_READS | C_WRITES | C_TRAPS) &
                ~(expr->a->kind == C_SYMBOL ? expr->a->symbol->lacks : 0);
@@ -173,11 +173,13 @@ static const Type *binary_type(CTree *tree, CKind kind, const CExpr *a, const CE
     switch (kind) {
     case C_ASSIGN: return a->type;
     case C_COMMA: return is_address(b) ? promoted(tree, b) : b->type;
-    case C_INDEX: return (is_address(a) ? a : b)->type->target;
+    case C_INDEX: return (is_address(b) ? b : a)->type->target;
     case C_SHIFT_LEFT:
     case C_SHIFT_RIGHT: return promoted(tree, a);
     default: break;
     }
+    if (type_is_vector(a->type) || type_is_vector(b->type))
+        return type_is_vector(a->type) ? a->type : b->type;
     if (is_address(a) && is_address(b))
         return type_int(tree->types, promoted(tree, a)->size, true);
     if (is_address(a) || is_address(b))
@@ -215,7 +217,7 @@ const CExpr *c_update(CTree *tree, CKind op, const CExpr *a, const CExpr *b) {
 }
 
 static const Type *conditional_type(CTree *tree, const CExpr *b, const CExpr *c) {
-    if (b->type->kind == TYPE_STRUCT || b->type->kind == TYPE_VOID)
+    if (b->type->kind == TYPE_STRUCT || b->type->kind == TYPE_VOID || type_is_vector(b->type))
         return b->type;
     if (!is_address(b) && !is_address(c))
         return type_common(tree->types, b->type, c->type);

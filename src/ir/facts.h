@@ -38,6 +38,8 @@ typedef struct {
     IrRef stand_in;       // itself plus a constant, which has been tested
     bool may_be_negative; // a phi, on some edge that has been seen
     bool steps;           // a phi that each turn of its loop moves by a constant
+    bool is_address;      // something is loaded or stored at it, or at a constant from it
+    bool is_left;         // it, or it plus a constant, is returned or goes on past a loop
 } Note;
 
 typedef struct {

@@ -111,6 +111,8 @@ IrRef fold_long_shift(IrFunc *f, IrRef condition, IrRef then, IrRef otherwise);
 IrRef fold_extract(IrFunc *f, IrNode node);
 IrRef fold_insert(IrFunc *f, IrNode node);
 IrRef fold_extension(IrFunc *f, IrNode node);
+// A value that is built from lanes, shifted left by whole lanes; or right, if `bits` is negative.
+IrRef fold_moved_lanes(IrFunc *f, IrRef ref, int bits);
 
 // fold_flags.c
 IrRef fold_test(IrFunc *f, IrNode node);

@@ -51,6 +51,9 @@ static IrRef and_constant(IrFunc *f, IrNode node, uint64_t c) {
         return node.a;
     if (!(ones & c))
         return ir_const(f, node.size, 0);
+    // Vector code gets at the even bytes through shorts.
+    if (a.op == IR_EXTRACT && node.size == 2 && c == 0xff && ir_size(f, a.a) == 8)
+        return ir_resize(f, ir_extract(f, node.a, 0, 1), 2);
     switch (a.op) {
     case IR_OR:
     case IR_XOR:

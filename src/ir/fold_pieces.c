@@ -120,6 +120,11 @@ static IrRef extract_product(IrFunc *f, IrNode product, unsigned offset, unsigne
         IrRef factor = ir_extract(f, product.b, offset, size);
         return ir_binary(f, IR_MUL, ir_extract(f, product.a, 0, size), factor);
     }
+    // (x << 8n).piece = x.piece, n bytes down
+    uint64_t c = 0;
+    if (fold_constant(f, product.b, &c) && bits_is_power_of_two(c) &&
+        __builtin_ctzll(c) % (size * 8) == 0 && offset % size == 0)
+        return ir_extract(f, product.a, offset - __builtin_ctzll(c) / 8, size);
     // The high half of a 16-byte product of extensions is a MULH.
     IrNode a = ir_node(f, product.a), b = ir_node(f, product.b);
     if (offset != 8 || size != 8 || !fold_is_extension(a.op) || a.op != b.op ||
@@ -166,10 +171,21 @@ IrRef fold_extract(IrFunc *f, IrNode node) {
     return node.aux ? fold_unsigned_quotient(f, node) : 0;
 }
 
-// The value with `low` below `high`, if both are constants or neighbours in one value.
+// The value with `low` below `high`, if both are constants or the halves of one value.
 static IrRef joined(IrFunc *f, IrRef low, IrRef high) {
     IrNode a = ir_node(f, low), b = ir_node(f, high);
     unsigned size = a.size + b.size;
+    // Vector code extends a sign by comparing with zero.
+    if (b.op == IR_SELECT && a.size == b.size && size <= 8 && ir_is_const(f, b.c, 0) &&
+        ir_is_const(f, b.b, bits_mask(b.size)) && b.a == ir_binary_const(f, IR_SLT, low, 0))
+        return ir_convert(f, IR_SEXT, size, low);
+    // It has one instruction for each half of a product of shorts.
+    if ((b.op == IR_UMULH || b.op == IR_SMULH) && a.size == 2 && b.size == 2 &&
+        ir_binary(f, IR_MUL, b.a, b.b) == low) {
+        IrOp extension = b.op == IR_UMULH ? IR_ZEXT : IR_SEXT;
+        IrRef first = ir_convert(f, extension, size, b.a);
+        return ir_binary(f, IR_MUL, first, ir_convert(f, extension, size, b.b));
+    }
     if (a.op != b.op || (a.size != b.size && size != 10))
         return 0;
     if (a.op == IR_CONST && size <= 8)
@@ -219,11 +235,6 @@ static IrRef insert_into_extension(IrFunc *f, IrNode node, IrRef low) {
         return ir_convert(f, IR_ZEXT, node.size, node.b);
     if (node.aux != size)
         return 0;
-    // Vector code extends a sign by comparing with zero.
-    IrNode fill = ir_node(f, node.b);
-    if (fill.op == IR_SELECT && fill.size == size && size <= 4 && ir_is_const(f, fill.c, 0) &&
-        ir_is_const(f, fill.b, bits_mask(size)) && fill.a == ir_binary_const(f, IR_SLT, low, 0))
-        return ir_resize(f, ir_convert(f, IR_SEXT, 2 * size, low), node.size);
     // One chain for all the lanes, so that each can be found.
     IrNode lanes = ir_node(f, low);
     if (lanes.op == IR_INSERT && ir_size(f, lanes.b) == ir_size(f, node.b) && node.size <= 8)
@@ -271,6 +282,30 @@ IrRef fold_insert(IrFunc *f, IrNode node) {
     if (!simpler && b.op >= IR_AND && b.op <= IR_XOR)
         return insert_changed_byte(f, node, b);
     return simpler;
+}
+
+IrRef fold_moved_lanes(IrFunc *f, IrRef ref, int bits) {
+    IrNode node = ir_node(f, ref);
+    int size = node.size, distance = bits / 8;
+    if (node.op != IR_INSERT || !node.aux || bits % 8 || ir_size(f, node.b) >= f->pointer_size)
+        return 0;
+    IrRef pieces[8] = {0};
+    for (; node.op == IR_INSERT && !pieces[node.aux]; node = ir_node(f, node.a))
+        pieces[node.aux] = node.b;
+    if (node.op == IR_ZEXT && !pieces[0])
+        pieces[0] = node.a;
+    else if (node.op != IR_CONST || node.imm)
+        return 0;
+    IrRef moved = ir_const(f, size, 0);
+    for (int at = 0, end = 0; at < size; at++) {
+        int lane = pieces[at] ? (int)ir_size(f, pieces[at]) : 0;
+        if (lane && (at < end || at % lane || distance % lane))
+            return 0;
+        end = MAX(end, at + lane);
+        if (lane && at + distance >= 0 && at + distance < size)
+            moved = ir_insert(f, moved, pieces[at], at + distance);
+    }
+    return moved;
 }
 
 IrRef fold_extension(IrFunc *f, IrNode node) {

@@ -12,6 +12,9 @@ static IrRef shift_logical(IrFunc *f, IrNode node, unsigned count) {
         return fold_shift_by(f, IR_LSHR, x, MIN(c + count, 64));
     if (a.op == IR_ZEXT)
         return ir_resize(f, fold_shift_by(f, IR_LSHR, a.a, count), node.size);
+    // Vector code has no shift of bytes, and gets at the odd ones through shorts.
+    if (a.op == IR_EXTRACT && node.size == 2 && count == 8 && ir_size(f, a.a) == 8)
+        return ir_resize(f, ir_extract(f, node.a, 1, 1), 2);
     // The sign bit is that of the operand.
     if (count == top && (a.op == IR_ASHR || a.op == IR_SEXT))
         return ir_resize(f, fold_shift_by(f, IR_LSHR, a.a, ir_size(f, a.a) * 8 - 1), node.size);
@@ -85,6 +88,9 @@ IrRef fold_shift(IrFunc *f, IrNode node) {
     if (a.op == IR_INSERT && count >= a.aux * 8ULL && a.aux + ir_size(f, a.b) == node.size)
         return ir_convert(f, node.op == IR_LSHR ? IR_ZEXT : IR_SEXT, node.size,
                           fold_shift_by(f, node.op, a.b, count - a.aux * 8));
+    IrRef moved = node.op == IR_LSHR ? fold_moved_lanes(f, node.a, -(int)count) : 0;
+    if (moved)
+        return moved;
     return node.op == IR_LSHR ? shift_logical(f, node, count) : shift_arithmetic(f, node, count);
 }
 

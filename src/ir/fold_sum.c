@@ -309,6 +309,9 @@ IrRef fold_mul(IrFunc *f, IrNode node) {
         return ir_unary(f, IR_NEG, node.a);
     if (fold_match(f, node.a, IR_MUL, &x, &c))
         return ir_binary_const(f, IR_MUL, x, c * k);
+    IrRef moved = bits_is_power_of_two(k) ? fold_moved_lanes(f, node.a, __builtin_ctzll(k)) : 0;
+    if (moved)
+        return moved;
     // A power of two may be the scale of an index.
     if (boolean_in(f, node.a) && !bits_is_power_of_two(k))
         return ir_select(f, boolean_in(f, node.a), node.b, ir_const(f, node.size, 0));

@@ -118,5 +118,6 @@ IrRef ir_phi(IrFunc *f, uint32_t block, unsigned size) {
 IrRef ir_intrinsic(IrFunc *f, const IrIntrinsic *intrinsic, unsigned size, const IrRef *arguments,
                    uint32_t count) {
     IrNode node = {.op = IR_INTRINSIC, .size = size, .imm = (uintptr_t)intrinsic};
-    return pin(f, ir_add(f, node, arguments, count));
+    IrRef plain = intrinsic->fold ? intrinsic->fold(f, arguments) : 0;
+    return plain ? plain : pin(f, ir_add(f, node, arguments, count));
 }

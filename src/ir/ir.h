@@ -37,6 +37,8 @@ static inline uint64_t ir_base(const IrNode *address) {
     return address->imm - (uint64_t)(int16_t)address->aux;
 }
 
+typedef struct IrFunc IrFunc;
+
 // An instruction with no C meaning, called as a small C function. Its parameters and result are
 // unsigned integers of the operands' sizes, except where the masks say otherwise.
 typedef struct {
@@ -44,6 +46,8 @@ typedef struct {
     const char *definition;   // C text that defines `name` and needs no header; or NULL
     uint16_t properties;      // of IR_READS, IR_WRITES and IR_FLOAT_OUT
     uint8_t pointers, floats; // bit i: parameter i is a `void *`, or a float
+    // Its value in plain operations, or 0 if these operands don't allow that. May be NULL.
+    IrRef (*fold)(IrFunc *f, const IrRef *operands);
 } IrIntrinsic;
 
 typedef struct {
@@ -63,7 +67,7 @@ typedef struct {
     uint32_t dominator, depth; // in the dominator tree, once ir_dominators has run
 } IrBlock;
 
-typedef struct {
+struct IrFunc {
     Arena *arena;
     const Image *image; // for reading constants; may be NULL
     uint8_t pointer_size;
@@ -84,7 +88,7 @@ typedef struct {
     int32_t site;   // the instruction that is being lifted now
     IrRef *interned;
     uint32_t interned_mask;
-} IrFunc;
+};
 
 // `expected` is a guess at the number of nodes. The function has no blocks yet.
 IrFunc *ir_new(Arena *arena, const Image *image, uint64_t address, uint32_t expected);

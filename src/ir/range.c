@@ -338,6 +338,23 @@ static void visit(Walk *walk, uint32_t index) {
     }
 }
 
+// Where pointers are no wider than ints, only their use tells them apart.
+static void note_pointers(Facts *facts) {
+    const IrFunc *f = facts->f;
+    for (IrRef ref = 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        if (node->op == IR_LOAD || node->op == IR_STORE)
+            facts_note(facts, ir_place(f, node->a).base)->is_address = true;
+        bool leaves = node->op == IR_RETURN || node->op == IR_INSERT || node->op == IR_ZEXT ||
+                      node->op == IR_PHI;
+        if (node->op == IR_PHI)
+            VEC_EACH (from, f->blocks.at[node->imm].predecessors)
+                leaves &= *from < node->imm;
+        for (uint32_t i = 0; leaves && i < ir_operand_count(node); i++)
+            facts_note(facts, ir_place(f, ir_operand(f, node, i)).base)->is_left = true;
+    }
+}
+
 bool ir_use_ranges(IrFunc *f) {
     uint32_t count = f->blocks.count;
     uint32_t *sizes = ARENA_NEW(f->arena, uint32_t, count * 3);
@@ -355,6 +372,8 @@ bool ir_use_ranges(IrFunc *f) {
     }
     Walk walk = {.facts = {.f = f}, .uses = ir_count_uses(f)};
     facts_note(&walk.facts, f->count - 1);
+    if (f->pointer_size == 4)
+        note_pointers(&walk.facts);
     for (; walk.facts.now < count; walk.facts.now++) {
         walk.facts.until = walk.facts.now + sizes[order[walk.facts.now]];
         visit(&walk, order[walk.facts.now]);

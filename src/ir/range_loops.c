@@ -188,6 +188,30 @@ static Form at_first_turn(Loop *loop, IrRef ref, int64_t *step) {
     return first;
 }
 
+// A pointer that is wanted after its loop would have to be computed anew there.
+static bool is_walker(Facts *facts, IrRef phi) {
+    const Note *note = facts_note(facts, phi);
+    return ir_size(facts->f, phi) == 8 || (note->is_address && !note->is_left);
+}
+
+// In 32 bits, `n * 4` may wrap for all that is known of n, so the turns are not n but what is left
+// of that product. That is long to print, and so only worth it where it saves several pointers.
+static bool count_wrapped(Loop *loop, const Form *gap, uint64_t step) {
+    IrFunc *f = loop->facts->f;
+    unsigned pointers = 0;
+    for (Stepper *s = loop->steppers; s < loop->steppers + loop->stepper_count; s++)
+        if (ir_size(f, s->phi) == 4 && is_walker(loop->facts, s->phi) && s->uses <= MOST_INDEXINGS)
+            pointers++;
+        else if (s->tested)
+            return false;
+    Form steps = form_divided(*gap, (int64_t)step);
+    if (pointers < 2 || step < 2 || !bits_is_power_of_two(step) || steps.failed)
+        return false;
+    IrRef turns = ir_binary_const(f, IR_AND, form_build(f, &steps, 4), UINT32_MAX / step);
+    loop->last = form_exact(loop->facts, turns, false);
+    return loop->is_exact = true;
+}
+
 // The two sides first meet in the turn that closes their gap, if that needs no wrapping.
 static bool count_until_equal(Loop *loop, Test test) {
     Facts *facts = loop->facts;
@@ -200,11 +224,10 @@ static bool count_until_equal(Loop *loop, Test test) {
         return false;
     gap = form_plus(facts, (Form){0}, &gap, step > 0 ? 1 : -1);
     if (!facts_fit(facts, &gap, (Reading){size, true})) {
-        if (gap.count != 1 || ir_size(facts->f, gap.atoms[0].ref) != size)
-            return false;
-        gap.atoms[0].is_unsigned = true;
-        if (!facts_fit(facts, &gap, (Reading){size, true}))
-            return false;
+        bool is_plain = gap.count == 1 && ir_size(facts->f, gap.atoms[0].ref) == size;
+        gap.atoms[0].is_unsigned |= is_plain;
+        if (!is_plain || !facts_fit(facts, &gap, (Reading){size, true}))
+            return size == 4 && count_wrapped(loop, &gap, llabs(step));
     }
     loop->last = form_divided(gap, llabs(step));
     loop->is_exact = true;
@@ -295,7 +318,8 @@ static int merit(const Counter *counter) {
 // The best of the loop's own counters, among those with `least_uses`.
 static bool choose_old_counter(Loop *loop, int least_uses, Counter *best) {
     for (Stepper *s = loop->steppers; s < loop->steppers + loop->stepper_count; s++) {
-        if (llabs(s->step) != 1 || s->uses - s->tested < least_uses)
+        if (llabs(s->step) != 1 || s->uses - s->tested < least_uses ||
+            (facts_note(loop->facts, s->phi)->is_address && loop->tests[0].op == IR_NE))
             continue;
         Counter counter = {s, form_exact(loop->facts, s->start, false), (int)s->step, {0}, 0};
         if (is_number(loop->facts, &counter.start) && choose_reading(loop, &counter) &&
@@ -309,12 +333,21 @@ static Int128 distance(Int128 value) {
     return value < 0 ? -value : value;
 }
 
+// Whether this term of a pointer's start is surely not the base.
+static bool is_index(Facts *facts, Atom atom) {
+    const Note *note = facts_note(facts, atom.ref);
+    return ir_size(facts->f, atom.ref) < facts->f->pointer_size ||
+           (facts->f->pointer_size == 4 &&
+            (atom.factor != 1 || (note->steps && !note->is_address)));
+}
+
 // A pointer that starts at `base + k * size` walks the indices from k.
 static bool choose_new_counter(Loop *loop, const Stepper *walker, Counter *counter) {
     Facts *facts = loop->facts;
     Form start = form_congruent(facts, walker->start, ir_size(facts->f, walker->phi)), index = {0};
     for (unsigned i = 0; i < start.count; i++)
-        if (ir_size(facts->f, start.atoms[i].ref) <= 4)
+        if (is_walker(facts, walker->phi) ? is_index(facts, start.atoms[i])
+                                          : ir_size(facts->f, start.atoms[i].ref) <= 4)
             index.atoms[index.count++] = start.atoms[i];
     *counter = (Counter){.start = form_divided(index, llabs(walker->step)),
                          .step = walker->step > 0 ? 1 : -1};
@@ -430,6 +463,10 @@ static IrRef from_counter(const Loop *loop, const Counter *counter, const Steppe
     unsigned size = ir_size(f, s->phi);
     if (moved.failed || start.count > 3)
         return 0;
+    // With no extension between them, an outer loop's counter may cancel.
+    Form whole = form_plus(loop->facts, start, &moved, s->step * counter->step);
+    if (size == 4 && !whole.failed && whole.count < start.count + moved.count && !whole.constant)
+        return form_build(f, &whole, size);
     IrRef index = 0;
     if (counter->reading.size == 4 && facts_fit(loop->facts, &moved, AS_INT))
         index = ir_convert(f, IR_SEXT, size, form_build(f, &moved, 4));
@@ -444,7 +481,7 @@ static IrRef from_counter(const Loop *loop, const Counter *counter, const Steppe
 static void replace_steppers(Loop *loop, const Counter *counter) {
     IrFunc *f = loop->facts->f;
     for (Stepper *s = loop->steppers; s < loop->steppers + loop->stepper_count; s++) {
-        bool is_wide = ir_size(f, s->phi) == 8;
+        bool is_wide = is_walker(loop->facts, s->phi);
         IrRef value = 0;
         if (s == counter->stepper)
             value = ir_convert(f, IR_SEXT, ir_size(f, s->phi), counter->phi);
@@ -466,7 +503,8 @@ static bool is_as_written(const Loop *loop, const Counter *counter) {
 // a constant or a sum, or ends at a value that it could not step past.
 static bool is_made_up(const Loop *loop, const Stepper *s) {
     Facts *facts = loop->facts;
-    if (!loop->is_exact || facts->f->keeps_blocks || loop->stepper_count > 1 || llabs(s->step) != 1)
+    if (!loop->is_exact || facts->f->keeps_blocks || loop->stepper_count > 1 ||
+        llabs(s->step) != 1 || facts_note(facts, s->phi)->is_address)
         return false;
     Counter own = {
         .start = form_exact(facts, s->start, false), .step = (int)s->step, .reading = AS_INT};
@@ -490,7 +528,8 @@ static bool choose_counter(Loop *loop, Counter *counter) {
     }
     if (choose_old_counter(loop, by_equality, counter))
         return true;
-    if (!by_equality || walker->uses > MOST_INDEXINGS + 1)
+    const Note *note = facts_note(loop->facts, walker->phi);
+    if (!by_equality || walker->uses > MOST_INDEXINGS + 1 || (note->is_address && note->is_left))
         return false;
     if (walker->uses <= 1 && loop->stepper_count == 1 && choose_old_counter(loop, 0, counter))
         return true;

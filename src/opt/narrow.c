@@ -6,20 +6,14 @@
 // Each round splits the phis one step further from the lanes' users.
 enum { MOST_ROUNDS = 6 };
 
-// Left unfolded, a node still names its operand when that is replaced in turn.
-static IrRef unfolded(IrFunc *f, IrOp op, unsigned size, unsigned aux, IrRef a) {
-    return ir_add(f, (IrNode){.op = op, .size = size, .aux = aux, .a = a}, NULL, 0);
-}
-
 static IrRef widened(IrFunc *f, unsigned size, IrRef a) {
-    return unfolded(f, IR_ZEXT, size, 0, a);
+    return opt_unfolded(f, IR_ZEXT, size, 0, a);
 }
 
-// A phi of `size` bytes from `offset` of each input of `phi`.
-static IrRef slice_phi(IrFunc *f, IrRef phi, unsigned offset, unsigned size) {
+IrRef opt_slice_phi(IrFunc *f, IrRef phi, unsigned offset, unsigned size) {
     IrRef slice = ir_phi(f, f->nodes[phi].imm, size);
     for (uint32_t i = 0; i < f->nodes[phi].c; i++) {
-        IrRef input = unfolded(f, IR_EXTRACT, size, offset, ir_list(f, phi)[i]);
+        IrRef input = opt_unfolded(f, IR_EXTRACT, size, offset, ir_list(f, phi)[i]);
         ir_list(f, slice)[i] = input;
     }
     return slice;
@@ -46,7 +40,7 @@ static IrRef for_demand(IrFunc *f, IrRef ref, uint64_t bits) {
         return 0;
     unsigned first = 0, end = ir_ops[node.op].operands;
     switch (node.op) {
-    case IR_PHI: return widened(f, node.size, slice_phi(f, ref, 0, size));
+    case IR_PHI: return widened(f, node.size, opt_slice_phi(f, ref, 0, size));
     case IR_SELECT: first = 1; break;
     case IR_SHL:
     case IR_INSERT:
@@ -68,7 +62,7 @@ static IrRef for_demand(IrFunc *f, IrRef ref, uint64_t bits) {
     unsigned wide = node.size;
     node.size = size;
     for (unsigned i = first; i < end; i++)
-        node.in[i] = unfolded(f, IR_EXTRACT, size, 0, node.in[i]);
+        node.in[i] = opt_unfolded(f, IR_EXTRACT, size, 0, node.in[i]);
     return widened(f, wide, ir_add(f, node, NULL, 0));
 }
 
@@ -138,123 +132,8 @@ static bool narrow_by_inputs(IrFunc *f, const uint32_t *uses, uint32_t count) {
             continue;
         f->site = f->sites[*phi];
         IrOp op = found & size ? IR_ZEXT : IR_SEXT;
-        ir_replace(f, *phi, unfolded(f, op, wide, 0, slice_phi(f, *phi, 0, size)));
+        ir_replace(f, *phi, opt_unfolded(f, op, wide, 0, opt_slice_phi(f, *phi, 0, size)));
         changed = true;
-    }
-    return changed;
-}
-
-typedef struct {
-    bool whole; // some user takes it as one number
-    bool low_taken;
-    bool high_taken; // some piece that is taken is not the lowest
-    uint8_t lane;    // the narrowest aligned piece that is taken; of a store, the lanes it stores
-} Pieces;
-
-// The width of the lanes that fill `ref` from end to end, or 0.
-static unsigned built_lane(const IrFunc *f, IrRef ref) {
-    const IrNode *node = &f->nodes[ref];
-    if (node->op != IR_INSERT || node->size == 10)
-        return 0;
-    unsigned lane = ir_size(f, node->b), filled = 0;
-    for (; node->op == IR_INSERT && ir_size(f, node->b) == lane; node = &f->nodes[node->a])
-        filled |= ((1U << lane) - 1) << node->aux;
-    if (node->op == IR_ZEXT && ir_size(f, node->a) == lane)
-        filled |= (1U << lane) - 1;
-    return filled == (1U << ir_size(f, ref)) - 1 ? lane : 0;
-}
-
-static Pieces *find_pieces(const IrFunc *f, const uint32_t *uses, uint32_t count) {
-    Pieces *pieces = ARENA_NEW(f->arena, Pieces, count);
-    for (IrRef ref = 1; ref < count; ref++) {
-        const IrNode *node = &f->nodes[ref];
-        if (!uses[ref] || node->op == IR_PHI)
-            continue;
-        if (node->op == IR_STORE) {
-            pieces[ref].lane = built_lane(f, node->b);
-            pieces[node->a].whole = true;
-        } else if (node->op == IR_EXTRACT && node->aux % node->size == 0) {
-            Pieces *of = &pieces[node->a];
-            of->lane = of->lane ? MIN(of->lane, node->size) : node->size;
-            of->high_taken |= node->aux != 0;
-            of->low_taken |= node->aux == 0;
-        } else {
-            for (uint32_t i = 0, operands = ir_operand_count(node); i < operands; i++)
-                pieces[ir_operand(f, node, i)].whole = true;
-        }
-    }
-    return pieces;
-}
-
-static bool has_built_input(const IrFunc *f, IrRef phi) {
-    for (uint32_t i = 0; i < f->nodes[phi].c; i++) {
-        // A step may move the upper lane alone.
-        IrPlace step = ir_place(f, ir_list(f, phi)[i]);
-        if (ir_op(f, ir_list(f, phi)[i]) == IR_INSERT ||
-            (step.base == phi && step.offset && !(uint32_t)step.offset))
-            return true;
-    }
-    return false;
-}
-
-// Rebuilds a phi, a load or a bitwise operation from one of its kind for each lane.
-static void split_value(IrFunc *f, IrRef ref, unsigned lane) {
-    IrNode node = ir_node(f, ref);
-    IrRef whole = 0;
-    for (unsigned offset = 0; offset < node.size; offset += lane) {
-        IrRef piece;
-        if (node.op == IR_PHI)
-            piece = slice_phi(f, ref, offset, lane);
-        else if (node.op == IR_LOAD)
-            piece = ir_load(f, lane, ir_binary_const(f, IR_ADD, node.a, offset));
-        else
-            piece = ir_binary(f, node.op, unfolded(f, IR_EXTRACT, lane, offset, node.a),
-                              node.b ? unfolded(f, IR_EXTRACT, lane, offset, node.b) : 0);
-        whole = whole ? ir_insert(f, whole, piece, offset) : ir_resize(f, piece, node.size);
-    }
-    ir_replace(f, ref, whole);
-}
-
-static bool split_pinned(IrFunc *f, IrRef ref, Pieces pieces) {
-    IrNode node = ir_node(f, ref);
-    f->site = f->sites[ref];
-    if (node.op == IR_LOAD && node.size == 8 && pieces.high_taken && !pieces.whole &&
-        (pieces.low_taken || !f->keeps_blocks || pieces.lane < 4)) {
-        split_value(f, ref, pieces.lane);
-        return true;
-    }
-    if (node.op != IR_STORE || !pieces.lane)
-        return false;
-    for (unsigned offset = 0; offset < ir_size(f, node.b); offset += pieces.lane)
-        ir_store(f, ir_binary_const(f, IR_ADD, node.a, offset),
-                 ir_extract(f, node.b, offset, pieces.lane));
-    return true;
-}
-
-static bool split_lanes(IrFunc *f, const uint32_t *uses, uint32_t count) {
-    Pieces *pieces = find_pieces(f, uses, count);
-    bool changed = false;
-    for (IrRef ref = 1; ref < count; ref++) {
-        IrOp op = ir_op(f, ref);
-        bool is_bitwise = (op >= IR_AND && op <= IR_XOR) || op == IR_NOT;
-        if (uses[ref] && ir_size(f, ref) <= 8 && pieces[ref].high_taken &&
-            (op == IR_PHI ? !pieces[ref].whole || (pieces[ref].lane == 4 && has_built_input(f, ref))
-                          : is_bitwise && ir_size(f, ref) == 8 && pieces[ref].low_taken &&
-                                !pieces[ref].whole && !f->keeps_blocks)) {
-            f->site = f->sites[ref];
-            split_value(f, ref, pieces[ref].lane);
-            changed = true;
-        }
-    }
-    for (f->block = 0; f->block < f->blocks.count; f->block++) {
-        IrRefs old = f->blocks.at[f->block].pinned;
-        f->blocks.at[f->block].pinned = (IrRefs){0};
-        VEC_EACH (ref, old) {
-            if (split_pinned(f, *ref, pieces[*ref]))
-                changed = true;
-            else
-                VEC_PUSH(f->arena, f->blocks.at[f->block].pinned, *ref);
-        }
     }
     return changed;
 }
@@ -263,7 +142,8 @@ IrFunc *opt_narrow(IrFunc *f) {
     bool (*const passes[])(IrFunc *, const uint32_t *, uint32_t) = {
         narrow_by_demand,
         narrow_by_inputs,
-        split_lanes,
+        opt_split_lanes,
+        opt_join_halves,
     };
     unsigned total = G_N_ELEMENTS(passes), quiet = 0;
     uint32_t *uses = ir_count_uses(f);

@@ -16,6 +16,17 @@ IrFunc *opt_copy(IrFunc *f);
 // Gives each value the width that its users need, and splits vectors into their lanes.
 IrFunc *opt_narrow(IrFunc *f);
 
+// The parts of opt_narrow that deal with vectors. Each returns whether it changed a tidy function.
+bool opt_split_lanes(IrFunc *f, const uint32_t *uses, uint32_t count);
+bool opt_join_halves(IrFunc *f, const uint32_t *uses, uint32_t count);
+// A phi of `size` bytes from `offset` of each input of `phi`.
+IrRef opt_slice_phi(IrFunc *f, IrRef phi, unsigned offset, unsigned size);
+
+// Left unfolded, a node still names its operand when that is replaced in turn.
+static inline IrRef opt_unfolded(IrFunc *f, IrOp op, unsigned size, unsigned aux, IrRef a) {
+    return ir_add(f, (IrNode){.op = op, .size = size, .aux = aux, .a = a}, NULL, 0);
+}
+
 // Judges a function whose stack slots are still in memory.
 bool opt_is_unoptimised(const IrFunc *f);
 

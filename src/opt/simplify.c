@@ -35,6 +35,11 @@ static IrRef copy_node(Copy *copy, IrRef ref) {
     IrRef made = ir_add(to, node, NULL, length);
     for (uint32_t i = 0; i < length; i++)
         ir_list(to, made)[i] = copy->nodes[ir_list(copy->from, ref)[i]];
+    // Folding makes no lists, so this one stays where it is.
+    const IrIntrinsic *intrinsic = node.op == IR_INTRINSIC ? ir_intrinsic_of(&node) : NULL;
+    IrRef plain = intrinsic && intrinsic->fold ? intrinsic->fold(to, ir_list(to, made)) : 0;
+    if (plain)
+        return copy->nodes[ref] = plain;
     if (properties & IR_PINNED)
         VEC_PUSH(to->arena, to->blocks.at[to->block].pinned, made);
     return copy->nodes[ref] = made;

@@ -306,6 +306,10 @@ static bool fills_register(const Solver *solver, const Body *body, const Returne
     Origin upper = values[solver->analysis->upper_half].origin;
     if (!upper.defined)
         return false;
+    const Returned *low = &values[solver->analysis->first_float];
+    if (low->fresh && !is_second(low[1]) &&
+        solver_computes_vector(solver, body - solver->analysis->bodies))
+        return true;
     bool takes_vector = uses_parameter(body, solver_upper_argument(solver, 0));
     if (solver->analysis->program->arch->model.has_quad)
         return upper.is_whole || (takes_vector && upper.is_wide);

@@ -60,3 +60,38 @@ bool solver_lacks_upper_argument(Solver *solver, uint32_t function, unsigned ind
            index >= solver_upper_argument(solver, 0) &&
            lacks(solver, function, index - solver_upper_argument(solver, 0), 0);
 }
+
+static IrRef top_lane(const IrFunc *f, IrRef half) {
+    return ir_op(f, half) == IR_INSERT && f->nodes[half].aux ? f->nodes[half].b : half;
+}
+
+// Scalar code moves, masks and reloads whole registers too, but does no arithmetic on them.
+static bool are_twins(const IrFunc *f, IrRef low, IrRef high) {
+    IrRef a = top_lane(f, low), b = top_lane(f, high);
+    const IrNode *lane = &f->nodes[a];
+    bool has_lanes = a != low && b != high;
+    if (f->sites[low] != f->sites[high] || (a == low) != (b == high))
+        return false;
+    if (has_lanes && low == high && (lane->op != IR_EXTRACT || !lane->aux))
+        return true;
+    if (a == b || lane->op != ir_op(f, b) || f->sites[a] != f->sites[b])
+        return false;
+    if (lane->op == IR_LOAD)
+        return ir_op(f, lane->a) != IR_FRAME;
+    return has_lanes ? lane->op >= IR_ADD && lane->op != IR_EXTRACT
+                     : lane->op == IR_ADD || lane->op == IR_SUB ||
+                           (lane->op == IR_XOR && ir_op(f, lane->b) != IR_CONST) ||
+                           (lane->op >= IR_FADD && lane->op <= IR_FMA);
+}
+
+bool solver_computes_vector(const Solver *solver, uint32_t function) {
+    const Body *body = body_of(solver, function);
+    const Analysis *analysis = solver->analysis;
+    VEC_EACH (site, body->sites) {
+        const IrRef *values = site->node && !site->is_call ? ir_list(body->f, site->node) : NULL;
+        if (values &&
+            are_twins(body->f, values[analysis->first_float], values[analysis->upper_half]))
+            return true;
+    }
+    return false;
+}

@@ -96,6 +96,8 @@ void solver_finish_sites(const Solver *solver, Body *body);
 // halves.c: whether the register is the upper half of a vector one, and evidently holds nothing.
 bool solver_lacks_upper_result(Solver *solver, uint32_t function, unsigned index);
 bool solver_lacks_upper_argument(Solver *solver, uint32_t function, unsigned index);
+// Whether some return has both halves of its float register from one packed instruction.
+bool solver_computes_vector(const Solver *solver, uint32_t function);
 
 // unseen.c
 void solver_survey_unseen(Solver *solver, const Indices *functions);

@@ -103,13 +103,23 @@ static const Type *add_spelling(TypeTable *table, const Type *base, const char *
     return &add_node(table, type)->type;
 }
 
-static const Type *add_vector(TypeTable *table) {
-    Type type = {.kind = TYPE_FLOAT,
-                 .twin = TWIN_VECTOR,
-                 .size = 16,
-                 .align = 1,
-                 .alias = "long long __attribute__((vector_size(16), aligned(1)))"};
-    return type_alias(table, "vector128", &add_node(table, type)->type);
+static const Type *named_vector(TypeTable *table, const char *name, const Type *element,
+                                unsigned size) {
+    g_autoptr(GString) spelling = g_string_new(NULL);
+    type_print(spelling, element, NULL);
+    g_string_append_printf(spelling, " __attribute__((vector_size(%u), aligned(1)))", size);
+    Type type = {.kind = TYPE_FLOAT, .twin = TWIN_VECTOR, .size = size, .align = 1};
+    type.target = element;
+    type.alias = spelling->str;
+    return type_alias(table, name, intern(table, type));
+}
+
+const Type *type_vector(TypeTable *table, const Type *element, unsigned size) {
+    char name[sizeof "float64x16"];
+    const char *kind = element->kind == TYPE_FLOAT ? "float" : element->is_signed ? "int" : "uint";
+    g_snprintf(name, sizeof name, "%s%ux%u", kind, (unsigned)element->size * 8,
+               size / (unsigned)element->size);
+    return named_vector(table, name, element, size);
 }
 
 static void add_integers(TypeTable *table) {
@@ -176,8 +186,9 @@ TypeTable *type_table_new(TypeModel model) {
     table->floats[0] = add_scalar(table, TYPE_FLOAT, 4, true);
     table->floats[1] = add_scalar(table, TYPE_FLOAT, 8, true);
     table->floats[2] = add_scalar(table, TYPE_FLOAT, model.long_double_size, true);
-    table->vector = model.has_quad ? table->floats[2] : add_vector(table);
     add_integers(table);
+    table->vector = model.has_quad ? table->floats[2]
+                                   : named_vector(table, "vector128", table->long_longs[1], 16);
     const Type *size = type_int(table, model.pointer_size, false);
     const Type *difference = type_int(table, model.pointer_size, true);
     const Type *wide_char =

@@ -23,7 +23,7 @@ typedef enum {
     TWIN_LONG_LONG,   // as wide as long
     TWIN_SIGNED_CHAR, // or unsigned char: the one that has the sign of plain char
     TWIN_VA_LIST,     // a va_list as it is passed; it is spelled `void *` except in an import
-    TWIN_VECTOR,      // 16 bytes that are passed in one register, and only ever moved
+    TWIN_VECTOR,      // a GNU vector of `target`, which is passed as a float is
 } TypeTwin;
 
 // How a function is called, where the target has a choice. Only 32-bit x86 has.
@@ -88,6 +88,8 @@ const Type *type_va_list(const TypeTable *table);
 const Type *type_float(TypeTable *table, unsigned size);
 // The same for the size of a value in a register, where 16 is a whole vector register.
 const Type *type_in_register(TypeTable *table, unsigned size);
+// A vector of 8 or 16 bytes, under a name such as int32x4. It may lie at any address.
+const Type *type_vector(TypeTable *table, const Type *element, unsigned size);
 const Type *type_pointer(TypeTable *table, const Type *target);
 // A count of 0 prints as `[]`.
 const Type *type_array(TypeTable *table, const Type *element, uint64_t count);
@@ -113,6 +115,10 @@ void type_define(TypeTable *table, const Type *type, const TypeField *fields, un
 
 static inline bool type_is_integer(const Type *type) {
     return type->kind == TYPE_INT || type->kind == TYPE_BOOL;
+}
+
+static inline bool type_is_vector(const Type *type) {
+    return type->twin == TWIN_VECTOR;
 }
 
 static inline bool type_is_aggregate(const Type *type) {

@@ -9,7 +9,10 @@ static const IrIntrinsic on_floats = {.properties = IR_FLOAT_OUT, .floats = 3};
 
 // With no definition, these are the C library's.
 #define LIBRARY(function)                                                                          \
-    { {function "f", NULL, IR_FLOAT_OUT, 0, 3}, {function, NULL, IR_FLOAT_OUT, 0, 3}, }
+    {                                                                                              \
+        {function "f", NULL, IR_FLOAT_OUT, .floats = 3},                                           \
+            {function, NULL, IR_FLOAT_OUT, .floats = 3},                                           \
+    }
 static const IrIntrinsic maximum[] = LIBRARY("fmax"), minimum[] = LIBRARY("fmin"),
                          nearest[] = LIBRARY("round"), signed_as[] = LIBRARY("copysign");
 

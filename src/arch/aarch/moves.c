@@ -141,6 +141,17 @@ static void reverse(Aarch *c) {
     aarch_set_lanes(c, aarch_first_half(c, 'v'), lanes, count);
 }
 
+static IrRef fold_looked_up(IrFunc *f, const IrRef *operands) {
+    IrNode indices = ir_node(f, operands[1]);
+    IrRef bytes = indices.op == IR_CONST ? operands[0] : 0;
+    for (unsigned i = 0; bytes && i < 8; i++) {
+        uint64_t index = (indices.imm >> i * 8 & 0xff) - f->nodes[operands[3]].imm;
+        if (index < 8)
+            bytes = ir_insert(f, bytes, ir_extract(f, operands[2], index, 1), i);
+    }
+    return bytes;
+}
+
 // One half of a result, from a table of `halves`.
 static IrRef look_up_half(Aarch *c, IrRef result, IrRef indices, unsigned halves) {
     static const IrIntrinsic look_up = {
@@ -151,19 +162,11 @@ static IrRef look_up_half(Aarch *c, IrRef result, IrRef indices, unsigned halves
                "        if (index < 8)\n"
                "            bytes ^= ((bytes >> i ^ table >> index * 8) & 255) << i;\n"
                "    }\n"
-               "    return bytes;\n")};
-    IrFunc *f = c->f;
-    IrNode known = ir_node(f, indices);
-    if (known.op != IR_CONST) {
-        for (unsigned i = 0; i < halves; i++)
-            result = INTRINSIC(f, &look_up, 8, result, indices, lane_of(c, 'n', 8, i),
-                               ir_const(f, 4, i * 8));
-        return result;
-    }
-    for (unsigned i = 0; i < 8; i++) {
-        unsigned index = known.imm >> i * 8 & 0xff;
-        result = index < halves * 8 ? ir_insert(f, result, lane_of(c, 'n', 1, index), i) : result;
-    }
+               "    return bytes;\n"),
+        .fold = fold_looked_up};
+    for (unsigned i = 0; i < halves; i++)
+        result = INTRINSIC(c->f, &look_up, 8, result, indices, lane_of(c, 'n', 8, i),
+                           ir_const(c->f, 4, i * 8));
     return result;
 }
 

@@ -66,33 +66,31 @@ static void shuffle_half(X86 *x, unsigned half) {
     x86_set_lane(x, half, shuffled);
 }
 
-static void shuffle_bytes_by_variable(X86 *x) {
-    static const IrIntrinsic pshufb = {DEFINE(
-        U64, "x86_pshufb", U64 " low, " U64 " high, " U64 " order",
-        VECTOR("a", "low", "high")
-            VECTOR("b", "order", "0") "    __asm__(\"pshufb %1, %0\" : \"+x\"(a) : \"x\"(b));\n"
-                                      "    return a[0];\n")};
+// The operands are the two halves of the table, and 8 indices.
+static IrRef fold_shuffled_bytes(IrFunc *f, const IrRef *operands) {
+    IrNode order = ir_node(f, operands[2]);
+    IrRef bytes = order.op == IR_CONST ? ir_const(f, 8, 0) : 0;
+    for (unsigned i = 0; bytes && i < 8; i++) {
+        unsigned index = order.imm >> i * 8 & 0xff;
+        if (!(index & 0x80))
+            bytes = ir_insert(f, bytes, ir_extract(f, operands[index / 8 % 2], index % 8, 1), i);
+    }
+    return bytes;
+}
+
+static void shuffle_bytes(X86 *x) {
+    static const IrIntrinsic pshufb = {
+        DEFINE(U64, "x86_pshufb", U64 " low, " U64 " high, " U64 " order",
+               VECTOR("a", "low", "high") VECTOR(
+                   "b", "order", "0") "    __asm__(\"pshufb %1, %0\" : \"+x\"(a) : \"x\"(b));\n"
+                                      "    return a[0];\n"),
+        .fold = fold_shuffled_bytes};
     // With MMX's 8 bytes twice over, the fourth bit of an index makes no difference.
     unsigned count = x86_width(x) / 8;
     IrRef low = x86_lane(x, 0, 8, 0), high = x86_lane(x, 0, 8, count - 1), halves[2] = {0};
     for (unsigned i = 0; i < count; i++)
         halves[i] = CALL_INTRINSIC(x->f, &pshufb, 8, low, high, x86_lane(x, 1, 8, i));
     x86_set_lanes(x, halves, count);
-}
-
-static void shuffle_bytes(X86 *x) {
-    IrRef lanes[X86_MAX_LANES] = {0};
-    unsigned count = x86_width(x);
-    for (unsigned i = 0; i < count; i++) {
-        IrNode order = ir_node(x->f, x86_lane(x, 1, 8, i / 8));
-        if (order.op != IR_CONST) {
-            shuffle_bytes_by_variable(x);
-            return;
-        }
-        unsigned index = order.imm >> i % 8 * 8 & 0xff;
-        lanes[i] = index & 0x80 ? ir_const(x->f, 1, 0) : x86_lane(x, 0, 1, index % count);
-    }
-    x86_set_lanes(x, lanes, count);
 }
 
 static void unpack(X86 *x, unsigned size, unsigned half) {

@@ -231,8 +231,33 @@ static uint32_t find_join(const Guess *g, const Indices *longer) {
     return works && g->f->blocks.at[g->path.at[join]].phis.count ? join : 0;
 }
 
-static bool reroll_region(Guess *g) {
+// Looks for a count with which the widened loop leaves one element. Once the counts have long shown
+// no new block, larger ones only repeat them.
+static bool try_joins(Guess *g) {
     enum { MOST_JOINS = 5 };
+    const Region *region = g->region;
+    Run *run = &g->runs[0];
+    bool *seen = ARENA_NEW(g->f->arena, bool, region->block_count);
+    int64_t latest = g->least;
+    unsigned joins = 0;
+    for (g->later = g->least + 1; g->later < LARGEST_WIDEST && joins < MOST_JOINS; g->later++) {
+        int64_t reach = seen[region->main] ? latest : MAX(latest, region->horizon);
+        if (g->later > latest + reach + 2 * LARGEST_STRIDE ||
+            !run_blocks(run, (Trial){.count = g->later}, region->entry))
+            return false;
+        VEC_EACH (index, run->path) {
+            latest = seen[*index] ? latest : g->later;
+            seen[*index] = true;
+        }
+        g->join = find_join(g, &run->path);
+        joins += g->join != 0;
+        if (g->join && try_loops(g))
+            return true;
+    }
+    return false;
+}
+
+static bool reroll_region(Guess *g) {
     const Region *region = g->region;
     Run *run = &g->runs[0];
     for (g->least = 0; !run_enters(run, g->least); g->least++)
@@ -251,16 +276,7 @@ static bool reroll_region(Guess *g) {
     for (g->join = 1; g->join < g->path.count; g->join++)
         if (is_loop(g->f, g->path.at[g->join]) && try_loops(g))
             return true;
-    unsigned joins = 0;
-    for (g->later = g->least + 1; g->later < LARGEST_WIDEST && joins < MOST_JOINS; g->later++) {
-        if (!run_blocks(run, (Trial){.count = g->later}, region->entry))
-            return false;
-        g->join = find_join(g, &run->path);
-        joins += g->join != 0;
-        if (g->join && try_loops(g))
-            return true;
-    }
-    return false;
+    return try_joins(g);
 }
 
 // What the branch compares with a constant, under the arithmetic that is done on it; or 0.

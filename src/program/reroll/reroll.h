@@ -38,8 +38,15 @@ typedef struct {
 typedef struct {
     uint64_t address;
     Symbol value;
+    uint32_t earlier; // 1 + the one before it in its bucket, or 0
 } Access;
-typedef VEC(Access) Accesses;
+
+// In order, and in buckets by the word where each starts.
+typedef struct {
+    Access *at;
+    uint32_t count, capacity;
+    uint32_t *buckets; // 1 + the last of each, or 0
+} Accesses;
 
 // The number that `count` has, and how one base lies from another.
 typedef struct {

@@ -2,6 +2,7 @@
 #include "program/reroll/reroll.h"
 
 enum { LONGEST_PATH = 2 * LARGEST_COUNT, MOST_ACCESSES = 8 * LARGEST_COUNT, ZONE_BITS = 20 };
+enum { WORD = 8, WIDEST_ACCESS = 16, BUCKETS = 512 };
 
 // No sum, difference or multiple of these is another of them.
 static const uint64_t zones[MOST_BASES] = {37, 41, 43, 47, 53, 59};
@@ -60,6 +61,24 @@ Symbol run_value(Run *run, IrRef ref) {
     return memo->value;
 }
 
+static uint32_t *bucket_of(const Accesses *accesses, uint64_t word) {
+    return &accesses->buckets[word % BUCKETS];
+}
+
+static void clear(Arena *arena, Accesses *accesses) {
+    if (!accesses->buckets)
+        accesses->buckets = ARENA_NEW(arena, uint32_t, BUCKETS);
+    VEC_EACH (access, *accesses)
+        *bucket_of(accesses, access->address / WORD) = 0;
+    accesses->count = 0;
+}
+
+static void add_access(Arena *arena, Accesses *accesses, uint64_t address, Symbol value) {
+    uint32_t *bucket = bucket_of(accesses, address / WORD);
+    VEC_PUSH(arena, *accesses, (Access){address, value, *bucket});
+    *bucket = accesses->count;
+}
+
 void run_start(Run *run, Trial trial) {
     const IrFunc *f = run->region->f;
     while (run->memos.count < f->count)
@@ -67,7 +86,9 @@ void run_start(Run *run, Trial trial) {
     arena_reset(run->scratch);
     run->trial = trial;
     run->start = ++run->now;
-    run->path.count = run->loads.count = run->stores.count = 0;
+    run->path.count = 0;
+    clear(f->arena, &run->loads);
+    clear(f->arena, &run->stores);
     run->is_endless = false;
 }
 
@@ -97,15 +118,18 @@ bool run_enters(Run *run, int64_t count) {
 }
 
 // The last access that touches any of these bytes, or NULL.
-static const Access *last_touching(const Run *run, const Accesses *accesses, uint64_t address,
-                                   unsigned size) {
-    *run->region->budget -= accesses->count / 32;
-    if (!accesses->count)
-        return NULL;
-    for (const Access *access = accesses->at + accesses->count; access-- != accesses->at;)
-        if (access->address < address + size && address < access->address + access->value.size)
-            return access;
-    return NULL;
+static const Access *last_touching(const Accesses *accesses, uint64_t address, unsigned size) {
+    uint32_t last = 0;
+    uint64_t first = address - (WIDEST_ACCESS - 1);
+    for (unsigned i = 0; i <= (first % WORD + WIDEST_ACCESS + size - 2) / WORD; i++) {
+        for (uint32_t at = *bucket_of(accesses, first / WORD + i); at > last;) {
+            const Access *access = &accesses->at[at - 1];
+            if (access->address < address + size && address < access->address + access->value.size)
+                last = at;
+            at = access->earlier;
+        }
+    }
+    return last ? &accesses->at[last - 1] : NULL;
 }
 
 static bool covers(const Access *access, uint64_t address, unsigned size) {
@@ -114,7 +138,7 @@ static bool covers(const Access *access, uint64_t address, unsigned size) {
 }
 
 static Symbol content(const Run *run, uint64_t address, unsigned size) {
-    const Access *store = last_touching(run, &run->stores, address, size);
+    const Access *store = last_touching(&run->stores, address, size);
     if (!store)
         return symbol_in_memory(size, address);
     if (covers(store, address, size))
@@ -145,10 +169,10 @@ static bool run_pinned(Run *run, IrRef ref) {
         return !run->region->stores;
     }
     if (node->op == IR_STORE) {
-        VEC_PUSH(f->arena, run->stores, (Access){address.bits, run_value(run, node->b)});
+        add_access(f->arena, &run->stores, address.bits, run_value(run, node->b));
     } else {
         run->memos.at[ref] = (Memo){content(run, address.bits, node->size), run->now};
-        VEC_PUSH(f->arena, run->loads, (Access){address.bits, run->memos.at[ref].value});
+        add_access(f->arena, &run->loads, address.bits, run->memos.at[ref].value);
     }
     return true;
 }
@@ -199,8 +223,7 @@ static bool same_content(const Run *a, const Run *b, uint64_t address, unsigned 
 }
 
 static bool is_touched(const Run *run, uint64_t address) {
-    return last_touching(run, &run->loads, address, 1) ||
-           last_touching(run, &run->stores, address, 1);
+    return last_touching(&run->loads, address, 1) || last_touching(&run->stores, address, 1);
 }
 
 bool run_same_memory(Run *original, Run *plain) {
@@ -208,7 +231,7 @@ bool run_same_memory(Run *original, Run *plain) {
         if (!same_content(original, plain, store->address, store->value.size))
             return false;
     VEC_EACH (store, plain->stores)
-        if (!last_touching(original, &original->stores, store->address, 1) ||
+        if (!last_touching(&original->stores, store->address, 1) ||
             !same_content(original, plain, store->address, store->value.size))
             return false;
     VEC_EACH (load, plain->loads)
