@@ -36,6 +36,15 @@ static void note_lane(Class *vector, Class *lane, unsigned offset, bool is_packe
     class_share_lanes(vector, &more);
 }
 
+// The lowest lane of a half is extended only to make room for the others, which shows no sign.
+static void withdraw_vote(const IrFunc *f, const Evidence *evidence, IrRef half) {
+    IrRef base = half;
+    while (ir_op(f, base) == IR_INSERT)
+        base = f->nodes[base].a;
+    if (base != half && ir_op(f, base) == IR_ZEXT && evidence->nodes[f->nodes[base].a])
+        root_of(evidence, f->nodes[base].a)->sign++;
+}
+
 static void mark_scalar(const Evidence *evidence, IrRef ref) {
     if (evidence->nodes[ref])
         root_of(evidence, ref)->flags |= CLASS_SCALAR;
@@ -59,6 +68,10 @@ void infer_vectors(const IrFunc *f, const uint32_t *uses, const Evidence *eviden
             continue;
         note_scalars(f, evidence, ref);
         if (node->op == IR_INSERT && node->aux && node->size % 8 == 0 && evidence->nodes[ref]) {
+            if (node->size == VECTOR && ir_op(f, node->a) == IR_ZEXT) {
+                withdraw_vote(f, evidence, f->nodes[node->a].a);
+                withdraw_vote(f, evidence, node->b);
+            }
             IrRef example;
             unsigned lane = infer_built_lane(f, ref, &example);
             note_lane(root_of(evidence, ref), root_of(evidence, example), lane, lane < 8);

@@ -120,6 +120,8 @@ const CExpr *lower_vector(Lowering *l, IrRef ref, const Type *type);
 const CExpr *value_vector(Lowering *l, Value value, const Type *type);
 // An INSERT that ends a row of small lanes, as a vector; or NULL.
 const CExpr *lower_many_lanes(Lowering *l, IrRef ref);
+// Where an INSERT's two halves lie, if this statement loads them side by side; or 0.
+IrRef lower_halves_address(Lowering *l, IrRef ref);
 // An EXTRACT from a vector, as its element; or NULL.
 const CExpr *lower_lane(Lowering *l, IrRef ref);
 // The stores of a vector's two halves as one assignment, or NULL.

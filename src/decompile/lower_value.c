@@ -153,7 +153,8 @@ const CExpr *lower_float(Lowering *l, IrRef ref) {
         return lower_select(l, ref, type).expr;
     if (lower_op(l, ref) == IR_LOAD)
         return lower_load(l, ref, type);
-    return value_float(l, lower_value(l, ref));
+    IrRef address = lower_op(l, ref) == IR_INSERT ? lower_halves_address(l, ref) : 0;
+    return address ? lower_whole(l, address, type) : value_float(l, lower_value(l, ref));
 }
 
 const CExpr *value_as(Lowering *l, Value value, const Type *type) {

@@ -18,8 +18,15 @@ typedef struct {
     unsigned count, size; // the latter of each
 } Lanes;
 
+// On AArch64 a long double is as good as one.
 static bool is_vector_variable(Lowering *l, IrRef ref) {
-    return lower_is_variable(l, ref) && type_is_vector(lower_variable(l, ref)->type);
+    const Type *type = lower_is_variable(l, ref) ? lower_variable(l, ref)->type : NULL;
+    return type &&
+           (type_is_vector(type) || (type->kind == TYPE_FLOAT && ir_size(l->f, ref) == VECTOR));
+}
+
+static const Type *any_vector(const Lowering *l, unsigned size) {
+    return type_vector(l->types, lower_int(l, size / 2, true), size);
 }
 
 static bool lane_constant(const IrFunc *f, Lane lane, unsigned size, uint64_t *bits) {
@@ -194,9 +201,10 @@ static const CExpr *lane_as(Lowering *l, Lane lane, const Type *type) {
     if (own < size)
         return value_as(l, value_of(lower_exact(l, lane.ref, false).expr, size, AS_EITHER),
                         element);
-    const CExpr *whole = lower_variable(l, lane.ref);
-    const Type *view = with_lanes(l, whole->type, size, element->kind == TYPE_FLOAT);
-    return subscript(l, c_cast(l->tree, view, whole), lane.offset / size);
+    Value whole = lower_value(l, lane.ref);
+    const Type *view = type_is_vector(whole.expr->type) ? whole.expr->type : any_vector(l, own);
+    view = with_lanes(l, view, size, element->kind == TYPE_FLOAT);
+    return subscript(l, value_vector(l, whole, view), lane.offset / size);
 }
 
 static bool holds_floats(Lowering *l, const Lanes *lanes, const Type *wanted) {
@@ -234,7 +242,7 @@ static const CExpr *lanewise(Lowering *l, const Lanes *lanes, const Lanes operan
 static const CExpr *vector_of(Lowering *l, const Lanes *lanes, const Type *type) {
     Lanes operands[2];
     if (is_one_variable(l, lanes))
-        return c_cast(l->tree, type, lower_variable(l, lanes->at[0].ref));
+        return value_vector(l, lower_value(l, lanes->at[0].ref), type);
     if (is_one_load(l, lanes))
         return lower_whole(l, l->f->nodes[lanes->at[0].ref].a, type);
     if (!is_repeated(lanes) && find_operands(l, lanes, operands) && is_short(l, lanes, DEEPEST))
@@ -282,13 +290,23 @@ const CExpr *lower_vector(Lowering *l, IrRef ref, const Type *type) {
     return expr ? expr : value_vector(l, lower_value(l, ref), type);
 }
 
+IrRef lower_halves_address(Lowering *l, IrRef ref) {
+    Lanes lanes;
+    bool is_loaded =
+        ir_size(l->f, ref) == VECTOR && find_lanes(l, ref, HALF, &lanes) && is_one_load(l, &lanes);
+    return is_loaded ? l->f->nodes[lanes.at[0].ref].a : 0;
+}
+
 const CExpr *lower_many_lanes(Lowering *l, IrRef ref) {
     const IrNode *node = &l->f->nodes[ref];
-    if (!l->convention->passes_vectors || node->size != HALF || !node->aux ||
-        ir_size(l->f, node->b) > 2 || lower_op(l, node->a) != IR_INSERT)
+    bool has_many = node->size == VECTOR ? lower_type(l, ref)->kind == TYPE_FLOAT
+                                         : node->size % 4 == 0 && ir_size(l->f, node->b) <= 2 &&
+                                               lower_op(l, node->a) == IR_INSERT;
+    if (!l->convention->passes_vectors || !node->aux || !has_many ||
+        ir_constant_value(l->f, ref, &(Uint128){0}))
         return NULL;
-    const CExpr *expr = built(l, ref, type_vector(l->types, lower_int(l, 4, true), HALF));
-    return expr && expr->kind == C_CAST ? expr->a : expr;
+    const CExpr *expr = built(l, ref, any_vector(l, node->size));
+    return expr && expr->kind == C_CAST && type_is_vector(expr->a->type) ? expr->a : expr;
 }
 
 const CExpr *lower_lane(Lowering *l, IrRef ref) {
@@ -299,10 +317,11 @@ const CExpr *lower_lane(Lowering *l, IrRef ref) {
     const Type *type = lower_type(l, node->a);
     if (!type_is_vector(type)) {
         // What an instruction with no C meaning gives is a number until its lanes are taken.
-        if (ir_op(l->f, node->a) != IR_INTRINSIC || node->size > 2 ||
-            !(class_root(l->evidence->nodes[node->a])->flags & CLASS_PACKED))
+        bool is_packed = ir_op(l->f, node->a) == IR_INTRINSIC && node->size <= 2 &&
+                         class_root(l->evidence->nodes[node->a])->flags & CLASS_PACKED;
+        if (!is_packed && (whole != VECTOR || type->kind != TYPE_FLOAT))
             return NULL;
-        type = type_vector(l->types, lower_int(l, node->size, node->size > 1), whole);
+        type = with_lanes(l, any_vector(l, whole), node->size, false);
     }
     const Type *element = type->target;
     bool is_float = lower_type(l, ref)->kind == TYPE_FLOAT;

@@ -107,7 +107,7 @@ static bool is_cheap(const Facts *facts, uint32_t prints) {
 // Whether it puts lanes together.
 static bool is_chain(const IrFunc *f, IrRef ref) {
     const IrNode *node = &f->nodes[ref];
-    return node->op == IR_INSERT ? node->aux && node->size >= f->pointer_size && node->size != 10
+    return node->op == IR_INSERT ? node->aux && node->size % 4 == 0
                                  : node->op == IR_ZEXT && is_chain(f, node->a);
 }
 

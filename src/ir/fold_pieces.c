@@ -181,7 +181,7 @@ static IrRef joined(IrFunc *f, IrRef low, IrRef high) {
         return ir_convert(f, IR_SEXT, size, low);
     // It has one instruction for each half of a product of shorts.
     if ((b.op == IR_UMULH || b.op == IR_SMULH) && a.size == 2 && b.size == 2 &&
-        ir_binary(f, IR_MUL, b.a, b.b) == low) {
+        (ir_binary(f, IR_MUL, b.a, b.b) == low || ir_binary(f, IR_MUL, b.b, b.a) == low)) {
         IrOp extension = b.op == IR_UMULH ? IR_ZEXT : IR_SEXT;
         IrRef first = ir_convert(f, extension, size, b.a);
         return ir_binary(f, IR_MUL, first, ir_convert(f, extension, size, b.b));
@@ -190,7 +190,8 @@ static IrRef joined(IrFunc *f, IrRef low, IrRef high) {
         return 0;
     if (a.op == IR_CONST && size <= 8)
         return ir_const(f, size, b.imm << a.size * 8 | a.imm);
-    if (a.op == IR_EXTRACT && a.a == b.a && a.aux + a.size == b.aux)
+    if (a.op == IR_EXTRACT && a.a == b.a && a.aux + a.size == b.aux &&
+        (a.aux % size == 0 || size == 10))
         return ir_extract(f, a.a, a.aux, size);
     return 0;
 }

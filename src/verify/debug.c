@@ -50,9 +50,16 @@ static const Type *read_base(DebugReader *r, Dwarf_Die *die) {
 static const Type *read_array(DebugReader *r, Dwarf_Die *die) {
     const Type *element = type_of(r, die);
     Dwarf_Word size = 0;
-    if (!element || !element->size || dwarf_hasattr(die, DW_AT_GNU_vector))
+    if (!element || !element->size)
         return NULL;
     dwarf_aggregate_size(die, &size);
+    // A vector is checked as the float that is passed in its place, if there is one.
+    const Arch *arch = r->b->program->arch;
+    if (dwarf_hasattr(die, DW_AT_GNU_vector))
+        return arch->convention->passes_vectors &&
+                       (size == 8 || (size == 16 && arch->model.has_quad))
+                   ? type_float(r->b->types, size)
+                   : NULL;
     return type_array(r->b->types, element, size / element->size);
 }
 

@@ -113,6 +113,7 @@ static void check(const char *compiler, const char *rebuilder, const char *runne
         "expected - && "
         "cat rebuilt.c",
         compiler, runner, rebuilder, runner);
+
     assert_null(strstr(shell_out, "<< 64"));
     assert_null(strstr(shell_out, ">> 64"));
 }

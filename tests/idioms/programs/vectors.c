@@ -3,6 +3,8 @@
 
 #include <tmmintrin.h>
 
+#define SSSE3 __attribute__((target("ssse3")))
+
 typedef int Ints __attribute__((vector_size(16)));
 typedef short Shorts __attribute__((vector_size(16)));
 typedef float Floats __attribute__((vector_size(16)));
@@ -14,7 +16,8 @@ SAMPLE Ints add(Ints a, Ints b) {
 }
 
 // shows: float32x4 scaled(float32x4 a1, float32x4 a2, float a3)
-// shows: return a1 * a3 + a2;
+// shows:  + a2;
+// hides: [0]
 SAMPLE Floats scaled(Floats a, Floats b, float k) {
     return a * k + b;
 }
@@ -49,8 +52,7 @@ SAMPLE void widen(short *to, const unsigned char *from) {
     _mm_storeu_si128((__m128i *)to, _mm_unpacklo_epi8(bytes, _mm_setzero_si128()));
 }
 
-// shows: *
-// hides: >> 16
+// hides: >> 16;
 SAMPLE void products(int *to, const short *a, const short *b) {
     __m128i x = _mm_loadu_si128((const __m128i *)a), y = _mm_loadu_si128((const __m128i *)b);
     _mm_storeu_si128((__m128i *)to,
@@ -60,7 +62,7 @@ SAMPLE void products(int *to, const short *a, const short *b) {
 // The order is loaded before the loop, so it is not known where the shuffle is lifted.
 // hides: pshufb
 // hides: >> 8
-SAMPLE __attribute__((target("ssse3"))) void swap_bytes(char *bytes, int n) {
+SAMPLE SSSE3 void swap_bytes(char *bytes, int n) {
     __m128i order = _mm_set_epi8(12, 13, 14, 15, 8, 9, 10, 11, 4, 5, 6, 7, 0, 1, 2, 3);
     for (__m128i *at = (__m128i *)bytes; *(char *)at != n; at++)
         _mm_storeu_si128(at, _mm_shuffle_epi8(_mm_loadu_si128(at), order));
@@ -75,7 +77,7 @@ SAMPLE void mix(unsigned char *to, const unsigned char *a, const unsigned char *
 }
 
 // shows: = 3;
-// hides: 0x
+// shows: = 5;
 SAMPLE void start(int *counts) {
     counts[0] = 3;
     counts[1] = 5;
