@@ -16,7 +16,7 @@ static const Runner *const runners[SUITE_COUNT] = {
     [SUITE_VERIFY] = &verify_runner,      [SUITE_STARTS] = &starts_runner,
     [SUITE_SPEED] = &speed_runner,        [SUITE_INSPECT] = &inspect_runner,
     [SUITE_REFINE] = &study_runner,       [SUITE_SCAN] = &scan_runner,
-    [SUITE_REACH] = &reach_runner,
+    [SUITE_PROJECT] = &project_runner,    [SUITE_REACH] = &reach_runner,
 };
 
 Job job_new(Bench *bench, const Unit *unit, Arena *arena) {

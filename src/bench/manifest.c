@@ -89,9 +89,9 @@ static void add_cells(Manifest *manifest, Unit unit) {
     Arena *arena = &manifest->arena;
     const json_t *matrix = json_object_get(manifest->root, "matrix");
     const char *id = unit.id;
-    bool speed = manifest->suite == SUITE_SPEED, built = !field_is(unit.spec, "type", "binary") &&
-                                                         !field_is(unit.spec, "type", "binaries") &&
-                                                         !field_is(unit.spec, "type", "sample");
+    bool speed = manifest->suite == SUITE_SPEED,
+         built = manifest->suite != SUITE_PROJECT && !field_is(unit.spec, "type", "binary") &&
+                 !field_is(unit.spec, "type", "binaries") && !field_is(unit.spec, "type", "sample");
     unit.target = target_named(manifest, "native");
     for (size_t next = 0;; next++) {
         size_t cell = next;

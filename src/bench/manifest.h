@@ -13,6 +13,7 @@ typedef enum {
     SUITE_INSPECT,
     SUITE_SCAN,
     SUITE_REFINE,
+    SUITE_PROJECT,
     SUITE_REACH,
     SUITE_COUNT
 } SuiteKind;

@@ -1,11 +1,13 @@
 // The fields of a manifest, as tables. docs/schemas/bench-manifest.schema.json describes the same.
 #include "bench/manifest.h"
 
-const char *const suite_names[SUITE_COUNT + 1] = {"decompile", "programs", "verify",
-                                                  "speed",     "starts",   "inspect",
-                                                  "scan",      "refine",   "reachability"};
+#include "bench/scan/suite.h"
 
-typedef enum { TEXT, NAME, COUNT, POSITIVE, FLAG, ANY, OBJECT, MAP } FieldType;
+const char *const suite_names[SUITE_COUNT + 1] = {"decompile", "programs",    "verify", "speed",
+                                                  "starts",    "inspect",     "scan",   "refine",
+                                                  "project",   "reachability"};
+
+typedef enum { TEXT, NAME, COUNT, POSITIVE, AMOUNT, FLAG, ANY, OBJECT, MAP } FieldType;
 enum { REQUIRED = 1, MANY = 2 };
 
 typedef struct Field {
@@ -21,6 +23,10 @@ static const Field budget_fields[] = {
     {.name = "cpu_seconds", POSITIVE},
     {.name = "memory_mb", POSITIVE},
     {.name = "oracle_seconds", POSITIVE},
+    {.name = "output_mb", POSITIVE},
+    {.name = "cutoffs", AMOUNT},
+    {.name = "times_build", POSITIVE},
+    {.name = "rescan_share", POSITIVE},
     {0},
 };
 
@@ -69,6 +75,19 @@ static const Field floor_fields[] = {
     {0},
 };
 
+static const Field accuracy_fields[] = {
+    {.name = "precision", AMOUNT},
+    {.name = "recall", AMOUNT},
+    {0},
+};
+
+static const Field edit_fields[] = {
+    {.name = "file", TEXT, REQUIRED},
+    {.name = "find", TEXT, REQUIRED},
+    {.name = "replace", TEXT, REQUIRED},
+    {0},
+};
+
 static const Field case_fields[] = {
     {.name = "id", NAME, REQUIRED},
     {.name = "type", TEXT, REQUIRED, .choices = case_types},
@@ -97,6 +116,10 @@ static const Field case_fields[] = {
     {.name = "class", TEXT, .choices = classes},
     {.name = "family", TEXT},
     {.name = "expect", TEXT},
+    {.name = "database", TEXT},
+    {.name = "slice", COUNT},
+    {.name = "edits", OBJECT, MANY, edit_fields},
+    {.name = "true", TEXT, MANY},
     {0},
 };
 
@@ -121,6 +144,8 @@ static const Field manifest_fields[] = {
     {.name = "calibration", TEXT},
     {.name = "unscored", TEXT, MANY},
     {.name = "floors", OBJECT, 0, floor_fields},
+    {.name = "accuracy", MAP, 0, &(const Field){.type = OBJECT, .inner = accuracy_fields}},
+    {.name = "experimental", NAME, MANY},
     {.name = "corpus", OBJECT, 0, corpus_fields},
     {.name = "cases", OBJECT, REQUIRED | MANY, case_fields},
     {0},
@@ -134,6 +159,7 @@ static const char *const suite_types[SUITE_COUNT][6] = {
     [SUITE_STARTS] = {"source", "folder", "project"},
     [SUITE_SCAN] = {"source", "folder", "binary"},
     [SUITE_REACH] = {"project"},
+    [SUITE_PROJECT] = {"project"},
     [SUITE_REFINE] = {"dataset"},
     [SUITE_SPEED] = {"binary", "binaries"},
     [SUITE_INSPECT] = {"source", "folder", "binary", "binaries", "sample"},
@@ -191,6 +217,9 @@ static bool check_value(json_t *value, const Field *field, const char *where, GE
     case POSITIVE:
         return json_number_value(value) > 0 ||
                error_set(error, "%s must be a number above 0", where);
+    case AMOUNT:
+        return (json_is_number(value) && json_number_value(value) >= 0) ||
+               error_set(error, "%s must be a number, 0 or more", where);
     case FLAG: return json_is_boolean(value) || error_set(error, "%s must be true or false", where);
     case ANY: return true;
     default: return check_object(value, field, where, error);
@@ -230,18 +259,38 @@ static bool check_case(const json_t *spec, SuiteKind suite, size_t index, GError
     if (field_is(spec, "type", "sample"))
         return get_text(spec, "sha256") || error_set(error, "cases[%zu].sha256 is missing", index);
     const char *const *needed =
-        LIST("path", field_is(spec, "type", "dataset") && suite != SUITE_REFINE ? "symbol"
-                     : field_is(spec, "type", "project")                        ? "files"
-                                                                                : NULL);
+        LIST("path", field_is(spec, "type", "dataset") && suite != SUITE_REFINE    ? "symbol"
+                     : field_is(spec, "type", "project") && suite != SUITE_PROJECT ? "files"
+                                                                                   : NULL);
     const char *const *of_generator = LIST("command", "seeds");
     for (needed = field_is(spec, "type", "generator") ? of_generator : needed; *needed; needed++)
         if (!json_object_get(spec, *needed))
             return error_set(error, "cases[%zu].%s is missing", index, *needed);
+    JSON_EACH (pattern, json_object_get(spec, "true")) {
+        g_autofree char *rule = scan_pattern_rule(json_string_value(pattern));
+        if (!scan_rule_group(rule))
+            return error_set(
+                error,
+                "cases[%zu].true[%zu] must start with rule= and a rule of `assay scan --list`",
+                index, pattern_index);
+    }
     JSON_FIELDS (name, function, json_object_get(spec, "functions")) {
         g_autofree char *where = g_strdup_printf("cases[%zu].functions.%s", index, name);
         if (!check_function(function, where, error))
             return false;
     }
+    return true;
+}
+
+// A misspelt rule would be held to nothing.
+static bool check_rules(json_t *root, GError **error) {
+    JSON_FIELDS (rule, least, json_object_get(root, "accuracy"))
+        if (!g_str_equal(rule, "*") && !scan_rule_group(rule))
+            return error_set(error, "accuracy takes * and the rules of `assay scan --list`");
+    JSON_EACH (rule, json_object_get(root, "experimental"))
+        if (!scan_rule_group(json_string_value(rule)))
+            return error_set(error, "experimental[%zu] is no rule of `assay scan --list`",
+                             rule_index);
     return true;
 }
 
@@ -257,6 +306,8 @@ bool manifest_check(json_t *root, GError **error) {
         if (!regex)
             return false;
     }
+    if (!check_rules(root, error))
+        return false;
     SuiteKind suite = 0;
     while (!field_is(root, "suite", suite_names[suite]))
         suite++;

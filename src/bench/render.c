@@ -71,6 +71,11 @@ static const Section sections[] = {
     {"Files", "files",
      "tool case status cpu_seconds wall_seconds peak_mb reference_seconds times_reference speedup",
      .from = FORM_TEXT},
+    {"Scans", "scans",
+     "case status units indexed_units findings churn jaccard cutoffs cpu_seconds peak_mb "
+     "times_build rescan_share",
+     .from = FORM_TEXT},
+    {"Rules", "rules", "group right false missed precision recall status", .from = FORM_TEXT},
     {"Functions", "starts", "tool group rows passed expected precision recall", .from = FORM_TEXT},
     BY("build", "build", FORM_TEXT),
     {"By case", "by/set",

@@ -367,7 +367,9 @@ static bool run_units(Run *run, const char *manifest, const AssayBenchOptions *o
         run->chosen = run_begin_shard(bench, run->plan);
     // Timed runs must not compete for the cores.
     unsigned jobs = options->jobs ? options->jobs : g_get_num_processors();
-    pool_for(bench->manifest.suite == SUITE_SPEED ? 1 : jobs, run->count, run_unit, run);
+    pool_for(bench->manifest.suite == SUITE_SPEED || bench->manifest.suite == SUITE_PROJECT ? 1
+                                                                                            : jobs,
+             run->count, run_unit, run);
     if (!bench_stopped(bench))
         return true;
     return options->shards && !options->out

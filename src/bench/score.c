@@ -378,8 +378,10 @@ static void score_scans(json_t *rows, const json_t *record, const json_t *result
         if (lacks_oracle(row, record) || has_problem(row, result, "printed") ||
             has_problem(row, check, "printed"))
             continue;
-        g_autofree char *reason = (field_is(record, "suite", "scan") ? scan_score : reach_score)(
-            row, record, result, check);
+        g_autofree char *reason =
+            (field_is(record, "suite", "scan")      ? scan_score
+             : field_is(record, "suite", "project") ? project_score
+                                                    : reach_score)(row, record, result, check);
         if (reason)
             fail(row, "verdict", reason);
         else
@@ -416,7 +418,8 @@ void score_result(json_t *rows, const json_t *record, const json_t *result) {
         score_speed(rows, record, result);
     else if (field_is(record, "suite", "inspect"))
         score_inspection(rows, record, result);
-    else if (field_is(record, "suite", "scan") || field_is(record, "suite", "reachability"))
+    else if (field_is(record, "suite", "scan") || field_is(record, "suite", "reachability") ||
+             field_is(record, "suite", "project"))
         score_scans(rows, record, result);
     else if (field_is(record, "suite", "refine"))
         score_study(rows, record, result);

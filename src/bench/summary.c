@@ -4,6 +4,7 @@
 
 #include "bench/inspect/suite.h"
 #include "bench/refine/study.h"
+#include "bench/scan/suite.h"
 #include "bench/score.h"
 #include "bench/statistics.h"
 
@@ -328,6 +329,8 @@ json_t *summary_make(const json_t *run, const json_t *rows) {
         inspect_summarise(summary, run, rows);
     if (field_is(run, "suite", "refine"))
         study_summarise(summary, rows);
+    if (field_is(run, "suite", "scan") || field_is(run, "suite", "project"))
+        scan_summarise(summary, run, json_object_get(tools, "assay"));
     if (field_is(run, "suite", "speed") || field_is(run, "suite", "reachability"))
         add_mentions(get_or_make(summary, "files", json_array), NULL, rows);
     return summary;

@@ -117,6 +117,23 @@ static json_t *add_check(json_t *result, const char *name, const char *kind) {
     return check;
 }
 
+json_t *scan_findings(const json_t *report) {
+    json_t *findings = json_array();
+    JSON_EACH (finding, json_object_get(report, "findings")) {
+        const json_t *place = json_array_get(json_object_get(finding, "locations"), 0);
+        json_array_append_new(
+            findings,
+            json_pack("{s:s,s:s,s:s,s:s,s:s,s:s,s:s*,s:O*,s:s*,s:s*}", "rule",
+                      get_text(finding, "rule_id"), "group", get_text(finding, "category"),
+                      "backend", get_text(finding, "backend"), "level",
+                      get_text(finding, "evidence_level"), "message", get_text(finding, "message"),
+                      "path", get_text(place, "file"), "function", get_text(place, "function"),
+                      "line", json_object_get(place, "line"), "address", get_text(place, "address"),
+                      "fingerprint", get_text(finding, "fingerprint")));
+    }
+    return findings;
+}
+
 // `inputs` are the files of the trial that it needs.
 static void scan(Job *job, const Tool *tool, Trial *trial, json_t *check,
                  const char *const *arguments, const char *const *inputs) {
@@ -136,19 +153,7 @@ static void scan(Job *job, const Tool *tool, Trial *trial, json_t *check,
     copy_field(check, record, "timing");
     if (!report || !g_strv_contains(LIST("exit 0", "exit 1"), get_text(record, "end")))
         note_step(trial, record, check);
-    json_t *findings = get_or_make(check, "findings", json_array);
-    JSON_EACH (finding, json_object_get(report, "findings")) {
-        const json_t *place = json_array_get(json_object_get(finding, "locations"), 0);
-        json_array_append_new(
-            findings,
-            json_pack("{s:s,s:s,s:s,s:s,s:s,s:s,s:s*,s:O*,s:s*}", "rule",
-                      get_text(finding, "rule_id"), "group", get_text(finding, "category"),
-                      "backend", get_text(finding, "backend"), "level",
-                      get_text(finding, "evidence_level"), "message", get_text(finding, "message"),
-                      "path", get_text(place, "file"), "function", get_text(place, "function"),
-                      "line", json_object_get(place, "line"), "address",
-                      get_text(place, "address")));
-    }
+    json_object_set_new(check, "findings", scan_findings(report));
 }
 
 // A peer is a command that takes a compiler's arguments, and prints its diagnostics.

@@ -19,18 +19,19 @@ static const struct {
     {"injection", "format.string|format-security|taint"},
 };
 
-static const char *group_of(const char *rule) {
+const char *scan_rule_group(const char *rule) {
     for (Rule each = 0; each < RULE_COUNT; each++)
         if (g_strcmp0(scan_rules[each].finding.id, rule) == 0)
             return scan_rules[each].finding.category;
-    return "";
+    return NULL;
 }
 
 static bool is_like(const json_t *finding, const char *rule) {
     if (get_text(finding, "rule"))
         return field_is(finding, "rule", rule);
     for (size_t i = 0; i < G_N_ELEMENTS(vocabulary); i++)
-        if (g_str_equal(vocabulary[i].group, group_of(rule)) && get_text(finding, "message"))
+        if (g_strcmp0(vocabulary[i].group, scan_rule_group(rule)) == 0 &&
+            get_text(finding, "message"))
             return g_regex_match_simple(vocabulary[i].words, get_text(finding, "message"),
                                         G_REGEX_CASELESS, 0);
     return false;
@@ -45,15 +46,24 @@ static char *score_twin(json_t *row, const json_t *check, const char *rule, bool
     set_number(row, "expected", is_faulty);
     set_number(row, "found", hit != NULL);
     set_number(row, "matched", is_faulty && hit);
+    if (is_faulty || hit)
+        rule_count(row, is_faulty ? rule : get_text(hit, "rule"),
+                   !is_faulty ? "false"
+                   : hit      ? "right"
+                              : "missed");
     if (is_faulty == (hit != NULL))
         return NULL;
     return is_faulty ? g_strconcat("missed ", rule, NULL)
                      : g_strconcat("false finding: ", get_text(hit, "message"), NULL);
 }
 
-// A pattern is words such as `rule=double-free message="already freed"`. A message or a path need
-// only hold its value, and `*` is any value.
-static bool matches(const json_t *finding, const char *pattern) {
+char *scan_pattern_rule(const char *pattern) {
+    const char *rule =
+        pattern && g_str_has_prefix(pattern, "rule=") ? pattern + strlen("rule=") : NULL;
+    return rule ? g_strndup(rule, strcspn(rule, " ")) : NULL;
+}
+
+bool scan_matches(const json_t *finding, const char *pattern) {
     g_auto(GStrv) words = NULL;
     if (!pattern || !g_shell_parse_argv(pattern, NULL, &words, NULL))
         return false;
@@ -74,7 +84,7 @@ static bool matches(const json_t *finding, const char *pattern) {
 static size_t count_matches(const json_t *findings, const json_t *pattern) {
     size_t count = 0;
     JSON_EACH (finding, findings)
-        count += matches(finding, json_string_value(pattern));
+        count += scan_matches(finding, json_string_value(pattern));
     return count;
 }
 
