@@ -95,6 +95,13 @@ static const FrameVariable *variable_indexed(const Layout *l, int64_t offset, bo
             nearest = distance;
         }
     }
+    if (is_subtracted || nearest <= LARGEST_BIAS || (best && !l->trusts_roots))
+        return best;
+    // Only an array is indexed, so `w[i - 16]` is meant for the next one, however far it is.
+    VEC_EACH (variable, l->variables)
+        if (variable->type && variable->type->kind == TYPE_ARRAY && variable->start > offset &&
+            variable->start - offset <= variable->end - variable->start)
+            return variable;
     return best;
 }
 

@@ -1,5 +1,6 @@
 // Joins units by their symbols, finds the data that never changes, and orders the routines into
 // waves with the part of each summary that instructions alone give.
+#include "base/sorted.h"
 #include "scan/digest.h"
 #include "scan/library/behaviour.h"
 
@@ -33,17 +34,25 @@ static Entity *definition_for(const Entity *entity, const Entities *candidates) 
     return is_tied ? NULL : best;
 }
 
+static void define(World *world, GHashTable *names, const char *name, Entity *entity) {
+    if (!g_hash_table_contains(names, name))
+        g_hash_table_insert(names, (char *)name, ARENA_NEW(&world->arena, Entities, 1));
+    VEC_PUSH(&world->arena, *(Entities *)g_hash_table_lookup(names, name), entity);
+}
+
 static void resolve(World *world) {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) imports = g_hash_table_new(g_str_hash, g_str_equal);
     VEC_EACH (unit, world->units) {
-        VEC_EACH (entity, (*unit)->entities) {
-            if (!entity->is_exported || !entity->name)
-                continue;
-            if (!g_hash_table_contains(names, entity->name))
-                g_hash_table_insert(names, (char *)entity->name,
-                                    ARENA_NEW(&world->arena, Entities, 1));
-            VEC_PUSH(&world->arena, *(Entities *)g_hash_table_lookup(names, entity->name), entity);
+        VEC_EACH (entity, (*unit)->entities)
+            if (entity->is_exported && entity->name)
+                define(world, names, entity->name, entity);
+        // One function may have several names, as most of C++'s constructors do.
+        VEC_EACH (symbol, (*unit)->image->symbols) {
+            Entity *entity =
+                symbol->exported ? SORTED_FIND((*unit)->entities, symbol->address) : NULL;
+            if (entity && entity->is_exported && g_strcmp0(entity->name, symbol->name) != 0)
+                define(world, names, symbol->name, entity);
         }
     }
     VEC_EACH (unit, world->units) {

@@ -155,6 +155,16 @@ static bool only_reports(const IrFunc *f, const IrBlock *block, IrRef call) {
            block->predecessors.count && block->pinned.at[block->pinned.count - 1] == call;
 }
 
+// One that is passed on the stack is loaded from where the block has just stored it.
+static IrRef argument_of(const IrFunc *f, const IrBlock *block, IrRef call, uint32_t position) {
+    IrRef given = ir_list(f, call)[position], stored = given;
+    VEC_EACH (ref, block->pinned)
+        if (*ref < given && ir_op(f, given) == IR_LOAD && ir_op(f, *ref) == IR_STORE &&
+            f->nodes[*ref].a == f->nodes[given].a)
+            stored = f->nodes[*ref].b;
+    return stored;
+}
+
 static void find_checks(const Preparation *p) {
     Routine *routine = p->routine;
     const IrFunc *f = p->f;
@@ -166,14 +176,16 @@ static void find_checks(const Preparation *p) {
                 !check_kind(routine->calls.at[routine_note(routine, *ref) - 1].target, &check.kind))
                 continue;
             bool is_unary = check.kind == CHECK_INDEX || check.kind == CHECK_NEGATE;
-            if (node->c >= (is_unary ? 2 : 3) && ir_op(f, ir_list(f, *ref)[0]) == IR_ADDR)
-                describe_check(p, &check, f->nodes[ir_list(f, *ref)[0]].imm);
+            IrRef data =
+                node->c >= (is_unary ? 2 : 3) ? argument_of(f, &f->blocks.at[i], *ref, 0) : 0;
+            if (ir_op(f, data) == IR_ADDR)
+                describe_check(p, &check, f->nodes[data].imm);
             else
                 check.kind = CHECK_OTHER;
             if (only_reports(f, &f->blocks.at[i], *ref))
                 routine->blocks[i].check = routine->checks.count + 1;
             if (check.kind == CHECK_INDEX && routine->blocks[i].check)
-                check.access = access_for(p, i, ir_list(f, *ref)[1]);
+                check.access = access_for(p, i, argument_of(f, &f->blocks.at[i], *ref, 1));
             if (check.access)
                 routine->notes[check.access] |= NOTE_CHECKED;
             VEC_PUSH(p->arena, routine->checks, check);

@@ -1,5 +1,5 @@
-// Any bytes as a compilation database, and as a compiler's output. No compiler is run.
-#include "scan/inputs.h"
+// Any bytes as a compilation database, as a compiler's output and as a header. No compiler is run.
+#include "scan/index/store.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Arena arena = {0};
@@ -12,6 +12,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     VEC_EACH (source, inputs.sources)
         compile_safe_flags(source, &level, &arena);
     compile_read_output(text, "/", &(Warnings){0}, &arena);
+    compile_read_rule(text, "/", &arena);
+    g_autoptr(GString) output = g_string_new(text);
+    compile_take_searched(output, "/", &arena);
+    headers_named(text, &(Words){0}, &(Words){0}, &(bool){false}, &arena);
     arena_free(&arena);
     return 0;
 }

@@ -39,9 +39,43 @@ static void report_unchecked(Explorer *x, Object *object, const char *by) {
                      object->maker);
 }
 
+static bool merges_with_offset(const IrFunc *f, const IrBlock *block) {
+    VEC_EACH (phi, block->phis) {
+        const IrRef *inputs = ir_list(f, *phi);
+        for (unsigned i = 0; f->nodes[*phi].c == 2 && i < 2; i++)
+            if (ir_is_const(f, inputs[i], 0) && ir_op(f, inputs[1 - i]) == IR_ADD)
+                return true;
+    }
+    return false;
+}
+
+// C++ converts a pointer to a base class as `p ? p + offset : 0`. That test is the compiler's, and
+// no sign that p may be null.
+static bool is_from_conversion(const Explorer *x, Spot made) {
+    const Decision *test = made.frame ? x->path.decisions : NULL;
+    while (test && test->spot.time > made.time + 1)
+        test = test->next;
+    if (!test || !test->is_branch || test->spot.time + 1 < made.time)
+        return false;
+    const Routine *routine = made.frame->routine;
+    const IrFunc *f = routine->f;
+    // Clang puts the 0 in a slot that is no variable, just before the test.
+    if (ir_op(f, made.node) == IR_STORE)
+        return test->spot.time > made.time && routine->unit->is_source &&
+               routine_note(routine, made.node) &&
+               !routine->scalars.at[routine_note(routine, made.node) - 1].name;
+    VEC_EACH (block, f->blocks)
+        for (uint32_t i = 0; block->exit == made.node && i < block->successors.count; i++)
+            if (merges_with_offset(f, &f->blocks.at[block->successors.at[i]]))
+                return true;
+    return false;
+}
+
 Pointer detect_null(Explorer *x, Value address, const char *by) {
     if (ir_op(x->terms, address.term) == IR_CONST) {
-        if (term_node(x, address.term).imm < NULL_PAGE)
+        if (is_from_conversion(x, mark_of(x, address)))
+            x->is_over = true;
+        else if (term_node(x, address.term).imm < NULL_PAGE)
             report_null(x, mark_of(x, address), "the pointer is set to NULL", NULL, by);
         return (Pointer){NULL, address.term};
     }

@@ -149,8 +149,7 @@ static bool add_names(const char *path, Dependencies *found, Words *searched, Ar
         headers_named(part, &quoted, &found->names, &computes, arena);
     VEC_EACH (name, quoted) {
         VEC_PUSH(arena, found->names, *name);
-        VEC_PUSH(arena, found->paths,
-                 **name == '/' ? *name : arena_printf(arena, "%s/%s", folder, *name));
+        VEC_PUSH(arena, found->paths, arena_printf(arena, "%s/%s", folder, *name));
     }
     if (computes)
         VEC_PUSH(arena, *searched, arena_printf(arena, "%s", folder));
