@@ -26,6 +26,7 @@ typedef struct {
     AssayShards *shards;    // for assay_bench_run; see shard.h
     unsigned rounds;        // of assay_bench_ab
     bool allow_differences; // in assay_bench_ab
+    bool accept;            // a gate writes its baselines, in place of comparing with them
     const char *home;       // the build folder; by default, that of the running program
     unsigned jobs;
     AssayFormat format; // ASSAY_TEXT or ASSAY_JSON
@@ -47,7 +48,8 @@ AssayStatus assay_bench_compare(const char *before, const char *after,
 // Times two `assay` commands on a manifest's binaries. ASSAY_FINDINGS if their results differ.
 AssayStatus assay_bench_ab(const char *manifest, const char *first, const char *second,
                            const AssayBenchOptions *options, char **report, AssayError *error);
-// Runs each manifest against its baseline. ASSAY_FINDINGS if one fails or has no baseline.
+// Runs each manifest against its baseline. ASSAY_FINDINGS if one fails or has no baseline. A folder
+// stands for the manifests in it that have one, which must cover all its suites.
 AssayStatus assay_bench_gate(const char *const *manifests, const AssayBenchOptions *options,
                              char **report, AssayError *error);
 AssayStatus assay_bench_history(const AssayBenchOptions *options, char **report, AssayError *error);

@@ -69,41 +69,8 @@ AssayStatus assay_bench_history(const AssayBenchOptions *options, char **report,
     return deliver(summary, NULL, options, report, error);
 }
 
-// The gate's line for one manifest. Whatever keeps a suite from being compared fails it.
-static json_t *gate_suite(const char *manifest, const AssayBenchOptions *options) {
-    g_autofree char *name = manifest_name(manifest);
-    g_autofree char *folder = g_build_filename(options->baseline, name, NULL);
-    g_autofree char *file = g_strconcat(folder, ".jsonl", NULL);
-    g_autofree char *out = options->out ? g_build_filename(options->out, name, NULL) : NULL;
-    AssayBenchOptions own = *options;
-    own.baseline = g_file_test(folder, G_FILE_TEST_IS_DIR) ? folder : file;
-    own.out = out;
-    g_autoptr(GError) cause = NULL;
-    json_auto_t *summary = run_manifest(manifest, &own, &cause);
-    AssayStatus status = summary ? (AssayStatus)get_number(summary, "status") : ASSAY_FINDINGS;
-    json_t *line = json_pack("{s:o,s:s}", "name", text_new(name), "gate",
-                             status == ASSAY_OK        ? "passed"
-                             : status == ASSAY_SKIPPED ? "skipped"
-                                                       : "failed");
-    copy_field(line, json_object_get(summary, "comparison"), "outcome");
-    copy_field(line, json_array_get(json_object_get(summary, "tools"), 0), "passed");
-    copy_field(line, json_array_get(json_object_get(summary, "tools"), 0), "eligible");
-    set_text(line, "detail", summary ? get_text(summary, "folder") : cause->message);
-    return line;
-}
-
 AssayStatus assay_bench_gate(const char *const *manifests, const AssayBenchOptions *options,
                              char **report, AssayError *error) {
-    *report = NULL;
-    if (!options->baseline || !*manifests)
-        return api_fail(error, "a gate needs manifests, and --baselines with a run for each");
-    json_t *suites = json_array();
-    for (; *manifests; manifests++)
-        json_array_append_new(suites, gate_suite(*manifests, options));
-    AssayStatus status = find_by(suites, "gate", "failed")    ? ASSAY_FINDINGS
-                         : find_by(suites, "gate", "skipped") ? ASSAY_SKIPPED
-                                                              : ASSAY_OK;
-    return deliver(
-        json_pack("{s:i,s:i,s:o}", "schema_version", 1, "status", status, "suites", suites), NULL,
-        options, report, error);
+    GError *cause = NULL;
+    return deliver(run_gate(manifests, options, &cause), &cause, options, report, error);
 }

@@ -13,6 +13,7 @@
 // a shard is empty.
 json_t *run_manifest(const char *manifest, const AssayBenchOptions *options, GError **error);
 json_t *run_rescore(const char *folder, const AssayBenchOptions *options, GError **error);
+json_t *run_gate(const char *const *manifests, const AssayBenchOptions *options, GError **error);
 json_t *run_ab(const char *manifest, const char *first, const char *second,
                const AssayBenchOptions *options, GError **error);
 

@@ -18,9 +18,9 @@ static const CliUsage usages[ACTION_COUNT] = {
     [AB] = {"bench ab", "MANIFEST A B", 3, 3,
             "Times two builds of Assay in turn on a manifest's binaries.",
             .example = "  assay bench ab bench/speed/debian.json ../old/build/assay build/assay"},
-    [GATE] = {"bench gate", "MANIFEST...", 1, UINT_MAX,
+    [GATE] = {"bench gate", "MANIFEST|DIR...", 1, UINT_MAX,
               "Runs each manifest, and fails unless it keeps up with its baseline.",
-              .example = "  assay bench gate bench/decompile/smoke.json --baselines runs/accepted"},
+              .example = "  assay bench gate bench --baselines bench/baselines"},
     [HISTORY] = {"bench history", "no operands", 0, 0, "Lists the finished runs.",
                  .example = "  assay bench history"},
 };
@@ -30,7 +30,7 @@ typedef struct {
     char **settings, **peers;
     char *ghidra_home, *filter, *out, *baseline, *cache, *history;
     char *sample, *seed, *rounds;
-    gboolean no_cache, resume, keep_all, triage, allow_differences;
+    gboolean no_cache, resume, keep_all, triage, allow_differences, accept;
 } Typed;
 
 static void typed_clear(Typed *typed) {
@@ -77,6 +77,7 @@ static GArray *options_for(Action action, Typed *typed) {
         {FOR(GATE),
          {"baselines", 0, 0, text, &typed->baseline,
           "Holds SUITE-NAME/ or SUITE-NAME.jsonl for each NAME.json", "DIR"}},
+        {FOR(GATE), {"accept", 0, 0, flag, &typed->accept, "Make these runs the baselines", NULL}},
         {runs,
          {"keep-all", 0, 0, flag, &typed->keep_all, "Keep the files of passing rows too", NULL}},
         {runs,
@@ -143,6 +144,7 @@ static AssayStatus run_action(Action action, int argc, char **argv) {
         .triage = typed.triage,
         .shards = arguments.shards,
         .allow_differences = typed.allow_differences,
+        .accept = typed.accept,
         .jobs = arguments.jobs,
         .format = arguments.format,
         .progress = cli_progress,

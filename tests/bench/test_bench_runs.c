@@ -1,4 +1,5 @@
 // Run folders, the cache, the history, and the commands that compare runs.
+#include "bench/manifest.h"
 #include "runs.h"
 
 // The peer prints whatever is in answer.c.
@@ -138,6 +139,23 @@ static void a_gate_needs_a_sound_baseline(void **state G_GNUC_UNUSED) {
     assert_shell(1, "%s --peer p=true", gate);
 }
 
+static void a_folder_is_gated_in_every_suite(void **state G_GNUC_UNUSED) {
+    const char *gate = BENCH "gate all --baselines rows";
+    assert_shell(1, "mkdir -p all/one && cp m.json data.jsonl all/one && %s" PEER, gate);
+    assert_holds(shell_out, "none of its manifests has a baseline");
+    assert_shell(0, BENCH "gate all/one/m.json --baselines rows --accept" PEER);
+    assert_shell(0, "%s" PEER, gate);
+    assert_holds(shell_out, "unchanged");
+    assert_shell(1, "%s --peer p=true", gate);
+    assert_holds(shell_out, "regressed");
+}
+
+// The release gate runs them; this only sees that no suite is forgotten.
+static void each_suite_has_accepted_rows(void **state G_GNUC_UNUSED) {
+    for (const char *const *suite = suite_names; *suite; suite++)
+        assert_shell(0, "ls \"$TESTS\"/../bench/baselines/%s-*.jsonl", *suite);
+}
+
 static void ab_times_two_builds_and_checks_their_results(void **state G_GNUC_UNUSED) {
     put("quick", "#!/bin/sh\necho same\n");
     put("slow", "#!/bin/sh\nsleep 0.02; echo same\n");
@@ -174,6 +192,8 @@ int main(void) {
         cmocka_unit_test(an_interrupted_run_goes_on),
         cmocka_unit_test(comparisons_name_their_outcome),
         cmocka_unit_test(a_gate_needs_a_sound_baseline),
+        cmocka_unit_test(a_folder_is_gated_in_every_suite),
+        cmocka_unit_test(each_suite_has_accepted_rows),
         cmocka_unit_test(ab_times_two_builds_and_checks_their_results),
         cmocka_unit_test(what_tools_print_stays_text),
     };
