@@ -125,8 +125,10 @@ static void note_use(Layout *l, IrRef user, uint32_t position, IrRef ref) {
     bool has_root = node->aux && l->trusts_roots && ABS(bias) < FARTHEST_FROM_ROOT;
     bool is_summed = op == IR_ADD || op == IR_SUB;
     // An initialiser clears the rest of its array from a root of its own.
-    bool is_own = !is_address && op != IR_FILL && op != IR_COPY && !only_clears(l, user) &&
-                  op != IR_VA_START && (has_root || !node->aux) && !is_summed;
+    // What source leaves unnamed is a temporary, whose members' addresses look like roots too.
+    bool is_own = !l->routine->unit->is_source && !is_address && op != IR_FILL && op != IR_COPY &&
+                  !only_clears(l, user) && op != IR_VA_START && (has_root || !node->aux) &&
+                  !is_summed;
     VEC_PUSH(l->scratch, l->taken,
              (Taken){key_of(offset - (has_root ? bias : op == IR_SUB && !l->variables.count)), ref,
                      is_summed && !has_root, is_own && l->trusts_roots, op == IR_SUB});

@@ -23,6 +23,22 @@ static void clamped(const char *text) {
     puts(copy);
 }
 
+typedef struct {
+    long words[4];
+} Limits;
+typedef struct {
+    const char *name;
+    long spare[7];
+    Limits limits;
+} Request;
+Limits usual_limits(void);
+void submit(const Request *request);
+
+// The call is given the address of a member of the temporary.
+void in_a_temporary(void) {
+    submit(&(Request){"name", .limits = usual_limits()});
+}
+
 static void fortified(const char *text) {
     char copy[16];
     puts(__memcpy_chk(copy, text, strlen(text) + 1, sizeof copy));
