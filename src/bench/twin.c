@@ -57,14 +57,20 @@ static void add_symbols(json_t *symbols, Elf *elf, Elf_Scn *section, size_t name
     }
 }
 
-json_t *twin_symbols(const char *path) {
-    json_t *symbols = json_object();
+typedef void TableReader(json_t *found, Elf *elf, Elf_Scn *table, size_t names);
+
+static json_t *read_tables(const char *path, TableReader *read) {
+    json_t *found = json_object();
     g_auto(ElfFile) file = elf_file_open(path);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file.elf, section));)
         if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
-            add_symbols(symbols, file.elf, section, header.sh_link);
-    return symbols;
+            read(found, file.elf, section, header.sh_link);
+    return found;
+}
+
+json_t *twin_symbols(const char *path) {
+    return read_tables(path, add_symbols);
 }
 
 // A thunk has the name of its slot, which lies among the import tables.
@@ -103,13 +109,7 @@ static void add_starts(json_t *starts, Elf *elf, Elf_Scn *table, size_t names) {
 }
 
 json_t *twin_starts(const char *path) {
-    json_t *starts = json_object();
-    g_auto(ElfFile) file = elf_file_open(path);
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file.elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
-            add_starts(starts, file.elf, section, header.sh_link);
-    return starts;
+    return read_tables(path, add_starts);
 }
 
 static void add_link_flags(Arena *arena, Words *flags, Elf *elf, Elf_Scn *section, size_t names) {

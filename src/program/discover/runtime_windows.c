@@ -109,7 +109,8 @@ static void keep_pointed(Discovery *d) {
     VEC_EACH (pointer, d->image->pointers) {
         Function *function = runtime_function(d, pointer->target);
         const ImageSection *section = image_section(d->image, pointer->address);
-        if (!function || section->kind != SECTION_DATA || g_str_has_prefix(section->name, ".CRT"))
+        if (!function || !section || section->kind != SECTION_DATA ||
+            g_str_has_prefix(section->name, ".CRT"))
             continue;
         uint32_t user = SORTED_RANK(users, pointer->address),
                  their = SORTED_RANK(theirs, pointer->address);
