@@ -1,6 +1,6 @@
 // Turns a unit's command, which may be gcc's, into arguments for libclang. Only flags that change
 // what the text means are kept, since libclang refuses many of the others.
-#include "quality/quality.h"
+#include "quality/parse.h"
 
 #include <fnmatch.h>
 

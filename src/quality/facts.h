@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     uint32_t path; // real and absolute
     uint32_t is_system;
+    uint32_t include; // such as "<stdio.h>", where our own code includes a library's header; or 0
 } FileFact;
 
 enum {
@@ -69,8 +70,9 @@ void facts_write(const Facts *facts, GByteArray *out);
 // False unless the bytes are whole, and every spot is in a listed file or in NO_FILE.
 bool facts_read(Facts *facts, const uint8_t *bytes, size_t size, Arena *arena);
 
-// A request is words that each end with a zero byte: these, and then clang's arguments.
-enum { REQUEST_FOLDER, REQUEST_SECONDS, REQUEST_FILE, REQUEST_ARGUMENTS };
+// A request is words that each end with a zero byte: these, and then clang's arguments. With an
+// output, the file is precompiled to there, and the answer only lists what it includes.
+enum { REQUEST_FOLDER, REQUEST_SECONDS, REQUEST_FILE, REQUEST_OUTPUT, REQUEST_ARGUMENTS };
 
 bool message_send(int socket, const GByteArray *message);
 bool message_receive(int socket, GByteArray *message);

@@ -56,24 +56,8 @@ static bool is_public_header(const Interface *interface, const CodeFile *file) {
            (!interface->has_program || strchr(folder + strlen("/include/"), '/'));
 }
 
-static size_t root_length(const Quality *quality) {
-    const char *first = NULL;
-    size_t length = SIZE_MAX;
-    VEC_EACH (each, quality->files) {
-        if (!(*each)->is_own)
-            continue;
-        const char *real = (*each)->real;
-        size_t shared = 0;
-        first = first ? first : real;
-        for (size_t i = 0; real[i] && real[i] == first[i]; i++)
-            shared = real[i] == '/' ? i : shared;
-        length = MIN(length, shared);
-    }
-    return length;
-}
-
-Interface interface_find(const Quality *quality) {
-    Interface interface = {quality, .root = root_length(quality)};
+Interface interface_find(const Quality *quality, Arena *arena) {
+    Interface interface = {quality, .root = strlen(project_root(quality, false, arena))};
     VEC_EACH (each, quality->functions) {
         const Declared *function = *each;
         const char *path = function->file->is_own ? function->file->real + interface.root : "";

@@ -37,7 +37,7 @@ static gboolean same_use(const void *a, const void *b) {
     return memcmp(a, b, sizeof(UseFact)) == 0;
 }
 
-CodeFile *project_file(Quality *quality, const char *real) {
+static CodeFile *project_file(Quality *quality, const char *real) {
     CodeFile *file = g_hash_table_lookup(quality->files_by_path, real);
     if (file)
         return file;
@@ -148,28 +148,6 @@ void project_add(Quality *quality, const ParsedUnit *unit, const Facts *facts, b
                          arena_printf(&quality->arena, "%s", facts_text(facts, move->function))});
 }
 
-// Code that no unit reads may still name functions: another system's file, assembly, a grammar.
-static void add_neighbours(Quality *quality) {
-    static const char *const suffixes[] = {".S",   ".s",   ".asm", ".inc", ".inl",
-                                           ".ipp", ".def", ".in",  ".map", ".y",
-                                           ".l",   ".m",   ".mm",  ".cu",  NULL};
-    g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    VEC_EACH (path, quality->inputs.left_out)
-        file_named(quality, *path);
-    VEC_EACH (unit, quality->units) {
-        char *folder = g_path_get_dirname(unit->source.file);
-        g_autoptr(GDir) listing = g_hash_table_add(folders, folder) && !quality->has_only_files
-                                      ? g_dir_open(folder, 0, NULL)
-                                      : NULL;
-        for (const char *name; listing && (name = g_dir_read_name(listing));) {
-            g_autofree char *path = g_build_filename(folder, name, NULL);
-            if (path_is_source(name) || path_is_header(name) ||
-                (strrchr(name, '.') && g_strv_contains(suffixes, strrchr(name, '.'))))
-                file_named(quality, path);
-        }
-    }
-}
-
 void file_read(CodeFile *file, Arena *arena) {
     struct stat status;
     g_autofree char *text = NULL;
@@ -189,7 +167,7 @@ static void read_task(void *context, uint32_t index, Arena *scratch G_GNUC_UNUSE
                       unsigned worker) {
     Quality *quality = context;
     CodeFile *file = quality->files.at[index];
-    if (file->is_own || !file->is_included)
+    if (file->is_own)
         file_read(file, &quality->arenas.at[worker]);
 }
 
@@ -202,8 +180,6 @@ static int functions_by_place(const void *left, const void *right) {
 }
 
 void project_finish(Quality *quality) {
-    if (quality_checks(quality, ASPECT_UNUSED))
-        add_neighbours(quality);
     // The working folder may have been entered through a link.
     g_autofree char *current = realpath(".", NULL);
     g_autofree char *here = g_build_filename(current ? current : "", "/", NULL);
@@ -219,6 +195,22 @@ void project_finish(Quality *quality) {
         qsort(quality->functions.at, quality->functions.count, sizeof(Declared *),
               functions_by_place);
     pool_for(quality->options.jobs, quality->files.count, read_task, quality);
+}
+
+const char *project_root(const Quality *quality, bool of_units, Arena *arena) {
+    const char *first = NULL;
+    size_t length = SIZE_MAX;
+    VEC_EACH (file, quality->files) {
+        if (of_units ? !(*file)->is_unit : !(*file)->is_own)
+            continue;
+        const char *real = (*file)->real;
+        size_t shared = 0;
+        first = first ? first : real;
+        for (size_t i = 0; real[i] && real[i] == first[i]; i++)
+            shared = real[i] == '/' ? i : shared;
+        length = MIN(length, shared);
+    }
+    return first ? arena_printf(arena, "%.*s", (int)length, first) : "";
 }
 
 void project_clear(Quality *quality) {

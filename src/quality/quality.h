@@ -1,9 +1,8 @@
 // A check of a project's code quality. docs/quality.md describes it for users.
 //
-//     parse.c, arguments.c   give each unit to a worker/, which holds libclang and answers in facts
-//     project.c              the facts of all units, merged so that their order does not matter
-//     tokens.c               the text of each file
-//     clones.c, unused.c, interface.c, debt.c    the rules
+//     parse.h                gives each unit to a worker/, which holds libclang and answers in
+//     facts project.c              the facts of all units, merged so that their order does not
+//     matter tokens.c               the text of each file clones.c, unused.c, debt.c    the rules
 //     findings.c             their table, and the order of the report
 #pragma once
 
@@ -115,19 +114,16 @@ Quality *quality_run(const char *const *paths, const QualityOptions *options, GE
 void quality_free(Quality *quality);
 json_t *quality_summary(const Quality *quality, bool has_timing);
 
-// arguments.c. The second try at a unit takes fewer liberties, and is empty if it would be the
-// same.
-Words arguments_for(const SourceFile *source, bool is_second_try, Arena *arena);
-bool arguments_mean_cpp(Words arguments);
 // parse.c
 bool parse_units(Quality *quality, GError **error);
 
 // project.c
 void project_start(Quality *quality);
-CodeFile *project_file(Quality *quality, const char *real);
 void project_add(Quality *quality, const ParsedUnit *unit, const Facts *facts, bool is_cpp);
 // Puts everything in order, and reads the project's files.
 void project_finish(Quality *quality);
+// The folder that holds all its own files, or all its units; "" for the top one.
+const char *project_root(const Quality *quality, bool of_units, Arena *arena);
 void project_clear(Quality *quality);
 void file_read(CodeFile *file, Arena *arena);
 
@@ -138,8 +134,10 @@ typedef struct {
     bool has_program; // some `main` is no test or example
     bool is_known;    // else any function that could be called from outside may be
 } Interface;
-Interface interface_find(const Quality *quality);
+Interface interface_find(const Quality *quality, Arena *arena);
 bool interface_holds(const Interface *interface, const Declared *function);
+
+Words neighbours_list(const Quality *quality, Arena *arena);
 
 void clones_find(Quality *quality);
 void unused_find(Quality *quality);

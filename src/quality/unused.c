@@ -86,7 +86,7 @@ static const char *find_gap(Usage *usage) {
 
 static void keep_roots(Usage *usage) {
     Quality *quality = usage->quality;
-    Interface interface = interface_find(quality);
+    Interface interface = interface_find(quality, &usage->arena);
     const char *gap = find_gap(usage);
     keep(usage, 0);
     VEC_EACH (each, quality->functions) {
@@ -168,7 +168,7 @@ static void read_mentions(Usage *usage, const CodeFile *file) {
             is_assembly |=
                 token_is(token, "asm") || token_is(token, "__asm__") || token_is(token, "__asm");
             g_hash_table_add(usage->words, GUINT_TO_POINTER(token->hash));
-            if (at / 8 >= resolved->len || !(resolved->data[at / 8] >> at % 8 & 1))
+            if (!resolved || at / 8 >= resolved->len || !(resolved->data[at / 8] >> at % 8 & 1))
                 mention(usage, file, at, token->hash);
         } else if (token_is(token, "##") && token != file->tokens.at && token + 1 != token_end) {
             add_part(usage, &usage->prefixes, file, token - 1);
@@ -176,6 +176,13 @@ static void read_mentions(Usage *usage, const CodeFile *file) {
         }
         is_assembly &= !token_is(token, ";");
     }
+}
+
+static void read_neighbour(Usage *usage, CodeFile neighbour) {
+    Arena scratch = {0};
+    file_read(&neighbour, &scratch);
+    read_mentions(usage, &neighbour);
+    arena_free(&scratch);
 }
 
 static bool is_word(const Usage *usage, const char *text, size_t length) {
@@ -228,6 +235,9 @@ static void keep_mentioned(Usage *usage) {
         return;
     VEC_EACH (file, quality->files)
         read_mentions(usage, *file);
+    Words neighbours = neighbours_list(quality, &usage->arena);
+    VEC_EACH (path, neighbours)
+        read_neighbour(usage, (CodeFile){.real = *path});
     VEC_EACH (function, quality->functions)
         if (is_open(usage, *function) && may_be_pasted(usage, (*function)->title))
             keep(usage, (*function)->facts.symbol);

@@ -14,25 +14,33 @@ const char *name_of(Reading *reading, CXCursor cursor) {
     return take_string(reading, clang_getCursorSpelling(cursor));
 }
 
-static void add_file(CXFile file, CXSourceLocation *stack G_GNUC_UNUSED,
-                     unsigned depth G_GNUC_UNUSED, CXClientData data) {
-    Reading *reading = data;
-    if (g_hash_table_contains(reading->file_numbers, file))
-        return;
+// Returns its index. The name is as the file's includer spells it, or NULL.
+static uint32_t add_file(Reading *reading, CXFile file, CXSourceLocation inside, const char *name) {
     g_autofree char *path = realpath(take_string(reading, clang_getFileName(file)), NULL);
     if (!path)
-        return;
-    // `#pragma GCC system_header` holds only from its line on.
-    CXSourceLocation start = clang_getLocationForOffset(reading->unit, file, 0);
-    VEC_PUSH(reading->arena, reading->facts.files,
-             (FileFact){facts_add_text(&reading->facts, path, reading->arena),
-                        clang_Location_isInSystemHeader(start) != 0});
+        return NO_FILE;
+    bool is_system = clang_Location_isInSystemHeader(inside);
+    FileFact fact = {facts_add_text(&reading->facts, path, reading->arena), is_system, 0};
+    if (is_system && name && *name == '<')
+        fact.include = facts_add_text(
+            &reading->facts, arena_printf(reading->arena, "%.*s>", (int)strcspn(name, ">\n"), name),
+            reading->arena);
+    VEC_PUSH(reading->arena, reading->facts.files, fact);
     VEC_PUSH(reading->arena, reading->files, (OpenFile){.file = file});
     g_hash_table_insert(reading->file_numbers, file, GUINT_TO_POINTER(reading->files.count));
+    return reading->files.count - 1;
+}
+
+// A file is judged by its start, since `#pragma GCC system_header` holds only from its line on.
+static void add_included(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
+    Reading *reading = data;
+    if (!g_hash_table_contains(reading->file_numbers, file))
+        add_file(reading, file, clang_getLocationForOffset(reading->unit, file, 0),
+                 depth ? text_at(reading, spot_of(reading, stack[0])) : NULL);
 }
 
 void reading_list_files(Reading *reading) {
-    clang_getInclusions(reading->unit, add_file, reading);
+    clang_getInclusions(reading->unit, add_included, reading);
 }
 
 Spot spot_of(Reading *reading, CXSourceLocation location) {
@@ -40,6 +48,9 @@ Spot spot_of(Reading *reading, CXSourceLocation location) {
     unsigned offset;
     clang_getFileLocation(location, &file, NULL, NULL, &offset);
     uint32_t index = GPOINTER_TO_UINT(g_hash_table_lookup(reading->file_numbers, file)) - 1;
+    // Precompiled files are not listed.
+    if (index == NO_FILE && file && !clang_Location_isInSystemHeader(location))
+        index = add_file(reading, file, location, NULL);
     return index == NO_FILE || reading->facts.files.at[index].is_system ? (Spot){NO_FILE, 0}
                                                                         : (Spot){index, offset};
 }

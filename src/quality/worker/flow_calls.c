@@ -69,11 +69,33 @@ static bool is_forwarding(Flow *flow, CXCursor callee, unsigned index) {
                   "&&");
 }
 
+// Whether each function that a dependent call may choose is known, and no template.
+static bool has_plain_callees(Flow *flow, CXCursor call) {
+    Cursors parts = children_of(flow->reading, call);
+    Cursors inner = parts.count ? children_of(flow->reading, parts.at[0]) : parts;
+    unsigned count = inner.count ? clang_getNumOverloadedDecls(inner.at[inner.count - 1]) : 0;
+    for (unsigned i = 0; i < count; i++)
+        if (clang_getOverloadedDecl(inner.at[inner.count - 1], i).kind == CXCursor_FunctionTemplate)
+            return false;
+    return count;
+}
+
+// Templates pass std::forward along far more often than they consume it.
+static bool is_passed_along(Flow *flow, const Call *call, CXCursor argument) {
+    Cursors parts = children_of(flow->reading, argument);
+    if (argument.kind == CXCursor_PackExpansionExpr && parts.count)
+        argument = parts.at[0];
+    return g_str_equal(flow_callee_name(flow, argument), "forward") &&
+           !has_plain_callees(flow, call->cursor);
+}
+
 static StepKind taking_of_argument(Flow *flow, const Call *call, unsigned index) {
     // These take a part of their argument, or take it only if they succeed.
     if (g_ascii_strncasecmp(call->name, "try", strlen("try")) == 0 ||
         is_among(call->name, (const char *[]){"get", "forward_as_tuple", "dynamic_pointer_cast",
                                               "begin", "end", NULL}))
+        return STEP_USE;
+    if (!is_function(call->callee) && is_passed_along(flow, call, call->arguments.at[index]))
         return STEP_USE;
     if (!is_function(call->callee))
         return is_among(call->name,

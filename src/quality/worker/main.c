@@ -12,8 +12,10 @@ static const char *first_error(Reading *reading) {
     const char *text = NULL;
     for (unsigned i = 0; !text && i < clang_getNumDiagnostics(reading->unit); i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(reading->unit, i);
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
-            !clang_equalLocations(clang_getDiagnosticLocation(diagnostic), clang_getNullLocation()))
+        bool has_place =
+            !clang_equalLocations(clang_getDiagnosticLocation(diagnostic), clang_getNullLocation());
+        if (clang_getDiagnosticSeverity(diagnostic) >=
+            (has_place ? CXDiagnostic_Error : CXDiagnostic_Fatal))
             text = take_string(
                 reading, clang_formatDiagnostic(diagnostic, CXDiagnostic_DisplaySourceLocation |
                                                                 CXDiagnostic_DisplayColumn));
@@ -23,27 +25,46 @@ static const char *first_error(Reading *reading) {
 }
 
 // Only the indexer can skip the bodies in libraries' headers and keep the project's. Those bodies,
-// and the templates that they instantiate, are most of the time that C++ takes.
+// and the templates that they instantiate, would be half of the time that C++ takes.
+static CXTranslationUnit parse(CXIndex index, const char *const *words, uint32_t count) {
+    const char *const *arguments = words + REQUEST_ARGUMENTS;
+    int argument_count = (int)(count - REQUEST_ARGUMENTS);
+    if (*words[REQUEST_OUTPUT])
+        return clang_parseTranslationUnit(
+            index, words[REQUEST_FILE], arguments, argument_count, NULL, 0,
+            CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization |
+                CXTranslationUnit_SkipFunctionBodies);
+    CXTranslationUnit unit = NULL;
+    CXIndexAction action = clang_IndexAction_create(index);
+    IndexerCallbacks callbacks = {0};
+    int failure =
+        clang_indexSourceFile(action, NULL, &callbacks, sizeof callbacks,
+                              CXIndexOpt_SkipParsedBodiesInSession | CXIndexOpt_SuppressWarnings,
+                              words[REQUEST_FILE], arguments, argument_count, NULL, 0, &unit, 0);
+    clang_IndexAction_dispose(action);
+    if (failure)
+        g_clear_pointer(&unit, clang_disposeTranslationUnit);
+    return unit;
+}
+
 static const char *read_unit(Reading *reading, const char *const *words, uint32_t count) {
     if (chdir(words[REQUEST_FOLDER]))
         return arena_printf(reading->arena, "%s: %s", words[REQUEST_FOLDER], g_strerror(errno));
     if (access(words[REQUEST_FILE], R_OK))
         return g_strerror(errno);
-    CXIndex index = clang_createIndex(0, 0);
-    CXIndexAction action = clang_IndexAction_create(index);
-    IndexerCallbacks callbacks = {0};
-    clang_indexSourceFile(action, NULL, &callbacks, sizeof callbacks,
-                          CXIndexOpt_SkipParsedBodiesInSession | CXIndexOpt_SuppressWarnings,
-                          words[REQUEST_FILE], words + REQUEST_ARGUMENTS,
-                          (int)(count - REQUEST_ARGUMENTS), NULL, 0, &reading->unit, 0);
-    const char *error = "libclang refuses its flags";
+    // What is precompiled is not visited again.
+    CXIndex index = clang_createIndex(true, false);
+    const char *error = "libclang refuses its flags", *output = words[REQUEST_OUTPUT];
+    reading->unit = parse(index, words, count);
     if (reading->unit) {
         error = first_error(reading);
         reading_list_files(reading);
-        symbols_read(reading);
+        if (!*output)
+            symbols_read(reading);
+        else if (clang_saveTranslationUnit(reading->unit, output, 0) != CXSaveError_None)
+            error = "cannot be precompiled";
     }
     clang_disposeTranslationUnit(reading->unit);
-    clang_IndexAction_dispose(action);
     clang_disposeIndex(index);
     return error;
 }

@@ -233,6 +233,7 @@ template <class T, class... More> void generic(T a, T b, T &&c, More &&...more) 
     b = T();
     look(b);
     both(std::get<0>(std::forward<T>(c)), std::get<1>(std::forward<T>(c)));
+    c.measure(std::forward<More>(more)...);
     sink(std::forward<More>(more)...);
     sink(std::forward<More>(more)...); // finds: use-after-move
 }
