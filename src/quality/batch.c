@@ -1,5 +1,5 @@
 // Most of a unit is the headers of libraries, which the next unit would parse again. So of the
-// units that have the same flags, two *probes* are parsed whole, and the libraries' headers that
+// units that have the same flags, a few *probes* are parsed whole, and the libraries' headers that
 // they include are precompiled for the others.
 //
 // That puts those headers ahead of the project's own text. It changes their meaning only if that
@@ -10,7 +10,9 @@
 
 #include <sys/stat.h>
 
-enum { PROBES = 2, SMALLEST_BATCH = 6 };
+// Probes and precompiling cost as much as four units. A lead that few of many units share is not
+// worth a batch of its own.
+enum { SMALLEST_BATCH = 6, SMALLEST_WITH_LEAD = 20, UNITS_PER_PROBE = 40, MOST_PROBES = 6 };
 
 static const char *lead_of(const SourceFile *source, Arena *arena) {
     Arena scratch = {0};
@@ -71,13 +73,16 @@ static Indices add_batches(Quality *quality, Indices units, bool needs_lead, Bat
         char *key = key_of(source, lead);
         uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
         if (!number)
-            VEC_PUSH(arena, found, (Batch){.probes = PROBES, .lead = lead});
+            VEC_PUSH(arena, found, (Batch){.lead = lead});
         number = number ? number : found.count;
         g_hash_table_insert(numbers, key, GUINT_TO_POINTER(number));
         VEC_PUSH(arena, found.at[number - 1].units, *unit);
     }
     VEC_EACH (batch, found) {
-        if (batch->units.count >= SMALLEST_BATCH && (batch->lead || !needs_lead)) {
+        uint32_t count = batch->units.count;
+        bool has_lead = batch->lead && count >= MIN(SMALLEST_WITH_LEAD, units.count / 2);
+        if (count >= SMALLEST_BATCH && (has_lead || !needs_lead)) {
+            batch->probes = MIN(2 + count / UNITS_PER_PROBE, MOST_PROBES);
             put_largest_first(quality, batch);
             VEC_PUSH(arena, *batches, *batch);
             continue;

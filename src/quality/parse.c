@@ -69,9 +69,10 @@ static void unit_task(void *context, uint32_t index, Arena *scratch, unsigned wo
 static void precompile_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
     Parsing *parsing = context;
     Batch *batch = &parsing->batches[index];
-    batch_precompile(batch, &parsing->quality->units.at[batch->units.at[0]].source,
-                     arena_printf(scratch, "%s/%u", parsing->scratch, index),
-                     &parsing->parsers[worker]);
+    if (batch->probes)
+        batch_precompile(batch, &parsing->quality->units.at[batch->units.at[0]].source,
+                         arena_printf(scratch, "%s/%u", parsing->scratch, index),
+                         &parsing->parsers[worker]);
 }
 
 static void run_turns(Parsing *parsing, uint32_t count, bool are_probes) {
