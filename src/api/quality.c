@@ -36,8 +36,9 @@ static QualityOptions own_options(const AssayQualityOptions *options) {
 }
 
 static bool judge(const Quality *quality, Gate *gate, GError **error) {
+    // A rule that judged only some functions can't say that a known finding is gone.
     for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        if (quality_checks(quality, aspect))
+        if (quality_checks(quality, aspect) && !(aspect == ASPECT_UNUSED && quality->remark))
             gate_add_rule(gate, &aspect_rules[aspect].finding);
     VEC_EACH (unit, quality->units)
         gate_add_unit(gate, unit->source.path, unit->cause);

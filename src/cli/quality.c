@@ -12,7 +12,7 @@ static const struct {
     size_t field;
 } counts[] = {
 #define FIELD(name) offsetof(AssayQualityOptions, name)
-    {"min-clone-tokens", "The shortest clone (default: 70)", FIELD(min_clone_tokens)},
+    {"min-clone-tokens", "The shortest clone (default: 60)", FIELD(min_clone_tokens)},
     {"max-function-lines", "Lines of code in a function (default: 100)", FIELD(max_function_lines)},
     {"max-nesting", "Branches and loops inside each other (default: 5)", FIELD(max_nesting)},
     {"max-complexity", "Independent paths through a function (default: 25)", FIELD(max_complexity)},

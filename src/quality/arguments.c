@@ -91,14 +91,12 @@ static void add_defaults(Words *words, const char *compiler, const char *file, A
 
 Words arguments_for(const SourceFile *source, bool is_second_try, Arena *arena) {
     const char *level;
-    Words given = compile_safe_flags(source, &level, arena), words = {0}, late = {0};
+    Words given = compile_safe_flags(source, &level, arena), words = {0};
     bool has_risk = false;
     add_defaults(&words, given.count ? given.at[0] : "cc", source->file, arena);
     for (uint32_t i = 1; i < given.count; i++) {
         const char *word = given.at[i];
-        if (i + 1 < given.count && g_str_equal(word, "-idirafter"))
-            VEC_PUSH(arena, late, given.at[++i]);
-        else if (i + 1 < given.count && g_str_equal(word, "-include"))
+        if (i + 1 < given.count && g_str_equal(word, "-include"))
             // Given plainly, this would make clang look for gcc's precompiled header.
             add_all(&words, (const char *[]){"-Xclang", word, "-Xclang", given.at[++i], NULL},
                     arena);
@@ -108,14 +106,46 @@ Words arguments_for(const SourceFile *source, bool is_second_try, Arena *arena) 
             VEC_PUSH(arena, words, as_clang_spells(word, arena));
         has_risk |= matches(risky, word);
     }
-    // A folder's own headers come with -idirafter, which would make them a library's. With -I, one
-    // such as time.h may hide the system's.
-    VEC_EACH (folder, late)
-        add_all(&words,
-                is_second_try ? (const char *[]){"-iquote", *folder, "-idirafter", *folder, NULL}
-                              : (const char *[]){"-I", *folder, NULL},
-                arena);
-    return is_second_try && !has_risk && !late.count ? (Words){0} : words;
+    return is_second_try && !has_risk ? (Words){0} : words;
+}
+
+static bool hides_a_header(const char *folder) {
+    static const char *const compilers[] = {"float.h",  "stdarg.h", "stdatomic.h", "stdbool.h",
+                                            "stddef.h", "sys",      "version",     NULL};
+    g_autoptr(GDir) names = g_dir_open(folder, 0, NULL);
+    for (const char *name; names && (name = g_dir_read_name(names));) {
+        g_autofree char *path = g_build_filename("/usr/include", name, NULL);
+        if (g_strv_contains(compilers, name) || g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return true;
+    }
+    return false;
+}
+
+// They come with -idirafter, which would make them a library's. But with -I, a header such as
+// getopt.h would hide the system's, so a folder that has one is ours only for `#include "..."`.
+void arguments_claim_folders(Quality *quality) {
+    Arena *arena = &quality->arena;
+    g_autoptr(GHashTable) hides = g_hash_table_new(g_str_hash, g_str_equal);
+    VEC_EACH (unit, quality->units) {
+        Words given = unit->source.command, words = {0}, folders = {0};
+        for (uint32_t i = 0; i < given.count; i++)
+            if (i + 1 < given.count && g_str_equal(given.at[i], "-idirafter"))
+                VEC_PUSH(arena, folders, given.at[++i]);
+            else
+                VEC_PUSH(arena, words, given.at[i]);
+        VEC_EACH (folder, folders) {
+            g_autofree char *path = g_canonicalize_filename(*folder, unit->source.folder);
+            if (!g_hash_table_contains(hides, path))
+                g_hash_table_insert(hides, arena_printf(arena, "%s", path),
+                                    GINT_TO_POINTER(hides_a_header(path)));
+            add_all(&words,
+                    g_hash_table_lookup(hides, path)
+                        ? (const char *[]){"-iquote", *folder, "-idirafter", *folder, NULL}
+                        : (const char *[]){"-I", *folder, NULL},
+                    arena);
+        }
+        unit->source.command = words;
+    }
 }
 
 bool arguments_mean_cpp(Words arguments) {

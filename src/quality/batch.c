@@ -157,6 +157,16 @@ static bool defines_tested(Batch *batch, const char *path) {
     return verdict;
 }
 
+// Projects define this for safety's sake, where the command or the C++ compiler has already.
+static void forget_defined(Batch *batch, Words arguments) {
+    bool is_defined = arguments_mean_cpp(arguments);
+    VEC_EACH (word, arguments)
+        is_defined |= g_str_has_prefix(*word, "-D_GNU_SOURCE");
+    if (is_defined)
+        g_hash_table_remove(batch->tested,
+                            GUINT_TO_POINTER(word_hash("_GNU_SOURCE", strlen("_GNU_SOURCE"))));
+}
+
 static bool write_header(const Batch *batch, const char *path) {
     g_autoptr(GString) text = g_string_new(NULL);
     if (batch->lead)
@@ -184,6 +194,7 @@ void batch_precompile(Batch *batch, const SourceFile *first, const char *path, P
         else
             g_hash_table_insert(batch->verdicts, g_strdup(name), NULL);
     }
+    forget_defined(batch, request.arguments);
     bool suits = answer.state == PARSE_COMPLETED;
     VEC_EACH (file, batch->probed)
         suits = suits && !defines_tested(batch, *file);

@@ -38,6 +38,18 @@ typedef struct {
     VEC(Match) matches;
 } Stream;
 
+// A table's length says nothing of how much code is copied, so its third literal and all after it
+// join the second. Returns whether `cell` did.
+static bool joins_table(Stream *stream, Cell cell) {
+    Cell *end = stream->cells.at + stream->cells.count;
+    for (int back = 1; back <= 3; back += 2)
+        if (!token_is(end[-back].token, ",") || end[-back - 1].shape != cell.shape)
+            return false;
+    end[-2].text = end[-2].text * 31 + cell.text;
+    stream->cells.count--;
+    return true;
+}
+
 static void add_body(Stream *stream, const Declared *function, GHashTable *last) {
     Tokens tokens = function->file->tokens;
     uint32_t start = stream->cells.count, end = tokens_find(tokens, function->facts.end);
@@ -57,7 +69,9 @@ static void add_body(Stream *stream, const Declared *function, GHashTable *last)
             cell.back = before ? stream->cells.count + 1 - before : 0;
             g_hash_table_insert(last, key, GUINT_TO_POINTER(stream->cells.count + 1));
         }
-        VEC_PUSH(&stream->arena, stream->cells, cell);
+        bool is_literal = token->kind == TOKEN_NUMBER || token->kind == TOKEN_TEXT;
+        if (!is_literal || stream->cells.count < start + 4 || !joins_table(stream, cell))
+            VEC_PUSH(&stream->arena, stream->cells, cell);
     }
     VEC_PUSH(&stream->arena, stream->bodies, (Body){function, start, stream->cells.count});
 }
@@ -129,10 +143,8 @@ static uint32_t lines_of(const Stream *stream, uint32_t start, uint32_t length) 
            1;
 }
 
-static bool is_wanted(const Stream *stream, Match match) {
-    Aspect aspect = match.is_renamed ? ASPECT_RENAMED_CLONE : ASPECT_EXACT_CLONE;
-    return quality_checks(stream->quality, aspect) &&
-           match.length >= stream->quality->options.limits[aspect];
+static Aspect aspect_of(Match match) {
+    return match.is_renamed ? ASPECT_RENAMED_CLONE : ASPECT_EXACT_CLONE;
 }
 
 // The longest match, then an exact one, then the first.
@@ -140,9 +152,8 @@ static Match best_match(const Stream *stream, Indices origins, uint32_t copy) {
     Match best = {0};
     VEC_EACH (origin, origins) {
         Match match = match_at(stream, *origin, copy);
-        if (is_wanted(stream, match) &&
-            (match.length > best.length ||
-             (match.length == best.length && match.is_renamed < best.is_renamed)))
+        if (match.length > best.length ||
+            (match.length == best.length && match.is_renamed < best.is_renamed))
             best = match;
     }
     return best;
@@ -164,10 +175,10 @@ static void find_matches(Stream *stream, uint32_t least) {
         if (!earlier)
             g_hash_table_insert(origins, key, earlier = ARENA_NEW(&stream->arena, Indices, 1));
         Match match = at >= free_from ? best_match(stream, *earlier, at) : (Match){0};
-        if (match.length)
+        if (match.length >= least)
             free_from = at + match.length;
-        if (match.length && lines_of(stream, at, match.length) >= LEAST_LINES &&
-            is_varied(stream, match, least))
+        if (match.length >= least && quality_checks(stream->quality, aspect_of(match)) &&
+            lines_of(stream, at, match.length) >= LEAST_LINES && is_varied(stream, match, least))
             VEC_PUSH(&stream->arena, stream->matches, match);
         if (earlier->count < MOST_CANDIDATES)
             VEC_PUSH(&stream->arena, *earlier, at);
@@ -223,9 +234,7 @@ static void report(Stream *stream, const Match *matches, uint32_t count) {
     const char *message =
         arena_printf(arena, "%u lines (%u tokens) are written %u times%s", lines, length, count + 1,
                      matches->is_renamed ? ", with other names or values" : "");
-    Verdict *verdict = verdict_add(stream->quality,
-                                   matches->is_renamed ? ASPECT_RENAMED_CLONE : ASPECT_EXACT_CLONE,
-                                   places.at[0], message, "");
+    Verdict *verdict = verdict_add(stream->quality, aspect_of(*matches), places.at[0], message, "");
     verdict->finding.fingerprint = finding_fingerprint(
         arena, verdict->finding.rule, (const char *[]){identity_of(places, &stream->arena), NULL});
     verdict->finding.locations = places;
@@ -236,9 +245,8 @@ static void report(Stream *stream, const Match *matches, uint32_t count) {
 
 void clones_find(Quality *quality) {
     Stream stream = {.quality = quality};
-    const uint32_t *limits = quality->options.limits;
     fill(&stream);
-    find_matches(&stream, MIN(limits[ASPECT_EXACT_CLONE], limits[ASPECT_RENAMED_CLONE]));
+    find_matches(&stream, quality->options.limits[ASPECT_EXACT_CLONE]);
     if (stream.matches.count)
         qsort(stream.matches.at, stream.matches.count, sizeof(Match), by_origin);
     for (uint32_t first = 0, end = 0; first < stream.matches.count; first = end) {

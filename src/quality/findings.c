@@ -16,9 +16,9 @@ const AspectRule aspect_rules[ASPECT_COUNT] = {
         RULE("unused-function", "unused", LOW, HIGH, 0, 561, "A function is never used",
              "Delete it. If other projects call it, name its header with --public."),
     [ASPECT_EXACT_CLONE] =
-        RULE("exact-clone", "clones", LOW, SURE, 70, 1041, "Code is written twice",
+        RULE("exact-clone", "clones", LOW, SURE, 60, 1041, "Code is written twice",
              "Move it into one function, and call that from each place."),
-    [ASPECT_RENAMED_CLONE] = RULE("renamed-clone", "clones", LOW, HIGH, 70, 1041,
+    [ASPECT_RENAMED_CLONE] = RULE("renamed-clone", "clones", LOW, HIGH, 60, 1041,
                                   "Code is written twice, with other names or values",
                                   "Move it into one function, and pass what differs as arguments."),
     [ASPECT_LENGTH] = RULE("function-length", "debt", LOW, SURE, 100, 1120, "A function is long",

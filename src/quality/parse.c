@@ -109,6 +109,7 @@ bool parse_units(Quality *quality, GError **error) {
     Parsing parsing = {quality, .parsers = ARENA_NEW(&quality->arena, Parser, jobs)};
     for (unsigned i = 0; i < jobs; i++)
         parsing.parsers[i] = (Parser){program, .seconds = quality->options.seconds};
+    arguments_claim_folders(quality);
     Batches batches = batches_plan(quality);
     // Without a scratch folder the work is only slower.
     g_auto(Scratch) scratch = {0};

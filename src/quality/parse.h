@@ -31,6 +31,8 @@ void parser_stop(Parser *parser);
 // arguments.c. The second try at a unit takes fewer liberties, and is empty if it would be the
 // same.
 Words arguments_for(const SourceFile *source, bool is_second_try, Arena *arena);
+// Rewrites the commands, so that the headers in an input folder count as the project's own.
+void arguments_claim_folders(Quality *quality);
 bool arguments_mean_cpp(Words arguments);
 
 // batch.c: units with the same flags, which can share precompiled headers.

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // An error with no place is about a flag that only gcc knows, and loses nothing.
@@ -103,6 +104,8 @@ int main(void) {
     mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
     mallopt(M_MMAP_THRESHOLD, LARGEST_BLOCK);
     signal(SIGALRM, SIG_DFL);
+    // A crash must leave no file in the project's folder.
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     // libclang then parses on the pool's large stack, and a crash ends the process.
     g_setenv("LIBCLANG_NOTHREADS", "1", true);
     g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);

@@ -12,6 +12,18 @@ int first(const int *values, int count, int limit) {
     return total / count;
 }
 
+int lookup_a(int i) {
+    static const char values[] = {
+        1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
+        1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
+        1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
+        1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
+    };
+    if (i < 0 || i >= (int)sizeof values)
+        return -1;
+    return values[i] & 0x7f;
+}
+
 void table_a(void) {
     report("a0", 0, 0);
     report("a1", 1, 1);

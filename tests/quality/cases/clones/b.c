@@ -63,6 +63,18 @@ int other_operator(const int *values, int count, int limit) {
     return total / count;
 }
 
+int lookup_b(int i) {
+    static const char values[] = {
+        0, 0, 3, 0, 5, 0, 7, 0, 0, 0, 11, 0,
+        0, 0, 3, 0, 5, 0, 7, 0, 0, 0, 11, 0,
+        0, 0, 3, 0, 5, 0, 7, 0, 0, 0, 11, 0,
+        0, 0, 3, 0, 5, 0, 7, 0, 0, 0, 11, 0,
+    };
+    if (i < 0 || i >= (int)sizeof values)
+        return -1;
+    return values[i] & 0x7f;
+}
+
 void table_b(void) {
     report("b0", 0, 0);
     report("b1", 1, 1);
