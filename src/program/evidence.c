@@ -10,12 +10,13 @@ typedef struct {
     bool is_lost;   // and from a callee that surely sets no float
     bool unchanged; // the function's own argument
     bool from_call;
-    bool in_frame; // an address there, which dies with the function
-    bool pending;  // from a call whose results are not known yet
-    bool is_whole; // loaded, given by a call, or moved from an integer register
-    bool is_high;  // evidently the upper half of a wider value
-    bool is_wide;  // more than a truth value on some path
-    bool is_small; // a truth value or a float, over whatever the register held before
+    bool in_frame;  // an address there, which dies with the function
+    bool pending;   // from a call whose results are not known yet
+    bool is_whole;  // loaded, given by a call, or moved from an integer register
+    bool is_high;   // evidently the upper half of a wider value
+    bool is_wide;   // more than a truth value on some path
+    bool is_small;  // a truth value or a float, over whatever the register held before
+    bool has_lanes; // put together from the lanes of a vector
     uint8_t size;
 } Origin;
 
@@ -162,6 +163,7 @@ static void follow(Trace *trace, IrRef ref) {
         origin->is_wide |= ir_maybe_ones(f, ref) > 1;
         origin->is_small |= !trace->is_float && has_stale_top(f, ref, false, &(int){16});
         origin->in_frame |= node->op == IR_FRAME;
+        origin->has_lanes |= node->op == IR_INSERT && node->aux && trace->is_float;
         origin->is_high |= node->size == 4 && is_high(f, ref, 2);
         found(trace, ir_maybe_ones(f, ref) >> 32 ? 8 : 4);
     }
@@ -254,6 +256,12 @@ static unsigned rank_float(const Solver *solver, const Body *body, Returned *val
         return 0;
     if (solver->facts[body - solver->analysis->bodies].lacks_float)
         return 0;
+    // A vector loop leaves its work there, and the path around the loop leaves nothing.
+    if ((origin.has_lanes || int_rank > 1) && origin.defined &&
+        (origin.is_lost || (origin.unchanged && !takes_float(solver, body))) &&
+        solver->analysis->convention->structs == STRUCTS_BY_WORD &&
+        (origin.has_lanes || !value->fresh))
+        return 0;
     bool has_second = solver_follows_result(solver, solver->analysis->first_float + 1);
     bool own_float = origin.unchanged && (takes_float(solver, body) ||
                                           (has_second && value[1].fresh && is_second(value[1])));
@@ -276,6 +284,12 @@ static bool continues(const Solver *solver, uint32_t function, const Returned *v
     if (solver->wanted >> index & 1 && analysis->program->functions.at[function].address_taken &&
         origin.defined && !origin.undefined)
         return true;
+    // Nothing hands back a parameter when it uses neither that one nor the one before.
+    unsigned argument = argument_index(analysis, analysis->results[index]);
+    if (origin.unchanged && argument > 1 && argument < solver->ints &&
+        !uses_parameter(body, argument) && !uses_parameter(body, argument - 1) &&
+        !analysis->convention->registers_optional)
+        return false;
     Origin first = values[0].origin;
     if (analysis->word == 4 && index == 1 && !first.is_wide && !first.unchanged &&
         !values[index].fresh)

@@ -133,6 +133,13 @@ SAMPLE unsigned digits(unsigned n) {
     return sum;
 }
 
+// The vector loop leaves its counters in the register of a float result.
+// shows: void weigh(
+SAMPLE void weigh(const float *from, int n, float *to) {
+    for (int i = 1; i < n; i++)
+        to[i - 1] = i * from[i];
+}
+
 int main(void) {
     enum { SIZE = 90 };
     int a[2 * SIZE];
