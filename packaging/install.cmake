@@ -21,7 +21,9 @@ endif()
 configure_file(packaging/assay.pc.in assay.pc @ONLY)
 install(FILES ${CMAKE_BINARY_DIR}/assay.pc DESTINATION lib/pkgconfig)
 
-install(FILES packaging/assay.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(CODE "execute_process(COMMAND sh [[${CMAKE_SOURCE_DIR}/packaging/manual]] [[$<TARGET_FILE:assay>]]
+                              OUTPUT_FILE [[${CMAKE_BINARY_DIR}/assay.1]] COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${CMAKE_BINARY_DIR}/assay.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions RENAME assay)
 install(PROGRAMS packaging/assay.sbatch DESTINATION share/assay)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)

@@ -4,8 +4,6 @@
 #include "assay/disk.h"
 #include "assay/notes.h"
 
-#include <sys/stat.h>
-
 enum { MAX_JOBS = 1024 };
 
 static const char *const format_names[] = {
@@ -16,7 +14,7 @@ static const char *const format_names[] = {
 
 // The shared options, as they were typed.
 typedef struct {
-    char *jobs, *format, *base, *shard;
+    char *jobs, *format, *base, *shard, *cflags;
     char **functions, **address_files;
     gboolean omits_library;
     CliGate gate;
@@ -33,19 +31,6 @@ static char *list_formats(unsigned formats) {
 // GLib's own handler would spoil its help text in the C locale.
 static void print_as_is(const char *text) {
     fputs(text, stdout);
-}
-
-// People type -j4, as for make, which GLib would read as two options.
-static char **copy_words(int argc, char **argv) {
-    char **words = g_new0(char *, argc + 1);
-    bool is_over = false;
-    for (int i = 0; i < argc; i++) {
-        is_over |= g_str_equal(argv[i], "--");
-        words[i] = !is_over && g_str_has_prefix(argv[i], "-j") && g_ascii_isdigit(argv[i][2])
-                       ? g_strconcat("--jobs=", argv[i] + 2, NULL)
-                       : g_strdup(argv[i]);
-    }
-    return words;
 }
 
 static void add_entries(GArray *entries, const GOptionEntry *more) {
@@ -81,8 +66,16 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
          "0xADDR"},
         {0},
     };
+    const GOptionEntry compiling[] = {
+        {"cflags", 0, 0, G_OPTION_ARG_FILENAME, &typed->cflags,
+         "More flags for the compiler; -I, -D and -U may be given as they are", "FLAGS"},
+        {"flag", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, &arguments->flags, NULL,
+         NULL},
+        {0},
+    };
     const GOptionEntry formatting[] = {
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &typed->format, "The form of the result", formats},
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &typed->format,
+         "The form of the result (default: text, or as --output ends)", formats},
         {0},
     };
     const GOptionEntry dividing[] = {
@@ -110,6 +103,8 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
         add_entries(entries, opening);
     if (usage->options)
         add_entries(entries, usage->options);
+    if (usage->compiles)
+        add_entries(entries, compiling);
     if (usage->gates)
         cli_gate_add_options(entries, &typed->gate, &arguments->gate);
     if (usage->formats)
@@ -120,7 +115,7 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
     const GOptionEntry *all = (const GOptionEntry *)(void *)entries->data;
     g_option_context_add_main_entries(context, all, NULL);
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) words = copy_words(argc, argv);
+    g_auto(GStrv) words = cli_respell(all, argc, argv);
     if (!g_option_context_parse_strv(context, &words, &error))
         return cli_fail("%s; see `%s --help`", error->message, program);
 
@@ -129,19 +124,32 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
         return cli_fail("%s needs %s; see `%s --help`", usage->name, usage->operands, program);
     if (arguments->operand_count > usage->max_operands)
         return cli_fail("%s takes %s, so '%s' is one too many; see `%s --help`", usage->name,
-                        usage->operands, arguments->operands[usage->max_operands], program);
+                        usage->operands ? usage->operands : "no operands",
+                        arguments->operands[usage->max_operands], program);
     if (g_strcmp0(arguments->output, "-") == 0)
         g_clear_pointer(&arguments->output, g_free);
-    return cli_read_shard(usage, all, typed->shard, arguments);
+    return cli_check_output(all, &arguments->output)
+               ? ASSAY_ERROR
+               : cli_read_shard(usage, all, typed->shard, arguments);
 }
 
-static AssayStatus read_format(const CliUsage *usage, const char *name, AssayFormat *format) {
+static bool find_format(const CliUsage *usage, const char *name, AssayFormat *format) {
     for (size_t i = 0; i < G_N_ELEMENTS(format_names); i++) {
-        *format = (AssayFormat)i;
         if ((i == ASSAY_TEXT || usage->formats & CLI_FORMAT(i)) &&
-            g_ascii_strcasecmp(name, format_names[i]) == 0)
-            return ASSAY_OK;
+            g_ascii_strcasecmp(name, format_names[i]) == 0) {
+            *format = (AssayFormat)i;
+            return true;
+        }
     }
+    return false;
+}
+
+static AssayStatus read_format(const CliUsage *usage, const char *name, CliArguments *arguments) {
+    const char *ending = arguments->output ? strrchr(arguments->output, '.') : NULL;
+    if (!name && ending)
+        find_format(usage, ending + 1, &arguments->format);
+    if (!name || find_format(usage, name, &arguments->format))
+        return ASSAY_OK;
     g_autofree char *formats = list_formats(usage->formats);
     return cli_fail("%s has no format '%s'; use --format %s", usage->name, name, formats);
 }
@@ -213,37 +221,33 @@ static AssayStatus read_selection(const Typed *typed, AssaySelection *selection)
     return status;
 }
 
-static bool same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino && S_ISREG(first.st_mode);
-}
-
-static AssayStatus protect_inputs(const char *output, char **inputs) {
-    for (; output && inputs && *inputs; inputs++)
-        if (same_file(output, *inputs))
-            return cli_fail("%s: is an input, and would be lost; give --output another name",
-                            output);
+static AssayStatus add_cflags(char *text, char ***flags) {
+    g_auto(GStrv) words = NULL;
+    if (!text || !*g_strstrip(text))
+        return ASSAY_OK;
+    if (!g_shell_parse_argv(text, NULL, &words, NULL))
+        return cli_fail("--cflags has an open quote");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (*flags)
+        g_strv_builder_addv(builder, (const char **)*flags);
+    g_strv_builder_addv(builder, (const char **)words);
+    g_strfreev(*flags);
+    *flags = g_strv_builder_end(builder);
     return ASSAY_OK;
 }
 
 AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments *arguments) {
     Typed typed = {0};
     arguments->jobs = g_get_num_processors();
-    bool failed = read_options(usage, argc, argv, &typed, arguments) ||
-                  read_format(usage, typed.format ? typed.format : "text", &arguments->format) ||
-                  cli_read_count("jobs", typed.jobs, MAX_JOBS, &arguments->jobs) ||
-                  read_base(typed.base, &arguments->open) ||
-                  read_selection(&typed, &arguments->selection) ||
-                  cli_gate_read(&typed.gate, arguments->output, &arguments->gate) ||
-                  protect_inputs(arguments->output, arguments->operands) ||
-                  protect_inputs(arguments->output, typed.address_files) ||
-                  protect_inputs(arguments->output, arguments->headers) ||
-                  protect_inputs(arguments->output, (char **)arguments->open.signatures) ||
-                  protect_inputs(arguments->output, arguments->notes) ||
-                  (arguments->output && cli_check_writable(arguments->output));
+    bool failed =
+        read_options(usage, argc, argv, &typed, arguments) ||
+        read_format(usage, typed.format, arguments) ||
+        cli_read_count("jobs", typed.jobs, MAX_JOBS, &arguments->jobs) ||
+        read_base(typed.base, &arguments->open) || read_selection(&typed, &arguments->selection) ||
+        cli_gate_read(&typed.gate, &arguments->gate) || add_cflags(typed.cflags, &arguments->flags);
     arguments->open.omits_library = typed.omits_library;
     arguments->open.jobs = arguments->jobs;
+    g_free(typed.cflags);
     g_free(typed.shard);
     g_free(typed.base);
     g_free(typed.gate.most);
@@ -265,6 +269,7 @@ void cli_arguments_clear(CliArguments *arguments) {
     g_strfreev((char **)arguments->selection.functions);
     g_free(arguments->output);
     g_free((char *)arguments->open.arch);
+    g_strfreev(arguments->flags);
     g_strfreev(arguments->headers);
     g_strfreev(arguments->notes);
     cli_gate_clear(&arguments->gate);

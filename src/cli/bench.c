@@ -21,7 +21,7 @@ static const CliUsage usages[ACTION_COUNT] = {
     [GATE] = {"bench gate", "MANIFEST|DIR...", 1, UINT_MAX,
               "Runs each manifest, and fails unless it keeps up with its baseline.",
               .example = "  assay bench gate bench --baselines bench/baselines"},
-    [HISTORY] = {"bench history", "no operands", 0, 0, "Lists the finished runs.",
+    [HISTORY] = {"bench history", NULL, 0, 0, "Lists the finished runs.",
                  .example = "  assay bench history"},
 };
 

@@ -37,6 +37,7 @@ typedef struct {
     bool selects;        // adds --function, --types, --signatures and their kin
     bool opens;          // adds --arch and --base, as `selects` does too
     bool gates;          // adds --baseline and its kin
+    bool compiles;       // adds -I, -D, -U and --cflags
     bool divides;        // adds --shard
     // Its own, or NULL. Each is a flag, or else G_OPTION_ARG_FILENAME or an array of those, which
     // no locale can refuse.
@@ -52,6 +53,7 @@ typedef struct {
     bool colour;  // the result is text for a terminal that wants colour
     AssaySelection selection;
     char **headers, **notes;
+    char **flags; // for compilers, or NULL
     bool has_hint_problems;
     AssayOpenOptions open;
     AssayGateOptions gate;
@@ -88,7 +90,7 @@ typedef struct {
 } CliGate;
 
 void cli_gate_add_options(GArray *entries, CliGate *typed, AssayGateOptions *options);
-AssayStatus cli_gate_read(const CliGate *typed, const char *output, AssayGateOptions *options);
+AssayStatus cli_gate_read(const CliGate *typed, AssayGateOptions *options);
 void cli_gate_clear(AssayGateOptions *options);
 
 // For `g_auto(CliArguments) arguments = {0};` and `g_autoptr(AssayFile) file = NULL;`.
@@ -98,6 +100,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayFile, assay_close)
 // Each prints "assay: " and one line on standard error. cli_fail returns ASSAY_ERROR.
 void cli_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 AssayStatus cli_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
+// A cli_note for each line.
+void cli_note_lines(const char *text);
 
 // Writes the result to standard output, or to the --output file whole or not at all. Returns
 // `status`, or ASSAY_ERROR once it has reported that it could not write.
@@ -106,16 +110,19 @@ AssayStatus cli_write(const CliArguments *arguments, const char *text, AssayStat
 // which cli_write_stream writes as cli_write would.
 AssayStatus cli_open_stream(CliArguments *arguments);
 AssayStatus cli_write_stream(const CliArguments *arguments, AssayStatus status);
-// Finds now what would keep cli_write from writing there after hours of work.
-AssayStatus cli_check_writable(const char *path);
 
-// Takes -I, -D and -U out of the arguments. People type them as for a compiler, and GLib would read
-// -Iinclude as many options. NULL if there are none.
-char **cli_take_flags(int *argc, char **argv);
-// Appends the words of --cflags, which may be NULL.
-AssayStatus cli_add_cflags(char ***flags, char *text);
-// A cli_note for each line.
-void cli_note_lines(const char *text);
+// paths.c. Neither file need exist yet, and NULL is no file.
+bool cli_is_same_file(const char *a, const char *b);
+AssayStatus cli_check_writable(const char *path);
+// `output` is where the option's value is. It must be writable, and no other option's file.
+AssayStatus cli_check_output(const GOptionEntry *entries, char *const *output);
+// Reports that it is an input.
+AssayStatus cli_refuse_output(const char *output);
+
+// words.c. For g_strfreev.
+char **cli_respell(const GOptionEntry *entries, int argc, char **argv);
+// Once parsed. NULL past the last.
+char *cli_option_value(const GOptionEntry *entry, size_t index);
 
 // Whether `stream` is a terminal that takes escape codes.
 bool cli_is_terminal(FILE *stream);

@@ -23,21 +23,9 @@ void cli_gate_add_options(GArray *entries, CliGate *typed, AssayGateOptions *opt
     g_array_append_vals(entries, own, G_N_ELEMENTS(own));
 }
 
-// Neither file need exist yet.
-static bool is_same_path(const char *a, const char *b) {
-    g_autofree char *first = a ? realpath(a, NULL) : NULL, *second = b ? realpath(b, NULL) : NULL;
-    first = first || !a ? first : g_canonicalize_filename(a, NULL);
-    second = second || !b ? second : g_canonicalize_filename(b, NULL);
-    return a && b && g_str_equal(first, second);
-}
-
-AssayStatus cli_gate_read(const CliGate *typed, const char *output, AssayGateOptions *options) {
-    guint64 most = 0;
-    if (typed->most && !g_ascii_string_to_unsigned(typed->most, 10, 0, UINT_MAX, &most, NULL))
-        return cli_fail("--max-new-findings takes a number from 0 up, not '%s'", typed->most);
-    if (is_same_path(output, options->baseline) || is_same_path(output, options->changed_files))
-        return cli_fail("%s: is an input, and would be lost; give --output another name", output);
-    options->max_new_findings = (unsigned)most;
+AssayStatus cli_gate_read(const CliGate *typed, AssayGateOptions *options) {
+    if (cli_read_number("max-new-findings", typed->most, 0, G_MAXINT, &options->max_new_findings))
+        return ASSAY_ERROR;
     options->update_baseline = typed->updates;
     options->prune_baseline = typed->prunes;
     options->require_reasons = typed->needs_reasons;

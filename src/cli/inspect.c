@@ -50,16 +50,6 @@ static AssayStatus read_positive(const char *option, const char *text, double mo
     return ASSAY_OK;
 }
 
-static bool is_among(const char *path, char **others) {
-    g_autofree char *whole = path ? realpath(path, NULL) : NULL;
-    for (; whole && others && *others; others++) {
-        g_autofree char *other = realpath(*others, NULL);
-        if (g_strcmp0(whole, other) == 0)
-            return true;
-    }
-    return false;
-}
-
 static AssayStatus start(Call *call, const CliUsage *usage, int argc, char **argv) {
     CliArguments *arguments = &call->arguments;
     double timeout;
@@ -67,10 +57,6 @@ static AssayStatus start(Call *call, const CliUsage *usage, int argc, char **arg
         read_positive("timeout", call->timeout, LONGEST_TIMEOUT, &timeout))
         return ASSAY_ERROR;
     const char *output = arguments->output;
-    if (is_among(output, call->rules) || is_among(output, call->yara) ||
-        is_among(output, call->like) || (output && g_strcmp0(output, call->index) == 0) ||
-        is_among(output, (char *[]){call->index, NULL}))
-        return cli_fail("%s: is an input, and would be lost; give --output another name", output);
     if (cli_open_stream(arguments))
         return ASSAY_ERROR;
     call->left_out[0] = output;

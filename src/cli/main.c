@@ -33,7 +33,7 @@ static const Command commands[] = {
 
 static void print_help(FILE *stream) {
     fputs("Assay tells you what an executable does, in answers that you can check.\n\n"
-          "Usage:\n  assay COMMAND [OPTION...] FILE\n\nCommands:\n",
+          "Usage:\n  assay COMMAND [OPTION...] FILE...\n\nCommands:\n",
           stream);
     for (const Command *command = commands; command->name; command++)
         fprintf(stream, "  %-11s %s\n", command->name, command->summary);
@@ -48,6 +48,12 @@ AssayStatus cli_run(int argc, char **argv) {
             return command->run(argc, argv);
     if (g_file_test(argv[0], G_FILE_TEST_IS_REGULAR))
         return cli_fail("a command comes first, as in `assay decompile %s`", argv[0]);
+    if (*argv[0] == '-')
+        return cli_fail("a command comes before its options; `assay --help` lists them");
+    enum { TELLING_LETTERS = 4 };
+    for (const Command *command = commands; command->name; command++)
+        if (g_ascii_strncasecmp(command->name, argv[0], TELLING_LETTERS) == 0)
+            return cli_fail("'%s' is not a command; did you mean '%s'?", argv[0], command->name);
     return cli_fail("'%s' is not a command; `assay --help` lists them", argv[0]);
 }
 
@@ -61,12 +67,14 @@ int main(int argc, char **argv) {
         print_help(stderr);
         return ASSAY_ERROR;
     }
-    if (g_str_equal(argv[1], "--version")) {
+    if (g_strv_contains((const char *[]){"--version", "-V", "version", NULL}, argv[1])) {
         printf("assay %s\n", assay_version());
         return ASSAY_OK;
     }
     if (!g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1]))
         return (int)cli_run(argc - 1, argv + 1);
+    if (argc > 3)
+        return (int)cli_run(3, (char *[]){argv[2], argv[3], "--help", NULL});
     if (argc > 2)
         return (int)cli_run(2, (char *[]){argv[2], "--help", NULL});
     print_help(stdout);

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 30, FIRST_DRAW_MICROSECONDS = 500000, REDRAW_MICROSECONDS = 100000 };
@@ -20,6 +19,12 @@ void cli_note(const char *format, ...) {
     va_start(arguments, format);
     print_note(format, arguments);
     va_end(arguments);
+}
+
+void cli_note_lines(const char *text) {
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line && **line; line++)
+        cli_note("%s", *line);
 }
 
 AssayStatus cli_fail(const char *format, ...) {
@@ -64,21 +69,6 @@ AssayStatus cli_write_stream(const CliArguments *arguments, AssayStatus status) 
     status = cli_write(arguments, text ? g_mapped_file_get_contents(text) : "", status);
     // What is wrong with the inputs is for the merge to tell.
     return arguments->is_shard && status != ASSAY_ERROR ? ASSAY_OK : status;
-}
-
-// A file is replaced through its folder.
-AssayStatus cli_check_writable(const char *path) {
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
-        return cli_fail("%s: is a folder; name a file", path);
-    g_autofree char *real = exists ? realpath(path, NULL) : NULL;
-    g_autofree char *folder =
-        exists || errno == ENOENT ? g_path_get_dirname(real ? real : path) : NULL;
-    bool is_plain = !exists || (S_ISREG(status.st_mode) && !g_str_has_prefix(path, "/dev/"));
-    if (!folder || (exists && access(path, W_OK)) || (is_plain && access(folder, W_OK | X_OK)))
-        return cli_fail("%s: cannot be written: %s", path, g_strerror(errno));
-    return ASSAY_OK;
 }
 
 bool cli_is_terminal(FILE *stream) {

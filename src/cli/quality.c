@@ -18,12 +18,12 @@ static const struct {
     {"max-complexity", "Independent paths through a function (default: 25)", FIELD(max_complexity)},
     {"max-parameters", "Parameters of a function (default: 7)", FIELD(max_parameters)},
     {"max-file-lines", "Lines in a file (default: 1000)", FIELD(max_file_lines)},
-    {"timeout", "Seconds for each unit (default: 600)", FIELD(timeout)},
+    {"timeout", "Give each unit this long (default: 600)", FIELD(timeout)},
 };
 enum { COUNTS = G_N_ELEMENTS(counts) };
 
 typedef struct {
-    char **detectors, **exclude, **headers, *cflags, *counts[COUNTS];
+    char **detectors, **exclude, **headers, *counts[COUNTS];
     gboolean list, stats;
 } Given;
 
@@ -31,14 +31,13 @@ static void given_clear(Given *given) {
     g_strfreev(given->detectors);
     g_strfreev(given->exclude);
     g_strfreev(given->headers);
-    g_free(given->cflags);
     for (size_t i = 0; i < COUNTS; i++)
         g_free(given->counts[i]);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Given, given_clear)
 
 static AssayStatus parse(int argc, char **argv, Given *given, CliArguments *arguments) {
-    enum { OTHERS = 6 };
+    enum { OTHERS = 5 };
     GOptionEntry own[OTHERS + COUNTS + 1] = {
         {"detectors", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->detectors,
          "Only these rules or groups; -NAME takes one away", "NAME,..."},
@@ -48,14 +47,17 @@ static AssayStatus parse(int argc, char **argv, Given *given, CliArguments *argu
         {"public", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->headers,
          "The headers that other projects use (default: those in include/); may be repeated",
          "GLOB"},
-        {"cflags", 0, 0, G_OPTION_ARG_FILENAME, &given->cflags,
-         "More flags for the compiler; -I, -D and -U may be given as they are", "FLAGS"},
         {"stats", 0, 0, G_OPTION_ARG_NONE, &given->stats,
          "Count the units and the time, on standard error", NULL},
     };
     for (size_t i = 0; i < COUNTS; i++)
-        own[OTHERS + i] = (GOptionEntry){
-            counts[i].name, 0, 0, G_OPTION_ARG_FILENAME, &given->counts[i], counts[i].help, "N"};
+        own[OTHERS + i] = (GOptionEntry){counts[i].name,
+                                         0,
+                                         0,
+                                         G_OPTION_ARG_FILENAME,
+                                         &given->counts[i],
+                                         counts[i].help,
+                                         g_str_equal(counts[i].name, "timeout") ? "SECONDS" : "N"};
     const CliUsage usage = {
         .name = "quality",
         .operands = "INPUT...",
@@ -66,6 +68,7 @@ static AssayStatus parse(int argc, char **argv, Given *given, CliArguments *argu
                    "  assay quality build/compile_commands.json --detectors clones,unused\n"
                    "  assay quality build --max-function-lines 60 --baseline quality.baseline",
         .formats = CLI_FORMAT(ASSAY_JSON) | CLI_FORMAT(ASSAY_JSONL) | CLI_FORMAT(ASSAY_SARIF),
+        .compiles = true,
         .gates = true,
         .options = own,
     };
@@ -87,18 +90,18 @@ static AssayStatus run(const CliArguments *arguments, AssayQualityOptions option
     g_autofree char *remarks = assay_quality_remarks(quality, options.timing);
     cli_note_lines(remarks);
     if (arguments->output && assay_quality_has_read(quality, arguments->output))
-        return cli_fail("%s: is an input, and would be lost; give --output another name",
-                        arguments->output);
+        return cli_refuse_output(arguments->output);
     g_autofree char *text = assay_quality_text(quality, arguments->format, arguments->colour);
     return cli_write(arguments, text, status);
 }
 
 AssayStatus cli_quality(int argc, char **argv) {
-    g_auto(GStrv) flags = cli_take_flags(&argc, argv);
     g_auto(CliArguments) arguments = {0};
     g_auto(Given) given = {0};
-    if (parse(argc, argv, &given, &arguments) || cli_add_cflags(&flags, given.cflags))
+    if (parse(argc, argv, &given, &arguments))
         return ASSAY_ERROR;
+    if (given.list && arguments.format != ASSAY_TEXT)
+        return cli_fail("--list prints only text; leave out --format");
     if (given.list) {
         g_autofree char *rules = assay_quality_rules();
         return cli_write(&arguments, rules, ASSAY_OK);
@@ -109,7 +112,7 @@ AssayStatus cli_quality(int argc, char **argv) {
     AssayQualityOptions options = {.detectors = names,
                                    .exclude = (const char *const *)given.exclude,
                                    .public_headers = (const char *const *)given.headers,
-                                   .flags = (const char *const *)flags,
+                                   .flags = (const char *const *)arguments.flags,
                                    .jobs = arguments.jobs,
                                    .timing = given.stats,
                                    .gate = arguments.gate};

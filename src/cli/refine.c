@@ -73,27 +73,14 @@ static void show_round(void *context, const char *text) {
     fputs(text, stderr);
 }
 
-// For g_free. A file that is yet to be made has one too.
-static char *true_path(const char *path) {
-    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    g_autofree char *true_folder = realpath(folder, NULL);
-    char *whole = realpath(path, NULL);
-    return whole ? whole : g_build_filename(true_folder ? true_folder : folder, name, NULL);
-}
-
-static bool is_same_path(const char *a, const char *b) {
-    g_autofree char *first = a && b ? true_path(a) : NULL, *second = first ? true_path(b) : NULL;
-    return first && g_str_equal(first, second);
-}
-
 // A model's answers may take hours, so what could lose them is found first.
 static AssayStatus check_paths(const Typed *typed, const CliArguments *arguments) {
-    enum { WRITTEN = 3 };
-    const char *paths[] = {arguments->output, typed->names,    typed->journal,
-                           typed->from,       typed->settings, arguments->operands[0]};
+    enum { WRITTEN = 2 };
+    const char *paths[] = {typed->names, typed->journal, typed->from, typed->settings,
+                           arguments->operands[0]};
     for (unsigned i = 0; i < WRITTEN; i++) {
         for (unsigned k = i + 1; k < G_N_ELEMENTS(paths); k++)
-            if (is_same_path(paths[i], paths[k]))
+            if (cli_is_same_file(paths[i], paths[k]))
                 return cli_fail(
                     "%s: is given for two purposes, and would be lost; name another file",
                     paths[i]);
@@ -108,7 +95,7 @@ static AssayStatus open_with_notes(CliArguments *arguments, const char *notes, A
     if (cli_open(arguments, arguments->operands[0], file) || cli_add_hints(arguments, *file))
         return ASSAY_ERROR;
     for (char **path = arguments->notes; path && *path; path++)
-        notes = is_same_path(notes, *path) ? NULL : notes;
+        notes = cli_is_same_file(notes, *path) ? NULL : notes;
     AssayError error;
     if (notes && g_file_test(notes, G_FILE_TEST_EXISTS) && assay_add_notes(*file, notes, &error))
         return cli_fail("%s", error.message);

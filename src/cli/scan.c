@@ -11,17 +11,15 @@ static AssayStatus report(const AssayScan *scan, const CliArguments *arguments, 
     g_autofree char *remarks = assay_scan_remarks(scan, stats);
     cli_note_lines(remarks);
     if (arguments->output && assay_scan_has_read(scan, arguments->output))
-        return cli_fail("%s: is an input, and would be lost; give --output another name",
-                        arguments->output);
+        return cli_refuse_output(arguments->output);
     g_autofree char *text = assay_scan_text(scan, arguments->format, arguments->colour);
     return cli_write(arguments, text, status);
 }
 
 AssayStatus cli_scan(int argc, char **argv) {
-    g_autofree char *mode = NULL, *profile = NULL, *timeout = NULL, *more = NULL, *index = NULL;
+    g_autofree char *mode = NULL, *profile = NULL, *timeout = NULL, *index = NULL;
     g_autofree char *manifest = NULL;
     g_auto(GStrv) exclude = NULL, detectors = NULL, labels = NULL;
-    g_auto(GStrv) flags = cli_take_flags(&argc, argv);
     gboolean confirm = false, stats = false, list = false, no_index = false, functions = false;
     const GOptionEntry own[] = {
         {"mode", 0, 0, G_OPTION_ARG_FILENAME, &mode, "What to scan (default: whatever is given)",
@@ -33,8 +31,6 @@ AssayStatus cli_scan(int argc, char **argv) {
         {"list", 0, 0, G_OPTION_ARG_NONE, &list, "List the rules and their groups", NULL},
         {"exclude-glob", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &exclude,
          "Leave out these files or folders, at any depth; may be repeated", "GLOB"},
-        {"cflags", 0, 0, G_OPTION_ARG_FILENAME, &more,
-         "More flags for the compiler; -I, -D and -U may be given as they are", "FLAGS"},
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
          "Give each compiler this long (default: 600)", "SECONDS"},
         {"confirm", 0, 0, G_OPTION_ARG_NONE, &confirm, "Replay each finding's input in an emulator",
@@ -50,8 +46,6 @@ AssayStatus cli_scan(int argc, char **argv) {
         {"no-index", 0, 0, G_OPTION_ARG_NONE, &no_index, "Neither read nor write an index", NULL},
         {"stats", 0, 0, G_OPTION_ARG_NONE, &stats,
          "Count the units and the work, on standard error", NULL},
-        // It has the -I, -D and -U options, for a shard to record.
-        {"flag", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, &flags, NULL, NULL},
         {0},
     };
     const CliUsage usage = {
@@ -67,6 +61,7 @@ AssayStatus cli_scan(int argc, char **argv) {
             "  assay scan build/compile_commands.json build/server --format sarif -o scan.sarif",
         .formats = CLI_FORMAT(ASSAY_JSON) | CLI_FORMAT(ASSAY_JSONL) | CLI_FORMAT(ASSAY_SARIF),
         .opens = true,
+        .compiles = true,
         .gates = true,
         .divides = true,
         .options = own,
@@ -77,7 +72,9 @@ AssayStatus cli_scan(int argc, char **argv) {
     if (cli_parse(&usage, argc, argv, &arguments) ||
         cli_read_count("timeout", timeout, LONGEST_TIMEOUT, &options.timeout))
         return ASSAY_ERROR;
-    if (list && !arguments.shards) {
+    if (list && (arguments.format != ASSAY_TEXT || arguments.shards))
+        return cli_fail("--list prints only text; leave out --format and --shard");
+    if (list) {
         g_autofree char *rules = assay_scan_rules();
         return cli_write(&arguments, rules, ASSAY_OK);
     }
@@ -85,8 +82,6 @@ AssayStatus cli_scan(int argc, char **argv) {
         return cli_fail("--format jsonl has only findings; give --functions with json");
     if (!arguments.operand_count && !manifest)
         return cli_fail("scan needs INPUT...; see `assay scan --help`");
-    if (cli_add_cflags(&flags, more))
-        return ASSAY_ERROR;
     g_autofree char *names = detectors ? g_strjoinv(",", detectors) : NULL;
     g_autofree char *shown = labels ? g_strjoinv(",", labels) : NULL;
     options.manifest = manifest;
@@ -96,7 +91,7 @@ AssayStatus cli_scan(int argc, char **argv) {
     options.profile = profile;
     options.detectors = names;
     options.exclude = (const char *const *)exclude;
-    options.flags = (const char *const *)flags;
+    options.flags = (const char *const *)arguments.flags;
     options.open = arguments.open;
     options.jobs = arguments.jobs;
     options.confirm = confirm;

@@ -16,19 +16,10 @@ static void add_option(GPtrArray *words, const char *name, const char *value) {
 }
 
 static void add_entry(GPtrArray *words, const GOptionEntry *entry) {
-    const char *name = entry->long_name;
-    switch (entry->arg) {
-    case G_OPTION_ARG_NONE:
-        if (*(gboolean *)entry->arg_data)
-            g_ptr_array_add(words, g_strconcat("--", name, NULL));
-        break;
-    case G_OPTION_ARG_FILENAME: add_option(words, name, *(char **)entry->arg_data); break;
-    case G_OPTION_ARG_FILENAME_ARRAY:
-        for (char **value = *(char ***)entry->arg_data; value && *value; value++)
-            add_option(words, name, *value);
-        break;
-    default: g_assert_not_reached(); // cli.h asks for these kinds alone
-    }
+    if (entry->arg == G_OPTION_ARG_NONE && *(gboolean *)entry->arg_data)
+        g_ptr_array_add(words, g_strconcat("--", entry->long_name, NULL));
+    for (size_t i = 0; cli_option_value(entry, i); i++)
+        add_option(words, entry->long_name, cli_option_value(entry, i));
 }
 
 // The words come from what was parsed, so their order and spelling don't matter.
@@ -110,11 +101,9 @@ AssayStatus cli_merge(int argc, char **argv) {
     add_option(words, "jobs", jobs);
     for (; *word; word++)
         g_ptr_array_add(words, g_strdup(*word));
-    // A command may move its words about.
-    g_autofree char **list = g_memdup2(words->pdata, (words->len + 1) * sizeof(char *));
     AssayStatus status = out && !is_bench
                              ? cli_fail("--out is for the shards of a benchmark; use --output")
-                             : cli_run((int)words->len, list);
+                             : cli_run((int)words->len, (char **)words->pdata);
     g_clear_pointer(&merged, assay_shards_free);
     return status;
 }

@@ -106,7 +106,7 @@ static bool choose_rules(const char *detectors, RuleSet *rules, GError **error) 
 
 bool scan_profile(const char *name, const char *detectors, ScanProfile *profile, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(profiles); i++) {
-        if (!name || g_str_equal(name, profiles[i].name)) {
+        if (!name || g_ascii_strcasecmp(name, profiles[i].name) == 0) {
             *profile = profiles[i];
             return !detectors || choose_rules(detectors, &profile->rules, error);
         }

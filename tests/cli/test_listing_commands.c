@@ -86,7 +86,7 @@ static void each_command_has_help_with_an_example(void **state) {
     (void)state;
     assert_shell(
         0, "for name in $(\"$ASSAY\" --help | sed -n 's/^  \\([a-z]*\\)  .*/\\1/p'); do "
-           "\"$ASSAY\" $name --help | grep -A1 ^Example | grep \"assay $name\" || exit 1; done");
+           "\"$ASSAY\" $name --help | grep -A3 ^Example | grep \"assay $name\" || exit 1; done");
     assert_holds(shell_out, "assay callgraph");
 }
 

@@ -37,12 +37,24 @@ static void bash_completes_commands_and_options(void **state) {
     (void)state;
     assert_completes("dec", "decompile\n");
     assert_completes("decompile --proj", "--project\n");
+    assert_completes("scan x --format js", "json jsonl\n");
+    assert_completes("inspect --profile = d", "deep\n");
+    assert_completes("bench s", "score\n");
+    assert_completes("bench run --sh", "--shard\n");
+}
+
+static void the_man_page_has_each_option(void **state) {
+    (void)state;
+    assert_shell(0, "sed 's/\\\\-/-/g' moved/share/man/man1/assay.1");
+    assert_holds(shell_out, ".SS assay bench run [OPTION...] MANIFEST\n");
+    assert_holds(shell_out, ".TP\n.B --project=DIR\nWrite sources");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_command_uses_its_own_workers),
         cmocka_unit_test(the_example_builds_with_pkg_config),
+        cmocka_unit_test(the_man_page_has_each_option),
         cmocka_unit_test(bash_completes_commands_and_options),
     };
     return cmocka_run_group_tests(tests, install, shell_leave);

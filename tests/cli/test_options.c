@@ -1,0 +1,65 @@
+// What holds for the options of every command.
+#include "cli/sample.h"
+
+static void a_value_may_follow_its_letter(void **state) {
+    (void)state;
+    assert_shell(0, "\"$ASSAY\" decompile sample -fsquare -j1 -oout.c && grep ' square(' out.c");
+    assert_shell(0, "echo 'int f(void) { return ONE + TWO; }' >a.c");
+    assert_shell(0, "\"$ASSAY\" scan a.c -DONE=1 -D TWO=2 -UTHREE");
+    // These are values, whatever they look like.
+    assert_shell(0, "\"$ASSAY\" scan --cflags '-DONE=1 -DTWO=2' a.c");
+    assert_refused("scan a.c --detectors -other", "'other'");
+    assert_refused("functions -- -j4", "-j4: No such file");
+}
+
+static void the_output_gives_the_format(void **state) {
+    (void)state;
+    assert_shell(0, "\"$ASSAY\" functions sample -o a.CSV && grep ^address, a.CSV");
+    assert_shell(0, "\"$ASSAY\" functions sample -o a.csv --format json && grep '^{' a.csv");
+    assert_shell(
+        0, "\"$ASSAY\" functions sample -o a.sarif && \"$ASSAY\" functions sample | cmp - a.sarif");
+    assert_shell(0,
+                 "\"$ASSAY\" inspect sample --profile fast --format json --shard 1/1 -o 1.shard && "
+                 "\"$ASSAY\" merge 1.shard | grep '^{' && \"$ASSAY\" merge 1.shard --format text | "
+                 "grep ^sample:");
+}
+
+static void no_input_is_written_over(void **state) {
+    (void)state;
+    static const char *const commands[] = {"verify sample --candidate",
+                                           "decompile sample --notes",
+                                           "inspect sample --yara",
+                                           "cluster sample --index",
+                                           "scan sample --baseline",
+                                           "scan sample --changed-files",
+                                           "scan --manifest",
+                                           "bench history --history",
+                                           "bench score run --baseline",
+                                           "merge"};
+    assert_shell(0, "echo mine >mine && ln mine hard");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *command = g_strconcat(commands[i], " mine -o hard", NULL);
+        assert_refused(command, "hard: is an input, and would be lost");
+    }
+    assert_refused("cluster sample --index new -o ./new", "is an input");
+    assert_shell(0, "touch square && \"$ASSAY\" disasm sample -f square -o square");
+}
+
+static void slips_get_a_hint(void **state) {
+    (void)state;
+    assert_refused("decompil sample", "did you mean 'decompile'");
+    assert_refused("--format json functions sample", "a command comes before its options");
+    assert_refused("scan --list --format json", "only text");
+    assert_shell(
+        0, "\"$ASSAY\" help bench run | grep -e --peer && \"$ASSAY\" -V | grep '^assay [0-9]'");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_value_may_follow_its_letter),
+        cmocka_unit_test(the_output_gives_the_format),
+        cmocka_unit_test(no_input_is_written_over),
+        cmocka_unit_test(slips_get_a_hint),
+    };
+    return cmocka_run_group_tests(tests, sample_set_up, shell_leave);
+}
