@@ -46,7 +46,7 @@ static bool has_several_words(const char *line) {
             return true;
         sources += comments_are_read(*word);
     }
-    return sources > 1 || strchr(line, '\t');
+    return sources > 1 || strpbrk(line, "\t\033");
 }
 
 static bool add_listed(Changes *changes, char *line) {
