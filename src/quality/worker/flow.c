@@ -24,6 +24,7 @@ void flow_jump(Flow *flow, uint32_t target) {
 }
 
 void flow_add(Flow *flow, Step step) {
+    step.is_in_test = flow->is_in_test;
     VEC_PUSH(flow->reading->arena, flow->steps, step);
     flow_join(flow, flow->steps.count - 1);
 }
@@ -59,6 +60,18 @@ typedef struct {
     bool starts_inside, may_end;
 } Loop;
 
+// Each round has new variables, even those that libclang hides, as in `switch (T a = f(); a)`.
+static void end_lives(Flow *flow, CXCursor body) {
+    Spot start = start_of(flow->reading, body), end = end_of(flow->reading, body);
+    for (uint32_t i = THIS_OBJECT + 1; i < flow->objects.count; i++) {
+        const Object *object = &flow->objects.at[i];
+        Spot spot = spot_of(flow->reading, clang_getCursorLocation(object->declaration));
+        if (!object->owner && spot.file == start.file && spot.offset > start.offset &&
+            spot.offset < end.offset)
+            flow_add(flow, (Step){.kind = STEP_WRITE, .object = i});
+    }
+}
+
 static void add_loop(Flow *flow, Loop loop) {
     uint32_t outer_break = flow->on_break, outer_continue = flow->on_continue;
     uint32_t head = flow_fork(flow), inside = flow_fork(flow);
@@ -75,6 +88,7 @@ static void add_loop(Flow *flow, Loop loop) {
     flow->at = inside;
     flow_statement(flow, loop.body);
     flow_join(flow, again);
+    end_lives(flow, loop.body);
     flow_statement(flow, loop.advance);
     flow_link(flow, flow->at, head);
     flow->at = after;

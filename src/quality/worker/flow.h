@@ -28,7 +28,7 @@ typedef enum {
 typedef struct {
     StepKind kind;
     uint32_t object;
-    bool truth, is_unordered;
+    bool truth, is_unordered, is_in_test;
     CXCursor cursor;
     Indices next;
 } Step;
@@ -41,7 +41,7 @@ typedef struct {
     GHashTable *object_numbers, *labels;
     // These are steps, or 0 for none. The next step follows `at`.
     uint32_t at, on_break, on_continue, on_throw, in_switch;
-    bool has_default;
+    bool has_default, is_in_test;
 } Flow;
 
 // flow.c
@@ -59,6 +59,8 @@ void flow_statement(Flow *flow, CXCursor cursor);
 // flow_values.c
 void flow_value(Flow *flow, CXCursor cursor, StepKind taking);
 void flow_test(Flow *flow, CXCursor cursor, uint32_t yes, uint32_t no);
+// The object that an expression names, or NO_OBJECT.
+uint32_t flow_object(Flow *flow, CXCursor cursor);
 void flow_declare(Flow *flow, CXCursor declaration);
 // Without parentheses and implicit conversions.
 CXCursor flow_strip(Flow *flow, CXCursor cursor);

@@ -168,7 +168,8 @@ static void add_other_order(Flow *flow, uint32_t first, uint32_t last) {
     flow->at = at;
 }
 
-static void add_arguments(Flow *flow, const Call *call) {
+// Returns the arguments that are only std::move, which are left for later.
+static Indices add_arguments(Flow *flow, const Call *call) {
     bool is_ordered = text_precedes(flow->reading, "}", end_of(flow->reading, call->cursor)) ||
                       g_str_has_prefix(call->name, "operator<<");
     uint32_t first = flow->steps.count;
@@ -185,11 +186,21 @@ static void add_arguments(Flow *flow, const Call *call) {
         if (!is_ordered)
             add_other_order(flow, first, last);
     }
-    VEC_EACH (i, later)
-        flow_value(flow, call->arguments.at[*i], taking_of_argument(flow, call, *i));
+    return later;
+}
+
+static enum CXChildVisitResult find_destructor(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                               CXClientData found) {
+    if (cursor.kind != CXCursor_Destructor)
+        return CXChildVisit_Continue;
+    *(CXCursor *)found = cursor;
+    return CXChildVisit_Break;
 }
 
 static bool never_returns(Flow *flow, CXCursor callee) {
+    // A fatal log message is an object whose destructor ends the program.
+    if (callee.kind == CXCursor_Constructor)
+        clang_visitChildren(clang_getCursorSemanticParent(callee), find_destructor, &callee);
     if (!is_function(callee))
         return false;
     const char *attributes = attributes_of(flow->reading, clang_getCanonicalCursor(callee));
@@ -202,11 +213,17 @@ static bool never_returns(Flow *flow, CXCursor callee) {
 void flow_call(Flow *flow, CXCursor cursor) {
     Call call = read_call(flow, cursor);
     StepKind taking = clang_Cursor_isNull(call.object) ? STEP_NONE : taking_of_object(flow, &call);
-    bool is_late = taking == STEP_WRITE || taking == STEP_MOVE;
-    if (!is_late)
+    // An object is computed first, except by `=`; and the call itself is what renews or moves it.
+    bool is_last = taking == STEP_MOVE || (taking == STEP_WRITE && flow_object(flow, call.object));
+    bool is_first = !is_last && !g_str_equal(call.name, "operator=");
+    if (is_first)
         flow_value(flow, call.object, taking);
-    add_arguments(flow, &call);
-    if (is_late)
+    Indices moves = add_arguments(flow, &call);
+    if (!is_first && !is_last)
+        flow_value(flow, call.object, taking);
+    VEC_EACH (i, moves)
+        flow_value(flow, call.arguments.at[*i], taking_of_argument(flow, &call, *i));
+    if (is_last)
         flow_value(flow, call.object, taking);
     // Constructors and assignments are left out, since those that move seldom throw.
     if (call.callee.kind != CXCursor_Constructor && taking != STEP_WRITE &&

@@ -35,7 +35,7 @@ static bool is_local(CXCursor declaration) {
             !clang_Cursor_hasVarDeclGlobalStorage(declaration));
 }
 
-static uint32_t object_of(Flow *flow, CXCursor cursor) {
+uint32_t flow_object(Flow *flow, CXCursor cursor) {
     cursor = flow_strip(flow, cursor);
     if (cursor.kind == CXCursor_CXXThisExpr)
         return THIS_OBJECT;
@@ -46,7 +46,7 @@ static uint32_t object_of(Flow *flow, CXCursor cursor) {
         return NO_OBJECT;
     // An implicit `this` is not among the children.
     CXCursor base = last_child(flow, cursor);
-    uint32_t owner = clang_isExpression(base.kind) ? object_of(flow, base) : THIS_OBJECT;
+    uint32_t owner = clang_isExpression(base.kind) ? flow_object(flow, base) : THIS_OBJECT;
     return owner ? object_named(flow, owner, target) : NO_OBJECT;
 }
 
@@ -78,12 +78,11 @@ CXCursor flow_moved_operand(Flow *flow, CXCursor cursor) {
     if (!g_str_equal(name, "move") && !g_str_equal(name, "forward"))
         return clang_getNullCursor();
     CXCursor callee = clang_getCursorReferenced(cursor);
-    bool is_standard = is_function(callee)
-                           ? clang_getCanonicalType(clang_getCursorResultType(callee)).kind ==
-                                     CXType_RValueReference &&
-                                 clang_Location_isInSystemHeader(clang_getCursorLocation(callee))
-                           : children_of(flow->reading, cursor).at[0].kind == CXCursor_DeclRefExpr;
-    return is_standard ? clang_Cursor_getArgument(cursor, 0) : clang_getNullCursor();
+    bool is_cast = is_function(callee)
+                       ? clang_getCanonicalType(clang_getCursorResultType(callee)).kind ==
+                             CXType_RValueReference
+                       : children_of(flow->reading, cursor).at[0].kind == CXCursor_DeclRefExpr;
+    return is_cast ? clang_Cursor_getArgument(cursor, 0) : clang_getNullCursor();
 }
 
 // A move constructor hands its parameter to its bases, and then takes the members that are left.
@@ -95,7 +94,7 @@ static bool is_taken_apart(Flow *flow, uint32_t object) {
 
 // `whole` is the move with its conversions. One to a base class leaves the rest of the object.
 static void add_move(Flow *flow, CXCursor whole, CXCursor operand, StepKind taking) {
-    uint32_t object = object_of(flow, operand);
+    uint32_t object = flow_object(flow, operand);
     CXType type = clang_getCanonicalType(clang_getCursorType(operand));
     CXType taken = clang_getCanonicalType(clang_getCursorType(whole));
     bool is_changed =
@@ -135,9 +134,12 @@ void flow_test(Flow *flow, CXCursor cursor, uint32_t yes, uint32_t no) {
         flow_test(flow, parts.at[0], no, yes);
         return;
     }
+    bool was_in_test = flow->is_in_test;
+    flow->is_in_test = true;
     flow_value(flow, cursor, STEP_USE);
+    flow->is_in_test = was_in_test;
     Constant constant = constant_of(flow, cursor);
-    uint32_t object = object_of(flow, cursor), from = flow->at;
+    uint32_t object = flow_object(flow, cursor), from = flow->at;
     for (Constant truth = CONSTANT_FALSE; truth <= CONSTANT_TRUE; truth++) {
         flow->at = from;
         if (object)
@@ -171,18 +173,35 @@ static void add_binary(Flow *flow, CXCursor cursor, Cursors parts) {
         flow_value(flow, parts.at[1], g_str_has_prefix(text, ">>") ? STEP_WRITE : STEP_USE);
         return;
     }
+    uint32_t object = flow_object(flow, parts.at[0]);
+    // In `map[a.key] = std::move(a)` the move is the assignment itself.
+    bool moves_last = !object && !clang_Cursor_isNull(flow_moved_operand(flow, parts.at[1]));
+    if (moves_last)
+        flow_value(flow, parts.at[0], STEP_WRITE);
     flow_value(flow, parts.at[1], assigns ? STEP_MOVE : STEP_USE);
-    if (assigns && object_of(flow, parts.at[0]))
-        add_write(flow, object_of(flow, parts.at[0]), parts.at[1]);
-    else
+    if (assigns && object)
+        add_write(flow, object, parts.at[1]);
+    else if (!moves_last)
         flow_value(flow, parts.at[0], STEP_WRITE);
 }
 
-// The body runs later, and is searched by itself. What it captures by reference it may write.
-static void add_captures(Flow *flow, Cursors parts) {
+// The body sees what is moved by now, so it is a branch that leads nowhere. Whatever it captures by
+// reference, it may write at any later time.
+static void add_lambda(Flow *flow, Cursors parts) {
     VEC_EACH (part, parts)
-        if (clang_isExpression(part->kind))
-            flow_value(flow, *part, part->kind == CXCursor_DeclRefExpr ? STEP_WRITE : STEP_MOVE);
+        if (clang_isExpression(part->kind) && part->kind != CXCursor_DeclRefExpr)
+            flow_value(flow, *part, STEP_MOVE);
+    Flow outer = *flow;
+    flow->on_throw = 0;
+    flow->is_in_test = false;
+    if (parts.count)
+        flow_statement(flow, parts.at[parts.count - 1]);
+    flow->at = outer.at;
+    flow->on_throw = outer.on_throw;
+    flow->is_in_test = outer.is_in_test;
+    VEC_EACH (part, parts)
+        if (part->kind == CXCursor_DeclRefExpr)
+            flow_value(flow, *part, STEP_WRITE);
 }
 
 static void add_operands(Flow *flow, CXCursor cursor, StepKind taking) {
@@ -197,7 +216,7 @@ static void add_operands(Flow *flow, CXCursor cursor, StepKind taking) {
     }
     StepKind inner = STEP_USE;
     switch (cursor.kind) {
-    case CXCursor_LambdaExpr: add_captures(flow, parts); return;
+    case CXCursor_LambdaExpr: add_lambda(flow, parts); return;
     case CXCursor_UnaryOperator:
         inner = *operator_of(flow, cursor, parts) == '*' ? STEP_FOLLOW : STEP_WRITE;
         break;
@@ -235,7 +254,7 @@ void flow_value(Flow *flow, CXCursor whole, StepKind taking) {
     CXCursor cursor = flow_strip(flow, whole);
     if (!clang_isExpression(cursor.kind) || is_unevaluated(flow, cursor))
         return;
-    uint32_t object = object_of(flow, cursor);
+    uint32_t object = flow_object(flow, cursor);
     CXCursor operand = object ? clang_getNullCursor() : flow_moved_operand(flow, cursor);
     if (object)
         flow_add(flow, (Step){taking == STEP_MOVE ? STEP_USE : taking, object, .cursor = cursor});

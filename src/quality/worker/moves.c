@@ -41,15 +41,17 @@ static bool follow_flag(const Flow *flow, const Step *step, uint32_t flag, State
     return true;
 }
 
-// Returns whether the step uses what was moved. Whoever looks at a smart pointer without following
-// it is taken to know that it may be null.
+// Returns whether the step uses what was moved. A smart pointer is used only by following it, and
+// whoever tests it is taken to know that it may be null.
 static bool follow_object(const Search *search, const Step *step, State *state) {
     const Flow *flow = search->flow;
     bool is_part = is_within(flow, step->object, search->object);
     bool is_use = step->kind <= STEP_MOVE && !(search->is_pointer && step->kind == STEP_USE);
+    bool is_idle =
+        step->kind == STEP_NONE || (is_part && step->kind == STEP_USE && !step->is_in_test);
     if (state->is_moved && is_part && is_use)
         return true;
-    if (step->kind != STEP_NONE && (is_part || is_within(flow, search->object, step->object)))
+    if (!is_idle && (is_part || is_within(flow, search->object, step->object)))
         state->is_moved = false;
     state->is_moved |= state->step == search->move;
     return false;

@@ -198,12 +198,11 @@ static void read_function(Reading *reading, CXCursor function) {
 }
 
 static void use_function(Walk *walk, CXCursor function) {
-    uint64_t symbol = symbol_of(walk->reading, function);
-    add_use(walk->reading, walk->user, symbol);
-    if (!symbol) {
-        const char *name = name_of(walk->reading, function);
-        walk->reading->moves_seen += g_str_equal(name, "move") || g_str_equal(name, "forward");
-    }
+    CXString name = clang_getCursorSpelling(function);
+    walk->reading->moves_seen += g_str_equal(clang_getCString(name), "move") ||
+                                 g_str_equal(clang_getCString(name), "forward");
+    clang_disposeString(name);
+    add_use(walk->reading, walk->user, symbol_of(walk->reading, function));
 }
 
 static void read_reference(Walk *walk, CXCursor cursor) {

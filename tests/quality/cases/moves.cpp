@@ -158,7 +158,23 @@ again:
         goto again;
 }
 
-void arguments(Text a, Text b, Text c) {
+struct Fatal {
+    [[noreturn]] ~Fatal();
+};
+
+void hidden_ends(Text a) {
+    while (change(std::move(a)).empty())
+        Fatal();
+    while (maybe())
+        switch (Text b = change("b"); b.size()) {
+        default: sink(std::move(b));
+        }
+}
+
+void arguments(Text a, Text b, Text c, Text d, std::map<Text, Text> map) {
+    map[d] = std::move(d);
+    d.clear();
+    map[d] = change(std::move(d)); // finds: use-after-move
     both(a.size(), std::move(a)); // finds: use-after-move
     both_lent(b.size(), std::move(b));
     struct Pair {
@@ -169,6 +185,7 @@ void arguments(Text a, Text b, Text c) {
 
 void pointers(std::unique_ptr<Text> p, std::unique_ptr<Text> q, std::unique_ptr<Text> r) {
     own(std::move(p));
+    fill(p.get());
     p->size(); // finds: use-after-move
     if (maybe())
         own(std::move(q));
@@ -186,6 +203,8 @@ void lambdas(Text a, Text b, Text c) {
     auto second = [b] {}; // finds: use-after-move
     auto later = [&c] { sink(std::move(c)); };
     look(c);
+    sink(std::move(c));
+    auto reader = [&] { look(c); }; // finds: use-after-move
     auto inside = [](Text d) {
         sink(std::move(d));
         look(d); // finds: use-after-move
@@ -230,6 +249,8 @@ template <class T, class... More> void generic(T a, T b, T &&c, More &&...more) 
     sink(std::move(b));
     b.clear();
     sink(std::move(b));
+    b = T();
+    c[b.size()] = std::move(b);
     b = T();
     look(b);
     both(std::get<0>(std::forward<T>(c)), std::get<1>(std::forward<T>(c)));
