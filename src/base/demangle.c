@@ -116,6 +116,28 @@ static const char *skip_brackets(const char *at) {
     return at;
 }
 
+const char *demangle_brief(Arena *arena, const char *name) {
+    const char *at = demangle_as(arena, name, 0);
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GString) unused = g_string_new(NULL);
+    while (at && *at) {
+        bool starts = !out->len || g_str_has_suffix(out->str, "::");
+        size_t sign = g_str_has_suffix(out->str, "operator") ? add_operator(unused, at) : 0;
+        if (g_str_has_prefix(at, "(anonymous namespace)::")) {
+            at = skip_brackets(at) + strlen("::");
+        } else if (sign || !strchr("<([", *at) || starts) {
+            // Rust puts a type and its trait in brackets.
+            const char *end = sign ? at + sign : starts && *at == '<' ? skip_brackets(at) : at + 1;
+            g_string_append_len(out, at, end - at);
+            at = end;
+        } else {
+            at = skip_brackets(at);
+            at += g_str_has_prefix(at, " const::") ? strlen(" const") : 0;
+        }
+    }
+    return out->len ? arena_printf(arena, "%s", g_strchomp(out->str)) : NULL;
+}
+
 unsigned demangle_count_floats(const char *name) {
     Output out;
     if (!g_str_has_prefix(name, "_Z") || !strpbrk(name, "fd") || !run(&out, name, DMGL_PARAMS))

@@ -6,6 +6,8 @@
 // The name as its language spells it, or NULL if it is not mangled. Of Microsoft's names this gives
 // only the scopes and the name.
 const char *demangle(Arena *arena, const char *name);
+// The same without parameters, template arguments and tags: `ns::List::add`.
+const char *demangle_brief(Arena *arena, const char *name);
 // The words of a mangled or qualified name between underscores, without parameters and template
 // arguments: `ns::List<int>::~List()` gives ns_List_destructor. Any other name is returned as it
 // is.

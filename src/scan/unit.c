@@ -15,14 +15,9 @@ static void add_entity(Unit *unit, Entity entity) {
 }
 
 static const char *name_for_people(Unit *unit, const Function *function) {
-    const char *plain = function->symbol ? demangle(&unit->arena, function->symbol->name) : NULL;
-    const char *name = plain ? plain : function->name;
-    // Parameters and templates' arguments make a name too long to read.
-    if (plain && strchr(plain, '<'))
-        name = function->name;
-    const char *parameters = strchr(name, '(');
-    return arena_printf(&unit->arena, "%.*s",
-                        parameters > name ? (int)(parameters - name) : INT_MAX, name);
+    const char *plain =
+        function->symbol ? demangle_brief(&unit->arena, function->symbol->name) : NULL;
+    return plain ? plain : arena_printf(&unit->arena, "%s", function->name);
 }
 
 static void add_routines(Unit *unit) {

@@ -8,6 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Arena arena = {0};
     demangle(&arena, name ? name : "");
     demangle_words(&arena, name ? name : "");
+    demangle_brief(&arena, name ? name : "");
     arena_free(&arena);
     return 0;
 }

@@ -31,6 +31,10 @@ static void names_become_words(void **state) {
         assert_string_equal(demangle_words(&arena, cases[i][0]), cases[i][1]);
     assert_string_equal(demangle(&arena, "_ZN2ns3addEii"), "ns::add(int, int)");
     assert_null(demangle(&arena, "add"));
+    assert_string_equal(demangle_brief(&arena, cases[1][0]), "std::vector::push_back");
+    assert_string_equal(demangle_brief(&arena, cases[3][0]), "std::operator<<");
+    assert_string_equal(demangle_brief(&arena, cases[4][0]), "helper");
+    assert_string_equal(demangle_brief(&arena, "_ZZ1fiENKUliE_clEi"), "f::{lambda#1}::operator()");
     assert_int_equal(demangle_count_floats("_ZNSolsEd"), 1);
     assert_int_equal(demangle_count_floats("_Z1fdPdSt4pairIddEef"), 2);
     // Each parameter is a pair of the one before, so this would spell out 2^35 of them.

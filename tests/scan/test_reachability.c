@@ -73,6 +73,7 @@ static void test_hidden_ways_in_are_not_dead(void **state) {
                "static void after_signal(void) {}\n"
                "static void after_loan(void) {}\n"
                "static void never(void) {}\n"
+               "int shared;\nstatic void after_sharing(void) {}\n"
                "static void tidy(int *p) {}\n"
                "static void listed(void) {}\n"
                "static void placed(void) {}\n"
@@ -93,9 +94,10 @@ static void test_hidden_ways_in_are_not_dead(void **state) {
                "    if (stopped) after_signal();\n"
                "    if (lent) after_loan();\n"
                "    if (unset) never();\n"
+               "    if (shared) after_sharing();\n"
                "    __start_steps[0](); steps[argc & 3](); own(); other_name();\n"
                "}\n");
-    write_file("ways/b.c", "void aliased(void) {}\n"
+    write_file("ways/b.c", "int shared;\nvoid aliased(void) { shared = 1; }\n"
                            "void other_name(void) __attribute__((alias(\"aliased\")));\n"
                            "int rand(void) { return 4; }\n"
                            "void spare(void) {}\n");
@@ -106,9 +108,25 @@ static void test_hidden_ways_in_are_not_dead(void **state) {
         list(*compiler, "ways", "");
         expect("production",
                "on_signal after_signal after_loan tidy listed local last (aliased|other_name)");
+        expect("production", "after_sharing");
         expect("production|unknown", "placed per_thread rand");
         expect("infeasible", "never spare");
     }
+}
+
+static void test_entry_points_of_a_cpp_library(void **state) {
+    (void)state;
+    write_file("api/builds.json", "{" WHOLE ", \"entry_points\": [\"lib::Box::*\"]}");
+    write_file("api/a.cpp",
+               "template <class T> struct List {};\n"
+               "namespace { void inner(int) {} void unused() {} }\n"
+               "struct Note { ~Note(); };\nNote::~Note() {}\n"
+               "namespace lib { struct Box { void add(List<int>); }; }\n"
+               "static bool is_off;\nvoid off() { throw 1; }\n"
+               "void lib::Box::add(List<int>) { Note note; inner(1); if (is_off) off(); }\n");
+    list("gcc", "api", "");
+    expect("production", "lib::Box::add inner Note::~Note");
+    expect("infeasible", "unused off");
 }
 
 static void test_what_is_missing_leaves_doubt(void **state) {
@@ -239,6 +257,7 @@ int main(void) {
         cmocka_unit_test(test_the_suite_holds_and_can_fail),
         cmocka_unit_test(test_formats_and_the_filter),
         cmocka_unit_test(test_hidden_ways_in_are_not_dead),
+        cmocka_unit_test(test_entry_points_of_a_cpp_library),
         cmocka_unit_test(test_what_is_missing_leaves_doubt),
         cmocka_unit_test(test_a_line_has_its_own_label),
         cmocka_unit_test(test_a_slip_in_a_manifest_is_named),

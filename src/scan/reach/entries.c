@@ -116,8 +116,9 @@ static GHashTable *hidden_names(const Image *image) {
         bool has_symbols = gelf_getshdr(table, &header) && header.sh_type == SHT_SYMTAB;
         for (int i = 0; has_symbols && gelf_getsym(elf_getdata(table, NULL), i, &symbol); i++) {
             unsigned visibility = GELF_ST_VISIBILITY(symbol.st_other);
-            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
-            if (name && (visibility == STV_HIDDEN || visibility == STV_INTERNAL))
+            bool is_hidden = visibility == STV_HIDDEN || visibility == STV_INTERNAL;
+            const char *name = is_hidden ? elf_strptr(elf, header.sh_link, symbol.st_name) : NULL;
+            if (name)
                 g_hash_table_add(names, g_strdup(name));
         }
     }
@@ -125,17 +126,24 @@ static GHashTable *hidden_names(const Image *image) {
     return names;
 }
 
-// The C library and the compiler call these with no line of the program naming them.
+// Common libraries and the compiler use these with no line of the program naming them.
 static bool is_reserved(Graph *g, const char *name) {
+    static const char *const hooks[] = {
+        "argp_", "obstack_", "error_print_progname", "matherr", "yywrap", "DllMain", "LLVMFuzzer"};
+    for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++)
+        if (g_str_has_prefix(name, hooks[i]))
+            return true;
     if (g_str_has_prefix(name, "_Z"))
         return g_str_has_prefix(name, "_Zn") || g_str_has_prefix(name, "_Zd");
-    return *name == '_' || g_str_equal(name, "DllMain") || library_find(g->types, name);
+    return *name == '_' || library_find(g->types, name);
 }
 
 // A pattern is for the interface, and only a whole name reaches what is private.
 static bool is_listed(Graph *g, const Entity *entity, const char *name, bool is_public) {
     const char *const *patterns = g->setting.manifest ? g->setting.manifest->entries : NULL;
-    const char *plain = entity->routine ? entity->routine->name : name;
+    const char *plain = !patterns         ? name
+                        : entity->routine ? entity->routine->name
+                                          : entity_title(entity, &g->arena);
     bool is_found = false;
     for (unsigned i = 0; patterns && patterns[i]; i++) {
         if (g_str_equal(patterns[i], plain) || g_str_equal(patterns[i], name) ||
@@ -153,12 +161,12 @@ static void add_symbol(Graph *g, const Part *part, const ImageSymbol *symbol, bo
     if (!entity || entity->kind == ENTITY_IMPORT)
         return;
     const Member *member = entity->routine ? graph_member(g, entity->routine) : NULL;
+    if (member ? member->is_test || member->routine->is_foreign : part->is_test)
+        return;
     // Whoever includes a header has its functions.
     bool is_inline = member && g->setting.is_source && path_is_header(member->file);
     bool is_public =
         is_inline || (symbol->exported && !g_hash_table_contains(hidden, symbol->name));
-    if (member ? member->is_test || member->routine->is_foreign : part->is_test)
-        return;
     if (is_listed(g, entity, symbol->name, is_public))
         enter(g, entity, GRADE_SURE, "is among the manifest's entry points");
     else if (is_public && (is_library || part->unit->image->kind != IMAGE_OBJECT))
@@ -166,7 +174,7 @@ static void add_symbol(Graph *g, const Part *part, const ImageSymbol *symbol, bo
     else if (symbol->exported && scan_holder(g->setting.binaries, symbol->name, true))
         enter(g, entity, GRADE_SURE, "is exported by a scanned binary");
     else if (symbol->exported && is_reserved(g, symbol->name))
-        enter(g, entity, GRADE_DOUBTFUL, "has a name that the system may call");
+        enter(g, entity, GRADE_DOUBTFUL, "has a name that the system may use");
     if (symbol->exported || is_inline)
         graph_add_edge(g, (Edge){g->outside, .to = graph_own_node(g, entity, true)});
 }

@@ -8,13 +8,10 @@ const char *entity_title(const Entity *entity, Arena *arena) {
         return arena_printf(arena, "%s", entity->routine->name);
     if (!entity->name)
         return "unnamed data";
-    const char *plain = demangle(arena, entity->name);
-    if (plain && entity->kind == ENTITY_VARIABLE)
-        return plain;
-    // A function loses its parameters, and a static variable the number that gcc gives it.
-    return arena_printf(arena, "%.*s",
-                        (int)strcspn(plain ? plain : entity->name, plain ? "(" : "."),
-                        plain ? plain : entity->name);
+    const char *plain = demangle_brief(arena, entity->name);
+    // gcc numbers the static variables of functions.
+    return plain ? plain
+                 : arena_printf(arena, "%.*s", (int)strcspn(entity->name, "."), entity->name);
 }
 
 typedef struct Namesake {

@@ -34,8 +34,14 @@ static Name *name_for(Graph *g, const char *text) {
 }
 
 Name *graph_name(Graph *g, const Entity *entity) {
-    bool is_open = entity->kind == ENTITY_IMPORT || (entity->is_weak && entity->is_exported);
-    return is_open && entity->name ? name_for(g, entity->name) : NULL;
+    // With -fcommon, variables that several units define are one.
+    bool is_open = entity->kind == ENTITY_IMPORT ||
+                   (entity->is_exported && (entity->is_weak || entity->kind == ENTITY_VARIABLE));
+    if (!is_open || !entity->name)
+        return NULL;
+    uint32_t node = graph_own_node(g, entity, false);
+    Name *name = g->nodes.at[node].name ? g->nodes.at[node].name : name_for(g, entity->name);
+    return g->nodes.at[node].name = name;
 }
 
 uint32_t graph_bound_node(Graph *g, const Entity *entity, bool changes) {
@@ -74,8 +80,7 @@ static void add_part(Graph *g, Part *part) {
     part->first = g->nodes.count;
     part->members = ARENA_NEW(&g->arena, Member, unit->routines.count);
     // Other languages keep tables of offsets, which are not seen as pointers.
-    part->is_exact = unit->is_source && !unit->image->problems.count &&
-                     (path_is_source(unit->path) || g_str_has_suffix(unit->path, ".o"));
+    part->is_exact = unit->is_source && !unit->image->problems.count && path_is_source(unit->path);
     VEC_EACH (entity, unit->entities)
         add_pair(g, entity);
     VEC_EACH (section, unit->sections)
@@ -83,6 +88,8 @@ static void add_part(Graph *g, Part *part) {
     VEC_EACH (routine, unit->routines) {
         const Entity *entity = unit_entity(unit, routine->address);
         const LineRow *row = unit_line(unit, routine->address);
+        // An optimiser moves parts of a function to where they are nobody's.
+        part->is_exact &= !routine->f || routine->is_plain;
         *graph_member(g, routine) =
             (Member){routine, entity->routine ? graph_own_node(g, entity, false) : 0,
                      row ? row->file : unit->path, .line = row ? row->line : 0};
@@ -102,6 +109,8 @@ static void add_definitions(Graph *g, const Unit *unit) {
         const Entity *entity = symbol->exported ? unit_entity(unit, symbol->address) : NULL;
         if (entity && entity->kind != ENTITY_IMPORT) {
             Name *name = name_for(g, symbol->name);
+            if (!name->definitions.count)
+                VEC_PUSH(&g->arena, g->defined, name);
             VEC_PUSH(&g->arena, name->definitions, entity);
         }
     }
@@ -118,14 +127,6 @@ static void bind(Graph *g, const Name *name) {
         for (unsigned changes = 0; changes < 2; changes++)
             graph_add_edge(g, (Edge){name->node + changes, graph_own_node(g, *each, changes),
                                      .least = is_double ? GRADE_TEST : GRADE_SURE});
-    }
-}
-
-static void bind_names(Graph *g, const Unit *unit) {
-    VEC_EACH (symbol, unit->image->symbols) {
-        const Name *name = symbol->exported ? g_hash_table_lookup(g->names, symbol->name) : NULL;
-        if (name && !g->nodes.at[name->node].edges)
-            bind(g, name);
     }
 }
 
@@ -185,7 +186,7 @@ static void use_address(Walk *w, const IrNode *address, EdgeKind kind, bool chan
     Edge edge = w->edge;
     edge.kind = kind == EDGE_TAKES && callee && !edge.note ? EDGE_HANDS : kind;
     edge.note = edge.kind == EDGE_HANDS ? callee : edge.note;
-    if (entity)
+    if (entity && (kind != EDGE_CALLS || entity->kind != ENTITY_SECTION))
         add_use(w->g, edge, entity, changes);
     else if (unit->is_source)
         graph_add_edge(w->g,
@@ -356,8 +357,8 @@ Graph *graph_new(const Scan *scan, Setting setting) {
     }
     graph_find_tests(g);
     Arena scratch = {0};
-    VEC_EACH (part, g->parts)
-        bind_names(g, part->unit);
+    VEC_EACH (name, g->defined)
+        bind(g, *name);
     VEC_EACH (part, g->parts) {
         add_data(g, part);
         for (uint32_t i = 0; i < part->unit->routines.count; i++) {

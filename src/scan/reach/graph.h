@@ -42,7 +42,14 @@ typedef struct {
 } Edge;
 
 typedef struct {
+    uint32_t node; // two, as for an entity
+    VEC(const Entity *) definitions;
+    bool is_promised; // one of the project's own files declares it
+} Name;
+
+typedef struct {
     const Entity *entity; // NULL for a name, a guard and the like
+    Name *name;           // that binds the entity, once it has been looked up
     uint32_t edges, arrival;
     uint32_t named_by; // the last node that got a plain use of it, to spare repeats
     Grade grade;
@@ -73,12 +80,6 @@ typedef struct {
     bool is_exact; // all that it refers to is known, so what is not reached does not run
 } Part;
 
-typedef struct {
-    uint32_t node; // two, as for an entity
-    VEC(const Entity *) definitions;
-    bool is_promised; // one of the project's own files declares it
-} Name;
-
 // What is known of the build beyond its units.
 typedef struct {
     const BuildManifest *manifest; // or NULL
@@ -93,6 +94,7 @@ typedef struct {
     VEC(Part) parts;
     VEC(Node) nodes;
     VEC(Edge) edges;
+    VEC(Name *) defined;
     GHashTable *names, *parts_by_unit;
     GHashTable *members; // by name; made when first asked for
     TypeTable *types;
