@@ -123,7 +123,7 @@ static bool read_variant(ManifestReader *r, json_t *object, Variant variant) {
     if (!has_only(r, object, keys))
         return false;
     if (!name || !*name || name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-._")])
-        return refuse(r, "name", "must be a string of letters, digits and +-._");
+        return refuse(r, "name", "must be a string of ASCII letters, digits and +-._");
     VEC_EACH (other, manifest->variants)
         if (g_str_equal(other->name, name))
             return refuse(r, "name", "is that of an earlier variant");
