@@ -16,7 +16,7 @@ static bool gather(Quality *quality, const char *const *paths, GError **error) {
     for (const char *const *path = paths; *path; path++) {
         quality->has_only_files &= path_is_source(*path);
         if (g_file_test(*path, G_FILE_TEST_IS_REGULAR) && !path_is_source(*path) &&
-            !path_is_header(*path) && !g_str_has_suffix(*path, ".json"))
+            !path_is_header(*path) && !path_is_database(*path))
             return error_set(error, "%s: is not C or C++ source, a folder or a compile database",
                              *path);
     }

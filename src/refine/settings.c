@@ -253,7 +253,10 @@ bool settings_parse(Settings *settings, const char *path, const char *text, size
     yaml_parser_t parser;
     yaml_document_t document;
     yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
+    // Pasted text has hard spaces, which YAML takes for letters.
+    g_autoptr(GString) plain = g_string_new_len(text, (gssize)size);
+    g_string_replace(plain, "\xc2\xa0", " ", 0);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)plain->str, plain->len);
     bool read = true;
     for (bool more = true; read && more;) {
         if (!yaml_parser_load(&parser, &document)) {

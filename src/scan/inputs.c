@@ -24,6 +24,11 @@ bool path_is_source(const char *path) {
     return g_str_has_suffix(path, ".c") || is_cpp(path);
 }
 
+bool path_is_database(const char *path) {
+    const char *ending = strrchr(path, '.');
+    return ending && g_ascii_strcasecmp(ending, ".json") == 0;
+}
+
 bool path_is_header(const char *path) {
     return ends_with_any(path, (const char *[]){".h", ".hh", ".hpp", ".hxx", NULL});
 }
@@ -165,7 +170,7 @@ static bool add_input(Inputs *inputs, const char *path, GError **error) {
         return error_set(error, "%s: is a pipe or a device; give a file or a folder", path);
     if (path_is_header(path))
         return error_set(error, "%s: is a header; give the source files that include it", path);
-    bool is_database = g_str_has_suffix(path, ".json");
+    bool is_database = path_is_database(path);
     if (!is_database && !path_is_source(path)) {
         // With --mode source, an object stands for the unit that it was compiled from.
         if (inputs->mode != MODE_SOURCE || !is_linked_code(path))

@@ -34,6 +34,7 @@ bool inputs_list(Inputs *inputs, const char *const *paths, GError **error);
 bool path_matches(const char *const *globs, const char *path);
 void inputs_add_source(Inputs *inputs, const char *file, const char *folder, Words command);
 bool path_is_source(const char *path);
+bool path_is_database(const char *path);
 bool path_is_header(const char *path);
 // database.c: reads a compile_commands.json.
 bool inputs_read_database(Inputs *inputs, const char *path, const char *text, size_t size,

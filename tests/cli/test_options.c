@@ -6,6 +6,8 @@ static void a_value_may_follow_its_letter(void **state) {
     assert_shell(0, "\"$ASSAY\" decompile sample -fsquare -j1 -oout.c && grep ' square(' out.c");
     assert_shell(0, "echo 'int f(void) { return ONE + TWO; }' >a.c");
     assert_shell(0, "\"$ASSAY\" scan a.c -DONE=1 -D TWO=2 -UTHREE");
+    assert_shell(0, "printf '\\357\\273\\277[{\"file\": \"a.c\",\\r\\n\"command\": \"cc a.c\"}]' "
+                    ">A.JSON && \"$ASSAY\" scan A.JSON -DONE -DTWO");
     // These are values, whatever they look like.
     assert_shell(0, "\"$ASSAY\" scan --cflags '-DONE=1 -DTWO=2' a.c");
     assert_refused("scan a.c --detectors -other", "'other'");

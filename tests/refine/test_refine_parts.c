@@ -97,7 +97,8 @@ static void lets_plain_c_through(void **state) {
 static void reads_settings(void **state) {
     (void)state;
     static const char text[] = "\xef\xbb\xbf# Mine\r\nmodel: coder:7b\r\nendpoint: [http://a, "
-                               "'https://b/v1']\r\noutput_length: 99\r\n"
+                               "'https://b/v1']\r\noutput_length:\xc2\xa0"
+                               "99\r\n"
                                "---\r\nfallback: False\r\nfeatures:\r\n - keep-best\r\n---\r\n";
     Settings settings = settings_new();
     Texts notices = {0};

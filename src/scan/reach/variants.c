@@ -417,7 +417,7 @@ static bool read_manifest(Survey *s, GError **error) {
             return error_set(error, "%s: has no inputs for the variant %s; add them, or give some",
                              path, variant->name);
     for (const char *const *each = s->paths; s->manifest.variants.at->inputs && *each; each++)
-        if (path_is_source(*each) || g_str_has_suffix(*each, ".json") ||
+        if (path_is_source(*each) || path_is_database(*each) ||
             g_file_test(*each, G_FILE_TEST_IS_DIR))
             return error_set(
                 error, "%s: the manifest has the inputs, so give only binaries with it", *each);
