@@ -63,10 +63,10 @@ void wine_start(Wine *wine, Arena *arena, const char *folder) {
         return;
     wine->prefix = arena_printf(arena, "%s/wine", folder);
     // A crash must not start a debugger, nor a new prefix fetch anything or add menus. The
-    // launcher's PWD would name the server's folder.
+    // launcher's PWD would name the server's folder, and its TMPDIR hide the server's socket.
     words_add(arena, &wine->settings,
-              LIST("env", "-u", "PWD", arena_printf(arena, "WINEPREFIX=%s", wine->prefix),
-                   "WINEDEBUG=-all",
+              LIST("env", "-u", "PWD", "-u", "TMPDIR",
+                   arena_printf(arena, "WINEPREFIX=%s", wine->prefix), "WINEDEBUG=-all",
                    "WINEDLLOVERRIDES=winedbg.exe,winemenubuilder.exe,mscoree,mshtml=d",
                    "DISPLAY=", "LC_ALL=C"));
     g_mkdir_with_parents(wine->prefix, 0700);

@@ -1,6 +1,7 @@
 #include "bench/trial.h"
 
 #include <errno.h>
+#include <sys/statvfs.h>
 
 enum { LOG_EXCERPT = 2000 };
 
@@ -94,6 +95,18 @@ static void launch(Trial *trial, const Step *step, Limits limits, const char *fo
     store_spend(trial->store, step_seconds(record));
 }
 
+// A step that failed for want of room says nothing of the tool, and must not be remembered.
+static void check_room(Trial *trial, const char *folder, const json_t *record) {
+    struct statvfs disk;
+    const char *log = get_text(record, "log");
+    if (step_ok(record) || !((log && strstr(log, strerror(ENOSPC))) ||
+                             (statvfs(folder, &disk) == 0 && disk.f_blocks && !disk.f_bavail)))
+        return;
+    GError *fault = NULL;
+    error_set(&fault, "%s: the disk is full; make room, or set TMPDIR to another place", folder);
+    store_fail(trial->store, fault);
+}
+
 static void execute(Trial *trial, const Step *step, Limits limits, json_t *record) {
     Arena *arena = trial->arena;
     char *folder = step->folder ? arena_printf(arena, "%s", step->folder)
@@ -126,6 +139,7 @@ static void execute(Trial *trial, const Step *step, Limits limits, json_t *recor
         if (*name == log)
             set_text(record, "log", arena_printf(arena, "%.*s", LOG_EXCERPT, data));
     }
+    check_room(trial, folder, record);
     if (!step->folder)
         folder_remove(folder);
 }

@@ -1,4 +1,5 @@
 // Compiles one unit with its own compiler, to an object that is never linked or run.
+#include "base/disk.h"
 #include "scan/inputs.h"
 #include "scan/spawn.h"
 
@@ -46,7 +47,7 @@ static const char *const clang_flags[] = {
 
 bool compile_prepare(const char *scratch, GError **error) {
     g_autofree char *path = g_build_filename(scratch, "forced.h", NULL);
-    return g_file_set_contents_full(path, forced_header, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+    return disk_write(path, forced_header, strlen(forced_header), 0600, error);
 }
 
 static bool is_clang(const char *compiler) {

@@ -82,7 +82,7 @@ static void no_compiler_or_folder_outlives_a_signal(void **state) {
 
 static void a_killed_benchmark_ends_its_commands(void **state) {
     (void)state;
-    assert_shell(0, "printf '%%s\\n' \"exec 9>'$PWD/alive'; flock 9; sleep 100 &\" "
+    assert_shell(0, "printf '%%s\\n' \"mktemp; exec 9>'$PWD/alive'; flock 9; sleep 100 &\" "
                     "\"kill -KILL \\$(cat '$PWD/pid'); wait\" >peer && "
                     "echo '{\"schema_version\": 1, \"suite\": \"decompile\", \"matrix\": "
                     "{\"compiler\": [\"gcc\"], \"level\": [\"-O1\"]}, \"cases\": [{\"id\": \"c\", "
@@ -92,6 +92,10 @@ static void a_killed_benchmark_ends_its_commands(void **state) {
            "bench run m.json --peer \"p=sh peer\" --out run'; kill -l $?; flock -w 30 alive true");
     assert_string_equal(shell_out, "KILL\n");
     assert_leaves("");
+    // What a full disk does to a command is no result.
+    assert_shell(2, "echo 'LC_ALL=C cp input /dev/full' >peer && " ASSAY
+                    "bench run m.json --peer 'p=sh peer' --out full");
+    assert_holds(shell_err, "the disk is full");
 }
 
 static void a_closed_pipe_ends_the_command(void **state) {

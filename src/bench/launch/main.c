@@ -52,6 +52,8 @@ static void become(char **argv, double cpu) {
     setenv("LC_ALL", "C", 1);
     // Compilers put this in debug data, where the folder's own name would make each build unique.
     setenv("PWD", "/proc/self/cwd", 1);
+    // A compiler that is killed leaves its temporary files.
+    setenv("TMPDIR", argv[FOLDER], 1);
     // A sibling that has yet to exec may still hold the program open for writing.
     for (int tries = 0; execvp(argv[COMMAND], argv + COMMAND) && errno == ETXTBSY && tries < 500;) {
         usleep(10000);
