@@ -37,4 +37,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are loaded or run on demand, so no program's header names them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcapstone4 | libcapstone5, libz3-4, libcurl4, clang, lld")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, g++, make, git")
 include(CPack)
