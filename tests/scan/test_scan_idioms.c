@@ -68,6 +68,16 @@ static void test_a_limit_makes_no_unknown_size_vast(void **state) {
                  "1 finding");
 }
 
+static void test_one_call_that_gives_null_is_one_fault(void **state) {
+    (void)state;
+    assert_finds("once.c",
+                 "#include <stdlib.h>\n"
+                 "static int *make(void) { int *p = malloc(8); if (!p) return 0; return p; }\n"
+                 "int *bad(int n) { int *p = make();\n    if (n)\n        p[0] = 1;\n    else\n    "
+                 "    p[1] = 1;\n    return p; }\n",
+                 "1 finding");
+}
+
 static void test_checks_whose_arguments_are_on_the_stack(void **state) {
     (void)state;
     g_setenv("CC", "i686-linux-gnu-gcc", true);
@@ -87,6 +97,7 @@ int main(void) {
         cmocka_unit_test(test_an_index_far_below_its_array),
         cmocka_unit_test(test_a_text_that_one_loop_measures_and_another_copies),
         cmocka_unit_test(test_a_limit_makes_no_unknown_size_vast),
+        cmocka_unit_test(test_one_call_that_gives_null_is_one_fault),
         cmocka_unit_test(test_checks_whose_arguments_are_on_the_stack),
     };
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);

@@ -199,14 +199,15 @@ static Step beside(Spot spot, Spot other) {
     return step_at(spot, NULL);
 }
 
-// One free that comes too soon, or one input or loop that overruns one buffer, is one fault
-// wherever it shows.
+// One free that comes too soon, one call that gives null, or one input or loop that overruns one
+// buffer, is one fault wherever it shows.
 static uint64_t key_of(const Explorer *x, const Suspicion *suspicion, const Fault *fault, Spot at) {
     Rule rule = suspicion->rule;
     const Object *object = suspicion->object;
     if (suspicion->identity)
         return hash_with(rule, suspicion->identity);
-    if (rule == RULE_USE_AFTER_FREE || rule == RULE_DOUBLE_FREE)
+    if (rule == RULE_USE_AFTER_FREE || rule == RULE_DOUBLE_FREE ||
+        (rule == RULE_NULL && suspicion->origin.frame && suspicion->origin.frame->has_returned))
         return step_hash(rule, beside(suspicion->origin, at));
     bool is_looped = suspicion->goal && term_origin(x, suspicion->goal) & FROM_COUNT;
     if (rule > RULE_UNDERREAD || !(suspicion->source || is_looped) || !object || object->entity)
