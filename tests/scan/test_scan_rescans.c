@@ -20,6 +20,7 @@ static const struct {
      "int by_flag(void) { int i = BY_FLAG + BY_RESPONSE; return room[i]; }\n"
      "int by_result(void) { return room[outer()]; }\n"
      "int by_range(int n) { return 9 / heavy(n); }\n"
+     "int by_bulk(void) { return room[bulky(21)]; }\n"
      "int by_summary(int n) { int *p = malloc(4); if (!p) return 0; large(p, n); return *p; }\n"
      "int by_constant(void) { return room[table[1]]; }\n"
      "int by_variable(void) { return room[setting]; }\n"
@@ -34,9 +35,11 @@ static const struct {
     {"parts.c",
      "[[|// This moves every line.\n]]#include \"decl.h\"\n"
      "#define TEN(x) x x x x x x x x x x\n"
+     "#define TOO_HEAVY_TO_FOLLOW int k = 0; if (n & 2) { TEN(TEN(k ^= n; k |= n;)) }\n"
+     "int bulky(int n) { [[TOO_HEAVY_TO_FOLLOW|]] return n; }\n"
      "static int inner(void) { return [[3|6]]; }\n"
      "int outer(void) { return inner(); }\n"
-     "int heavy(int n) { int k = 0; if (n & 1) { TEN(TEN(k ^= n;)) } return [[1|0]]; }\n"
+     "int heavy(int n) { TOO_HEAVY_TO_FOLLOW return [[1|0]]; }\n"
      "void large(int *p, unsigned n) { if (n == 7) large(p, 0); else [[free(p)|*p = 1]]; }\n"
      "const int table[] = {0, [[2|7]]};\n"
      "int setting = 8, counter = 9;\n"
@@ -56,7 +59,7 @@ static const struct {
     {"extra.c", "int optional(void) { return 13; }\n"},
     {"decl.h", "void *malloc(unsigned long), free(void *), large(int *, unsigned), fail(void);\n"
                "char *strcpy(char *, const char *);\n"
-               "int outer(void), heavy(int), optional(void), replaced(void);\n"
+               "int outer(void), heavy(int), bulky(int), optional(void), replaced(void);\n"
                "extern const int table[], *const chosen;\nextern const char name[];\n"
                "extern int setting, counter, (*const hooks[])(void);\n"},
     {"late/sizes.h",
