@@ -42,6 +42,8 @@ typedef struct {
     const char *reachability; // the only labels to report, between commas
     bool functions;           // put each function's label in the text, JSON and SARIF forms
     AssayShards *shards;      // see shard.h. With a shard to make, the result is NULL
+    bool run_build_scripts;   // let Cargo run those of a crate, and its procedural macros
+    const char *features;     // for Cargo, between commas
 } AssayScanOptions;
 
 // Its strings last as long as the scan.

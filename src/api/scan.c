@@ -31,6 +31,8 @@ AssayStatus assay_scan(const char *const *inputs, const AssayScanOptions *option
                        .jobs = options->jobs ? options->jobs : g_get_num_processors(),
                        .seconds = options->timeout ? options->timeout : USUAL_TIMEOUT,
                        .confirms = options->confirm,
+                       .runs_build_scripts = options->run_build_scripts,
+                       .features = options->features,
                        .progress = options->progress,
                        .context = options->context,
                        .uses_index = !options->no_index,

@@ -2,6 +2,7 @@
 #include "arch/arm/arm.h"
 #include "arch/arm64/arm64.h"
 #include "arch/go.h"
+#include "arch/swift.h"
 #include "arch/x86/x86.h"
 #include "image/go.h"
 
@@ -37,6 +38,8 @@ const Arch *arch_for(const Image *image) {
     for (const Arch *arch = targets; arch < targets + G_N_ELEMENTS(targets); arch++)
         if (arch->machine == image->machine && arch->system == image->system &&
             arch->soft_float == image->soft_float)
-            return image_has_go_registers(image) ? go_arch(arch) : arch;
+            return image_has_go_registers(image) ? go_arch(arch)
+                   : swift_is_object(image)      ? swift_arch(arch)
+                                                 : arch;
     return NULL;
 }

@@ -18,9 +18,10 @@ static AssayStatus report(const AssayScan *scan, const CliArguments *arguments, 
 
 AssayStatus cli_scan(int argc, char **argv) {
     g_autofree char *mode = NULL, *profile = NULL, *timeout = NULL, *index = NULL;
-    g_autofree char *manifest = NULL;
+    g_autofree char *manifest = NULL, *features = NULL;
     g_auto(GStrv) exclude = NULL, detectors = NULL, labels = NULL;
-    gboolean confirm = false, stats = false, list = false, no_index = false, functions = false;
+    gboolean confirm = false, run_scripts = false, stats = false, list = false, no_index = false,
+             functions = false;
     const GOptionEntry own[] = {
         {"mode", 0, 0, G_OPTION_ARG_FILENAME, &mode, "What to scan (default: whatever is given)",
          "binary|source|hybrid"},
@@ -31,6 +32,10 @@ AssayStatus cli_scan(int argc, char **argv) {
         {"list", 0, 0, G_OPTION_ARG_NONE, &list, "List the rules and their groups", NULL},
         {"exclude-glob", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &exclude,
          "Leave out these files or folders, at any depth; may be repeated", "GLOB"},
+        {"features", 0, 0, G_OPTION_ARG_FILENAME, &features, "Cargo's features to turn on",
+         "NAME,..."},
+        {"run-build-scripts", 0, 0, G_OPTION_ARG_NONE, &run_scripts,
+         "Let Cargo run a crate's build scripts and procedural macros, natively", NULL},
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
          "Give each compiler this long (default: 600)", "SECONDS"},
         {"confirm", 0, 0, G_OPTION_ARG_NONE, &confirm, "Replay each finding's input in an emulator",
@@ -52,8 +57,9 @@ AssayStatus cli_scan(int argc, char **argv) {
         .name = "scan",
         .operands = "INPUT...",
         .max_operands = UINT_MAX,
-        .summary = "Finds bugs in binaries, C and C++ files, folders and compile_commands.json, "
-                   "without running them.",
+        .summary =
+            "Finds bugs in binaries, in C, C++, Rust and Swift files, folders and packages, and in "
+            "compile_commands.json, without running them.",
         .example =
             "  assay scan /usr/bin/gzip\n"
             "  assay scan src -Iinclude --confirm\n"
@@ -95,6 +101,8 @@ AssayStatus cli_scan(int argc, char **argv) {
     options.open = arguments.open;
     options.jobs = arguments.jobs;
     options.confirm = confirm;
+    options.run_build_scripts = run_scripts;
+    options.features = features;
     options.timing = stats;
     options.shards = arguments.shards;
     options.gate = arguments.gate;

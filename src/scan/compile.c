@@ -1,6 +1,7 @@
 // Compiles one unit with its own compiler, to an object that is never linked or run.
 #include "base/disk.h"
 #include "scan/inputs.h"
+#include "scan/language.h"
 #include "scan/spawn.h"
 
 #include <sys/wait.h>
@@ -108,6 +109,8 @@ static void read_inputs(Compiled *result, const SourceFile *source, const char *
 
 Compiled compile_source(const SourceFile *source, const char *scratch, uint32_t number,
                         unsigned seconds, Arena *arena) {
+    if (source->language)
+        return language_compile(source, scratch, number, seconds, arena);
     const char *own_level, *object = source->command.count
                                          ? arena_printf(arena, "%s/%u.o", scratch, number)
                                          : source->file;

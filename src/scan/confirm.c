@@ -79,9 +79,11 @@ void results_confirm(Scan *scan, const World *world, uint32_t first) {
                                                        G_FILE_SET_CONTENTS_NONE, 0600, NULL);
     for (uint32_t i = first; i < scan->results.count; i++) {
         Result *result = &scan->results.at[i];
-        Confirmation seen = is_ready
-                                ? ask(scan, program, folder, request_for(world, result))
-                                : (Confirmation){.note = "a temporary file could not be written"};
+        Confirmation seen =
+            result->fault->witness.entry->unit->language
+                ? (Confirmation){.note = "the libraries of Rust and Swift are not emulated"}
+            : is_ready ? ask(scan, program, folder, request_for(world, result))
+                       : (Confirmation){.note = "a temporary file could not be written"};
         result->confirmation = arena_copy(&scan->arena, &seen, sizeof seen);
     }
 }

@@ -1,5 +1,6 @@
 // Turns faults into findings: each once, in a fixed order, with its code and its fingerprint.
 #include "decompile/decompile.h"
+#include "scan/language.h"
 #include "scan/scan.h"
 
 enum { LONGEST_CODE = 300 };
@@ -118,8 +119,8 @@ void results_add_warnings(Scan *scan, const UnitReport *report) {
             continue;
         Place place = {warning->file, warning->line, warning->column,
                        .function = function_at(report->unit, warning)};
-        Result *result =
-            results_add(scan, warning->rule, warning->message, place, true, "compiler");
+        Result *result = results_add(scan, warning->rule, warning->message, place, true,
+                                     warning->is_from_text ? "text" : "compiler");
         VEC_PUSH(&scan->arena, result->finding.units, report->path);
     }
 }
@@ -266,7 +267,8 @@ static void add_code(Scan *scan, GHashTable *files, Place *place, bool is_secret
     char *text = g_hash_table_lookup(files, place->file);
     if (!g_hash_table_contains(files, place->file)) {
         // A binary's debug data may name any file, so only source is read.
-        bool is_code = path_is_source(place->file) || path_is_header(place->file);
+        bool is_code = path_is_source(place->file) || path_is_header(place->file) ||
+                       path_language(place->file);
         if (is_code && g_file_test(place->file, G_FILE_TEST_IS_REGULAR))
             g_file_get_contents(place->file, &text, NULL, NULL);
         g_hash_table_insert(files, (char *)place->file, text);

@@ -2,6 +2,8 @@
 #include "scan/inputs.h"
 
 #include "base/text.h"
+#include "scan/language.h"
+#include "scan/managed/compiler.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -54,21 +56,24 @@ static bool is_excluded(const Inputs *inputs, const char *path) {
     return path_matches(inputs->exclude, path);
 }
 
-void inputs_add_source(Inputs *inputs, const char *file, const char *folder, Words command) {
-    Arena *arena = inputs->arena;
-    g_autofree char *home = g_canonicalize_filename(folder, NULL);
-    g_autofree char *whole = g_canonicalize_filename(file, home);
-    const char *path = path_for_people(arena, whole, NULL);
-    for (const char *const *flag = inputs->flags; command.count && flag && *flag; flag++)
-        VEC_PUSH(arena, command, *flag);
-    bool is_left_out = is_excluded(inputs, path);
+void inputs_add_unit(Inputs *inputs, SourceFile source) {
+    source.path = path_for_people(inputs->arena, source.file, NULL);
+    bool is_left_out = is_excluded(inputs, source.path);
     inputs->excluded += is_left_out;
     if (is_left_out)
-        VEC_PUSH(arena, inputs->left_out, arena_printf(arena, "%s", whole));
+        VEC_PUSH(inputs->arena, inputs->left_out, source.file);
     else
-        VEC_PUSH(arena, inputs->sources,
-                 (SourceFile){path, arena_printf(arena, "%s", whole),
-                              arena_printf(arena, "%s", home), command});
+        VEC_PUSH(inputs->arena, inputs->sources, source);
+}
+
+void inputs_add_source(Inputs *inputs, const char *file, const char *folder, Words command) {
+    Arena *arena = inputs->arena;
+    const char *home = path_absolute(arena, folder, NULL);
+    for (const char *const *flag = inputs->flags; command.count && flag && *flag; flag++)
+        VEC_PUSH(arena, command, *flag);
+    inputs_add_unit(
+        inputs,
+        (SourceFile){.file = path_absolute(arena, file, home), .folder = home, .command = command});
 }
 
 static void add_plain_source(Inputs *inputs, const char *path, Words header_folders) {
@@ -102,20 +107,14 @@ static bool is_linked_code(const char *path) {
     return is_linked;
 }
 
-static int by_name(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-// Hidden entries are left out, and links to folders are not followed.
-static bool list_files(Arena *arena, const char *folder, Words *files, Words *header_folders,
+bool inputs_list_files(Arena *arena, const char *folder, Words *files, Words *header_folders,
                        GError **error) {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
     Words names = {0};
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         if (*name != '.')
             VEC_PUSH(arena, names, arena_printf(arena, "%s/%s", folder, name));
-    if (names.count)
-        qsort(names.at, names.count, sizeof *names.at, by_name);
+    words_sort(&names);
     bool has_headers = g_str_has_suffix(folder, "/include");
     VEC_EACH (path, names)
         has_headers |= path_is_header(*path);
@@ -126,7 +125,7 @@ static bool list_files(Arena *arena, const char *folder, Words *files, Words *he
             VEC_PUSH(arena, *files, *path);
         else if (g_file_test(*path, G_FILE_TEST_IS_DIR) &&
                  !g_file_test(*path, G_FILE_TEST_IS_SYMLINK) &&
-                 !list_files(arena, *path, files, header_folders, error))
+                 !inputs_list_files(arena, *path, files, header_folders, error))
             return false;
     }
     return listing;
@@ -138,19 +137,59 @@ static bool add_database(Inputs *inputs, const char *path, GError **error) {
     return text && inputs_read_database(inputs, path, text, strlen(text), error);
 }
 
+static bool is_managed(const Inputs *inputs, const char *path) {
+    return inputs->takes_any_language && (path_language(path) || path_is_package(path));
+}
+
+static void add_managed(Inputs *inputs, const char *path) {
+    if (inputs->mode == MODE_BINARY)
+        return;
+    if (!path_is_package(path))
+        VEC_PUSH(inputs->arena, inputs->loose, path);
+    else if (is_excluded(inputs, path_for_people(inputs->arena, path, NULL)))
+        inputs->excluded++;
+    else
+        language_add_package(inputs, path);
+}
+
+// A package accounts for all the files of its language below it, and for the C of its dependencies.
+static bool is_in_package(Words manifests, const char *path, Arena *arena) {
+    VEC_EACH (manifest, manifests) {
+        const char *root = path_folder(arena, *manifest);
+        bool is_swift = path_language(*manifest);
+        if (*manifest == path || !path_is_within(path, root))
+            continue;
+        if (path_is_source(path)
+                ? !is_swift && (g_str_has_prefix(path + strlen(root), "/target/") ||
+                                g_str_has_prefix(path + strlen(root), "/vendor/"))
+                : is_swift == (path_language(path) == LANGUAGE_SWIFT))
+            return true;
+    }
+    return false;
+}
+
 static bool add_folder(Inputs *inputs, const char *folder, GError **error) {
     const char *database = arena_printf(inputs->arena, "%s/compile_commands.json", folder);
     bool wants_sources = inputs->mode != MODE_BINARY,
          has_database = g_file_test(database, G_FILE_TEST_IS_REGULAR);
     bool has_sources = has_database;
-    Words files = {0}, header_folders = {0};
-    if (!list_files(inputs->arena, folder, &files, &header_folders, error) ||
+    Words files = {0}, header_folders = {0}, manifests = {0};
+    if (!inputs_list_files(inputs->arena, folder, &files, &header_folders, error) ||
         (wants_sources && has_database && !add_database(inputs, database, error)))
         return false;
+    VEC_EACH (path, files)
+        if (inputs->takes_any_language && path_is_package(*path))
+            VEC_PUSH(inputs->arena, manifests, *path);
     VEC_EACH (path, files) {
-        has_sources |= path_is_source(*path);
-        if (wants_sources && !has_database && path_is_source(*path))
+        bool is_code = path_is_source(*path) || is_managed(inputs, *path);
+        has_sources |= is_code;
+        if (!is_code || !wants_sources || has_database ||
+            is_in_package(manifests, *path, inputs->arena))
+            continue;
+        if (path_is_source(*path))
             add_plain_source(inputs, *path, header_folders);
+        else
+            add_managed(inputs, *path);
     }
     bool wants_binaries = inputs->mode == MODE_ANY ? !has_sources : inputs->mode != MODE_SOURCE;
     VEC_EACH (path, files)
@@ -171,7 +210,9 @@ static bool add_input(Inputs *inputs, const char *path, GError **error) {
     if (path_is_header(path))
         return error_set(error, "%s: is a header; give the source files that include it", path);
     bool is_database = path_is_database(path);
-    if (!is_database && !path_is_source(path)) {
+    if (is_managed(inputs, path)) {
+        add_managed(inputs, path);
+    } else if (!is_database && !path_is_source(path)) {
         // With --mode source, an object stands for the unit that it was compiled from.
         if (inputs->mode != MODE_SOURCE || !is_linked_code(path))
             add_binary(inputs, path);
@@ -208,8 +249,7 @@ static void put_in_order(Inputs *inputs) {
     uint32_t sources = 0, binaries = 0;
     if (inputs->sources.count)
         qsort(inputs->sources.at, inputs->sources.count, sizeof(SourceFile), by_path);
-    if (inputs->binaries.count)
-        qsort(inputs->binaries.at, inputs->binaries.count, sizeof(char *), by_name);
+    words_sort(&inputs->binaries);
     VEC_EACH (source, inputs->sources) {
         const SourceFile *kept = &inputs->sources.at[sources - (sources > 0)];
         if (!sources || !g_str_equal(source->path, kept->path))
@@ -228,25 +268,31 @@ bool inputs_list(Inputs *inputs, const char *const *paths, GError **error) {
     for (const char *const *path = paths; *path; path++)
         if (!add_input(inputs, *path, error))
             return false;
+    language_add_files(inputs, inputs->loose);
     put_in_order(inputs);
     return true;
 }
 
 bool inputs_gather(Inputs *inputs, const char *const *paths, GError **error) {
+    inputs->takes_any_language = true;
     if (!inputs_list(inputs, paths, error))
         return false;
+    uint32_t refused = 0;
+    VEC_EACH (source, inputs->sources)
+        refused += source->refusal != NULL;
+    if (refused && refused == inputs->sources.count + inputs->binaries.count)
+        return error_set(error, "%s: %s", inputs->sources.at->path, inputs->sources.at->refusal);
     bool has_sources = inputs->sources.count, has_binaries = inputs->binaries.count;
     if (inputs->mode == MODE_HYBRID && has_sources != has_binaries)
         return error_set(error, "--mode hybrid needs both source and a binary, and there is no %s",
                          has_sources ? "binary" : "source");
     if (!has_sources && !has_binaries)
-        return error_set(error, "%s: %s", *paths ? *paths : "the input",
-                         inputs->excluded ? "--exclude-glob leaves nothing to scan"
-                         : inputs->mode == MODE_BINARY
-                             ? "has no binary; leave out --mode to scan source"
-                         : inputs->mode == MODE_SOURCE
-                             ? "has no C or C++ source; leave out --mode to scan a binary"
-                             : "has no C or C++ source and no binary");
+        return error_set(
+            error, "%s: %s", *paths ? *paths : "the input",
+            inputs->excluded              ? "--exclude-glob leaves nothing to scan"
+            : inputs->mode == MODE_BINARY ? "has no binary; leave out --mode to scan source"
+            : inputs->mode == MODE_SOURCE ? "has no source; leave out --mode to scan a binary"
+                                          : "has no C, C++, Rust or Swift source and no binary");
     inputs->mode = !has_sources ? MODE_BINARY : has_binaries ? MODE_HYBRID : MODE_SOURCE;
     return true;
 }

@@ -6,12 +6,22 @@
 
 typedef enum { MODE_ANY, MODE_BINARY, MODE_SOURCE, MODE_HYBRID } Mode;
 typedef VEC(const char *) Words;
+typedef struct RustTools RustTools;
+typedef struct Crate Crate;
+typedef struct Module Module;
 
 typedef struct {
     const char *path;   // as it is shown
     const char *file;   // absolute
     const char *folder; // that its compiler runs in
     Words command;      // as the project has it; empty for an object that is compiled already
+    // A unit of Rust is a crate, whose `file` is its root; one of Swift is a module, with its
+    // folder. Their commands hold all that decides the object, and are not always what is run.
+    Language language;
+    const char *refusal; // why it can't be compiled, or NULL
+    const RustTools *rust;
+    Crate *crate; // if Cargo builds it
+    const Module *module;
 } SourceFile;
 
 typedef struct {
@@ -24,6 +34,12 @@ typedef struct {
     Words left_out; // the sources among those, absolute
     Arena *arena;
     const char *repeated; // a file that is also listed with other macros, or NULL
+    // For Rust and Swift, which only inputs_gather takes.
+    bool runs_build_scripts, takes_any_language;
+    const char *features; // for Cargo, or NULL
+    unsigned seconds;     // for each question to a compiler
+    Words loose;          // files outside packages
+    RustTools *rust;      // once they are looked for
 } Inputs;
 
 // inputs.c. Fills in the lists, and the mode if that is MODE_ANY.
@@ -33,6 +49,12 @@ bool inputs_list(Inputs *inputs, const char *const *paths, GError **error);
 // A glob may match any run of whole components, so `tests` and `vendor/*` hold at any depth.
 bool path_matches(const char *const *globs, const char *path);
 void inputs_add_source(Inputs *inputs, const char *file, const char *folder, Words command);
+// Adds a whole unit, unless it is excluded, and gives it its `path`.
+void inputs_add_unit(Inputs *inputs, SourceFile source);
+// All the files under a folder, in order. Hidden ones are left out, and links to folders are not
+// followed.
+bool inputs_list_files(Arena *arena, const char *folder, Words *files, Words *header_folders,
+                       GError **error);
 bool path_is_source(const char *path);
 bool path_is_database(const char *path);
 bool path_is_header(const char *path);
@@ -45,6 +67,7 @@ typedef struct {
     Rule rule;
     const char *file, *message;
     uint32_t line, column;
+    bool is_from_text; // the token pass found it, and not the compiler
 } Warning;
 typedef VEC(Warning) Warnings;
 

@@ -224,7 +224,10 @@ static void place_undeclared(Layout *l, uint32_t index, uint32_t *home) {
     }
     Region region = {start, MIN(boundary, ceiling(l, start)), .slack = FARTHEST,
                      .is_bounded = start < l->top};
-    if (!*home || start >= routine->regions.at[*home - 1].end)
+    // Rust and Swift take addresses within their temporaries as they do those of whole ones.
+    region.is_bounded &= !routine->unit->language;
+    if (!*home ||
+        (routine->unit->language ? start > last->end : start >= routine->regions.at[*home - 1].end))
         *home = routine->regions.count + 1;
     region.home = *home - 1;
     if (l->trusts_roots && region.is_bounded)
@@ -261,7 +264,8 @@ static uint32_t home_over(const Layout *l, int64_t start, int64_t end) {
     uint32_t found = 0;
     for (uint32_t i = 0; i < l->routine->regions.count; i++) {
         const Region *region = &l->routine->regions.at[i];
-        if (region->home == i && i + 1 != l->rest && region->start < end && region->end > start)
+        if ((region->home == i || l->routine->unit->language) && i + 1 != l->rest &&
+            region->start < end && region->end > start)
             found = region->start <= start || !found ? i + 1 : found;
     }
     return found;

@@ -12,7 +12,8 @@ typedef struct {
 
 bool path_is_system(const char *file) {
     return g_str_has_prefix(file, "/usr/include/") || g_str_has_prefix(file, "/usr/lib/") ||
-           strstr(file, "/include/c++/");
+           strstr(file, "/include/c++/") || g_str_has_prefix(file, "/rustc/") ||
+           g_str_has_prefix(file, "/usr/src/rustc-") || strstr(file, "/rustlib/src/");
 }
 
 const char *path_for_people(Arena *arena, const char *file, const char *folder) {

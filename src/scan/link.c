@@ -236,7 +236,7 @@ static void close_group(Routines *open, Progress *progress, const Routine *first
                               : callee->summary.weight;
         }
         effects |= summary->effects;
-        summary->weight = MIN(weight, HEAVIEST);
+        summary->weight = open->at[i]->is_opaque ? 1 : MIN(weight, HEAVIEST);
     }
     for (; open->count > start; open->count--) {
         Routine *routine = open->at[open->count - 1];

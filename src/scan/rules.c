@@ -71,10 +71,33 @@ const ScanRule scan_rules[RULE_COUNT] = {
     [RULE_CREDENTIAL] =
         RULE("hardcoded-credential", "secrets", HIGH, 2, "A password or key is part of the program",
              "Read it from the environment or a file, and change this one.", 798),
+    [RULE_INDEX] =
+        RULE("unchecked-index", "traps", MEDIUM, 1, "Input can put an index out of range",
+             "Compare it with the length first, or use a call that can fail, as Rust's get is.",
+             129, 248),
+    [RULE_UNWRAP] =
+        RULE("forced-unwrap", "traps", MEDIUM, 1, "Input can make a forced value nil",
+             "Unwrap it with guard let or if let, or give a default with ??.", 476, 248),
+    [RULE_OVERFLOW_TRAP] =
+        RULE("overflow-trap", "traps", MEDIUM, 1, "Input can make checked arithmetic overflow",
+             "Limit the number first, or use a form that reports overflow.", 190, 248),
+    [RULE_UNSAFE_API] =
+        RULE("unsafe-api", "unsafe", HIGH, 1, "An unsafe function is given what it must not be",
+             "Check what the function assumes first, or use its safe form.", 676, 119),
+    [RULE_TRANSMUTE] = RULE(
+        "transmute", "unsafe", LOW, 0, "A value is read as another type",
+        "Use a checked conversion, or say in a SAFETY comment why every value is valid.", 704, 843),
+    [RULE_UNSAFE_BLOCK] =
+        RULE("unsafe-block", "unsafe", INFO, 0, "An unsafe block is not explained",
+             "Say in a SAFETY comment above it why it is sound.", 242),
+    [RULE_CRYPTO] =
+        RULE("crypto-misuse", "crypto", HIGH, 2, "A broken algorithm, or a constant key or nonce",
+             "Use a current algorithm, with a key that is kept secret and a new nonce each time.",
+             327, 321, 329, 295),
 };
 
 #define ALL (((RuleSet)1 << RULE_COUNT) - 1)
-#define USUAL (ALL & ~((RuleSet)1 << RULE_UNSIGNED_WRAP))
+#define USUAL (ALL & ~((RuleSet)1 << RULE_UNSIGNED_WRAP | (RuleSet)1 << RULE_UNSAFE_BLOCK))
 
 static const ScanProfile profiles[] = {
     {"standard", USUAL, 40000, 24, 150000, 0},

@@ -168,7 +168,13 @@ static bool scan_binaries(Loading *loading, GError **error) {
 Scan *scan_run(const char *const *paths, const ScanOptions *options, GError **error) {
     Scan *scan = g_new0(Scan, 1);
     Arena *arena = &scan->arena;
-    Inputs inputs = {options->mode, options->exclude, options->flags, .arena = arena};
+    Inputs inputs = {options->mode,
+                     options->exclude,
+                     options->flags,
+                     .arena = arena,
+                     .runs_build_scripts = options->runs_build_scripts,
+                     .features = options->features,
+                     .seconds = options->seconds};
     Loading loading = {scan, options, &inputs, NULL, 0, NULL};
     scan->profile = options->profile;
     scan->arenas.at = ARENA_NEW(arena, Arena, options->jobs);

@@ -19,7 +19,8 @@ typedef struct {
     const char *const *exclude, *const *flags;
     ImageOptions image;
     unsigned jobs, seconds; // the latter for each compiler
-    bool confirms;
+    bool confirms, runs_build_scripts;
+    const char *features;                                           // for Cargo, or NULL
     void (*progress)(void *context, uint32_t done, uint32_t total); // may be NULL
     void *context;
     bool uses_index;

@@ -1,5 +1,7 @@
 // Credentials that their names or their shapes give away: a constant string in something that is
 // called a password or a key, and the tokens of well-known services. No message repeats the secret.
+#include "scan/secrets.h"
+
 #include "scan/scan.h"
 
 #define SECRET_NAME                                                                                \
@@ -18,12 +20,14 @@ static GRegex *pattern(const char *text) {
     return g_regex_new(text, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
 }
 
+const char *secret_message(const char *name, Arena *arena) {
+    return name ? arena_printf(arena, "'%s' holds a constant that looks like a credential", name)
+                : "a constant has the form of an access token or a private key";
+}
+
 static void add(Scan *scan, const char *name, Place place, bool is_source) {
-    results_add(scan, RULE_CREDENTIAL,
-                name ? arena_printf(&scan->arena,
-                                    "'%s' holds a constant that looks like a credential", name)
-                     : "a constant has the form of an access token or a private key",
-                place, is_source, "text");
+    results_add(scan, RULE_CREDENTIAL, secret_message(name, &scan->arena), place, is_source,
+                "text");
 }
 
 // Most files have none of the words, and a regular expression would take far longer to say so.
@@ -34,6 +38,28 @@ static bool may_hold_secret(const char *text) {
         if (strcasestr(text, *word))
             return true;
     return false;
+}
+
+static bool matches(GRegex **kept, const char *source, const char *text) {
+    if (g_once_init_enter(kept))
+        g_once_init_leave(kept, pattern(source));
+    return g_regex_match(*kept, text, 0, NULL);
+}
+
+// A static variable of a function has a number after its name.
+bool secret_is_name(const char *name) {
+    static GRegex *regex;
+    return may_hold_secret(name) && matches(&regex, "(?i)\\A" SECRET_NAME "(?:\\.\\d+)?\\z", name);
+}
+
+bool secret_is_value(const char *text) {
+    static GRegex *regex;
+    return matches(&regex, "(?i)\\A" SECRET_VALUE "$", text);
+}
+
+bool secret_is_token(const char *text) {
+    static GRegex *regex;
+    return may_hold_secret(text) && matches(&regex, TOKEN, text);
 }
 
 static void search_file(Scan *scan, const char *path, const GRegex *regex) {
@@ -70,18 +96,15 @@ static void search_source(Scan *scan, const Unit *unit) {
 }
 
 static void search_variables(Scan *scan, const Unit *unit) {
-    g_autoptr(GRegex) name = pattern("(?i)^" SECRET_NAME "(?:\\.\\d+)?$");
-    g_autoptr(GRegex) value = pattern("(?i)^" SECRET_VALUE "$");
     const Image *image = unit->image;
     VEC_EACH (entity, unit->entities) {
-        if (entity->kind != ENTITY_VARIABLE || !may_hold_secret(entity->name) ||
-            !g_regex_match(name, entity->name, 0, NULL))
+        if (entity->kind != ENTITY_VARIABLE || !secret_is_name(entity->name))
             continue;
         const ImagePointer *pointer = image_pointer(image, entity->address, 1);
         size_t room = 0;
         const char *text =
             (const char *)image_bytes(image, pointer ? pointer->target : entity->address, &room);
-        if (text && memchr(text, 0, room) && g_regex_match(value, text, 0, NULL))
+        if (text && memchr(text, 0, room) && secret_is_value(text))
             add(scan, entity->name,
                 (Place){unit->path, .has_address = true, .address = entity->address}, false);
     }

@@ -3,6 +3,7 @@
 #include "base/pool.h"
 #include "base/sorted.h"
 #include "program/known/known.h"
+#include "scan/language.h"
 #include "scan/prepare.h"
 #include "scan/reach/reach.h"
 
@@ -177,6 +178,7 @@ Unit *unit_load(Image *image, const char *path, bool is_source, unsigned jobs, G
     Program *program = unit->program = program_discover(image, jobs);
     unit->path = arena_printf(&unit->arena, "%s", path);
     unit->image = image;
+    unit->language = language_of(image);
     unit->is_source = unit->has_checks = is_source;
     unit->wide = program->arch->model.wchar_size;
     unit->arenas.at = ARENA_NEW(&unit->arena, Arena, jobs);
@@ -195,6 +197,8 @@ Unit *unit_load(Image *image, const char *path, bool is_source, unsigned jobs, G
     pool_for(jobs, analysis->order.count, prepare_task,
              &(Loading){unit, analysis, is_plain(analysis)});
     analysis_free(analysis);
+    if (unit->language)
+        language_adapt(unit);
     if (is_source) {
         unit_find_mentions(unit);
         program_free(g_steal_pointer(&unit->program));

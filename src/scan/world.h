@@ -15,6 +15,19 @@ typedef struct {
     int64_t start, end;
 } Stretch;
 
+typedef enum { LANGUAGE_C, LANGUAGE_RUST, LANGUAGE_SWIFT } Language;
+
+// What managed/adapt.c has found of a function of Rust or Swift.
+typedef struct {
+    uint16_t model;               // 1 + its row in its language's table, or 0
+    uint16_t result_size;         // if it is described
+    uint8_t password, key, nonce; // 1 + the register that it takes each in, or 0
+    uint8_t weakness;             // the broken algorithm that it starts, or 0
+    bool is_described;            // by debug data
+    bool only_reads;              // through its parameters
+    bool is_standard;             // it is part of the language's own library
+} CalleeFacts;
+
 typedef enum { ENTITY_ROUTINE, ENTITY_IMPORT, ENTITY_VARIABLE, ENTITY_SECTION } EntityKind;
 
 // What an address of a unit stands for.
@@ -32,6 +45,7 @@ struct Entity {
     bool is_constant, is_exported, is_weak;
     bool never_returns;  // as some unit's debug data declares it
     uint64_t id, digest; // for the index, or 0
+    CalleeFacts callee;
 };
 
 // A slot of the frame that only loads and stores of the whole of it reach.
@@ -95,10 +109,23 @@ typedef struct {
     const char *type; // as the compiler spells it
 } Check;
 
+// Why Rust or Swift stops the program. An index into an unsafe buffer is checked only for
+// debugging.
+typedef enum {
+    TRAP_NONE,
+    TRAP_OTHER,
+    TRAP_INDEX,
+    TRAP_DEBUG_INDEX,
+    TRAP_UNWRAP,
+    TRAP_OVERFLOW,
+    TRAP_DIVISION
+} Trap;
+
 typedef struct {
     uint32_t loop;  // 1 + the header of its innermost loop, or 0
     uint32_t outer; // of a header: the same for the loop around its own
     uint32_t check; // 1 + the Check, if the block does nothing else
+    Trap trap;      // that the block leads straight to
     uint64_t live;  // the scalars that may be read from here on; the last bit stands for the rest
 } BlockFacts;
 
@@ -123,7 +150,8 @@ typedef struct {
 
 // A node's note is 1 + an index: into `calls` for a call, `scalars` for a load or store,
 // and `regions` for a FRAME. With NOTE_CHECKED, a load or store is some Check's access.
-enum { NOTE_CHECKED = 1U << 31 };
+// With NOTE_UNSAFE, a node is on a line of unsafe Rust.
+enum { NOTE_CHECKED = 1U << 31, NOTE_UNSAFE = 1U << 30 };
 
 struct Routine {
     const Unit *unit;
@@ -143,8 +171,10 @@ struct Routine {
     VEC(Check) checks;
     Passings parameters, results;
     bool is_main, is_variadic;
-    bool is_plain;   // unoptimised, so its frame shows the source's variables
-    bool is_foreign; // the system's code, from a header or a library, and not the program's own
+    bool is_plain;     // unoptimised, so its frame shows the source's variables
+    bool is_foreign;   // the system's code, from a header or a library, and not the program's own
+    bool is_opaque;    // and is of Rust or Swift, and too intricate to follow
+    bool is_weak_code; // it is itself part of a broken algorithm
     bool has_name;
     bool is_called; // or its address is taken, within the world
     Summary summary;
@@ -176,6 +206,7 @@ struct Unit {
     const char *path; // of the source file or the binary
     Image *image;
     Program *program; // NULL once a source's unit is loaded
+    Language language;
     bool is_source;
     bool has_checks;                // a sanitizer marked its signed arithmetic
     uint8_t wide;                   // the size of wchar_t
@@ -221,7 +252,7 @@ static inline bool routine_loop_holds(const Routine *routine, uint32_t header, u
 }
 
 static inline uint32_t routine_note(const Routine *routine, IrRef ref) {
-    return routine->notes[ref] & ~NOTE_CHECKED;
+    return routine->notes[ref] & ~(NOTE_CHECKED | NOTE_UNSAFE);
 }
 
 static inline uint64_t scalar_bit(uint32_t index) {

@@ -225,8 +225,9 @@ Pointer detect_access(Explorer *x, const Access *access) {
         return (Pointer){NULL, access->address.term};
     Pointer at = reach(x, access->address, access->writes, access->by);
     // The system's containers keep invariants that a loop's summary loses.
-    bool is_trusted =
-        x->path.frame->routine->is_foreign && !access->by && ir_op(x->terms, at.offset) != IR_CONST;
+    bool is_trusted = x->path.frame->routine->is_foreign &&
+                      !x->path.frame->routine->unit->language && !access->by &&
+                      ir_op(x->terms, at.offset) != IR_CONST;
     if (at.object && at.object->kind != OBJECT_UNKNOWN && !x->is_over && !is_trusted &&
         !(check_end(x, access, at) && check_start(x, access, at))) {
         memory_forget(x, at.object->base);

@@ -73,9 +73,11 @@ static bool is_from_conversion(const Explorer *x, Spot made) {
 
 Pointer detect_null(Explorer *x, Value address, const char *by) {
     if (ir_op(x->terms, address.term) == IR_CONST) {
+        // Rust's empty containers point to small numbers.
+        unsigned page = x->path.frame->routine->unit->language ? 1 : NULL_PAGE;
         if (is_from_conversion(x, mark_of(x, address)))
             x->is_over = true;
-        else if (term_node(x, address.term).imm < NULL_PAGE)
+        else if (term_node(x, address.term).imm < page)
             report_null(x, mark_of(x, address), "the pointer is set to NULL", NULL, by);
         return (Pointer){NULL, address.term};
     }

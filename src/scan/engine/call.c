@@ -2,6 +2,7 @@
 // elsewhere.
 #include "scan/detect/detect.h"
 #include "scan/library/behaviour.h"
+#include "scan/managed/managed.h"
 
 // Weights and sizes are in steps. The system's inline code nests deeply, and does little.
 enum {
@@ -42,12 +43,13 @@ static bool should_follow(Explorer *x, const Routine *callee, const Value *argum
             return false;
         own += !frame->routine->is_foreign;
     }
-    if (x->path.frame->depth >= DEEPEST)
+    if (x->path.frame->depth >= DEEPEST || callee->is_opaque)
         return false;
     // In a binary, nothing tells the accessors of C++'s templates from the program's own code.
     if (summary->weight <= TINY || !x->is_deep || own > DEEPEST_OWN)
         return summary->weight <= TINY;
-    bool matters = summary->weight <= LIGHT || summary->effects & (EFFECT_HEAP | EFFECT_INPUT) ||
+    bool matters = summary->weight <= LIGHT || callee->unit->language ||
+                   summary->effects & (EFFECT_HEAP | EFFECT_INPUT) ||
                    (summary->effects & EFFECT_READS_GLOBALS && x->path.has_filled_globals);
     for (uint32_t i = 0; i < count && !matters; i++)
         matters = is_telling(x, arguments[i]);
@@ -89,6 +91,13 @@ static void follow(Explorer *x, const Routine *callee, const Call *call, const V
             VEC_PUSH(x->arena, frame->extra, arguments[i]);
     x->path.frame = frame;
     x->path.block = x->path.position = 0;
+}
+
+bool call_follow(Explorer *x, const Routine *callee, const Call *call, const Value *arguments) {
+    bool is_followed = callee->f && should_follow(x, callee, arguments, call->arguments.count);
+    if (is_followed)
+        follow(x, callee, call, arguments);
+    return is_followed;
 }
 
 // A function that we don't see may be what tests the input, if its result is used.
@@ -192,7 +201,10 @@ void call_execute(Explorer *x, IrRef ref) {
         target && target->routine && target->routine->f ? target->routine : NULL;
     if (x->is_over)
         return;
-    if (callee && should_follow(x, callee, arguments, count)) {
+    bool is_followed = callee && should_follow(x, callee, arguments, count);
+    if (frame->routine->unit->language && managed_call(x, target, call, arguments, is_followed))
+        return;
+    if (is_followed) {
         follow(x, callee, call, arguments);
         return;
     }

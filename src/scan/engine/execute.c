@@ -1,5 +1,5 @@
 // Runs the IR's instructions on terms.
-#include "scan/detect/detect.h"
+#include "scan/managed/managed.h"
 
 Activation *activation_new(Explorer *x, const Routine *routine) {
     Activation *frame = ARENA_NEW(x->arena, Activation, 1);
@@ -416,6 +416,11 @@ static void branch(Explorer *x, const IrBlock *block, const IrNode *exit) {
         }
     }
     Term condition = execute_value(x, exit->a).term;
+    int passing = routine->unit->language ? managed_branch(x, ways, condition) : -1;
+    if (passing >= 0) {
+        enter(x, ways[passing]);
+        return;
+    }
     detect_defined(x, condition, "tested");
     Truth truth = path_truth(x, condition);
     unsigned way = truth != TRUTH_OPEN        ? truth == TRUTH_FALSE

@@ -6,7 +6,7 @@
 #include "scan/engine/explorer.h"
 #include "scan/index/index.h"
 
-enum { MOST_ARGUMENTS = 1 << 16 };
+enum { MOST_ARGUMENTS = 1 << 16, MANAGED_STEPS = 3 };
 
 void explorer_reads(Explorer *x, uint64_t id) {
     if (x->reads && !(*map_at(x, hash_with(KEY_READ, id)))++)
@@ -121,8 +121,11 @@ static void explore_task(void *context, uint32_t index, Arena *scratch, unsigned
     if (root->is_foreign || memo_recall(run->memo, root, result, &run->arenas[worker]))
         return;
     g_autoptr(GArray) reads = g_array_new(false, false, sizeof(uint64_t));
+    // Unoptimised Rust and Swift make a call of each small step.
+    ScanProfile profile = *run->profile;
+    profile.steps *= root->unit->language ? MANAGED_STEPS : 1;
     Explorer start = {run->world,
-                      run->profile,
+                      &profile,
                       root,
                       scratch,
                       &run->arenas[worker],

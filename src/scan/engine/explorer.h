@@ -243,6 +243,8 @@ uint64_t loop_context(const Explorer *x);
 
 // call.c
 void call_execute(Explorer *x, IrRef ref);
+// Makes the call in hand one of `callee`, with other arguments, if that is worth following.
+bool call_follow(Explorer *x, const Routine *callee, const Call *call, const Value *arguments);
 void call_return(Explorer *x, IrRef exit);
 // Does what a function of which nothing is known may do. `size` is its result's, or 0.
 Term call_opaque(Explorer *x, const char *name, const Value *arguments, uint32_t count,

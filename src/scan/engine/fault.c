@@ -4,7 +4,7 @@
 // the data or the callees that we did not see. Each test of such a value, between where a fault
 // begins and where it shows, is a doubt; each rule puts up with only a few.
 #include "base/sorted.h"
-#include "scan/engine/explorer.h"
+#include "scan/managed/managed.h"
 
 enum { STEERED_DOUBTS = 6, MOST_TRIES = 3, MOST_TESTS = 6, MOST_DOUBTED = 32 };
 
@@ -224,6 +224,8 @@ bool fault_report(Explorer *x, const Suspicion *suspicion, const char *format, .
         return false;
     Spot at = in_own_code(suspicion->at.frame ? suspicion->at : spot_now(x)),
          origin = distinction(suspicion, at);
+    if (at.frame->routine->unit->language && !managed_allows(suspicion, at))
+        return false;
     Fault fault = {rule, .at = step_at(at, NULL),
                    .origin = origin.frame ? step_at(origin, NULL) : (Step){0},
                    .instruction = step_at(spot_now(x), NULL), .doubts = count_doubts(x, suspicion)};

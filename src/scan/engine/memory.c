@@ -1,6 +1,6 @@
 // Reads and writes stores. Where it can't be told whether a write reached what is read, the value
 // is one that we know nothing of: so it is never the cause of a finding.
-#include "scan/engine/explorer.h"
+#include "scan/managed/managed.h"
 
 enum { DEEPEST_COPY = 12, MOST_REACHED = 2000, NEAR_END = 4 };
 static const int64_t FAR = 1LL << 60;
@@ -161,6 +161,7 @@ static Value contents(Explorer *x, const Write *write, Term offset, unsigned siz
     case WRITE_ARGUMENTS:
         return size == x->word ? value_of(argument_text(x, write, offset))
                                : blurred(x, write, offset, size, FROM_STATE);
+    case WRITE_CARRIED: return managed_read(x, write, offset, size);
     case WRITE_CLASSES:
         term = keyed_in(x, write, KEY_CONTENTS, offset, size,
                         origin_blurred(term_origin(x, offset)), &made);

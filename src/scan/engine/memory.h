@@ -15,6 +15,7 @@ typedef enum {
     WRITE_UNDEFINED,
     WRITE_FILE,      // what the file gives an entity
     WRITE_ARGUMENTS, // pointers to the program's arguments
+    WRITE_CARRIED,   // a value of Rust's or Swift's library that holds input
     WRITE_CLASSES,   // the C library's table of character classes
 } WriteKind;
 

@@ -83,6 +83,8 @@ static Object *object_unknown(Explorer *x, Term base) {
         contents.kind = WRITE_INPUT;
         contents.source = symbol->source;
     }
+    if (symbol && symbol->source && symbol->source->traits)
+        contents = (Write){.kind = WRITE_CARRIED, .origin = FROM_INPUT, .source = symbol->source};
     Store *store = store_new(x, contents);
     store->is_shared = true;
     store->is_stable = contents.source;

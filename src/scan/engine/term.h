@@ -45,8 +45,10 @@ typedef struct Source {
     const char *function, *variable; // that reads it; and of the environment
     uint32_t number;
     Spot spot;
-    Term result, length; // or 0
-    bool is_examined;    // the path has tested what it holds
+    Term result, length;   // or 0
+    bool is_examined;      // the path has tested what it holds
+    uint8_t traits;        // of a text of Rust or Swift, as managed/managed.h has them; else 0
+    struct Source *parent; // that such a text was made from
 } Source;
 
 typedef struct {

@@ -2,7 +2,7 @@
 #include "scan/index/store.h"
 
 CODED_SIZE(Unit, 176);
-CODED_SIZE(Entity, 120);
+CODED_SIZE(Entity, 136);
 CODED_SIZE(Routine, 280);
 CODED_SIZE(Region, 64);
 CODED_SIZE(Check, 32);
@@ -49,6 +49,7 @@ static void code_blocks(Codec *c, IrFunc *f, BlockFacts **facts) {
         code_number(c, &each->loop);
         code_number(c, &each->outer);
         code_number(c, &each->check);
+        CODE(c, each->trap);
         CODE(c, each->live);
     }
 }
@@ -85,6 +86,8 @@ static void code_body(Codec *c, Routine *routine) {
     CODE(c, routine->is_variadic);
     CODE(c, routine->is_plain);
     CODE(c, routine->is_foreign);
+    CODE(c, routine->is_opaque);
+    CODE(c, routine->is_weak_code);
     CODE(c, routine->has_name);
     uint32_t is_lifted = routine->f != NULL;
     code_number(c, &is_lifted);
@@ -117,6 +120,7 @@ static void code_body(Codec *c, Routine *routine) {
 // What exploring reads of the unit itself.
 static void code_traits(Codec *c, Unit *unit) {
     code_text(c, &unit->path);
+    CODE(c, unit->language);
     CODE(c, unit->is_source);
     CODE(c, unit->has_checks);
     CODE(c, unit->wide);
@@ -159,6 +163,8 @@ static void code_entity(Codec *c, Unit *unit, Entity *entity) {
     CODE(c, entity->is_exported);
     CODE(c, entity->is_weak);
     CODE(c, entity->never_returns);
+    if (unit->language)
+        CODE(c, entity->callee);
 }
 
 // What code_body left out.
@@ -236,6 +242,7 @@ static void code_warnings(Codec *c, Warnings *warnings) {
         code_text(c, &warning->message);
         CODE(c, warning->line);
         CODE(c, warning->column);
+        CODE(c, warning->is_from_text);
     }
 }
 

@@ -45,9 +45,9 @@ static uint64_t digest_contents(uint64_t digest, const Entity *home) {
 
 // What a caller sees before it decides whether to follow the call.
 static uint64_t digest_outside(uint64_t digest, const Routine *routine) {
-    digest =
-        DIGEST_NUMBERS(digest_text(digest, routine->name), routine->id, routine->f != NULL,
-                       routine->is_foreign, routine->summary.effects, call_bulk(&routine->summary));
+    digest = DIGEST_NUMBERS(digest_text(digest, routine->name), routine->id, routine->f != NULL,
+                            routine->is_foreign, routine->is_opaque, routine->summary.effects,
+                            call_bulk(&routine->summary));
     digest =
         digest_bytes(digest, routine->parameters.at, routine->parameters.count * sizeof(Passing));
     return digest_bytes(digest, routine->results.at, routine->results.count * sizeof(Passing));
@@ -59,6 +59,8 @@ static void digest_entity(Entity *entity) {
     uint64_t digest = DIGEST_NUMBERS(digest_text(0, entity->name), entity->kind, entity->size,
                                      entity->is_constant, entity->never_returns, entity->home->id,
                                      entity->address - entity->home->address);
+    if (entity->unit->language)
+        digest = digest_bytes(digest, &entity->callee, sizeof entity->callee);
     entity->digest = entity->routine                 ? digest_outside(digest, entity->routine)
                      : entity->kind == ENTITY_IMPORT ? digest
                                                      : digest_contents(digest, entity);

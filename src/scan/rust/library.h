@@ -1,0 +1,28 @@
+// The models of Rust's library.
+#pragma once
+
+#include "scan/managed/managed.h"
+#include "scan/rust/rust.h"
+
+// table.c
+uint16_t rust_model_for(const RustName *name);
+Trap rust_trap_for(const RustName *name);
+// Whether it is what a user of a hash or a cipher calls first.
+bool rust_starts_algorithm(const RustName *name);
+
+// texts.c
+const RustName *rust_callee(const Request *r);
+// The input that the method's own value leads to, or NULL.
+Source *rust_receiver(const Request *r);
+Act derives, spells, cleans, examines, examines_all, equates, parses, wraps_argument, formats,
+    joins, appends_text;
+Act checks_range;
+
+// system.c
+Act takes_input, reads_into, reads_all, reads_lazily, opens_path, starts_command, adds_words,
+    keeps_command;
+Act stops_verifying;
+
+// unsafe.c
+Act allocates_block, moves_block, frees_block, drops, grows, skips_check, makes_slice, sets_length,
+    trusts_text;

@@ -1,0 +1,269 @@
+// What Rust's library makes of text. Where no input is involved, these leave the call as it is.
+#include "scan/rust/library.h"
+
+// In the template of a format, a byte from here up stands for an argument.
+enum { PLACEHOLDER = 0xc0 };
+
+const RustName *rust_callee(const Request *r) {
+    Explorer *x = r->x;
+    uint64_t key = hash_with(KEY_LIBRARY, (uintptr_t)r->target);
+    if (!*map_at(x, key)) {
+        RustName name = rust_name(r->target->name, x->arena);
+        *map_at(x, key) = (uintptr_t)arena_copy(x->arena, &name, sizeof name);
+    }
+    return (const RustName *)*map_at(x, key);
+}
+
+static Pieces pieces_at(const Request *r, unsigned index, unsigned reach) {
+    return pieces_of(r->x, request_word(r, index), request_word(r, index + 1), reach);
+}
+
+// A test of any word of a string holds for what is made of it.
+static Source *source_of(Explorer *x, Piece piece) {
+    if (!piece.source || !piece.is_examined || text_is_examined(piece.source))
+        return piece.source;
+    Source *source = text_derive(x, piece.source, 0);
+    source->is_examined = true;
+    return source;
+}
+
+static bool is_text(const char *type) {
+    return strstr(type, "str>") || strstr(type, "str ") || strstr(type, "String") ||
+           strstr(type, "::path::") || strstr(type, "::os_str::");
+}
+
+// A table's values are not its keys, and a failure is no text.
+Source *rust_receiver(const Request *r) {
+    const char *owner = rust_callee(r)->owner;
+    if (strstr(owner, "Map") == owner + strlen("Hash") || g_str_has_prefix(owner, "BTree") ||
+        g_str_equal(owner, "Command"))
+        return NULL;
+    return source_of(r->x, piece_from_input(pieces_at(r, 0, MANY_TEXTS)));
+}
+
+bool derives(Request *r) {
+    Explorer *x = r->x;
+    const RustName *name = rust_callee(r);
+    bool is_string = is_text(name->whole) && !*name->trait;
+    Source *parent = source_of(
+        x, piece_from_input(pieces_at(
+               r, 0, is_string || g_str_equal(name->method, "clone") ? ONE_TEXT : MANY_TEXTS)));
+    if (!parent)
+        return false;
+    bool is_step = g_str_equal(name->trait, "Iterator") || g_str_has_prefix(name->method, "next");
+    if (is_step)
+        value_give_away(x, request_word(r, 0), true);
+    // The same pointer and length give the same answer.
+    const Write *result =
+        is_step
+            ? result_new(x, text_derive(x, parent, 0))
+            : result_for(r, hash_with(hash_with(r->words[0], r->words[1]), r->words[2]), parent, 0);
+    if (!r->model->detail || strstr(name->whole, "::Map<") || strstr(name->whole, "{closure"))
+        result->source->traits &= ~TEXT_EXACT;
+    return give(r, result);
+}
+
+bool spells(Request *r) {
+    Source *parent = is_text(rust_callee(r)->whole)
+                         ? source_of(r->x, piece_from_input(pieces_at(r, 0, ONE_TEXT)))
+                         : NULL;
+    if (parent)
+        return give_carrier(r, parent, 0);
+    Pieces constant = pieces_at(r, 0, ONE_TEXT);
+    return !(is_text(rust_callee(r)->whole) && constant.count) && does_nothing(r);
+}
+
+bool cleans(Request *r) {
+    Source *parent = piece_from_input(pieces_at(r, 0, MANY_TEXTS)).source;
+    Source *made = parent ? text_derive(r->x, parent, 0) : NULL;
+    if (!made)
+        return false;
+    made->is_examined = true;
+    made->traits &= ~TEXT_EXACT;
+    return give(r, result_new(r->x, made));
+}
+
+// To look for a word is no test of what may do harm.
+bool examines(Request *r) {
+    Explorer *x = r->x;
+    const RustName *name = rust_callee(r);
+    Pieces sought = g_str_equal(name->method, "contains") ? pieces_at(r, 2, ONE_TEXT) : (Pieces){0};
+    const char *text = sought.count ? sought.at->text : NULL;
+    if (text && strlen(text) > 2 && g_ascii_isalnum(*text) && g_ascii_isalnum(text[1]))
+        return false;
+    text_examine(x, request_word(r, 0), *name->trait ? MANY_TEXTS : ONE_TEXT);
+    // What an iterator goes through is its parent.
+    Source *source = *name->trait ? piece_from_input(pieces_at(r, 0, MANY_TEXTS)).source : NULL;
+    if (source && source->parent && source->parent->traits)
+        PATH_SET(x, source->parent->is_examined, true);
+    return false;
+}
+
+bool examines_all(Request *r) {
+    for (unsigned i = 1; i < r->count; i++)
+        text_examine(r->x, request_word(r, i), ONE_TEXT);
+    return false;
+}
+
+// A text is known once it is equal to another, and no better known if it is not.
+bool equates(Request *r) {
+    Explorer *x = r->x;
+    bool has_input = false;
+    for (unsigned i = 0; i < r->count && is_text(rust_callee(r)->whole); i++)
+        has_input |= piece_from_input(pieces_at(r, i, ONE_TEXT)).source != NULL;
+    if (!has_input)
+        return false;
+    bool is_equal = path_settle(x, term_is_zero(x, term_symbol(x, 1, FROM_DERIVED)));
+    for (unsigned i = 0; is_equal && i < r->count; i++) {
+        text_examine(x, request_word(r, i), ONE_TEXT);
+        path_event(x, RULE_COMMAND);
+    }
+    return give_words(r, term_const(x, 1, is_equal != g_str_equal(rust_callee(r)->method, "ne")),
+                      0);
+}
+
+// The tag of a Result comes first, and the number at the next multiple of its size.
+bool parses(Request *r) {
+    Explorer *x = r->x;
+    const RustName *name = rust_callee(r);
+    unsigned size =
+        rust_integer_size(g_str_equal(name->method, "parse") ? name->arguments : name->owner);
+    Source *source = piece_from_input(pieces_at(r, 0, ONE_TEXT)).source;
+    if (!is_text(name->arguments))
+        text_examine(x, request_word(r, 0), ONE_TEXT);
+    if (!source || !size)
+        return size && does_nothing(r);
+    uint64_t key = hash_with(hash_with(hash_with(KEY_LIBRARY, r->words[0]), r->words[1]),
+                             hash_with(size, (uintptr_t)source));
+    if (!*map_at(x, key)) {
+        Term made = text_number(x, source, size);
+        *map_at(x, key) = made;
+    }
+    Term number = (Term)*map_at(x, key),
+         tag = term_keyed(x, hash_with(KEY_LIBRARY, key), 1, FROM_DERIVED, NULL);
+    term_info(x, tag)->symbol->limits = range_wrapped(0, 1, 1);
+    if (r->out) {
+        does_nothing(r);
+        memory_store(x, pointer_of(x, r->out), value_of(tag));
+        memory_store(x, pointer_of(x, term_plus(x, r->out, size)), value_of(number));
+        return true;
+    }
+    if (r->call->results.count > 1 || size == x->word)
+        return give_words(r, tag, number);
+    IrNode both = {.op = IR_INSERT,
+                   .size = 2 * size,
+                   .aux = size,
+                   .a = term_resize(x, tag, 2 * size, false),
+                   .b = number};
+    return give_words(r, term_make(x, both), 0);
+}
+
+// Only a text can bring harm into a format. It is kept in place of the pointer to it.
+bool wraps_argument(Request *r) {
+    Explorer *x = r->x;
+    Pieces pieces =
+        is_text(rust_callee(r)->arguments) && g_str_equal(rust_callee(r)->method, "new_display")
+            ? pieces_at(r, 0, ONE_TEXT)
+            : (Pieces){0};
+    Source *source = source_of(x, piece_from_input(pieces));
+    Term zero = term_word(x, 0);
+    return give_words(
+        r,
+        source ? memory_read(x, result_new(x, text_derive(x, source, 0)), zero, x->word).term
+        : pieces.count ? request_word(r, 0)
+                       : zero,
+        zero);
+}
+
+// The text that the pieces make. NULL if it holds no input.
+static Source *combined(Explorer *x, Pieces pieces, bool has_folder) {
+    Piece chosen = {0};
+    unsigned traits = has_folder ? TEXT_IN_FOLDER : 0;
+    VEC_EACH (piece, pieces) {
+        if (piece->source && (!chosen.source || !piece->is_examined))
+            chosen = *piece;
+        traits |= piece->source && !piece->is_examined ? piece->source->traits & TEXT_IN_FOLDER : 0;
+    }
+    Source *made = chosen.source ? text_derive(x, source_of(x, chosen), traits) : NULL;
+    if (made)
+        made->traits &= ~TEXT_EXACT;
+    return made;
+}
+
+// The literals come first, apart or as one template, and then the arguments. Input is a name in a
+// folder if a slash comes before all arguments, or before one when the first is not input.
+bool formats(Request *r) {
+    Explorer *x = r->x;
+    bool is_list = *r->model->roles;
+    Pieces pieces = {0};
+    for (unsigned i = 0; i < (is_list ? r->count : MIN(r->count, 2)); i++) {
+        Pieces more = pieces_at(r, i, MANY_TEXTS);
+        VEC_EACH (piece, more)
+            VEC_PUSH(x->arena, pieces, *piece);
+    }
+    bool has_folder = false, has_slash = false;
+    VEC_EACH (piece, pieces) {
+        bool leads = piece == pieces.at;
+        for (const char *at = piece->text; at && *at; at++) {
+            leads &= (uint8_t)*at < PLACEHOLDER;
+            has_folder |= *at == '/' && leads;
+            has_slash |= *at == '/' && (!at[1] || (uint8_t)at[1] >= PLACEHOLDER);
+        }
+    }
+    Source *made =
+        combined(x, pieces, has_folder || (has_slash && !piece_from_input(pieces).is_first));
+    return give(r, result_new(x, made));
+}
+
+// Whoever names the folder too may name any file.
+static Source *joined(const Request *r, unsigned second) {
+    Explorer *x = r->x;
+    Pieces pieces = pieces_at(r, 0, ONE_TEXT), more = pieces_at(r, second, ONE_TEXT);
+    Source *base = piece_from_input(pieces).source, *name = piece_from_input(more).source;
+    bool has_slash = pieces.count && pieces.at->text && strchr(pieces.at->text, '/');
+    VEC_EACH (piece, more)
+        VEC_PUSH(x->arena, pieces, *piece);
+    return combined(x, pieces,
+                    name &&
+                        (has_slash || (*r->model->roles && (!base || base->kind != name->kind))));
+}
+
+bool joins(Request *r) {
+    Source *made = joined(r, *r->model->roles ? 2 : 1);
+    return made && give(r, result_new(r->x, made));
+}
+
+bool appends_text(Request *r) {
+    Explorer *x = r->x;
+    Source *made = joined(r, 1);
+    if (!made)
+        return false;
+    // Its block may have moved.
+    grows(r);
+    memory_write(
+        x, pointer_of(x, request_word(r, 0)),
+        (Write){.kind = WRITE_CARRIED, .length = term_word(x, ONE_TEXT * x->word), .source = made});
+    return true;
+}
+
+// A part of a string is checked by its ends, and then by whether those split a character.
+bool checks_range(Request *r) {
+    Explorer *x = r->x;
+    const RustName *name = rust_callee(r);
+    bool is_string = g_str_equal(name->owner, "String");
+    if (!is_string && !g_str_equal(name->owner, "str"))
+        return false;
+    Source *parent = source_of(x, piece_from_input(pieces_at(r, 0, ONE_TEXT)));
+    // A String's length is its last word in every release.
+    Term length =
+        is_string
+            ? memory_load(x, pointer_of(x, term_plus(x, request_word(r, 0), 2 * x->word)), x->word)
+                  .term
+            : request_word(r, 1);
+    unsigned ends = strstr(name->whole, "::Range<")                                        ? 2
+                    : strstr(name->whole, "Inclusive") || strstr(name->whole, "RangeFull") ? 0
+                                                                                           : 1;
+    for (unsigned i = 0; i < ends; i++)
+        detect_order(x, RULE_INDEX, IR_ULT, length, request_word(r, 2 - is_string + i), NULL);
+    return parent && give_carrier(r, parent, 0);
+}
