@@ -78,7 +78,7 @@ static const struct {
      "[[|{\"file\": \"extra.c\", \"command\": \"gcc\"},\n]]"
      " {\"file\": \"parts.c\", \"command\": \"gcc\"}, {\"file\": \"other.c\", \"command\": "
      "\"gcc\"}]"},
-    {"options", "[[|--profile fast]] [[|--detectors=-lifetime]]\n"},
+    {"options", "[[|--profile fast]] [[|--detectors=-arithmetic]]\n"},
 };
 
 // Returns how many switches there are.
