@@ -157,6 +157,9 @@ void file_read(CodeFile *file, Arena *arena) {
         return;
     file->text = arena_copy(arena, text, size + 1);
     file->size = (uint32_t)size;
+    // The line ends of old Macs, changed in place since offsets must stay the compiler's.
+    for (char *at = file->text; (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? '\r' : '\n';
     Arena scratch = {0};
     file->tokens = tokens_read(file->text, file->size, &scratch);
     VEC_COPY(arena, file->tokens);

@@ -129,7 +129,9 @@ static void line_ends_and_marks_change_nothing(void **state) {
     assert_shell(1,
                  "cp -r plain saved && cd saved && sed -i 's/$/\\r/; 1s/^/\\xef\\xbb\\xbf/' *.c && "
                  "$ASSAY quality . >../saved.txt");
-    assert_shell(0, "cmp plain.txt saved.txt");
+    assert_shell(1, "mkdir mac && cd mac && for f in a.c b.c; do tr '\\n' '\\r' <../plain/$f >$f; "
+                    "done; $ASSAY quality . >../mac.txt");
+    assert_shell(0, "cmp plain.txt saved.txt && cmp plain.txt mac.txt");
 }
 
 static void a_baseline_outlasts_edits_and_failures(void **state) {
