@@ -27,6 +27,7 @@ typedef struct {
     bool timing;    // put the time of each stage in the JSON form
     AssayProgress *progress;
     void *context;
+    bool is_editable; // see assay/excerpt.h
 } AssayDecompileOptions;
 
 // Its strings last as long as the decompilation.

@@ -29,6 +29,9 @@ typedef struct {
     bool has_base;
     const char *const *signatures; // the paths of signature files, and then NULL; or NULL
     bool omits_library;            // code that they recognise becomes imports
+    // If it is not empty, only these functions will be decompiled, checked or disassembled, and
+    // nothing else will be listed. Most of a very large file is then never read.
+    AssaySelection focus;
 } AssayOpenOptions;
 
 AssayStatus assay_open_as(const char *path, const AssayOpenOptions *options, AssayFile **file,
@@ -36,6 +39,7 @@ AssayStatus assay_open_as(const char *path, const AssayOpenOptions *options, Ass
 // One line for each damaged table that was passed over, and NULL after the last. Results then hold
 // only what the rest of the file says. It is hostile text; see assay_printable.
 const char *assay_file_problem(const AssayFile *file, size_t index);
+uint64_t assay_file_code_bytes(const AssayFile *file);
 // The processors of a universal file, between commas, or NULL. `*chosen` is the one that was read.
 const char *assay_file_slices(const AssayFile *file, const char **chosen);
 // Everything that was made from the file must be freed first. NULL is ignored.

@@ -8,6 +8,7 @@ struct AssayFile {
     Image *image;
     Program *program;        // NULL until api_program is called
     struct Listing *listing; // NULL until a listing of references or instructions is made
+    char **focus;            // or NULL
     Signatures signatures;
     bool omits_library;
     unsigned jobs; // at least 1
@@ -23,6 +24,9 @@ const Program *api_program(AssayFile *file);
 // The same, with what its debug data and the user's hints say.
 const Program *api_known_program(AssayFile *file);
 bool api_has_hint_problems(const AssayFile *file);
+
+// The program as far as the file's focus needs it; or NULL if all of it must be discovered.
+Program *api_discover_focus(const AssayFile *file);
 
 // Reads 0xADDRESS.
 bool api_parse_address(const char *text, uint64_t *address);

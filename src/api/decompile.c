@@ -1,4 +1,5 @@
 #include "api/decompilation.h"
+#include "program/known/known.h"
 
 static const Stage dump_stages[] = {[ASSAY_DUMP_NONE] = STAGE_DECODE,
                                     [ASSAY_DUMP_LIFT] = STAGE_LIFT,
@@ -17,6 +18,8 @@ AssayStatus assay_decompile(AssayFile *file, const AssayDecompileOptions *option
                             AssayDecompilation **result, AssayError *error) {
     g_autofree bool *selected = NULL;
     *result = NULL;
+    if (options->is_editable && api_program(file)->arch)
+        known_start(file->program, true);
     const Program *program = api_known_program(file);
     if (api_select(file, options->selection, &selected, error))
         return ASSAY_ERROR;
@@ -25,7 +28,8 @@ AssayStatus assay_decompile(AssayFile *file, const AssayDecompileOptions *option
                                                .selected = selected,
                                                .dump = dump_stages[options->dump],
                                                .progress = options->progress,
-                                               .context = options->context});
+                                               .context = options->context,
+                                               .is_editable = options->is_editable});
     AssayDecompilation *made = *result = g_new(AssayDecompilation, 1);
     *made = (AssayDecompilation){.file = file,
                                  .decompilation = decompilation,

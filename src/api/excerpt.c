@@ -1,6 +1,22 @@
 #include "assay/excerpt.h"
 
 #include "api/decompilation.h"
+#include "decompile/edit.h"
+
+bool assay_excerpt_find(AssayDecompilation *result, uint64_t address, size_t *index) {
+    const Program *program = result->decompilation->program;
+    for (*index = 0; *index < result->selected.count; ++*index)
+        if (program->functions.at[result->selected.at[*index]].address == address) {
+            edit_print(result->decompilation, result->selected.at[*index]);
+            return true;
+        }
+    return false;
+}
+
+bool assay_excerpt_follow_notes(AssayDecompilation *result) {
+    api_known_program(result->file);
+    return result->decompilation->stages && edit_follow(result->decompilation);
+}
 
 char *assay_excerpt_text(const AssayDecompilation *result, size_t index) {
     Decompilation part = *result->decompilation;

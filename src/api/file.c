@@ -41,6 +41,9 @@ AssayStatus assay_open_as(const char *path, const AssayOpenOptions *options, Ass
     *file = g_new(AssayFile, 1);
     **file =
         (AssayFile){.image = image, .jobs = options->jobs ? options->jobs : g_get_num_processors()};
+    (*file)->focus = options->focus.count ? g_new0(char *, options->focus.count + 1) : NULL;
+    for (size_t i = 0; i < options->focus.count; i++)
+        (*file)->focus[i] = g_strdup(options->focus.functions[i]);
     if (read_signatures(*file, options, error)) {
         g_clear_pointer(file, assay_close);
         return ASSAY_ERROR;
@@ -51,6 +54,13 @@ AssayStatus assay_open_as(const char *path, const AssayOpenOptions *options, Ass
 
 const char *assay_file_problem(const AssayFile *file, size_t index) {
     return index < file->image->problems.count ? file->image->problems.at[index] : NULL;
+}
+
+uint64_t assay_file_code_bytes(const AssayFile *file) {
+    uint64_t bytes = 0;
+    VEC_EACH (section, file->image->sections)
+        bytes += section->kind == SECTION_CODE ? section->size : 0;
+    return bytes;
 }
 
 const char *assay_file_slices(const AssayFile *file, const char **chosen) {
@@ -75,13 +85,15 @@ void assay_close(AssayFile *file) {
         program_free(file->program);
     arena_free(&file->signatures.arena);
     image_close(file->image);
+    g_strfreev(file->focus);
     g_free(file);
 }
 
 const Program *api_program(AssayFile *file) {
     if (!file->program) {
         double start = api_now();
-        file->program = program_discover(file->image, file->jobs);
+        file->program = api_discover_focus(file);
+        file->program = file->program ? file->program : program_discover(file->image, file->jobs);
         if (file->image->format == IMAGE_RAW)
             file->program = program_separate_data(file->program, file->image, file->jobs);
         if (file->signatures.all.count)

@@ -363,8 +363,8 @@ static AssayStatus list(AssayStatus (*write)(Page *), AssayFile *file,
     bool needs_code = write != write_strings || options->selection.count;
     if (needs_code && api_select(file, options->selection, &page.selected, error))
         return ASSAY_ERROR;
-    // References are gathered once for the file. Strings and calls would pile up in its listing.
-    bool is_kept = write == write_xrefs || write == write_instructions;
+    // References and strings are gathered once for the file. Calls would pile up in its listing.
+    bool is_kept = write != write_calls;
     Listing *own = NULL, **listing = is_kept ? &file->listing : &own;
     page.listing = *listing = *listing ? *listing : listing_new(page.program, file->jobs);
     page.table = (Table){.out = g_string_new(NULL),

@@ -28,6 +28,24 @@ AssayStatus assay_add_notes(AssayFile *file, const char *path, AssayError *error
     return add(file, path, known_parse_notes, error);
 }
 
+AssayStatus assay_try_notes(AssayFile *file, const char *path, const char *text,
+                            AssayError *error) {
+    if (api_need_code(file, error))
+        return ASSAY_ERROR;
+    api_program(file);
+    known_start(file->program, true);
+    known_begin_trial(file->program->known);
+    GError *cause = NULL;
+    return known_parse_notes(file->program->known, path, text, strlen(text), &cause)
+               ? ASSAY_OK
+               : api_fail_with(error, cause);
+}
+
+void assay_end_trial(AssayFile *file, bool keeps) {
+    if (file->program && file->program->known)
+        known_end_trial(file->program->known, keeps);
+}
+
 char *assay_take_hint_problem(AssayFile *file) {
     Known *known = file->program ? file->program->known : NULL;
     const KnownProblem *problem = known ? known_take_problem(known) : NULL;

@@ -63,6 +63,13 @@ static inline void lifter_set(Lifter *lifter, unsigned reg, IrRef value) {
     lifter->registers[reg] = value;
 }
 
+// Bytes of code that look as if they referred to an address.
+typedef struct {
+    uint64_t target; // may fall short by the size of an immediate
+    uint32_t offset;
+    bool is_call, is_jump;
+} Sighting;
+
 typedef struct {
     const char *name; // of the processor
     ImageMachine machine;
@@ -90,6 +97,10 @@ typedef struct {
     // Lifts one instruction and returns its length, or 0 if it has no lifting. Control flow is left
     // to the caller: a call or return only sets `operand`, and moves no return address.
     unsigned (*lift)(Lifter *lifter, uint64_t address);
+    // Finds the references in `size` bytes of code, other than short jumps, along with some false
+    // ones. `found` has room for two a byte. Returns their number. May be NULL.
+    uint32_t (*skim)(const Image *image, uint64_t address, const uint8_t *bytes, uint32_t size,
+                     Sighting *found);
 } Arch;
 
 // NULL if Assay does not read its code.

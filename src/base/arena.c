@@ -1,8 +1,11 @@
 #include "base/arena.h"
+#include "base/snapshot.h"
 
 #include <glib.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 2 << 20 };
 
@@ -16,6 +19,9 @@ void arena_add_chunk(Arena *arena, size_t needed) {
     size_t size = arena->chunks ? MIN(arena->chunks->size * 2, LARGEST_CHUNK) : FIRST_CHUNK;
     size = MAX(size, needed);
     ArenaChunk *chunk = g_malloc(sizeof *chunk + size);
+    // The tables of a very large file would otherwise take a fifth of its time in page faults.
+    if (size > LARGEST_CHUNK)
+        madvise(chunk->bytes - (uintptr_t)chunk->bytes % getpagesize(), size, MADV_HUGEPAGE);
     chunk->previous = arena->chunks;
     chunk->size = size;
     *arena = (Arena){chunk->bytes, chunk->bytes + size, chunk};
@@ -59,6 +65,24 @@ void arena_reset(Arena *arena) {
 void arena_free(Arena *arena) {
     free_chunks(arena->chunks);
     *arena = (Arena){0};
+}
+
+static size_t used_size(const Arena *arena, const ArenaChunk *chunk) {
+    return chunk == arena->chunks ? (size_t)(arena->next - chunk->bytes) : chunk->size;
+}
+
+void arena_save(const Arena *arena, GString *snapshot) {
+    g_string_truncate(snapshot, 0);
+    for (const ArenaChunk *chunk = arena->chunks; chunk; chunk = chunk->previous)
+        g_string_append_len(snapshot, chunk->bytes, (gssize)used_size(arena, chunk));
+}
+
+void arena_restore(Arena *arena, const GString *snapshot) {
+    const char *bytes = snapshot->str;
+    for (ArenaChunk *chunk = arena->chunks; chunk; chunk = chunk->previous) {
+        memcpy(chunk->bytes, bytes, used_size(arena, chunk));
+        bytes += used_size(arena, chunk);
+    }
 }
 
 void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capacity, size_t size) {

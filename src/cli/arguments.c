@@ -249,6 +249,8 @@ AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments
     arguments->open.jobs = arguments->jobs;
     g_free(typed.cflags);
     g_free(typed.shard);
+    if (usage->focuses)
+        arguments->open.focus = arguments->selection;
     g_free(typed.base);
     g_free(typed.gate.most);
     g_free(typed.jobs);

@@ -35,6 +35,7 @@ typedef struct {
     const char *example; // whole command lines, each indented by two spaces
     unsigned formats;    // CLI_FORMAT bits besides text; any adds --format
     bool selects;        // adds --function, --types, --signatures and their kin
+    bool focuses;        // with --function, it asks nothing of the rest of the file
     bool opens;          // adds --arch and --base, as `selects` does too
     bool gates;          // adds --baseline and its kin
     bool compiles;       // adds -I, -D, -U and --cflags

@@ -87,6 +87,7 @@ AssayStatus cli_decompile(int argc, char **argv) {
                    "  assay decompile /usr/bin/gzip --project gzip && make -C gzip",
         .formats = CLI_FORMAT(ASSAY_JSON) | CLI_FORMAT(ASSAY_JSONL),
         .selects = true,
+        .focuses = true,
         .options = own,
     };
     g_auto(CliArguments) arguments = {0};

@@ -19,6 +19,7 @@ static AssayStatus list(CliUsage usage, AssayLister *lister, AssayListOptions *o
     usage.max_operands = MAX(usage.max_operands, 1);
     usage.formats |= CLI_FORMAT(ASSAY_JSON) | CLI_FORMAT(ASSAY_JSONL) | CLI_FORMAT(ASSAY_CSV);
     usage.selects = true;
+    usage.focuses = lister == assay_list_instructions;
     g_auto(CliArguments) arguments = {0};
     g_autoptr(AssayFile) file = NULL;
     if (cli_start(&usage, argc, argv, &arguments, &file) ||

@@ -36,6 +36,7 @@ AssayStatus cli_verify(int argc, char **argv) {
                    "  assay verify libparse.so --candidate parse.c --function parse_header",
         .formats = CLI_FORMAT(ASSAY_JSON) | CLI_FORMAT(ASSAY_JSONL),
         .selects = true,
+        .focuses = true,
         .options = own,
     };
     g_auto(CliArguments) arguments = {0};

@@ -43,7 +43,7 @@ static bool covers(const Member *wide, const Member *narrow) {
 
 // Compilers copy and fill several fields at once, and test one byte of a word of flags.
 static bool is_computed_with(const Member *member) {
-    return member->loaded && !member->indexed && class_root(member->value)->flags & CLASS_KINDS;
+    return member->loaded && !member->indexed && class_find(member->value)->flags & CLASS_KINDS;
 }
 
 static void add_member(Unifier *unifier, Class *class, Member member) {
@@ -86,7 +86,7 @@ static bool has_other_fields(const Class *class) {
             first_indexed = MIN(first_indexed, member->offset);
     }
     VEC_EACH (member, class->members) {
-        unsigned flags = class_root(member->value)->flags;
+        unsigned flags = class_find(member->value)->flags;
         if (member->indexed || class->flags & CLASS_STEPPED)
             continue;
         if (member->size > class->stride
@@ -150,7 +150,7 @@ static int likeness(const Unifier *unifier, const Class *a, const Class *b) {
         if (!found)
             score -= stride && member->size > stride ? MATCHES_FOR_A_CONFLICT : 0;
         else if (found->offset == offset && found->size == member->size) // perhaps a union
-            score += kinds_clash(class_root(found->value), class_root(member->value)) ? -1 : 1;
+            score += kinds_clash(class_find(found->value), class_find(member->value)) ? -1 : 1;
         else if (found->size == member->size ||
                  (found->size > member->size ? found : member)->loaded)
             score -= MATCHES_FOR_A_CONFLICT;
@@ -233,21 +233,10 @@ static void merge(Unifier *unifier, Class *a, Class *b) {
         settle(unifier, a);
 }
 
-// Also shortens the way to the root.
-static Class *find(Class *class) {
-    Class *root = class_root(class);
-    while (class != root) {
-        Class *next = class->parent;
-        class->parent = root;
-        class = next;
-    }
-    return root;
-}
-
 static void drain(Unifier *unifier) {
     while (unifier->pending.count) {
         ClassPair pair = unifier->pending.at[--unifier->pending.count];
-        Class *a = find(pair.a), *b = find(pair.b);
+        Class *a = class_find(pair.a), *b = class_find(pair.b);
         if (a != b && agree(unifier, a, b))
             merge(unifier, a, b);
     }
@@ -259,25 +248,25 @@ void class_unify(Unifier *unifier, Class *a, Class *b) {
 }
 
 void class_access(Unifier *unifier, Class *pointer, Member member) {
-    pointer = find(pointer);
+    pointer = class_find(pointer);
     class_mark(pointer, CLASS_POINTER);
-    class_root(member.value)->flags |= CLASS_WIDE;
+    class_find(member.value)->flags |= CLASS_WIDE;
     add_member(unifier, pointer, member);
     drain(unifier);
 }
 
 void class_settle(Unifier *unifier, Class *class) {
-    settle(unifier, find(class));
+    settle(unifier, class_find(class));
     drain(unifier);
 }
 
 void class_join_list(Unifier *unifier, Class *class) {
-    class = find(class);
+    class = class_find(class);
     VEC_EACH (member, class->members) {
-        Class *next = class_root(member->value);
+        Class *next = class_find(member->value);
         const Member *link =
             member->offset ? overlapping(next, member->offset, member->size) : NULL;
-        if (link && link->offset == member->offset && class_root(link->value) == next &&
+        if (link && link->offset == member->offset && class_find(link->value) == next &&
             !(class->flags & CLASS_FRAME))
             defer(unifier, class, next);
     }
@@ -303,7 +292,7 @@ static void declare_pointer(Unifier *unifier, Class *class, const Type *type) {
 }
 
 void class_declare(Unifier *unifier, Class *class, const Type *type) {
-    class = find(class);
+    class = class_find(class);
     if (type->kind == TYPE_POINTER) {
         declare_pointer(unifier, class, type);
     } else if (type->kind == TYPE_FLOAT) {

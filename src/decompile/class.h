@@ -73,6 +73,17 @@ static inline Class *class_root(Class *class) {
     return class;
 }
 
+// The same, but it shortens the way to the root.
+static inline Class *class_find(Class *class) {
+    Class *root = class_root(class);
+    while (class != root) {
+        Class *next = class->parent;
+        class->parent = root;
+        class = next;
+    }
+    return root;
+}
+
 // Adds flags. Of two kinds, a pointer beats a float, and a float a number.
 static inline void class_mark(Class *root, unsigned flags) {
     flags |= root->flags;

@@ -55,11 +55,11 @@ static const Member *element_of(const Typer *typer, const Class *root) {
     const Member *first = root->members.at, *last = first + root->members.count - 1;
     if (first == last && (first->offset <= 0 || (root->stride && root->stride <= 8)))
         return first;
-    unsigned kind = class_root(first->value)->flags & CLASS_FLOAT;
+    unsigned kind = class_find(first->value)->flags & CLASS_FLOAT;
     VEC_EACH (member, root->members) {
-        const Class *value = class_root(member->value);
+        const Class *value = class_find(member->value);
         if (member->size != first->size || member->offset % first->size ||
-            (is_pointer(typer, value) && value != class_root(first->value)) ||
+            (is_pointer(typer, value) && value != class_find(first->value)) ||
             (value->flags & CLASS_FLOAT) != kind)
             return NULL;
     }
@@ -72,7 +72,7 @@ static bool leads_far(const Typer *typer, const Class *root) {
         const Member *element = root->members.count ? element_of(typer, root) : NULL;
         if (!element || (root->declared && root->declared->kind == TYPE_POINTER))
             return false;
-        root = class_root(element->value);
+        root = class_find(element->value);
     }
     return true;
 }
@@ -106,11 +106,11 @@ static const Type *target_of(Typer *typer, Class *root) {
     if (!has_field(typer, root))
         return type_char(types);
     VEC_PUSH(typer->arena, typer->undefined, root);
-    return type_struct(types, arena_printf(typer->arena, "s%u", ++typer->struct_count));
+    return type_guessed_struct(types, arena_printf(typer->arena, "s%u", ++typer->struct_count));
 }
 
 static const Type *fixed(Typer *typer, Class *class) {
-    Class *root = class_root(class);
+    Class *root = class_find(class);
     if (!root->type && is_pointer(typer, root) && !(root->flags & CLASS_FRAME))
         root->type = type_pointer(typer->types, target_of(typer, root));
     return class_type(typer->types, root);
@@ -134,7 +134,7 @@ static void define(Typer *typer, const Class *root) {
 }
 
 void class_fix_type(Typer *typer, Class *class) {
-    const Class *root = class_root(class);
+    const Class *root = class_find(class);
     if (root->type || !(root->flags & CLASS_POINTER))
         return;
     fixed(typer, class);

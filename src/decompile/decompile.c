@@ -4,8 +4,7 @@
 #include "program/remarks.h"
 
 #include "base/pool.h"
-#include "decompile/known.h"
-#include "decompile/lower.h"
+#include "decompile/stages.h"
 
 const char *const stage_names[STAGE_COUNT] = {
     "decode", "lift", "prototypes", "simplify", "types", "structure", "print",
@@ -14,30 +13,19 @@ const char *const stage_names[STAGE_COUNT] = {
 // Progress counts a function once in each of these.
 enum { PASSES = 3 };
 
-typedef struct {
-    Decompilation *result;
-    const DecompileOptions *options;
-    Analysis *analysis;
-    Evidence *evidence; // by function
-    Arena *classes;     // by worker
-    double *printing;   // by worker: seconds
-    uint32_t selected;
-    _Atomic uint32_t ticks;
-} Run;
-
 static double now(void) {
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
 static void tick(void *context) {
-    Run *run = context;
-    if (run->options->progress)
-        run->options->progress(run->options->context, ++run->ticks / PASSES, run->selected);
+    Stages *run = context;
+    if (run->options.progress)
+        run->options.progress(run->options.context, ++run->ticks / PASSES, run->selected);
 }
 
 static void infer_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
-    const Run *run = context;
-    uint32_t function = run->analysis->order.at[index];
+    const Stages *run = context;
+    uint32_t function = run->inferred->at[index];
     const Body *body = &run->analysis->bodies[function];
     if (!body->f)
         return;
@@ -67,24 +55,23 @@ static const PassedPiece *places_of(const Analysis *analysis, const Body *body, 
 }
 
 static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned worker) {
-    (void)index;
-    const Run *run = context;
+    (void)index, (void)worker;
+    Stages *run = context;
     Decompilation *result = run->result;
     const Program *program = result->program;
-    infer_program(run->analysis, run->evidence, &run->classes[worker]);
+    infer_program(run->analysis, run->evidence, &run->joined);
     DataUses uses = {0};
     known_add_uses(program, &uses, scratch);
     for (uint32_t i = 0; i < program->functions.count; i++) {
         const Function *function = &program->functions.at[i];
         result->symbols[i] =
             (CSymbol){.kind = C_FUNCTION,
-                      .name = function->name,
                       .type = infer_signature(run->analysis, i, &run->evidence[i], scratch),
                       .address = function->address};
         const Locations *parameters = &run->analysis->bodies[i].prototype.parameters;
         if (run->analysis->bodies[i].prototype.is_private || run->analysis->bodies[i].is_funclet)
             result->functions[i].places =
-                places_of(run->analysis, &run->analysis->bodies[i], &result->arenas.at[worker]);
+                places_of(run->analysis, &run->analysis->bodies[i], &result->arena);
         const Locations *results = &run->analysis->bodies[i].prototype.results;
         const RegisterList *floats = &run->analysis->convention->private_floats;
         result->functions[i].private_result =
@@ -96,24 +83,45 @@ static void settle_types(void *context, uint32_t index, Arena *scratch, unsigned
         VEC_EACH (mention, run->evidence[i].mentions)
             VEC_PUSH(scratch, uses, data_use(program->types, i, mention));
     }
-    result->globals = globals_new(program, result->symbols, uses.at, uses.count);
+    run->uses = uses;
+    VEC_COPY(&run->joined, run->uses);
+}
+
+void stages_infer(Stages *run, const Indices *functions) {
+    run->inferred = functions;
+    pool_for(run->options.jobs, functions->count, infer_task, run);
+}
+
+void stages_join(Stages *run) {
+    arena_free(&run->joined);
+    pool_for(1, 1, settle_types, run);
+}
+
+static void data_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
+    (void)index, (void)scratch, (void)worker;
+    const Stages *run = context;
+    Decompilation *result = run->result;
+    for (uint32_t i = 0; i < result->program->functions.count; i++)
+        result->symbols[i].name = result->program->functions.at[i].name;
+    globals_free(result->globals);
+    result->globals = globals_new(result->program, result->symbols, run->uses.at, run->uses.count,
+                                  run->options.selected);
+}
+
+void stages_find_data(Stages *run) {
+    pool_for(1, 1, data_task, run);
 }
 
 static const char *kept(Arena *arena, const char *text) {
     return text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
 }
 
-static void print_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
-    Run *run = context;
+void stages_print(Stages *run, uint32_t number, Arena *scratch, unsigned worker) {
     Decompilation *result = run->result;
-    uint32_t number = run->analysis->order.at[index];
     const Function *function = &result->program->functions.at[number];
     const Body *body = &run->analysis->bodies[number];
     DecompiledFunction *done = &result->functions[number];
     Arena *arena = &result->arenas.at[worker];
-    if (!done->selected)
-        return;
-    tick(run);
     done->dump = kept(arena, body->dump);
     if (!body->f) {
         done->failure = kept(arena, body->failure);
@@ -121,9 +129,10 @@ static void print_task(void *context, uint32_t index, Arena *scratch, unsigned w
         return;
     }
     CTree tree = {scratch, result->program->types};
-    LowerInput input = {run->analysis,          result->globals, result->symbols,
-                        &run->evidence[number], number,          run->options->dump == STAGE_PRINT};
-    known_pin(run->analysis, number, &run->evidence[number], scratch);
+    Evidence evidence = run->evidence[number];
+    LowerInput input = {run->analysis, result->globals, result->symbols,
+                        &evidence,     number,          run->options.dump == STAGE_PRINT};
+    known_pin(run->analysis, number, &evidence, scratch);
     Lowered lowered = lower_function(&tree, &input);
     if (lowered.failure) {
         done->failure = lowered.failure;
@@ -160,8 +169,26 @@ static void print_task(void *context, uint32_t index, Arena *scratch, unsigned w
     run->printing[worker] += now() - start;
 }
 
-static void analyse(Run *run) {
-    const DecompileOptions *options = run->options;
+static void print_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
+    Stages *run = context;
+    uint32_t number = run->analysis->order.at[index];
+    if (!run->result->functions[number].selected)
+        return;
+    tick(run);
+    stages_print(run, number, scratch, worker);
+}
+
+static void free_stages(Stages *run) {
+    if (run->edits)
+        stages_unwatch(run);
+    for (unsigned worker = 0; worker < run->options.jobs; worker++)
+        arena_free(&run->classes[worker]);
+    arena_free(&run->joined);
+    analysis_free(run->analysis);
+}
+
+static void analyse(Stages *run) {
+    const DecompileOptions *options = &run->options;
     Decompilation *result = run->result;
     const Program *program = result->program;
     bool *selected = ARENA_NEW(&result->arena, bool, program->functions.count);
@@ -170,6 +197,7 @@ static void analyse(Run *run) {
             options->selected ? options->selected[i] : !program->functions.at[i].is_runtime;
         run->selected += result->functions[i].selected = selected[i];
     }
+    run->options.selected = options->selected ? selected : NULL; // the caller's may not last
     AnalysisStep dump = options->dump == STAGE_LIFT       ? ANALYSIS_LIFT
                         : options->dump == STAGE_SIMPLIFY ? ANALYSIS_SIMPLIFY
                                                           : ANALYSIS_STEPS;
@@ -192,30 +220,38 @@ Decompilation *decompile(const Program *program, const DecompileOptions *options
     result->functions = ARENA_NEW(arena, DecompiledFunction, count);
     result->arenas.at = ARENA_NEW(arena, Arena, jobs);
     result->arenas.count = jobs;
-    Run run = {.result = result,
-               .options = options,
-               .evidence = ARENA_NEW(arena, Evidence, count),
-               .classes = ARENA_NEW(arena, Arena, jobs),
-               .printing = ARENA_NEW(arena, double, jobs)};
-    analyse(&run);
+    Stages *run = ARENA_NEW(arena, Stages, 1);
+    run->result = result;
+    run->options = *options;
+    run->evidence = ARENA_NEW(arena, Evidence, count);
+    run->classes = ARENA_NEW(arena, Arena, jobs);
+    run->printing = ARENA_NEW(arena, double, jobs);
+    analyse(run);
 
     double start = now();
-    pool_for(jobs, run.analysis->order.count, infer_task, &run);
-    pool_for(jobs, 1, settle_types, &run);
+    stages_infer(run, &run->analysis->order);
+    if (options->is_editable)
+        stages_watch(run);
+    stages_join(run);
+    stages_find_data(run);
     result->seconds[STAGE_TYPES] = now() - start;
+    if (options->is_editable) {
+        result->stages = run;
+        return result;
+    }
 
     start = now();
-    pool_for(jobs, run.analysis->order.count, print_task, &run);
-    for (unsigned worker = 0; worker < jobs; worker++) {
-        result->seconds[STAGE_PRINT] += run.printing[worker] / jobs;
-        arena_free(&run.classes[worker]);
-    }
+    pool_for(jobs, run->analysis->order.count, print_task, run);
+    for (unsigned worker = 0; worker < jobs; worker++)
+        result->seconds[STAGE_PRINT] += run->printing[worker] / jobs;
     result->seconds[STAGE_STRUCTURE] = now() - start - result->seconds[STAGE_PRINT];
-    analysis_free(run.analysis);
+    free_stages(run);
     return result;
 }
 
 void decompilation_free(Decompilation *decompilation) {
+    if (decompilation->stages)
+        free_stages(decompilation->stages);
     globals_free(decompilation->globals);
     VEC_EACH (arena, decompilation->arenas)
         arena_free(arena);

@@ -26,6 +26,8 @@ typedef struct {
     Stage dump;
     void (*progress)(void *context, uint32_t done, uint32_t total); // from any thread; may be NULL
     void *context;
+    // Keeps the analysis, and leaves printing to edit.h. The program must have its `known`.
+    bool is_editable;
 } DecompileOptions;
 
 typedef struct {
@@ -50,6 +52,7 @@ typedef struct {
     bool whole; // no selection was made, so functions that are not exported are static
     Globals *globals;
     double seconds[STAGE_COUNT];
+    struct Stages *stages; // NULL unless it is editable
     VEC(Arena) arenas;
     Arena arena;
 } Decompilation;

@@ -1,8 +1,50 @@
 // Runs the stages of globals_parts.h, and turns addresses into expressions.
 #include "decompile/globals_parts.h"
 
+typedef VEC(Piece *) Pieces;
+
+static void lay_out_once(Globals *g, Piece *piece, Pieces *done) {
+    if (!piece || piece->global.symbol.kind != C_GLOBAL || piece->global.symbol.type)
+        return;
+    globals_lay_out(g, piece);
+    VEC_PUSH(&g->arena, *done, piece);
+}
+
+static void lay_out_at(Globals *g, uint64_t address, Pieces *done) {
+    lay_out_once(g, globals_piece(g, address), done);
+    for (uint32_t i = FIRST_FROM(g->anchors, address);
+         i < g->anchors.count && g->anchors.at[i].address == address; i++)
+        lay_out_once(g, g->anchors.at[i].piece, done);
+}
+
+// What the printed functions use, and what the initialisers of that point to.
+static void lay_out_reached(Globals *g, const bool *printed, const DataUse *uses, size_t count) {
+    Pieces done = {0};
+    for (size_t i = 0; i < count; i++)
+        if (printed[uses[i].function])
+            lay_out_at(g, uses[i].address, &done);
+    for (uint32_t i = 0; i < done.count; i++) {
+        uint64_t start = done.at[i]->start, end = done.at[i]->end;
+        for (uint32_t j = FIRST_FROM(g->image->pointers, start);
+             end - start <= LARGEST_SELECTED_OBJECT && j < g->image->pointers.count &&
+             g->image->pointers.at[j].address < end;
+             j++)
+            lay_out_at(g, g->image->pointers.at[j].target, &done);
+    }
+}
+
+static void lay_out_rest(Globals *g, Piece *piece, bool is_needed) {
+    if (piece->global.symbol.type)
+        return;
+    if (is_needed)
+        globals_lay_out(g, piece);
+    else
+        globals_lay_out_bytes(g, piece);
+}
+
 Globals *globals_new(const Program *program, const CSymbol *functions, const DataUse *uses,
-                     size_t count) {
+                     size_t count, const bool *printed) {
+    enum { MANY_ANCHORS = 50000 };
     Globals *g = g_new0(Globals, 1);
     g->program = program;
     g->image = program->image;
@@ -10,17 +52,21 @@ Globals *globals_new(const Program *program, const CSymbol *functions, const Dat
     g->functions = functions;
     g->imports = g_hash_table_new(NULL, NULL);
     g->named = g_hash_table_new(g_str_hash, g_str_equal);
+    g->tags = g_hash_table_new(g_str_hash, g_str_equal);
     g->names = identifiers_new(&g->arena);
     globals_find_anchors(g, uses, count);
     globals_find_literals(g);
     globals_name_imports(g);
     globals_find_regions(g);
     globals_find_pieces(g);
+    bool needs_all = !printed || g->anchors.count < MANY_ANCHORS;
+    if (!needs_all)
+        lay_out_reached(g, printed, uses, count);
     VEC_EACH (region, g->regions)
         if (region->kind == REGION_EXPORTED)
-            globals_lay_out(g, region->piece);
+            lay_out_rest(g, region->piece, needs_all);
     VEC_EACH (piece, g->pieces)
-        globals_lay_out(g, *piece);
+        lay_out_rest(g, *piece, needs_all);
     globals_name_pieces(g);
     globals_report_literals(g);
     return g;
@@ -31,6 +77,7 @@ void globals_free(Globals *globals) {
         return;
     g_hash_table_destroy(globals->imports);
     g_hash_table_destroy(globals->named);
+    g_hash_table_destroy(globals->tags);
     identifiers_free(&globals->names);
     arena_free(&globals->arena);
     g_free(globals);

@@ -27,10 +27,14 @@ typedef struct {
 
 typedef struct Globals Globals;
 
+// With a selection of functions, a larger object is only declared.
+enum { LARGEST_SELECTED_OBJECT = 16384 };
+
 // Divides the data into objects. `functions` has a symbol for each of the program's functions.
 // `uses` are those of the functions that were analysed; the result must not depend on their order.
+// `printed` is by function, or NULL for all. In a very large file only their data gets types.
 Globals *globals_new(const Program *program, const CSymbol *functions, const DataUse *uses,
-                     size_t count);
+                     size_t count, const bool *printed);
 void globals_free(Globals *globals);
 
 // Whether a string's bytes are readable text.

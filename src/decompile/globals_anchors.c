@@ -91,15 +91,14 @@ static void drop_rare_elements(Uses *uses) {
 }
 
 static void add_pointers(const Image *image, const ImageSection *section, Arena *arena,
-                         Uses *uses) {
+                         Addresses *targets) {
     for (uint32_t i = FIRST_FROM(image->pointers, section->address); i < image->pointers.count;
          i++) {
         const ImagePointer *pointer = &image->pointers.at[i];
         if (pointer->address - section->address >= section->size)
             break;
         if (pointer->size == image->pointer_size)
-            VEC_PUSH(arena, *uses,
-                     (Use){.data = {.address = pointer->target, .kind = USE_ESCAPES}});
+            VEC_PUSH(arena, *targets, pointer->target);
     }
 }
 
@@ -109,37 +108,6 @@ static bool is_read(const ImageSection *section, const DataUse *uses, size_t cou
         if (uses[i].address - section->address < section->size)
             return true;
     return false;
-}
-
-// Adds the addresses that an instruction may go on to compute with. What it reads may be the base
-// of an index, unless it can only name it from its own address.
-static void add_taken(const Image *image, const Reference *reference, Arena *arena,
-                      Addresses *taken) {
-    const ImagePointer *slot =
-        reference->kind == REFERENCE_READ ? image_pointer(image, reference->address, 1) : NULL;
-    const ImageSection *section = slot ? image_section(image, slot->address) : NULL;
-    if (section && section->constant)
-        VEC_PUSH(arena, *taken, slot->target);
-    if (reference->kind == REFERENCE_ADDRESS || image->fixed || image->pointer_size == 4 ||
-        image->format == IMAGE_PE)
-        VEC_PUSH(arena, *taken, reference->address);
-}
-
-// Adds the function's references to the program's, and returns the addresses that it takes.
-static Addresses read_code(Globals *g, const Function *function, Arena *arena) {
-    Addresses taken = {0};
-    VEC_EACH (block, function->blocks) {
-        Instruction instruction;
-        for (uint64_t at = block->address; at < block->address + block->size &&
-                                           program_decode(g->program, function, at, &instruction);
-             at += instruction.length)
-            for (unsigned i = 0; i < instruction.reference_count; i++) {
-                VEC_PUSH(&g->arena, g->references, instruction.references[i].address);
-                add_taken(g->image, &instruction.references[i], arena, &taken);
-            }
-    }
-    SORTED_UNIQUE(taken);
-    return taken;
 }
 
 // A switch that was made from a table of strings names them, though no instruction does.
@@ -193,12 +161,27 @@ static void add_code_use(const Image *image, const Addresses *taken, DataUse use
         VEC_PUSH(arena, *uses, (Use){.data = use});
 }
 
+// Both lists are sorted. A pointer in data is a use that escapes.
+static void add_in_order(Globals *g, const Uses *uses, const Addresses *targets) {
+    g->anchors.capacity = uses->count + targets->count;
+    g->anchors.at = arena_alloc(&g->arena, g->anchors.capacity * sizeof(Anchor));
+    uint32_t next = 0;
+    VEC_EACH (target, *targets) {
+        DataUse pointer = {.address = *target, .kind = USE_ESCAPES};
+        for (; next < uses->count && compare_uses(&uses->at[next], &pointer) <= 0; next++)
+            add_use(g, &uses->at[next].data, uses->at[next].source);
+        add_use(g, &pointer, (Source){0});
+    }
+    for (; next < uses->count; next++)
+        add_use(g, &uses->at[next].data, uses->at[next].source);
+}
+
 void globals_find_anchors(Globals *g, const DataUse *uses, size_t count) {
     Arena scratch = {0};
-    const Program *program = g->program;
-    Addresses *taken = ARENA_NEW(&scratch, Addresses, program->functions.count);
-    for (uint32_t i = 0; i < program->functions.count; i++)
-        taken[i] = read_code(g, &program->functions.at[i], &scratch);
+    const Named *named = program_named(g->program);
+    const Addresses *taken = named->taken;
+    g->references = named->all;
+    VEC_COPY(&g->arena, g->references);
     Uses all = {0};
     for (size_t i = 0; i < count; i++) {
         if (is_listed(g->image, &taken[uses[i].function], &uses[i]))
@@ -206,15 +189,16 @@ void globals_find_anchors(Globals *g, const DataUse *uses, size_t count) {
         else
             add_code_use(g->image, &taken[uses[i].function], uses[i], &scratch, &all);
     }
+    Addresses targets = {0};
     VEC_EACH (section, g->image->sections)
         if (section_has_data(section) &&
             (section->kind != SECTION_LOADER || is_read(section, uses, count)))
-            add_pointers(g->image, section, &scratch, &all);
+            add_pointers(g->image, section, &scratch, &targets);
+    SORTED_UNIQUE(targets);
     if (all.count)
         qsort(all.at, all.count, sizeof *all.at, compare_uses);
     drop_rare_elements(&all);
-    VEC_EACH (use, all)
-        add_use(g, &use->data, use->source);
+    add_in_order(g, &all, &targets);
     arena_free(&scratch);
     // A loop that runs down to an address may start at the end of that object.
     VEC_EACH (anchor, g->anchors) {

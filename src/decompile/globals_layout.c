@@ -130,14 +130,6 @@ static void add_field(Layout *l, Fields *fields, uint64_t address, const Type *t
     VEC_PUSH(&l->scratch, *fields, (TypeField){NULL, type, address});
 }
 
-static bool has_fields(const Type *type, const Fields *fields, uint64_t size) {
-    for (uint32_t i = 0; type->count == fields->count && i < fields->count; i++)
-        if (type->fields[i].type != fields->at[i].type ||
-            type->fields[i].offset != fields->at[i].offset)
-            return false;
-    return type->count == fields->count && type->size == size;
-}
-
 // Members of a group are named for their addresses, and others for their offsets.
 static const Type *make_struct(Layout *l, const char *stem, Fields *fields, uint64_t base,
                                uint64_t size, bool is_group) {
@@ -148,14 +140,14 @@ static const Type *make_struct(Layout *l, const char *stem, Fields *fields, uint
             field->name = is_group ? arena_printf(&l->scratch, "at_%" PRIx64, address)
                                    : arena_printf(&l->scratch, "field_%" PRIx64, field->offset);
     }
-    // An earlier run on this program may have given the tag another layout.
+    // The padding before two small groups may start at one address.
     const char *tag = arena_printf(&l->scratch, "%s_%" PRIx64, stem, base);
-    for (;; tag = arena_printf(&l->scratch, "%s_", tag)) {
-        const Type *type = type_struct(l->g->types, tag);
-        type_define(l->g->types, type, fields->at, fields->count, size);
-        if (has_fields(type, fields, size))
-            return type;
-    }
+    while (g_hash_table_contains(l->g->tags, tag))
+        tag = arena_printf(&l->scratch, "%s_", tag);
+    const Type *type = type_guessed_struct(l->g->types, tag);
+    type_define(l->g->types, type, fields->at, fields->count, size);
+    g_hash_table_add(l->g->tags, (void *)type->tag);
+    return type;
 }
 
 // The type for the words at start, start + stride, ... if they are all pointers or null; else NULL.
@@ -583,4 +575,11 @@ void globals_lay_out(Globals *g, Piece *piece) {
                        : 0;
     piece->global.symbol.type = piece->is_constant ? type_const(g->types, type) : type;
     arena_free(&l.scratch);
+}
+
+void globals_lay_out_bytes(Globals *g, Piece *piece) {
+    load_bytes(g, piece);
+    piece->global.symbol.address = piece->start;
+    piece->global.symbol.type =
+        type_array(g->types, type_int(g->types, 1, false), piece->end - piece->start);
 }

@@ -78,6 +78,7 @@ struct Globals {
     VEC(Piece *) pieces; // other than those of single regions
     GHashTable *imports; // from ImageSymbol to Piece
     GHashTable *named;   // from C name to Piece
+    GHashTable *tags;    // the set of those that layouts have
     Identifiers names;
     Arena arena;
 };
@@ -131,6 +132,8 @@ Piece *globals_piece(const Globals *g, uint64_t address);
 
 // globals_layout.c
 void globals_lay_out(Globals *g, Piece *piece);
+// For a piece that nothing will print.
+void globals_lay_out_bytes(Globals *g, Piece *piece);
 // Up to 8 bytes of the piece as an unsigned integer.
 uint64_t globals_read(const Piece *piece, uint64_t address, unsigned size);
 

@@ -1,5 +1,6 @@
 // Finds the pointer parameters that a function only reads through, which are declared const.
 #include "decompile/infer.h"
+#include "program/known/body.h"
 
 typedef uint16_t Parameters; // a bit for each of the first few
 
@@ -82,7 +83,7 @@ void infer_const(const Analysis *analysis, Evidence *all, uint32_t function, Are
         wanted |= (!body->prototype.parameters.at[i].shape &&
                    may_be_const(analysis->program->types, evidence->parameters[i]))
                   << i;
-    if (!wanted || body->known)
+    if (!wanted || (body->known && known_has_types(body->known->facts)))
         return;
     const IrFunc *f = body->f;
     Search s = {analysis, all, function, f, .sources = ARENA_NEW(arena, Parameters, f->count)};

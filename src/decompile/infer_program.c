@@ -38,7 +38,7 @@ static void join(Unifier *unifier, Class *value, Class *formal, Pass pass) {
         return;
     bool distinct = is_distinct(formal);
     if (pass == COMPARE_CALLERS && !distinct && class_has_shape(value)) {
-        Class *first = formal->example = formal->example ? class_root(formal->example) : value;
+        Class *first = formal->example = formal->example ? class_find(formal->example) : value;
         if (first != value &&
             (formal->flags & CLASS_GENERIC || !class_resembles(unifier, first, value)))
             formal->flags |= CLASS_VARIED;
@@ -57,7 +57,7 @@ static void join_calls(Unifier *unifier, const Evidence *all, const Evidence *ev
         const Evidence *callee = &all[link->callee];
         Class *formal = link->parameter < 0 ? callee->results[-1 - link->parameter]
                                             : callee->parameters[link->parameter];
-        join(unifier, class_root(link->value), class_root(formal), pass);
+        join(unifier, class_find(link->value), class_find(formal), pass);
     }
     if (pass == COMPARE_CALLERS)
         infer_differences(unifier, evidence);
@@ -75,7 +75,7 @@ static void join_data(Unifier *unifier, const Image *image, GHashTable *pointers
         if (library && library->type->kind == TYPE_POINTER &&
             mention->value->size == library->type->size)
             class_declare(unifier, mention->value, library->type);
-        if (class_root(mention->pointer)->flags & CLASS_TEXT)
+        if (class_find(mention->pointer)->flags & CLASS_TEXT)
             continue;
         Class *first = g_hash_table_lookup(pointers, GSIZE_TO_POINTER(mention->address));
         if (first)
@@ -117,7 +117,7 @@ static void declare_main(Unifier *unifier, const Body *body, const Evidence *evi
     static const char *const names[MAIN_PARAMETERS] = {"argc", "argv", "envp"};
     for (uint32_t i = 0; i < MIN(body->prototype.parameters.count, MAIN_PARAMETERS); i++) {
         class_declare(unifier, evidence->parameters[i], main_parameter(unifier->types, i));
-        Class *root = class_root(evidence->parameters[i]);
+        Class *root = class_find(evidence->parameters[i]);
         root->name = names[i];
         root->stride = i ? body->f->pointer_size : 0;
         class_settle(unifier, root);
@@ -128,7 +128,7 @@ static void declare_main(Unifier *unifier, const Body *body, const Evidence *evi
 static void guess_pointers(Unifier *unifier, const Body *body, const Evidence *evidence) {
     for (uint32_t i = 0; i < body->prototype.parameters.count; i++) {
         class_join_list(unifier, evidence->parameters[i]);
-        Class *root = class_root(evidence->parameters[i]);
+        Class *root = class_find(evidence->parameters[i]);
         if (root->size == body->f->pointer_size &&
             !(root->flags & (CLASS_KINDS | CLASS_COMPUTED)) &&
             !body->prototype.parameters.at[i].unused)

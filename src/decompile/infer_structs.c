@@ -72,8 +72,8 @@ static const Type *type_of(const Typing *t, const Location *members, uint32_t co
         key = arena_printf(t->arena, "%s%p", key, (const void *)fields[i].type);
     }
     if (!g_hash_table_contains(t->made, key)) {
-        const Type *type =
-            type_struct(types, arena_printf(t->arena, "value%u", g_hash_table_size(t->made) + 1));
+        const Type *type = type_guessed_struct(
+            types, arena_printf(t->arena, "value%u", g_hash_table_size(t->made) + 1));
         type_define(types, type, fields, count, safe.size);
         g_hash_table_insert(t->made, (void *)key, (void *)type);
     }
@@ -84,7 +84,7 @@ static void visit(const Typing *t, const Locations *locations, Class *const *cla
                   bool decides) {
     for (uint32_t i = 0; i < locations->count; i += locations_span(locations, i)) {
         Location *first = &locations->at[i];
-        if (!first->shape || first->whole)
+        if (!first->shape || first->shape == SHAPE_OF_WORDS || (first->declared && first->whole))
             continue;
         if (decides)
             first->whole = type_of(t, first, locations_span(locations, i));

@@ -17,10 +17,13 @@ struct KnownValue {
 // Finds what each node is, and tells its class, so that the types spread through the program.
 void known_infer(const Analysis *analysis, uint32_t function, Evidence *evidence, Arena *arena,
                  Arena *scratch);
+// The same once classes have their types, where only names have changed.
+void known_rename_values(const Analysis *analysis, uint32_t function, Evidence *evidence,
+                         Arena *arena, Arena *scratch);
 // Makes one class of the pointers to each struct that is declared with no members, as the handles
 // of libraries are, so that inference gives it some. `evidence` is by function.
 void known_join_opaque(const Analysis *analysis, const Evidence *evidence, Unifier *unifier);
-// Once classes have their types: gives each node of known type a class of its own.
+// Once classes have their types: gives each node of known type a class of its own, in a new array.
 void known_pin(const Analysis *analysis, uint32_t function, Evidence *evidence, Arena *arena);
 // The declared type of a parameter or result, or NULL.
 const Type *known_passed_type(const Analysis *analysis, uint32_t function, const Location *location,

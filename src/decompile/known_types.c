@@ -300,14 +300,11 @@ static void name_values(Typing *t) {
     }
 }
 
-void known_infer(const Analysis *analysis, uint32_t function, Evidence *evidence, Arena *arena,
-                 Arena *scratch) {
+static Typing find_values(const Analysis *analysis, uint32_t function, Arena *arena,
+                          Arena *scratch) {
     const Body *body = &analysis->bodies[function];
-    if (!analysis->program->known)
-        return;
-    IrFunc view = *body->f;
-    const IrFunc *f = &view;
-    view.arena = scratch;
+    IrFunc *f = arena_copy(scratch, body->f, sizeof *f);
+    f->arena = scratch;
     Typing t = {.table = analysis->program->known,
                 .types = analysis->program->types,
                 .body = body,
@@ -328,6 +325,20 @@ void known_infer(const Analysis *analysis, uint32_t function, Evidence *evidence
         if (t.uses[ref] && ir_op(f, ref) == IR_PARAM)
             t.values[ref].type = body->prototype.parameters.at[f->nodes[ref].imm - 1].type;
     derive(&t);
+    return t;
+}
+
+void known_rename_values(const Analysis *analysis, uint32_t function, Evidence *evidence,
+                         Arena *arena, Arena *scratch) {
+    evidence->known = find_values(analysis, function, arena, scratch).values;
+}
+
+void known_infer(const Analysis *analysis, uint32_t function, Evidence *evidence, Arena *arena,
+                 Arena *scratch) {
+    if (!analysis->program->known)
+        return;
+    Typing t = find_values(analysis, function, arena, scratch);
+    const IrFunc *f = t.f;
     Unifier unifier = {.arena = arena, .types = t.types};
     for (IrRef ref = 1; ref < f->count; ref++) {
         const Type *type = t.values[ref].type;
@@ -350,6 +361,9 @@ static const Type *true_type(const Analysis *analysis, const Type *type, Class *
 }
 
 void known_pin(const Analysis *analysis, uint32_t function, Evidence *evidence, Arena *arena) {
+    if (evidence->known)
+        evidence->nodes = arena_copy(arena, evidence->nodes,
+                                     analysis->bodies[function].f->count * sizeof(Class *));
     for (IrRef ref = 1; evidence->known && ref < analysis->bodies[function].f->count; ref++) {
         const Type *type = evidence->known[ref].type;
         if (!type || !evidence->nodes[ref])
@@ -401,7 +415,7 @@ void known_add_uses(const Program *program, DataUses *uses, Arena *arena) {
 
 void known_join_opaque(const Analysis *analysis, const Evidence *evidence, Unifier *unifier) {
     const Known *table = analysis->program->known;
-    if (!table)
+    if (!table || !g_hash_table_size(table->tag_names.taken))
         return;
     g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     for (uint32_t i = 0; i < analysis->program->functions.count; i++) {

@@ -63,15 +63,6 @@ static const Type *inferred_at(const Lowering *l, const Type *inferred, uint64_t
     return type_array(l->types, element, size / element->size);
 }
 
-static bool has_fields(const Type *type, const Fields *fields) {
-    for (uint32_t i = 0; type->count == fields->count && i < fields->count; i++)
-        if (type->fields[i].type != fields->at[i].type ||
-            type->fields[i].offset != fields->at[i].offset ||
-            !g_str_equal(type->fields[i].name, fields->at[i].name))
-            return false;
-    return type->count == fields->count;
-}
-
 // Variables that must stay side by side become the members of one struct.
 static const Type *struct_of(const Lowering *l, const Contents *contents, uint32_t index) {
     Arena *arena = l->tree->arena;
@@ -107,15 +98,11 @@ static const Type *struct_of(const Lowering *l, const Contents *contents, uint32
     VEC_EACH (field, fields)
         align = MAX(align, field->type->align);
     uint64_t size = (MAX(end, inferred->size) + align - 1) / align * align;
-    // An earlier run, with other notes, may have given the tag another layout.
-    const char *tag =
-        arena_printf(arena, "frame_%" G_GINT64_MODIFIER "x_%u_named", l->f->address, index + 1);
-    for (;; tag = arena_printf(arena, "%s_", tag)) {
-        const Type *type = type_struct(l->types, tag);
-        type_define(l->types, type, fields.at, fields.count, size);
-        if (has_fields(type, &fields) && type->size == size)
-            return type;
-    }
+    const Type *type =
+        type_guessed_struct(l->types, arena_printf(arena, "frame_%" G_GINT64_MODIFIER "x_%u_named",
+                                                   l->f->address, index + 1));
+    type_define(l->types, type, fields.at, fields.count, size);
+    return type;
 }
 
 void known_frame(Lowering *l) {

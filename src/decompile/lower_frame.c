@@ -124,8 +124,9 @@ static const Type *struct_of(const Lowering *l, const Pieces *pieces, uint32_t i
     }
     if (fields.count == 1 && (int64_t)fields.at->type->size == size)
         return fields.at->type;
-    const Type *type = type_struct(l->types, arena_printf(arena, "frame_%" G_GINT64_MODIFIER "x_%u",
-                                                          l->f->address, index + 1));
+    const Type *type =
+        type_guessed_struct(l->types, arena_printf(arena, "frame_%" G_GINT64_MODIFIER "x_%u",
+                                                   l->f->address, index + 1));
     type_define(l->types, type, fields.at, fields.count, (size + align - 1) / align * align);
     return type;
 }

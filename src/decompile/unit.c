@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-enum { LARGEST_SELECTED_OBJECT = 16384 };
-
 typedef struct {
     Unit *unit;
     uint32_t defined;     // the functions before this index are defined where the use stands

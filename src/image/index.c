@@ -125,17 +125,16 @@ static void index_extents(Image *image) {
     }
 }
 
-static int compare_pointers(const void *left, const void *right) {
-    const ImagePointer *a = left, *b = right;
-    return a->address != b->address ? order(a->address, b->address) : order(a->target, b->target);
-}
-
 void image_sort_pointers(Image *image) {
-    SORT(image->pointers, compare_pointers);
+    SORTED_SORT(image->pointers);
     uint32_t kept = 0;
     uint64_t covered = 0;
     VEC_EACH (pointer, image->pointers) {
-        if (pointer->address < covered)
+        // Of two at one address, the one with the lower target stays.
+        const ImagePointer *last = kept ? &image->pointers.at[kept - 1] : NULL;
+        if (last && last->address == pointer->address && pointer->target < last->target)
+            kept--;
+        else if (pointer->address < covered)
             continue;
         covered = pointer->address + pointer->size;
         image->pointers.at[kept++] = *pointer;

@@ -1,7 +1,9 @@
-// Turns a model's edits into notes. They are tried on a second opening of the file, and reach the
-// notes file only if every one applies.
+// Turns a model's edits into notes. They are tried on the open file, and reach the notes file only
+// if every one applies.
 #include "assay/disk.h"
 #include "mcp/mcp.h"
+
+#include "assay/notes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,64 +29,99 @@ static void touch(Edit *edit, uint64_t function) {
         edit->function = g_strdup_printf("0x%" PRIx64, function);
 }
 
-// The first problem in the notes at `path`, as the note and the reason.
-static bool applies(const Workspace *trial, const char *path, const Edit *edit, AssayError *error) {
-    g_autofree char *prefix = assay_printable(path);
-    const char *problem = strstr(trial->problems->str, prefix);
-    if (!problem)
-        return true;
-    char *reason;
-    g_auto(GStrv) lines = g_strsplit(edit->lines->str, "\n", -1);
-    unsigned long line = strtoul(problem + strlen(prefix) + 1, &reason, 10);
-    return mcp_fail(error, "nothing was changed, because of `%.200s`%.*s",
-                    lines[CLAMP(line, 1, g_strv_length(lines)) - 1], (int)strcspn(reason, "\n"),
-                    reason);
+// How many lines the notes file has.
+static size_t count_lines(const char *path) {
+    g_autofree char *text = NULL;
+    size_t count = 0;
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(path, &text, NULL, NULL))
+        for (const char *at = text; *at; at++)
+            count += *at == '\n' || !at[1] || (*at == '\r' && at[1] != '\n');
+    return count;
 }
 
-static Workspace *try_edit(const Workspace *workspace, const Edit *edit, AssayError *error) {
-    int descriptor = memfd_create("edit", MFD_CLOEXEC);
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", descriptor);
-    bool is_written = dprintf(descriptor, "%s", edit->lines->str) >= 0 ||
-                      mcp_fail(error, "cannot make a temporary file: %s", g_strerror(errno));
-    g_autoptr(Workspace) trial = is_written ? workspace_with_notes(workspace, path, error) : NULL;
-    close(descriptor);
-    // Only decompiling shows whether a type fits the code.
+// Fails with the first problem from `first` on that lies past the lines that are saved.
+static bool applies(Workspace *workspace, const Edit *edit, size_t first, size_t saved_lines,
+                    AssayError *error) {
+    workspace_take_problems(workspace);
+    g_autofree char *path = assay_printable(workspace->notes);
+    g_auto(GStrv) lines = g_strsplit(edit->lines->str, "\n", -1);
+    for (const char *at = workspace->problems->str + first; *at; at = strchr(at, '\n') + 1) {
+        char *reason;
+        size_t line = g_str_has_prefix(at, path) ? strtoul(at + strlen(path) + 1, &reason, 10) : 0;
+        if (line > saved_lines)
+            return mcp_fail(error, "nothing was changed, because of `%.200s`%.*s",
+                            lines[MIN(line - saved_lines, g_strv_length(lines)) - 1],
+                            (int)strcspn(reason, "\n"), reason);
+    }
+    return true;
+}
+
+// `*replaced` gets the whole decompilation, if that can't follow the edit.
+static bool try_edit(Workspace *workspace, const Edit *edit, AssayDecompilation **replaced,
+                     AssayError *error) {
+    size_t first = workspace->problems->len, saved_lines = count_lines(workspace->notes);
+    // The notes get the lines that they will have in the file, since a later one counts for more.
+    g_autofree char *blank = g_strnfill(saved_lines, '\n');
+    g_autofree char *text = g_strconcat(blank, edit->lines->str, NULL);
+    if (assay_try_notes(workspace->file, workspace->notes, text, error) ||
+        !applies(workspace, edit, first, saved_lines, error))
+        return false;
+    if (workspace->part && !assay_excerpt_follow_notes(workspace->part))
+        g_clear_pointer(&workspace->part, assay_decompilation_free);
+    if (workspace->whole && !assay_excerpt_follow_notes(workspace->whole)) {
+        *replaced = g_steal_pointer(&workspace->whole);
+        workspace_decompile_whole(workspace);
+    }
+    if (!applies(workspace, edit, first, saved_lines, error))
+        return false;
+    // Only printing shows whether a variable can have a name.
     Excerpt excerpt;
-    bool is_good =
-        trial && applies(trial, path, edit, error) && workspace_decompile_whole(trial, error) &&
-        (!edit->function || workspace_decompile(trial, edit->function, &excerpt, error)) &&
-        applies(trial, path, edit, error);
-    return is_good ? g_steal_pointer(&trial) : NULL;
+    return (!edit->function || workspace_decompile(workspace, edit->function, &excerpt, error)) &&
+           applies(workspace, edit, first, saved_lines, error);
 }
 
 // The lock is on the folder, since the file is replaced. It keeps two servers from losing each
 // other's edits.
-static bool save(Workspace *trial, const char *lines, AssayError *error) {
-    g_autofree char *folder = g_path_get_dirname(trial->notes);
+static bool save(Workspace *workspace, const char *lines, AssayError *error) {
+    g_autofree char *folder = g_path_get_dirname(workspace->notes);
     g_mkdir_with_parents(folder, 0700);
     int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (lock < 0)
-        return mcp_fail(error, "%s: cannot be written: %s", trial->notes, g_strerror(errno));
+        return mcp_fail(error, "%s: cannot be written: %s", workspace->notes, g_strerror(errno));
     flock(lock, LOCK_EX);
-    g_autofree char *before = workspace_stamp(trial);
-    bool is_saved = assay_add_text(trial->notes, lines, false, error) == ASSAY_OK;
+    g_autofree char *before = workspace_stamp(workspace);
+    bool is_saved = assay_add_text(workspace->notes, lines, false, error) == ASSAY_OK;
     // After another's change the stamp stays old, so that the next call reads the notes again.
-    if (g_str_equal(before, trial->stamp)) {
-        g_free(trial->stamp);
-        trial->stamp = workspace_stamp(trial);
+    if (g_str_equal(before, workspace->stamp)) {
+        g_free(workspace->stamp);
+        workspace->stamp = workspace_stamp(workspace);
     }
     close(lock);
     return is_saved;
 }
 
 static char *commit(Workspace *workspace, const Edit *edit, AssayError *error) {
-    g_autoptr(Workspace) trial = try_edit(workspace, edit, error);
-    if (!trial || !save(trial, edit->lines->str, error))
-        return NULL;
-    Workspace old = *workspace;
-    *workspace = *trial;
-    *trial = old;
-    return g_strdup_printf("Saved in %s:\n%s", workspace->notes, edit->lines->str);
+    AssayDecompilation *replaced = NULL;
+    size_t problems = workspace->problems->len;
+    bool is_kept =
+        try_edit(workspace, edit, &replaced, error) && save(workspace, edit->lines->str, error);
+    assay_end_trial(workspace->file, is_kept);
+    if (is_kept) {
+        assay_decompilation_free(replaced);
+        g_hash_table_remove_all(workspace->answers);
+        return g_strdup_printf("Saved in %s:\n%s", workspace->notes, edit->lines->str);
+    }
+    g_string_truncate(workspace->problems, problems);
+    g_clear_pointer(&workspace->part, assay_decompilation_free);
+    if (replaced) {
+        assay_decompilation_free(workspace->whole);
+        workspace->whole = replaced;
+    }
+    if (workspace->whole && !assay_excerpt_follow_notes(workspace->whole)) {
+        g_clear_pointer(&workspace->whole, assay_decompilation_free);
+        workspace_decompile_whole(workspace);
+    }
+    return NULL;
 }
 
 // The notes of a function's variables read `ADDRESS KIND [PLACE] NAME  # TYPE`.
@@ -116,8 +153,6 @@ static bool address_note(Workspace *workspace, Edit *edit, Excerpt scope, const 
         g_string_append_printf(edit->lines, "0x%" PRIx64 " function", address);
         return true;
     }
-    if (!workspace_decompile_whole(workspace, error))
-        return false;
     const AssayDecompilation *result = scope.result       ? scope.result
                                        : workspace->whole ? workspace->whole
                                                           : workspace->part;

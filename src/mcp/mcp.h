@@ -16,7 +16,7 @@ typedef struct {
     char *stamp; // changes when the file or its hints do on disk
     AssayFile *file;
     GString *problems;         // damage, and hints that were not applied, one a line
-    AssayDecompilation *whole; // of a small file, once it is needed
+    AssayDecompilation *whole; // NULL if the file is too large
     AssayDecompilation *part;  // of the last function that `whole` could not give
     GHashTable *answers;       // by call, so that further pages cost nothing
 } Workspace;
@@ -42,15 +42,15 @@ static inline const char *mcp_text(const json_t *object, const char *key) {
 // workspace.c. What fails returns NULL or false.
 // Opens the file, unless it is open and unchanged. The server owns it.
 Workspace *workspace_get(Server *server, const char *path, AssayError *error);
-// The same file opened anew, with one more file of notes.
-Workspace *workspace_with_notes(const Workspace *workspace, const char *notes, AssayError *error);
 void workspace_free(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
 char *workspace_stamp(const Workspace *workspace);
 bool workspace_find_function(Workspace *workspace, const char *name, uint64_t *address,
                              AssayError *error);
-// Fills `whole`, unless the file is too large for that.
-bool workspace_decompile_whole(Workspace *workspace, AssayError *error);
+// Fills `whole`, which the caller has emptied, unless the file is too large for that.
+void workspace_decompile_whole(Workspace *workspace);
+// Adds what the file has to report to `problems`.
+void workspace_take_problems(Workspace *workspace);
 bool workspace_decompile(Workspace *workspace, const char *function, Excerpt *excerpt,
                          AssayError *error);
 

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 
 enum { MOST_WORKSPACES = 4, DIGEST_DIGITS = 16 };
-// Up to here a file is decompiled whole, in a second or two, and later calls only print.
-enum { SMALL_FILE_BYTES = 2 << 20 };
+// Up to this much code is analysed whole as the file is opened, at about a second a megabyte.
+enum { SMALL_CODE_BYTES = 4 << 20 };
 
 static void stamp_file(GString *stamp, const char *path) {
     struct stat status = {0};
@@ -54,25 +54,44 @@ static char *find_notes(const AssayMcpOptions *options, const char *path, AssayE
                            g_checksum_get_string(sum));
 }
 
-static void take_problems(Workspace *workspace) {
+void workspace_take_problems(Workspace *workspace) {
     for (char *line; (line = assay_take_hint_problem(workspace->file)); free(line))
         g_string_append_printf(workspace->problems, "%s\n", line);
 }
 
-static bool add_hints(Workspace *workspace, const char *more, AssayError *error) {
+static bool add_hints(Workspace *workspace, AssayError *error) {
     for (const char *const *path = workspace->options->headers; path && *path; path++)
         if (assay_add_types(workspace->file, *path, error))
             return false;
     for (const char *const *path = workspace->options->notes; path && *path && path[1]; path++)
         if (assay_add_notes(workspace->file, *path, error))
             return false;
-    if (g_file_test(workspace->notes, G_FILE_TEST_EXISTS) &&
-        assay_add_notes(workspace->file, workspace->notes, error))
-        return false;
-    return !more || !assay_add_notes(workspace->file, more, error);
+    return !g_file_test(workspace->notes, G_FILE_TEST_EXISTS) ||
+           !assay_add_notes(workspace->file, workspace->notes, error);
 }
 
-static Workspace *workspace_open(const AssayMcpOptions *options, const char *path, const char *more,
+static bool decompile(Workspace *workspace, AssaySelection selection, AssayDecompilation **result,
+                      AssayError *error) {
+    AssayDecompileOptions options = {
+        .selection = selection, .dump = ASSAY_DUMP_NOTES, .is_editable = true};
+    return assay_decompile(workspace->file, &options, result, error) != ASSAY_ERROR;
+}
+
+// A file whose code is not read has none, and the first `decompile` says why.
+void workspace_decompile_whole(Workspace *workspace) {
+    AssayError error;
+    if (assay_file_code_bytes(workspace->file) <= SMALL_CODE_BYTES)
+        decompile(workspace, (AssaySelection){0}, &workspace->whole, &error);
+}
+
+// The first listing of strings gathers them and all references, which later ones reuse.
+static void gather_listings(Workspace *workspace) {
+    g_autofree char *text = NULL;
+    AssayError error;
+    assay_list_strings(workspace->file, &(AssayListOptions){0}, &text, &error);
+}
+
+static Workspace *workspace_open(const AssayMcpOptions *options, const char *path,
                                  AssayError *error) {
     g_autoptr(Workspace) workspace = g_new(Workspace, 1);
     *workspace =
@@ -84,18 +103,17 @@ static Workspace *workspace_open(const AssayMcpOptions *options, const char *pat
         !(workspace->notes = find_notes(options, path, error)))
         return NULL;
     workspace->stamp = workspace_stamp(workspace);
-    if (!add_hints(workspace, more, error))
+    if (!add_hints(workspace, error))
         return NULL;
     for (size_t i = 0; assay_file_problem(workspace->file, i); i++) {
         g_autofree char *line = assay_printable(assay_file_problem(workspace->file, i));
         g_string_append_printf(workspace->problems, "%s\n", line);
     }
-    take_problems(workspace);
+    workspace_decompile_whole(workspace);
+    if (workspace->whole)
+        gather_listings(workspace);
+    workspace_take_problems(workspace);
     return g_steal_pointer(&workspace);
-}
-
-Workspace *workspace_with_notes(const Workspace *workspace, const char *notes, AssayError *error) {
-    return workspace_open(workspace->options, workspace->path, notes, error);
 }
 
 void workspace_free(Workspace *workspace) {
@@ -131,7 +149,7 @@ Workspace *workspace_get(Server *server, const char *path, AssayError *error) {
         if (!g_str_equal(stamp, workspace->stamp))
             g_clear_pointer(&workspace, workspace_free);
     }
-    workspace = workspace ? workspace : workspace_open(server->options, path, NULL, error);
+    workspace = workspace ? workspace : workspace_open(server->options, path, error);
     if (workspace)
         g_queue_push_head(&server->workspaces, workspace);
     if (server->workspaces.length > MOST_WORKSPACES)
@@ -150,41 +168,23 @@ bool workspace_find_function(Workspace *workspace, const char *name, uint64_t *a
     return true;
 }
 
-static bool decompile(Workspace *workspace, AssaySelection selection, AssayDecompilation **result,
-                      AssayError *error) {
-    AssayDecompileOptions options = {.selection = selection, .dump = ASSAY_DUMP_NOTES};
-    g_clear_pointer(result, assay_decompilation_free);
-    AssayStatus status = assay_decompile(workspace->file, &options, result, error);
-    take_problems(workspace);
-    return status != ASSAY_ERROR;
-}
-
-bool workspace_decompile_whole(Workspace *workspace, AssayError *error) {
-    struct stat status;
-    return workspace->whole || stat(workspace->path, &status) != 0 ||
-           status.st_size > SMALL_FILE_BYTES ||
-           decompile(workspace, (AssaySelection){0}, &workspace->whole, error);
-}
-
-static bool find_excerpt(const AssayDecompilation *result, uint64_t address, Excerpt *excerpt) {
-    for (size_t i = 0; result && i < assay_decompilation_count(result); i++)
-        if (assay_decompilation_function(result, i).address == address) {
-            *excerpt = (Excerpt){result, i};
-            return true;
-        }
-    return false;
+static bool find_excerpt(AssayDecompilation *result, uint64_t address, Excerpt *excerpt) {
+    excerpt->result = result;
+    return result && assay_excerpt_find(result, address, &excerpt->index);
 }
 
 bool workspace_decompile(Workspace *workspace, const char *function, Excerpt *excerpt,
                          AssayError *error) {
     uint64_t address;
-    if (!workspace_find_function(workspace, function, &address, error) ||
-        !workspace_decompile_whole(workspace, error))
+    if (!workspace_find_function(workspace, function, &address, error))
         return false;
-    if (find_excerpt(workspace->whole, address, excerpt) ||
-        find_excerpt(workspace->part, address, excerpt))
-        return true;
-    bool is_done = decompile(workspace, (AssaySelection){&function, 1}, &workspace->part, error);
-    *excerpt = (Excerpt){workspace->part, 0};
-    return is_done;
+    bool is_found = find_excerpt(workspace->whole, address, excerpt) ||
+                    find_excerpt(workspace->part, address, excerpt);
+    if (!is_found) {
+        g_clear_pointer(&workspace->part, assay_decompilation_free);
+        is_found = decompile(workspace, (AssaySelection){&function, 1}, &workspace->part, error) &&
+                   find_excerpt(workspace->part, address, excerpt);
+    }
+    workspace_take_problems(workspace);
+    return is_found;
 }

@@ -38,9 +38,10 @@ typedef struct {
     const char *name;
     const Type *type; // may be NULL
     const struct KnownVariable *origin;
-    bool is_certain; // the compiler gave its extent
-    bool is_shared;  // something that is not declared may have its place at other times
-    bool has_no_end; // the function surely makes no pointer to its end
+    bool is_certain;    // the compiler gave its extent
+    bool is_shared;     // something that is not declared may have its place at other times
+    bool has_no_end;    // the function surely makes no pointer to its end
+    bool is_only_named; // by a note, which says nothing of its size
 } FrameVariable;
 
 // Offsets are from the stack pointer at entry.

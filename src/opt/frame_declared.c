@@ -36,6 +36,8 @@ static bool has_array_at(const Type *type, bool at_end) {
 static Groups find_groups(const IrFunc *f, const Frame *frame) {
     Groups groups = {0};
     VEC_EACH (variable, frame->declared) {
+        if (variable->is_only_named)
+            continue;
         if (!groups.count || variable->start >= groups.at[groups.count - 1].end)
             VEC_PUSH(f->arena, groups,
                      (Group){.start = variable->start,

@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 #include "ir/branches.h"
+#include "ir/pack.h"
 #include "ir/range.h"
 #include "program/devices.h"
 #include "program/idioms.h"
@@ -16,8 +17,8 @@ enum { CALLEE_BUDGET = 256 << 10 };
 typedef struct {
     Analysis *analysis;
     const AnalysisOptions *options;
-    Arena *lifted; // by worker; freed once the functions are simplified
-
+    bool hurries; // discovery skipped most of the file, so loops that are not printed stay as they
+                  // are
 } Run;
 
 static const char *dumped(const Run *run, uint32_t function, AnalysisStep step, const IrFunc *f,
@@ -56,12 +57,15 @@ static IrFunc *find_variadic(const Analysis *analysis, uint32_t function, IrFunc
                                                       : analysis_variadic_banks)(analysis, body, f);
 }
 
-static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
-    const Run *run = context;
-    Analysis *analysis = run->analysis;
-    uint32_t function = analysis->order.at[index];
+// Each stage's IR takes the place of the last, or a large file would need twice the memory.
+static void hold(Body *body, const IrFunc *f, Arena *arena) {
+    IrFunc *old = body->f;
+    body->f = ir_pack(f, arena);
+    g_free(old);
+}
+
+IrFunc *analysis_read(Analysis *analysis, uint32_t function, Arena *arena, Arena *scratch) {
     Body *body = &analysis->bodies[function];
-    Arena *arena = &analysis->arenas.at[worker];
     body->failure = analysis->program->functions.at[function].failure;
     body->known = known_body_new(analysis->program, function, arena);
     IrFunc *f = body->failure ? NULL : analysis_lift(analysis, function, scratch, scratch);
@@ -86,15 +90,23 @@ static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned wo
         check(f);
         if (body->known)
             known_find_places(analysis, body, f, arena);
+    }
+    return f;
+}
+
+static void lift_task(void *context, uint32_t index, Arena *scratch, unsigned worker) {
+    const Run *run = context;
+    Analysis *analysis = run->analysis;
+    uint32_t function = analysis->order.at[index];
+    Body *body = &analysis->bodies[function];
+    Arena *arena = &analysis->arenas.at[worker];
+    IrFunc *f = analysis_read(analysis, function, arena, scratch);
+    if (f) {
         analysis_survey(analysis, body, f, arena);
         body->dump = dumped(run, function, ANALYSIS_LIFT, f, arena);
-        body->demand = demand_new(scratch, f, false);
-        body->f = ir_clone(&run->lifted[worker], f);
-        body->demand = (Demand){
-            body->f,
-            arena_copy(&run->lifted[worker], body->demand.bits, f->count * sizeof(uint64_t)),
-            {0},
-            NULL};
+        const uint64_t *bits = demand_new(scratch, f, false).bits;
+        hold(body, f, arena);
+        body->demand = (Demand){body->f, g_memdup2(bits, f->count * sizeof *bits), {0}, NULL};
     } else {
         body->failure = arena_printf(arena, "%s", body->failure);
         body->sites.count = 0;
@@ -139,7 +151,7 @@ static void keep(const Run *run, uint32_t function, IrFunc *f, const Span *spans
     VEC_COPY(arena, body->frame.objects);
     check(f);
     body->dump = dumped(run, function, ANALYSIS_SIMPLIFY, f, arena);
-    body->f = ir_clone(arena, f);
+    hold(body, f, arena);
 }
 
 static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_known, Arena *arena) {
@@ -155,7 +167,8 @@ static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_kn
     f = idioms_remainder(idioms_wide(idioms_division(body, idioms_streams(body, f))));
     if (ir_undo_branches(f))
         f = idioms_wide(opt_narrow(opt_simplify(f, OPT_USE_UNDEFINED)));
-    f = opt_reload(idioms_reroll(body, idioms_tables(f)));
+    f = idioms_tables(f);
+    f = opt_reload(run->hurries && !run->options->selected[function] ? f : idioms_reroll(body, f));
     if (ir_use_ranges(f))
         f = opt_copy(f);
     const Span *spans = frame_find_objects(f, &body->frame);
@@ -172,13 +185,13 @@ static void simplify_task(void *context, uint32_t index, Arena *scratch, unsigne
     if (body->f) {
         IrFunc *f = ir_clone(scratch, body->f);
         analysis_apply(run->analysis, body, f);
+        g_clear_pointer(&body->demand.bits, g_free);
         bool keeps_frame = run->options->keeps_frame;
         f = opt_simplify(f, keeps_frame ? OPT_KEEP_UNDEFINED : OPT_USE_UNDEFINED);
         find_top(body, f);
         f = keeps_frame ? analysis_drop_anchors(f) : f;
         if (keeps_frame)
-            body->f =
-                ir_clone(&run->analysis->arenas.at[worker], analysis_tables(f) ? opt_copy(f) : f);
+            hold(body, analysis_tables(f) ? opt_copy(f) : f, &run->analysis->arenas.at[worker]);
         else
             settle(run, function, f, false, &run->analysis->arenas.at[worker]);
     }
@@ -323,12 +336,12 @@ Analysis *analysis_new(const Program *program, const AnalysisOptions *options) {
     choose(analysis, options->selected);
     analysis_find_funclets(analysis);
 
-    Run run = {analysis, options, ARENA_NEW(arena, Arena, options->jobs)};
+    Run run = {analysis, options, false};
+    VEC_EACH (function, program->functions)
+        run.hurries |= function->is_skipped;
     step(&run, ANALYSIS_LIFT, analysis->order.count, lift_task);
     step(&run, ANALYSIS_PROTOTYPES, 1, prototypes_task);
     step(&run, ANALYSIS_SIMPLIFY, analysis->order.count, simplify_task);
-    for (unsigned i = 0; i < options->jobs; i++)
-        arena_free(&run.lifted[i]);
     if (options->keeps_frame)
         return analysis;
     if (analysis->word == 4) {
@@ -345,6 +358,8 @@ Analysis *analysis_new(const Program *program, const AnalysisOptions *options) {
 }
 
 void analysis_free(Analysis *analysis) {
+    VEC_EACH (function, analysis->order)
+        g_free(analysis->bodies[*function].f);
     VEC_EACH (arena, analysis->arenas)
         arena_free(arena);
     arena_free(&analysis->arena);

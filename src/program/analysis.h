@@ -248,6 +248,9 @@ IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f);
 IrFunc *analysis_variadic_banks(const Analysis *analysis, Body *body, IrFunc *f);
 IrFunc *analysis_variadic_pointer(const Analysis *analysis, const Function *function, Body *body,
                                   IrFunc *f);
+// Lifts the function and finds its known variables. NULL, with the body's `failure` set, if it
+// can't.
+IrFunc *analysis_read(Analysis *analysis, uint32_t function, Arena *arena, Arena *scratch);
 void analysis_survey(const Analysis *analysis, Body *body, IrFunc *f, Arena *arena);
 void analysis_prototypes(Analysis *analysis);
 // Afterwards lists match prototypes, a PARAM's imm is 1 + its index, and a call is its own result,

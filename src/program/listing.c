@@ -22,6 +22,8 @@ struct Listing {
     bool gathered;
     XrefList references;
     Spans spans;
+    ListedStrings strings;
+    unsigned min_length; // of `strings`, or 0
     Arena arena;
 };
 
@@ -231,11 +233,14 @@ static void add_strings(Listing *listing, const ImageSection *section, unsigned 
 }
 
 ListedStrings listing_strings(Listing *listing, unsigned min_length) {
-    ListedStrings strings = {0};
+    if (listing->min_length == min_length)
+        return listing->strings;
+    listing->min_length = min_length;
+    listing->strings = (ListedStrings){0};
     VEC_EACH (section, listing->program->image->sections)
         if (is_data(section) && section->bytes)
-            add_strings(listing, section, min_length, &strings);
-    return strings;
+            add_strings(listing, section, min_length, &listing->strings);
+    return listing->strings;
 }
 
 static int compare_callers(const void *a, const void *b, void *unused) {

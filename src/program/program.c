@@ -8,6 +8,8 @@ void program_free(Program *program) {
     if (!program)
         return;
     known_free(program->known);
+    if (program->named)
+        arena_free(&program->named->arena);
     g_clear_pointer(&program->types, type_table_free);
     VEC_EACH (arena, program->worker_arenas)
         arena_free(arena);
@@ -17,6 +19,13 @@ void program_free(Program *program) {
 
 const Function *program_function_at(const Program *program, uint64_t address) {
     return SORTED_FIND(program->functions, address);
+}
+
+bool function_holds(const Function *function, uint64_t address) {
+    VEC_EACH (block, function->blocks)
+        if (address - block->address < block->size)
+            return true;
+    return address - function->address < (function->is_skipped ? function->size : 1);
 }
 
 bool program_is_label(const Program *program, uint64_t address) {

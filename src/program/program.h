@@ -70,6 +70,7 @@ typedef struct {
     bool is_main, is_constructor, is_destructor;
     bool is_library; // recognised as library code
     bool is_runtime; // the C runtime's start-up code, which the compiler will supply again
+    bool is_skipped; // by program_discover_near, so only its name and its extent are known
 } Function;
 
 // Its code only chooses, as the program loads, what calls of its address will run.
@@ -85,6 +86,13 @@ typedef struct {
     uint64_t address, target;
 } Stub;
 
+// The addresses that instructions name.
+typedef struct {
+    Addresses all;    // sorted, as each of the others is
+    Addresses *taken; // by function: those that it may go on to compute with
+    Arena arena;
+} Named;
+
 typedef struct Known Known;
 
 typedef struct {
@@ -92,6 +100,7 @@ typedef struct {
     const Arch *arch;
     TypeTable *types;
     Known *known;            // from debug data and the user, or NULL; see known/known.h
+    Named *named;            // not complete until program_named is called
     VEC(Function) functions; // sorted by address; stubs are not among them
     VEC(ByteRange) tables;   // sorted: the jump tables whose every use is a switch
     VEC(Stub) stubs;         // sorted
@@ -100,10 +109,16 @@ typedef struct {
 } Program;
 
 Program *program_discover(const Image *image, unsigned jobs);
+// The same, but of the functions that have extents, only those that hold these addresses and those
+// that bear on them are traced. The processor must have `skim`.
+Program *program_discover_near(const Image *image, unsigned jobs, const Addresses *wanted);
 void program_free(Program *program);
 
+// The first call reads all of the code, and no other may run beside it.
+const Named *program_named(const Program *program);
 // The function that starts at `address`, or NULL.
 const Function *program_function_at(const Program *program, uint64_t address);
+bool function_holds(const Function *function, uint64_t address);
 // Whether an indirect jump within a function may go to `address`. Cold parts are not searched.
 bool program_is_label(const Program *program, uint64_t address);
 // Where a call of `address` arrives: past a stub, at an import or a function; else `address`.

@@ -343,6 +343,16 @@ const Type *type_struct(TypeTable *table, const char *tag) {
     return intern(table, (Type){.kind = TYPE_STRUCT, .align = 1, .tag = tag});
 }
 
+const Type *type_guessed_struct(TypeTable *table, const char *tag) {
+    g_rec_mutex_lock(&table->lock);
+    Type type = {.kind = TYPE_STRUCT, .align = 1, .tag = copy_name(table, tag)};
+    while (g_hash_table_contains(table->interned, &type))
+        type.tag = arena_printf(&table->arena, "%s_", type.tag);
+    Node *node = add_node(table, type);
+    g_rec_mutex_unlock(&table->lock);
+    return &node->type;
+}
+
 const Type *type_union(TypeTable *table, const char *tag) {
     return intern(table, (Type){.kind = TYPE_STRUCT, .is_union = true, .align = 1, .tag = tag});
 }

@@ -106,7 +106,10 @@ const Type *type_function(TypeTable *table, const Type *result, const TypeField 
 const Type *type_called(TypeTable *table, const Type *function, TypeCall call);
 // The struct with this tag; it is opaque until type_define gives it fields.
 const Type *type_struct(TypeTable *table, const char *tag);
-// The same for a union. Whichever of the two first has a tag keeps it.
+// A new struct each time, since one decompilation's guess is not another's. If a declared struct
+// has the tag, underscores are added.
+const Type *type_guessed_struct(TypeTable *table, const char *tag);
+// As type_struct, for a union. Whichever of the two first has a tag keeps it.
 const Type *type_union(TypeTable *table, const char *tag);
 // A struct's fields are sorted by offset and do not overlap. Printing adds any padding that they
 // imply. Defining a struct again changes nothing.

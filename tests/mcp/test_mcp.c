@@ -183,6 +183,37 @@ static void edits_are_saved_whole_or_not_at_all(void **state) {
     assert_error(0, "cannot be written");
     assert_answer(1, "square(");
 }
+
+// Some of these only respell, some run inference again, one takes a new analysis, and two fail.
+static void edits_give_what_the_notes_give(void **state) {
+    (void)state;
+    assert_shell(0, "echo 'struct p { int x; long y; }; int total; void fill(char *);"
+                    "static long get(const struct p *p, int k) { return p->x * k + p->y; }"
+                    "long run(struct p *p, void *q) { char text[32]; fill(text); fill(q);"
+                    "  return total += get(p, *text); }' | gcc -O1 -fno-inline -shared -fpic -xc - -o e.so");
+    serve("e.so", CALL("decompile", "'function':'run'"), 1);
+    g_auto(GStrv) parts = g_regex_split_simple("char (\\w+)\\[", content(0, false), 0, 0);
+    g_autofree char *script = g_strdup_printf(
+        CALL("rename", "'function':'run','names':{'%s':'line','a2':'other'}")
+        CALL("set_type", "'function':'run','declarations':{'other':'FILE *stream'}")
+        CALL("set_type", "'function':'run','declarations':{'get':'long fetch(int *a, int b)','stream':'char c'}")
+        CALL("set_type", "'function':'get','declarations':{'a2':'long factor'}")
+        CALL("set_type", "'declarations':{'get':'long fetch(void)'}")
+        CALL("set_type", "'function':'get','declarations':{'factor':'unsigned factor'}")
+        CALL("rename", "'function':'get','names':{'a1':'point','get':'value_of'}")
+        CALL("comment", "'at':'run','text':'Runs.'")
+        CALL("decompile", "'function':'run'")
+        CALL("decompile", "'function':'value_of'"), parts[1]);
+    serve("e.so --notes e.notes", script, 10);
+    assert_error(2, "change behaviour");
+    assert_error(4, "change behaviour");
+    assert_answer(8, ", FILE *stream");
+    assert_answer(8, "fill(line");
+    assert_answer(9, "*point, unsigned factor)");
+    assert_shell(0, "\"$ASSAY\" decompile e.so --notes e.notes");
+    assert_holds(shell_out, content(8, false));
+    assert_holds(shell_out, content(9, false));
+}
 // clang-format on
 
 static void notes_that_change_on_disk_are_read_again(void **state) {
@@ -205,6 +236,7 @@ int main(void) {
         cmocka_unit_test(edits_outlast_the_server),
         cmocka_unit_test(a_variable_is_renamed_again_and_keeps_its_type),
         cmocka_unit_test(edits_are_saved_whole_or_not_at_all),
+        cmocka_unit_test(edits_give_what_the_notes_give),
         cmocka_unit_test(notes_that_change_on_disk_are_read_again),
     };
     int failed = cmocka_run_group_tests(tests, sample_set_up, shell_leave);

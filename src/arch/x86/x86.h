@@ -46,7 +46,8 @@ extern const Convention x86_64_system_v, x86_64_microsoft, x86_32_system_v, x86_
     .register_sizes = x86_##bits##_sizes, .dwarf_registers = x86_##bits##_dwarf_registers,         \
     .dwarf_register_count = X86_##bits##_DWARF_COUNT, .decode = x86_decode, .format = x86_format,  \
     .enter = x86_enter, .lift = x86_lift
-#define X86_64_PROCESSOR .name = "x86-64", .machine = MACHINE_X86_64, X86_PROCESSOR(64)
+#define X86_64_PROCESSOR                                                                           \
+    .name = "x86-64", .machine = MACHINE_X86_64, .skim = x86_skim, X86_PROCESSOR(64)
 // Left to the x87, a float or a double would be computed at a precision that C does not fix.
 #define X86_32_PROCESSOR                                                                           \
     .name = "x86", .machine = MACHINE_X86, .c_flags = "-msse2 -mfpmath=sse", X86_PROCESSOR(32)
@@ -54,5 +55,7 @@ extern const Convention x86_64_system_v, x86_64_microsoft, x86_32_system_v, x86_
 // The image's pointer size tells these which kind of code they read.
 bool x86_decode(const Image *image, uint64_t address, Instruction *instruction);
 void x86_format(const Image *image, uint64_t address, GString *out);
+uint32_t x86_skim(const Image *image, uint64_t address, const uint8_t *bytes, uint32_t size,
+                  Sighting *found);
 void x86_enter(Lifter *lifter);
 unsigned x86_lift(Lifter *lifter, uint64_t address);

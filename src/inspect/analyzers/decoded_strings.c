@@ -28,7 +28,7 @@ static const FindingRule rule = {"obfuscation/decoded-strings",
 typedef struct {
     uint64_t address, site;
     const char *text;
-} Sighting;
+} Glimpse;
 
 typedef struct {
     Inspection *in;
@@ -42,7 +42,7 @@ typedef struct {
     unsigned searches;
     GHashTable *visited, *seen; // the root's instructions; texts
     VEC(MachineState) branches;
-    VEC(Sighting) sightings;
+    VEC(Glimpse) glimpses;
     uint64_t harvested; // where the bytes that are being searched start
     bool found;
 } Run;
@@ -78,12 +78,12 @@ static bool is_copied(Run *run, const char *text) {
            inspect_search(run->in, NULL, wide, length * 2);
 }
 
-static void report(Run *run, const Sighting *sighting) {
-    const char *text = sighting->text;
+static void report(Run *run, const Glimpse *glimpse) {
+    const char *text = glimpse->text;
     if (g_hash_table_add(run->seen, g_strdup(text)) && run->searches++ < MOST_SEARCHES &&
         !is_copied(run, text))
         run->found |= inspect_recover(run->in, &rule, "decoded",
-                                      inspect_at_address(run->in, sighting->site, run->root), text);
+                                      inspect_at_address(run->in, glimpse->site, run->root), text);
 }
 
 // Text that grows is reported once it has stopped.
@@ -95,8 +95,8 @@ static void take_text(void *context, size_t offset, const char *text, bool wide)
     // Random bytes hold short runs of text, but seldom ones that end as a string does.
     if (!is_meant(text) || (next && !g_ascii_isspace(next) && strlen(text) < LEAST_UNENDED))
         return;
-    Sighting fresh = {address, run->site, arena_printf(arena, "%s", text)};
-    VEC_EACH (old, run->sightings) {
+    Glimpse fresh = {address, run->site, arena_printf(arena, "%s", text)};
+    VEC_EACH (old, run->glimpses) {
         if (old->address != address)
             continue;
         size_t shared = 0;
@@ -107,8 +107,8 @@ static void take_text(void *context, size_t offset, const char *text, bool wide)
         *old = fresh;
         return;
     }
-    if (run->sightings.count < MOST_SIGHTINGS)
-        VEC_PUSH(arena, run->sightings, fresh);
+    if (run->glimpses.count < MOST_SIGHTINGS)
+        VEC_PUSH(arena, run->glimpses, fresh);
 }
 
 static bool may_be_text(Machine *machine, uint64_t address) {
@@ -285,9 +285,9 @@ static bool explore(Run *run, const Function *root, int64_t steps) {
             harvest(run);
         }
     }
-    VEC_EACH (sighting, run->sightings)
-        report(run, sighting);
-    memset(&run->sightings, 0, sizeof run->sightings);
+    VEC_EACH (glimpse, run->glimpses)
+        report(run, glimpse);
+    memset(&run->glimpses, 0, sizeof run->glimpses);
     return run->steps > 0;
 }
 

@@ -48,9 +48,13 @@ static void follow_calls(Discovery *d) {
     for (;;) {
         map_commit(d);
         round.stale.count = 0;
-        VEC_EACH (start, d->starts)
-            if (start->routine->stale)
-                VEC_PUSH(&d->arena, round.stale, *start);
+        do
+            VEC_EACH (start, d->starts) {
+                start->routine->stale &= !start->routine->function.is_skipped;
+                if (start->routine->stale)
+                    VEC_PUSH(&d->arena, round.stale, *start);
+            }
+        while (!round.stale.count && focus_widen(d));
         if (!round.stale.count)
             return;
         pool_for(d->jobs, round.stale.count, trace_task, &round);
@@ -62,8 +66,13 @@ static void follow_calls(Discovery *d) {
 }
 
 Program *program_discover(const Image *image, unsigned jobs) {
+    return program_discover_near(image, jobs, NULL);
+}
+
+Program *program_discover_near(const Image *image, unsigned jobs, const Addresses *wanted) {
     Program *program = g_new0(Program, 1);
     program->image = image;
+    program->named = ARENA_NEW(&program->arena, Named, 1);
     program->arch = arch_for(image);
     if (!program->arch)
         return program;
@@ -78,11 +87,15 @@ Program *program_discover(const Image *image, unsigned jobs) {
     runtime_find_main(&d);
     map_commit(&d);
     d.fresh.count = 0;
+    if (wanted)
+        focus_start(&d, wanted);
     // The surer kinds of evidence are used up before each weaker one.
     do
         follow_calls(&d);
     while (starts_recheck(&d) || no_return_update(&d) || examine_routines(&d) ||
            starts_add_jumped(&d) || gaps_fill(&d) || starts_add_taken(&d) || starts_drop_parts(&d));
+    if (wanted)
+        focus_note_data(&d);
     functions_publish(&d);
     arithmetic_find(&d);
     runtime_mark(&d);

@@ -37,6 +37,7 @@ struct Routine {
     unsigned evidence;
     uint32_t index; // among the starts
     bool stale, dropped;
+    bool is_awake; // see focus.c
     // Its home runs from its address to `end`: that of its extent if `bounded`, else the next
     // start. Its code there ends at `reach`.
     bool bounded;
@@ -83,10 +84,17 @@ typedef struct {
     unsigned evidence;
 } Candidate;
 
+// A pointer in data that leads to code.
+typedef struct {
+    uint64_t address, target;
+} CodePointer;
+
 typedef struct {
     Arena notes;  // lives as long as discovery
     Arena values; // lives for one evaluation
 } Worker;
+
+typedef struct Focus Focus;
 
 typedef struct {
     Program *program;
@@ -94,11 +102,13 @@ typedef struct {
     const Arch *arch;
     unsigned jobs;
     Worker *workers;
+    Focus *focus; // NULL if every routine is traced
     Arena arena;
     // All sorted by address.
     VEC(Start) starts;
     VEC(Extent) extents;
     Addresses table_starts;
+    VEC(CodePointer) code_pointers;
     Addresses dropped;         // what proved to be no function
     Addresses fatal_imports;   // they never return
     Addresses exiting_imports; // they return only if their first argument is 0
@@ -110,6 +120,7 @@ typedef struct {
     VEC(ByteRange) stub_code;  // of those that lie among the functions
     VEC(Candidate) candidates; // starts for the next round
     Addresses fresh;           // starts that older traces may have run over
+    bool has_dropped;          // routines that map_commit has yet to remove
     bool has_main;
     uint64_t main, win_main, libc_init, libc_fini;
 } Discovery;
@@ -145,6 +156,12 @@ void map_propose(Discovery *d, uint64_t address, unsigned evidence);
 bool map_commit(Discovery *d);
 // NULL for an import, or for code that is chosen at run time.
 Routine *transfer_callee(const Discovery *d, Transfer *transfer);
+
+// focus.c: skips all but the wanted routines; then wakes more, until it returns false.
+void focus_start(Discovery *d, const Addresses *wanted);
+bool focus_widen(Discovery *d);
+// Once tracing is done: adds what skipped code names, near the data that the wanted routines do.
+void focus_note_data(Discovery *d);
 
 // stubs.c: finds those in their own sections; later, tries each start that is proposed.
 void stubs_find(Discovery *d);

@@ -87,6 +87,9 @@ static bool claim_stubs(Discovery *d) {
 }
 
 bool map_commit(Discovery *d) {
+    if (!d->candidates.count && !d->has_dropped)
+        return stubs_commit(d);
+    d->has_dropped = false;
     SORTED_SORT(d->candidates);
     bool has_stubs = claim_stubs(d);
     if (has_stubs)
@@ -147,10 +150,20 @@ static void merge_extents(Discovery *d) {
     d->extents.count = kept;
 }
 
+static void find_code_pointers(Discovery *d) {
+    VEC_EACH (pointer, d->image->pointers) {
+        const ImageSection *section = image_section(d->image, pointer->address);
+        if (section && (section->kind == SECTION_DATA || section->kind == SECTION_THREAD) &&
+            map_is_code(d, program_resolve(d->program, pointer->target)))
+            VEC_PUSH(&d->arena, d->code_pointers, (CodePointer){pointer->address, pointer->target});
+    }
+}
+
 void map_code(Discovery *d) {
     const Image *image = d->image;
     d->alignment = d->arch->code_alignment == 1 ? 16 : 4;
     stubs_find(d);
+    find_code_pointers(d);
     VEC_EACH (range, image->unwind) {
         add_extent(d, range->address, range->size, range->mid_frame);
         // Apple's linker lists functions, and nothing else.

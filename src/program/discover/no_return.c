@@ -136,6 +136,7 @@ bool no_return_update(Discovery *d) {
     arena_free(&s.arena);
     bool any_stale = false;
     VEC_EACH (start, d->starts)
-        any_stale |= start->routine->stale = found && outlives_call(d, start->routine);
+        any_stale |= start->routine->stale =
+            found && !start->routine->function.is_skipped && outlives_call(d, start->routine);
     return any_stale;
 }

@@ -69,14 +69,12 @@ Addresses starts_list_taken(Discovery *d, Arena *arena) {
     VEC_EACH (start, d->starts)
         VEC_EACH (taken, start->routine->taken)
             VEC_PUSH(arena, all, *taken);
-    VEC_EACH (pointer, d->image->pointers) {
+    VEC_EACH (pointer, d->code_pointers) {
         uint32_t rank = SORTED_RANK(d->program->tables, pointer->address);
         const ByteRange *table = rank ? &d->program->tables.at[rank - 1] : NULL;
-        const ImageSection *section = image_section(d->image, pointer->address);
-        if (section && (section->kind == SECTION_DATA || section->kind == SECTION_THREAD) &&
-            !(table && pointer->address - table->address < table->size) &&
-            map_is_code(d, program_resolve(d->program, pointer->target)))
-            VEC_PUSH(arena, all, program_resolve(d->program, pointer->target));
+        uint64_t target = program_resolve(d->program, pointer->target);
+        if (!(table && pointer->address - table->address < table->size) && map_is_code(d, target))
+            VEC_PUSH(arena, all, target);
     }
     return all;
 }
@@ -221,7 +219,7 @@ bool starts_drop_parts(Discovery *d) {
     uint32_t known = d->dropped.count;
     VEC_EACH (start, d->starts)
         if (is_data(start->routine) || is_part(d, start->routine, &all[start->routine->index])) {
-            start->routine->dropped = true;
+            start->routine->dropped = d->has_dropped = true;
             VEC_PUSH(&d->arena, d->dropped, start->address);
         }
     g_free(all);

@@ -63,3 +63,17 @@ void known_replace_guesses(Solver *solver);
 void known_check_prototypes(Solver *solver);
 // Once the prototypes are made: gives them what is declared, as far as that fits.
 void known_apply_prototypes(Solver *solver);
+// Gives a finished function's parameters and result the names and types that are now declared, in
+// the copy `prototype`, which was solved for the type `solved`. False if they would be passed in
+// other ways.
+bool known_respell(Analysis *analysis, uint32_t function, const Type *solved, Prototype *prototype);
+// Copies the names and types of as many locations as `into` has.
+void known_take_spelling(Locations *into, const Locations *from);
+
+// follow.c
+// A function as it was analysed, before any change to what is known of it.
+typedef struct KnownOriginal KnownOriginal;
+// Makes a finished function agree with what is now known of it. `seen` is what it last agreed with,
+// and `*original` is NULL at first. False, with nothing changed, if that takes a new analysis.
+bool known_follow(Analysis *analysis, uint32_t function, const KnownFunction *seen,
+                  KnownOriginal **original);

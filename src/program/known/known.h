@@ -85,6 +85,8 @@ typedef struct {
     bool is_taken;
 } KnownProblem;
 
+typedef struct KnownTrial KnownTrial;
+
 struct Known {
     Program *program;
     KnownFunction *functions;  // by function
@@ -105,6 +107,8 @@ struct Known {
     Identifiers tag_names;
     GHashTable *alias_names; // a set, which has the enumerators too
 
+    KnownTrial *trial; // what notes on trial have replaced, or NULL
+
     GMutex lock; // guards `problems`, and the arena once threads run
     VEC(KnownProblem) problems;
     uint32_t first_untaken;
@@ -120,6 +124,9 @@ bool known_parse_header(Known *known, const char *path, const char *bytes, size_
                         GError **error);
 bool known_parse_notes(Known *known, const char *path, const char *bytes, size_t size,
                        GError **error);
+// trial.c: notes that are parsed after the first call are on trial until the second.
+void known_begin_trial(Known *known);
+void known_end_trial(Known *known, bool keeps);
 // Joins declarations to names and sorts the table. Analysis needs it after each change.
 void known_settle(Known *known);
 
@@ -127,6 +134,8 @@ void known_settle(Known *known);
 static inline const KnownFunction *known_function(const Program *program, uint32_t function) {
     return program->known ? &program->known->functions[function] : NULL;
 }
+// Whether debug data describes it, or the user has given it more than names and comments.
+bool known_has_types(const KnownFunction *facts);
 // The last object that starts at or before `address`, if it starts there or its type reaches it.
 const KnownObject *known_object_over(const Known *known, uint64_t address);
 // A header's declaration of an import that is no known library's; NULL if there is none, or if it

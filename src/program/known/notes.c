@@ -125,33 +125,44 @@ static bool read_declaration(Note *note, const char **name, const Type **type) {
     return true;
 }
 
-static bool holds(const Function *function, uint64_t address) {
-    VEC_EACH (block, function->blocks)
-        if (address - block->address < block->size)
-            return true;
-    return function->address == address;
-}
-
 // The nearest function nearly always holds the address, but a cold part lies anywhere.
 static Function *function_over(const Note *note) {
     const Program *program = note->known->program;
     const ImageSection *section = image_section(program->image, note->address);
     uint32_t rank = SORTED_RANK(program->functions, note->address);
-    if (rank && holds(&program->functions.at[rank - 1], note->address))
+    if (rank && function_holds(&program->functions.at[rank - 1], note->address))
         return &program->functions.at[rank - 1];
     if (section && section->kind == SECTION_CODE)
         VEC_EACH (function, program->functions)
-            if (holds(function, note->address))
+            if (function_holds(function, note->address))
                 return function;
     return NULL;
 }
 
 static KnownFunction *facts_of(const Note *note, const Function *function) {
-    return &note->known->functions[function - note->known->program->functions.at];
+    KnownFunction *facts = &note->known->functions[function - note->known->program->functions.at];
+    // The old lists stay as they are, for an analysis that used them and in case of an undo.
+    if (note->known->trial) {
+        VEC_COPY(&note->known->arena, facts->variables);
+        VEC_COPY(&note->known->arena, facts->comments);
+    }
+    return facts;
+}
+
+// Whether the address may be in code that discovery passed over.
+static bool is_skipped(const Note *note) {
+    const Program *program = note->known->program;
+    const ImageSection *section = image_section(program->image, note->address);
+    VEC_EACH (function, program->functions)
+        if (function->is_skipped)
+            return section && section->kind == SECTION_CODE;
+    return false;
 }
 
 static Function *need_function(const Note *note, bool at_start) {
     Function *function = function_over(note);
+    if (!function && is_skipped(note))
+        return NULL;
     if (!function)
         REFUSE(note, "no function holds 0x%" PRIx64 "; `assay functions` lists them",
                note->address);
@@ -269,7 +280,8 @@ static void add_variable(Note *note, KnownPlace place) {
     if (!function || !read_declaration(note, &variable.name, &variable.type))
         return;
     // As for functions and data, a new name alone keeps the type that an earlier note gave.
-    KnownVariable *earlier = noted_at(facts_of(note, function), place);
+    KnownFunction *facts = facts_of(note, function);
+    KnownVariable *earlier = noted_at(facts, place);
     const Type *type = variable.type = earlier && !variable.type ? earlier->type : variable.type;
     if (type && place.kind == PLACE_PARAMETER &&
         (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION))
@@ -283,7 +295,7 @@ static void add_variable(Note *note, KnownPlace place) {
     if (earlier)
         *earlier = variable;
     else
-        VEC_PUSH(&note->known->arena, facts_of(note, function)->variables, variable);
+        VEC_PUSH(&note->known->arena, facts->variables, variable);
 }
 
 static bool read_ordinal(Note *note, int64_t *index) {
@@ -343,9 +355,9 @@ static void read_comment(Note *note) {
         return;
     }
     const Function *function = need_function(note, false);
-    if (function)
-        VEC_PUSH(arena, facts_of(note, function)->comments,
-                 (KnownComment){note->address, comment_text(note)});
+    KnownFunction *facts = function ? facts_of(note, function) : NULL;
+    if (facts)
+        VEC_PUSH(arena, facts->comments, (KnownComment){note->address, comment_text(note)});
 }
 
 static const struct {

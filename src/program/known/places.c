@@ -276,6 +276,7 @@ static void follow_memory(Finder *finder, const KnownPlace *place, int64_t start
                         .name = variable->name,
                         .type = variable->type,
                         .origin = variable,
+                        .is_only_named = variable->source.path && !variable->type,
                         .has_no_end = has_no_end(finder, start, end),
                         .is_certain = !variable->source.path && variable->size,
                         .is_shared = variable->is_scoped || finder->known->facts->is_optimised});

@@ -299,12 +299,11 @@ static void apply_whole(const Solver *solver, uint32_t function) {
     body->prototype = known->declared;
 }
 
-static void apply_notes(const Solver *solver, uint32_t function) {
+static void apply_notes(const Solver *solver, uint32_t function, const Prototype *prototype) {
     Known *table = solver->analysis->program->known;
-    const Body *body = body_of(solver, function);
     const Function *code = code_of(solver, function);
-    uint32_t count = body->prototype.parameters.count - body->prototype.packed;
-    VEC_EACH (variable, body->known->facts->variables) {
+    uint32_t count = prototype->parameters.count - prototype->packed;
+    VEC_EACH (variable, table->functions[function].variables) {
         const KnownPlace *place = variable->places.at;
         if (place->kind != PLACE_PARAMETER)
             continue;
@@ -313,7 +312,7 @@ static void apply_notes(const Solver *solver, uint32_t function) {
                          count, count == 1 ? "" : "s");
             continue;
         }
-        Location *location = &body->prototype.parameters.at[place->offset];
+        Location *location = &prototype->parameters.at[place->offset];
         location->name = location->declared_name = variable->name;
         if (variable->type && (code->is_main || !give_type(solver, location, variable->type)))
             known_refuse(table, variable->source,
@@ -330,6 +329,64 @@ void known_apply_prototypes(Solver *solver) {
             apply_whole(solver, *function);
         else
             apply_by_location(solver, *function);
-        apply_notes(solver, *function);
+        apply_notes(solver, *function, &body_of(solver, *function)->prototype);
     }
+}
+
+static bool extends_sign(const Location *location) {
+    return location->type && location->type->is_signed && location->size < 4;
+}
+
+static bool are_passed_alike(const Locations *first, const Locations *second) {
+    for (uint32_t i = 0; first->count == second->count && i < first->count; i++) {
+        const Location *a = &first->at[i], *b = &second->at[i];
+        if (!same_place(a, b->reg, b->offset) || a->size != b->size || a->is_float != b->is_float ||
+            a->is_pair != b->is_pair || a->declared != b->declared || a->shape != b->shape ||
+            extends_sign(a) != extends_sign(b))
+            return false;
+    }
+    return first->count == second->count;
+}
+
+void known_take_spelling(Locations *into, const Locations *from) {
+    for (uint32_t i = 0; i < into->count; i++) {
+        into->at[i].name = from->at[i].name;
+        into->at[i].declared_name = from->at[i].declared_name;
+        into->at[i].type = from->at[i].type;
+    }
+}
+
+bool known_respell(Analysis *analysis, uint32_t function, const Type *solved,
+                   Prototype *prototype) {
+    const Solver *solver = &(Solver){.analysis = analysis};
+    const Type *type = analysis->program->known->functions[function].type;
+    const Body *body = body_of(solver, function);
+    if (type != solved) {
+        Prototype declared = {0};
+        if (!type || !place(solver, type, &declared) || declared.variadic || prototype->variadic ||
+            prototype->packed || prototype->hidden || prototype->is_private ||
+            code_of(solver, function)->is_main || code_of(solver, function)->pops ||
+            (body->known && body->known->is_certain) ||
+            !are_passed_alike(&declared.parameters, &prototype->parameters) ||
+            !are_passed_alike(&declared.results, &prototype->results))
+            return false;
+        known_take_spelling(&prototype->parameters, &declared.parameters);
+        known_take_spelling(&prototype->results, &declared.results);
+    }
+    // An earlier type may have made a parameter wider than the code needs.
+    VEC_EACH (variable, analysis->program->known->functions[function].variables) {
+        const KnownPlace *place = variable->places.at;
+        const Location *at =
+            place->kind == PLACE_PARAMETER && place->offset < prototype->parameters.count
+                ? &prototype->parameters.at[place->offset]
+                : NULL;
+        if (at && at->type && variable->type && variable->type->size < at->size)
+            return false;
+    }
+    apply_notes(solver, function, prototype);
+    // The calls of a variadic function have copies of its parameters.
+    for (uint32_t i = 0; prototype->variadic && i < prototype->parameters.count; i++)
+        if (prototype->parameters.at[i].type != body->prototype.parameters.at[i].type)
+            return false;
+    return are_passed_alike(&prototype->parameters, &body->prototype.parameters);
 }

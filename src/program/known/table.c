@@ -47,6 +47,7 @@ void known_start(Program *program, bool always) {
 void known_free(Known *known) {
     if (!known)
         return;
+    known_end_trial(known, true);
     GHashTable *tables[] = {known->object_places, known->claimed,     known->declarations,
                             known->typedefs,      known->aliases,     known->tags,
                             known->layouts,       known->alias_names, known->enums};
@@ -138,6 +139,13 @@ void known_settle(Known *known) {
         g_hash_table_insert(known->object_places, GSIZE_TO_POINTER(object->address),
                             GUINT_TO_POINTER(i + 1));
     }
+}
+
+bool known_has_types(const KnownFunction *facts) {
+    VEC_EACH (variable, facts->variables)
+        if (variable->type || !variable->source.path)
+            return true;
+    return facts->type;
 }
 
 const KnownObject *known_object_over(const Known *known, uint64_t address) {
