@@ -99,7 +99,7 @@ static void test_hidden_ways_in_are_not_dead(void **state) {
                "}\n");
     write_file("ways/b.c", "int shared;\nvoid aliased(void) { shared = 1; }\n"
                            "void other_name(void) __attribute__((alias(\"aliased\")));\n"
-                           "int rand(void) { return 4; }\n"
+                           "int rand(void) { register int four = 4; return four; }\n"
                            "void spare(void) {}\n");
     for (const char *const *compiler =
              (const char *[]){"gcc", "clang", "gcc -fPIC", "aarch64-linux-gnu-gcc",

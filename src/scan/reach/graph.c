@@ -73,14 +73,36 @@ static void add_pair(Graph *g, const Entity *entity) {
         graph_add_edge(g, (Edge){change, .to = use});
 }
 
+static bool starts_routine(const Unit *unit, uint64_t address) {
+    const Entity *entity = unit_entity(unit, address);
+    return entity && entity->routine;
+}
+
+// Other languages keep tables of offsets, which are not seen as pointers. And an optimiser moves
+// parts of a function to where they are nobody's.
+static bool is_exact(const Unit *unit) {
+    const Image *image = unit->image;
+    if (!unit->is_source || image->problems.count || !path_is_source(unit->path))
+        return false;
+    VEC_EACH (symbol, image->symbols)
+        if (symbol->kind == SYMBOL_FUNCTION && !symbol->imported &&
+            !starts_routine(unit, symbol->address))
+            return false;
+    VEC_EACH (section, image->sections)
+        if (section->kind == SECTION_CODE && section->size &&
+            !starts_routine(unit, section->address | image->mode_bit) &&
+            !starts_routine(unit, section->address))
+            return false;
+    return true;
+}
+
 static void add_part(Graph *g, Part *part) {
     const Unit *unit = part->unit;
     g_hash_table_insert(g->parts_by_unit, (void *)unit, part);
     part->whole = graph_add_node(g, NULL);
     part->first = g->nodes.count;
     part->members = ARENA_NEW(&g->arena, Member, unit->routines.count);
-    // Other languages keep tables of offsets, which are not seen as pointers.
-    part->is_exact = unit->is_source && !unit->image->problems.count && path_is_source(unit->path);
+    part->is_exact = is_exact(unit);
     VEC_EACH (entity, unit->entities)
         add_pair(g, entity);
     VEC_EACH (section, unit->sections)
@@ -88,8 +110,6 @@ static void add_part(Graph *g, Part *part) {
     VEC_EACH (routine, unit->routines) {
         const Entity *entity = unit_entity(unit, routine->address);
         const LineRow *row = unit_line(unit, routine->address);
-        // An optimiser moves parts of a function to where they are nobody's.
-        part->is_exact &= !routine->f || routine->is_plain;
         *graph_member(g, routine) =
             (Member){routine, entity->routine ? graph_own_node(g, entity, false) : 0,
                      row ? row->file : unit->path, .line = row ? row->line : 0};
