@@ -57,7 +57,7 @@ void flow_add(Flow *flow, Step step);
 void flow_statement(Flow *flow, CXCursor cursor);
 
 // flow_values.c
-void flow_value(Flow *flow, CXCursor cursor, StepKind taking);
+void flow_value(Flow *flow, CXCursor whole, StepKind taking);
 void flow_test(Flow *flow, CXCursor cursor, uint32_t yes, uint32_t no);
 // The object that an expression names, or NO_OBJECT.
 uint32_t flow_object(Flow *flow, CXCursor cursor);
@@ -68,6 +68,6 @@ CXCursor flow_strip(Flow *flow, CXCursor cursor);
 CXCursor flow_moved_operand(Flow *flow, CXCursor cursor);
 
 // flow_calls.c
-void flow_call(Flow *flow, CXCursor call);
+void flow_call(Flow *flow, CXCursor cursor);
 // Of the function that is called, whether or not the compiler knows which it is.
 const char *flow_callee_name(Flow *flow, CXCursor call);
