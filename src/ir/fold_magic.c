@@ -214,10 +214,21 @@ static bool has_sign_of(IrFunc *f, IrRef source, const Product *p) {
            other.factor == p->factor;
 }
 
+// What the low bytes `ref` are cut from, with any shift made signed; or else `ref`.
+static IrRef uncut(IrFunc *f, IrRef ref) {
+    IrRef whole = fold_strip(f, ref, IR_EXTRACT), x = 0;
+    uint64_t count = 0;
+    bool is_below = whole != ref && fold_match(f, whole, IR_LSHR, &x, &count) &&
+                    count + ir_size(f, ref) * 8ULL <= ir_size(f, whole) * 8ULL;
+    return is_below ? fold_shift_by(f, IR_ASHR, x, count) : whole;
+}
+
 // A product rounds down, so adding 1 to a negative one rounds it toward zero.
 static IrRef rounded_product(IrFunc *f, Term term, const Correction *c) {
     Product p = {.is_signed = true};
-    if (c->amount != term.factor || !read_operand(f, term.ref, PRODUCT_DEPTH, &p) ||
+    if (c->amount != term.factor ||
+        !(read_operand(f, term.ref, PRODUCT_DEPTH, &p) ||
+          read_operand(f, uncut(f, term.ref), PRODUCT_DEPTH, &p)) ||
         !has_sign_of(f, c->source, &p))
         return 0;
     uint64_t least = bits_sign(ir_size(f, p.x));

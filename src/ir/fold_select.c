@@ -221,6 +221,48 @@ static IrRef choose_by_test(IrFunc *f, IrNode node) {
     }
 }
 
+// A signed value, held between two constants.
+typedef struct {
+    IrRef value;
+    int64_t least, most;
+} Clamp;
+
+// Reads MIN(x, k) or MAX(x, k). Anything else has no value.
+static Clamp clamp_of(IrFunc *f, IrNode node) {
+    bool takes_then = node.op == IR_SELECT && ir_op(f, node.c) == IR_CONST;
+    if (node.op != IR_SELECT || (!takes_then && ir_op(f, node.b) != IR_CONST))
+        return (Clamp){0};
+    IrRef x = takes_then ? node.b : node.c, limit = takes_then ? node.c : node.b;
+    int64_t k = bits_signed(f->nodes[limit].imm, node.size);
+    if (node.a != ir_binary(f, IR_SLT, x, limit))
+        return (Clamp){0};
+    return takes_then ? (Clamp){x, INT64_MIN, k} : (Clamp){x, k, INT64_MAX};
+}
+
+// Vector code narrows a number by halves, and saturates each time. One pair of limits will do.
+static IrRef choose_saturated(IrFunc *f, IrNode node) {
+    IrNode cut = ir_node(f, ir_op(f, node.c) == IR_CONST ? node.b : node.c);
+    if (cut.op != IR_EXTRACT || cut.aux || ir_op(f, cut.a) != IR_SELECT || ir_size(f, cut.a) > 8)
+        return 0;
+    Clamp last = clamp_of(f, node), upper = clamp_of(f, ir_node(f, cut.a));
+    Clamp lower = clamp_of(f, ir_node(f, upper.value));
+    int64_t room = (int64_t)bits_sign(node.size);
+    int64_t least = MAX(lower.least, last.least), most = MIN(upper.most, last.most);
+    if (!last.value || !lower.value || lower.least < -room || upper.most >= room || least > most)
+        return 0;
+    IrRef low = ir_const(f, ir_size(f, cut.a), least), high = ir_const(f, ir_size(f, cut.a), most);
+    IrRef x = ir_select(f, ir_binary(f, IR_SLT, lower.value, low), low, lower.value);
+    return ir_extract(f, ir_select(f, ir_binary(f, IR_SLT, x, high), x, high), 0, node.size);
+}
+
+// MIN(x & m, m) = x & m, which is how vector code cuts a number with a saturating instruction
+static bool is_idle_limit(IrFunc *f, IrNode node) {
+    uint64_t m = 0;
+    return fold_constant(f, node.c, &m) && (m == UINT8_MAX || m == UINT16_MAX) &&
+           ir_maybe_ones(f, node.b) <= m && ir_op(f, node.b) != IR_CONST &&
+           node.a == ir_binary(f, IR_ULT, node.b, node.c);
+}
+
 IrRef fold_select(IrFunc *f, IrNode node) {
     uint64_t c = 0;
     if (fold_constant(f, node.a, &c))
@@ -235,7 +277,11 @@ IrRef fold_select(IrFunc *f, IrNode node) {
         return ir_resize(f, ir_negate(f, node.a), node.size);
     if (fold_is_boolean(f, node.b) && fold_is_boolean(f, node.c))
         return choose_boolean(f, node);
+    if (is_idle_limit(f, node))
+        return node.b;
     IrRef simpler = choose_by_test(f, node);
+    if (!simpler)
+        simpler = choose_saturated(f, node);
     if (!simpler)
         simpler = fold_float_choice(f, node.a, node.b, node.c);
     if (!simpler)

@@ -142,6 +142,9 @@ static bool is_periodic(const Survey *survey, IrRef ref) {
     }
     for (uint32_t i = 0; i < ir_operand_count(node); i++) {
         IrRef operand = ir_operand(f, node, i);
+        // The bits that a mask keeps of a sum come from those bits alone.
+        if (node->op == IR_AND && by_constant && node->size < 4 && ir_op(f, operand) == IR_ADD)
+            operand = ir_place(f, operand).base;
         const IrNode *own = &f->nodes[operand];
         // A count that is cut short has a long period, unless a mask shortens it.
         if ((own->op == IR_EXTRACT && (own->aux || (own->size < 4 && node->op != IR_AND)) &&

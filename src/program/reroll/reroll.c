@@ -257,6 +257,13 @@ static bool try_joins(Guess *g) {
     return false;
 }
 
+static bool has_work(const IrFunc *f, const Indices *path) {
+    for (uint32_t i = 1; i < path->count; i++)
+        if (f->blocks.at[path->at[i]].pinned.count)
+            return true;
+    return false;
+}
+
 static bool reroll_region(Guess *g) {
     const Region *region = g->region;
     Run *run = &g->runs[0];
@@ -264,8 +271,7 @@ static bool reroll_region(Guess *g) {
         if (g->least == LARGEST_FIRST)
             return false;
     if (!run_blocks(run, (Trial){.count = g->least}, region->entry) ||
-        indices_find(&run->path, region->main) < run->path.count ||
-        !(run->loads.count + run->stores.count))
+        indices_find(&run->path, region->main) < run->path.count || !has_work(g->f, &run->path))
         return false;
     g->path = run->path;
     VEC_COPY(g->f->arena, g->path);
