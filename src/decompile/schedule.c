@@ -437,7 +437,7 @@ Schedule schedule_new(IrFunc *f, const Kin *kin, Shareable *shareable, const voi
         if (kept)
             split_edges(f, index, old_count);
     }
-    uses = ir_count_uses(f);
+    uses = f->blocks.count > old_count ? ir_count_uses(f) : uses;
     Schedule schedule = {.f = f,
                          .kin = kin,
                          .marks = ARENA_NEW(f->arena, uint8_t, f->count),

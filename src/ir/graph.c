@@ -163,20 +163,9 @@ void ir_dominators(IrFunc *f) {
 // followed at once.
 static void count_operands(const IrFunc *f, uint32_t *uses, IrRef ref, IrRef swept) {
     const IrNode *node = &f->nodes[ref];
-    bool lists = ir_ops[node->op].properties & IR_LIST;
-    if (!lists && MAX(node->a, MAX(node->b, node->c)) <= swept) {
-        uses[node->a]++;
-        uses[node->b]++;
-        uses[node->c]++;
-        return;
-    }
-    const IrRef *operands = lists ? ir_list(f, ref) : node->in + 1;
-    if (!uses[node->a]++ && node->a > swept)
-        count_operands(f, uses, node->a, swept);
-    for (uint32_t i = 0, count = lists ? node->c : 2; i < count; i++) {
-        IrRef operand = operands[i];
-        uses[operand]++;
-        if (operand > swept && uses[operand] == 1)
+    for (uint32_t i = 0, count = ir_operand_count(node); i < count; i++) {
+        IrRef operand = ir_operand(f, node, i);
+        if (!uses[operand]++ && operand > swept)
             count_operands(f, uses, operand, swept);
     }
 }
@@ -188,9 +177,20 @@ uint32_t *ir_count_uses(const IrFunc *f) {
             uses[*ref] = (ir_properties(f, &f->nodes[*ref]) & IR_WRITES) != 0;
         uses[block->exit] = 1;
     }
-    for (IrRef ref = f->count - 1; ref; ref--)
-        if (uses[ref])
-            count_operands(f, uses, ref, ref);
+    const IrNode *nodes = f->nodes;
+    for (IrRef ref = f->count - 1; ref; ref--) {
+        IrRef a = nodes[ref].a, b = nodes[ref].b, c = nodes[ref].c;
+        uint32_t is_live = uses[ref] != 0;
+        // Most nodes follow their operands, and are counted with no branch to guess.
+        if (ir_ops[nodes[ref].op].properties & IR_LIST || MAX(a, MAX(b, c)) > ref) {
+            if (is_live)
+                count_operands(f, uses, ref, ref);
+        } else {
+            uses[a] += is_live;
+            uses[b] += is_live;
+            uses[c] += is_live;
+        }
+    }
     uses[0] = 0;
     return uses;
 }

@@ -29,12 +29,17 @@ static void *enlarged(IrFunc *f, const void *items, size_t size) {
     return f->count ? memcpy(copy, items, f->count * size) : copy;
 }
 
-// The table has two slots for each node, so it is never more than half full.
 static void reserve(IrFunc *f, uint32_t capacity) {
     f->capacity = 1U << g_bit_storage(MAX(capacity, 32) - 1);
     f->nodes = enlarged(f, f->nodes, sizeof *f->nodes);
     f->sites = enlarged(f, f->sites, sizeof *f->sites);
     f->zeros = enlarged(f, f->zeros, sizeof *f->zeros);
+    f->interned = NULL;
+}
+
+// The table is made when it is first needed. It has two slots for each node, so it is never more
+// than half full.
+static void make_table(IrFunc *f) {
     f->interned = ARENA_NEW(f->arena, IrRef, f->capacity * 2);
     f->interned_mask = f->capacity * 2 - 1;
     for (IrRef ref = 1; ref < f->count; ref++)
@@ -97,6 +102,8 @@ IrRef ir_make_raw(IrFunc *f, IrNode node) {
     make_room(f);
     if (ir_properties(f, &node) & IR_PINNED)
         return pin(f, append(f, &node));
+    if (!f->interned)
+        make_table(f);
     IrRef *slot = find_slot(f, &node);
     if (!*slot)
         *slot = append(f, &node);

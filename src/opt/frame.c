@@ -327,6 +327,15 @@ static Span *lay_out(Layout *layout) {
     return spans;
 }
 
+// Whether anything but the loads and stores of slots uses a place in the frame.
+static bool has_pointers(const IrFunc *f, const Slots *slots) {
+    int64_t others = 0;
+    for (IrRef ref = 1; ref < f->count; ref++)
+        others +=
+            ir_op(f, ref) == IR_FRAME ? (int64_t)slots->uses[ref] : -(slots->of_node[ref] != 0);
+    return others;
+}
+
 IrFunc *frame_promote(IrFunc *f, Frame *frame) {
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         Slots slots = slots_find(f);
@@ -335,7 +344,8 @@ IrFunc *frame_promote(IrFunc *f, Frame *frame) {
         frame->bottom = MIN(frame->bottom, slots.slots.at[0].start);
         if (frame->unoptimised && !frame->variables.count && !frame->runs.count)
             find_runs(f, frame, &slots);
-        lay_out(&(Layout){.f = f, .frame = frame, .slots = &slots});
+        if (frame->frozen || frame->declared.count || has_pointers(f, &slots))
+            lay_out(&(Layout){.f = f, .frame = frame, .slots = &slots});
         uint32_t known = frame->variables.count;
         VEC_EACH (slot, slots.slots)
             if (!slot->in_memory)

@@ -174,6 +174,10 @@ static void vectors(G_GNUC_UNUSED void **state) {
     check_builds("vectors", 2, 2);
 }
 
+static void indices(G_GNUC_UNUSED void **state) {
+    check_builds("indices", BUILDS + 2, 1);
+}
+
 static void results(G_GNUC_UNUSED void **state) {
     check_builds("results", BUILDS, BUILDS);
 }
@@ -209,6 +213,6 @@ int main(void) {
         cmocka_unit_test(pairs),   cmocka_unit_test(library),     cmocka_unit_test(numbers),
         cmocka_unit_test(memory),  cmocka_unit_test(loops),       cmocka_unit_test(statements),
         cmocka_unit_test(results), cmocka_unit_test(values),      cmocka_unit_test(names_taken),
-        cmocka_unit_test(vectors), cmocka_unit_test(random_tests)};
+        cmocka_unit_test(vectors), cmocka_unit_test(indices), cmocka_unit_test(random_tests)};
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }

@@ -107,14 +107,15 @@ static bool agree_on_overlaps(Proof *proof, int64_t least) {
                 idioms_apart(region->body, region->f, region->bases.at[moved],
                              region->bases.at[fixed], 1))
                 continue;
-            Trial trial = {2 * proof->widest + 1, moved, fixed, b->low - a->high};
+            Trial trial = {2 * proof->widest + 1, moved, fixed, .distance = b->low - a->high};
             int64_t step = MIN(a->element, b->element);
             for (; trial.distance <= b->high - a->low; trial.distance += step)
                 if (!agree(proof, trial))
                     return false;
             // Overlapping arrays may have a loop of their own.
             for (int64_t side = -step; side <= step; side += 2 * step)
-                if (!agree_on_counts(proof, (Trial){least, moved, fixed, b->low - a->low + side}))
+                if (!agree_on_counts(
+                        proof, (Trial){least, moved, fixed, .distance = b->low - a->low + side}))
                     return false;
         }
     }

@@ -270,7 +270,7 @@ static bool reroll_region(Guess *g) {
     for (g->least = 0; !run_enters(run, g->least); g->least++)
         if (g->least == LARGEST_FIRST)
             return false;
-    if (!run_blocks(run, (Trial){.count = g->least}, region->entry) ||
+    if (!run_blocks(run, (Trial){.count = g->least, .is_straight = true}, region->entry) ||
         indices_find(&run->path, region->main) < run->path.count || !has_work(g->f, &run->path))
         return false;
     g->path = run->path;
@@ -328,19 +328,20 @@ static bool reroll_loop(Guess *g, const Body *body, uint32_t main) {
     }
     int64_t budget = BUDGET;
     while (count--) {
-        IrRef tried = 0;
+        Region region = {body, g->f, entries[count], main, .block_count = f->blocks.count,
+                         .budget = &budget};
+        // Most regions fail here, whichever count they are tried with.
+        Region first = region;
+        first.is_inside = ARENA_NEW(f->arena, bool, f->blocks.count);
+        if (!region_grow(&first))
+            continue;
         for (uint32_t i = 0; i <= count; i++) {
             IrRef tested = tested_count(f, &f->blocks.at[entries[i]]);
-            Region region = {body,
-                             g->f,
-                             entries[count],
-                             main,
-                             .block_count = f->blocks.count,
-                             .count = tested,
-                             .budget = &budget};
-            if (tested && tested != tried && reroll_from(g, region))
+            if (!tested || tested == region.count)
+                continue;
+            region.count = tested;
+            if (reroll_from(g, region))
                 return true;
-            tried = tested ? tested : tried;
         }
     }
     return false;

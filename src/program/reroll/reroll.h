@@ -53,11 +53,13 @@ typedef struct {
     int64_t count;
     unsigned moved, fixed; // equal if all lie far apart
     int64_t distance;
+    bool is_straight; // it is of no use if it takes a block twice
 } Trial;
 
 typedef struct {
     Symbol value;
     uint32_t time;
+    bool is_fixed; // nothing that the run does can change it
 } Memo;
 
 typedef struct {

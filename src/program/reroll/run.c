@@ -34,31 +34,54 @@ static Symbol leaf(const Run *run, IrRef ref) {
     return symbol_unknown(node->size, ref);
 }
 
-static Symbol operation(Run *run, const IrNode *node) {
+static const Memo *recall(Run *run, IrRef ref);
+
+static Memo operation(Run *run, const IrNode *node) {
     const IrFunc *f = run->region->f;
-    Symbol operands[3] = {0}, compared[2] = {0};
-    for (unsigned i = 0; i < ir_ops[node->op].operands; i++)
-        operands[i] = run_value(run, node->in[i]);
+    Symbol operands[3], compared[2];
+    bool is_fixed = true;
+    unsigned count = ir_ops[node->op].operands;
+    for (unsigned i = 0; i < count; i++) {
+        const Memo *operand = recall(run, node->in[i]);
+        operands[i] = operand->value;
+        is_fixed &= operand->is_fixed;
+    }
     const IrNode *test = &f->nodes[node->a];
     for (unsigned i = 0; node->op == IR_SELECT && test->op >= IR_ULT && test->op <= IR_SLE && i < 2;
          i++)
-        compared[i] = run_value(run, test->in[i]);
+        compared[i] = recall(run, test->in[i])->value;
     --*run->region->budget;
-    return symbol_apply(run->scratch, f, node, operands, compared);
+    return (Memo){symbol_apply(run->scratch, f, node, operands, compared), run->now, is_fixed};
+}
+
+static void refresh(Run *run, IrRef ref, Memo *memo) {
+    const IrFunc *f = run->region->f;
+    const IrNode *node = &f->nodes[ref];
+    if (node->op == IR_CONST || ref == run->region->count) {
+        uint64_t number = node->op == IR_CONST ? node->imm : (uint64_t)run->trial.count;
+        *memo = (Memo){symbol_known(node->size, number), run->now, true};
+    } else if (node->op >= IR_ADD && !(ir_properties(f, node) & IR_PINNED)) {
+        *memo = operation(run, node);
+    } else if (memo->time < run->start) {
+        *memo = (Memo){leaf(run, ref), run->now, true};
+    }
+}
+
+static const Memo *recall(Run *run, IrRef ref) {
+    Memo *memo = &run->memos.at[ref];
+    if (memo->time < (memo->is_fixed ? run->start : run->now))
+        refresh(run, ref, memo);
+    return memo;
 }
 
 Symbol run_value(Run *run, IrRef ref) {
-    const IrFunc *f = run->region->f;
-    const IrNode *node = &f->nodes[ref];
-    if (node->op == IR_CONST)
-        return symbol_known(node->size, node->imm);
-    if (ref == run->region->count)
-        return symbol_known(node->size, (uint64_t)run->trial.count);
-    bool floats = node->op >= IR_ADD && !(ir_properties(f, node) & IR_PINNED);
-    Memo *memo = &run->memos.at[ref];
-    if (memo->time < (floats ? run->now : run->start))
-        *memo = (Memo){floats ? operation(run, node) : leaf(run, ref), run->now};
-    return memo->value;
+    return recall(run, ref)->value;
+}
+
+// Gives a phi or a pinned node its value. The count has its own, even if the region computes it.
+static void assign(Run *run, IrRef ref, Symbol value) {
+    if (ref != run->region->count)
+        run->memos.at[ref] = (Memo){value, run->now, false};
 }
 
 static uint32_t *bucket_of(const Accesses *accesses, uint64_t word) {
@@ -153,26 +176,27 @@ static bool run_pinned(Run *run, IrRef ref) {
     const IrFunc *f = run->region->f;
     const IrNode *node = &f->nodes[ref];
     if (ir_is_division(node->op)) {
-        run->memos.at[ref] = (Memo){operation(run, node), run->now};
+        assign(run, ref, operation(run, node).value);
         return true;
     }
     if (node->op == IR_CALL) {
         Symbol value = symbol_unknown(node->size, node->a);
         for (uint32_t i = 0; i < node->c; i++)
             value = symbol_pair(node->size, value, run_value(run, ir_list(f, ref)[i]));
-        run->memos.at[ref] = (Memo){value, run->now};
+        assign(run, ref, value);
         return true;
     }
     Symbol address = run_value(run, node->a);
     if (!address.is_known) {
-        run->memos.at[ref] = (Memo){symbol_pair(node->size, address, address), run->now};
+        assign(run, ref, symbol_pair(node->size, address, address));
         return !run->region->stores;
     }
     if (node->op == IR_STORE) {
         add_access(f->arena, &run->stores, address.bits, run_value(run, node->b));
     } else {
-        run->memos.at[ref] = (Memo){content(run, address.bits, node->size), run->now};
-        add_access(f->arena, &run->loads, address.bits, run->memos.at[ref].value);
+        Symbol value = content(run, address.bits, node->size);
+        assign(run, ref, value);
+        add_access(f->arena, &run->loads, address.bits, value);
     }
     return true;
 }
@@ -186,13 +210,14 @@ static bool run_block(Run *run, uint32_t from, uint32_t index) {
         VEC_PUSH(f->arena, run->inputs, run_value(run, ir_list(f, *phi)[edge]));
     run->now++;
     for (uint32_t i = 0; i < block->phis.count; i++)
-        run->memos.at[block->phis.at[i]] = (Memo){run->inputs.at[i], run->now};
+        assign(run, block->phis.at[i], run->inputs.at[i]);
     VEC_PUSH(f->arena, run->path, index);
     VEC_EACH (ref, block->pinned)
         if (!run_pinned(run, *ref))
             return false;
+    uint32_t longest = run->trial.is_straight ? run->region->blocks.count + 1 : LONGEST_PATH;
     run->is_endless =
-        run->path.count > LONGEST_PATH || run->loads.count + run->stores.count > MOST_ACCESSES;
+        run->path.count > longest || run->loads.count + run->stores.count > MOST_ACCESSES;
     return !run->is_endless && *run->region->budget > 0;
 }
 

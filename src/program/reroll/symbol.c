@@ -204,8 +204,12 @@ static bool compute(const IrFunc *f, const IrNode *node, const Symbol *in, Symbo
     }
     bool sums =
         node->op <= IR_MUL || node->op == IR_NEG || node->op == IR_SEXT || node->op == IR_ZEXT;
-    if (node->size > 8 || (is_placed && !sums && !compares) ||
-        !ir_evaluate(f, node, values, &value))
+    if (node->size > 8 || (is_placed && !sums && !compares))
+        return false;
+    // Most of a run is the sums that make addresses.
+    if (node->op == IR_ADD)
+        value = values[0] + values[1];
+    else if (!ir_evaluate(f, node, values, &value))
         return false;
     *result = symbol_known(node->size, (uint64_t)value);
     result->is_placed = is_placed && !compares;
@@ -241,9 +245,10 @@ static bool compute_choices(const IrFunc *f, const IrNode *node, const Symbol *i
 
 Symbol symbol_apply(Arena *arena, const IrFunc *f, const IrNode *node, const Symbol *operands,
                     const Symbol *compared) {
-    Symbol a = operands[0], b = operands[1], result;
+    Symbol result;
     if (compute(f, node, operands, &result) || compute_choices(f, node, operands, &result))
         return result;
+    Symbol a = operands[0], b = operands[ir_ops[node->op].operands > 1];
     if (node->op >= IR_EQ && node->op <= IR_FCMP)
         return comparison(node, a, b);
     switch (node->op) {

@@ -45,6 +45,26 @@ SAMPLE int evens(const int *a, int n) {
     return count;
 }
 
+// The vector form divides in bytes, and cuts its lanes by saturating them.
+// shows: % 26
+// hides at clang: + 1]
+SAMPLE void rotate(char *s, size_t n, int encode) {
+    int shift = encode ? 7 : 19;
+    for (size_t i = 0; i < n; i++)
+        s[i] = (char)((s[i] - 'A' + shift) % 26 + 'A');
+}
+
+// The count that is left over is computed in a byte.
+// hides: & 3
+SAMPLE float spread(const float *a, int n) {
+    float least = a[0], most = a[0];
+    for (int i = 1; i < n; i++) {
+        least = a[i] < least ? a[i] : least;
+        most = a[i] > most ? a[i] : most;
+    }
+    return most - least;
+}
+
 // Reading four before writing any differs from a plain loop where the arrays overlap.
 // shows: * 3
 SAMPLE void reads_ahead(int *to, const int *from, int n) {
@@ -150,6 +170,8 @@ int main(void) {
         printf("%ld %a %d %d %a %d\n", total(a, n), dot(x, x + 3, n), greatest(a, n), evens(a, n),
                two_sums(x, n), nearly(a, n));
         printf("%d %d\n", masked_rest(a, n), weighted_late(a, n));
+        rotate((char *)a + 2, n + 1, n & 1);
+        printf("%a\n", spread(x, n));
         difference(a + n % 9 + 1, a + 4, a + SIZE, n);
         SHOW(total(a, 2 * SIZE));
         reads_ahead(a + n % 5 + 1, a + 2, n);

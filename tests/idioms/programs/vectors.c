@@ -76,6 +76,13 @@ SAMPLE void mix(unsigned char *to, const unsigned char *a, const unsigned char *
     _mm_storeu_si128((__m128i *)to, _mm_add_epi8(mean, (x | odd) ^ (y & mean)));
 }
 
+// shows: 255)
+// hides: 0x7fff
+SAMPLE void saturate(unsigned char *to, const int *from) {
+    __m128i ints = _mm_loadu_si128((const __m128i *)from), shorts = _mm_packs_epi32(ints, ints);
+    _mm_storeu_si32(to, _mm_packus_epi16(shorts, shorts));
+}
+
 // shows: = 3;
 // shows: = 5;
 SAMPLE void start(int *counts) {
@@ -107,6 +114,8 @@ int main(int argc, char **argv) {
     show(&made);
     swap_bytes((char *)all, 7);
     mix((unsigned char *)&made, (unsigned char *)all, (unsigned char *)&all[1]);
+    show(&made);
+    saturate((unsigned char *)&made, (int[]){-70000 * argc, 77, 256, 40000});
     show(&made);
     start((int *)&made);
     show(&made);
