@@ -260,7 +260,8 @@ static bool is_idle_limit(IrFunc *f, IrNode node) {
     uint64_t m = 0;
     return fold_constant(f, node.c, &m) && (m == UINT8_MAX || m == UINT16_MAX) &&
            ir_maybe_ones(f, node.b) <= m && ir_op(f, node.b) != IR_CONST &&
-           node.a == ir_binary(f, IR_ULT, node.b, node.c);
+           (node.a == ir_binary(f, IR_ULT, node.b, node.c) ||
+            (fold_is_natural(f, node.c) && node.a == ir_binary(f, IR_SLT, node.b, node.c)));
 }
 
 IrRef fold_select(IrFunc *f, IrNode node) {

@@ -210,9 +210,9 @@ static void names_taken(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(pairs),   cmocka_unit_test(library),     cmocka_unit_test(numbers),
-        cmocka_unit_test(memory),  cmocka_unit_test(loops),       cmocka_unit_test(statements),
-        cmocka_unit_test(results), cmocka_unit_test(values),      cmocka_unit_test(names_taken),
+        cmocka_unit_test(pairs),   cmocka_unit_test(library), cmocka_unit_test(numbers),
+        cmocka_unit_test(memory),  cmocka_unit_test(loops),   cmocka_unit_test(statements),
+        cmocka_unit_test(results), cmocka_unit_test(values),  cmocka_unit_test(names_taken),
         cmocka_unit_test(vectors), cmocka_unit_test(indices), cmocka_unit_test(random_tests)};
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);
 }

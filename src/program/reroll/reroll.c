@@ -328,8 +328,8 @@ static bool reroll_loop(Guess *g, const Body *body, uint32_t main) {
     }
     int64_t budget = BUDGET;
     while (count--) {
-        Region region = {body, g->f, entries[count], main, .block_count = f->blocks.count,
-                         .budget = &budget};
+        Region region = {
+            body, g->f, entries[count], main, .block_count = f->blocks.count, .budget = &budget};
         // Most regions fail here, whichever count they are tried with.
         Region first = region;
         first.is_inside = ARENA_NEW(f->arena, bool, f->blocks.count);
