@@ -23,8 +23,7 @@ static bool gather(Quality *quality, const char *const *paths, GError **error) {
     if (!inputs_list(inputs, paths, error))
         return false;
     VEC_EACH (source, inputs->sources)
-        if (path_is_source(source->file))
-            VEC_PUSH(&quality->arena, quality->units, (ParsedUnit){.source = *source});
+        VEC_PUSH(&quality->arena, quality->units, (ParsedUnit){.source = *source});
     return quality->units.count ||
            error_set(error, "%s: %s", *paths ? *paths : "the input",
                      inputs->left_out.count ? "--exclude-glob leaves nothing to check"

@@ -11,6 +11,8 @@ static void the_command_uses_its_own_workers(void **state) {
     (void)state;
     assert_shell(0, "moved/bin/assay decompile lib.so --verify && moved/bin/assay inspect lib.so");
     assert_holds(shell_out, "int twice(int");
+    assert_shell(0, "test -x moved/lib/assay/assay-parser && echo 'int f;' >f.c && "
+                    "moved/bin/assay quality f.c");
     assert_shell(0, "cp -a moved broken && cp /bin/false broken/lib/assay/assay-emulator");
     assert_int_not_equal(shell("broken/bin/assay verify lib.so"), 0);
 }
