@@ -1,6 +1,7 @@
 #include "bench/manifest.h"
 
 #include "bench/refine/study.h"
+#include "scan/endings.h"
 
 #include <stdlib.h>
 
@@ -139,22 +140,22 @@ static bool add_folder(Manifest *manifest, Unit unit, GError **error) {
         return false;
     Words names = {0};
     bool built = field_is(unit.spec, "type", "folder");
-    const char *ending = built ? ".c" : "";
     for (const char *name; (name = g_dir_read_name(folder));)
-        if (g_str_has_suffix(name, ending) && *name != '.' &&
-            (built || is_binary(arena_printf(arena, "%s/%s", unit.path, name))))
-            VEC_PUSH(arena, names,
-                     arena_printf(arena, "%.*s", (int)(strlen(name) - strlen(ending)), name));
+        if (*name != '.' && (built ? g_str_has_suffix(name, ".c") ||
+                                         (manifest->suite == SUITE_SCAN && path_language(name))
+                                   : is_binary(arena_printf(arena, "%s/%s", unit.path, name))))
+            VEC_PUSH(arena, names, arena_printf(arena, "%s", name));
     if (!names.count)
         return error_set(error, "%s holds no %s", unit.path,
                          built ? ".c files" : "programs or libraries");
     qsort(names.at, names.count, sizeof *names.at, compare_words);
     VEC_EACH (name, names) {
         Unit file = unit;
-        char *part =
-            g_strcanon(g_strdup(*name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-.", '_');
+        char *part = g_strcanon(
+            g_strndup(*name, built ? (size_t)(strrchr(*name, '.') - *name) : strlen(*name)),
+            G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-.", '_');
         file.id = arena_printf(arena, "%s/%s", unit.id, arena_take(arena, part));
-        file.path = arena_printf(arena, "%s/%s%s", unit.path, *name, ending);
+        file.path = arena_printf(arena, "%s/%s", unit.path, *name);
         // Copies of one file would flatter the clustering.
         if (manifest->suite != SUITE_INSPECT || !g_file_test(file.path, G_FILE_TEST_IS_SYMLINK))
             add_cells(manifest, file);

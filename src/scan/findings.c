@@ -1,6 +1,6 @@
 // Turns faults into findings: each once, in a fixed order, with its code and its fingerprint.
 #include "decompile/decompile.h"
-#include "scan/language.h"
+#include "scan/endings.h"
 #include "scan/scan.h"
 
 enum { LONGEST_CODE = 300 };
@@ -110,6 +110,10 @@ static const char *function_at(const Unit *unit, const Warning *warning) {
             best = row;
     VEC_EACH (routine, unit->routines)
         holder = best && routine->address <= best->address ? routine : holder;
+    // A generic function may have no code at all.
+    if (warning->is_from_text &&
+        !(holder && warning->function && g_str_has_suffix(holder->name, warning->function)))
+        return warning->function;
     return holder ? holder->name : NULL;
 }
 

@@ -184,7 +184,7 @@ static void read_warning(const char *line, const char *folder, Warnings *warning
                 (Warning){imported[i].rule, path_for_people(arena, file, folder),
                           arena_printf(arena, "%.*s",
                                        (int)(strlen(text) - strlen(imported[i].option) - 1), text),
-                          numbers[1], numbers[0], false});
+                          numbers[1], numbers[0], false, NULL});
     }
 }
 

@@ -67,7 +67,8 @@ typedef struct {
     Rule rule;
     const char *file, *message;
     uint32_t line, column;
-    bool is_from_text; // the token pass found it, and not the compiler
+    bool is_from_text;    // the token pass found it, and not the compiler
+    const char *function; // then, the one that it lies in, or NULL
 } Warning;
 typedef VEC(Warning) Warnings;
 

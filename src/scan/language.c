@@ -4,12 +4,6 @@
 #include "scan/rust/rust.h"
 #include "scan/swift/swift.h"
 
-Language path_language(const char *path) {
-    return g_str_has_suffix(path, ".rs")      ? LANGUAGE_RUST
-           : g_str_has_suffix(path, ".swift") ? LANGUAGE_SWIFT
-                                              : LANGUAGE_C;
-}
-
 bool path_is_package(const char *path) {
     g_autofree char *name = g_path_get_basename(path);
     return g_str_equal(name, "Cargo.toml") || g_str_equal(name, "Package.swift");

@@ -6,8 +6,6 @@
 
 #include "scan/inputs.h"
 
-// By the file's ending. Anything else counts as C.
-Language path_language(const char *path);
 // Whether it is a Cargo.toml or a Package.swift.
 bool path_is_package(const char *path);
 void language_add_package(Inputs *inputs, const char *manifest);

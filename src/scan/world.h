@@ -5,6 +5,7 @@
 
 #include "ir/ir.h"
 #include "program/program.h"
+#include "scan/endings.h"
 
 typedef struct Unit Unit;
 typedef struct Routine Routine;
@@ -14,8 +15,6 @@ typedef struct Behaviour Behaviour;
 typedef struct {
     int64_t start, end;
 } Stretch;
-
-typedef enum { LANGUAGE_C, LANGUAGE_RUST, LANGUAGE_SWIFT } Language;
 
 // What managed/adapt.c has found of a function of Rust or Swift.
 typedef struct {

@@ -1,5 +1,6 @@
 // Runs a pair, a golden case or a system's binary through the scanner or a peer, and only records.
 #include "bench/scan/suite.h"
+#include "scan/endings.h"
 
 enum { LONGEST_FILLER = 1 << 20, ORACLE_RUNS = 2 };
 
@@ -85,7 +86,37 @@ static bool build(Job *job, const char *name, const char *define, bool strips) {
     return attempt(&job->trial, &step, job->record);
 }
 
+static Language language_of_case(const Job *job) {
+    return job->unit->path ? path_language(job->unit->path) : LANGUAGE_C;
+}
+
+// The program that Assay will compile the case with.
+static const char *compiler_for(const Job *job) {
+    Language language = language_of_case(job);
+    const char *chosen =
+        !language ? NULL : g_getenv(language == LANGUAGE_RUST ? "RUSTC" : "SWIFTC");
+    return chosen && *chosen           ? chosen
+           : !language                 ? "cc"
+           : language == LANGUAGE_RUST ? "rustc"
+                                       : "swiftc";
+}
+
+// Rust and Swift are scanned only from source, and are not run.
+static bool prepare_managed(Job *job) {
+    const char *name = language_of_case(job) == LANGUAGE_RUST ? "source.rs" : "source.swift";
+    words_add(job->arena, &job->sources, LIST(name));
+    words_add(job->arena, &job->compiled, LIST(name));
+    if (!trial_import(&job->trial, name, job->unit->path))
+        return note_problem(job->record, "the source cannot be read");
+    json_object_set_new(job->record, "directives", scan_directives(trial_text(&job->trial, name)));
+    return store_program(job->trial.store, compiler_for(job)) ||
+           note_skip(job->record,
+                     arena_printf(job->arena, "%s is not installed", compiler_for(job)));
+}
+
 static bool prepare(Job *job) {
+    if (language_of_case(job))
+        return prepare_managed(job);
     if (!job->unit->compiler)
         return job_input(job, NULL);
     const char *problem =
@@ -141,13 +172,13 @@ static void scan(Job *job, const Tool *tool, Trial *trial, json_t *check,
     words_add(job->arena, &command, tool->command.at);
     words_add(job->arena, &command, LIST("scan", "--format", "json", "--no-index", "--jobs", "1"));
     words_add(job->arena, &command, arguments);
-    Step step = {
-        .name = arena_printf(job->arena, "scan-%s", get_text(check, "name")),
-        .command = command.at,
-        .program = tool->program,
-        .inputs = inputs,
-        .limits = job->bench->manifest.budget,
-        .salt = arena_printf(job->arena, "%s %s", tool->digest, store_program(trial->store, "cc"))};
+    Step step = {.name = arena_printf(job->arena, "scan-%s", get_text(check, "name")),
+                 .command = command.at,
+                 .program = tool->program,
+                 .inputs = inputs,
+                 .limits = job->bench->manifest.budget,
+                 .salt = arena_printf(job->arena, "%s %s", tool->digest,
+                                      store_program(trial->store, compiler_for(job)))};
     const json_t *record = trial_run(trial, &step);
     json_auto_t *report = document_read(trial_path(trial, get_text(record, "out")), NULL);
     copy_field(check, record, "timing");
@@ -160,7 +191,7 @@ static void scan(Job *job, const Tool *tool, Trial *trial, json_t *check,
 static void ask_peer(Job *job, const Tool *tool, Trial *trial, json_t *check, const char *define) {
     Words command = {0};
     words_add(job->arena, &command, tool->command.at);
-    words_add(job->arena, &command, LIST(define, "source.c"));
+    words_add(job->arena, &command, LIST(define, *job->sources.at));
     Step step = {.name = arena_printf(job->arena, "scan-%s", get_text(check, "name")),
                  .command = command.at,
                  .inputs = job->sources.at,
@@ -236,7 +267,9 @@ static void try_pair(Job *job, const Tool *tool, Trial *trial, json_t *result) {
             ask_peer(job, tool, trial, check, define);
             continue;
         }
-        scan(job, tool, trial, check, LIST(define, "source.c"), job->sources.at);
+        scan(job, tool, trial, check, LIST(define, *job->sources.at), job->sources.at);
+        if (language_of_case(job))
+            continue;
         scan(job, tool, trial,
              add_check(result, is_fixed ? "binary-fixed" : "binary",
                        is_fixed ? "mended binary" : "faulty binary"),
@@ -245,7 +278,8 @@ static void try_pair(Job *job, const Tool *tool, Trial *trial, json_t *result) {
 }
 
 static void try_tool(Job *job, const Tool *tool, Trial *trial, json_t *result) {
-    bool varies = get_flag(job->bench->manifest.root, "variants") && tool->program;
+    bool varies =
+        get_flag(job->bench->manifest.root, "variants") && tool->program && !language_of_case(job);
     const char *mode = !job->unit->compiler     ? "binary"
                        : directive(job, "mode") ? directive(job, "mode")
                                                 : "hybrid";
@@ -258,7 +292,7 @@ static void try_tool(Job *job, const Tool *tool, Trial *trial, json_t *result) {
         note_skip(result, "a peer is tried only on pairs");
         return;
     }
-    mode = varies ? "source" : mode;
+    mode = varies || language_of_case(job) ? "source" : mode;
     words_add(job->arena, &inputs, job->sources.at);
     words_add(job->arena, &arguments, g_str_equal(mode, "binary") ? NULL : job->compiled.at);
     words_add(job->arena, &arguments, g_str_equal(mode, "source") ? NULL : LIST("input"));

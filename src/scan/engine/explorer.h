@@ -67,6 +67,7 @@ typedef struct {
     uint32_t needs;          // as in Summary
     bool has_filled_globals; // with something that a callee's faults may depend on
     bool is_corrupt;
+    bool has_run_unsafe; // Rust, which may have given a block a second owner
     const Decision *decisions;
     const Relation *relations;
     const Allocation *allocations;

@@ -224,7 +224,7 @@ bool fault_report(Explorer *x, const Suspicion *suspicion, const char *format, .
         return false;
     Spot at = in_own_code(suspicion->at.frame ? suspicion->at : spot_now(x)),
          origin = distinction(suspicion, at);
-    if (at.frame->routine->unit->language && !managed_allows(suspicion, at))
+    if (at.frame->routine->unit->language && !managed_allows(x, suspicion, at))
         return false;
     Fault fault = {rule, .at = step_at(at, NULL),
                    .origin = origin.frame ? step_at(origin, NULL) : (Step){0},

@@ -243,6 +243,7 @@ static void code_warnings(Codec *c, Warnings *warnings) {
         CODE(c, warning->line);
         CODE(c, warning->column);
         CODE(c, warning->is_from_text);
+        code_text(c, &warning->function);
     }
 }
 

@@ -183,6 +183,7 @@ bool managed_call(Explorer *x, const Entity *target, const Call *call, const Val
                  .model = !number    ? NULL
                           : is_swift ? &swift_models[number - 1]
                                      : &rust_models[number - 1]};
+    x->path.has_run_unsafe |= x->path.frame->routine->notes[x->node] & NOTE_UNSAFE;
     if (target && request_is_own(&r))
         detect_constant_secrets(&r);
     if (is_of_c || (is_followed && !r.model))

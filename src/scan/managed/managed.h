@@ -70,7 +70,7 @@ Value managed_read(Explorer *x, const Write *write, Term offset, unsigned size);
 // -1.
 int managed_branch(Explorer *x, const uint32_t *ways, Term condition);
 // Whether a rule holds at this place, in the program's own code. Most of C's need unsafe code.
-bool managed_allows(const Suspicion *suspicion, Spot at);
+bool managed_allows(const Explorer *x, const Suspicion *suspicion, Spot at);
 
 // values.c
 // Makes a text that comes from `parent`, with these traits and those that it inherits.

@@ -1,6 +1,5 @@
 #include "scan/managed/text.h"
 
-#include "scan/language.h"
 #include "scan/managed/compiler.h"
 #include "scan/secrets.h"
 
@@ -11,12 +10,17 @@ typedef struct {
     Words defined;
     Warnings *warnings;
     Arena *arena;
-    const Token *explained_to; // the end of the last unsafe block that has a comment
-    const Token *secret_to;    // and of the last function that is about a secret
+    const Token *first;
+    const Token *function, *function_to; // the name and the end of the last outermost one
+    const Token *explained_to;           // the end of the last unsafe block that has a comment
+    const Token *secret_to;              // and of the last function that is about a secret
 } Pass;
 
 static void add(const Pass *p, Rule rule, const Token *at, const char *message) {
-    VEC_PUSH(p->arena, *p->warnings, (Warning){rule, p->path, message, at->line, at->column, true});
+    VEC_PUSH(
+        p->arena, *p->warnings,
+        (Warning){rule, p->path, message, at->line, at->column, true,
+                  at < p->function_to ? arena_printf(p->arena, "%s", p->function->text) : NULL});
 }
 
 // The brace that opens the item's body, or the semicolon that ends it, or whatever closes it in.
@@ -113,17 +117,15 @@ static void find_credential(const Pass *p, const Token *at) {
         add(p, RULE_CREDENTIAL, value, secret_message(at->text, p->arena));
 }
 
-// An array of MaybeUninit is the one type that may be left unset.
-static bool makes_unset_value(const Token *at) {
-    if (tokens_are(at, "mem : : uninitialized"))
-        return true;
+// An array of MaybeUninit is the one type that may be left unset. Tokens do not say which type is
+// meant, so a file that has such an array is trusted.
+static bool makes_unset_value(const Pass *p, const Token *at) {
     if (!tokens_are(at, "uninit ( ) . assume_init ("))
-        return false;
-    unsigned mentions = 0;
-    for (const Token *each = at; each->kind && each->line + 1 >= at->line; each--)
-        mentions +=
-            tokens_are(each, "[ MaybeUninit <") || tokens_are(each, "[ mem : : MaybeUninit <");
-    return !mentions;
+        return tokens_are(at, "mem : : uninitialized");
+    for (const Token *each = p->first; each->kind; each++)
+        if (tokens_are(each, "[ MaybeUninit <") || tokens_are(each, "[ mem : : MaybeUninit <"))
+            return false;
+    return true;
 }
 
 static bool names_secret(const Token *from, const Token *to) {
@@ -148,7 +150,7 @@ static void find_in_rust(Pass *p, const Token *at) {
                 p->arena,
                 "%s reads a value as another type, and no SAFETY comment says why that is sound",
                 at->text));
-    if (makes_unset_value(at))
+    if (makes_unset_value(p, at))
         add(p, RULE_UNSAFE_API, at, "a value is made of memory that was never written");
     body = tokens_are(at, "fn ?") ? body_of(at) : NULL;
     if (body && names_secret(at, body))
@@ -184,18 +186,34 @@ static void find_in_swift(Pass *p, const Token *at) {
                          at->text));
 }
 
-void text_find_faults(const char *path, Words defined, Warnings *warnings, Arena *arena) {
-    Arena scratch = {0};
-    const Token *at = tokens_of_file(path, &scratch);
-    Pass p = {path_for_people(arena, path, NULL), defined, warnings, arena, at - 1, at - 1};
+void text_find_in(const Token *first, const char *path, Words defined, Warnings *warnings,
+                  Arena *arena) {
+    Pass p = {path_for_people(arena, path, NULL),
+              defined,
+              warnings,
+              arena,
+              first,
+              first,
+              first - 1,
+              first - 1,
+              first - 1};
     bool is_rust = path_language(path) == LANGUAGE_RUST;
-    for (; at->kind; at++) {
+    for (const Token *at = first; at->kind; at++) {
         if (tokens_are(at, "#"))
             at = is_rust ? past_inactive_item(&p, at) : past_inactive_clauses(&p, at);
         if (!at->kind)
             break;
+        if (at > p.function_to && tokens_are(at, is_rust ? "fn ?" : "func ?")) {
+            p.function = at + 1;
+            p.function_to = body_of(at) + body_of(at)->span;
+        }
         find_credential(&p, at);
         (is_rust ? find_in_rust : find_in_swift)(&p, at);
     }
+}
+
+void text_find_faults(const char *path, Words defined, Warnings *warnings, Arena *arena) {
+    Arena scratch = {0};
+    text_find_in(tokens_of_file(path, &scratch), path, defined, warnings, arena);
     arena_free(&scratch);
 }

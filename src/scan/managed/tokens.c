@@ -1,7 +1,6 @@
 #include "scan/managed/tokens.h"
 
 #include "base/text.h"
-#include "scan/language.h"
 
 enum { DEEPEST_STRING = 32, SAFETY_REACH = 3 };
 

@@ -166,17 +166,7 @@ int managed_branch(Explorer *x, const uint32_t *ways, Term condition) {
     return !failing;
 }
 
-static bool has_unsafe_code(Spot spot) {
-    while (spot.frame && spot.frame->routine->is_foreign)
-        spot = spot.frame->call;
-    const Routine *routine = spot.frame ? spot.frame->routine : NULL;
-    for (IrRef ref = 1; routine && ref < routine->f->count; ref++)
-        if (routine->notes[ref] & NOTE_UNSAFE || !routine->unit->language)
-            return true;
-    return false;
-}
-
-bool managed_allows(const Suspicion *suspicion, Spot at) {
+bool managed_allows(const Explorer *x, const Suspicion *suspicion, Spot at) {
     const Routine *routine = at.frame->routine;
     const Object *object = suspicion->object;
     Rule rule = suspicion->rule;
@@ -191,7 +181,6 @@ bool managed_allows(const Suspicion *suspicion, Spot at) {
     if (is_swift)
         return rule == RULE_USE_AFTER_RETURN ? suspicion->origin.frame != NULL
                                              : object && object->maker;
-    if (rule >= RULE_USE_AFTER_FREE && rule <= RULE_BAD_FREE)
-        return has_unsafe_code(at) || has_unsafe_code(suspicion->origin);
-    return routine->notes[at.node] & NOTE_UNSAFE;
+    return routine->notes[at.node] & NOTE_UNSAFE ||
+           (x->path.has_run_unsafe && (rule == RULE_USE_AFTER_FREE || rule == RULE_DOUBLE_FREE));
 }

@@ -45,9 +45,10 @@ const Model rust_models[] = {
     {"str::replace str::replacen Path::file_name Path::file_stem Path::extension str::escape_* "
      "Iterator::filter Iterator::take_while",
      cleans, "", GIVES, 0},
-    {"str::contains str::chars str::bytes Path::components Path::starts_with Path::strip_prefix "
+    {"str::contains str::chars str::bytes Path::starts_with "
      "Path::is_absolute Path::is_relative String::retain Iterator::all Iterator::any",
      examines, "", 0, 0},
+    {"Path::components Path::strip_prefix", examines, "", GIVES, 0},
     {"slice::contains slice::binary_search *::contains_key HashSet::contains BTreeSet::contains",
      examines_all, "", 0, 0},
     {"PartialEq::eq PartialEq::ne str::eq_ignore_ascii_case", equates, "", 0, 0},

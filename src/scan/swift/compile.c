@@ -145,7 +145,7 @@ static void read_warnings(Compilation *job, const char *output) {
                  (Warning){RULE_USE_AFTER_RETURN, path_for_people(job->arena, parts[1], NULL),
                            arena_printf(job->arena, "%s", parts[4]),
                            (uint32_t)g_ascii_strtoull(parts[2], NULL, 10),
-                           (uint32_t)g_ascii_strtoull(parts[3], NULL, 10), false});
+                           (uint32_t)g_ascii_strtoull(parts[3], NULL, 10), false, NULL});
     }
 }
 
