@@ -74,7 +74,7 @@ static void enter(Graph *g, const Entity *entity, Grade grade, const char *why) 
 }
 
 static bool is_main(const Routine *routine) {
-    static const char *const others[] = {"wmain", "WinMain", "wWinMain", "_start", NULL};
+    static const char *const others[] = {"main", "wmain", "WinMain", "wWinMain", "_start", NULL};
     return routine->is_main || g_strv_contains(others, routine->name);
 }
 
@@ -133,7 +133,7 @@ static bool is_reserved(Graph *g, const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++)
         if (g_str_has_prefix(name, hooks[i]))
             return true;
-    if (g_str_has_prefix(name, "_Z"))
+    if (g_str_has_prefix(name, "_Z") || g_str_has_prefix(name, "_R"))
         return g_str_has_prefix(name, "_Zn") || g_str_has_prefix(name, "_Zd");
     return *name == '_' || library_find(g->types, name);
 }
