@@ -21,6 +21,7 @@ typedef struct {
     PairNote *notes;
     const uint32_t *uses;
     unsigned depth;
+    uint64_t tries; // that are left; mixing as a cipher does has more pairings than could be tried
     IrRefs replacements; // each old node, and then its new one
     IrRefs open_phis;    // each new phi whose inputs are yet to be joined, and then its two halves
 } Pairing;

@@ -7,7 +7,7 @@
 
 #include "ir/pairing.h"
 
-enum { EXTENDED = 10 };
+enum { EXTENDED = 10, TRIES_A_NODE = 32 };
 enum { MOST_DEPTH = 24, REACH = 12 }; // of an expression, and between two accesses
 
 IrCarry ir_carry_on(IrFunc *f, IrOp op, IrRef flags, IrRef a, IrRef b) {
@@ -171,8 +171,9 @@ static IrRef join(Pairing *p, IrRef high, IrRef low, bool forced) {
     PairNote spare = {0}, *note = high < p->count ? &p->notes[high] : &spare;
     if (note->low == low && (note->whole || note->is_forced || !forced))
         return note->whole;
-    if (p->depth == MOST_DEPTH)
+    if (p->depth == MOST_DEPTH || !p->tries)
         return 0;
+    p->tries--;
     // A whole that is known stays so. Otherwise the note stops a cycle of phis.
     note = note->whole ? &spare : note;
     note->low = low;
@@ -248,7 +249,11 @@ static Pairing start(IrFunc *f) {
                     (node->op == IR_LOAD ? node->size : ir_size(f, node->b)) == WHOLE;
         }
     }
-    return (Pairing){.f = f, .count = f->count, .notes = notes, .uses = ir_count_uses(f)};
+    return (Pairing){.f = f,
+                     .count = f->count,
+                     .notes = notes,
+                     .uses = ir_count_uses(f),
+                     .tries = (uint64_t)TRIES_A_NODE * f->count};
 }
 
 static void replace_each(Pairing *p, IrRef (*rule)(Pairing *p, IrRef ref)) {
@@ -260,9 +265,22 @@ static void replace_each(Pairing *p, IrRef (*rule)(Pairing *p, IrRef ref)) {
     close_phis(p);
 }
 
+static bool is_made_from(const IrFunc *f, IrRef ref, IrRef part, unsigned depth) {
+    ref = ir_resolve(f, ref);
+    const IrNode *node = &f->nodes[ref];
+    bool is_made = ref == part;
+    for (unsigned i = 0; depth && !is_made && i < ir_ops[node->op].operands; i++)
+        is_made = is_made_from(f, node->in[i], part, depth - 1);
+    return is_made;
+}
+
+// Two spellings of one value may each have been rebuilt from the other.
 static bool finish(const Pairing *p) {
+    enum { DEPTH = 4 };
+    const IrRef *at = p->replacements.at;
     for (uint32_t i = 0; i < p->replacements.count; i += 2)
-        ir_replace(p->f, p->replacements.at[i], p->replacements.at[i + 1]);
+        if (!is_made_from(p->f, at[i + 1], at[i], DEPTH))
+            ir_replace(p->f, at[i], at[i + 1]);
     return p->replacements.count;
 }
 

@@ -10,14 +10,13 @@ static void rust_compiles_with_its_link_names(void **state) {
     assert_holds(shell_out, "core_panicking_panic_bounds_check(");
 }
 
-// Its library takes its locks with atomic operations on static data. Some versions of it also have
-// a jump whose target waits in the frame during a call, and that function is left out.
+// Its library takes its locks with atomic operations on static data.
 static void a_rust_program_runs_again(void **state) {
     (void)state;
     assert_shell(0,
                  "echo 'fn main() { println!(\"{}\", std::env::args().count() * 7); }' >main.rs && "
                  "rustc -O -C lto -C panic=abort -C strip=debuginfo main.rs && "
-                 "{ $ASSAY decompile main -o main.c || test $? = 3; } && "
+                 "$ASSAY decompile main -o main.c && "
                  "gcc -w main.c && timeout 10 ./a.out x");
     assert_string_equal(shell_out, "14\n");
     assert_null(strstr(shell_err, "nested function"));

@@ -10,6 +10,36 @@ uint32_t trace_chain(const Trace *t, uint32_t last) {
     return length;
 }
 
+static void reach_step(Trace *t, uint32_t from, uint32_t to, bool *reached, Indices *queue) {
+    if (reached[to])
+        return;
+    reached[to] = true;
+    t->steps.at[to].parent = from;
+    VEC_PUSH(t->arena, *queue, to);
+}
+
+void trace_prefer_straight(Trace *t) {
+    bool *reached = ARENA_NEW(t->arena, bool, t->steps.count);
+    Indices queue = {0}, branches = {0};
+    reach_step(t, 0, 0, reached, &queue);
+    for (uint32_t done = 0, taken = 0; done < queue.count || taken < branches.count;) {
+        if (done == queue.count) {
+            uint32_t from = branches.at[taken++];
+            reach_step(t, from, t->steps.at[from].taken, reached, &queue);
+            continue;
+        }
+        uint32_t from = queue.at[done++];
+        const Step *step = &t->steps.at[from];
+        if (step->exit == EXIT_NEXT || step->exit == EXIT_BRANCH)
+            reach_step(t, from, step->next, reached, &queue);
+        if (step->exit == EXIT_BRANCH)
+            VEC_PUSH(t->arena, branches, from);
+        for (uint32_t i = 0; step->exit == EXIT_TABLE && i < t->sites.at[step->taken].targets.count;
+             i++)
+            reach_step(t, from, t->sites.at[step->taken].targets.at[i], reached, &queue);
+    }
+}
+
 static void run_in_place(Values *v, uint64_t at) {
     int64_t pushed = v->arch->convention->return_address;
     values_move_stack(v, -pushed);

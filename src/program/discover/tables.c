@@ -359,7 +359,12 @@ static bool add_ways_into(Trace *t, Path path, Ways *ways) {
 static bool resolve_shared(Trace *t, Site *site) {
     Ways ways = {0};
     bool all_found = add_ways_into(t, trace_path_to(site->step), &ways);
-    if (!all_found && (!add_way(t, trace_whole_path(site->step), &ways) || ways.several)) {
+    bool one_found = all_found || add_way(t, trace_whole_path(site->step), &ways);
+    if (!one_found) {
+        trace_prefer_straight(t);
+        one_found = add_way(t, trace_whole_path(site->step), &ways);
+    }
+    if (!all_found && (!one_found || ways.several)) {
         trace_fail(t, "can't find the entries of the jump table used",
                    t->steps.at[site->step].address);
         return false;

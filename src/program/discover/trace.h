@@ -87,6 +87,9 @@ bool trace_has_computed_jump(const Trace *t, const Extent *extent);
 // paths.c: what holds along the ways through the graph.
 // The number of steps, ending with `last`, that can only run one after the other.
 uint32_t trace_chain(const Trace *t, uint32_t last);
+// Makes the paths from the entry those that take the fewest branches. A shorter one may go aside to
+// call an import that never returns, and run on from there if we do not know that import.
+void trace_prefer_straight(Trace *t);
 // Runs a path, short of a final call. It ends the life of earlier Values.
 void trace_evaluate(Trace *t, Path way, Values *v);
 // How far the stack pointer has moved after `step`, if that is known.

@@ -17,6 +17,13 @@ static bool is_address(const IrFunc *f, IrRef ref) {
     return node->op == IR_ADDR || node->op == IR_FRAME;
 }
 
+// An address, or the target of a switch that was worked out early.
+static bool is_spill(const IrFunc *f, const Cell *cell) {
+    const IrNode *node = &f->nodes[cell->value];
+    return is_address(f, cell->value) ||
+           (cell->place.space == IR_FRAME && node->op == IR_ADD && ir_op(f, node->a) == IR_ADDR);
+}
+
 void values_start(Values *v, const Arch *arch, const Image *image, Arena *arena) {
     *v = (Values){.arch = arch, .lifter.f = ir_new(arena, image, 0, 256)};
     v->lifter.f->frame_bias = arch->convention->return_address;
@@ -48,7 +55,7 @@ static void store(Values *v, IrPlace place, IrRef value) {
         uint64_t after = (uint64_t)cell->place.offset - (uint64_t)place.offset;
         bool survives = same_base(cell->place, place)
                             ? after >= ir_size(f, value) && -after >= ir_size(f, cell->value)
-                            : place.space == IR_FRAME || is_address(f, cell->value);
+                            : place.space == IR_FRAME || is_spill(f, cell);
         if (survives)
             v->memory.at[kept++] = *cell;
     }
@@ -59,7 +66,7 @@ static void store(Values *v, IrPlace place, IrRef value) {
 static void forget_memory(Values *v) {
     uint32_t kept = 0;
     VEC_EACH (cell, v->memory)
-        if (is_address(v->lifter.f, cell->value))
+        if (is_spill(v->lifter.f, cell))
             v->memory.at[kept++] = *cell;
     v->memory.count = kept;
 }
@@ -114,11 +121,16 @@ static bool is_plain(const Values *v, IrRef ref, uint64_t address) {
             instruction.reference_count);
 }
 
+static bool is_number(const IrFunc *f, IrRef ref) {
+    return ir_op(f, ir_op(f, ref) == IR_RESULT ? f->nodes[ref].a : ref) == IR_CONST;
+}
+
 // An offset is hidden too, or the folder would move it from a table's index to its address.
 static IrRef hidden(IrFunc *f, IrRef ref) {
     IrNode node = ir_node(f, ref);
     IrNode sum = node.op == IR_ZEXT ? ir_node(f, node.a) : node;
-    bool is_offset = sum.op == IR_ADD && ir_op(f, sum.b) == IR_CONST && !is_address(f, ref);
+    bool is_offset = sum.op == IR_ADD && (is_number(f, sum.a) || is_number(f, sum.b)) &&
+                     !is_address(f, ref) && !is_address(f, sum.a);
     if (node.op != IR_CONST && !is_offset)
         return ref;
     return ir_make_raw(f, (IrNode){.op = IR_RESULT, .size = node.size, .a = ref});
