@@ -71,6 +71,8 @@ static void describe_rust(Adapting *a, Entity *entity, const Description *descri
     routine->name = arena_printf(&a->unit->arena, "%s", rust_title(&name, &a->arena));
     routine->is_weak_code = weakness;
     if (description) {
+        // Keeping dead code makes every symbol global.
+        entity->is_exported &= description->is_public || routine->is_main;
         callee->is_described = true;
         callee->result_size = (uint16_t)MIN(description->result_size, UINT16_MAX);
         read_parameters(entity, description, name.whole, true);

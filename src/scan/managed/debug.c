@@ -43,7 +43,7 @@ static bool is_own(const Reading *r, Dwarf_Die *die) {
     if (r->unit->language == LANGUAGE_SWIFT)
         return !dwarf_hasattr_integrate(die, DW_AT_artificial) &&
                !dwarf_hasattr(die, DW_AT_trampoline);
-    file = path_absolute(r->arena, file, r->folder);
+    file = *file == '/' ? file : arena_printf(r->arena, "%s/%s", r->folder, file);
     return path_is_within(file, r->folder) && !path_is_system(file) &&
            !path_is_within(file, path_absolute(r->arena, "vendor", r->folder));
 }

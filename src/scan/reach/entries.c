@@ -166,14 +166,15 @@ static void add_symbol(Graph *g, const Part *part, const ImageSymbol *symbol, bo
     // Whoever includes a header has its functions.
     bool is_inline = member && g->setting.is_source && path_is_header(member->file);
     bool is_public =
-        is_inline || (symbol->exported && !g_hash_table_contains(hidden, symbol->name));
+        is_inline || (symbol->exported && (entity->is_exported || !part->unit->language) &&
+                      !g_hash_table_contains(hidden, symbol->name));
     if (is_listed(g, entity, symbol->name, is_public))
         enter(g, entity, GRADE_SURE, "is among the manifest's entry points");
     else if (is_public && (is_library || part->unit->image->kind != IMAGE_OBJECT))
         enter(g, entity, GRADE_SURE, "is part of a library's interface");
     else if (symbol->exported && scan_holder(g->setting.binaries, symbol->name, true))
         enter(g, entity, GRADE_SURE, "is exported by a scanned binary");
-    else if (symbol->exported && is_reserved(g, symbol->name))
+    else if (symbol->exported && !part->unit->language && is_reserved(g, symbol->name))
         enter(g, entity, GRADE_DOUBTFUL, "has a name that the system may use");
     if (symbol->exported || is_inline)
         graph_add_edge(g, (Edge){g->outside, .to = graph_own_node(g, entity, true)});

@@ -113,7 +113,9 @@ void rust_add_files(Inputs *inputs, Words files) {
         WORDS_ADD(arena, source.command, tools->problem ? "rustc" : tools->rustc, "--edition=2021",
                   "--crate-type=lib",
                   arena_printf(arena, "--crate-name=file_%s", path_stem(arena, *file)),
-                  "--error-format=short");
+                  "--error-format=short",
+                  // A link may lead to the folder, and debug data must name it as it does the file.
+                  arena_printf(arena, "-Zremap-cwd-prefix=%s", source.folder));
         words_append(arena, &source.command, tools->flags.at, tools->flags.count);
         inputs_add_unit(inputs, source);
     }
