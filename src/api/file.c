@@ -19,6 +19,11 @@ static AssayStatus read_signatures(AssayFile *file, const AssayOpenOptions *opti
     for (; *paths; paths++) {
         GError *cause = NULL;
         g_autofree char *text = text_read(*paths, TEXT_LARGEST, &cause);
+        // The likely slip is to name the library itself.
+        if (g_error_matches(cause, G_CONVERT_ERROR, G_CONVERT_ERROR_EMBEDDED_NUL)) {
+            g_clear_error(&cause);
+            error_set(&cause, "%s: is binary or UTF-16, not a signature file; `assay signatures` makes one", *paths);
+        }
         if (!text || !signatures_parse(&file->signatures, *paths, text, strlen(text), &cause))
             return api_fail_with(error, cause);
     }

@@ -15,6 +15,12 @@ static bool too_large(const char *path, size_t most, GError **error) {
                      (most + 1) >> (is_small ? 10 : 20), is_small ? "KiB" : "MiB");
 }
 
+static bool is_not_text(const char *path, GError **error) {
+    g_set_error(error, G_CONVERT_ERROR, G_CONVERT_ERROR_EMBEDDED_NUL,
+                "%s: is binary or UTF-16; save it as UTF-8 text", path);
+    return false;
+}
+
 // A pipe or a device has no size to ask for, and may have no end.
 static bool read_open(int file, const char *path, size_t most, GString *text, GError **error) {
     struct stat status;
@@ -25,7 +31,7 @@ static bool read_open(int file, const char *path, size_t most, GString *text, GE
         if (count < 0)
             return error_set(error, "%s: %s", path, g_strerror(errno));
         if (memchr(block, 0, (size_t)count))
-            return error_set(error, "%s: is binary or UTF-16; save it as UTF-8 text", path);
+            return is_not_text(path, error);
         if (g_string_append_len(text, block, count)->len > most)
             return too_large(path, most, error);
     }
