@@ -22,7 +22,9 @@ static AssayStatus read_signatures(AssayFile *file, const AssayOpenOptions *opti
         // The likely slip is to name the library itself.
         if (g_error_matches(cause, G_CONVERT_ERROR, G_CONVERT_ERROR_EMBEDDED_NUL)) {
             g_clear_error(&cause);
-            error_set(&cause, "%s: is binary or UTF-16, not a signature file; `assay signatures` makes one", *paths);
+            error_set(&cause,
+                      "%s: is binary or UTF-16, not a signature file; `assay signatures` makes one",
+                      *paths);
         }
         if (!text || !signatures_parse(&file->signatures, *paths, text, strlen(text), &cause))
             return api_fail_with(error, cause);

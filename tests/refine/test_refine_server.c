@@ -1,7 +1,8 @@
 // The two APIs, and each way in which a server can fail. Asking for names needs no compiler.
 #include "refine/model.h"
 
-#define NAMES ASK "sample.so --names-only /dev/null "
+// Each command gets notes of its own, since a function that has notes is not asked about again.
+#define NAMES ASK "sample.so --names-only $$.notes "
 #define FINE "{\"names\": {}}"
 #define KEY "sk-top/secret-1234"
 
@@ -32,7 +33,7 @@ static void speaks_to_openai(void **state) {
     assert_holds(request(2, false), "\"seed\":0,\"max_completion_tokens\":4096,");
     assert_shell(
         0,
-        REFINE "sample.so --names-only /dev/null -f next --api openai --endpoint {endpoint}/x/v2/");
+        REFINE "sample.so --names-only $$.notes -f next --api openai --endpoint {endpoint}/x/v2/");
     assert_holds(request(0, false), "\"path\":\"/x/v2/chat/completions\"");
 }
 
