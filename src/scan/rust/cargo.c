@@ -17,6 +17,7 @@ struct Crate {
     GMutex lock;
     const char *output; // of the build, or NULL before that
     Compiled result;
+    Words stems;
 };
 
 // Without the first of these, Cargo wants the tests' dependencies too, and writes Cargo.lock. The
@@ -104,11 +105,13 @@ static void describe(Crate *crate, const Inputs *inputs, const RustTools *tools,
     VEC_EACH (flag, tools->flags)
         g_string_append_printf(flags, "%s%s", flag == tools->flags.at ? "" : "\x1f", *flag);
     words_append(arena, &crate->settings, tools->settings.at, tools->settings.count);
-    WORDS_ADD(arena, crate->settings, arena_printf(arena, "%s", flags->str),
-              arena_printf(arena, "RUSTC=%s", tools->rustc),
+    // `cargo check` would do, but that most releases of rustc make a program's object only if they
+    // could link it. `true` spares the linking.
+    WORDS_ADD(arena, crate->settings, arena_printf(arena, "%s\x1f-Clinker=true", flags->str),
+              "CARGO_PROFILE_DEV_LTO=off", arena_printf(arena, "RUSTC=%s", tools->rustc),
               "RUSTC_WRAPPER=", "RUSTC_WORKSPACE_WRAPPER=", "CARGO_INCREMENTAL=0");
     // With a target named, build scripts and macros are compiled without our flags.
-    WORDS_ADD(arena, crate->command, tools->cargo, "check", "--manifest-path", manifest, "--target",
+    WORDS_ADD(arena, crate->command, tools->cargo, "build", "--manifest-path", manifest, "--target",
               tools->host);
     words_append(arena, &crate->command, options, G_N_ELEMENTS(options));
     if (found_in(manifest, "^\\s*\\[(workspace)[].]", arena))
@@ -136,14 +139,14 @@ static const char *kind_of(const json_t *unit) {
     return kind ? kind : "";
 }
 
-// Whatever is to be more than checked is built in order to be run.
+// Whatever is not for the named target is built in order to be run.
 static const char *code_to_run(const json_t *graph, Arena *arena) {
     Words parts = {0};
     bool runs = false;
     JSON_EACH (unit, json_object_get(graph, "units")) {
         const char *file = get_text(json_object_get(unit, "target"), "src_path");
         bool is_macro = g_str_equal(kind_of(unit), "proc-macro");
-        runs |= !field_is(unit, "mode", "check");
+        runs |= !get_text(unit, "platform") || !field_is(unit, "mode", "build");
         if (file && field_is(unit, "mode", "build") &&
             (is_macro || g_str_equal(kind_of(unit), "custom-build")))
             VEC_PUSH(arena, parts,
@@ -228,13 +231,18 @@ void rust_add_package(Inputs *inputs, const char *manifest) {
                                              .refusal = refusal});
 }
 
-// Cargo names only libNAME.rmeta, and the object and the list of sources lie beside that.
-static const char *stem_of(const json_t *artifact, Arena *arena) {
-    const char *file = json_string_value(json_array_get(json_object_get(artifact, "filenames"), 0));
-    const char *name = file && g_str_has_suffix(file, ".rmeta") ? g_strrstr(file, "/lib") : NULL;
-    return name ? arena_printf(arena, "%.*s/%.*s", (int)(name - file), file,
-                               (int)(strlen(name) - strlen("/lib.rmeta")), name + strlen("/lib"))
-                : NULL;
+// The objects' paths, up to their endings. Cargo's messages do not name them.
+static void find_stems(const char *folder, Words *stems, Arena *arena) {
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        char *path = arena_printf(arena, "%s/%s", folder, name);
+        if (g_str_has_suffix(name, ".o")) {
+            *strrchr(path, '.') = 0;
+            VEC_PUSH(arena, *stems, path);
+        } else if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
+            find_stems(path, stems, arena);
+        }
+    }
 }
 
 const char *cargo_build(Compilation *job) {
@@ -247,19 +255,21 @@ const char *cargo_build(Compilation *job) {
         VEC_PUSH(arena, command, "--message-format=json-diagnostic-short,json-render-diagnostics");
         crate->output = compiler_run(job, command, "/", with_scratch(crate, job->stem, arena));
         crate->result = job->result;
+        find_stems(job->stem, &crate->stems, arena);
+        words_sort(&crate->stems);
     }
     g_mutex_unlock(&crate->lock);
     const char *own = NULL, *at = crate->output;
     Words inputs = {0};
-    for (json_t *message; (message = next_message(&at)); json_decref(message)) {
-        const char *stem = stem_of(message, arena), *manifest = get_text(message, "manifest_path"),
-                   *file = get_text(json_object_get(message, "target"), "src_path");
-        if (!stem || !file || !manifest)
-            continue;
-        own = g_str_equal(path_absolute(arena, file, NULL), job->source->file) ? stem : own;
-        Words files = rust_read_list(arena_printf(arena, "%s.d", stem), crate->root, arena);
+    for (json_t *message; (message = next_message(&at)); json_decref(message))
+        if (get_text(message, "manifest_path"))
+            VEC_PUSH(arena, inputs, arena_printf(arena, "%s", get_text(message, "manifest_path")));
+    VEC_EACH (stem, crate->stems) {
+        // A crate's root comes first among its sources.
+        Words files = rust_read_list(arena_printf(arena, "%s.d", *stem), crate->root, arena);
+        if (files.count && g_str_equal(path_absolute(arena, *files.at, NULL), job->source->file))
+            own = *stem;
         words_append(arena, &inputs, files.at, files.count);
-        VEC_PUSH(arena, inputs, arena_printf(arena, "%s", manifest));
     }
     // A build script may read anything.
     job->result =

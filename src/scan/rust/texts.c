@@ -190,20 +190,37 @@ static Source *combined(Explorer *x, Pieces pieces, bool has_folder) {
     return made;
 }
 
+// Older releases describe a format by three slices, in which a literal or an argument is two words.
+// What lies after their ends belongs to other formats.
+static Pieces format_slice(const Request *r, unsigned index) {
+    Explorer *x = r->x;
+    Term words[2];
+    for (unsigned i = 0; i < 2; i++) {
+        Term address = term_plus(x, request_word(r, 0), (2 * index + i) * x->word);
+        words[i] = memory_load(x, pointer_of(x, address), x->word).term;
+    }
+    int64_t count;
+    return range_known(x, words[1], &count) && count > 0
+               ? pieces_of(x, words[0], 0, 2 * (unsigned)MIN(count, MANY_TEXTS))
+               : (Pieces){0};
+}
+
 // The literals come first, apart or as one template, and then the arguments. Input is a name in a
 // folder if a slash comes before all arguments, or before one when the first is not input.
 bool formats(Request *r) {
     Explorer *x = r->x;
     bool is_list = *r->model->roles;
+    const Object *first = object_of(x, request_word(r, 0));
+    bool has_slices = !is_list && first && first->kind == OBJECT_STACK;
     Pieces pieces = {0};
-    for (unsigned i = 0; i < (is_list ? r->count : MIN(r->count, 2)); i++) {
-        Pieces more = pieces_at(r, i, MANY_TEXTS);
+    for (unsigned i = 0; i < (has_slices ? 3 : is_list ? r->count : MIN(r->count, 2)); i++) {
+        Pieces more = has_slices ? format_slice(r, i) : pieces_at(r, i, MANY_TEXTS);
         VEC_EACH (piece, more)
             VEC_PUSH(x->arena, pieces, *piece);
     }
     bool has_folder = false, has_slash = false;
     VEC_EACH (piece, pieces) {
-        bool leads = piece == pieces.at;
+        bool leads = piece == pieces.at && piece->is_first;
         for (const char *at = piece->text; at && *at; at++) {
             leads &= (uint8_t)*at < PLACEHOLDER;
             has_folder |= *at == '/' && leads;

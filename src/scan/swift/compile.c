@@ -108,7 +108,8 @@ static const char *run(Compilation *job, const Module *module, Words more) {
         VEC_PUSH(job->arena, command,
                  arena_printf(job->arena, "-I%s/%s", job->scratch, module->interfaces));
     words_append(job->arena, &command, module->files.at, module->files.count);
-    return compiler_run(job, command, job->scratch, (Words){0});
+    // Paths may lead through the working folder's name in $PWD, which can be /proc/self/cwd.
+    return compiler_run(job, command, ".", (Words){0});
 }
 
 static bool make_interfaces(Compilation *job, const Module *module) {
