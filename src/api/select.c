@@ -5,9 +5,11 @@
 // Discovering this much code takes half a second.
 enum { LARGE_CODE = 6 << 20 };
 
+// `disasm` and objdump print no 0x, and no name starts with a digit.
 bool api_parse_address(const char *text, uint64_t *address) {
-    return g_ascii_strncasecmp(text, "0x", 2) == 0 &&
-           g_ascii_string_to_unsigned(text + 2, 16, 0, UINT64_MAX, address, NULL);
+    const char *digits = text + (g_ascii_strncasecmp(text, "0x", 2) == 0 ? 2 : 0);
+    return g_ascii_isdigit(*text) &&
+           g_ascii_string_to_unsigned(digits, 16, 0, UINT64_MAX, address, NULL);
 }
 
 static bool parse_made_name(const char *name, uint64_t *address) {

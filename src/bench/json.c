@@ -12,7 +12,7 @@ json_t *document_read(const char *path, GError **error) {
     json_error_t fault;
     json_t *document = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
     if (!document)
-        error_set(error, "%s:%d:%d: not JSON: %s", path, fault.line, fault.column, fault.text);
+        error_set(error, "%s:%d:%d: is not JSON: %s", path, fault.line, fault.column, fault.text);
     return document;
 }
 

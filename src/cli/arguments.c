@@ -1,7 +1,6 @@
 // The options that commands share.
 #include "cli/cli.h"
 
-#include "assay/disk.h"
 #include "assay/notes.h"
 
 enum { MAX_JOBS = 1024 };
@@ -14,8 +13,8 @@ static const char *const format_names[] = {
 
 // The shared options, as they were typed.
 typedef struct {
-    char *jobs, *format, *base, *shard, *cflags;
-    char **functions, **address_files;
+    char *jobs, *format, *base, *shard;
+    char **cflags, **functions, **address_files;
     gboolean omits_library;
     CliGate gate;
 } Typed;
@@ -36,6 +35,15 @@ static void print_as_is(const char *text) {
 static void add_entries(GArray *entries, const GOptionEntry *more) {
     for (; more->long_name; more++)
         g_array_append_vals(entries, more, 1);
+}
+
+static AssayStatus refuse_operand(const CliUsage *usage, const char *operand) {
+    g_autofree char *advice =
+        usage->selects && !g_file_test(operand, G_FILE_TEST_IS_REGULAR)
+            ? g_strdup_printf("to choose a function, give --function %s", operand)
+            : g_strdup_printf("see `assay %s --help`", usage->name);
+    return cli_fail("%s takes %s, so '%s' is one too many; %s", usage->name,
+                    usage->operands ? usage->operands : "no operands", operand, advice);
 }
 
 static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Typed *typed,
@@ -67,7 +75,7 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
         {0},
     };
     const GOptionEntry compiling[] = {
-        {"cflags", 0, 0, G_OPTION_ARG_FILENAME, &typed->cflags,
+        {"cflags", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed->cflags,
          "More flags for the compiler; -I, -D and -U may be given as they are", "FLAGS"},
         {"flag", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, &arguments->flags, NULL,
          NULL},
@@ -83,9 +91,12 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
          "Do one of N shares of the work, and write it for `assay merge`", "K/N"},
         {0},
     };
-    const GOptionEntry shared[] = {
+    const GOptionEntry writing[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output, "Write the result to a file",
          "FILE"},
+        {0},
+    };
+    const GOptionEntry shared[] = {
         {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &typed->jobs, "Use N threads (default: all cores)",
          "N"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->operands, NULL, NULL},
@@ -111,11 +122,15 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
         add_entries(entries, formatting);
     if (usage->divides)
         add_entries(entries, dividing);
+    if (!usage->serves)
+        add_entries(entries, writing);
     add_entries(entries, shared);
     const GOptionEntry *all = (const GOptionEntry *)(void *)entries->data;
     g_option_context_add_main_entries(context, all, NULL);
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) words = cli_respell(all, argc, argv);
+    if (!words)
+        return ASSAY_ERROR;
     if (!g_option_context_parse_strv(context, &words, &error))
         return cli_fail("%s; see `%s --help`", error->message, program);
 
@@ -123,9 +138,7 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
     if (arguments->operand_count < usage->min_operands)
         return cli_fail("%s needs %s; see `%s --help`", usage->name, usage->operands, program);
     if (arguments->operand_count > usage->max_operands)
-        return cli_fail("%s takes %s, so '%s' is one too many; see `%s --help`", usage->name,
-                        usage->operands ? usage->operands : "no operands",
-                        arguments->operands[usage->max_operands], program);
+        return refuse_operand(usage, arguments->operands[usage->max_operands]);
     if (g_strcmp0(arguments->output, "-") == 0)
         g_clear_pointer(&arguments->output, g_free);
     return cli_check_output(all, &arguments->output)
@@ -133,10 +146,9 @@ static AssayStatus read_options(const CliUsage *usage, int argc, char **argv, Ty
                : cli_read_shard(usage, all, typed->shard, arguments);
 }
 
-static bool find_format(const CliUsage *usage, const char *name, AssayFormat *format) {
+static bool find_format(const char *name, AssayFormat *format) {
     for (size_t i = 0; i < G_N_ELEMENTS(format_names); i++) {
-        if ((i == ASSAY_TEXT || usage->formats & CLI_FORMAT(i)) &&
-            g_ascii_strcasecmp(name, format_names[i]) == 0) {
+        if (g_ascii_strcasecmp(name, format_names[i]) == 0) {
             *format = (AssayFormat)i;
             return true;
         }
@@ -144,11 +156,14 @@ static bool find_format(const CliUsage *usage, const char *name, AssayFormat *fo
     return false;
 }
 
+// Text in a file named x.csv would only fail later, in the program that reads it.
 static AssayStatus read_format(const CliUsage *usage, const char *name, CliArguments *arguments) {
     const char *ending = arguments->output ? strrchr(arguments->output, '.') : NULL;
-    if (!name && ending)
-        find_format(usage, ending + 1, &arguments->format);
-    if (!name || find_format(usage, name, &arguments->format))
+    if (!name && ending && usage->formats && find_format(ending + 1, &arguments->format))
+        name = ending + 1;
+    if (!name ||
+        (find_format(name, &arguments->format) &&
+         (arguments->format == ASSAY_TEXT || usage->formats & CLI_FORMAT(arguments->format))))
         return ASSAY_OK;
     g_autofree char *formats = list_formats(usage->formats);
     return cli_fail("%s has no format '%s'; use --format %s", usage->name, name, formats);
@@ -167,44 +182,10 @@ AssayStatus cli_read_count(const char *option, const char *text, unsigned most, 
     return cli_read_number(option, text, 1, most, value);
 }
 
-static bool read_address(const char *text, uint64_t *address) {
-    const char *digits = text + (g_ascii_strncasecmp(text, "0x", 2) == 0 ? 2 : 0);
-    return g_ascii_string_to_unsigned(digits, 16, 0, UINT64_MAX, address, NULL);
-}
-
 static AssayStatus read_base(const char *text, AssayOpenOptions *options) {
     options->has_base = text;
-    if (text && !read_address(text, &options->base))
+    if (text && !cli_read_address(text, &options->base))
         return cli_fail("--base takes a hexadecimal address, not '%s'", text);
-    return ASSAY_OK;
-}
-
-// One address a line, with or without 0x. Whatever follows it after a space is a remark, as is a
-// line that starts with #, so the output of `nm` or `assay functions` will do.
-static AssayStatus read_addresses(const char *path, GPtrArray *functions) {
-    g_autofree char *text = NULL;
-    AssayError error;
-    if (assay_read_text(path, &text, &error))
-        return cli_fail("%s", error.message);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    unsigned before = functions->len;
-    for (unsigned i = 0; lines[i]; i++) {
-        char *word = g_strstrip(lines[i]);
-        word[strcspn(word, "#")] = 0;
-        size_t length = strcspn(word, " \t");
-        const char *rest = g_strchug(word + length + (word[length] != 0));
-        if (g_ascii_strncasecmp(rest, "0x", 2) == 0)
-            return cli_fail("%s:%u: has several addresses; put one on each line", path, i + 1);
-        word[length] = 0;
-        if (!*word || (i == 0 && g_ascii_strcasecmp(word, "address") == 0))
-            continue;
-        uint64_t address;
-        if (!read_address(word, &address))
-            return cli_fail("%s:%u: '%s' is not a hexadecimal address", path, i + 1, word);
-        g_ptr_array_add(functions, g_strdup_printf("0x%" G_GINT64_MODIFIER "x", address));
-    }
-    if (functions->len == before)
-        return cli_fail("%s: has no addresses; list them in hexadecimal, one a line", path);
     return ASSAY_OK;
 }
 
@@ -214,23 +195,27 @@ static AssayStatus read_selection(const Typed *typed, AssaySelection *selection)
     for (char **name = typed->functions; name && *name; name++)
         g_ptr_array_add(functions, g_strdup(*name));
     for (char **path = typed->address_files; path && *path && !status; path++)
-        status = read_addresses(*path, functions);
+        status = cli_read_addresses(*path, functions);
     selection->count = functions->len;
     g_ptr_array_add(functions, NULL);
     selection->functions = (const char *const *)g_ptr_array_free(functions, false);
     return status;
 }
 
-static AssayStatus add_cflags(char *text, char ***flags) {
-    g_auto(GStrv) words = NULL;
-    if (!text || !*g_strstrip(text))
+static AssayStatus add_cflags(char **texts, char ***flags) {
+    if (!texts)
         return ASSAY_OK;
-    if (!g_shell_parse_argv(text, NULL, &words, NULL))
-        return cli_fail("--cflags has an open quote");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (*flags)
         g_strv_builder_addv(builder, (const char **)*flags);
-    g_strv_builder_addv(builder, (const char **)words);
+    for (; *texts; texts++) {
+        g_auto(GStrv) words = NULL;
+        if (!*g_strstrip(*texts))
+            continue;
+        if (!g_shell_parse_argv(*texts, NULL, &words, NULL))
+            return cli_fail("--cflags has an open quote");
+        g_strv_builder_addv(builder, (const char **)words);
+    }
     g_strfreev(*flags);
     *flags = g_strv_builder_end(builder);
     return ASSAY_OK;
@@ -247,7 +232,7 @@ AssayStatus cli_parse(const CliUsage *usage, int argc, char **argv, CliArguments
         cli_gate_read(&typed.gate, &arguments->gate) || add_cflags(typed.cflags, &arguments->flags);
     arguments->open.omits_library = typed.omits_library;
     arguments->open.jobs = arguments->jobs;
-    g_free(typed.cflags);
+    g_strfreev(typed.cflags);
     g_free(typed.shard);
     if (usage->focuses)
         arguments->open.focus = arguments->selection;

@@ -164,7 +164,7 @@ static AssayStatus run_action(Action action, int argc, char **argv) {
     cli_progress_start(&bar, "Measuring");
     AssayStatus status = perform(action, arguments.operands, &options, &report, &error);
     cli_progress_end(&bar);
-    status = status == ASSAY_ERROR ? cli_fail("%s", error.message)
+    status = status == ASSAY_ERROR ? cli_fail_stream(&arguments, &error)
              : arguments.is_shard  ? cli_write_stream(&arguments, status)
                                    : cli_write(&arguments, report, status);
     if (stop)

@@ -26,7 +26,7 @@ CliCommand cli_run;
 
 #define CLI_FORMAT(format) (1U << (format))
 
-// How a command is called. Every command gets --jobs, --output and --help from cli_parse.
+// How a command is called. Every command gets --jobs and --help from cli_parse.
 typedef struct {
     const char *name;     // "decompile", or "bench run"
     const char *operands; // as the help shows them: "FILE"
@@ -40,6 +40,7 @@ typedef struct {
     bool gates;          // adds --baseline and its kin
     bool compiles;       // adds -I, -D, -U and --cflags
     bool divides;        // adds --shard
+    bool serves;         // takes --output away
     // Its own, or NULL. Each is a flag, or else G_OPTION_ARG_FILENAME or an array of those, which
     // no locale can refuse.
     const GOptionEntry *options;
@@ -55,13 +56,12 @@ typedef struct {
     AssaySelection selection;
     char **headers, **notes;
     char **flags; // for compilers, or NULL
-    bool has_hint_problems;
     AssayOpenOptions open;
     AssayGateOptions gate;
-    bool is_damaged;     // a file had problems, so cli_write turns ASSAY_OK into ASSAY_PARTIAL
-    AssayShards *shards; // one to make, those to merge, or NULL
-    bool is_shard;       // the result is a shard, in the stream
-    FILE *stream;        // NULL until cli_open_stream
+    bool is_damaged, has_hint_problems; // see cli_status
+    AssayShards *shards;                // one to make, those to merge, or NULL
+    bool is_shard;                      // the result is a shard, in the stream
+    FILE *stream;                       // NULL until cli_open_stream
 } CliArguments;
 
 // Reports bad usage, and returns ASSAY_ERROR for it. --help prints and exits.
@@ -104,13 +104,22 @@ AssayStatus cli_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // A cli_note for each line.
 void cli_note_lines(const char *text);
 
+// ASSAY_OK becomes ASSAY_PARTIAL if the file is damaged or a hint was left out.
+AssayStatus cli_status(const CliArguments *arguments, AssayStatus status);
 // Writes the result to standard output, or to the --output file whole or not at all. Returns
-// `status`, or ASSAY_ERROR once it has reported that it could not write.
+// cli_status, or ASSAY_ERROR once it has reported that it could not write.
 AssayStatus cli_write(const CliArguments *arguments, const char *text, AssayStatus status);
 // For a result that comes in pieces. The stream is standard output, or else a file with no name,
 // which cli_write_stream writes as cli_write would.
 AssayStatus cli_open_stream(CliArguments *arguments);
 AssayStatus cli_write_stream(const CliArguments *arguments, AssayStatus status);
+// Reports the error of work that may have written to the stream.
+AssayStatus cli_fail_stream(const CliArguments *arguments, const AssayError *error);
+
+// addresses.c
+bool cli_read_address(const char *text, uint64_t *address);
+// Adds each address of a list as "0x…". What follows it on its line is a remark.
+AssayStatus cli_read_addresses(const char *path, GPtrArray *functions);
 
 // paths.c. Neither file need exist yet, and NULL is no file.
 bool cli_is_same_file(const char *a, const char *b);
@@ -120,8 +129,9 @@ AssayStatus cli_check_output(const GOptionEntry *entries, char *const *output);
 // Reports that it is an input.
 AssayStatus cli_refuse_output(const char *output);
 
-// words.c. For g_strfreev.
+// words.c. For g_strfreev, or NULL once it has reported a slip.
 char **cli_respell(const GOptionEntry *entries, int argc, char **argv);
+bool cli_names_files(const GOptionEntry *entry);
 // Once parsed. NULL past the last.
 char *cli_option_value(const GOptionEntry *entry, size_t index);
 

@@ -98,9 +98,7 @@ AssayStatus cli_decompile(int argc, char **argv) {
         (project && check_project(project, &arguments)))
         return ASSAY_ERROR;
     AssayVerifyOptions checks = {.progress = cli_progress, .context = &bar};
-    if (!verify && (effort.inputs || effort.steps || effort.seed))
-        return cli_fail("--inputs, --steps and --seed need --verify");
-    if (cli_read_effort(&effort, &checks))
+    if (cli_read_effort(&effort, verify, &checks))
         return ASSAY_ERROR;
     options.selection = arguments.selection;
     options.timing = stats;
@@ -126,8 +124,7 @@ AssayStatus cli_decompile(int argc, char **argv) {
     }
     report_failures(arguments.operands[0], result);
     cli_report_hints(file, &arguments);
-    status = status == ASSAY_OK && arguments.has_hint_problems ? ASSAY_PARTIAL : status;
     if (stats)
         report_stats(result, start);
-    return status;
+    return cli_status(&arguments, status);
 }

@@ -80,7 +80,7 @@ static AssayStatus start(Call *call, const CliUsage *usage, int argc, char **arg
 
 static AssayStatus finish(Call *call, AssayStatus status, const AssayError *error) {
     cli_progress_end(&call->bar);
-    return status == ASSAY_ERROR ? cli_fail("%s", error->message)
+    return status == ASSAY_ERROR ? cli_fail_stream(&call->arguments, error)
                                  : cli_write_stream(&call->arguments, status);
 }
 
@@ -105,7 +105,8 @@ AssayStatus cli_inspect(int argc, char **argv) {
          "Show each finding's evidence, and cut nothing short", NULL},
         RULE_OPTIONS(call),
         {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &call.fail_on,
-         "Give status 1 for a finding this severe (default: high)", "SEVERITY|none"},
+         "Give status 1 for a finding this severe (default: high)",
+         "info|low|medium|high|critical|none"},
         {"resume", 0, 0, G_OPTION_ARG_NONE, &call.resume,
          "Go on with the interrupted run for --output", NULL},
         TIMEOUT_OPTION(call),
@@ -152,7 +153,7 @@ AssayStatus cli_cluster(int argc, char **argv) {
         {"like", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call.like,
          "List what is most like this, in place of groups", "REPORT|FILE"},
         {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &call.threshold,
-         "The least score that counts, up to 1", "SCORE"},
+         "The least score that counts, up to 1 (default: 0.6, or 0.3 with --like)", "SCORE"},
         TIMEOUT_OPTION(call),
         {0},
     };

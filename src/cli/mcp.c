@@ -22,12 +22,11 @@ AssayStatus cli_mcp(int argc, char **argv) {
         .example = "  assay mcp\n"
                    "  assay mcp libshop.so --notes shop.notes",
         .opens = true,
+        .serves = true,
         .options = own,
     };
     if (cli_parse(&usage, argc, argv, &arguments))
         return ASSAY_ERROR;
-    if (arguments.output)
-        return cli_fail("mcp answers on standard output; leave out --output");
     if (!arguments.operand_count && (arguments.notes || arguments.headers))
         return cli_fail("--notes and --types belong to one file, as in `assay mcp FILE --notes N`");
     AssayMcpOptions options = {.path = arguments.operand_count ? arguments.operands[0] : NULL,

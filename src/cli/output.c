@@ -35,8 +35,13 @@ AssayStatus cli_fail(const char *format, ...) {
     return ASSAY_ERROR;
 }
 
+AssayStatus cli_status(const CliArguments *arguments, AssayStatus status) {
+    bool is_partial = arguments->is_damaged || arguments->has_hint_problems;
+    return status == ASSAY_OK && is_partial ? ASSAY_PARTIAL : status;
+}
+
 AssayStatus cli_write(const CliArguments *arguments, const char *text, AssayStatus status) {
-    status = status == ASSAY_OK && arguments->is_damaged ? ASSAY_PARTIAL : status;
+    status = cli_status(arguments, status);
     AssayError error;
     if (arguments->output)
         return assay_write_text(arguments->output, text, &error) ? cli_fail("%s", error.message)
@@ -44,6 +49,11 @@ AssayStatus cli_write(const CliArguments *arguments, const char *text, AssayStat
     if (fputs(text, stdout) == EOF || fflush(stdout) != 0)
         return cli_fail("standard output cannot be written: %s", g_strerror(errno));
     return status;
+}
+
+static AssayStatus refuse_temporary(const char *cause) {
+    return cli_fail("%s: cannot hold a temporary file: %s; set TMPDIR to another place",
+                    g_get_tmp_dir(), cause);
 }
 
 AssayStatus cli_open_stream(CliArguments *arguments) {
@@ -55,8 +65,7 @@ AssayStatus cli_open_stream(CliArguments *arguments) {
     g_autofree char *path = g_build_filename(g_get_tmp_dir(), "assay-XXXXXX", NULL);
     int file = mkostemp(path, O_CLOEXEC);
     if (file < 0 || unlink(path) != 0 || !(arguments->stream = fdopen(file, "w+")))
-        return cli_fail("%s: cannot hold a temporary file: %s; set TMPDIR to another place",
-                        g_get_tmp_dir(), g_strerror(errno));
+        return refuse_temporary(g_strerror(errno));
     return ASSAY_OK;
 }
 
@@ -65,10 +74,17 @@ AssayStatus cli_write_stream(const CliArguments *arguments, AssayStatus status) 
     g_autoptr(GMappedFile) text = NULL;
     if (stream != stdout && (fputc(0, stream) == EOF || fflush(stream) != 0 ||
                              !(text = g_mapped_file_new_from_fd(fileno(stream), false, NULL))))
-        return cli_fail("cannot write a temporary file: %s", g_strerror(errno));
+        return refuse_temporary(g_strerror(errno));
     status = cli_write(arguments, text ? g_mapped_file_get_contents(text) : "", status);
     // What is wrong with the inputs is for the merge to tell.
     return arguments->is_shard && status != ASSAY_ERROR ? ASSAY_OK : status;
+}
+
+// The library knows the stream only as the result, whose own disk may have room.
+AssayStatus cli_fail_stream(const CliArguments *arguments, const AssayError *error) {
+    FILE *stream = arguments->stream;
+    return stream && stream != stdout && ferror(stream) ? refuse_temporary(error->message)
+                                                        : cli_fail("%s", error->message);
 }
 
 bool cli_is_terminal(FILE *stream) {

@@ -42,20 +42,13 @@ AssayStatus cli_refuse_output(const char *output) {
     return cli_fail("%s: is an input, and would be lost; give --output another name", output);
 }
 
-// The help tells which options name files.
-static bool names_files(const GOptionEntry *entry) {
-    const char *kind = entry->arg_description;
-    return !*entry->long_name || (kind && (strstr(kind, "FILE") || g_str_equal(kind, "LIST") ||
-                                           g_str_equal(kind, "RUN")));
-}
-
 AssayStatus cli_check_output(const GOptionEntry *entries, char *const *output) {
     if (!*output)
         return ASSAY_OK;
     if (!**output)
         return cli_fail("--output needs the name of a file");
     for (; entries->long_name; entries++) {
-        if (entries->arg_data == output || !names_files(entries))
+        if (entries->arg_data == output || !cli_names_files(entries))
             continue;
         for (size_t i = 0; cli_option_value(entries, i); i++)
             if (cli_is_same_file(*output, cli_option_value(entries, i)))

@@ -170,7 +170,7 @@ AssayStatus cli_refine(int argc, char **argv) {
     AssayStatus status = assay_refine(file, &options, &result, &error);
     cli_progress_end(&bar);
     if (status == ASSAY_ERROR)
-        return cli_fail("%s", error.message);
+        return cli_fail_stream(&arguments, &error);
     for (size_t i = 0; assay_refinement_notice(result, i); i++)
         cli_note("%s", assay_refinement_notice(result, i));
     if (arguments.is_shard)

@@ -47,28 +47,34 @@ static AssayScan *run_scan(const CliArguments *arguments, bool *is_partial) {
     return NULL;
 }
 
-static AssayStatus run_decompiler(AssayFile *file, AssaySelection selection, bool verify,
-                                  AssayDecompilation **result, AssayError *error) {
+// `effort` is NULL for no checks.
+static AssayStatus run_decompiler(AssayFile *file, AssaySelection selection,
+                                  const AssayVerifyOptions *effort, AssayDecompilation **result,
+                                  AssayError *error) {
     CliProgress bar;
     AssayDecompileOptions options = {
         .selection = selection, .progress = cli_progress, .context = &bar};
     cli_progress_start(&bar, "Decompiling");
     AssayStatus status = assay_decompile(file, &options, result, error);
     cli_progress_end(&bar);
-    if (!verify || status == ASSAY_ERROR)
+    if (!effort || status == ASSAY_ERROR)
         return status;
     cli_progress_start(&bar, "Checking");
-    AssayStatus checked = assay_decompilation_verify(
-        *result, &(AssayVerifyOptions){.progress = cli_progress, .context = &bar}, error);
+    AssayVerifyOptions checks = *effort;
+    checks.progress = cli_progress;
+    checks.context = &bar;
+    AssayStatus checked = assay_decompilation_verify(*result, &checks, error);
     cli_progress_end(&bar);
     return checked ? checked : status;
 }
 
 AssayStatus cli_report(int argc, char **argv) {
     gboolean verify = false, skips_scan = false;
+    g_auto(CliEffort) effort = {0};
     const GOptionEntry own[] = {
         {"verify", 0, 0, G_OPTION_ARG_NONE, &verify, "Check each function, and show its verdict",
          NULL},
+        CLI_EFFORT_OPTIONS(effort),
         {"no-scan", 0, 0, G_OPTION_ARG_NONE, &skips_scan, "Save time by not looking for bugs",
          NULL},
         {0},
@@ -88,7 +94,9 @@ AssayStatus cli_report(int argc, char **argv) {
     };
     g_auto(CliArguments) arguments = {0};
     g_autoptr(AssayFile) file = NULL;
-    if (cli_start(&usage, argc, argv, &arguments, &file))
+    AssayVerifyOptions checks = {0};
+    if (cli_start(&usage, argc, argv, &arguments, &file) ||
+        cli_read_effort(&effort, verify, &checks))
         return ASSAY_ERROR;
     if (!arguments.output && isatty(STDOUT_FILENO))
         return cli_fail("report writes a web page; name it, as in `-o page.html`");
@@ -96,11 +104,12 @@ AssayStatus cli_report(int argc, char **argv) {
     AssayError error;
     AssayStatus status = assay_page_check(file, arguments.selection, &error);
     if (!status)
-        status = run_decompiler(file, arguments.selection, verify, &result, &error);
+        status =
+            run_decompiler(file, arguments.selection, verify ? &checks : NULL, &result, &error);
     if (status == ASSAY_ERROR)
         return cli_fail("%s", error.message);
     cli_report_hints(file, &arguments);
-    bool is_partial = arguments.has_hint_problems;
+    bool is_partial = false;
     g_autofree char *triage = run_triage(&arguments, &is_partial);
     g_autoptr(AssayScan) scan = skips_scan ? NULL : run_scan(&arguments, &is_partial);
     g_autofree char *page = assay_page(result, &(AssayPageOptions){scan, triage});

@@ -18,8 +18,8 @@ static AssayStatus report(const AssayScan *scan, const CliArguments *arguments, 
 
 AssayStatus cli_scan(int argc, char **argv) {
     g_autofree char *mode = NULL, *profile = NULL, *timeout = NULL, *index = NULL;
-    g_autofree char *manifest = NULL, *features = NULL;
-    g_auto(GStrv) exclude = NULL, detectors = NULL, labels = NULL;
+    g_autofree char *manifest = NULL;
+    g_auto(GStrv) exclude = NULL, detectors = NULL, labels = NULL, features = NULL;
     gboolean confirm = false, run_scripts = false, stats = false, list = false, no_index = false,
              functions = false;
     const GOptionEntry own[] = {
@@ -32,7 +32,7 @@ AssayStatus cli_scan(int argc, char **argv) {
         {"list", 0, 0, G_OPTION_ARG_NONE, &list, "List the rules and their groups", NULL},
         {"exclude-glob", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &exclude,
          "Leave out these files or folders, at any depth; may be repeated", "GLOB"},
-        {"features", 0, 0, G_OPTION_ARG_FILENAME, &features, "Cargo's features to turn on",
+        {"features", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &features, "Cargo's features to turn on",
          "NAME,..."},
         {"run-build-scripts", 0, 0, G_OPTION_ARG_NONE, &run_scripts,
          "Let Cargo run a crate's build scripts and procedural macros, natively", NULL},
@@ -90,6 +90,7 @@ AssayStatus cli_scan(int argc, char **argv) {
         return cli_fail("scan needs INPUT...; see `assay scan --help`");
     g_autofree char *names = detectors ? g_strjoinv(",", detectors) : NULL;
     g_autofree char *shown = labels ? g_strjoinv(",", labels) : NULL;
+    g_autofree char *turned_on = features ? g_strjoinv(",", features) : NULL;
     options.manifest = manifest;
     options.reachability = shown;
     options.functions = functions;
@@ -102,7 +103,7 @@ AssayStatus cli_scan(int argc, char **argv) {
     options.jobs = arguments.jobs;
     options.confirm = confirm;
     options.run_build_scripts = run_scripts;
-    options.features = features;
+    options.features = turned_on;
     options.timing = stats;
     options.shards = arguments.shards;
     options.gate = arguments.gate;
@@ -114,7 +115,7 @@ AssayStatus cli_scan(int argc, char **argv) {
     AssayStatus status =
         assay_scan((const char *const *)arguments.operands, &options, &scan, &error);
     cli_progress_end(&bar);
-    return status == ASSAY_ERROR ? cli_fail("%s", error.message)
+    return status == ASSAY_ERROR ? cli_fail_stream(&arguments, &error)
            : arguments.is_shard  ? cli_write_stream(&arguments, status)
                                  : report(scan, &arguments, stats, status);
 }

@@ -3,7 +3,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayVerification, assay_verification_free)
 
-AssayStatus cli_read_effort(const CliEffort *effort, AssayVerifyOptions *options) {
+AssayStatus cli_read_effort(const CliEffort *effort, bool verifies, AssayVerifyOptions *options) {
+    if (!verifies && (effort->inputs || effort->steps || effort->seed))
+        return cli_fail("--inputs, --steps and --seed need --verify");
     bool failed = cli_read_count("inputs", effort->inputs, UINT32_MAX, &options->inputs) ||
                   cli_read_count("steps", effort->steps, UINT32_MAX, &options->steps) ||
                   cli_read_number("seed", effort->seed, 0, UINT32_MAX, &options->seed);
@@ -43,7 +45,8 @@ AssayStatus cli_verify(int argc, char **argv) {
     g_autoptr(AssayFile) file = NULL;
     CliProgress bar;
     AssayVerifyOptions options = {.progress = cli_progress, .context = &bar};
-    if (cli_start(&usage, argc, argv, &arguments, &file) || cli_read_effort(&effort, &options))
+    if (cli_start(&usage, argc, argv, &arguments, &file) ||
+        cli_read_effort(&effort, true, &options))
         return ASSAY_ERROR;
     options.selection = arguments.selection;
     options.candidate = candidate;
@@ -55,6 +58,7 @@ AssayStatus cli_verify(int argc, char **argv) {
     cli_progress_end(&bar);
     if (status == ASSAY_ERROR)
         return cli_fail("%s", error.message);
+    cli_report_hints(file, &arguments);
     g_autofree char *text = assay_verification_text(result, arguments.format);
     return cli_write(&arguments, text, status);
 }

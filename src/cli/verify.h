@@ -1,4 +1,4 @@
-// The options that `verify` and `decompile --verify` share.
+// The options that `verify` and `--verify` share.
 #pragma once
 
 #include "assay/verify.h"
@@ -19,6 +19,6 @@ typedef struct {
 // clang-format on
 
 // Reports bad usage, and returns ASSAY_ERROR for it.
-AssayStatus cli_read_effort(const CliEffort *effort, AssayVerifyOptions *options);
+AssayStatus cli_read_effort(const CliEffort *effort, bool verifies, AssayVerifyOptions *options);
 void cli_effort_clear(CliEffort *effort);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CliEffort, cli_effort_clear)

@@ -123,7 +123,7 @@ Image *image_open_as(const char *path, const ImageOptions *options, GError **err
     }
     if (!S_ISREG(status.st_mode)) {
         error_set(error, "%s: is %s; give an executable file", path,
-                  S_ISDIR(status.st_mode) ? "a directory" : "a pipe or a device");
+                  S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
         return NULL;
     }
     if (status.st_size > (off_t)LARGEST_FILE_GIB << 30) {

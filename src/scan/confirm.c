@@ -52,8 +52,9 @@ static Confirmation ask(Scan *scan, const char *program, const char *folder, jso
                     *path = g_build_filename(folder, "request.json", NULL), *out = NULL;
     bool is_written = json_dump_file(request, path, 0) == 0;
     json_decref(request);
-    if (!is_written ||
-        !g_spawn_sync(NULL, (char *[]){worker, (char *)program, path, NULL}, NULL,
+    if (!is_written)
+        return (Confirmation){.note = "a temporary file cannot be written; check TMPDIR's disk"};
+    if (!g_spawn_sync(NULL, (char *[]){worker, (char *)program, path, NULL}, NULL,
                       G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &out, NULL, NULL, NULL))
         return (Confirmation){
             .note = "the emulator could not start; install libunicorn-dev, then build Assay again"};

@@ -10,7 +10,7 @@
 static void bad_manifests_name_the_field(void **state G_GNUC_UNUSED) {
     static const char *const examples[][2] = {
         {"[]", "the manifest must be an object"},
-        {"{'schema_version': 1,}", "m.json:1:22: not JSON"},
+        {"{'schema_version': 1,}", "m.json:1:22: is not JSON"},
         {"{'schema_version': 2}", "a later one needs a later Assay"},
         {START "'cases': []}", "cases must be an array that is not empty"},
         {START "'cases': [{" SEEDS "}]}", "cases[0].seeds is missing"},

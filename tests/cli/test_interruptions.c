@@ -41,6 +41,8 @@ static void a_result_is_whole_or_absent(void **state) {
         assert_leaves("out/old\n");
         assert_shell(0, "test $(cat out/old) = old");
     }
+    assert_shell(2, "trap '' XFSZ; ulimit -f 1; " ASSAY "inspect sample -o out/new.json");
+    assert_holds(shell_err, "set TMPDIR");
     assert_shell(0, "rm out/old");
 }
 

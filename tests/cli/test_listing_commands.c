@@ -95,7 +95,7 @@ static void bad_input_gets_one_line(void **state) {
     assert_shell(0, "echo text >text && : >empty && head -c 300 sample >cut && cp sample other && "
                     "printf '\\363' | dd of=other bs=1 seek=18 conv=notrunc");
     assert_refused("functions missing", "missing: ");
-    assert_refused("functions .", "directory");
+    assert_refused("functions .", "is a folder");
     assert_refused("functions text", "text: ");
     assert_refused("functions empty", "empty: ");
     assert_refused("functions cut", "cut short");

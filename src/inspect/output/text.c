@@ -57,6 +57,11 @@ static void join(GString *list, const char *text) {
         g_string_append_printf(list, "%s%s", list->len ? ", " : "", text);
 }
 
+static void join_count(GString *line, size_t count, const char *noun) {
+    g_autofree char *text = g_strdup_printf("%zu %s%s", count, noun, count == 1 ? "" : "s");
+    join(line, text);
+}
+
 // Whether to show line `index` of `count`; in place of the first that is not, it says so.
 static bool fits(const Output *output, size_t index, size_t count) {
     if (output->explains || index < MOST_LINES || count == MOST_LINES + 1)
@@ -135,15 +140,13 @@ static void print_facts(const Output *output, const json_t *report) {
     JSON_EACH (library, json_object_get(report, "libraries"))
         join(line, json_string_value(library));
     fact(output, "libraries", line->str);
-    g_string_printf(line, "%zu imports, %zu exports",
-                    json_array_size(json_object_get(report, "imports")),
-                    json_array_size(json_object_get(report, "exports")));
+    g_string_truncate(line, 0);
+    join_count(line, json_array_size(json_object_get(report, "imports")), "import");
+    join_count(line, json_array_size(json_object_get(report, "exports")), "export");
     if (json_object_get(report, "functions"))
-        g_string_append_printf(line, ", %.0f functions",
-                               json_number_value(report_get(report, "functions", "count")));
+        join_count(line, json_integer_value(report_get(report, "functions", "count")), "function");
     if (json_object_get(report, "resources"))
-        g_string_append_printf(line, ", %zu resources",
-                               json_array_size(json_object_get(report, "resources")));
+        join_count(line, json_array_size(json_object_get(report, "resources")), "resource");
     fact(output, "has", json_object_get(report, "imports") ? line->str : NULL);
     if (json_integer_value(report_get(report, "rules", "user"))) {
         g_string_printf(line, "%.0f of yours, of which %.0f are unsupported",

@@ -434,8 +434,8 @@ bool rules_parse(RuleSet *set, const char *path, Reader text, bool is_users, GEr
         if (!yaml_parser_load(&yaml, &document)) {
             sound = yaml.flow_level > 4 * DEEPEST
                         ? error_set(error, "%s: a rule is nested over %d deep", path, DEEPEST)
-                        : error_set(error, "%s:%zu: not YAML: %s", path, yaml.problem_mark.line + 1,
-                                    yaml.problem);
+                        : error_set(error, "%s:%zu: is not YAML: %s", path,
+                                    yaml.problem_mark.line + 1, yaml.problem);
             break;
         }
         const yaml_node_t *root = yaml_document_get_root_node(&document);
