@@ -32,11 +32,7 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-      - name: Build the package
-        run: |
-          ./dev build
-          apt-get install -y --no-install-recommends dpkg-dev file
-          cpack --config build/CPackConfig.cmake -B build
+      - run: ./dev deb
       - name: Install it, and run it
         run: |
           apt-get install -y --no-install-recommends ./build/assay_*.deb
