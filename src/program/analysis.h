@@ -132,7 +132,9 @@ typedef struct {
     int32_t spilled_to[MOST_ARGUMENT_REGISTERS]; // and where in the frame
     VEC(uint8_t) stack_sizes; // by word of the stack arguments: 10 starts a long double
     bool stack_open;          // their address is taken, so there may be more
+    bool hands_on_stack;      // some of them only serve a tail call
     bool has_frame_pointer;
+    bool has_leave;    // one instruction restores it and the stack pointer
     VEC(Spill) spills; // of the upper halves of vector registers
     int64_t outgoing;  // bytes at the bottom of the frame that only hold arguments of calls
 
@@ -243,6 +245,11 @@ IrFunc *analysis_drop_anchors(IrFunc *f);
 const bool *analysis_computed_with(const IrFunc *f);
 // Whether anything but a store uses a place in the frame from `before` bytes below `address` to it.
 bool analysis_reads_frame(const IrFunc *f, IrRef address, int64_t before);
+// The block's first store, of an `op` or with IR_NONE of anything, to `distance` bytes from where
+// `store` writes; or 0. A list may be started again, so one between the same two calls is
+// preferred.
+IrRef analysis_store_near(const IrFunc *f, const IrBlock *block, IrRef store, int64_t distance,
+                          IrOp op);
 // One of these three, by the form of the convention's va_list.
 IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f);
 IrFunc *analysis_variadic_banks(const Analysis *analysis, Body *body, IrFunc *f);

@@ -501,10 +501,11 @@ static bool is_set(Solver *solver, uint32_t function, const Site *site, unsigned
         return false;
     Trace trace = start_trace(solver, function, reg, is_float);
     follow(&trace, ir_list(trace.body->f, site->node)[index]);
-    // Unoptimised code computes no value twice over, so a second register only carried it.
+    // Unoptimised gcc computes a value anew for each argument, so a second register only carried
+    // it. clang copies one argument from another, and is told apart by how it frees its frame.
     if (trace.body->frame.unoptimised &&
-        (trace.origin.unchanged ||
-         (solver->analysis->convention->return_address && repeats(trace.body->f, site, index))))
+        (trace.origin.unchanged || (solver->analysis->convention->return_address &&
+                                    trace.body->has_leave && repeats(trace.body->f, site, index))))
         return false;
     return !trace.origin.undefined &&
            (!trace.origin.unchanged || is_offered(solver, function, index));

@@ -61,6 +61,68 @@ bool solver_lacks_upper_argument(Solver *solver, uint32_t function, unsigned ind
            lacks(solver, function, index - solver_upper_argument(solver, 0), 0);
 }
 
+static IrRef upper_at(const Solver *solver, uint32_t function, const Site *site,
+                      unsigned position) {
+    const IrFunc *f = body_of(solver, function)->f;
+    return ir_list(f, site->node)[solver_upper_argument(solver, position)];
+}
+
+static bool is_cut_or_added(const IrFunc *f, IrRef half) {
+    for (IrRef ref = half + 1; ref < f->count; ref++) {
+        const IrNode *node = &f->nodes[ref];
+        if ((node->op == IR_EXTRACT || node->op == IR_ADD ||
+             (node->op >= IR_FADD && node->op <= IR_FDIV)) &&
+            (node->a == half || node->b == half))
+            return true;
+    }
+    return false;
+}
+
+// Whether an upper half evidently holds something. Scalar code leaves zeros there, or sign bits.
+static bool is_filled(Solver *solver, uint32_t function, IrRef ref, int *steps) {
+    const Body *body = body_of(solver, function);
+    const IrNode *node = &body->f->nodes[ref];
+    const Facts *facts = &solver->facts[function];
+    if (--*steps < 0 || node->op == IR_UNDEF)
+        return false;
+    if (node->op == IR_CONST)
+        return node->imm & 0x7fffffff7fffffff;
+    if (node->op == IR_RESULT)
+        return !solver_is_leftover(solver, function, node);
+    if (node->op == IR_PARAM) {
+        unsigned position =
+            argument_index(solver->analysis, node->aux) - solver_upper_argument(solver, 0);
+        if (position >= solver->floats || is_cut_or_added(body->f, ref))
+            return true;
+        if (!facts->callers.count)
+            return false;
+        Caller caller = facts->callers.at[0];
+        const Site *site = &body_of(solver, caller.caller)->sites.at[caller.site];
+        return is_filled(solver, caller.caller, upper_at(solver, caller.caller, site, position),
+                         steps);
+    }
+    VEC_EACH (spill, body->spills)
+        if (spill->load == ref)
+            return body->frame.unoptimised || is_filled(solver, function, spill->value, steps);
+    bool only_carries = node->op == IR_PHI || node->op == IR_SELECT || node->op == IR_NOT ||
+                        node->op == IR_AND || node->op == IR_OR || node->op == IR_XOR;
+    for (uint32_t i = node->op == IR_SELECT; only_carries && i < ir_operand_count(node); i++) {
+        IrRef operand = ir_operand(body->f, node, i);
+        if (operand < ref && is_filled(solver, function, operand, steps) &&
+            (node->op == IR_PHI || node->op == IR_SELECT || ir_op(body->f, operand) != IR_CONST))
+            return true;
+    }
+    return !only_carries;
+}
+
+bool solver_passes_upper(Solver *solver, uint32_t function, const Site *site, unsigned position) {
+    if (!solver->analysis->convention->passes_vectors)
+        return false;
+    IrRef upper = upper_at(solver, function, site, position);
+    return is_filled(solver, function, upper, &(int){DEEPEST}) &&
+           !is_lost(solver, function, upper, 0);
+}
+
 static IrRef top_lane(const IrFunc *f, IrRef half) {
     return ir_op(f, half) == IR_INSERT && f->nodes[half].aux ? f->nodes[half].b : half;
 }

@@ -255,6 +255,9 @@ bool lift_instructions(Lifting *l, const CodeBlock *code) {
             lifter->written &&
             !(lifter->written & (lifter->read | l->analysis->convention->clobbered)) &&
             l->body->frame.bottom == -f->pointer_size;
+        l->body->has_leave |=
+            *stack_pointer(l) != stack &&
+            lifter->written & lifter->read & ~register_bit(l->arch->stack_pointer);
         stack_watch(l, stack, effect);
         bool saves = effect && stack_drop_saves(l, effects, *stack_pointer(l) != stack);
         if (*stack_pointer(l) != stack)

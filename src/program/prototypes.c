@@ -38,12 +38,30 @@ static bool extend_stack(Solver *solver, Body *body, uint32_t words) {
     return grew;
 }
 
+// The least that any call passes on the stack.
+static uint32_t words_given(const Solver *solver, const Facts *facts) {
+    uint32_t words = facts->callers.count ? UINT32_MAX : 0;
+    VEC_EACH (caller, facts->callers) {
+        const Body *other = body_of(solver, caller->caller);
+        const Site *site = &other->sites.at[caller->site];
+        words = MIN(words, site->is_tail ? other->stack_sizes.count : site->passed_words);
+    }
+    return words;
+}
+
 // A tail call hands on its own function's stack arguments.
 static bool pass_on_stack(Solver *solver, Body *body, const Site *site) {
     uint32_t words = 0;
+    // Words that are given and not read can only be for a callee that does not show what it takes.
+    if (!solver->analysis->convention->registers_optional &&
+        (site->callee >= 0 ? body_of(solver, site->callee)->variadic
+                           : !site->library || site->prototype.variadic)) {
+        words = words_given(solver, &solver->facts[body - solver->analysis->bodies]);
+        body->hands_on_stack |= words > body->stack_sizes.count;
+    }
     if (site->callee >= 0) {
         const Body *callee = body_of(solver, site->callee);
-        words = callee->stack_sizes.count;
+        words = MAX(words, callee->stack_sizes.count);
         if (callee->stack_open && !body->stack_open)
             return body->stack_open = true;
     }
@@ -53,7 +71,8 @@ static bool pass_on_stack(Solver *solver, Body *body, const Site *site) {
         return body->stack_open = true;
     VEC_EACH (location, site->prototype.parameters)
         if (location->reg == ARCH_NO_REGISTER)
-            words = words_for(location->offset + location->size, solver->analysis->word);
+            words =
+                MAX(words, words_for(location->offset + location->size, solver->analysis->word));
     return extend_stack(solver, body, words);
 }
 

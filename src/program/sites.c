@@ -139,8 +139,13 @@ static void add_registers(Solver *solver, uint32_t function, Site *site, Placer 
                                ? 0
                                : solver->analysis->word);
     }
-    while (placer_used(placer).floats < counts.floats)
+    for (unsigned i = placer_used(placer).floats; i < counts.floats;
+         i = placer_used(placer).floats) {
         add_float(solver, body->f, site, placer);
+        if ((!site->prototype.variadic || solver->analysis->program->arch->model.has_quad) &&
+            solver_passes_upper(solver, function, site, i))
+            place_upper_half(placer);
+    }
 }
 
 // How many words of the stack the call passes in all.
@@ -158,6 +163,8 @@ static uint32_t guess_words(const Solver *solver, const Body *body, const Site *
     bool full = used.ints + spare >= solver->ints ||
                 (used.floats + 3 * spare >= solver->floats && used.floats) ||
                 convention->registers_optional;
+    if (site->is_tail && (full || body->hands_on_stack) && !body->variadic)
+        return MAX(MAX(named, site->passed_words), body->stack_sizes.count);
     // Named words that the callee ignores may not have been stored.
     while (named && full && end < 64 && site->stored_mask >> end & 1)
         end++;

@@ -96,6 +96,8 @@ void solver_finish_sites(const Solver *solver, Body *body);
 // halves.c: whether the register is the upper half of a vector one, and evidently holds nothing.
 bool solver_lacks_upper_result(Solver *solver, uint32_t function, unsigned index);
 bool solver_lacks_upper_argument(Solver *solver, uint32_t function, unsigned index);
+// Whether a call gives the float argument in this position an upper half: a vector, or a quad.
+bool solver_passes_upper(Solver *solver, uint32_t function, const Site *site, unsigned position);
 // Whether some return has both halves of its float register from one packed instruction.
 bool solver_computes_vector(const Solver *solver, uint32_t function);
 

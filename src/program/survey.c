@@ -365,6 +365,9 @@ static bool is_meant(const Survey *s, IrRef store) {
         s->slots.of_node[store] ? &s->slots.slots.at[s->slots.of_node[store] - 1] : NULL;
     if (slot && (offset >= s->body->frame.homes || is_computed_with(s, store)))
         return true;
+    // AArch64 makes room with the first store, whatever that is, and never pushes to no purpose.
+    if (!s->analysis->convention->return_address && f->pointer_size == 8)
+        return argument_index(s->analysis, f->nodes[node->b].aux) < s->analysis->argument_count;
     // Small code makes room for its locals by pushing whichever registers are at hand.
     if (s->analysis->convention->registers_optional || !s->analysis->convention->return_address)
         return false;

@@ -18,18 +18,25 @@ typedef struct {
     int ints, floats;
 } Variadic;
 
-// The nearest store in one block that is at this distance from `store`'s address, or 0.
-static IrRef store_near(const IrFunc *f, const IrBlock *block, IrRef store, int64_t distance) {
+IrRef analysis_store_near(const IrFunc *f, const IrBlock *block, IrRef store, int64_t distance,
+                          IrOp op) {
     IrPlace from = ir_place(f, f->nodes[store].a);
     IrRef found = 0;
+    bool is_past = false, is_stale = false;
     VEC_EACH (ref, block->pinned) {
-        if (ir_op(f, *ref) != IR_STORE)
+        const IrNode *node = &f->nodes[*ref];
+        is_past |= *ref == store;
+        is_stale |= node->op == IR_CALL;
+        if (node->op == IR_CALL && is_past && found)
+            break;
+        if (node->op != IR_STORE || (found && !is_stale) || (op && ir_op(f, node->b) != op))
             continue;
-        IrPlace place = ir_place(f, f->nodes[*ref].a);
+        IrPlace place = ir_place(f, node->a);
         if (place.space == from.space && place.base == from.base &&
-            place.offset == from.offset + distance &&
-            (!found || ABS((int64_t)*ref - store) < ABS((int64_t)found - store)))
+            place.offset == from.offset + distance) {
             found = *ref;
+            is_stale = false;
+        }
     }
     return found;
 }
@@ -49,7 +56,7 @@ static void find_starts(Variadic *v) {
         VEC_EACH (ref, f->blocks.at[index].pinned) {
             if (!stores_frame(f, *ref) || offset_of(f, f->nodes[*ref].b) <= 0)
                 continue;
-            IrRef start = store_near(f, &f->blocks.at[index], *ref, distance);
+            IrRef start = analysis_store_near(f, &f->blocks.at[index], *ref, distance, IR_NONE);
             if (!stores_frame(f, start) || offset_of(f, f->nodes[start].b) >= 0)
                 continue;
             v->stack = f->nodes[*ref].b;
@@ -97,8 +104,9 @@ static int64_t first_count(const Variadic *v, uint32_t start, int offset) {
     const IrFunc *f = v->f;
     const IrBlock *block = &f->blocks.at[v->starts.at[start]];
     for (int skipped = 0; skipped <= offset; skipped += COUNTER_SIZE) {
-        IrRef store = store_near(f, block, v->starts.at[start + 1],
-                                 offset - skipped - v->convention->va_list.registers_field);
+        IrRef store =
+            analysis_store_near(f, block, v->starts.at[start + 1],
+                                offset - skipped - v->convention->va_list.registers_field, IR_NONE);
         IrNode value = ir_node(f, f->nodes[store].b);
         if (store && value.op == IR_CONST && value.size > skipped)
             return (uint32_t)(value.imm >> skipped * 8);
@@ -179,9 +187,8 @@ static void use_va_start(Variadic *v) {
         IrRef address = ir_binary_const(f, IR_ADD, f->nodes[start].a, -field);
         // The code may read a field as soon as it has set that one.
         for (int offset = 0; offset <= field; offset += COUNTER_SIZE) {
-            IrRef store = offset < field
-                              ? store_near(f, &f->blocks.at[v->starts.at[i]], start, offset - field)
-                              : start;
+            IrRef store = analysis_store_near(f, &f->blocks.at[v->starts.at[i]], start,
+                                              offset - field, IR_NONE);
             first = store ? MIN(first, store) : first;
             if (store)
                 ir_delete(f, store);

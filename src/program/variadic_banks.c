@@ -27,27 +27,18 @@ static int64_t stored_offset(const IrFunc *f, IrRef store) {
     return (int64_t)f->nodes[f->nodes[store].b].imm;
 }
 
-static IrRef store_at(const IrFunc *f, const IrBlock *block, IrPlace list, int64_t field, IrOp op) {
-    VEC_EACH (ref, block->pinned) {
-        IrPlace place = ir_op(f, *ref) == IR_STORE ? ir_place(f, f->nodes[*ref].a) : (IrPlace){0};
-        if (ir_op(f, *ref) == IR_STORE && place.space == list.space && place.base == list.base &&
-            place.offset == list.offset + field && ir_op(f, f->nodes[*ref].b) == op)
-            return *ref;
-    }
-    return 0;
-}
-
 static void find_start(Banks *b, const IrBlock *block, IrRef first) {
     const IrFunc *f = b->f;
-    IrPlace list = ir_place(f, f->nodes[first].a);
     Start start = {{first}, {0}};
     for (int64_t i = INT_TOP; i < FIELDS; i++)
-        start.stores[i] = store_at(f, block, list, i * WORD, i == OFFSETS ? IR_CONST : IR_FRAME);
+        start.stores[i] =
+            analysis_store_near(f, block, first, i * WORD, i == OFFSETS ? IR_CONST : IR_FRAME);
     if (!start.stores[OFFSETS] || (!start.stores[INT_TOP] && !start.stores[FLOAT_TOP]))
         return;
     uint64_t both = stored_offset(f, start.stores[OFFSETS]);
     if (ir_size(f, f->nodes[start.stores[OFFSETS]].b) < WORD) {
-        if (!(start.stores[FIELDS] = store_at(f, block, list, OFFSETS * WORD + 4, IR_CONST)))
+        if (!(start.stores[FIELDS] =
+                  analysis_store_near(f, block, first, OFFSETS * WORD + 4, IR_CONST)))
             return;
         both |= (uint64_t)stored_offset(f, start.stores[FIELDS]) << 32;
     }

@@ -56,6 +56,15 @@ static void on_x86(void **state) {
         assert_round_trip(SOURCE, builds[i][0], builds[i][1]);
 }
 
+static void callees_that_show_nothing_get_all_of_their_arguments(void **state) {
+    (void)state;
+    static const char *const builds[] = {"gcc -O0", "gcc -O2", "clang -O0"};
+    for (unsigned i = 0; i < G_N_ELEMENTS(builds); i++)
+        assert_round_trip("$TESTS/behaviour/programs/unseen.c", builds[i], "gcc");
+    assert_emulated("aarch64-linux-gnu", "qemu-aarch64",
+                    "clang --target=aarch64-linux-gnu -fuse-ld=lld -O2", "unseen");
+}
+
 static void assert_prototype(const char *target, const char *source, const char *pattern) {
     assert_shell(0,
                  "echo '%s' | clang --target=%s -O1 -xc -c - -o p.o && $ASSAY decompile p.o -o p.c "
@@ -135,6 +144,7 @@ int main(void) {
         cmocka_unit_test(a_float_that_is_spilled_whole_is_no_vector),
         cmocka_unit_test(on_arm),
         cmocka_unit_test(on_x86),
+        cmocka_unit_test(callees_that_show_nothing_get_all_of_their_arguments),
         cmocka_unit_test(a_float_passes_from_one_unknown_function_to_the_next),
         cmocka_unit_test(windows_and_apple_have_their_own_rules),
     };
