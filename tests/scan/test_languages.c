@@ -55,9 +55,17 @@ static void test_a_workspace_is_one_program_and_nothing_of_it_runs(void **state)
 static void test_build_scripts_and_macros_need_the_flag(void **state) {
     (void)state;
     write_file("built/Cargo.toml", PACKAGE("built"));
+    // Scripts ask the compiler what it takes, and their crates count on the answer.
+    write_file("built/probe.rs", "#![feature(rustc_attrs)]\nfn main() {}\n");
     write_file("built/build.rs",
-               "fn main() { " TELLTALE("ran") " println!(\"cargo:rustc-cfg=told\"); }\n");
+               "fn main() { " TELLTALE(
+                   "ran") " println!(\"cargo:rustc-cfg=told\");\n"
+                          "    if std::process::Command::new(std::env::var(\"RUSTC\").unwrap())\n"
+                          "        .args([\"probe.rs\", "
+                          "\"--emit=metadata\"]).status().unwrap().success()\n"
+                          "    { println!(\"cargo:rustc-cfg=unstable\"); } }\n");
     write_file("built/src/lib.rs",
+               "#![cfg_attr(unstable, feature(rustc_attrs))]\n"
                "#[cfg(told)]\npub fn f(bytes: &[u8]) -> u8 { [0; 4][bytes[0] as usize] }\n");
     assert_shell(2, "$ASSAY scan built");
     assert_holds(shell_err, "the build script built/build.rs");
@@ -106,6 +114,16 @@ static void test_loose_files_and_their_modules(void **state) {
     write_file("loose/raw.rs", "pub fn cast(x: u32) -> f32 { x }\n");
     assert_shell(3, "$ASSAY scan loose");
     assert_holds(shell_err, "raw.rs:1:30: error[E0308]");
+}
+
+// The release gate runs all the pairs.
+static void test_rust_rules_find_their_faults_and_spare_the_twins(void **state) {
+    (void)state;
+    assert_shell(0,
+                 "$ASSAY bench run " SUITES "/rust.json --out pairs --no-cache --history history "
+                 "--filter 'command_format|crypto_digest|index_packet|path_request|unsafe_get' "
+                 ">report && grep -c -E '^ +[a-z-]+ +1 +0 +0 ' report");
+    assert_string_equal(shell_out, "5\n");
 }
 
 static void test_a_missing_compiler_is_an_error_and_a_skip(void **state) {
@@ -166,6 +184,7 @@ int main(void) {
         cmocka_unit_test(test_build_scripts_and_macros_need_the_flag),
         cmocka_unit_test(test_a_manifest_can_neither_pass_flags_nor_fetch),
         cmocka_unit_test(test_loose_files_and_their_modules),
+        cmocka_unit_test(test_rust_rules_find_their_faults_and_spare_the_twins),
         cmocka_unit_test(test_a_missing_compiler_is_an_error_and_a_skip),
         cmocka_unit_test(test_a_swift_package_is_read_and_not_run),
         cmocka_unit_test(test_a_swift_package_is_one_program),

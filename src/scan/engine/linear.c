@@ -307,6 +307,23 @@ static bool yields_to_caller(const Explorer *x, const Relation *relation, const 
     return false;
 }
 
+// The same for the length of a whole input of Rust or Swift, if nothing limits that.
+static bool yields_to_length(Explorer *x, const Relation *relation, const Linear *sum) {
+    for (unsigned i = 0; i < relation->sum.count; i++) {
+        Term term = relation->sum.parts[i].term;
+        const Symbol *symbol = term_info(x, term)->symbol;
+        bool yields = symbol && symbol->source && symbol->source->traits &&
+                      symbol->source->length == term && !symbol->is_loose &&
+                      relation->sum.parts[i].factor < 0 && !linear_factor(sum, term) &&
+                      range_of(x, term).most > UINT32_MAX;
+        for (const Relation *other = x->path.relations; yields && other; other = other->next)
+            yields = linear_factor(&other->sum, term) <= 0;
+        if (yields)
+            return true;
+    }
+    return false;
+}
+
 // Every limit on a free part holds at once, so the sum must pass at each of them.
 static bool can_pass(Explorer *x, const Linear *sum, Term *eliminated, unsigned count) {
     const Part *part = NULL;
@@ -322,7 +339,7 @@ static bool can_pass(Explorer *x, const Linear *sum, Term *eliminated, unsigned 
     unsigned limits = 0;
     for (const Relation *relation = x->path.relations; relation; relation = relation->next) {
         int64_t scale = limiting_factor(x, relation, part);
-        if (!scale || mentions(relation, eliminated, count) ||
+        if (!scale || mentions(relation, eliminated, count) || yields_to_length(x, relation, sum) ||
             (term_origin(x, part->term) == FROM_INPUT && !count &&
              yields_to_caller(x, relation, sum)))
             continue;

@@ -19,7 +19,10 @@ enum {
     TEXT_IN_FOLDER = 1 << 2, // it is a name that was put after a folder's
     TEXT_RAW = 1 << 3,       // it is all that was read, so it may be of any length
     TEXT_FALLIBLE = 1 << 4,  // input decides whether there is a value at all
-    TEXT_MEASURED = 1 << 5,  // the path has asked for its length
+    TEXT_MEASURED = 1 << 5,  // the path has asked for its length, or found something in it
+    TEXT_FIELDS = 1 << 6,    // it is the list of a text's parts, so input says how many there are
+    TEXT_TABLE = 1 << 7,     // it is a table whose values are input
+    TEXT_UNSIZED = TEXT_RAW | TEXT_FIELDS,
     TEXT_INHERITED = TEXT_CARRIED | TEXT_EXACT | TEXT_IN_FOLDER,
 };
 
@@ -78,6 +81,8 @@ Source *text_derive(Explorer *x, Source *parent, unsigned traits);
 // Of a carrier's word, a pointer into one, or bytes that were read; else NULL.
 Source *text_source(Explorer *x, Term a);
 bool text_is_examined(const Source *source);
+// Whether it has the trait, or any that it was made from has.
+bool text_has_trait(const Source *source, unsigned trait);
 // A number that input chooses.
 Term text_number(Explorer *x, Source *source, unsigned size);
 
@@ -96,6 +101,10 @@ enum { ONE_TEXT = 3, MANY_TEXTS = 24 };
 Pieces pieces_of(Explorer *x, Term value, Term length, unsigned reach);
 // The first that has a source, or one with none.
 Piece piece_from_input(Pieces pieces);
+// Whether a text that starts or ends with these is known to have several parts.
+bool pieces_may_part(Pieces sought);
+// `source` may be NULL.
+void text_note_measured(Explorer *x, Source *source);
 void text_examine(Explorer *x, Term value, unsigned reach);
 // The first heap block that a pointer leads to, or NULL.
 Object *block_behind(Explorer *x, Term address);

@@ -10,7 +10,7 @@ typedef struct {
 static bool is_not_chosen(Explorer *x, Term term, void *context) {
     Choice *choice = context;
     const Symbol *symbol = term_info(x, term)->symbol;
-    bool is_length = symbol->source && symbol->source->traits & TEXT_RAW && !symbol->is_loose;
+    bool is_length = symbol->source && symbol->source->traits & TEXT_UNSIZED && !symbol->is_loose;
     choice->has_input |= term_origin(x, term) & FROM_INPUT;
     choice->has_length |= is_length;
     return !is_length && !term_is_free(x, term) &&
@@ -132,10 +132,24 @@ static bool is_fallible(Explorer *x, Term term, void *context) {
     return source && source->traits & TEXT_FALLIBLE;
 }
 
+// The input that has just made a callee give nil, as `init?(rawValue:)` does; or 0. Any other path
+// that is sure of nil is not input's doing alone.
+static Term cause_of_nil(Explorer *x) {
+    const Decision *last = x->path.decisions;
+    while (last && !last->is_branch)
+        last = last->next;
+    if (!last || last->spot.frame->caller != x->path.frame)
+        return 0;
+    Choice choice = {0};
+    return is_chosen(x, last->condition, &choice)
+               ? term_symbol_from(x, last->condition, FROM_INPUT)
+               : term_find(x, last->condition, is_fallible, NULL);
+}
+
 static void check_unwrap(Explorer *x, Term fails) {
-    Term tag = term_find(x, fails, is_fallible, NULL);
-    // A path that has found it to be nil already is not input's doing alone.
-    if (tag && path_truth(x, fails) == TRUTH_OPEN)
+    Term tag = path_truth(x, fails) == TRUTH_OPEN ? term_find(x, fails, is_fallible, NULL)
+                                                  : cause_of_nil(x);
+    if (tag)
         fault_report(x,
                      &(Suspicion){RULE_UNWRAP, fails, .source = term_info(x, tag)->symbol->source,
                                   .is_steered = true},

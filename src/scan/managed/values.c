@@ -19,6 +19,12 @@ bool text_is_examined(const Source *source) {
     return source;
 }
 
+bool text_has_trait(const Source *source, unsigned trait) {
+    while (source && !(source->traits & trait))
+        source = source->parent;
+    return source;
+}
+
 Term text_number(Explorer *x, Source *source, unsigned size) {
     while (source->parent)
         source = source->parent;
@@ -38,6 +44,10 @@ Value managed_read(Explorer *x, const Write *write, Term offset, unsigned size) 
         symbol->source =
             is_behind && size == x->word ? text_derive(x, write->source, 0) : write->source;
         symbol->is_character = is_behind && size == 1;
+        // A vector's length is its last word.
+        if (!is_behind && write->source->traits & TEXT_RAW && size == x->word &&
+            ir_is_const(x->terms, offset, 2 * x->word))
+            write->source->length = term;
     }
     return value_of(term);
 }
@@ -158,6 +168,16 @@ Piece piece_from_input(Pieces pieces) {
     return (Piece){0};
 }
 
+// What is shorter starts a comment or an option.
+bool pieces_may_part(Pieces sought) {
+    return sought.count && sought.at->text && strlen(sought.at->text) > 2;
+}
+
+void text_note_measured(Explorer *x, Source *source) {
+    if (source)
+        PATH_SET(x, source->traits, (uint8_t)(source->traits | TEXT_MEASURED));
+}
+
 void text_examine(Explorer *x, Term value, unsigned reach) {
     search(&(Search){.x = x, .reach = reach, .examines = true}, value, 0, 0, true);
 }
@@ -176,7 +196,7 @@ Object *block_behind(Explorer *x, Term address) {
 static bool loosen_carrier(Explorer *x, Term term, void *context) {
     Symbol *symbol = term_info(x, term)->symbol;
     (void)context;
-    if (symbol->source && symbol->source->traits & TEXT_RAW && !symbol->is_loose)
+    if (symbol->source && symbol->source->traits & TEXT_UNSIZED && !symbol->is_loose)
         PATH_SET(x, symbol->is_loose, true);
     return false;
 }

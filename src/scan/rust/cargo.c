@@ -20,15 +20,9 @@ struct Crate {
     Words stems;
 };
 
-// Without the first of these, Cargo wants the tests' dependencies too, and writes Cargo.lock. The
-// last keeps a manifest from using unstable keys, some of which load code into the compiler.
-static const char *const options[] = {"--offline",
-                                      "--quiet",
-                                      "--color=never",
-                                      "--keep-going",
-                                      "-Zavoid-dev-deps",
-                                      "-Zunstable-options",
-                                      "-Zallow-features=avoid-dev-deps,unstable-options"};
+// Without -Zavoid-dev-deps, Cargo wants the tests' dependencies too, and writes Cargo.lock.
+static const char *const options[] = {"--offline",    "--quiet",          "--color=never",
+                                      "--keep-going", "-Zavoid-dev-deps", "-Zunstable-options"};
 
 // The first group of the pattern in the file, or NULL.
 static const char *found_in(const char *path, const char *pattern, Arena *arena) {
@@ -114,6 +108,9 @@ static void describe(Crate *crate, const Inputs *inputs, const RustTools *tools,
     WORDS_ADD(arena, crate->command, tools->cargo, "build", "--manifest-path", manifest, "--target",
               tools->host);
     words_append(arena, &crate->command, options, G_N_ELEMENTS(options));
+    // Some unstable keys of a manifest load code into the compiler. Cargo hands this on to rustc.
+    if (!inputs->runs_build_scripts)
+        VEC_PUSH(arena, crate->command, "-Zallow-features=avoid-dev-deps,unstable-options");
     if (found_in(manifest, "^\\s*\\[(workspace)[].]", arena))
         VEC_PUSH(arena, crate->command, "--workspace");
     if (inputs->features)

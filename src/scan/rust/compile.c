@@ -13,7 +13,6 @@ static const char *const flags[] = {"--emit=obj,dep-info",
                                     "-Csymbol-mangling-version=v0",
                                     "-Zshare-generics=no",
                                     "-Ztrap-unreachable=yes",
-                                    "-Zallow-features=",
                                     "-Cpanic=abort",
                                     "-Cdebug-assertions=off",
                                     "-Coverflow-checks=off",
@@ -63,11 +62,14 @@ const RustTools *rust_tools(Inputs *inputs) {
     if (inputs->rust)
         return inputs->rust;
     RustTools *tools = inputs->rust = ARENA_NEW(arena, RustTools, 1);
-    // The first lets a stable compiler take the -Z flags, of which one keeps the code to stable
-    // Rust.
+    // The first lets a stable compiler take the -Z flags.
     WORDS_ADD(arena, tools->settings, "RUSTC_BOOTSTRAP=1", "RUSTUP_AUTO_INSTALL=0", "RUSTC_ICE=0");
     find_programs(tools, inputs);
     words_append(arena, &tools->flags, flags, G_N_ELEMENTS(flags));
+    // That also opens unstable Rust, which is shut again here. But a build script may try the
+    // compiler without our flags, and have its crate count on what it found.
+    if (!inputs->runs_build_scripts)
+        VEC_PUSH(arena, tools->flags, "-Zallow-features=");
     tools->defined = compiler_defines(inputs);
     VEC_EACH (define, tools->defined) {
         const char *value = strchr(*define, '=');

@@ -14,8 +14,8 @@ bool rust_starts_algorithm(const RustName *name);
 const RustName *rust_callee(const Request *r);
 // The input that the method's own value leads to, or NULL.
 Source *rust_receiver(const Request *r);
-Act derives, spells, cleans, examines, examines_all, equates, parses, wraps_argument, formats,
-    joins, appends_text;
+Act derives, halves, finds_part, matches_end, spells, cleans, examines, examines_all, equates,
+    parses, wraps_argument, formats, joins, appends_text, inserts_entry;
 Act checks_range;
 
 // system.c

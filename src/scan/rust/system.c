@@ -102,7 +102,10 @@ static void set_state(Explorer *x, Term command, CommandState state) {
 bool starts_command(Request *r) {
     Explorer *x = r->x;
     Pieces program = pieces_of(x, request_word(r, 0), request_word(r, 1), ONE_TEXT);
-    check_text(r, RULE_COMMAND, piece_from_input(program));
+    Piece named = piece_from_input(program);
+    // Programs take $CC or $EDITOR on purpose, and whoever sets those can set $PATH.
+    if (named.source && named.source->kind != SOURCE_ENVIRONMENT)
+        check_text(r, RULE_COMMAND, named);
     does_nothing(r);
     if (r->out)
         set_state(x, r->out,

@@ -29,9 +29,10 @@ const Model rust_models[] = {
      ANYWHERE, 0},
 
     {"str::parse FromStr::from_str *::from_str_radix", parses, "", GIVES, 0},
+    {"str::split_once str::rsplit_once", halves, "", GIVES, 0},
     {"str::trim* str::split* str::rsplit* str::lines str::strip_* str::to_owned str::get "
      "str::to_string "
-     "slice::to_vec slice::to_owned slice::split* converts::from_utf8 str::from_utf8 "
+     "slice::to_vec slice::to_owned slice::split slice::splitn converts::from_utf8 str::from_utf8 "
      "String::from_utf8 "
      "String::from_utf8_lossy String::from String::clone Vec::clone Cow::into_owned *::into_string "
      "*::to_string_lossy *::to_str Path::to_path_buf Path::to_owned PathBuf::from PathBuf::clone "
@@ -39,7 +40,9 @@ const Model rust_models[] = {
      "Lines::next Skip::next CString::new",
      derives, "", GIVES, TEXT_EXACT},
     // Following these would take the text for any bytes, and it is UTF-8.
-    {"Chars::next* CharIndices::next* str::find str::rfind", derives, "", GIVES, 0},
+    {"Chars::next* CharIndices::next*", derives, "", GIVES, 0},
+    {"str::find str::rfind str::matches", finds_part, "", GIVES, 0},
+    {"str::starts_with str::ends_with", matches_end, "", 0, 0},
     {"ToString::to_string", spells, "", GIVES, 0},
     {"Index::index IndexMut::index_mut str::split_at", checks_range, "", 0, 0},
     {"str::replace str::replacen Path::file_name Path::file_stem Path::extension str::escape_* "
@@ -60,6 +63,7 @@ const Model rust_models[] = {
     {"PathBuf::push PathBuf::set_file_name", appends_text, "/", 0, 0},
     {"String::push_str String::add_assign OsString::push Vec::extend_from_slice", appends_text, "",
      0, 0},
+    {"HashMap::insert BTreeMap::insert", inserts_entry, "", GIVES, 0},
     {"stdio::_print stdio::_eprint *::__rust_no_alloc_shim*", does_nothing, "", 0, 0},
 
     {"*::__rust_alloc", allocates_block, "", 0, false},

@@ -35,10 +35,51 @@ static bool is_text(const char *type) {
 // A table's values are not its keys, and a failure is no text.
 Source *rust_receiver(const Request *r) {
     const char *owner = rust_callee(r)->owner;
-    if (strstr(owner, "Map") == owner + strlen("Hash") || g_str_has_prefix(owner, "BTree") ||
-        g_str_equal(owner, "Command"))
+    bool is_table = g_str_equal(owner, "HashMap") || g_str_has_prefix(owner, "BTree");
+    Piece piece = piece_from_input(pieces_at(r, 0, is_table ? ONE_TEXT : MANY_TEXTS));
+    if (!piece.source || g_str_equal(owner, "Command") ||
+        (is_table && !(piece.source->traits & TEXT_TABLE)))
         return NULL;
-    return source_of(r->x, piece_from_input(pieces_at(r, 0, MANY_TEXTS)));
+    return source_of(r->x, piece);
+}
+
+// Whether the type of a table, which may be within another's, has texts as its values.
+static bool holds_texts(const char *type) {
+    return g_regex_match_simple("Map<[^,]*, (&str|[a-z:]*(String|PathBuf))[,>]", type, G_REGEX_RAW,
+                                0);
+}
+
+// The value comes last, and is two words if it is borrowed.
+bool inserts_entry(Request *r) {
+    Explorer *x = r->x;
+    const char *type = rust_callee(r)->whole;
+    if (!holds_texts(type) || r->count < 3)
+        return false;
+    Piece value =
+        piece_from_input(pieces_at(r, r->count - (strstr(type, ", &str") ? 2 : 1), ONE_TEXT));
+    if (!value.source || value.is_examined)
+        return false;
+    memory_write(x, pointer_of(x, request_word(r, 0)),
+                 (Write){.kind = WRITE_CARRIED,
+                         .length = term_word(x, ONE_TEXT * x->word),
+                         .source = text_derive(x, value.source, TEXT_TABLE)});
+    return does_nothing(r);
+}
+
+// What `collect` makes of input. Splitting gives at least one part, and so may splitting at spaces,
+// since the text is often known not to be blank.
+static void note_collection(const Request *r, const Write *result) {
+    Explorer *x = r->x;
+    const RustName *name = rust_callee(r);
+    if (holds_texts(name->arguments)) {
+        result->source->traits |= TEXT_TABLE;
+    } else if (strstr(name->owner, "Split") && strstr(name->arguments, "Vec<") &&
+               !text_is_examined(result->source) &&
+               !text_has_trait(result->source, TEXT_MEASURED)) {
+        result->source->traits |= TEXT_FIELDS;
+        Term length = memory_read(x, result, term_word(x, 2 * x->word), x->word).term;
+        path_assume(x, term_binary(x, IR_ULE, term_word(x, 1), length));
+    }
 }
 
 bool derives(Request *r) {
@@ -60,7 +101,36 @@ bool derives(Request *r) {
             : result_for(r, hash_with(hash_with(r->words[0], r->words[1]), r->words[2]), parent, 0);
     if (!r->model->detail || strstr(name->whole, "::Map<") || strstr(name->whole, "{closure"))
         result->source->traits &= ~TEXT_EXACT;
+    if (g_str_equal(name->method, "collect"))
+        note_collection(r, result);
     return give(r, result);
+}
+
+bool finds_part(Request *r) {
+    text_note_measured(r->x, piece_from_input(pieces_at(r, 0, ONE_TEXT)).source);
+    return derives(r);
+}
+
+bool matches_end(Request *r) {
+    if (pieces_may_part(pieces_at(r, 2, ONE_TEXT)))
+        text_note_measured(r->x, piece_from_input(pieces_at(r, 0, ONE_TEXT)).source);
+    return false;
+}
+
+// A test of one half says nothing of the other.
+bool halves(Request *r) {
+    Explorer *x = r->x;
+    Source *parent = source_of(x, piece_from_input(pieces_at(r, 0, ONE_TEXT)));
+    if (!parent || !r->out)
+        return false;
+    for (unsigned i = 0; i < 2; i++)
+        memory_write(x, pointer_of(x, term_plus(x, r->out, 2 * i * x->word)),
+                     (Write){.kind = WRITE_COPY,
+                             .length = term_word(x, 2 * x->word),
+                             .from = result_for(
+                                 r, hash_with(hash_with(r->words[0], r->words[2]), i), parent, 0),
+                             .from_offset = term_word(x, 0)});
+    return true;
 }
 
 bool spells(Request *r) {
@@ -73,7 +143,10 @@ bool spells(Request *r) {
     return !(is_text(rust_callee(r)->whole) && constant.count) && does_nothing(r);
 }
 
+// Lines are filtered for comments and blanks, not for what may do harm.
 bool cleans(Request *r) {
+    if (g_str_equal(rust_callee(r)->owner, "Lines"))
+        return derives(r);
     Source *parent = piece_from_input(pieces_at(r, 0, MANY_TEXTS)).source;
     Source *made = parent ? text_derive(r->x, parent, 0) : NULL;
     if (!made)
@@ -175,14 +248,19 @@ bool wraps_argument(Request *r) {
         zero);
 }
 
+// What a caller passes is untrusted only as an index.
+static bool may_harm(Piece piece) {
+    return piece.source && !piece.is_examined && piece.source->kind != SOURCE_CALLER;
+}
+
 // The text that the pieces make. NULL if it holds no input.
 static Source *combined(Explorer *x, Pieces pieces, bool has_folder) {
     Piece chosen = {0};
     unsigned traits = has_folder ? TEXT_IN_FOLDER : 0;
     VEC_EACH (piece, pieces) {
-        if (piece->source && (!chosen.source || !piece->is_examined))
+        if (piece->source && (!chosen.source || may_harm(*piece)))
             chosen = *piece;
-        traits |= piece->source && !piece->is_examined ? piece->source->traits & TEXT_IN_FOLDER : 0;
+        traits |= may_harm(*piece) ? piece->source->traits & TEXT_IN_FOLDER : 0;
     }
     Source *made = chosen.source ? text_derive(x, source_of(x, chosen), traits) : NULL;
     if (made)
@@ -236,7 +314,8 @@ bool formats(Request *r) {
 static Source *joined(const Request *r, unsigned second) {
     Explorer *x = r->x;
     Pieces pieces = pieces_at(r, 0, ONE_TEXT), more = pieces_at(r, second, ONE_TEXT);
-    Source *base = piece_from_input(pieces).source, *name = piece_from_input(more).source;
+    Piece last = piece_from_input(more);
+    Source *base = piece_from_input(pieces).source, *name = may_harm(last) ? last.source : NULL;
     bool has_slash = pieces.count && pieces.at->text && strchr(pieces.at->text, '/');
     VEC_EACH (piece, more)
         VEC_PUSH(x->arena, pieces, *piece);

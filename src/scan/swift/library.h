@@ -21,9 +21,11 @@ typedef struct {
 SwiftType swift_type(const Request *r, Term metadata);
 // The input that any argument leads to, or NULL.
 Source *swift_receiver(const Request *r);
-Act gives_input, keeps_bytes, may_give_nil, looks_up, measures_text, tests_text, makes_literal,
-    parses_integer, converts_integer, gives_role, starts_range, steps_range, runs_once,
-    throws_error, runs_on_elements;
+// The address that is called.
+Term swift_callee(const Request *r);
+Act gives_input, keeps_bytes, may_give_nil, looks_up, measures_text, tests_text, tests_end,
+    makes_literal, parses_integer, converts_integer, gives_role, starts_range, steps_range,
+    runs_once, throws_error, runs_on_elements, runs_on_value, takes_end, splits_text, picks_integer;
 
 // memory.c
 Act makes_object, makes_array, counts_array, reads_element, changes_element, lends_array,

@@ -31,21 +31,37 @@ bool makes_array(Request *r) {
 
 static Term count_of(Explorer *x, Term array) {
     Term count = memory_load(x, pointer_of(x, term_plus(x, array, ARRAY_COUNT)), x->word).term;
+    Source *whole = text_source(x, array), *own = text_source(x, count);
+    // A test of the length of what it was made from is one that we could not connect.
+    if (whole && own && whole->traits & TEXT_EXACT && !text_has_trait(whole->parent, TEXT_MEASURED))
+        PATH_SET(x, own->length, count);
     if (range_of(x, count).low < 0)
         path_assume(x, term_binary(x, IR_SLE, term_word(x, 0), count));
     return count;
 }
 
 bool counts_array(Request *r) {
-    Source *source = text_source(r->x, request_word(r, 0));
-    if (source)
-        PATH_SET(r->x, source->traits, (uint8_t)(source->traits | TEXT_MEASURED));
+    text_note_measured(r->x, text_source(r->x, request_word(r, 0)));
     return give_words(r, count_of(r->x, request_word(r, 0)), 0);
+}
+
+// Input chooses how many parts a text has, unless code that we don't follow has seen them. There is
+// taken to be one, since the text is often known not to be empty.
+static void note_fields(Explorer *x, Term array) {
+    const Symbol *list = term_info(x, array)->symbol;
+    if (!list || !list->source || !(list->source->traits & TEXT_FIELDS) || list->is_loose)
+        return;
+    Term count = count_of(x, array);
+    Source *source = text_source(x, count);
+    if (source)
+        PATH_SET(x, source->traits, (uint8_t)(source->traits | TEXT_FIELDS));
+    path_assume(x, term_binary(x, IR_SLE, term_word(x, 1), count));
 }
 
 // The address of an element, or 0 if its size is not known.
 static Term checked_element(const Request *r, Term array, Term index, SwiftType type) {
     Explorer *x = r->x;
+    note_fields(x, array);
     detect_order(x, RULE_INDEX, IR_SLT, index, term_word(x, 0), NULL);
     detect_order(x, RULE_INDEX, IR_SLE, count_of(x, array), index, NULL);
     return type.size ? term_binary(x, IR_ADD, term_plus(x, array, ARRAY_HEADER),
@@ -84,9 +100,7 @@ bool changes_element(Request *r) {
 }
 
 bool swift_resumes(const Request *r) {
-    Explorer *x = r->x;
-    return term_origin(x, execute_value(x, x->path.frame->routine->f->nodes[x->node].a).term) ==
-           FROM_SYSTEM;
+    return term_origin(r->x, swift_callee(r)) == FROM_SYSTEM;
 }
 
 bool reads_byte(Request *r) {

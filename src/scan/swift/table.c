@@ -10,7 +10,7 @@
 
 const Model swift_models[] = {
     {"swift_retain* swift_bridgeObjectRetain* swift_unknownObjectRetain "
-     "$ss27_finalizeUninitializedArray*",
+     "$ss27_finalizeUninitializedArray* __swift_instantiateConcreteType*",
      gives_first, "", 0, 0},
     {"swift_release* swift_bridgeObjectRelease* swift_unknownObjectRelease swift_beginAccess "
      "swift_endAccess "
@@ -30,21 +30,28 @@ const Model swift_models[] = {
     {"$sSS*E1[04]contentsOf*fC $s*4DataV10contentsOf*fC $s*10FileHandleC13standardInput*vgZ "
      "$s*11FileManagerC8contents6atPath*F",
      gives_input, "", 0, SOURCE_FILE},
-    {"$sSaySayxGqd__c7Element*fC $sSS4utf8*vg $s*4DataVyACx*fC", keeps_bytes, "", 0, 0},
+    {"$sSaySayxGqd__c7Element*fC $sSS4utf8*vg $s*4DataVyACx*fC $s*10FileHandleC9readToEnd*F",
+     keeps_bytes, "", 0, 0},
+    {"$sS*5split9separator*F $sSy*E10components11separatedBy*F", splits_text, "", 0, 0},
 
     {"$ss17FixedWidthIntegerPsEyxSgSScfC", parses_integer, "s-T", 0, 0},
     {"$ss17FixedWidthIntegerPsE_5radix*fC", parses_integer, "s-T", 0, 0},
     {"$sS[UZ]ss17FixedWidthIntegerRzrlEyxqd__cSzRd__lufC", converts_integer, "vTS", 0, 0},
+    {"$ss3minyxx_xt*F", picks_integer, "vsT", 0, false},
+    {"$ss3maxyxx_xt*F", picks_integer, "vsT", 0, true},
     {"$sS[df]yS[df]Sg*fC $sSbySbSgSScfC $s*3URLV6stringACSg*fC $sSS*E4data8encodingSSSg*fC "
      "$sSS*E5bytes8encodingSSSg*fC $s*4DataV13base64Encoded*fC $s*4UUIDV10uuidString*fC",
      may_give_nil, "", 0, 0},
-    {"$sSlsE5first7ElementQzSgvg* $sSKsE4last7ElementQzSgvg* $sS[lK]s*E*[tl]Index2of*F",
-     may_give_nil, "", 0, TEXT_MEASURED},
+    {"$ss21_findStringSwitchCase*", may_give_nil, "", 0, 0},
+    {"$sSlsE5first7ElementQzSgvg* $sSKsE4last7ElementQzSgvg*", takes_end, "T", 0, TEXT_MEASURED},
+    {"$sS[lK]s*E*[tl]Index2of*F", may_give_nil, "", 0, TEXT_MEASURED},
     {"$sSDyq_Sgxcig*", looks_up, "", 0, 0},
-    {"$sS[Ssl]*5countSivg* $sS[Ssl]*7isEmptySbvg*", measures_text, "", 0, 0},
+    {"$sS[Ssl]*5countSivg* $sS[Ssl]*7isEmptySbvg* $s*4DataV5countSivg", measures_text, "", 0, 0},
     {"$sS*10allSatisfy*F* $sS*8contains*F* $sS*5range2of*F $sS*2eeoi*FZ", tests_text, "", 0, 0},
+    {"$sS*9hasPrefix*F $sS*9hasSuffix*F", tests_end, "", 0, 0},
     {"$sS[lT]sE3map*F $sSTsE10compactMap*F $sSTsE7forEach*F $sS*6filter*F", runs_on_elements, "", 0,
      0},
+    {"$sSq3map*F $sSq7flatMap*F", runs_on_value, "", 0, 0},
     {"$sSlss16IndexingIterator*makeB0*", starts_range, "", 0, 0},
     {"$ss16IndexingIteratorV4next*", steps_range, "", 0, 0},
 

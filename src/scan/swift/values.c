@@ -52,15 +52,29 @@ static Piece input_in(const Request *r, Term value) {
                : (Piece){0};
 }
 
+// An initialiser has no `self` yet, and that register is left over from an earlier call.
 static Piece first_input(const Request *r) {
-    Piece piece = input_in(r, r->self);
+    bool has_self = !r->target || !g_str_has_suffix(r->target->name, "fC");
+    Piece piece = input_in(r, has_self ? r->self : 0);
     for (unsigned i = 0; i < r->count && !piece.source; i++)
         piece = input_in(r, r->words[i]);
     return piece;
 }
 
+// A method that may be overridden, as a FileHandle's are, is found through its object. A constant
+// that it is given may limit how much it reads.
 Source *swift_receiver(const Request *r) {
-    return !r->target || r->target->callee.is_standard ? first_input(r).source : NULL;
+    Explorer *x = r->x;
+    if (r->target)
+        return r->target->callee.is_standard ? first_input(r).source : NULL;
+    Source *object = text_source(x, swift_callee(r));
+    if (r->count && !term_origin(x, request_word(r, 0)))
+        text_note_measured(x, object);
+    return object ? object : first_input(r).source;
+}
+
+Term swift_callee(const Request *r) {
+    return execute_value(r->x, r->x->path.frame->routine->f->nodes[r->x->node].a).term;
 }
 
 bool gives_input(Request *r) {
@@ -72,17 +86,45 @@ bool keeps_bytes(Request *r) {
     return parent && give(r, result_for(r, 0, parent, 0));
 }
 
-static bool has_trait(const Source *source, unsigned trait) {
-    while (source && !(source->traits & trait))
-        source = source->parent;
-    return source;
-}
-
 // A list that the path has measured may be known to have a first element.
 bool may_give_nil(Request *r) {
     Piece piece = first_input(r);
     bool is_sure = piece.is_examined || (piece.source && piece.source->traits & r->model->detail);
     return piece.source && give(r, result_for(r, 0, piece.source, is_sure ? 0 : TEXT_FALLIBLE));
+}
+
+// An optional byte is the byte and then its tag.
+bool takes_end(Request *r) {
+    Explorer *x = r->x;
+    const char *type = metadata_name(x, request_role(r, 'T'));
+    Source *source = first_input(r).source;
+    if (!may_give_nil(r))
+        return false;
+    if (r->out && source->traits & TEXT_EXACT &&
+        (g_str_has_prefix(type, "$sSays5UInt8VG") || g_str_has_suffix(type, "4DataVN"))) {
+        Write bytes = *result_for(r, 1, source, 0);
+        bytes.origin = FROM_INPUT;
+        memory_store(x, pointer_of(x, r->out), managed_read(x, &bytes, term_word(x, 0), 1));
+    }
+    return true;
+}
+
+bool splits_text(Request *r) {
+    Piece piece = input_in(r, r->self);
+    bool is_known = piece.is_examined || text_has_trait(piece.source, TEXT_MEASURED);
+    return piece.source && give_carrier(r, piece.source, is_known ? 0 : TEXT_FIELDS);
+}
+
+bool picks_integer(Request *r) {
+    Explorer *x = r->x;
+    SwiftType type = swift_type(r, request_role(r, 'T'));
+    if (!type.is_integer || !r->out)
+        return false;
+    Term first = memory_load(x, pointer_of(x, request_role(r, 'v')), type.size).term,
+         second = memory_load(x, pointer_of(x, request_role(r, 's')), type.size).term;
+    bool is_less = path_settle(x, term_binary(x, type.is_signed ? IR_SLT : IR_ULT, first, second));
+    memory_store(x, pointer_of(x, r->out), value_of(is_less == r->model->detail ? second : first));
+    return true;
 }
 
 // Either the key or the dictionary is input. Only in the second case is the value.
@@ -105,9 +147,15 @@ bool looks_up(Request *r) {
 
 bool measures_text(Request *r) {
     Source *source = first_input(r).source;
-    if (source)
-        PATH_SET(r->x, source->traits, (uint8_t)(source->traits | TEXT_MEASURED));
+    text_note_measured(r->x, source);
     return source && give(r, result_for(r, 0, source, 0));
+}
+
+bool tests_end(Request *r) {
+    Pieces sought = pieces_of(r->x, request_word(r, 0), request_word(r, 1), ONE_TEXT);
+    if (pieces_may_part(sought))
+        text_note_measured(r->x, first_input(r).source);
+    return false;
 }
 
 // To differ from some text says nothing.
@@ -138,7 +186,7 @@ bool parses_integer(Request *r) {
         hash_with(hash_with(KEY_LIBRARY, (uintptr_t)piece.source), 2 * type.size + type.is_signed);
     if (!*map_at(x, key)) {
         // Few digits make a small number.
-        Term made = has_trait(piece.source, TEXT_MEASURED) && piece.is_examined
+        Term made = text_has_trait(piece.source, TEXT_MEASURED) && piece.is_examined
                         ? term_symbol(x, type.size, FROM_DERIVED)
                         : text_number(x, piece.source, type.size);
         *map_at(x, key) = made;
@@ -228,6 +276,16 @@ bool runs_once(Request *r) {
 // explored.
 bool throws_error(Request *r) {
     return r->x->is_over = r->x->has_pruned = true;
+}
+
+// An optional starts with its value, so the closure can read one and write the next in place.
+bool runs_on_value(Request *r) {
+    Source *parent = input_in(r, r->self).source;
+    if (!parent || !r->out)
+        return false;
+    give_carrier(r, parent, parent->traits & TEXT_FALLIBLE);
+    swift_call_closure(r, r->out, r->self, 0);
+    return true;
 }
 
 // One path runs the closure on an element, and the other goes on with the result.
