@@ -2,6 +2,7 @@
 // with the address of that area and of the stack arguments. Where that is all, it becomes
 // va_start. Where the compiler has also read the area directly, the function starts a va_list of
 // its own on entry, and the saved registers come from there.
+#include "program/variadic.h"
 #include "program/analysis.h"
 
 #include "program/idioms.h"
@@ -219,9 +220,7 @@ static void use_own_list(Variadic *v, Frame *frame) {
         ir_replace(f, node.b, value);
     }
     int64_t first = v->convention->return_address;
-    for (IrRef ref = 1; ref < count; ref++)
-        if (ir_op(f, ref) == IR_FRAME && offset_of(f, ref) >= first)
-            ir_replace(f, ref, ir_binary_const(f, IR_ADD, stack, offset_of(f, ref) - first));
+    variadic_move_arguments(f, count, first, stack);
     VEC_EACH (ref, later)
         VEC_PUSH(f->arena, f->blocks.at[0].pinned, *ref);
 }

@@ -4,6 +4,7 @@
 //
 // A function that only takes the address of a parameter can look the same. It behaves the same too.
 #include "program/analysis.h"
+#include "program/variadic.h"
 
 typedef struct {
     const Analysis *analysis;
@@ -108,9 +109,7 @@ static void use_va_start(Row *row, Frame *frame, int64_t start) {
         IrRef place = ir_binary_const(f, IR_ADD, pointer, offset_of(f, node.a) - start);
         ir_replace(f, node.b, ir_load(f, row->word, place));
     }
-    for (IrRef ref = 1; ref < count; ref++)
-        if (ir_op(f, ref) == IR_FRAME && offset_of(f, ref) >= start)
-            ir_replace(f, ref, ir_binary_const(f, IR_ADD, pointer, offset_of(f, ref) - start));
+    variadic_move_arguments(f, count, start, pointer);
     VEC_EACH (ref, later)
         VEC_PUSH(f->arena, f->blocks.at[0].pinned, *ref);
 }
