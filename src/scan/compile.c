@@ -2,6 +2,7 @@
 #include "base/disk.h"
 #include "scan/inputs.h"
 #include "scan/language.h"
+#include "scan/prelude.h"
 #include "scan/spawn.h"
 
 #include <sys/wait.h>
@@ -51,7 +52,7 @@ bool compile_prepare(const char *scratch, GError **error) {
     return disk_write(path, forced_header, strlen(forced_header), 0600, error);
 }
 
-static bool is_clang(const char *compiler) {
+bool compiler_is_clang(const char *compiler) {
     g_autofree char *found = g_find_program_in_path(compiler);
     g_autofree char *real = found ? realpath(found, NULL) : NULL;
     g_autofree char *names = g_strconcat(strrchr(compiler, '/') ? strrchr(compiler, '/') : compiler,
@@ -95,9 +96,9 @@ static void add_words(Words *words, const char *const *more, Arena *arena) {
 }
 
 // A compiler that does not say where it searched might find other files next time.
-static void read_inputs(Compiled *result, const SourceFile *source, const char *scratch,
-                        uint32_t number, Arena *arena) {
-    g_autofree char *path = g_strdup_printf("%s/%u.d", scratch, number), *rule = NULL;
+static void read_inputs(Compiled *result, const char *path, const SourceFile *source,
+                        const char *scratch, Arena *arena) {
+    g_autofree char *rule = NULL;
     if (!result->searched.count || !g_file_get_contents(path, &rule, NULL, NULL))
         return;
     Words files = compile_read_rule(rule, source->folder, arena);
@@ -107,6 +108,70 @@ static void read_inputs(Compiled *result, const SourceFile *source, const char *
     unlink(path);
 }
 
+// What is the same for each try at one unit.
+typedef struct {
+    const SourceFile *source;
+    const char *scratch, *object;
+    Words flags; // the project's, after its compiler
+    unsigned seconds;
+    Arena *arena;
+} Attempt;
+
+// With a prelude, that stands for all the forced headers.
+static Compiled attempt(const Attempt *a, const Prelude *prelude, const char *file,
+                        const char *output, const char *level) {
+    Arena *arena = a->arena;
+    Words words = {0};
+    for (uint32_t i = 0; i < a->flags.count; i++)
+        if (prelude && g_str_equal(a->flags.at[i], "-include"))
+            i++;
+        else
+            VEC_PUSH(arena, words, a->flags.at[i]);
+    add_words(&words, shared_flags, arena);
+    add_words(&words, compiler_is_clang(a->flags.at[0]) ? clang_flags : gcc_flags, arena);
+    const char *header = prelude ? prelude->header : arena_printf(arena, "%s/forced.h", a->scratch);
+    const char *rule = arena_printf(arena, "%s.d", output);
+    add_words(&words,
+              (const char *[]){"-include", header, "-MF", rule, file, "-o", output, level, NULL},
+              arena);
+    VEC_PUSH(arena, words, NULL);
+    Compiled result = run(a->source, words, a->scratch, a->seconds, arena);
+    read_inputs(&result, rule, a->source, a->scratch, arena);
+    return result;
+}
+
+// gcc reads a header's text if it can't use its precompiled form, and that must not go unnoticed.
+static bool has_prelude(const Attempt *a, Prelude *prelude) {
+    static const char refusal[] = "#include </dev/null/not precompiled>\n";
+    g_mutex_lock(&prelude->lock);
+    if (!prelude->is_tried && disk_write(prelude->header, "", 0, 0600, NULL))
+        prelude->made = attempt(a, NULL, prelude->header,
+                                arena_printf(a->arena, "%s.gch", prelude->header), "-O0");
+    if (!prelude->is_tried && !disk_write(prelude->header, refusal, strlen(refusal), 0600, NULL))
+        prelude->made = (Compiled){0};
+    prelude->is_tried = true;
+    g_mutex_unlock(&prelude->lock);
+    return !prelude->made.failure && prelude->made.inputs.count;
+}
+
+static Compiled compile(const Attempt *a, const char *own_level) {
+    const SourceFile *source = a->source;
+    Prelude *prelude = source->prelude && has_prelude(a, source->prelude) ? source->prelude : NULL;
+    Compiled result = attempt(a, prelude, source->file, a->object, "-O0");
+    if (prelude && !result.failure) {
+        VEC_EACH (warning, prelude->made.warnings)
+            VEC_PUSH(a->arena, result.warnings, *warning);
+        for (uint32_t i = 0; result.inputs.count && i < prelude->made.inputs.count; i++)
+            VEC_PUSH(a->arena, result.inputs, prelude->made.inputs.at[i]);
+    } else if (prelude && !result.timed_out) {
+        result = attempt(a, NULL, source->file, a->object, "-O0");
+    }
+    // Some code needs the optimiser, as inline assembly with constant operands does.
+    if (result.failure && !result.timed_out && own_level && !g_str_equal(own_level, "-O0"))
+        result = attempt(a, NULL, source->file, a->object, own_level);
+    return result;
+}
+
 Compiled compile_source(const SourceFile *source, const char *scratch, uint32_t number,
                         unsigned seconds, Arena *arena) {
     if (source->language)
@@ -114,31 +179,17 @@ Compiled compile_source(const SourceFile *source, const char *scratch, uint32_t 
     const char *own_level, *object = source->command.count
                                          ? arena_printf(arena, "%s/%u.o", scratch, number)
                                          : source->file;
-    Words words = compile_safe_flags(source, &own_level, arena);
+    Words flags = compile_safe_flags(source, &own_level, arena);
     Compiled result = {0};
-    if (source->command.count && !words.count)
+    if (source->command.count && !flags.count)
         return (Compiled){.failure = "its command names no compiler"};
-    if (words.count) {
-        add_words(&words, shared_flags, arena);
-        add_words(&words, is_clang(words.at[0]) ? clang_flags : gcc_flags, arena);
-        add_words(&words,
-                  (const char *[]){"-include", arena_printf(arena, "%s/forced.h", scratch),
-                                   source->file, "-o", object, "-O0", NULL},
-                  arena);
-        VEC_PUSH(arena, words, NULL);
-        result = run(source, words, scratch, seconds, arena);
-    }
-    // Some code needs the optimiser, as inline assembly with constant operands does.
-    if (result.failure && !result.timed_out && own_level && !g_str_equal(own_level, "-O0")) {
-        words.at[words.count - 2] = own_level;
-        result = run(source, words, scratch, seconds, arena);
-    }
+    if (flags.count)
+        result = compile(&(Attempt){source, scratch, object, flags, seconds, arena}, own_level);
     g_autoptr(GError) error = NULL;
     result.image = result.failure ? NULL : image_open(object, &error);
     if (error)
         result.failure = arena_printf(arena, "%s", error->message);
-    if (words.count)
+    if (flags.count)
         unlink(object);
-    read_inputs(&result, source, scratch, number, arena);
     return result;
 }

@@ -57,7 +57,9 @@ static const char *const dropped[] = {
     "-pedantic-errors", "-Wfatal-errors", "-g", "-g[0-9]", "-ggdb*", "-gdwarf*", "-gsplit-dwarf*",
     "-gline*", "-gz*", "-gstabs*", "-gcodeview", "-gtoggle", "-flto*", "-f*sanitize*", "-ftrapv",
     "-f*-prefix-map=*", "-pg", "-p", "-finstrument-*", "-fcolor-diagnostics", "-fwhole-program*",
-    "-Winvalid-pch", NULL};
+    "-Winvalid-pch",
+    // These only take time.
+    "-Wall", "-Wextra", "-Weverything", NULL};
 
 // gcc reads a long option that it does not know as one with -f, and takes any that is cut short,
 // so only these are kept.

@@ -9,12 +9,14 @@ typedef VEC(const char *) Words;
 typedef struct RustTools RustTools;
 typedef struct Crate Crate;
 typedef struct Module Module;
+typedef struct Prelude Prelude;
 
 typedef struct {
     const char *path;   // as it is shown
     const char *file;   // absolute
     const char *folder; // that its compiler runs in
     Words command;      // as the project has it; empty for an object that is compiled already
+    Prelude *prelude;   // or NULL
     // A unit of Rust is a crate, whose `file` is its root; one of Swift is a module, with its
     // folder. Their commands hold all that decides the object, and are not always what is run.
     Language language;
@@ -85,6 +87,7 @@ typedef struct {
 bool compile_prepare(const char *scratch, GError **error);
 Compiled compile_source(const SourceFile *source, const char *scratch, uint32_t number,
                         unsigned seconds, Arena *arena);
+bool compiler_is_clang(const char *compiler);
 // The project's flags without those that write files, load code or change what we ask for.
 // `*level` is its last -O, or NULL.
 Words compile_safe_flags(const SourceFile *source, const char **level, Arena *arena);

@@ -3,11 +3,12 @@
 #include "base/pool.h"
 #include "base/scratch.h"
 #include "scan/index/index.h"
+#include "scan/prelude.h"
 
 typedef struct {
     Scan *scan;
     const ScanOptions *options;
-    const Inputs *inputs;
+    Inputs *inputs;
     const char *scratch;
     gint done;
     Index *index; // or NULL
@@ -60,11 +61,13 @@ static void source_task(void *context, uint32_t index, Arena *scratch, unsigned 
     report->unit = index_recall_unit(loading->index, source, &report->warnings, arena);
     report->is_recalled = report->unit;
     if (report->unit) {
+        prelude_leave(source->prelude);
         note_gaps(report, arena);
         tick(loading);
         return;
     }
     Compiled compiled = compile_source(source, loading->scratch, index, options->seconds, arena);
+    prelude_leave(source->prelude);
     report->warnings = compiled.warnings;
     report->cause = compiled.failure;
     report->state = compiled.timed_out ? UNIT_TIMED_OUT : UNIT_FAILED;
@@ -115,6 +118,7 @@ static bool scan_sources(Loading *loading, GError **error) {
                     (!loading->options->uses_index ||
                      index_open(loading->options->index, &loading->index, error));
     index_use_shards(&loading->index, loading->options->shards);
+    preludes_plan(loading->inputs, scratch.path);
     if (is_ready)
         pool_for(loading->options->jobs, count, source_task, loading);
     scratch_close(&scratch);

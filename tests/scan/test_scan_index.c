@@ -58,6 +58,23 @@ static void test_an_edit_during_the_scan_is_not_missed(void **state) {
     assert_shell(0, "CC=./cc " SCAN);
 }
 
+// The compiler notes each use of the precompiled form, and may lose it first.
+static void test_a_forced_header_is_compiled_once_and_still_watched(void **state) {
+    (void)state;
+    put("cc", "#!/bin/sh\nfor w; do test -f $w.gch && $LOSE $w.gch; done\nexec gcc \"$@\"\n");
+    put("note", "#!/bin/sh\necho >> uses\n");
+    put("n.h", "#define N 0\n");
+    put("forced.h", "#include \"n.h\"\nstatic inline int shared(void) { return 1 / 0; }\n");
+    assert_shell(0, "chmod +x cc note && mkdir many && for i in 1 2 3 4 5 6; do "
+                    "echo \"int f$i(void) { int n = N; return 1 / n; }\" > many/$i.c; done");
+#define MANY "CC='./cc -include forced.h' $ASSAY scan many --format json "
+    assert_shell(1, "LOSE=./note " MANY "--index ix -o with");
+    assert_shell(1, "LOSE=rm " MANY "--no-index --jobs 1 -o without");
+    assert_shell(0, "cmp with without && test $(wc -l < uses) = 6");
+    assert_shell(1, "sed -i s/0/1/ n.h && LOSE=: " MANY "--index ix --format text");
+    assert_holds(shell_out, "1 finding");
+}
+
 static void test_damage_is_never_trusted(void **state) {
     (void)state;
     static const char *const harms[] = {
@@ -138,6 +155,8 @@ int main(void) {
         cmocka_unit_test_setup(test_only_what_changed_is_done_again, start_afresh),
         cmocka_unit_test_setup(test_another_compiler_or_assay_starts_afresh, start_afresh),
         cmocka_unit_test_setup(test_an_edit_during_the_scan_is_not_missed, start_afresh),
+        cmocka_unit_test_setup(test_a_forced_header_is_compiled_once_and_still_watched,
+                               start_afresh),
         cmocka_unit_test_setup(test_damage_is_never_trusted, start_afresh),
         cmocka_unit_test_setup(test_scans_share_it_and_may_be_killed, start_afresh),
         cmocka_unit_test_setup(test_a_full_disk_leaves_no_part_of_an_entry, start_afresh),

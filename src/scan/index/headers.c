@@ -135,25 +135,50 @@ static void drop_repeats(Words *words) {
     words->count = kept;
 }
 
-static bool add_names(const char *path, Dependencies *found, Words *searched, Arena *arena) {
+// What one file's directives ask for.
+typedef struct {
+    bool is_whole; // the compiler lists all that it makes it read
+    Words names, paths;
+    const char *folder; // its own, if a macro names a header; else NULL
+} Requests;
+
+static Requests read_requests(const char *path, Arena *arena) {
     g_autofree char *text = NULL, *folder = g_path_get_dirname(path);
     size_t size;
     // The assembler reads files that the compiler does not list.
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
         !g_file_get_contents(path, &text, &size, NULL) || strstr(text, ".incbin \\\"") ||
         strstr(text, ".include \\\""))
-        return false;
+        return (Requests){0};
+    Requests requests = {.is_whole = true};
     Words quoted = {0};
     bool computes = false;
     for (const char *part = text; part < text + size; part += strlen(part) + 1)
-        headers_named(part, &quoted, &found->names, &computes, arena);
+        headers_named(part, &quoted, &requests.names, &computes, arena);
     VEC_EACH (name, quoted) {
-        VEC_PUSH(arena, found->names, *name);
-        VEC_PUSH(arena, found->paths, arena_printf(arena, "%s/%s", folder, *name));
+        VEC_PUSH(arena, requests.names, *name);
+        VEC_PUSH(arena, requests.paths, arena_printf(arena, "%s/%s", folder, *name));
     }
-    if (computes)
-        VEC_PUSH(arena, *searched, arena_printf(arena, "%s", folder));
-    return true;
+    requests.folder = computes ? arena_printf(arena, "%s", folder) : NULL;
+    return requests;
+}
+
+static bool add_names(Index *index, const char *path, Dependencies *found, Arena *arena) {
+    g_mutex_lock(&index->lock);
+    Requests *requests = g_hash_table_lookup(index->requests, path);
+    if (!requests) {
+        requests = ARENA_NEW(&index->arena, Requests, 1);
+        *requests = read_requests(path, &index->arena);
+        g_hash_table_insert(index->requests, g_strdup(path), requests);
+    }
+    g_mutex_unlock(&index->lock);
+    VEC_EACH (name, requests->names)
+        VEC_PUSH(arena, found->names, *name);
+    VEC_EACH (beside, requests->paths)
+        VEC_PUSH(arena, found->paths, *beside);
+    if (requests->folder)
+        VEC_PUSH(arena, found->folders, requests->folder);
+    return requests->is_whole;
 }
 
 // A name that a macro or an option gave shows in where its file was found.
@@ -174,7 +199,7 @@ bool dependencies_find(Index *index, const SourceFile *source, const Compiled *c
     VEC_COPY(arena, found->folders);
     drop_repeats(&found->files);
     VEC_EACH (path, found->files)
-        if (compiled->searched.count && !add_names(*path, found, &found->folders, arena))
+        if (compiled->searched.count && !add_names(index, *path, found, arena))
             return false;
     drop_repeats(&found->folders);
     add_found_names(found, arena);

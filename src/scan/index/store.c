@@ -54,6 +54,7 @@ static Index *index_new(const char *folder, uint64_t seed) {
     index->seed = seed;
     index->start = g_get_real_time();
     index->facts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    index->requests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_mutex_init(&index->lock);
     return index;
 }
@@ -174,6 +175,8 @@ const char *index_close(Index *index, Arena *arena) {
         index->problem ? arena_printf(arena, "%s", index->problem->message) : NULL;
     g_clear_error(&index->problem);
     g_hash_table_unref(index->facts);
+    g_hash_table_unref(index->requests);
+    arena_free(&index->arena);
     g_mutex_clear(&index->lock);
     g_free(index->folder);
     g_free(index);

@@ -8,10 +8,11 @@
 struct Index {
     char *folder; // or NULL
     Shards *shards;
-    uint64_t seed; // of every key: the format, Assay's build and the working folder
-    int64_t start; // of the scan, in microseconds
-    GMutex lock;   // for the rest
-    GHashTable *facts;
+    uint64_t seed;                // of every key: the format, Assay's build and the working folder
+    int64_t start;                // of the scan, in microseconds
+    GMutex lock;                  // for the rest
+    GHashTable *facts, *requests; // which headers.c learns once
+    Arena arena;
     GError *problem;
     bool has_grown;
 };
