@@ -53,6 +53,7 @@ typedef struct {
     uint64_t key;        // the same wherever this fault is met
     Step at, origin;     // `origin` has no routine unless it tells this fault from others at `at`
     Step instruction;    // the one that goes wrong, which may be in the system's code
+    Step test;           // if it has a routine, the only sign that the pointer may be null
     // The buffer that it leaves: in the frame of `owner`, or the global `variable`; or neither.
     const Routine *owner;
     const char *variable;

@@ -24,6 +24,30 @@ static const char *line_in(const char *text, uint32_t number, Arena *arena) {
                 : NULL;
 }
 
+// `files` keeps their texts.
+static const char *source_line(GHashTable *files, const Place *place, Arena *arena) {
+    char *text = g_hash_table_lookup(files, place->file);
+    if (!g_hash_table_contains(files, place->file)) {
+        // A binary's debug data may name any file, so only source is read.
+        bool is_code = path_is_source(place->file) || path_is_header(place->file) ||
+                       path_language(place->file);
+        if (is_code && g_file_test(place->file, G_FILE_TEST_IS_REGULAR))
+            g_file_get_contents(place->file, &text, NULL, NULL);
+        g_hash_table_insert(files, (char *)place->file, text);
+    }
+    const char *start = text && g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
+    return line_in(start, place->line - 1, arena);
+}
+
+// A macro tests a pointer for all its users' sakes, so that says nothing of this one.
+static bool is_in_macro(GHashTable *files, Step test, Arena *arena) {
+    Place place = test.routine ? place_of(test) : (Place){0};
+    const char *code = place.line && place.column ? source_line(files, &place, arena) : NULL;
+    return code && place.column <= strlen(code) &&
+           g_regex_match_simple("^[A-Z_][A-Z0-9_]+ *\\([^!=?]*$", code + place.column - 1,
+                                G_REGEX_RAW, 0);
+}
+
 // The line of C that holds the instruction, or else the nearest before it.
 static const char *decompiled_line(const CText *c, uint64_t address, Arena *arena) {
     const CLine *best = NULL;
@@ -74,7 +98,10 @@ Result *results_add(Scan *scan, Rule rule, const char *message, Place place, boo
 void results_add_faults(Scan *scan, Faults faults, unsigned jobs) {
     uint32_t first = scan->results.count;
     g_autoptr(GHashTable) keys = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     VEC_EACH (fault, faults) {
+        if (is_in_macro(files, fault->test, &scan->arena))
+            continue;
         uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(keys, &fault->key));
         if (known) {
             VEC_PUSH(&scan->arena, scan->results.at[known - 1].starts, fault->witness.entry);
@@ -264,21 +291,8 @@ static bool shows_secret(const Scan *scan, const Indices *secrets, const Place *
 }
 
 static void add_code(Scan *scan, GHashTable *files, Place *place, bool is_secret) {
-    if (!place->line || is_secret) {
-        place->code = is_secret ? NULL : place->code;
-        return;
-    }
-    char *text = g_hash_table_lookup(files, place->file);
-    if (!g_hash_table_contains(files, place->file)) {
-        // A binary's debug data may name any file, so only source is read.
-        bool is_code = path_is_source(place->file) || path_is_header(place->file) ||
-                       path_language(place->file);
-        if (is_code && g_file_test(place->file, G_FILE_TEST_IS_REGULAR))
-            g_file_get_contents(place->file, &text, NULL, NULL);
-        g_hash_table_insert(files, (char *)place->file, text);
-    }
-    const char *start = text && g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
-    place->code = line_in(start, place->line - 1, &scan->arena);
+    if (place->line || is_secret)
+        place->code = is_secret ? NULL : source_line(files, place, &scan->arena);
 }
 
 // It leaves out lines, addresses and spaces, so that it outlasts edits elsewhere.

@@ -289,7 +289,9 @@ bool inputs_gather(Inputs *inputs, const char *const *paths, GError **error) {
     if (!has_sources && !has_binaries)
         return error_set(
             error, "%s: %s", *paths ? *paths : "the input",
-            inputs->excluded              ? "--exclude-glob leaves nothing to scan"
+            inputs->excluded && inputs->exclude && *inputs->exclude
+                ? "--exclude-glob leaves nothing to scan"
+            : inputs->excluded            ? "lists no C or C++ unit"
             : inputs->mode == MODE_BINARY ? "has no binary; leave out --mode to scan source"
             : inputs->mode == MODE_SOURCE ? "has no source; leave out --mode to scan a binary"
                                           : "has no C, C++, Rust or Swift source and no binary");

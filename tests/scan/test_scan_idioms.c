@@ -78,6 +78,40 @@ static void test_one_call_that_gives_null_is_one_fault(void **state) {
                  "1 finding");
 }
 
+static void test_a_test_that_a_macro_hides_is_only_caution(void **state) {
+    (void)state;
+    assert_finds("macro.c",
+                 "#include <stdlib.h>\nvoid note(int);\n"
+                 "#define LOG(n) note(n)\n#define CHECK(p) if (!p) note(0)\n"
+                 "int good(int *p) {\n    CHECK(p);\n    return *p; }\n"
+                 "int bad_open(int *p) {\n    if (!p) note(0);\n    return *p; }\n"
+                 "int bad_argument(int *p) {\n    LOG(p ? (note(1), 1) : 0);\n    return *p; }\n"
+                 "int *bad_block(void) { int *p = malloc(4);\n    CHECK(p);\n    *p = 0;\n"
+                 "    return p; }\n",
+                 "3 findings");
+}
+
+static void test_a_callee_is_as_cautious_the_second_time(void **state) {
+    (void)state;
+    assert_finds("pass.c",
+                 "struct list { int *at; unsigned first; };\n"
+                 "static int *items(struct list *l) { return l->at ? l->at + l->first : 0; }\n"
+                 "int good(struct list *l) { items(l); return *items(l); }\n"
+                 "int bad(void) { struct list l = {0}; return *items(&l); }\n",
+                 "1 finding");
+}
+
+static void test_a_limit_makes_no_loop_endless(void **state) {
+    (void)state;
+    assert_finds("endless.c",
+                 "struct key { char salt[16]; unsigned size; }; void note(void);\n"
+                 "#define FILL for (unsigned i = 0; i < n; i++) k->salt[i] = 0;\n"
+                 "void good(struct key *k) { unsigned n = k->size;\n"
+                 "    if (n > 1U << 31) note();\n    FILL }\n"
+                 "void bad(struct key *k) { unsigned n = 17; FILL }\n",
+                 "1 finding");
+}
+
 static void test_checks_whose_arguments_are_on_the_stack(void **state) {
     (void)state;
     g_setenv("CC", "i686-linux-gnu-gcc", true);
@@ -98,6 +132,9 @@ int main(void) {
         cmocka_unit_test(test_a_text_that_one_loop_measures_and_another_copies),
         cmocka_unit_test(test_a_limit_makes_no_unknown_size_vast),
         cmocka_unit_test(test_one_call_that_gives_null_is_one_fault),
+        cmocka_unit_test(test_a_test_that_a_macro_hides_is_only_caution),
+        cmocka_unit_test(test_a_callee_is_as_cautious_the_second_time),
+        cmocka_unit_test(test_a_limit_makes_no_loop_endless),
         cmocka_unit_test(test_checks_whose_arguments_are_on_the_stack),
     };
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);

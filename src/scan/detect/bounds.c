@@ -34,14 +34,6 @@ static Excess judge(Explorer *x, const Linear *excess, int64_t element, bool onl
     return !only_sure && most <= element && was_tested(x, excess) ? EXCESS_BY_ONE : EXCESS_NONE;
 }
 
-// Tests for overflow and for limits lead to paths on which a size that we know nothing of is vast,
-// or has wrapped.
-static bool is_vast(Explorer *x, Term a) {
-    unsigned origin = term_origin(x, a);
-    return origin & (FROM_STATE | FROM_CALLER) && !(origin & (FROM_INPUT | FROM_CHANCE)) &&
-           range_of(x, a).least > UNLIMITED / 2;
-}
-
 // One loop measures a text and another copies it, and nothing tells us that they stop together.
 static bool counts_twice(Explorer *x, Term size, Term offset) {
     Term measured = size ? term_symbol_from(x, size, FROM_COUNT) : 0;
@@ -151,7 +143,7 @@ static bool check_end(Explorer *x, const Access *access, Pointer at) {
     linear_add(x, &sum, size, -1, false);
     bool is_element = access->kind <= ACCESS_INDEXED;
     Excess excess = judge(x, &sum, is_element ? length.low : 1, object->kind == OBJECT_TEXT);
-    if (is_vast(x, at.offset) || is_vast(x, access->length) ||
+    if (term_is_vast(x, at.offset) || term_is_vast(x, access->length) ||
         (excess == EXCESS_STEERED && counts_twice(x, size, at.offset)))
         return true;
     if (!excess || !is_shown(x, excess, &sum, size,
@@ -190,7 +182,7 @@ static bool check_start(Explorer *x, const Access *access, Pointer at) {
         return true;
     // So does one that takes a whole word, and so was never signed.
     Term unknown = term_symbol_from(x, at.offset, FROM_STATE);
-    if (unknown && term_size(x, unknown) == 8 && is_vast(x, at.offset))
+    if (unknown && term_size(x, unknown) == 8 && term_is_vast(x, at.offset))
         return true;
     Linear sum = {.constant = -slack};
     linear_add(x, &sum, at.offset, -1, true);

@@ -11,11 +11,16 @@ static Term fails(Explorer *x, const Object *object) {
                : is_null;
 }
 
-static void report_null(Explorer *x, Spot origin, const char *note, const Object *object,
+static void report_null(Explorer *x, Spot origin, bool is_tested, const Object *object,
                         const char *by) {
-    Suspicion suspicion = {RULE_NULL,        object ? fails(x, object) : 0,
-                           .origin = origin, .origin_note = note,
-                           .object = object, .subject = by};
+    Suspicion suspicion = {RULE_NULL,
+                           object ? fails(x, object) : 0,
+                           .origin = origin,
+                           .origin_note = is_tested ? "the pointer is found to be null"
+                                                    : "the pointer is set to NULL",
+                           .object = object,
+                           .subject = by,
+                           .is_inferred = is_tested && !object};
     if (by)
         fault_report(x, &suspicion, "a null pointer is passed to %s", by);
     else
@@ -78,7 +83,7 @@ Pointer detect_null(Explorer *x, Value address, const char *by) {
         if (is_from_conversion(x, mark_of(x, address)))
             x->is_over = true;
         else if (term_node(x, address.term).imm < page)
-            report_null(x, mark_of(x, address), "the pointer is set to NULL", NULL, by);
+            report_null(x, mark_of(x, address), false, NULL, by);
         return (Pointer){NULL, address.term};
     }
     Pointer at = pointer_of(x, address.term);
@@ -96,8 +101,7 @@ Pointer detect_null(Explorer *x, Value address, const char *by) {
         if (object->may_be_null && !test)
             report_unchecked(x, object, by);
         else if (is_meant)
-            report_null(x, test->spot, "the pointer is found to be null",
-                        object->may_be_null ? object : NULL, by);
+            report_null(x, test->spot, true, object->may_be_null ? object : NULL, by);
         x->is_over = true;
         return (Pointer){NULL, address.term};
     }

@@ -405,6 +405,21 @@ static unsigned doubt_of(const Explorer *x, const uint32_t *ways) {
                                 routine_loop_holds(routine, loop - 1, ways[1])));
 }
 
+static bool has_vast_limit(Explorer *x, Term condition) {
+    IrNode test = term_node(x, condition);
+    return test.op >= IR_ULT && test.op <= IR_SLE && term_is_vast(x, test.b) &&
+           ir_op(x->terms, test.a) == IR_CONST;
+}
+
+// Whether only an earlier call of this routine has supposed the pointer to be null.
+static bool repeats_caution(const Explorer *x, Term condition) {
+    IrNode test = term_node(x, condition);
+    const Symbol *symbol = test.op == IR_EQ ? term_info(x, test.a)->symbol : NULL;
+    const Decision *first = symbol ? symbol->null_since : NULL;
+    return first && first->condition == condition && first->doubt &&
+           first->spot.frame->has_returned && first->spot.frame->routine == x->path.frame->routine;
+}
+
 static void branch(Explorer *x, const IrBlock *block, const IrNode *exit) {
     const Routine *routine = x->path.frame->routine;
     const uint32_t *ways = block->successors.at;
@@ -430,6 +445,9 @@ static void branch(Explorer *x, const IrBlock *block, const IrNode *exit) {
     Term taken = way ? term_not(x, condition) : condition;
     if (truth == TRUTH_OPEN) {
         ++*times_taken(x, ways[way]);
+        path_decide(x, taken, doubt_of(x, ways));
+    } else if (repeats_caution(x, taken) || (has_vast_limit(x, taken) && doubt_of(x, ways))) {
+        // What settles these tests is as doubtful as they would be.
         path_decide(x, taken, doubt_of(x, ways));
     } else if (!range_of(x, taken).least) {
         path_assume(x, taken);

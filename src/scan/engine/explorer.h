@@ -270,6 +270,7 @@ typedef struct {
     const char *note;  // for a last step, if `at` is earlier
     uint64_t identity; // if not 0, all with this are one fault, wherever they show
     bool is_steered;   // input brings it about, whatever else the path has assumed
+    bool is_inferred;  // only the test at `origin` says that it can happen
     bool needs_values; // the solver does not understand the goal
 } Suspicion;
 

@@ -229,6 +229,7 @@ bool fault_report(Explorer *x, const Suspicion *suspicion, const char *format, .
     Fault fault = {rule, .at = step_at(at, NULL),
                    .origin = origin.frame ? step_at(origin, NULL) : (Step){0},
                    .instruction = step_at(spot_now(x), NULL), .doubts = count_doubts(x, suspicion)};
+    fault.test = suspicion->is_inferred ? step_at(suspicion->origin, NULL) : (Step){0};
     fault.key = key_of(x, suspicion, &fault, at);
     // Once memory is corrupt, what else goes wrong with it is no fault of its own.
     bool corrupts = rule <= RULE_BAD_FREE;

@@ -221,6 +221,25 @@ static bool holds_input(const Write *write) {
     return write->source && write->kind != WRITE_VALUE;
 }
 
+// What an array's element is given does not land in a member of another size.
+static bool misses_member(const Explorer *x, const Write *write, Range offset, unsigned size) {
+    return write->kind == WRITE_VALUE && !write->is_exact && offset.low == offset.high &&
+           term_size(x, write->value.term) != size;
+}
+
+// Whether a value can't be trusted once a write may have covered it.
+static bool is_lost_to_blur(const Explorer *x, Term value, bool spares_constants) {
+    unsigned origin = term_origin(x, value);
+    return origin & FROM_UNDEFINED ||
+           !(spares_constants || (term_info(x, value)->symbol && !(origin & FROM_ADDRESS)));
+}
+
+// Whether the read may be of the NUL that this write ends a text with.
+static bool may_meet_nul(Explorer *x, const Write *write, Distance d, Term offset, unsigned size) {
+    return write->ends_text && size == term_size(x, write->value.term) &&
+           (d.most <= NEAR_END || loop_is_on_trial(x, offset)) && d.least <= 0;
+}
+
 static Value read_within(Explorer *x, const Write *log, Term offset, unsigned size,
                          unsigned depth) {
     Range range = range_of(x, offset);
@@ -245,9 +264,7 @@ static Value read_within(Explorer *x, const Write *log, Term offset, unsigned si
             value = in_halves(x, write, offset, size, depth);
             break;
         }
-        bool is_near = loop_is_on_trial(x, offset);
-        if (write->ends_text && size == term_size(x, write->value.term) &&
-            (d.most <= NEAR_END || is_near) && d.least <= 0) {
+        if (may_meet_nul(x, write, d, offset, size)) {
             if (!comes_before(x, offset, write->offset) &&
                 path_settle(x, term_binary(x, IR_SLE, offset, write->offset)))
                 return write->value;
@@ -257,7 +274,7 @@ static Value read_within(Explorer *x, const Write *log, Term offset, unsigned si
         if (write->is_note)
             continue;
         if (holds_input(write) && d.least >= 0) {
-            is_inside = write->is_exact && (d.most_past <= NEAR_END || is_near);
+            is_inside = write->is_exact && (d.most_past <= NEAR_END || loop_is_on_trial(x, offset));
             if (!is_inside ||
                 comes_before(x, offset, term_binary(x, IR_ADD, write->offset, write->length)))
                 break;
@@ -266,22 +283,18 @@ static Value read_within(Explorer *x, const Write *log, Term offset, unsigned si
         }
         if (write->kind == WRITE_VALUE)
             memory_share(x, write->value.term);
-        // What an array's element is given does not land in a member of another size.
-        spares_constants &= write->kind == WRITE_VALUE && !write->is_exact &&
-                            range.low == range.high && term_size(x, write->value.term) != size;
+        spares_constants &= misses_member(x, write, range, size);
         blur = blur ? blur : write;
     }
     if (x->is_over)
         return value_of(term_const(x, size, 0));
     value = value.term ? value : contents(x, write, offset, size, depth);
-    unsigned origin = term_origin(x, value.term);
-    if (blur &&
-        (origin & FROM_UNDEFINED ||
-         !(spares_constants || (term_info(x, value.term)->symbol && !(origin & FROM_ADDRESS))))) {
+    if (blur && is_lost_to_blur(x, value.term, spares_constants)) {
         memory_share(x, value.term);
         return blurred(x, blur, offset, size, blur->is_exact ? term_origin(x, offset) : FROM_STATE);
     }
-    if (is_inside && !blur && write->width == size && origin && !range_of(x, value.term).least)
+    if (is_inside && !blur && write->width == size && term_origin(x, value.term) &&
+        !range_of(x, value.term).least)
         path_assume(x, term_not(x, term_is_zero(x, value.term)));
     return value;
 }

@@ -3,6 +3,7 @@
 
 // A deeper term is a hash or the like, and becomes a symbol.
 enum { DEEPEST = 20, MOST_VISITS = 400 };
+enum { VAST = 1 << 29 };
 
 // Bits that were never written may share a word with others that were.
 static unsigned origin_of(const Explorer *x, const IrNode *node) {
@@ -198,6 +199,12 @@ static bool is_loose(Explorer *x, Term symbol, void *context) {
 bool term_is_free(Explorer *x, Term a) {
     unsigned origin = term_origin(x, a);
     return origin && !(origin & ~FROM_FREE) && !term_find(x, a, is_loose, NULL);
+}
+
+bool term_is_vast(Explorer *x, Term a) {
+    unsigned origin = term_origin(x, a);
+    return origin & (FROM_STATE | FROM_CALLER) && !(origin & (FROM_INPUT | FROM_CHANCE)) &&
+           range_of(x, a).least > VAST;
 }
 
 static bool loosen(Explorer *x, Term term, void *context) {

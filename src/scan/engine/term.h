@@ -127,6 +127,9 @@ Term term_symbol_from(Explorer *x, Term a, unsigned origin);
 Source *term_source(Explorer *x, Term a);
 // Whether every value in its range can happen.
 bool term_is_free(Explorer *x, Term a);
+// Tests for overflow and for limits lead to paths on which a size that we know nothing of is vast,
+// or has wrapped.
+bool term_is_vast(Explorer *x, Term a);
 void term_loosen(Explorer *x, Term a);
 
 // range.c

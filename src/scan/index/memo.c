@@ -8,7 +8,7 @@
 #include "scan/index/store.h"
 
 CODED_SIZE(Summary, 80);
-CODED_SIZE(Fault, 232);
+CODED_SIZE(Fault, 256);
 CODED_SIZE(WitnessInput, 80);
 
 typedef struct {
@@ -174,6 +174,7 @@ static void code_faults(Codec *c, const Memo *memo, Faults *faults) {
         CODE(c, fault->key);
         code_step(c, memo, &fault->at);
         code_step(c, memo, &fault->origin);
+        code_step(c, memo, &fault->test);
         code_step(c, memo, &fault->instruction);
         code_routine(c, memo, &fault->owner);
         code_text(c, &fault->variable);
