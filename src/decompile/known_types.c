@@ -62,6 +62,14 @@ static bool is_computed(IrOp op) {
     return op != IR_PHI && op != IR_LOAD && op != IR_CALL && op != IR_RESULT;
 }
 
+// A struct that a call gives is named for the variable that takes a member of it.
+static void name_struct(Typing *t, IrRef call, const KnownVariable *variable) {
+    const Type *whole = site_of(t->body, &t->f->nodes[call])->prototype.results.at->whole;
+    if (whole && variable->type && whole->plain == variable->type->plain &&
+        variable->parameter < 0 && !variable->inlined && !t->values[call].name)
+        t->values[call] = (KnownValue){NULL, variable->name, variable};
+}
+
 // Folding may have changed the operation, but then the instruction's last one is its value.
 static void apply_label(Typing *t, const KnownLabel *label) {
     // A variable that stays in memory has its name there.
@@ -73,6 +81,8 @@ static void apply_label(Typing *t, const KnownLabel *label) {
     for (uint32_t i = first; i < end; i++) {
         IrRef ref = t->made.at[i].ref;
         IrOp op = ir_op(t->f, ref);
+        if (op == IR_RESULT && label->op == IR_CALL)
+            name_struct(t, t->f->nodes[ref].a, label->variable);
         if (label->is_read && is_choice(op))
             give(t, ref, label->variable, label->part);
         if (op == label->op || (label->op == IR_PHI && op == IR_SELECT)) {

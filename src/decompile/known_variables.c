@@ -191,7 +191,7 @@ const Kin *known_kin(const Lowering *l) {
         const KnownValue *value = &l->evidence->known[ref];
         const KnownVariable *variable = value->variable;
         bool is_noted = variable && variable->places.at->kind == PLACE_RESULT;
-        if (!variable || variable->inlined ||
+        if (!variable || variable->inlined || !ir_size(f, ref) ||
             (!is_noted && (!variable->type || known_value_size(variable->type) != ir_size(f, ref))))
             continue;
         IrRef *first = &firsts[variable - known->facts->variables.at];

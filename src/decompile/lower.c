@@ -266,9 +266,14 @@ static CBlock lower_block(Lowering *l, uint32_t index) {
     l->point = (Point){index, false};
     l->increments = 0;
     VEC_EACH (step, l->schedule.steps[index]) {
-        const CExpr *both = step + 1 < step_end ? lower_vector_store(l, step[0], step[1]) : NULL;
-        add_step(l, &block, both ? both : statement(l, *step), *step);
-        step += both != NULL;
+        uint32_t count = step_end - step;
+        const CExpr *whole = lower_struct_store(l, step, &count);
+        if (!whole) {
+            whole = count > 1 ? lower_vector_store(l, step[0], step[1]) : NULL;
+            count = whole ? 2 : 1;
+        }
+        add_step(l, &block, whole ? whole : statement(l, *step), *step);
+        step += count - 1;
     }
     l->point.at_end = true;
     switch (exit->op) {
@@ -339,6 +344,7 @@ Lowered lower_function(CTree *tree, const LowerInput *input) {
     known_frame(l);
     for (uint32_t index = 0; index < f->blocks.count; index++)
         VEC_PUSH(tree->arena, l->out.function.blocks, lower_block(l, index));
+    lower_embed_structs(l);
     name_counters(l);
     CBlock *entry = l->out.function.blocks.at;
     if (l->first.steps.count) {

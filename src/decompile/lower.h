@@ -136,6 +136,11 @@ const CExpr *lower_allocation(Lowering *l, IrRef ref);
 const CExpr *lower_member(Lowering *l, const CExpr *whole, uint64_t index);
 // The struct that has these scalars.
 const CExpr *lower_struct(Lowering *l, const IrRef *values, const Type *type);
+// The first of `*count` steps as one assignment, if they store each member of one struct; or NULL.
+// Leaves in `*count` how many they are.
+const CExpr *lower_struct_store(Lowering *l, const IrRef *steps, uint32_t *count);
+// Moves each call that gives a struct into the next statement, if nothing else uses the struct.
+void lower_embed_structs(Lowering *l);
 // The object of this type at an address.
 const CExpr *lower_whole(Lowering *l, IrRef address, const Type *type);
 

@@ -190,6 +190,8 @@ static void claim_pointer(Layout *layout, IrRef pointer, Span span) {
     VEC_EACH (run, frame->runs)
         if (run->start >= MAX(reach.end, offset))
             region.end = MIN(region.end, run->end);
+    if (span.flags & SPAN_CAPPED)
+        region.end = MIN(region.end, reach.end);
     if (span.flags & SPAN_ESCAPES)
         claim(layout, reach.start, MAX(region.end, offset));
     else

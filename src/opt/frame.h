@@ -10,6 +10,9 @@ enum {
     SPAN_ESCAPES = 1 << 2,  // goes where we can't follow
     SPAN_COMPARED = 1 << 3,
     SPAN_SUBSCRIPT = 1 << 4, // not of a pointer: the value is part of an index into the frame
+    SPAN_RETURNED =
+        1 << 5,           // a parameter that is the result too, so the caller's uses of that count
+    SPAN_CAPPED = 1 << 6, // even if it is unbounded, it reaches no further than `high`
     SPAN_UNBOUNDED = SPAN_INDEXED | SPAN_BACKWARD | SPAN_ESCAPES,
 };
 

@@ -127,6 +127,18 @@ static Extent rounded(const Declared *d, Extent reach, int64_t offset) {
     return reach;
 }
 
+// A temporary ends where a variable has a place to itself. A pointer that lies just below an array
+// may be meant for that, as `a - 1` is.
+static const Group *end_of_temporary(const Declared *d, int64_t offset) {
+    for (uint32_t i = rank(&d->groups, offset); i < d->groups.count; i++) {
+        const Group *group = &d->groups.at[i];
+        if (group->is_certain && !group->is_shared &&
+            (!group->starts_with_array || group->start - offset > LARGEST_BIAS))
+            return group;
+    }
+    return NULL;
+}
+
 static Span confined(const Declared *d, int64_t offset, Span span, unsigned uses) {
     const Frame *frame = d->frame;
     uint32_t count = rank(&d->groups, offset);
@@ -153,6 +165,13 @@ static Span confined(const Declared *d, int64_t offset, Span span, unsigned uses
                                       : NULL;
     if (below)
         reach = (Extent){MIN(reach.start, below->start), MAX(reach.end, offset + (group != NULL))};
+    const Group *above = !group && !(uses & IS_SUMMED) && span.flags & SPAN_UNBOUNDED
+                             ? end_of_temporary(d, offset)
+                             : NULL;
+    if (above && reach.end <= above->start) {
+        reach.end = above->start;
+        span.flags |= SPAN_CAPPED;
+    }
     reach = rounded(d, reach, offset);
     span.flags &= is_plain ? ~SPAN_UNBOUNDED : ~0;
     span.low = (int32_t)(reach.start - offset);

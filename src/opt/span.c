@@ -144,6 +144,11 @@ static void follow(Walk *walk, IrRef ref) {
     case IR_VA_START: flow(walk, node->a, (Span){0, node->aux, 0, 0}); return;
     case IR_RETURN: // of a struct, by its address
     case IR_INTRINSIC:
+        if (node->op == IR_RETURN && !node->aux && count == 1 &&
+            ir_op(f, ir_list(f, ref)[0]) == IR_PARAM) {
+            flow(walk, ir_list(f, ref)[0], (Span){0, 1, SPAN_RETURNED, 0});
+            return;
+        }
         if (!node->aux)
             break;
         flow(walk, ir_list(f, ref)[0], (Span){0, node->aux, 0, 0});

@@ -71,6 +71,8 @@ typedef struct {
     uint16_t pending;        // the same, with those before it that are not yet freed
 } Usage;
 
+typedef struct Regrouping Regrouping;
+
 // A call or a return. The node's imm is the site's index.
 typedef struct {
     Usage usage;
@@ -90,6 +92,7 @@ typedef struct {
     bool tries_buffer; // it stands for all of the inline getc or putc that it is part of
     bool padded;       // a return that follows a no-op, as unoptimised void functions have
     bool raw; // the library's declaration has structs, so the locations are only its pieces
+    const Regrouping *regrouping; // of a library function that returns a struct in members
     Prototype prototype;
 } Site;
 
@@ -102,6 +105,7 @@ typedef VEC(AddressUse) AddressUses;
 // A parameter that is passed on unchanged.
 typedef struct {
     uint32_t parameter, callee, argument;
+    Span result; // of the call
 } Handover;
 
 typedef struct {
@@ -109,7 +113,6 @@ typedef struct {
 } Spill;
 
 typedef struct KnownBody KnownBody;
-typedef struct Regrouping Regrouping;
 
 typedef struct {
     IrFunc *f; // NULL if it failed or was not analysed
@@ -145,6 +148,7 @@ typedef struct {
     bool variadic;
     bool reads_saved;                // it reads its saved registers directly
     int64_t saved_area;              // and where in the frame they then lie
+    Extent saves;                    // the part of that area which is filled
     int8_t named_ints, named_floats; // of a variadic function; -1 if not known
     uint32_t named_words;
     int64_t canary; // its offset in the frame, or 0

@@ -3,7 +3,7 @@
 //
 // Each fetch chooses between the saved registers and the stack, and no program can tell which. So
 // this takes the registers everywhere, as if there were enough. If the function then reads them in
-// order on every path, each read is a va_arg.
+// order on every path, each read is a va_arg, and going back to an earlier one is a va_start.
 #include "program/idioms.h"
 
 enum { WORD = 8, OFFSET_SIZE = 4, MOST_SKIPPED = 8 };
@@ -19,11 +19,12 @@ typedef struct {
     const Body *body;
     const Convention *convention;
     IrFunc *f;
-    int64_t list;    // in the frame
-    int64_t int_end; // of the saved integer registers
-    bool varies;     // some offset is not known
-    bool is_float;   // the class that is being fetched
-    IrPlace *ends;   // by block: the offset of its next argument there
+    int64_t list;     // in the frame
+    int64_t int_end;  // of the saved integer registers
+    bool varies;      // some offset is not known
+    bool floats_vary; // and it is that of the floats
+    bool is_float;    // the class that is being fetched
+    IrPlace *ends;    // by block: the offset of its next argument there
 } Lister;
 
 static const IrPlace unknown = {IR_NONE, 0, -1};
@@ -32,17 +33,18 @@ static bool is_in(const IrFunc *f, IrRef ref, int64_t start, int64_t size) {
     return ir_op(f, ref) == IR_FRAME && f->nodes[ref].imm - start < (uint64_t)size;
 }
 
-// The one va_start, if only loads and stores use its list.
+// A va_start, if all start one list, which only loads and stores use.
 static IrRef find_start(const IrFunc *f, int64_t size) {
     IrRef start = 0;
     for (IrRef ref = 1; ref < f->count; ref++) {
-        if (ir_op(f, ref) == IR_VA_START && (start || ir_op(f, f->nodes[ref].a) != IR_FRAME))
+        if (ir_op(f, ref) == IR_VA_START && ((start && f->nodes[start].a != f->nodes[ref].a) ||
+                                             ir_op(f, f->nodes[ref].a) != IR_FRAME))
             return 0;
         start = ir_op(f, ref) == IR_VA_START ? ref : start;
     }
     for (IrRef ref = 1; start && ref < f->count; ref++) {
         const IrNode *node = &f->nodes[ref];
-        for (uint32_t i = node->op == IR_LOAD || node->op == IR_STORE || ref == start;
+        for (uint32_t i = node->op == IR_LOAD || node->op == IR_STORE || node->op == IR_VA_START;
              i < ir_operand_count(node); i++)
             if (is_in(f, ir_operand(f, node, i), (int64_t)f->nodes[f->nodes[start].a].imm, size))
                 return 0;
@@ -63,13 +65,13 @@ static void restart(Lister *l, IrRef start) {
         f->blocks.at[f->block].pinned = (IrRefs){0};
         VEC_EACH (ref, pinned) {
             VEC_PUSH(f->arena, f->blocks.at[f->block].pinned, *ref);
-            if (*ref != start)
+            if (ir_op(f, *ref) != IR_VA_START)
                 continue;
-            f->site = f->sites[start];
-            IrNode node = ir_node(f, start);
+            f->site = f->sites[*ref];
+            IrNode node = ir_node(f, *ref);
             node.a = ir_leaf(f, IR_FRAME, l->list);
             ir_make(f, node);
-            ir_delete(f, start);
+            ir_delete(f, *ref);
             ir_store(f, ir_leaf(f, IR_FRAME, old),
                      ir_const(f, OFFSET_SIZE, (uint64_t)l->body->named_ints * WORD));
             ir_store(f, ir_leaf(f, IR_FRAME, old + OFFSET_SIZE),
@@ -93,7 +95,9 @@ static IrPlace place_of(const Lister *l, IrRef address) {
     if (node->op == IR_LOAD &&
         is_in(f, node->a, l->list + l->convention->va_list.registers_field, 1))
         return (IrPlace){0};
-    if (l->body->reads_saved && is_in(f, address, l->body->saved_area, l->int_end))
+    Extent saves = l->body->saves;
+    if (l->body->reads_saved && (is_in(f, address, l->body->saved_area, 1) ||
+                                 is_in(f, address, saves.start, saves.end - saves.start)))
         return (IrPlace){IR_NONE, 0, (int64_t)node->imm - l->body->saved_area};
     for (unsigned i = 0; node->op == IR_ADD && i < 2; i++) {
         IrRef other = node->in[!i];
@@ -119,14 +123,19 @@ static bool only_copies(const Lister *l, const IrNode *store) {
     if (ir_op(f, store->b) == IR_FRAME)
         return !place_of(l, store->b).offset &&
                !analysis_reads_frame(f, store->a, l->convention->va_list.registers_field);
+    if (ir_op(f, store->b) == IR_UNDEF)
+        return offset >= l->int_end;
     return ir_op(f, store->b) == IR_LOAD && offset >= 0 &&
            offset == place_of(l, f->nodes[store->b].a).offset;
 }
 
 // Drops the function's own copy, and decides each test of whether an offset has reached the end.
 // A struct is fetched whole, with a test for more room, and can't be read as several words.
-static bool take_registers(const Lister *l) {
+static bool take_registers(Lister *l) {
     IrFunc *f = l->f;
+    int64_t stride = l->convention->va_list.float_stride;
+    int64_t float_end = l->int_end + l->convention->float_arguments.count * stride;
+    bool ints_vary = false;
     uint32_t count = f->count;
     enum { IS_OFFSET = 1, HAS_WORD_TEST = 2, HAS_WIDE_TEST = 4 };
     uint8_t *marks = ARENA_NEW(f->arena, uint8_t, count);
@@ -146,9 +155,12 @@ static bool take_registers(const Lister *l) {
         int64_t last = (int64_t)f->nodes[test.in[!beyond]].imm - (beyond != (test.op == IR_ULT));
         if (!offset.base || !marks[offset.base])
             continue;
-        if (last >= l->int_end)
+        bool is_float = last >= l->int_end;
+        *(is_float ? &l->floats_vary : &ints_vary) = true;
+        if (last >= float_end || (ints_vary && l->floats_vary))
             return false;
-        marks[offset.base] |= last + WORD >= l->int_end ? HAS_WORD_TEST : HAS_WIDE_TEST;
+        bool is_word = is_float ? last + stride >= float_end : last + WORD >= l->int_end;
+        marks[offset.base] |= is_word ? HAS_WORD_TEST : HAS_WIDE_TEST;
         ir_replace(f, ref, ir_const(f, 1, !beyond));
     }
     return !memchr(marks, IS_OFFSET | HAS_WIDE_TEST, count);
@@ -170,14 +182,19 @@ static bool arrives_at(const Lister *l, uint32_t index, uint32_t followed, IrRef
     return true;
 }
 
+static IrPlace first_place(const Lister *l) {
+    // A struct of an integer and a float is fetched whole too, and looks like one of each.
+    if ((l->varies && l->is_float != l->floats_vary) ||
+        (l->is_float ? l->body->named_floats : l->body->named_ints) < 0)
+        return unknown;
+    return (IrPlace){IR_NONE, 0,
+                     l->is_float ? first_float(l) : (int64_t)l->body->named_ints * WORD};
+}
+
 static IrPlace start_of(const Lister *l, uint32_t index, uint32_t followed, const bool *is_offset) {
     const IrBlock *block = &l->f->blocks.at[index];
-    // A struct of an integer and a float is fetched whole too, and looks like one of each.
-    if (l->is_float && (l->varies || l->body->named_floats < 0))
-        return unknown;
-    if (!index)
-        return (IrPlace){IR_NONE, 0,
-                         l->is_float ? first_float(l) : (int64_t)l->body->named_ints * WORD};
+    if (!index || first_place(l).offset < 0)
+        return first_place(l);
     VEC_EACH (phi, block->phis)
         if (is_offset[*phi] && arrives_at(l, index, followed, *phi, unknown))
             return (IrPlace){IR_NONE, *phi, 0};
@@ -187,25 +204,48 @@ static IrPlace start_of(const Lister *l, uint32_t index, uint32_t followed, cons
     return unknown;
 }
 
-// Puts a fetch in the block for each argument from `*next` up to the one that is read.
-
-static IrRef fetch(const Lister *l, Reads *fetched, IrPlace *next, Read read) {
+// Puts a fetch in the block for each argument from `*next` up to the one at `end`.
+static bool advance(const Lister *l, Reads *fetched, IrPlace *next, IrPlace end) {
     IrFunc *f = l->f;
     int64_t step = l->is_float ? l->convention->va_list.float_stride : WORD;
-    if (next->offset < 0 || next->base != read.place.base ||
-        read.place.offset - next->offset > MOST_SKIPPED * step)
-        return 0;
-    for (; next->offset <= read.place.offset; next->offset += step) {
-        IrRef list = ir_leaf(f, IR_FRAME, l->list);
+    IrRef list = ir_leaf(f, IR_FRAME, l->list);
+    // Where an offset varies, only its class is read, so no other loses its place by this.
+    if (l->varies && !end.base && (next->base || next->offset < 0) && first_place(l).offset >= 0) {
+        ir_make(f, (IrNode){.op = IR_VA_START, .aux = l->convention->va_list.size, .a = list});
+        *next = first_place(l);
+    }
+    if (next->offset < 0 || next->base != end.base ||
+        end.offset - next->offset > MOST_SKIPPED * step)
+        return false;
+    for (; next->offset < end.offset; next->offset += step) {
         IrRef value =
             ir_intrinsic(f, l->is_float ? &idiom_next_double : &idiom_next_word, WORD, &list, 1);
         f->nodes[value].aux = l->convention->va_list.size;
         VEC_PUSH(f->arena, *fetched, (Read){value, *next});
     }
+    return true;
+}
+
+static IrRef fetch(const Lister *l, Reads *fetched, IrPlace *next, Read read) {
+    IrFunc *f = l->f;
+    if (!advance(l, fetched, next, (IrPlace){IR_NONE, read.place.base, read.place.offset + 1}))
+        return 0;
     VEC_EACH (earlier, *fetched)
         if (is_same(earlier->place, read.place) && ir_size(f, read.load) <= WORD)
             return ir_extract(f, earlier->load, 0, ir_size(f, read.load));
     return 0;
+}
+
+// A loop that goes through the arguments once more begins at a known one.
+static void prepare_loops(const Lister *l, IrPlace *next, const bool *is_offset) {
+    IrFunc *f = l->f;
+    VEC_EACH (to, f->blocks.at[f->block].successors) {
+        VEC_EACH (phi, f->blocks.at[*to].phis) {
+            IrRef input = ir_phi_input(f, *phi, f->block);
+            if (is_offset[*phi] && ir_op(f, input) == IR_CONST && (next->base || next->offset < 0))
+                advance(l, &(Reads){0}, next, offset_place(f, input));
+        }
+    }
 }
 
 static bool fetch_in_block(const Lister *l, IrPlace *next) {
@@ -216,8 +256,12 @@ static bool fetch_in_block(const Lister *l, IrPlace *next) {
     VEC_EACH (ref, pinned) {
         Read read = {*ref, ir_op(f, *ref) == IR_LOAD ? place_of(l, f->nodes[*ref].a) : unknown};
         VEC_PUSH(f->arena, f->blocks.at[f->block].pinned, *ref);
+        if (ir_op(f, *ref) == IR_VA_START) {
+            *next = first_place(l);
+            fetched.count = 0;
+        }
         if (read.place.offset < 0 ||
-            l->is_float != (!read.place.base && read.place.offset >= l->int_end))
+            l->is_float != (read.place.base ? l->floats_vary : read.place.offset >= l->int_end))
             continue;
         f->site = f->sites[*ref];
         IrRef value = fetch(l, &fetched, next, read);
@@ -254,6 +298,7 @@ static bool fetch_all(Lister *l) {
         l->ends[f->block] = starts[f->block] = start_of(l, f->block, f->block, is_offset);
         if (!fetch_in_block(l, &l->ends[f->block]))
             return false;
+        prepare_loops(l, &l->ends[f->block], is_offset);
     }
     for (uint32_t index = 0; index < f->blocks.count; index++)
         if (!is_same(starts[index], start_of(l, index, UINT32_MAX, is_offset)))
@@ -267,7 +312,9 @@ static bool has_leftovers(const Lister *l) {
     for (IrRef ref = 1; ref < f->count; ref++)
         if ((ir_op(f, ref) == IR_LOAD &&
              is_in(f, f->nodes[ref].a, l->list, l->convention->va_list.size)) ||
-            (l->body->reads_saved && is_in(f, ref, l->body->saved_area, l->int_end)))
+            (l->body->reads_saved &&
+             is_in(f, ref, l->body->saved_area,
+                   MAX(l->int_end, l->body->saves.end - l->body->saved_area))))
             return true;
     return false;
 }
@@ -288,7 +335,7 @@ static IrFunc *narrow_fetches(IrFunc *f) {
 
 IrFunc *idioms_own_list(const Convention *convention, Body *body, IrFunc *f) {
     IrRef start = convention->va_list.stack_field && body->variadic &&
-                          (!f->keeps_blocks || body->reads_saved) && body->named_ints >= 0
+                          (body->reads_saved || (!f->keeps_blocks && body->named_ints >= 0))
                       ? find_start(f, convention->va_list.size)
                       : 0;
     if (!start)

@@ -39,6 +39,15 @@ static Span library_span(const IrFunc *f, IrRef call, const Site *site, uint32_t
                   type && type->target->size <= 8 ? type->target->size : 0};
 }
 
+// What a call does with an argument, given what the caller does with its result.
+static Span callee_span(const Analysis *analysis, uint32_t callee, uint32_t argument, Span result) {
+    Span span = analysis->bodies[callee].parameter_spans[argument];
+    if (span.flags & SPAN_RETURNED)
+        span_join(&span, result, false);
+    span.flags &= ~SPAN_RETURNED;
+    return span;
+}
+
 Span analysis_call_span(const void *context, const IrFunc *f, IrRef call, uint32_t argument,
                         Span result) {
     const CallContext *calls = context;
@@ -66,7 +75,7 @@ Span analysis_call_span(const void *context, const IrFunc *f, IrRef call, uint32
     if (is_handed_on(f, site, call, argument))
         return (Span){0};
     if (calls->callees_known && site->callee >= 0 && argument < site->prototype.named)
-        return calls->analysis->bodies[site->callee].parameter_spans[argument];
+        return callee_span(calls->analysis, site->callee, argument, result);
     return (Span){0, 1, SPAN_ESCAPES, 0};
 }
 
@@ -81,7 +90,7 @@ void analysis_note_spans(Body *body, const IrFunc *f, const Span *spans, Arena *
             if (is_handed_on(f, site_of(body, node), ref, i))
                 VEC_PUSH(arena, body->handovers,
                          (Handover){f->nodes[ir_list(f, ref)[i]].imm - 1,
-                                    site_of(body, node)->callee, i});
+                                    site_of(body, node)->callee, i, spans[ref]});
     }
 }
 
@@ -93,7 +102,8 @@ void analysis_spread_spans(Analysis *analysis) {
             VEC_EACH (handover, body->handovers)
                 changed |= span_join(
                     &body->parameter_spans[handover->parameter],
-                    analysis->bodies[handover->callee].parameter_spans[handover->argument], false);
+                    callee_span(analysis, handover->callee, handover->argument, handover->result),
+                    false);
         }
     }
 }

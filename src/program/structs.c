@@ -8,7 +8,8 @@
 // One function's parameters or results.
 typedef struct {
     Analysis *analysis;
-    const Body *body;
+    const Prototype *prototype;
+    bool is_declared, is_certain; // and by the compiler or the library, rather than by a hint
     const Locations *old;
     const Word *words;
     bool are_results;
@@ -31,7 +32,7 @@ Type structs_lay_out(TypeField *fields, uint32_t count) {
 static PassedValue passed(const Divider *d, uint32_t first, const Type *type) {
     Prototype before = {.parameters = {d->old->at, d->are_results ? 0 : first, 0}};
     Passer passer = placer_new(d->analysis, NULL, &before).passer;
-    passer.call = d->body->prototype.call;
+    passer.call = d->prototype->call;
     return d->are_results ? passer_result(&passer, type) : passer_argument(&passer, type, false);
 }
 
@@ -71,8 +72,7 @@ static bool add_struct(Divider *d, uint32_t first, uint32_t count, const Type *t
     if (!total || total > MOST_MEMBERS || value.by_reference || !value.count)
         return false;
     // A hint is not trusted to say which bytes are only padding.
-    bool is_declared = d->old->at[first].declared,
-         may_pad = is_declared && d->body->known->is_certain;
+    bool is_declared = d->old->at[first].declared, may_pad = is_declared && d->is_certain;
     uint64_t unused = 0;
     for (uint32_t i = first; i < first + count; i++)
         unused += d->old->at[i].size;
@@ -101,8 +101,7 @@ static bool add_struct(Divider *d, uint32_t first, uint32_t count, const Type *t
 
 static bool is_plain(const Divider *d, const Location *location) {
     return location->reg != ARCH_NO_REGISTER && !location->is_pair && !location->type &&
-           !location->declared && !location->shape && location->size <= 8 &&
-           !(d->body->known && d->body->known->facts->type);
+           !location->declared && !location->shape && location->size <= 8 && !d->is_declared;
 }
 
 // Whether `count` locations from `first` make a struct of the members that they show.
@@ -146,16 +145,37 @@ static uint32_t divide_from(Divider *d, uint32_t first) {
     return 1;
 }
 
-static Divider divide(Analysis *analysis, const Body *body, const Word *words, bool are_results) {
-    const Prototype *prototype = &body->prototype;
-    Divider d = {.analysis = analysis,
-                 .body = body,
-                 .old = are_results ? &prototype->results : &prototype->parameters,
-                 .words = are_results ? words + prototype->parameters.count : words,
-                 .are_results = are_results};
+static Divider divide(Divider d, bool are_results) {
+    d.old = are_results ? &d.prototype->results : &d.prototype->parameters;
+    d.words += are_results ? d.prototype->parameters.count : 0;
+    d.are_results = are_results;
     for (uint32_t i = 0; i < d.old->count;)
         i += divide_from(&d, i);
     return d;
+}
+
+// NULL if there is no struct.
+static const Regrouping *regroup(Divider d) {
+    Divider parameters = divide(d, false), results = divide(d, true);
+    Regrouping regrouping = {parameters.division, results.division,
+                             parameters.splits || results.splits};
+    return parameters.any || results.any
+               ? arena_copy(&d.analysis->arena, &regrouping, sizeof regrouping)
+               : NULL;
+}
+
+// A library function that takes only scalars, as `div` does, can then be called as it is declared.
+static void regroup_library(Analysis *analysis, Site *site, Arena *scratch) {
+    const Prototype *prototype = &site->prototype;
+    bool takes_scalars = prototype->parameters.count == site->library->type->count;
+    VEC_EACH (parameter, prototype->parameters)
+        takes_scalars &= parameter->type != NULL;
+    if (!takes_scalars || prototype->variadic || prototype->hidden || !prototype->results.count)
+        return;
+    Word *words = ARENA_NEW(scratch, Word, prototype->parameters.count + prototype->results.count);
+    words[prototype->parameters.count].shape = SHAPE_OF_WORDS;
+    site->regrouping = regroup((Divider){analysis, prototype, true, true, .words = words});
+    site->raw = !site->regrouping;
 }
 
 static bool shows_struct(const Prototype *prototype, const Word *words) {
@@ -182,15 +202,15 @@ void structs_find(Analysis *analysis) {
     Word **words = structs_survey(analysis, &scratch);
     VEC_EACH (function, analysis->order) {
         Body *body = &analysis->bodies[*function];
-        if (!may_change(analysis, &analysis->program->functions.at[*function], body) ||
-            !shows_struct(&body->prototype, words[*function]))
-            continue;
-        Divider parameters = divide(analysis, body, words[*function], false);
-        Divider results = divide(analysis, body, words[*function], true);
-        Regrouping regrouping = {parameters.division, results.division,
-                                 parameters.splits || results.splits};
-        if (parameters.any || results.any)
-            body->regrouping = arena_copy(&analysis->arena, &regrouping, sizeof regrouping);
+        const KnownBody *known = body->known;
+        if (may_change(analysis, &analysis->program->functions.at[*function], body) &&
+            shows_struct(&body->prototype, words[*function]))
+            body->regrouping =
+                regroup((Divider){analysis, &body->prototype, known && known->facts->type,
+                                  known && known->is_certain, .words = words[*function]});
+        VEC_EACH (site, body->sites)
+            if (site->raw && site->node)
+                regroup_library(analysis, site, &scratch);
     }
     arena_free(&scratch);
 }

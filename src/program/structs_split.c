@@ -40,7 +40,7 @@ static void put_together(IrFunc *f, IrRef ref, uint32_t old, const Division *div
 static const Regrouping *callee_regrouping(const Analysis *analysis, const Site *site) {
     return site->callee >= 0 && site->node && site->is_call
                ? analysis->bodies[site->callee].regrouping
-               : NULL;
+               : site->regrouping;
 }
 
 static void split_call(IrFunc *f, IrRef *call, const Regrouping *regrouping, IrRef *moved) {

@@ -176,6 +176,19 @@ static bool is_plain(const Variadic *v) {
     return v->uses[v->saved] == starts + own_saves && v->uses[v->stack] == starts;
 }
 
+static Extent saved_extent(const Variadic *v) {
+    const IrFunc *f = v->f;
+    int64_t floats =
+        offset_of(f, v->saved) + (int64_t)v->convention->int_arguments.count * f->pointer_size;
+    Extent extent = {0, INT64_MIN};
+    VEC_EACH (save, v->saves) {
+        int64_t at = offset_of(f, f->nodes[*save].a);
+        int64_t size = at < floats ? f->pointer_size : v->convention->va_list.float_stride;
+        extent = (Extent){MIN(extent.start, at), MAX(extent.end, at + size)};
+    }
+    return v->saves.count ? extent : (Extent){floats, floats};
+}
+
 static IrNode start_at(const Variadic *v, IrRef address) {
     return (IrNode){.op = IR_VA_START, .aux = v->convention->va_list.size, .a = address};
 }
@@ -301,6 +314,7 @@ IrFunc *analysis_variadic(const Analysis *analysis, Body *body, IrFunc *f) {
         ir_replace(f, v.saved, ir_undef(f, f->pointer_size));
         ir_replace(f, v.stack, ir_undef(f, f->pointer_size));
     } else {
+        body->saves = saved_extent(&v);
         use_own_list(&v, &body->frame);
         body->reads_saved = true;
         body->saved_area = offset_of(f, v.saved);

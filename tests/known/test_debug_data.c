@@ -46,8 +46,20 @@ static void test_structs_by_value(void **state) {
         assert_holds(decompiled, "Slice rest(Slice s, size_t count)");
         assert_holds(decompiled, "return (Point){p.y, p.x + step};");
         assert_holds(decompiled, "t.weight / ");
+        assert_holds(decompiled, level ? "= rest(" : "Slice s = rest(");
         assert_behaves_as("values", "clang -O1");
     }
+}
+
+static void test_temporaries_take_in_no_variable(void **state) {
+    (void)state;
+    assert_shell(0, "echo 'void (*use)(int *); "
+                    "int main(int argc, char **argv) { long double total = argc; int count = 0; "
+                    "if (use) use(&count), use((int[]){1, argc}); return count * total; }' | "
+                    "clang -g -xc - -o temporary");
+    decompile_with(0, "temporary", "");
+    assert_holds(decompiled, "int count");
+    assert_null(strstr(decompiled, "local.count"));
 }
 
 static void test_least_debug_data(void **state) {
@@ -173,6 +185,7 @@ int main(void) {
         cmocka_unit_test(test_edges),
         cmocka_unit_test(test_least_debug_data),
         cmocka_unit_test(test_structs_by_value),
+        cmocka_unit_test(test_temporaries_take_in_no_variable),
         cmocka_unit_test(test_object_file),
         cmocka_unit_test(test_separate_files),
         cmocka_unit_test(test_stale_files),

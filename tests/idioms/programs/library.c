@@ -158,6 +158,34 @@ SAMPLE int configure(int option, ...) {
     return result;
 }
 
+// shows: va_arg(args, double)
+// hides: *(va_list *)
+SAMPLE double mean(int count, ...) {
+    va_list list;
+    va_start(list, count);
+    double total = 0;
+    for (int i = 0; i < count; i++)
+        total += va_arg(list, double);
+    va_end(list);
+    return total / count;
+}
+
+// shows: va_arg(args,
+// hides: *(va_list *)
+SAMPLE void put_all(const char *first, ...) {
+    va_list list;
+    size_t length = 0;
+    va_start(list, first);
+    for (const char *s = first; s; s = va_arg(list, const char *))
+        length += strlen(s);
+    va_end(list);
+    printf("%zu\n", length);
+    va_start(list, first);
+    for (const char *s = first; s; s = va_arg(list, const char *))
+        puts(s);
+    va_end(list);
+}
+
 // Two words that no longer fit in registers both come from the stack.
 SAMPLE long add_pairs(int count, ...) {
     va_list list;
@@ -259,6 +287,8 @@ int main(void) {
     printf("%ld %d %d\n", add_all(8, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L), configure(1, 2.5),
            configure(2, 0, "two") > 0);
     printf("%ld\n", add_pairs(4, (ldiv_t){1, 2}, (ldiv_t){9, 4}, (ldiv_t){5, 7}, (ldiv_t){70, 8}));
+    printf("%g\n", mean(10, 1., 2., 3., 4., 5., 6., 7., 8., 9., 10.5));
+    put_all("a", "b", "c", "d", "e", "f", "g", "h", NULL);
     char word[] = "word";
     SHOW(file_size("no/such/file"));
     SHOW(errno);

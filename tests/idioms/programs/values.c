@@ -55,10 +55,55 @@ SAMPLE unsigned fold(unsigned long hash) {
     return hash >> 32 ^ hash;
 }
 
+// shows: = div(
+// shows: .rem
+SAMPLE int digits(int n) {
+    div_t parts = div(n, 10);
+    return parts.quot + parts.rem;
+}
+
+// shows at gcc: turn(turn(
+SAMPLE Point turn_twice(Point p) {
+    return turn(turn(p, 1), 2);
+}
+
+// shows at gcc -O2: = a2;
+SAMPLE void keep(Vector *to, Vector v) {
+    *to = v;
+}
+
+SAMPLE char *initial(char *to, char c) {
+    *to = c;
+    return to;
+}
+
+SAMPLE void stamp(char *to) {
+    initial(to, 'a')[2] = 'c';
+}
+
+// A pointer that is only handed back does not escape, but what the caller then does with it counts.
+// hides: local.
+SAMPLE int handed_back(int n) {
+    char a[8] = "1234567", b[8] = "1234567";
+    int count = n;
+    stamp(a);
+    initial(b, 'x')[5] = 'y';
+    for (int i = 0; i < n; i++)
+        count += printf("%c%c%c%c\n", a[0], a[2], b[0], b[5]);
+    return count;
+}
+
 // shows: (struct value1){
 SAMPLE int round_trip(const Point *points, int n) {
     Point p = turn(points[n], 3);
     return distance(p, (Point){n, 7}) + distance(points[0], p);
+}
+
+SAMPLE void more(int n) {
+    Vector kept;
+    keep(&kept, (Vector){n, 1, 2});
+    printf("%d %d %g %d\n", digits(n + 41), turn_twice((Point){n, 5}).y, kept.x + kept.z,
+           handed_back(n));
 }
 
 int main(int argc, char **argv) {
@@ -68,5 +113,6 @@ int main(int argc, char **argv) {
     Vector v = {argc, 2.5f, -3};
     printf("%d %s %zu %g %g %u\n", round_trip(points, argc), s.text, s.length, dot(v, v),
            mean((Tally){argc + 1, 5}), fold(argc * 0x123456789abcUL));
+    more(argc);
     return 0;
 }
