@@ -72,7 +72,7 @@ static void one_function_of_a_very_large_file(void **state) {
         assert_holds(shell_out, "\"the first words\"");
         assert_holds(shell_out, "agrees");
         // Only all of discovery can tell what a name from the notes means.
-        assert_shell(0, "\"$ASSAY\" disasm large -f triple --notes notes");
+        assert_shell(0, "sed -i 1d notes && \"$ASSAY\" disasm large -f triple --notes notes");
         assert_holds(shell_out, "; stop");
         assert_shell(2, "\"$ASSAY\" decompile large -f want");
         assert_holds(shell_err, "did you mean 'wanted'");
