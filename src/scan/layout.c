@@ -134,6 +134,17 @@ static void note_use(Layout *l, IrRef user, uint32_t position, IrRef ref) {
                      is_summed && !has_root, is_own && l->trusts_roots, op == IR_SUB});
 }
 
+// What an initialiser fills in one go is one variable, even if a member's address is taken.
+static void join_filled(Layout *l, const IrNode *fill) {
+    const IrFunc *f = l->f;
+    if (ir_op(f, fill->a) != IR_FRAME || ir_op(f, fill->c) != IR_CONST)
+        return;
+    uint64_t start = key_of((int64_t)f->nodes[fill->a].imm);
+    VEC_EACH (taken, l->taken)
+        if (taken->key > start && taken->key - start < f->nodes[fill->c].imm * ir_size(f, fill->b))
+            taken->is_boundary = false;
+}
+
 static void find_uses(Layout *l) {
     const IrFunc *f = l->f;
     l->addresses = ARENA_NEW(l->scratch, bool, f->count);
@@ -147,6 +158,9 @@ static void find_uses(Layout *l) {
                 note_use(l, ref, i, operand);
         }
     }
+    for (IrRef ref = 1; ref < f->count; ref++)
+        if (l->p->uses[ref] && ir_op(f, ref) == IR_FILL)
+            join_filled(l, &f->nodes[ref]);
     SORTED_SORT(l->taken);
     SORTED_SORT(l->direct);
 }

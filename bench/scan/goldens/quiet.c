@@ -31,8 +31,9 @@ typedef struct {
     long spare[7];
     Limits limits;
 } Request;
-Limits usual_limits(void);
-void submit(const Request *request);
+// These are defined nowhere, so that a scan can't follow them.
+__attribute__((weak)) Limits usual_limits(void);
+__attribute__((weak)) void submit(const Request *request);
 
 // The call is given the address of a member of the temporary.
 void in_a_temporary(void) {
