@@ -55,6 +55,17 @@ static void test_a_text_that_one_loop_measures_and_another_copies(void **state) 
         "1 finding");
 }
 
+static void test_a_measured_copy_is_read_to_its_end(void **state) {
+    (void)state;
+    assert_finds("read.c",
+                 "#include <stdlib.h>\n#define MAKE unsigned n = 0, i = 0; while (s[n]) n++; \\\n"
+                 "    char *p = malloc(n + 1UL), *d = p; if (!p) return 0;\n"
+                 "char *good(const char *s) { MAKE while ((*d++ = *s++)) {}\n"
+                 "    while (p[i]) i++;\n    return p; }\n"
+                 "char *bad(const char *s) { MAKE for (; i < 6; i++) p[i] = 1;\n    return p; }\n",
+                 "1 finding");
+}
+
 static void test_a_limit_makes_no_unknown_size_vast(void **state) {
     (void)state;
     assert_finds("grow.c",
@@ -130,6 +141,7 @@ int main(void) {
         cmocka_unit_test(test_a_constructor_is_found_by_either_name),
         cmocka_unit_test(test_an_index_far_below_its_array),
         cmocka_unit_test(test_a_text_that_one_loop_measures_and_another_copies),
+        cmocka_unit_test(test_a_measured_copy_is_read_to_its_end),
         cmocka_unit_test(test_a_limit_makes_no_unknown_size_vast),
         cmocka_unit_test(test_one_call_that_gives_null_is_one_fault),
         cmocka_unit_test(test_a_test_that_a_macro_hides_is_only_caution),

@@ -38,7 +38,8 @@ static Excess judge(Explorer *x, const Linear *excess, int64_t element, bool onl
 static bool counts_twice(Explorer *x, Term size, Term offset) {
     Term measured = size ? term_symbol_from(x, size, FROM_COUNT) : 0;
     Term copied = term_symbol_from(x, offset, FROM_COUNT);
-    return measured && copied && measured != copied && !(term_origin(x, offset) & FROM_INPUT);
+    return measured && (copied || x->path.loop) && measured != copied &&
+           !(term_origin(x, offset) & FROM_INPUT);
 }
 
 // Tests of a size that we know nothing of lead down paths that its invariants rule out, so only
