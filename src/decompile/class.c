@@ -11,6 +11,21 @@ Class *class_new(Arena *arena, unsigned size) {
     return class;
 }
 
+Class *class_keep(Arena *arena, Class *class) {
+    Class *root = class ? class_root(class) : NULL;
+    if (!root || root->is_kept)
+        return root;
+    Class *kept = arena_copy(arena, root, sizeof *root);
+    root->parent = kept;
+    kept->is_kept = true;
+    VEC_COPY(arena, kept->members);
+    VEC_EACH (member, kept->members)
+        member->value = class_keep(arena, member->value);
+    kept->result = class_keep(arena, kept->result);
+    kept->lane = class_keep(arena, kept->lane);
+    return kept;
+}
+
 // The first member that ends after `offset`.
 static uint32_t member_after(const Class *class, int64_t offset) {
     uint32_t low = 0, high = class->members.count;

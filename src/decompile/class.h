@@ -41,6 +41,7 @@ struct Class {
     Class *parent;
     uint8_t size;
     uint8_t lane_offsets; // those of its lanes, ORed together
+    bool is_kept;         // class_keep made it
     uint32_t flags;
     int32_t sign;        // votes: signed minus unsigned
     uint32_t stride;     // of the array that it points into, or 0
@@ -66,6 +67,8 @@ typedef struct {
 } Unifier;
 
 Class *class_new(Arena *arena, unsigned size);
+// Moves the root of a class, which may be NULL, and all that it leads to into `arena`.
+Class *class_keep(Arena *arena, Class *class);
 // The class that `class` has become. It changes nothing, so threads may share classes.
 static inline Class *class_root(Class *class) {
     while (class->parent)

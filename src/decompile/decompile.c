@@ -6,12 +6,15 @@
 #include "base/pool.h"
 #include "decompile/stages.h"
 
+#include <malloc.h>
+
 const char *const stage_names[STAGE_COUNT] = {
     "decode", "lift", "prototypes", "simplify", "types", "structure", "print",
 };
 
 // Progress counts a function once in each of these.
 enum { PASSES = 3 };
+enum { MANY_FUNCTIONS = 5000 };
 
 static double now(void) {
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
@@ -176,6 +179,7 @@ static void print_task(void *context, uint32_t index, Arena *scratch, unsigned w
         return;
     tick(run);
     stages_print(run, number, scratch, worker);
+    g_clear_pointer(&run->analysis->bodies[number].f, g_free); // its text takes the room
 }
 
 static void free_stages(Stages *run) {
@@ -185,6 +189,9 @@ static void free_stages(Stages *run) {
         arena_free(&run->classes[worker]);
     arena_free(&run->joined);
     analysis_free(run->analysis);
+    // The file's text is one block, which can't lie in the gaps that this has left.
+    if (run->selected > MANY_FUNCTIONS)
+        malloc_trim(0);
 }
 
 static void analyse(Stages *run) {

@@ -580,6 +580,39 @@ const Extent *infer_result_room(const Body *body) {
     return NULL;
 }
 
+static Class **keep_classes(Arena *arena, Class **classes, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        classes[i] = class_keep(arena, classes[i]);
+    return arena_copy(arena, classes, count * sizeof(Class *));
+}
+
+// Most classes have been merged into others by now, and need not outlive the function's scratch.
+static void keep_evidence(Evidence *e, const Body *body, Arena *arena) {
+    e->parameters = keep_classes(arena, e->parameters, body->prototype.parameters.count);
+    e->results = keep_classes(arena, e->results, body->prototype.results.count);
+    e->objects = keep_classes(arena, e->objects, body->frame.objects.count);
+    e->nodes = keep_classes(arena, e->nodes, body->f->count);
+    VEC_EACH (derivation, e->derivations) {
+        derivation->to = class_keep(arena, derivation->to);
+        derivation->from = class_keep(arena, derivation->from);
+    }
+    VEC_EACH (difference, e->differences) {
+        difference->result = class_keep(arena, difference->result);
+        difference->base = class_keep(arena, difference->base);
+        difference->less = class_keep(arena, difference->less);
+    }
+    VEC_EACH (link, e->links)
+        link->value = class_keep(arena, link->value);
+    VEC_EACH (mention, e->mentions) {
+        mention->pointer = class_keep(arena, mention->pointer);
+        mention->value = class_keep(arena, mention->value);
+    }
+    VEC_COPY(arena, e->derivations);
+    VEC_COPY(arena, e->differences);
+    VEC_COPY(arena, e->links);
+    VEC_COPY(arena, e->mentions);
+}
+
 Evidence infer_function(const Analysis *analysis, const Body *body, Arena *arena, Arena *scratch) {
     const Program *program = analysis->program;
     IrFunc view = *body->f;
@@ -589,7 +622,7 @@ Evidence infer_function(const Analysis *analysis, const Body *body, Arena *arena
                                  .bodies = analysis->bodies,
                                  .body = body,
                                  .f = f,
-                                 .unifier = {.arena = arena, .types = program->types},
+                                 .unifier = {.arena = scratch, .types = program->types},
                                  .uses = ir_count_uses(f),
                                  .address_uses = ARENA_NEW(scratch, uint32_t, f->count)};
     IrRefs accesses = {0}, unclear = {0};
@@ -626,5 +659,6 @@ Evidence infer_function(const Analysis *analysis, const Body *body, Arena *arena
         if (in->evidence.nodes[ref])
             class_settle(&in->unifier, in->evidence.nodes[ref]);
     find_mentions(in, scratch);
+    keep_evidence(&in->evidence, body, arena);
     return in->evidence;
 }

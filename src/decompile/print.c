@@ -9,6 +9,7 @@ typedef struct {
     Printer printer;
 
     unsigned depth;
+    Arena scratch; // where the list of lines grows
 } Page;
 
 static void put(Page *page, const char *text) {
@@ -39,7 +40,7 @@ static void note_origin(Page *page, const COrigin *origin) {
     for (uint32_t i = text->lines.count; i-- && text->lines.at[i].line == page->printer.line;)
         if (text->lines.at[i].address == origin->address)
             return;
-    VEC_PUSH(page->printer.arena, text->lines, (CLine){page->printer.line, origin->address});
+    VEC_PUSH(&page->scratch, text->lines, (CLine){page->printer.line, origin->address});
 }
 
 static void print_variable(Page *page, const CVariable *variable) {
@@ -324,6 +325,8 @@ CText c_print_function(Arena *arena, const CFunction *function) {
     print_indented(&page, function->body);
     put(&page, "\n}\n");
     text.text = take_text(&page.printer);
+    VEC_COPY(arena, text.lines);
+    arena_free(&page.scratch);
     g_string_free(page.printer.out, TRUE);
     g_hash_table_destroy(page.printer.symbols);
     return text;

@@ -24,7 +24,7 @@ typedef struct Stages {
 void stages_infer(Stages *run, const Indices *functions);
 void stages_join(Stages *run);
 void stages_find_data(Stages *run);
-void stages_print(Stages *run, uint32_t function, Arena *scratch, unsigned worker);
+void stages_print(Stages *run, uint32_t number, Arena *scratch, unsigned worker);
 
 // edit.c: notes what is known, and the classes before they are joined.
 void stages_watch(Stages *run);
