@@ -46,6 +46,8 @@ typedef struct {
     Access *at;
     uint32_t count, capacity;
     uint32_t *buckets; // 1 + the last of each, or 0
+    uint64_t zones;    // a bit for each that they start in, which spares most searches
+    unsigned widest;
 } Accesses;
 
 // The number that `count` has, and how one base lies from another.

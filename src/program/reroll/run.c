@@ -2,7 +2,7 @@
 #include "program/reroll/reroll.h"
 
 enum { LONGEST_PATH = 2 * LARGEST_COUNT, MOST_ACCESSES = 8 * LARGEST_COUNT, ZONE_BITS = 20 };
-enum { WORD = 8, WIDEST_ACCESS = 16, BUCKETS = 512 };
+enum { WORD = 4, BUCKETS = 1024 };
 
 // No sum, difference or multiple of these is another of them.
 static const uint64_t zones[MOST_BASES] = {37, 41, 43, 47, 53, 59};
@@ -88,18 +88,24 @@ static uint32_t *bucket_of(const Accesses *accesses, uint64_t word) {
     return &accesses->buckets[word % BUCKETS];
 }
 
+static uint64_t zone_bit(uint64_t address) {
+    return (uint64_t)1 << ((address + (1 << (ZONE_BITS - 1))) >> ZONE_BITS) % 64;
+}
+
 static void clear(Arena *arena, Accesses *accesses) {
     if (!accesses->buckets)
         accesses->buckets = ARENA_NEW(arena, uint32_t, BUCKETS);
     VEC_EACH (access, *accesses)
         *bucket_of(accesses, access->address / WORD) = 0;
-    accesses->count = 0;
+    accesses->zones = accesses->widest = accesses->count = 0;
 }
 
 static void add_access(Arena *arena, Accesses *accesses, uint64_t address, Symbol value) {
     uint32_t *bucket = bucket_of(accesses, address / WORD);
     VEC_PUSH(arena, *accesses, (Access){address, value, *bucket});
     *bucket = accesses->count;
+    accesses->zones |= zone_bit(address);
+    accesses->widest = MAX(accesses->widest, value.size);
 }
 
 void run_start(Run *run, Trial trial) {
@@ -143,8 +149,10 @@ bool run_enters(Run *run, int64_t count) {
 // The last access that touches any of these bytes, or NULL.
 static const Access *last_touching(const Accesses *accesses, uint64_t address, unsigned size) {
     uint32_t last = 0;
-    uint64_t first = address - (WIDEST_ACCESS - 1);
-    for (unsigned i = 0; i <= (first % WORD + WIDEST_ACCESS + size - 2) / WORD; i++) {
+    uint64_t first = address - (accesses->widest - 1);
+    if (!(accesses->zones & (zone_bit(first) | zone_bit(address + size))))
+        return NULL;
+    for (unsigned i = 0; i <= (first % WORD + accesses->widest + size - 2) / WORD; i++) {
         for (uint32_t at = *bucket_of(accesses, first / WORD + i); at > last;) {
             const Access *access = &accesses->at[at - 1];
             if (access->address < address + size && address < access->address + access->value.size)

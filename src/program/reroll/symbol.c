@@ -2,11 +2,12 @@
 
 static const uint64_t PRIME = ((uint64_t)1 << 61) - 1;
 
-// The operands of an operation that ignores their order, and how often each occurs.
+// The operands of an operation that ignores their order, and how often each occurs: a tree in which
+// the bits of a member's hash lead to it. Sets share their parts, and so never change.
 struct SymbolSet {
     uint64_t member;
     unsigned kind;
-    const SymbolSet *rest;
+    const SymbolSet *sides[2];
 };
 
 static uint64_t plus(uint64_t a, uint64_t b) {
@@ -94,34 +95,48 @@ Symbol symbol_piece(Symbol whole, unsigned offset, unsigned size) {
     return resized(whole, size);
 }
 
-static bool has_member(const SymbolSet *set, uint64_t member) {
-    while (set && set->member != member)
-        set = set->rest;
-    return set;
+// A copy of the path to the member's place, with the member there; or `set` if it has that already.
+static const SymbolSet *with_member(Arena *arena, const SymbolSet *set, SymbolSet leaf,
+                                    uint64_t path) {
+    if (!set)
+        return arena_copy(arena, &leaf, sizeof leaf);
+    if (set->member == leaf.member)
+        return set;
+    const SymbolSet *side = with_member(arena, set->sides[path & 1], leaf, path >> 1);
+    if (side == set->sides[path & 1])
+        return set;
+    SymbolSet *copy = arena_copy(arena, set, sizeof *set);
+    copy->sides[path & 1] = side;
+    return copy;
+}
+
+static void add_members(Arena *arena, Symbol *whole, const SymbolSet *set) {
+    if (!set)
+        return;
+    uint64_t print = mixed(set->kind, set->member);
+    const SymbolSet *grown =
+        with_member(arena, whole->set, (SymbolSet){set->member, set->kind, {0}}, print);
+    whole->bits = grown == whole->set ? whole->bits : plus(whole->bits, print);
+    whole->set = grown;
+    add_members(arena, whole, set->sides[0]);
+    add_members(arena, whole, set->sides[1]);
 }
 
 // Joins two sets for an operation of this kind, which also gives x for x and x.
 static Symbol united(Arena *arena, unsigned kind, Symbol a, Symbol b) {
     kind = kind * 16 + a.size;
-    const SymbolSet *whole = NULL;
-    uint64_t print = 0;
+    Symbol whole = {.size = a.size};
+    bool swaps = !(a.set && a.set->kind == kind);
     for (unsigned i = 0; i < 2; i++) {
-        Symbol part = i ? b : a;
-        SymbolSet alone = {print_of(part), kind, NULL};
-        bool is_set = part.set && part.set->kind == kind;
-        if (is_set && !whole) {
-            whole = part.set;
-            print = part.bits;
-            continue;
-        }
-        for (const SymbolSet *next = is_set ? part.set : &alone; next; next = next->rest) {
-            if (has_member(whole, next->member))
-                continue;
-            whole = arena_copy(arena, &(SymbolSet){next->member, kind, whole}, sizeof *whole);
-            print = plus(print, mixed(kind, next->member));
-        }
+        Symbol part = i != swaps ? b : a;
+        if (!part.set || part.set->kind != kind)
+            add_members(arena, &whole, &(SymbolSet){print_of(part), kind, {0}});
+        else if (whole.set)
+            add_members(arena, &whole, part.set);
+        else
+            whole = (Symbol){.bits = part.bits, .set = part.set, .size = a.size};
     }
-    return whole && whole->rest ? (Symbol){.bits = print, .set = whole, .size = a.size} : a;
+    return whole.set->sides[0] || whole.set->sides[1] ? whole : a;
 }
 
 static Symbol comparison(const IrNode *node, Symbol left, Symbol right) {
