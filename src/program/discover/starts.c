@@ -62,6 +62,12 @@ static void list_tables(Discovery *d) {
     SORTED_UNIQUE(program->tables);
 }
 
+static bool is_in_table(const Discovery *d, uint64_t address) {
+    uint32_t rank = SORTED_RANK(d->program->tables, address);
+    const ByteRange *table = rank ? &d->program->tables.at[rank - 1] : NULL;
+    return table && address - table->address < table->size;
+}
+
 // The addresses in code that the program takes, other than by a jump table.
 Addresses starts_list_taken(Discovery *d, Arena *arena) {
     Addresses all = {0};
@@ -70,10 +76,8 @@ Addresses starts_list_taken(Discovery *d, Arena *arena) {
         VEC_EACH (taken, start->routine->taken)
             VEC_PUSH(arena, all, *taken);
     VEC_EACH (pointer, d->code_pointers) {
-        uint32_t rank = SORTED_RANK(d->program->tables, pointer->address);
-        const ByteRange *table = rank ? &d->program->tables.at[rank - 1] : NULL;
         uint64_t target = program_resolve(d->program, pointer->target);
-        if (!(table && pointer->address - table->address < table->size) && map_is_code(d, target))
+        if (!is_in_table(d, pointer->address) && map_is_code(d, target))
             VEC_PUSH(arena, all, target);
     }
     return all;
@@ -196,9 +200,11 @@ static bool is_part(const Discovery *d, const Routine *routine, const Arrivals *
            (is_below && (enters_middle(arrivals->from, routine) || is_scrap(d, routine)));
 }
 
-// Hand-written code keeps constants among its instructions, and takes their addresses.
-static bool is_data(const Routine *routine) {
-    return routine->has_bad_bytes && !routine->bounded && !(routine->evidence & EVIDENCE_SURE);
+// Hand-written code keeps constants among its instructions, and takes their addresses. Microsoft's
+// compiler does so with jump tables.
+static bool is_data(const Discovery *d, const Routine *routine) {
+    return !routine->bounded && !(routine->evidence & EVIDENCE_SURE) &&
+           (routine->has_bad_bytes || is_in_table(d, routine->function.address));
 }
 
 bool starts_drop_parts(Discovery *d) {
@@ -218,7 +224,7 @@ bool starts_drop_parts(Discovery *d) {
         }
     uint32_t known = d->dropped.count;
     VEC_EACH (start, d->starts)
-        if (is_data(start->routine) || is_part(d, start->routine, &all[start->routine->index])) {
+        if (is_data(d, start->routine) || is_part(d, start->routine, &all[start->routine->index])) {
             start->routine->dropped = d->has_dropped = true;
             VEC_PUSH(&d->arena, d->dropped, start->address);
         }

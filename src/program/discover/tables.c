@@ -115,7 +115,9 @@ static uint64_t room_before(Addresses addresses, const Shape *shape) {
 static Addresses read_entries(Trace *t, const Shape *shape) {
     const Discovery *d = t->d;
     const ImageSection *section = shape->address ? image_section(d->image, shape->address) : NULL;
-    if (!section || !section->constant)
+    // Free Pascal's tables are among its variables, but no program writes distances to its labels.
+    bool is_switch = shape->is_relative && shape->base == shape->address;
+    if (!section || !(section->constant || is_switch))
         return (Addresses){0};
     uint64_t bound =
         MIN(shape->bound, MIN(room_before(d->table_starts, shape), room_before(t->cuts, shape)));

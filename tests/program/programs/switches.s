@@ -10,13 +10,13 @@
     .cfi_endproc
     .size \name, . - \name
     .endm
-    .macro cases name
+    .macro cases name, section=.rodata
     .irp i, 0, 1, 2
 .L\name\()_\i:
     mov eax, 10 + \i
     jmp .L\name\()_end
     .endr
-    .pushsection .rodata
+    .pushsection \section
     .balign 4
 .L\name\()_table:
     .irp i, 0, 1, 2
@@ -63,4 +63,17 @@ function after_failure
     pop rbx
     ret
 done after_failure
+
+# Free Pascal keeps the table among its variables.
+function writable
+    cmp edi, 2
+    ja .Lwritable_end
+    mov eax, edi
+    lea rdx, [rip + .Lwritable_table]
+    movsxd rax, dword ptr [rdx + rax * 4]
+    add rax, rdx
+    jmp rax
+    cases writable, .data
+    ret
+done writable
     .section .note.GNU-stack, "", @progbits
