@@ -72,6 +72,7 @@ static void add_member(Unifier *unifier, Class *class, Member member) {
     } else if (old->offset == member.offset && old->size == member.size) {
         old->loaded |= member.loaded;
         old->indexed |= member.indexed;
+        old->starts_text |= member.starts_text;
         defer(unifier, old->value, member.value);
     } else if (covers(old, &member) && !is_computed_with(old)) {
         *old = member;
@@ -270,6 +271,16 @@ void class_access(Unifier *unifier, Class *pointer, Member member) {
     drain(unifier);
 }
 
+void class_add_text(Unifier *unifier, Class *pointer, int32_t offset, Class *character) {
+    uint32_t next = member_after(pointer, offset);
+    const Member *old = overlapping(pointer, offset, 1);
+    if (pointer->stride || pointer->declared || pointer->flags & CLASS_FRAME ||
+        next + (old != NULL) >= pointer->members.count || (old && old->size > 1))
+        return;
+    add_member(unifier, pointer, (Member){offset, 1, .value = character, .starts_text = true});
+    drain(unifier);
+}
+
 void class_settle(Unifier *unifier, Class *class) {
     settle(unifier, class_find(class));
     drain(unifier);
@@ -302,7 +313,7 @@ static void declare_pointer(Unifier *unifier, Class *class, const Type *type) {
         element->sign *= text ? TEXT_VOTES : 1;
         class->flags |= text ? CLASS_TEXT : 0;
         class->stride = text ? 1 : class->stride;
-        class_access(unifier, class, (Member){0, target->size, true, text, element});
+        class_access(unifier, class, (Member){0, target->size, true, text, .value = element});
     }
 }
 

@@ -35,6 +35,7 @@ typedef struct {
     uint8_t size;
     bool loaded, indexed;
     Class *value;
+    bool starts_text; // so it is an array, up to the next member
 } Member;
 
 struct Class {
@@ -104,6 +105,8 @@ void class_share_lanes(Class *into, const Class *from);
 bool class_resembles(const Unifier *unifier, const Class *a, const Class *b);
 // Where accesses overlap, the narrower is kept, unless the wider is computed with.
 void class_access(Unifier *unifier, Class *pointer, Member member);
+// Notes that a string starts at this offset, if that lies in a gap between two members.
+void class_add_text(Unifier *unifier, Class *pointer, int32_t offset, Class *character);
 // Folds the members into one element of the stride, or finds that there is no such array.
 void class_settle(Unifier *unifier, Class *class);
 // A pointer whose member at some offset heads a list linked at that offset is a node of the list.

@@ -124,6 +124,8 @@ static void define(Typer *typer, const Class *root) {
         if (!is_field(typer, member) || (uint64_t)member->offset < end)
             continue;
         const Type *type = fixed(typer, member->value);
+        if (member->starts_text && member + 1 < member_end && member[1].offset > member->offset + 1)
+            type = type_array(typer->types, type, member[1].offset - member->offset);
         const char *name = arena_printf(typer->arena, "field_%x", (unsigned)member->offset);
         fields[count++] = (TypeField){name, type, member->offset};
         end = member->offset + type->size;

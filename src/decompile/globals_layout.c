@@ -272,8 +272,10 @@ static uint64_t add_structs(Layout *l, Fields *fields, uint64_t start, uint64_t 
     uint64_t at = start;
     while (start % type->align == 0 && type->size <= end - at && can_spell(l, type, at))
         at += type->size;
-    // One alone may be a guess at the first few members of a larger row.
-    if (at - start < 2 * type->size && at < end)
+    // One alone may be a guess at the first few members of a larger row, unless only padding
+    // follows.
+    if (at == start ||
+        (at - start < 2 * type->size && (!is_zero(l, at, end) || pointer_in(l, at, end))))
         return start;
     add_field(l, fields, start, type, (at - start) / type->size);
     return at;

@@ -299,7 +299,7 @@ static bool note_access(Inference *in, IrRef ref, bool guess) {
     if (!base)
         return false;
     uint64_t stride = sum_stride(&sum);
-    Member member = {0, ir_size(f, value), node->op == IR_LOAD, false, class_of(in, value)};
+    Member member = {0, ir_size(f, value), node->op == IR_LOAD, .value = class_of(in, value)};
     member.value = member.value ? member.value : class_new(in->unifier.arena, member.size);
     if (base != node->a && in->uses[node->a] > 1)
         class_access(&in->unifier, class_of(in, node->a), member);
@@ -394,6 +394,9 @@ static void derive(Unifier *unifier, Derivation derivation) {
     else if (!derivation.stride && derivation.offset > 0 && !from->stride && to != from &&
              to->members.count == 1 && !to->members.at[0].offset && !(from->flags & CLASS_FRAME))
         add_pointed_member(unifier, from, to, derivation.offset);
+    if (unifier->across_functions && to->flags & CLASS_TEXT && to->members.count &&
+        !derivation.stride && derivation.offset > 0)
+        class_add_text(unifier, class_root(from), derivation.offset, to->members.at->value);
 }
 
 void infer_derive(Unifier *unifier, const Evidence *evidence) {

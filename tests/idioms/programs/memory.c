@@ -177,12 +177,32 @@ SAMPLE double shared_totals(int value) {
     return totals.sum / totals.count;
 }
 
+static struct Host {
+    long port;
+    char name[12];
+    struct Host *next;
+} hosts = {80, "localhost", NULL};
+
+// shows: ->field_8)
+// hides: (char *)
+SAMPLE void list_hosts(const struct Host *host) {
+    for (; host; host = host->next)
+        printf("%ld %s\n", host->port, host->name);
+}
+
+// hides: (const struct
+SAMPLE void next_port(void) {
+    hosts.port++;
+    list_hosts(&hosts);
+}
+
 // shows: return_address()
 SAMPLE void *called_from(void) {
     return __builtin_return_address(0);
 }
 
 int main(void) {
+    next_port();
     printf("%g %d\n", shared_totals(4), called_from() != NULL);
     TRY(clear_small((Small *)(area + 1)));
     TRY(clear_large((Large *)(area + 1)));
