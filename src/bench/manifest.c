@@ -316,8 +316,10 @@ bool manifest_select(Manifest *manifest, const char *filter, uint32_t sample, ui
                      GError **error) {
     if (filter) {
         g_autoptr(GRegex) pattern = g_regex_new(filter, 0, 0, error);
-        if (!pattern)
+        if (!pattern) {
+            g_prefix_error(error, "--filter: ");
             return false;
+        }
         const char *example = manifest->units.at[0].id;
         uint32_t kept = 0;
         VEC_EACH (unit, manifest->units)

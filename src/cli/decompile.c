@@ -22,6 +22,8 @@ static AssayStatus read_dump(const char *stage, AssayDump *dump) {
 
 // A project never joins other files, which may be the user's edits of an earlier one.
 static AssayStatus check_project(const char *folder, const CliArguments *arguments) {
+    if (!*folder)
+        return cli_fail("--project needs the name of a folder");
     if (arguments->selection.count)
         return cli_fail(
             "--project holds the whole file; leave out --function and --addresses-file");

@@ -56,6 +56,8 @@ static void slips_get_a_hint(void **state) {
     assert_refused("decompile sample main", "give --function main");
     assert_refused("refine sample --resume --verbose", "--resume needs FILE, not '--verbose'");
     assert_refused("verify sample -c a.c --candidate=b.c", "--candidate takes one file");
+    assert_refused("decompile sample --project ''", "needs the name of a folder");
+    assert_shell(0, "mkdir none && \"$ASSAY\" cluster none | grep 'No files'");
     assert_refused("report sample --seed 1", "need --verify");
     assert_refused("scan --list --format json", "only text");
     assert_shell(

@@ -50,6 +50,11 @@ void output_cluster(Output *output, json_t *result) {
         print_members(output, matches);
     }
     print_paths(output, "Not compared in full", json_object_get(result, "incomplete"));
+    if (json_object_get(result, "groups") && !json_array_size(json_object_get(result, "groups")) &&
+        !json_array_size(json_object_get(result, "ungrouped"))) {
+        output_print(output, COLOUR_NONE, "No files to compare");
+        output_newline(output);
+    }
 }
 
 static void print_entry(const Output *output, const json_t *entry) {
