@@ -226,7 +226,8 @@ static void test_files_as_saved(void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
         assert_shell(0, "%s <notes | \"$ASSAY\" decompile bare --notes /dev/stdin | cmp - out.c",
                      changes[i]);
-    assert_shell(2, "iconv -t UTF-16 notes >wide && \"$ASSAY\" decompile bare --notes wide");
+    assert_shell(2,
+                 "iconv -f UTF-8 -t UTF-16 notes >wide && \"$ASSAY\" decompile bare --notes wide");
     assert_holds(shell_err, "wide: is binary or UTF-16");
     assert_shell(2, "\"$ASSAY\" decompile bare --notes missing");
     assert_shell(2, "\"$ASSAY\" decompile bare --notes notes -o notes");

@@ -106,7 +106,7 @@ static void files_are_checked_before_the_model_is_asked(void **state) {
     };
     put("mine.c", "int mine;\n");
     script(ECHO);
-    assert_shell(0, "iconv -t UTF-16 mine.c >utf16");
+    assert_shell(0, "iconv -f UTF-8 -t UTF-16 mine.c >utf16");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         assert_shell(2, ASK "sample.so -f next %s", cases[i][0]);
         assert_holds(shell_err, cases[i][1]);
