@@ -79,8 +79,8 @@ void infer_vectors(const IrFunc *f, const uint32_t *uses, const Evidence *eviden
                    node->aux % node->size == 0 && evidence->nodes[node->a]) {
             cuts = cuts ? cuts : ARENA_NEW(f->arena, IrRef, f->count);
             // One instruction that takes two pieces works on lanes.
-            bool is_packed =
-                node->size < 8 && cuts[node->a] && f->sites[cuts[node->a]] == f->sites[ref];
+            bool is_packed = node->size < 8 && ir_size(f, cuts[node->a]) == node->size &&
+                             f->sites[cuts[node->a]] == f->sites[ref];
             cuts[node->a] = ref;
             note_lane(root_of(evidence, node->a), root_of(evidence, ref), node->aux, is_packed);
         }

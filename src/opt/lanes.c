@@ -19,7 +19,8 @@ typedef struct {
     bool is_computed_with; // rather than only stored, carried by phis or put beside other lanes
     bool is_whole;         // some user takes it as one number
     bool is_packed;
-    int32_t site; // where a piece was last taken
+    IrRef last;    // the last piece that is taken of it
+    IrRef earlier; // if it is such a piece, the one before
 } Lanes;
 
 static Pieces piece(unsigned offset, unsigned size) {
@@ -78,12 +79,12 @@ static bool carries(const IrNode *node) {
 static void note_piece(const IrFunc *f, Lanes *lanes, IrRef extract) {
     const IrNode *node = &f->nodes[extract];
     Lanes *of = &lanes[node->a];
-    bool is_lane = node->size < f->pointer_size;
-    of->is_packed |=
-        is_lane && of->taken && of->site == f->sites[extract] && (node->aux || of->taken & ~LOWEST);
+    of->is_packed |= node->size < f->pointer_size && ir_size(f, of->last) == node->size &&
+                     f->sites[of->last] == f->sites[extract];
     of->taken |= piece(node->aux, node->size);
     of->kept |= lanes[extract].is_computed_with ? piece(node->aux, node->size) : 0;
-    of->site = f->sites[extract];
+    lanes[extract].earlier = of->last;
+    of->last = extract;
 }
 
 // Notes what all but the carriers do with each value, and lists those.
@@ -161,6 +162,16 @@ static bool has_built_input(const IrFunc *f, IrRef phi) {
     return false;
 }
 
+// A sum or a product is one number, even if all that follows is to take its bytes.
+static bool has_reckoned_input(const IrFunc *f, IrRef phi) {
+    for (uint32_t i = 0; i < f->nodes[phi].c; i++) {
+        IrOp op = ir_op(f, ir_list(f, phi)[i]);
+        if (op >= IR_ADD && op <= IR_SREM)
+            return true;
+    }
+    return false;
+}
+
 static bool should_split(const IrFunc *f, IrRef ref, Lanes lanes) {
     const IrNode *node = &f->nodes[ref];
     Pieces pieces = lanes.taken | lanes.built;
@@ -169,7 +180,8 @@ static bool should_split(const IrFunc *f, IrRef ref, Lanes lanes) {
     if (lanes.is_packed && (!lanes.is_whole || pieces & BELOW_INT || is_bitwise(node->op)))
         return true;
     if (node->op == IR_PHI)
-        return !lanes.is_whole || (!(pieces & BELOW_INT) && has_built_input(f, ref));
+        return pieces & BELOW_INT ? !lanes.is_whole && !has_reckoned_input(f, ref)
+                                  : !lanes.is_whole || has_built_input(f, ref);
     if (lanes.is_whole || node->size != HALF)
         return false;
     if (node->op == IR_LOAD)
@@ -190,14 +202,19 @@ static IrRef slice(IrFunc *f, IrRef ref, unsigned offset, unsigned size) {
 }
 
 // Rebuilds a load or a carrier from one of its kind for each lane, if it should be.
-static bool split_value(IrFunc *f, IrRef ref, Lanes lanes) {
+static bool split_value(IrFunc *f, IrRef ref, const Lanes *all) {
+    Lanes lanes = all[ref];
     if (!should_split(f, ref, lanes))
         return false;
     unsigned size = ir_size(f, ref);
     IrRef whole = 0;
-    f->site = f->sites[ref];
     for (unsigned offset = 0, lane; offset < size; offset += lane) {
         lane = lane_at(lanes.taken | lanes.built, lanes.kept | lanes.built, offset);
+        // The pieces of a number keep their own instructions, lest they pass for lanes next time.
+        IrRef taker = lanes.is_packed || ir_op(f, ref) == IR_LOAD ? 0 : lanes.last;
+        while (taker && f->nodes[taker].aux != offset)
+            taker = all[taker].earlier;
+        f->site = f->sites[taker ? taker : ref];
         IrRef part = slice(f, ref, offset, lane);
         whole = whole ? ir_insert(f, whole, part, offset) : ir_resize(f, part, size);
     }
@@ -244,13 +261,12 @@ bool opt_split_lanes(IrFunc *f, const uint32_t *uses, uint32_t count) {
     bool changed = false;
     for (IrRef ref = 1; ref < count; ref++)
         if (uses[ref] && ir_op(f, ref) != IR_LOAD)
-            changed |= split_value(f, ref, lanes[ref]);
+            changed |= split_value(f, ref, lanes);
     for (f->block = 0; f->block < f->blocks.count; f->block++) {
         IrRefs old = f->blocks.at[f->block].pinned;
         f->blocks.at[f->block].pinned = (IrRefs){0};
         VEC_EACH (ref, old) {
-            if (ir_op(f, *ref) == IR_STORE ? split_store(f, *ref)
-                                           : split_value(f, *ref, lanes[*ref]))
+            if (ir_op(f, *ref) == IR_STORE ? split_store(f, *ref) : split_value(f, *ref, lanes))
                 changed = true;
             else
                 VEC_PUSH(f->arena, f->blocks.at[f->block].pinned, *ref);

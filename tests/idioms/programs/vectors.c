@@ -90,6 +90,22 @@ SAMPLE void start(int *counts) {
     counts[1] = 5;
 }
 
+// A number that is only taken apart is no vector.
+// shows: >> 24;
+// hides: char v
+// hides: uint8x
+SAMPLE void put_bytes(unsigned char *page, unsigned start, unsigned size) {
+    unsigned end = start + size;
+    if (page[0])
+        end = printf("%u\n", size) * size;
+    if (page[1])
+        puts("");
+    page[2] = end >> 24;
+    page[4] = end >> 16;
+    page[6] = end >> 8;
+    page[8] = end;
+}
+
 static void show(const void *vector) {
     for (int i = 0; i < 4; i++)
         SHOW(((const int *)vector)[i]);
@@ -118,5 +134,6 @@ int main(int argc, char **argv) {
     saturate((unsigned char *)&made, (int[]){-70000 * argc, 77, 256, 40000});
     show(&made);
     start((int *)&made);
+    put_bytes((unsigned char *)&made, argc * 77777, argc * 999999);
     show(&made);
 }
