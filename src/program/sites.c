@@ -122,6 +122,10 @@ static void add_registers(Solver *solver, uint32_t function, Site *site, Placer 
     if (variadic)
         trim_to_format(solver, function, site, named.ints, &counts);
     read_float_count(solver, body, site, &counts);
+    for (; counts.ints < solver->ints && solver_hands_on(solver, function, site, counts.ints);
+         counts.ints++)
+        solver_demand(solver, function, ir_list(body->f, site->node)[counts.ints],
+                      solver->analysis->word);
     // These are sure, even if they are only what an unknown callee has left.
     for (unsigned i = solver_sure_floats(solver, body, site); i; i--) {
         counts.floats = MAX(counts.floats, i);

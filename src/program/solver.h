@@ -103,6 +103,9 @@ bool solver_computes_vector(const Solver *solver, uint32_t function);
 
 // unseen.c
 void solver_survey_unseen(Solver *solver, const Indices *functions);
+// Whether a call through a pointer is given, untouched, an argument that was set for an earlier
+// call.
+bool solver_hands_on(const Solver *solver, uint32_t function, const Site *site, unsigned index);
 // How many float registers a call passes, by evidence other than its own instructions.
 unsigned solver_sure_floats(const Solver *solver, const Body *body, const Site *site);
 

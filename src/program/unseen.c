@@ -1,5 +1,6 @@
 // Floats that pass from one unseen function straight to the next, as in `f(g())`. No instruction
-// touches them, so the evidence comes from the other calls of the same two functions.
+// touches them, so the evidence comes from the other calls of the same two functions. A function
+// behind a pointer has no other calls, so there it comes from where the register was last set.
 #include "program/solver.h"
 
 #include "base/demangle.h"
@@ -95,9 +96,113 @@ static bool is_handed_on(const Solver *solver, const Body *body, const Site *sit
     return is_likely || (own.taken | floats_anywhere(solver, body, source).given) >> index & 1;
 }
 
+enum { LONGEST_TRAIL = 48 };
+
+typedef struct {
+    uint32_t function;
+    IrRef ref;
+} Step;
+
+// The ways back from an untouched argument register, through callers and callees. A false argument
+// would spread far, so each must end where the register is set for a call.
+typedef struct {
+    const Solver *solver;
+    const Site *site;
+    unsigned argument, result; // the register's places
+    Step steps[LONGEST_TRAIL];
+    unsigned count;
+    bool is_set, is_lost;
+} Trail;
+
+static void add_step(Trail *trail, uint32_t function, IrRef ref) {
+    for (unsigned i = 0; i < trail->count; i++)
+        if (trail->steps[i].function == function && trail->steps[i].ref == ref)
+            return;
+    trail->is_lost |= trail->count == LONGEST_TRAIL;
+    if (!trail->is_lost)
+        trail->steps[trail->count++] = (Step){function, ref};
+}
+
+static void follow_argument(Trail *trail, uint32_t function, const Site *site) {
+    const Solver *solver = trail->solver;
+    const IrFunc *f = body_of(solver, function)->f;
+    if (site->usage.fresh & register_bit(solver->analysis->arguments[trail->argument]))
+        trail->is_set = true;
+    else
+        add_step(trail, function, ir_list(f, site->node)[trail->argument]);
+}
+
+static void follow_parameter(Trail *trail, uint32_t function) {
+    const Solver *solver = trail->solver;
+    trail->is_lost |= !solver->facts[function].callers.count;
+    VEC_EACH (caller, solver->facts[function].callers)
+        if (!trail->is_lost)
+            follow_argument(trail, caller->caller,
+                            &body_of(solver, caller->caller)->sites.at[caller->site]);
+}
+
+// What takes a float through a pointer is likely to give one. But `a->set(1.5); a->draw();` looks
+// much like `draw(set(1.5))`, except for the integers that it passes.
+static bool may_give(const Trail *trail, const Site *source) {
+    const Solver *solver = trail->solver;
+    RegisterSet ints = 0;
+    for (unsigned i = 0; i < solver->ints; i++)
+        ints |= register_bit(solver->analysis->arguments[i]);
+    if (source->target || source->used_results & 1)
+        return false;
+    return source->is_tail || source == trail->site ||
+           (trail->argument >= solver->ints &&
+            (trail->site->is_tail || !(trail->site->usage.fresh & ints)));
+}
+
+static void follow_result(Trail *trail, uint32_t function, const Site *source) {
+    const Solver *solver = trail->solver;
+    const Locations *declared = &source->prototype.results;
+    if (source->callee >= 0 && !solver->facts[source->callee].yields[trail->result]) {
+        const Body *callee = body_of(solver, source->callee);
+        VEC_EACH (site, callee->sites)
+            if (site->node && !site->is_call)
+                add_step(trail, source->callee, ir_list(callee->f, site->node)[trail->result]);
+    } else if (may_give(trail, source)) {
+        follow_argument(trail, function, source);
+    } else if (source->callee < 0) {
+        trail->is_lost |=
+            !declared->count || declared->at->reg != solver->analysis->results[trail->result];
+    }
+}
+
+bool solver_hands_on(const Solver *solver, uint32_t function, const Site *site, unsigned index) {
+    const Analysis *analysis = solver->analysis;
+    unsigned reg = analysis->arguments[index];
+    Trail trail = {solver, site, index, result_index(analysis, reg), .count = 0};
+    if (site->target || analysis->convention->shares_positions ||
+        analysis->convention->registers_optional)
+        return false;
+    add_step(&trail, function, ir_list(body_of(solver, function)->f, site->node)[index]);
+    for (unsigned i = 0; i < trail.count && !trail.is_lost; i++) {
+        Step step = trail.steps[i];
+        const Body *body = body_of(solver, step.function);
+        const IrNode *node = &body->f->nodes[step.ref];
+        for (uint32_t j = 0; node->op == IR_PHI && j < node->c; j++)
+            add_step(&trail, step.function, ir_operand(body->f, node, j));
+        if (node->op == IR_PARAM && node->aux == reg)
+            follow_parameter(&trail, step.function);
+        else if (node->op == IR_RESULT && node->aux == reg)
+            follow_result(&trail, step.function, site_of(body, &body->f->nodes[node->a]));
+        else if (node->op != IR_PHI) // but it may be where a loop around the call starts
+            *(step.function == function && index >= solver->ints && node->op != IR_UNDEF &&
+                      site->usage.maybe_fresh & register_bit(reg)
+                  ? &trail.is_set
+                  : &trail.is_lost) = true;
+    }
+    return trail.is_set && !trail.is_lost;
+}
+
 unsigned solver_sure_floats(const Solver *solver, const Body *body, const Site *site) {
     unsigned count = 0;
-    while (is_unseen(site) && count < solver->floats && is_handed_on(solver, body, site, count))
+    while (is_unseen(site) && count < solver->floats &&
+           (is_handed_on(solver, body, site, count) ||
+            solver_hands_on(solver, body - solver->analysis->bodies, site, solver->ints + count)))
         count++;
     return site->library ? 0 : MAX(count, mangled_floats(solver, body->f, site));
 }

@@ -65,6 +65,32 @@ APART Floats square(Floats a) {
     return combine(a, a + 1);
 }
 
+typedef double Real(double);
+
+static double negate(double x) {
+    return -x;
+}
+
+static double step(double x) {
+    return 2 * x + 1;
+}
+
+Real *reals[] = {negate, step};
+
+APART double apply(int index, double x) {
+    return reals[index](x);
+}
+
+APART double compose(Real *f, Real *g, double x) {
+    return f(g(x));
+}
+
+APART double iterate(Real *f, double x, int n) {
+    while (n--)
+        x = f(x);
+    return x;
+}
+
 int main(int argc, char **argv) {
     (void)argv;
     say_twice(argc, "%s %g ", "a", 2.5);
@@ -72,6 +98,9 @@ int main(int argc, char **argv) {
     hand_on(HIDE(0.1L));
     printf("%g\n", negate_one((Four){{argc, 2, 3, 4}}, argc).at[0]);
     repeat(argc);
+    printf("%g\n", apply(argc - 1, apply(argc, argc * 3.0)));
+    printf("%g\n", compose(reals[argc], reals[argc - 1], argc * 16.0));
+    printf("%g\n", iterate(reals[argc], argc, argc + 2));
     printf("%ld\n", forward(argc, 2, 3, 4, 5, 6, 7, 8, 9));
     Floats floats = square(combine((Floats){argc, 2, 3, 4}, (Floats){5, 6, 7, 8}));
     printf("%g %g\n", floats[0], floats[3]);
