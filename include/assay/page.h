@@ -9,6 +9,8 @@ extern "C" {
 #endif
 
 // What else the page shows. Each may be NULL.
+enum { ASSAY_PAGE_CODE_BYTES = 8 << 20 }; // the most that a page holds
+
 typedef struct {
     const AssayScan *scan; // of the same file
     const char *triage;    // assay_inspect's text

@@ -44,6 +44,10 @@ typedef struct {
     AssayShards *shards;      // see shard.h. With a shard to make, the result is NULL
     bool run_build_scripts;   // let Cargo run those of a crate, and its procedural macros
     const char *features;     // for Cargo, between commas
+    // If there are any: of a binary, only the functions that start here, and their nearest callees
+    // and callers.
+    const uint64_t *near;
+    size_t near_count;
 } AssayScanOptions;
 
 // Its strings last as long as the scan.

@@ -2,7 +2,7 @@
 // only as text nodes, and the page's policy lets no other script run and nothing be fetched.
 #include "api/page.h"
 
-enum { MOST_CODE_MIB = 8, SHA256_BYTES = 32 };
+enum { SHA256_BYTES = 32 };
 
 static const char frame[] = {
 #include "page_frame.inc"
@@ -24,12 +24,12 @@ AssayStatus assay_page_check(AssayFile *file, AssaySelection selection, AssayErr
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < program->functions.count; i++)
         bytes += !selected || selected[i] ? program->functions.at[i].size : 0;
-    if (bytes <= (uint64_t)MOST_CODE_MIB << 20)
+    if (bytes <= ASSAY_PAGE_CODE_BYTES)
         return ASSAY_OK;
     return api_fail(error,
                     "%s: has over %d MiB of code, which is the limit for a page; choose some with "
                     "--function or --addresses-file",
-                    file->image->path, MOST_CODE_MIB);
+                    file->image->path, ASSAY_PAGE_CODE_BYTES >> 20);
 }
 
 static char *script_digest(void) {

@@ -37,7 +37,8 @@ AssayStatus assay_scan(const char *const *inputs, const AssayScanOptions *option
                        .context = options->context,
                        .uses_index = !options->no_index,
                        .index = options->index,
-                       .shards = options->shards};
+                       .shards = options->shards,
+                       .near = {(uint64_t *)options->near, options->near_count, 0}};
     ReachOptions reach = {options->manifest, options->reachability, options->functions};
     *result = NULL;
     // Each scan of the run adds a record of its own inputs.

@@ -9,11 +9,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayDecompilation, assay_decompilation_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssayScan, assay_scan_free)
 
 // These two only add to the page, so it is written even if they fail.
-static char *run_triage(const CliArguments *arguments, bool *is_partial) {
+static char *run_triage(const CliArguments *arguments, bool is_vast, bool *is_partial) {
     g_autofree char *text = NULL;
     size_t size;
     AssayError error = {"out of memory"};
-    AssayInspectOptions options = {.fail_on = "none", .jobs = arguments->jobs};
+    AssayInspectOptions options = {
+        .profile = is_vast ? "fast" : NULL, .fail_on = "none", .jobs = arguments->jobs};
     FILE *out = open_memstream(&text, &size);
     AssayStatus status =
         out ? assay_inspect((const char *const *)arguments->operands, &options, out, &error)
@@ -27,13 +28,21 @@ static char *run_triage(const CliArguments *arguments, bool *is_partial) {
     return NULL;
 }
 
-static AssayScan *run_scan(const CliArguments *arguments, bool *is_partial) {
+// `only` has the functions to look near, or is NULL for the whole file.
+static AssayScan *run_scan(const CliArguments *arguments, const AssayDecompilation *only,
+                           bool *is_partial) {
+    size_t count = only ? assay_decompilation_count(only) : 0;
+    g_autofree uint64_t *near = g_new(uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        near[i] = assay_decompilation_function(only, i).address;
     CliProgress bar;
     AssayScanOptions options = {.mode = "binary",
                                 .open = arguments->open,
                                 .jobs = arguments->jobs,
                                 .progress = cli_progress,
-                                .context = &bar};
+                                .context = &bar,
+                                .near = near,
+                                .near_count = count};
     AssayScan *scan;
     AssayError error;
     cli_progress_start(&bar, "Scanning");
@@ -110,8 +119,11 @@ AssayStatus cli_report(int argc, char **argv) {
         return cli_fail("%s", error.message);
     cli_report_hints(file, &arguments);
     bool is_partial = false;
-    g_autofree char *triage = run_triage(&arguments, &is_partial);
-    g_autoptr(AssayScan) scan = skips_scan ? NULL : run_scan(&arguments, &is_partial);
+    // Reading all of such a file would take minutes, for a page that shows little of it.
+    bool is_vast = arguments.selection.count && assay_file_code_bytes(file) > ASSAY_PAGE_CODE_BYTES;
+    g_autofree char *triage = run_triage(&arguments, is_vast, &is_partial);
+    g_autoptr(AssayScan) scan =
+        skips_scan ? NULL : run_scan(&arguments, is_vast ? result : NULL, &is_partial);
     g_autofree char *page = assay_page(result, &(AssayPageOptions){scan, triage});
     return cli_write(&arguments, page, !status && is_partial ? ASSAY_PARTIAL : status);
 }

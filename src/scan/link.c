@@ -127,7 +127,7 @@ static void merge_changes(Entity *home) {
 
 static void note_data(World *world, const Unit *unit) {
     const Image *image = unit->image;
-    bool is_whole = true;
+    bool is_whole = !unit->is_excerpt;
     VEC_EACH (routine, unit->routines) {
         is_whole &= !routine->failure;
         if (routine->f)

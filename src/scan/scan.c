@@ -34,9 +34,9 @@ static void note_gaps(UnitReport *report, Arena *arena) {
     report->state = report->cause ? UNIT_PARTIAL : UNIT_COMPLETED;
 }
 
-static void load(UnitReport *report, Image *image, unsigned jobs, Arena *arena) {
+static void load(UnitReport *report, Image *image, Addresses near, unsigned jobs, Arena *arena) {
     g_autoptr(GError) error = NULL;
-    report->unit = unit_load(image, report->path, report->is_source, jobs, &error);
+    report->unit = unit_load(image, report->path, report->is_source, near, jobs, &error);
     report->state = UNIT_FAILED;
     if (report->unit)
         note_gaps(report, arena);
@@ -72,7 +72,8 @@ static void source_task(void *context, uint32_t index, Arena *scratch, unsigned 
     report->cause = compiled.failure;
     report->state = compiled.timed_out ? UNIT_TIMED_OUT : UNIT_FAILED;
     if (compiled.image)
-        load(report, compiled.image, MAX(options->jobs / loading->inputs->sources.count, 1), arena);
+        load(report, compiled.image, (Addresses){0},
+             MAX(options->jobs / loading->inputs->sources.count, 1), arena);
     index_keep_unit(loading->index, source, &compiled, report->unit);
     tick(loading);
 }
@@ -148,7 +149,7 @@ static bool scan_binaries(Loading *loading, GError **error) {
         double start = now();
         Image *image = image_open_as(report->path, &options->image, &cause);
         if (image)
-            load(report, image, options->jobs, &scan->arena);
+            load(report, image, options->near, options->jobs, &scan->arena);
         else
             *report = (UnitReport){report->path, arena_printf(&scan->arena, "%s", cause->message),
                                    .state = UNIT_FAILED};

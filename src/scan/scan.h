@@ -26,6 +26,7 @@ typedef struct {
     bool uses_index;
     const char *index; // its folder, or NULL for the usual one
     Shards *shards;
+    Addresses near; // as for unit_load, in each binary
 } ScanOptions;
 
 typedef enum { UNIT_COMPLETED, UNIT_PARTIAL, UNIT_FAILED, UNIT_TIMED_OUT, UNIT_STATES } UnitState;

@@ -168,7 +168,8 @@ static void prepare_task(void *context, uint32_t index, Arena *scratch, unsigned
         routine->failure = arena_printf(arena, "%s", body->failure);
 }
 
-Unit *unit_load(Image *image, const char *path, bool is_source, unsigned jobs, GError **error) {
+Unit *unit_load(Image *image, const char *path, bool is_source, Addresses near, unsigned jobs,
+                GError **error) {
     if (!arch_for(image)) {
         error_set(error, "%s: holds %s code, which Assay does not read", path, image->machine_name);
         image_close(image);
@@ -191,7 +192,14 @@ Unit *unit_load(Image *image, const char *path, bool is_source, unsigned jobs, G
 
     bool *selected = ARENA_NEW(&unit->arena, bool, program->functions.count);
     for (uint32_t i = 0; i < program->functions.count; i++)
-        selected[i] = !program->functions.at[i].is_runtime && !program->functions.at[i].is_library;
+        selected[i] = !near.count && !program->functions.at[i].is_runtime &&
+                      !program->functions.at[i].is_library;
+    VEC_EACH (address, near) {
+        const Function *function = program_function_at(program, *address);
+        if (function)
+            selected[function - program->functions.at] = true;
+    }
+    unit->is_excerpt = near.count;
     Analysis *analysis = analysis_new(
         program, &(AnalysisOptions){jobs, selected, ANALYSIS_STEPS, .keeps_frame = true});
     pool_for(jobs, analysis->order.count, prepare_task,

@@ -207,6 +207,7 @@ struct Unit {
     Program *program; // NULL once a source's unit is loaded
     Language language;
     bool is_source;
+    bool is_excerpt;                // most of its routines were left unread
     bool has_checks;                // a sanitizer marked its signed arithmetic
     uint8_t wide;                   // the size of wchar_t
     VEC(Entity) entities, sections; // sorted
@@ -227,8 +228,10 @@ typedef struct {
     Arena arena;
 } World;
 
-// unit.c. The unit takes the image. NULL if Assay does not read its code.
-Unit *unit_load(Image *image, const char *path, bool is_source, unsigned jobs, GError **error);
+// unit.c. The unit takes the image. NULL if Assay does not read its code. If there are
+// functions in `near`, only they and those nearest them are read.
+Unit *unit_load(Image *image, const char *path, bool is_source, Addresses near, unsigned jobs,
+                GError **error);
 void unit_unload(Unit *unit);
 // What a pointer to `address` is meant for, before linking; or NULL.
 Entity *unit_entity(const Unit *unit, uint64_t address);

@@ -109,6 +109,21 @@ static void a_selection_keeps_to_itself(void **state) {
     assert_holds(shell_out, "-o page.html");
 }
 
+static void a_vast_file_is_scanned_near_the_selection(void **state) {
+    (void)state;
+    assert_shell(
+        0, "echo 'void near(void) { char *p = malloc(1); free(p); free(p); }"
+           "void far(void) { char *p = malloc(2); free(p); free(p); }"
+           "void chosen(void) { near(); }"
+           "__asm__(\".text; .type huge, @function; huge: ret; .fill 9 << 20, 1, 6;"
+           ".size huge, . - huge\");' | gcc -w -include stdlib.h -shared -fpic -xc - -o vast");
+    report(0, "vast -f chosen");
+    json_t *findings = json_object_get(index_field("scan"), "findings");
+    assert_int_equal(json_array_size(findings), 1);
+    assert_holds(get_text(index_field("scan"), "report"), "near");
+    assert_holds(json_string_value(index_field("triage")), "ELF");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_page_holds_each_analysis),
@@ -116,6 +131,7 @@ int main(void) {
         cmocka_unit_test(the_policy_names_the_script),
         cmocka_unit_test(verdicts_and_failures_are_listed),
         cmocka_unit_test(a_selection_keeps_to_itself),
+        cmocka_unit_test(a_vast_file_is_scanned_near_the_selection),
     };
     int failed = cmocka_run_group_tests(tests, set_up, shell_leave);
     json_decref(lines);
