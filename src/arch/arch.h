@@ -105,3 +105,7 @@ typedef struct {
 
 // NULL if Assay does not read its code.
 const Arch *arch_for(const Image *image);
+
+static inline uint8_t arch_dwarf_register(const Arch *arch, uint64_t number) {
+    return number < arch->dwarf_register_count ? arch->dwarf_registers[number] : ARCH_NO_REGISTER;
+}

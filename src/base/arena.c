@@ -36,6 +36,10 @@ void *arena_copy(Arena *arena, const void *data, size_t size) {
     return size ? memcpy(copy, data, size) : copy;
 }
 
+char *arena_text(Arena *arena, const char *text) {
+    return text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
+}
+
 char *arena_printf(Arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

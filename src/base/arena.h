@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { ARENA_ALIGNMENT = 16 };
@@ -29,6 +30,8 @@ static inline __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, s
 }
 void *arena_zeroed(Arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
+// A copy of `text`, which may be NULL.
+char *arena_text(Arena *arena, const char *text);
 char *arena_printf(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // Forgets every allocation, and keeps the newest chunk for the next ones.
@@ -60,6 +63,11 @@ void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capaci
 #define VEC_COPY(arena, vec)                                                                       \
     ((vec).at = arena_copy(arena, (vec).at, (vec).count * sizeof *(vec).at),                       \
      (vec).capacity = (vec).count)
+
+// qsort may not be given an empty array's NULL.
+#define VEC_SORT(vec, compare)                                                                     \
+    ((vec).count ? qsort((void *)(vec).at, (vec).count, sizeof(__typeof__(*(vec).at)), compare)    \
+                 : (void)0)
 
 // Loops with `item` pointing at each element. The body must not grow the array.
 #define VEC_EACH(item, vec)                                                                        \

@@ -55,7 +55,7 @@ bool identifier_is_valid(const char *text) {
 
 const char *identifier_made_valid(Arena *arena, const char *text) {
     text = demangle_words(arena, text);
-    char *name = arena_copy(arena, text, strlen(text) + 1);
+    char *name = arena_text(arena, text);
     for (char *c = name; *c; c++)
         if (!g_ascii_isalnum(*c))
             *c = '_';

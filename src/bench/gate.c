@@ -55,10 +55,6 @@ static json_t *gate_manifest(Arena *arena, const char *manifest, const AssayBenc
     return line;
 }
 
-static int by_name(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 // Those in the folder, and in the folders directly under it.
 static void list_documents(Arena *arena, const char *folder, bool goes_down, Words *paths) {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
@@ -83,8 +79,7 @@ static void gate_folder(Arena *arena, const char *folder, const AssayBenchOption
     Words paths = {0};
     json_auto_t *suites = json_object();
     list_documents(arena, folder, true, &paths);
-    if (paths.count)
-        qsort(paths.at, paths.count, sizeof *paths.at, by_name);
+    VEC_SORT(paths, words_compare);
     VEC_EACH (path, paths) {
         g_autoptr(GError) cause = NULL;
         json_auto_t *root = document_read(*path, &cause);

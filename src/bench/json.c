@@ -74,13 +74,6 @@ bool line_append(const char *path, const json_t *value, GError **error) {
     return disk_append(path, text->str, error);
 }
 
-void words_add(Arena *arena, Words *words, const char *const *list) {
-    for (; list && *list; list++)
-        VEC_PUSH(arena, *words, *list);
-    VEC_PUSH(arena, *words, NULL);
-    words->count--;
-}
-
 void words_add_array(Arena *arena, Words *words, const json_t *array) {
     words_add(arena, words, NULL);
     JSON_EACH (word, array)
@@ -103,7 +96,7 @@ void shell_append(GString *out, const char *word) {
 }
 
 char *arena_take(Arena *arena, char *text) {
-    char *copy = text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
+    char *copy = arena_text(arena, text);
     g_free(text);
     return copy;
 }

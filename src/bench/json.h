@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/words.h"
 #include "report/fields.h"
 
 json_t *document_read(const char *path, GError **error);
@@ -13,14 +14,7 @@ bool lines_write(const char *path, const json_t *array, GError **error);
 bool line_append(const char *path, const json_t *value, GError **error);
 void json_append_to(GString *out, const json_t *value, size_t flags);
 
-// Command lines and lists of names.
-typedef VEC(const char *) Words;
-
-// A list that ends in NULL.
-#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-// These keep a NULL past the last word.
-void words_add(Arena *arena, Words *words, const char *const *list);
+// Keeps a NULL past the last word.
 void words_add_array(Arena *arena, Words *words, const json_t *array);
 json_t *words_to_json(const char *const *list);
 // Appends a word as a shell would need it.

@@ -118,10 +118,6 @@ static void add_cells(Manifest *manifest, Unit unit) {
     }
 }
 
-static int compare_words(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 // By the first bytes of ELF, PE and Mach-O files.
 static bool is_binary(const char *path) {
     static const char *const starts[] = {"\177ELF", "MZ", "\317\372\355\376", "\312\376\272\276"};
@@ -148,7 +144,7 @@ static bool add_folder(Manifest *manifest, Unit unit, GError **error) {
     if (!names.count)
         return error_set(error, "%s holds no %s", unit.path,
                          built ? ".c files" : "programs or libraries");
-    qsort(names.at, names.count, sizeof *names.at, compare_words);
+    words_sort(&names);
     VEC_EACH (name, names) {
         Unit file = unit;
         char *part = g_strcanon(
@@ -304,7 +300,7 @@ static void take_sample(Manifest *manifest, uint32_t sample, uint32_t seed) {
         ranks[i] = digest_of(&arena, text, strlen(text));
     }
     const char **sorted = arena_copy(&arena, ranks, count * sizeof *ranks);
-    qsort(sorted, count, sizeof *sorted, compare_words);
+    qsort(sorted, count, sizeof *sorted, words_compare);
     manifest->units.count = 0;
     for (uint32_t i = 0; i < count; i++)
         if (strcmp(ranks[i], sorted[sample]) < 0)

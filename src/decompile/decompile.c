@@ -115,19 +115,15 @@ void stages_find_data(Stages *run) {
     pool_for(1, 1, data_task, run);
 }
 
-static const char *kept(Arena *arena, const char *text) {
-    return text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
-}
-
 void stages_print(Stages *run, uint32_t number, Arena *scratch, unsigned worker) {
     Decompilation *result = run->result;
     const Function *function = &result->program->functions.at[number];
     const Body *body = &run->analysis->bodies[number];
     DecompiledFunction *done = &result->functions[number];
     Arena *arena = &result->arenas.at[worker];
-    done->dump = kept(arena, body->dump);
+    done->dump = arena_text(arena, body->dump);
     if (!body->f) {
-        done->failure = kept(arena, body->failure);
+        done->failure = arena_text(arena, body->failure);
         done->failed_stage = function->failure ? STAGE_DECODE : STAGE_LIFT;
         return;
     }

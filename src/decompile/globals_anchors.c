@@ -195,8 +195,7 @@ void globals_find_anchors(Globals *g, const DataUse *uses, size_t count) {
             (section->kind != SECTION_LOADER || is_read(section, uses, count)))
             add_pointers(g->image, section, &scratch, &targets);
     SORTED_UNIQUE(targets);
-    if (all.count)
-        qsort(all.at, all.count, sizeof *all.at, compare_uses);
+    VEC_SORT(all, compare_uses);
     drop_rare_elements(&all);
     add_in_order(g, &all, &targets);
     arena_free(&scratch);

@@ -200,8 +200,7 @@ void globals_find_regions(Globals *g) {
     VEC_EACH (section, g->image->sections)
         if (section->kind == SECTION_DATA && section->constant && section->bytes)
             claim_constants(&f, section);
-    if (f.claims.count)
-        qsort(f.claims.at, f.claims.count, sizeof *f.claims.at, compare_claims);
+    VEC_SORT(f.claims, compare_claims);
     // Its end is reckoned from its start, even if it stays empty.
     g->regions.at = ARENA_NEW(&g->arena, Region, 1);
     add_regions(&f);

@@ -20,14 +20,6 @@ typedef struct {
     bool is_plain; // a range from zero
 } Test;
 
-static Int128 least_of(const Type *type) {
-    return type->is_signed ? -(Int128)bits_sign(type->size) : 0;
-}
-
-static Int128 greatest_of(const Type *type) {
-    return bits_mask(type->size) >> type->is_signed;
-}
-
 static bool is_number(const CExpr *expr) {
     return expr->type->kind == TYPE_INT && expr->type->size <= 8;
 }
@@ -54,7 +46,7 @@ static bool read_distance(CTree *tree, const CExpr *expr, Test *test) {
     test->is_plain = !bias;
     test->low = type->is_signed || type->size < size ? bits_signed(bias, size)
                                                      : (Int128)(bias & bits_mask(size));
-    return test->low >= least_of(type);
+    return test->low >= type_least(type);
 }
 
 static bool read_range(CTree *tree, const CExpr *expr, Test *test) {
@@ -65,7 +57,7 @@ static bool read_range(CTree *tree, const CExpr *expr, Test *test) {
         (Test){.count = expr->b->value + (expr->kind == C_LESS_EQUAL || expr->kind == C_GREATER),
                .negated = expr->kind >= C_GREATER};
     return read_distance(tree, expr->a, test) &&
-           test->low + test->count - 1 <= greatest_of(test->subject->type);
+           test->low + test->count - 1 <= type_greatest(test->subject->type);
 }
 
 // `members >> n & 1`, or `1 << n & members`.
@@ -110,7 +102,7 @@ static bool read_pair(const CExpr *expr, Test *test) {
     bit &= sets ? UINT64_MAX : bits_mask(subject->type->size);
     Int128 number = with_zero ? 0 : c_integer_value(expr->b);
     if (!bits_is_power_of_two(bit) || bit >= SET_BITS || number < 0 ||
-        (bool)(number & bit) != sets || (number | bit) > greatest_of(subject->type))
+        (bool)(number & bit) != sets || (number | bit) > type_greatest(subject->type))
         return false;
     *test = (Test){subject,        number & ~(Int128)bit,
                    SET_BITS,       1 | (uint64_t)1 << bit,
@@ -135,10 +127,10 @@ static const CExpr *compared(CTree *tree, const CExpr **subject, CKind kind, Int
 
 static const CExpr *between(CTree *tree, const CExpr **subject, Int128 low, Int128 high) {
     const Type *type = (*subject)->type;
-    if (low == high || low == least_of(type))
+    if (low == high || low == type_least(type))
         return compared(tree, subject, low == high ? C_EQUAL : C_LESS_EQUAL, high);
     const CExpr *above = compared(tree, subject, C_GREATER_EQUAL, low);
-    return high == greatest_of(type)
+    return high == type_greatest(type)
                ? above
                : c_binary(tree, C_AND, above, compared(tree, subject, C_LESS_EQUAL, high));
 }
@@ -179,7 +171,7 @@ static const CExpr *spelt(CTree *tree, const Test *test) {
             continue;
         Int128 low = test->low + i;
         i += length < LEAST_RANGE ? 0 : length - 1;
-        if (test->low + i > greatest_of(again->type))
+        if (test->low + i > type_greatest(again->type))
             return NULL;
         const CExpr *term = between(tree, &subject, low, test->low + i);
         whole = whole ? c_binary(tree, C_OR, whole, term) : term;

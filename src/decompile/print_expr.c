@@ -49,17 +49,13 @@ void print_type(Printer *p, const Type *type, const char *name) {
     type_print(p->out, type, name);
 }
 
-static char *copy_text(Arena *arena, const char *text) {
-    return text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
-}
-
 static void note_symbol(Printer *p, const CSymbol *symbol) {
     if (!p->text || g_hash_table_contains(p->symbols, symbol->name))
         return;
     CSymbol *copy = arena_copy(p->arena, symbol, sizeof *symbol);
-    char *name = copy_text(p->arena, symbol->name);
+    char *name = arena_text(p->arena, symbol->name);
     copy->name = name;
-    copy->definition = copy_text(p->arena, symbol->definition);
+    copy->definition = arena_text(p->arena, symbol->definition);
     g_hash_table_add(p->symbols, name);
     VEC_PUSH(p->arena, p->text->symbols, copy);
     copy->needs = NULL;

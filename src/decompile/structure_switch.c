@@ -20,14 +20,6 @@ typedef struct {
     Nodes tests;
 } Search;
 
-static Int128 least_of(const Type *type) {
-    return type->is_signed ? -(Int128)bits_sign(type->size) : 0;
-}
-
-static Int128 greatest_of(const Type *type) {
-    return least_of(type) + bits_mask(type->size);
-}
-
 static bool is_plain_integer(const Type *type) {
     return type->kind == TYPE_INT && type->size <= 8;
 }
@@ -79,8 +71,8 @@ static bool read_test(const Graph *graph, const CExpr *expr, Test *test) {
     Int128 limit = c_integer_value(tidy_convert(graph->tree, common, expr->b));
     CKind kind = expr->kind;
     test->is_inverted = kind == C_NOT_EQUAL || kind == C_GREATER || kind == C_GREATER_EQUAL;
-    test->low = MAX(kind >= C_EQUAL ? limit : least_of(own), least_of(own));
-    test->high = MIN(limit - (kind == C_LESS || kind == C_GREATER_EQUAL), greatest_of(own));
+    test->low = MAX(kind >= C_EQUAL ? limit : type_least(own), type_least(own));
+    test->high = MIN(limit - (kind == C_LESS || kind == C_GREATER_EQUAL), type_greatest(own));
     return test->view.subject && test->low <= test->high;
 }
 
@@ -160,7 +152,7 @@ static void explore(Search *search, Node *root) {
     const Type *type = search->subject->type;
     search->spans.count = search->tests.count = 0;
     search->graph->mark++;
-    split(search, (Span){least_of(type), greatest_of(type), root}, true);
+    split(search, (Span){type_least(type), type_greatest(type), root}, true);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < search->spans.count; i++)
         if (!split(search, search->spans.at[i], false))

@@ -1,6 +1,8 @@
 // Finds what the C file must declare, from the selected functions outwards.
 #include "decompile/unit.h"
 
+#include "base/words.h"
+
 #include <stdlib.h>
 
 typedef struct {
@@ -65,13 +67,6 @@ static int compare_helpers(const void *a, const void *b) {
     return strcmp((*(const CSymbol *const *)a)->name, (*(const CSymbol *const *)b)->name);
 }
 
-static int compare_headers(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-#define SORT(vec, compare)                                                                         \
-    ((vec).count ? qsort((void *)(vec).at, (vec).count, sizeof(void *), compare) : (void)0)
-
 static void collect_types(Unit *unit) {
     const Decompilation *d = unit->decompilation;
     VEC_EACH (import, unit->imports)
@@ -119,10 +114,10 @@ void unit_collect(Unit *unit, const Decompilation *decompilation) {
         if (unit_defines_object(unit, c.object))
             globals_visit_pointers(decompilation->globals, c.object, use_symbol, &c);
     }
-    SORT(unit->imports, compare_imports);
-    SORT(unit->objects, compare_objects);
-    SORT(unit->helpers, compare_helpers);
-    SORT(unit->headers, compare_headers);
+    VEC_SORT(unit->imports, compare_imports);
+    VEC_SORT(unit->objects, compare_objects);
+    VEC_SORT(unit->helpers, compare_helpers);
+    VEC_SORT(unit->headers, words_compare);
     collect_types(unit);
 }
 

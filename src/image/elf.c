@@ -247,8 +247,7 @@ static void read_lists(ElfLoader *loader, Addresses *list, uint32_t type, int64_
     VEC_EACH (section, loader->sections)
         if (section->header.sh_type == type && section->address)
             VEC_PUSH(&loader->b.scratch, found, *section);
-    if (found.count)
-        qsort(found.at, found.count, sizeof *found.at, compare_priorities);
+    VEC_SORT(found, compare_priorities);
     VEC_EACH (section, found)
         read_list(loader, list, section->address, section->header.sh_size);
 }

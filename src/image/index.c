@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-#define SORT(vec, compare)                                                                         \
-    ((vec).count ? qsort((vec).at, (vec).count, sizeof *(vec).at, compare) : (void)0)
-
 void image_add_problem(Image *image, const char *format, ...) {
     enum { MAX_PROBLEMS = 32 };
     if (image->problems.count >= MAX_PROBLEMS)
@@ -30,7 +27,7 @@ static int compare_sections(const void *a, const void *b) {
 }
 
 bool image_sort_sections(Image *image) {
-    SORT(image->sections, compare_sections);
+    VEC_SORT(image->sections, compare_sections);
     for (uint32_t i = 1; i < image->sections.count; i++) {
         const ImageSection *before = &image->sections.at[i - 1];
         if (image->sections.at[i].address - before->address < before->size)
@@ -89,7 +86,7 @@ static int compare_symbols(const void *left, const void *right) {
 
 // A name in two symbol tables, or in two versions, is kept once for each address.
 static void index_symbols(Image *image) {
-    SORT(image->symbols, compare_symbols);
+    VEC_SORT(image->symbols, compare_symbols);
     GHashTable *names = image->index->names = g_hash_table_new(g_str_hash, g_str_equal);
     uint32_t kept = 0;
     VEC_EACH (symbol, image->symbols) {
@@ -154,9 +151,9 @@ void image_build_index(Image *image) {
     index_symbols(image);
     index_extents(image);
     image_sort_pointers(image);
-    SORT(image->unwind, compare_ranges);
-    SORT(image->literals, compare_ranges);
-    SORT(image->index->fields, compare_ranges);
+    VEC_SORT(image->unwind, compare_ranges);
+    VEC_SORT(image->literals, compare_ranges);
+    VEC_SORT(image->index->fields, compare_ranges);
 }
 
 void image_add_symbols(Image *image, const ImageSymbol *symbols, uint32_t count) {

@@ -1,5 +1,6 @@
 #include "inspect/batch.h"
 
+#include "base/socket.h"
 #include "inspect/journal.h"
 #include "report/escape.h"
 
@@ -70,14 +71,6 @@ bool outcome_read(const char *line, Outcome *outcome) {
     return true;
 }
 
-static bool transfer(int socket, void *bytes, size_t size, bool sends) {
-    for (ssize_t count; size; bytes = (char *)bytes + count, size -= (size_t)count)
-        if ((count = TEMP_FAILURE_RETRY(sends ? send(socket, bytes, size, MSG_NOSIGNAL)
-                                              : recv(socket, bytes, size, 0))) <= 0)
-            return false;
-    return true;
-}
-
 // The alarm ends the process.
 static void starting(void *context, AnalyzerId analyzer) {
     Worker *worker = context;
@@ -97,15 +90,14 @@ G_GNUC_NORETURN static void serve(const Run *run, Worker *worker, int socket) {
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGALRM, SIG_DFL);
-    for (Request request; transfer(socket, &request, sizeof request, false);) {
+    for (Request request; socket_receive(socket, &request, sizeof request);) {
         Attempt attempt = {.starting = starting, .context = worker};
         memcpy(attempt.signals, request.signals, sizeof attempt.signals);
         Reply reply = {.outcome = outcome_of(
                            inspect_path(batch->inspector, batch->paths[request.index], &attempt))};
         g_autofree char *json = (char *)reply.outcome.json;
         reply.size = strlen(json);
-        if (!transfer(socket, &reply, sizeof reply, true) ||
-            !transfer(socket, json, reply.size, true))
+        if (!socket_send(socket, &reply, sizeof reply) || !socket_send(socket, json, reply.size))
             break;
     }
     _exit(0);
@@ -140,16 +132,16 @@ static bool ask(Run *run, Worker *worker, GError **error) {
     }
     *worker->running = ANALYZER_COUNT;
     worker->is_busy = true;
-    transfer(worker->socket, &worker->request, sizeof worker->request, true);
+    socket_send(worker->socket, &worker->request, sizeof worker->request);
     return true;
 }
 
 static bool receive(Worker *worker, Outcome *outcome) {
     Reply reply;
-    if (!transfer(worker->socket, &reply, sizeof reply, false))
+    if (!socket_receive(worker->socket, &reply, sizeof reply))
         return false;
     g_autofree char *json = g_malloc0(reply.size + 1);
-    if (!transfer(worker->socket, json, reply.size, false))
+    if (!socket_receive(worker->socket, json, reply.size))
         return false;
     *outcome = reply.outcome;
     outcome->json = g_steal_pointer(&json);

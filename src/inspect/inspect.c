@@ -187,8 +187,7 @@ json_t *inspect_path(const Inspector *inspector, const char *path, const Attempt
     }
     if (attempt && attempt->starting)
         attempt->starting(attempt->context, ANALYZER_COUNT);
-    if (in.findings.count)
-        qsort(in.findings.at, in.findings.count, sizeof(Finding), by_weight);
+    VEC_SORT(in.findings, by_weight);
     json_t *report = json_incref(in.report);
     json_object_set_new(report, "risk", risk(in.findings));
     json_object_set_new(report, "findings", findings_json(in.findings));

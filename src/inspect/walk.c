@@ -1,11 +1,9 @@
 #include "inspect/walk.h"
 
+#include "base/words.h"
+
 #include <stdint.h>
 #include <sys/stat.h>
-
-static int by_name(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 bool walk_add(GPtrArray *files, const char *path, bool with_hidden) {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -18,7 +16,7 @@ bool walk_add(GPtrArray *files, const char *path, bool with_hidden) {
         if (with_hidden || *name != '.')
             g_ptr_array_add(entries, g_build_filename(path, name, NULL));
     g_clear_pointer(&folder, g_dir_close);
-    g_ptr_array_sort(entries, by_name);
+    g_ptr_array_sort(entries, words_compare);
     for (unsigned i = 0; i < entries->len; i++) {
         struct stat status;
         if (lstat(entries->pdata[i], &status) != 0 || S_ISREG(status.st_mode))

@@ -76,6 +76,15 @@ IrRef ir_insert(IrFunc *f, IrRef a, IrRef piece, unsigned offset) {
     return ir_make(f, (IrNode){.op = IR_INSERT, .size = size, .aux = offset, .a = a, .b = piece});
 }
 
+IrRef ir_has_bits(IrFunc *f, IrRef a, uint64_t bits) {
+    return ir_binary_const(f, IR_NE, ir_binary_const(f, IR_AND, a, bits), 0);
+}
+
+IrRef ir_mask_if(IrFunc *f, IrRef condition, unsigned size) {
+    IrRef ones = ir_const(f, size, UINT64_MAX);
+    return ir_select(f, condition, ones, ir_const(f, size, 0));
+}
+
 IrRef ir_resize(IrFunc *f, IrRef a, unsigned size) {
     return size < ir_size(f, a) ? ir_extract(f, a, 0, size) : ir_convert(f, IR_ZEXT, size, a);
 }

@@ -125,6 +125,10 @@ IrRef ir_insert(IrFunc *f, IrRef a, IrRef piece, unsigned offset);
 IrRef ir_resize(IrFunc *f, IrRef a, unsigned size);
 IrRef ir_concat(IrFunc *f, IrRef high, IrRef low);
 IrRef ir_select(IrFunc *f, IrRef condition, IrRef then, IrRef otherwise);
+// Whether `a` has any of these bits set.
+IrRef ir_has_bits(IrFunc *f, IrRef a, uint64_t bits);
+// All ones if the condition holds, and else zero.
+IrRef ir_mask_if(IrFunc *f, IrRef condition, unsigned size);
 // The opposite of a boolean. Where no comparison says it, that is EQ(a, 0).
 IrRef ir_negate(IrFunc *f, IrRef a);
 IrRef ir_fcmp(IrFunc *f, unsigned relations, IrRef a, IrRef b);
@@ -209,6 +213,9 @@ typedef struct {
     int64_t offset;
 } IrPlace;
 IrPlace ir_place(const IrFunc *f, IrRef address);
+static inline bool ir_same_base(IrPlace a, IrPlace b) {
+    return a.space == b.space && a.base == b.base;
+}
 
 // The one definition of every floating operation that has operands, flags included. `in` holds
 // their values. Returns false where there is no result, as for a division by zero.

@@ -44,10 +44,6 @@ typedef struct {
     bool changed;
 } Window;
 
-static bool same_base(IrPlace a, IrPlace b) {
-    return a.space == b.space && a.base == b.base;
-}
-
 static bool is_fresh(const Body *body, const IrFunc *f, IrPlace place) {
     const char *name = idioms_callee(body, &f->nodes[place.base]);
     return place.space == IR_FRAME || ir_op(f, place.base) == IR_ALLOCA ||
@@ -55,7 +51,7 @@ static bool is_fresh(const Body *body, const IrFunc *f, IrPlace place) {
 }
 
 static bool apart(const Body *body, const IrFunc *f, Range a, Range b) {
-    if (same_base(a.place, b.place)) {
+    if (ir_same_base(a.place, b.place)) {
         uint64_t distance = (uint64_t)b.place.offset - (uint64_t)a.place.offset;
         return distance >= (uint64_t)a.size && -distance >= (uint64_t)b.size;
     }

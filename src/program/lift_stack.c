@@ -2,16 +2,12 @@
 // arguments, and allocating at run time.
 #include "program/lifting.h"
 
-static bool same_base(IrPlace a, IrPlace b) {
-    return a.space == b.space && a.base == b.base;
-}
-
 // How many bytes the stack pointer's move from `before` allocates, or 0 if it is no allocation.
 static IrRef allocation(Lifting *l, IrRef before) {
     IrFunc *f = l->f;
     IrRef after = *stack_pointer(l), extra = 0;
     IrPlace from = ir_place(f, before), to = ir_place(f, after);
-    if (same_base(from, to)) {
+    if (ir_same_base(from, to)) {
         bool allocates = from.space != IR_FRAME || (l->dynamic && f->block > 1);
         return allocates && to.offset < from.offset
                    ? ir_const(f, f->pointer_size, from.offset - to.offset)
@@ -22,7 +18,7 @@ static IrRef allocation(Lifting *l, IrRef before) {
         to = ir_place(f, f->nodes[after].a);
     }
     IrNode node = ir_node(f, to.base);
-    if ((node.op != IR_SUB && node.op != IR_ADD) || !same_base(ir_place(f, node.a), from))
+    if ((node.op != IR_SUB && node.op != IR_ADD) || !ir_same_base(ir_place(f, node.a), from))
         return 0;
     IrRef size = node.op == IR_SUB ? node.b : ir_unary(f, IR_NEG, node.b);
     size = ir_binary_const(f, IR_ADD, size, from.offset - to.offset - ir_place(f, node.a).offset);
@@ -152,8 +148,7 @@ void stack_find_top(Lifting *l) {
         convention->unnamed == UNNAMED_AS_INTEGERS ? convention->int_arguments.count * word : 0;
     frame->homes = convention->return_address;
     frame->variables = (Extents){0};
-    if (l->saves.count)
-        qsort(l->saves.at, l->saves.count, sizeof(Extent), by_start);
+    VEC_SORT(l->saves, by_start);
     for (uint32_t i = l->saves.count; i-- > 0;) {
         Extent save = l->saves.at[i];
         if (i + 1 == l->saves.count && save.end < 0 && save.end >= -room)
@@ -269,8 +264,8 @@ void stack_moved(Lifting *l, IrRef before, uint32_t first, bool saves) {
     } else if (l->usage.reserved) {
         IrPlace from = ir_place(f, before), to = ir_place(f, after);
         l->usage.reserved =
-            same_base(from, to) ? MAX(l->usage.reserved - (to.offset - from.offset), 0) : 0;
-    } else if (same_base(ir_place(f, before), ir_place(f, after))) {
+            ir_same_base(from, to) ? MAX(l->usage.reserved - (to.offset - from.offset), 0) : 0;
+    } else if (ir_same_base(ir_place(f, before), ir_place(f, after))) {
         count_room(l, ir_place(f, before).offset, ir_place(f, after).offset);
     }
     if (ir_op(f, after) == IR_FRAME)
@@ -310,7 +305,7 @@ void stack_watch(Lifting *l, IrRef before, IrRef effect) {
         probe->limit = 0;
     if (before != *stack_pointer(l)) {
         IrPlace from = ir_place(l->f, before), to = ir_place(l->f, *stack_pointer(l));
-        probe->descends |= same_base(from, to) && from.offset - to.offset >= PAGE;
+        probe->descends |= ir_same_base(from, to) && from.offset - to.offset >= PAGE;
     }
 }
 
@@ -335,7 +330,7 @@ void stack_skip_probes(Lifting *l) {
     const Probe *probe = &l->probes[f->block];
     IrRef before = *stack_pointer(l), limit = l->lifter.registers[__builtin_ctzll(probe->limit)];
     IrPlace from = ir_place(f, before), to = ir_place(f, limit);
-    if (same_base(from, to)) {
+    if (ir_same_base(from, to)) {
         *stack_pointer(l) = limit;
         if (to.space == IR_FRAME)
             l->body->frame.bottom = MIN(l->body->frame.bottom, to.offset);

@@ -63,11 +63,6 @@ static bool matches(const char *const *patterns, const char *word) {
     return *patterns;
 }
 
-static void add_all(Words *words, const char *const *more, Arena *arena) {
-    for (; *more; more++)
-        VEC_PUSH(arena, *words, *more);
-}
-
 static const char *as_clang_spells(const char *word, Arena *arena) {
     for (size_t i = 0; strstr(word, "-std=") && i < G_N_ELEMENTS(drafts); i++)
         if (g_str_has_suffix(word, drafts[i][0]))
@@ -85,7 +80,7 @@ static void add_defaults(Words *words, const char *compiler, const char *file, A
     if (tool && strchr(name, '-') < tool)
         VEC_PUSH(arena, *words, arena_printf(arena, "--target=%.*s", (int)(tool - name), name));
     if (strstr(name, "++") || !g_str_has_suffix(file, ".c"))
-        add_all(words, (const char *[]){"-x", "c++", "-std=gnu++17", NULL}, arena);
+        words_add(arena, words, LIST("-x", "c++", "-std=gnu++17"));
     VEC_PUSH(arena, *words, "-Wno-everything");
 }
 
@@ -98,10 +93,9 @@ Words arguments_for(const SourceFile *source, bool is_second_try, Arena *arena) 
         const char *word = given.at[i];
         if (i + 1 < given.count && g_str_equal(word, "-include"))
             // Given plainly, this would make clang look for gcc's precompiled header.
-            add_all(&words, (const char *[]){"-Xclang", word, "-Xclang", given.at[++i], NULL},
-                    arena);
+            words_add(arena, &words, LIST("-Xclang", word, "-Xclang", given.at[++i]));
         else if (i + 1 < given.count && g_strv_contains(pairs, word))
-            add_all(&words, (const char *[]){word, given.at[++i], NULL}, arena);
+            words_add(arena, &words, LIST(word, given.at[++i]));
         else if (matches(meaningful, word) || (!is_second_try && matches(risky, word)))
             VEC_PUSH(arena, words, as_clang_spells(word, arena));
         has_risk |= matches(risky, word);
@@ -138,11 +132,10 @@ void arguments_claim_folders(Quality *quality) {
             if (!g_hash_table_contains(hides, path))
                 g_hash_table_insert(hides, arena_printf(arena, "%s", path),
                                     GINT_TO_POINTER(hides_a_header(path)));
-            add_all(&words,
-                    g_hash_table_lookup(hides, path)
-                        ? (const char *[]){"-iquote", *folder, "-idirafter", *folder, NULL}
-                        : (const char *[]){"-I", *folder, NULL},
-                    arena);
+            words_add(arena, &words,
+                      g_hash_table_lookup(hides, path)
+                          ? LIST("-iquote", *folder, "-idirafter", *folder)
+                          : LIST("-I", *folder));
         }
         unit->source.command = words;
     }

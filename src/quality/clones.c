@@ -10,6 +10,8 @@
 // on after that. So no token is counted as a copy twice, and the work is linear.
 #include "quality/quality.h"
 
+#include "base/words.h"
+
 #include <stdlib.h>
 
 enum { MOST_CANDIDATES = 32, LEAST_LINES = 5, GRAM = 6, MOST_HASHED = 64 };
@@ -207,10 +209,6 @@ static Place place_of_run(const Stream *stream, uint32_t start, uint32_t length)
     return place;
 }
 
-static int by_text(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 // The names of the copies' files and functions, which outlast edits inside them and moves.
 static const char *identity_of(Places places, Arena *arena) {
     const char **names = ARENA_NEW(arena, const char *, places.count + 1);
@@ -218,7 +216,7 @@ static const char *identity_of(Places places, Arena *arena) {
         g_autofree char *file = g_path_get_basename(places.at[i].file);
         names[i] = arena_printf(arena, "%s/%s", file, places.at[i].function);
     }
-    qsort(names, places.count, sizeof *names, by_text);
+    qsort(names, places.count, sizeof *names, words_compare);
     g_autofree char *joined = g_strjoinv("/", (char **)names);
     return arena_printf(arena, "%s", joined);
 }
@@ -247,8 +245,7 @@ void clones_find(Quality *quality) {
     Stream stream = {.quality = quality};
     fill(&stream);
     find_matches(&stream, quality->options.limits[ASPECT_EXACT_CLONE]);
-    if (stream.matches.count)
-        qsort(stream.matches.at, stream.matches.count, sizeof(Match), by_origin);
+    VEC_SORT(stream.matches, by_origin);
     for (uint32_t first = 0, end = 0; first < stream.matches.count; first = end) {
         while (end < stream.matches.count &&
                !memcmp(&stream.matches.at[first], &stream.matches.at[end], offsetof(Match, copy)))

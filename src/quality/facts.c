@@ -1,10 +1,7 @@
 #include "quality/facts.h"
 
 #include "base/reader.h"
-
-#include <errno.h>
-#include <sys/socket.h>
-#include <unistd.h>
+#include "base/socket.h"
 
 #define EACH_LIST(DO) DO(text) DO(files) DO(functions) DO(uses) DO(resolved) DO(moves)
 
@@ -63,27 +60,13 @@ bool facts_read(Facts *facts, const uint8_t *bytes, size_t size, Arena *arena) {
     return is_sound;
 }
 
-static bool send_all(int socket, const void *bytes, size_t size) {
-    for (ssize_t count; size; bytes = (const char *)bytes + count, size -= (size_t)count)
-        if ((count = TEMP_FAILURE_RETRY(send(socket, bytes, size, MSG_NOSIGNAL))) <= 0)
-            return false;
-    return true;
-}
-
-static bool receive_all(int socket, void *bytes, size_t size) {
-    for (ssize_t count; size; bytes = (char *)bytes + count, size -= (size_t)count)
-        if ((count = TEMP_FAILURE_RETRY(read(socket, bytes, size))) <= 0)
-            return false;
-    return true;
-}
-
 bool message_send(int socket, const GByteArray *message) {
-    return send_all(socket, &message->len, sizeof message->len) &&
-           send_all(socket, message->data, message->len);
+    return socket_send(socket, &message->len, sizeof message->len) &&
+           socket_send(socket, message->data, message->len);
 }
 
 bool message_receive(int socket, GByteArray *message) {
     guint size;
-    return receive_all(socket, &size, sizeof size) &&
-           receive_all(socket, g_byte_array_set_size(message, size)->data, size);
+    return socket_receive(socket, &size, sizeof size) &&
+           socket_receive(socket, g_byte_array_set_size(message, size)->data, size);
 }

@@ -192,11 +192,8 @@ void project_finish(Quality *quality) {
             file->path = file->real + (g_str_has_prefix(file->real, here) ? strlen(here) : 0);
         file->is_judged = file->is_own && !path_matches(quality->options.exclude, file->path);
     }
-    if (quality->files.count)
-        qsort(quality->files.at, quality->files.count, sizeof(CodeFile *), files_by_path);
-    if (quality->functions.count)
-        qsort(quality->functions.at, quality->functions.count, sizeof(Declared *),
-              functions_by_place);
+    VEC_SORT(quality->files, files_by_path);
+    VEC_SORT(quality->functions, functions_by_place);
     pool_for(quality->options.jobs, quality->files.count, read_task, quality);
 }
 

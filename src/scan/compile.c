@@ -62,9 +62,8 @@ bool compiler_is_clang(const char *compiler) {
 
 static Compiled run(const SourceFile *source, Words words, const char *scratch, unsigned seconds,
                     Arena *arena) {
-    Spawned ended =
-        spawn_wait(words.at, source->folder,
-                   (const char *[]){arena_printf(arena, "TMPDIR=%s", scratch), NULL}, seconds);
+    Spawned ended = spawn_wait(words.at, source->folder,
+                               LIST(arena_printf(arena, "TMPDIR=%s", scratch)), seconds);
     g_autoptr(GString) output = ended.output;
     if (ended.cause)
         return (Compiled){.failure = arena_printf(arena, "cannot run %s in %s: %s", words.at[0],
@@ -88,11 +87,6 @@ static Compiled run(const SourceFile *source, Words words, const char *scratch, 
             said ? said
                  : arena_printf(arena, "its compiler ended with status %d", WEXITSTATUS(status));
     return result;
-}
-
-static void add_words(Words *words, const char *const *more, Arena *arena) {
-    for (; *more; more++)
-        VEC_PUSH(arena, *words, *more);
 }
 
 // A compiler that does not say where it searched might find other files next time.
@@ -127,14 +121,11 @@ static Compiled attempt(const Attempt *a, const Prelude *prelude, const char *fi
             i++;
         else
             VEC_PUSH(arena, words, a->flags.at[i]);
-    add_words(&words, shared_flags, arena);
-    add_words(&words, compiler_is_clang(a->flags.at[0]) ? clang_flags : gcc_flags, arena);
+    words_add(arena, &words, shared_flags);
+    words_add(arena, &words, compiler_is_clang(a->flags.at[0]) ? clang_flags : gcc_flags);
     const char *header = prelude ? prelude->header : arena_printf(arena, "%s/forced.h", a->scratch);
     const char *rule = arena_printf(arena, "%s.d", output);
-    add_words(&words,
-              (const char *[]){"-include", header, "-MF", rule, file, "-o", output, level, NULL},
-              arena);
-    VEC_PUSH(arena, words, NULL);
+    words_add(arena, &words, LIST("-include", header, "-MF", rule, file, "-o", output, level));
     Compiled result = run(a->source, words, a->scratch, a->seconds, arena);
     read_inputs(&result, rule, a->source, a->scratch, arena);
     return result;

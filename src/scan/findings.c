@@ -315,8 +315,7 @@ static const char *fingerprint_of(const Result *result, Arena *arena) {
 
 void results_finish(Scan *scan) {
     Arena *arena = &scan->arena;
-    if (scan->results.count)
-        qsort(scan->results.at, scan->results.count, sizeof(Result), by_place);
+    VEC_SORT(scan->results, by_place);
     drop_repeats(scan);
     if (scan->mode == MODE_HYBRID)
         join_backends(scan);

@@ -247,8 +247,7 @@ static bool lacks_a_macro(const SourceFile *source, const SourceFile *other) {
 // A file that is listed twice, as for a static and a shared library, is scanned once.
 static void put_in_order(Inputs *inputs) {
     uint32_t sources = 0, binaries = 0;
-    if (inputs->sources.count)
-        qsort(inputs->sources.at, inputs->sources.count, sizeof(SourceFile), by_path);
+    VEC_SORT(inputs->sources, by_path);
     words_sort(&inputs->binaries);
     VEC_EACH (source, inputs->sources) {
         const SourceFile *kept = &inputs->sources.at[sources - (sources > 0)];

@@ -1,11 +1,11 @@
 // What a scan is asked to read: source units with their commands, and binaries.
 #pragma once
 
+#include "base/words.h"
 #include "scan/rules.h"
 #include "scan/world.h"
 
 typedef enum { MODE_ANY, MODE_BINARY, MODE_SOURCE, MODE_HYBRID } Mode;
-typedef VEC(const char *) Words;
 typedef struct RustTools RustTools;
 typedef struct Crate Crate;
 typedef struct Module Module;

@@ -114,8 +114,7 @@ static int by_start(const void *left, const void *right) {
 
 static void merge_changes(Entity *home) {
     uint32_t kept = 0;
-    if (home->changes.count)
-        qsort(home->changes.at, home->changes.count, sizeof(Stretch), by_start);
+    VEC_SORT(home->changes, by_start);
     VEC_EACH (change, home->changes) {
         if (kept && change->start <= home->changes.at[kept - 1].end)
             home->changes.at[kept - 1].end = MAX(home->changes.at[kept - 1].end, change->end);
@@ -324,8 +323,7 @@ void world_link(World *world) {
         }
     }
     find_waves(world);
-    if (world->routines.count)
-        qsort(world->routines.at, world->routines.count, sizeof(Routine *), by_wave);
+    VEC_SORT(world->routines, by_wave);
 }
 
 void world_clear(World *world) {

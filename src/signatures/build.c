@@ -124,7 +124,7 @@ static bool is_usable(const char *name) {
 }
 
 static const char *kept(const Maker *m, const char *name) {
-    return arena_copy(&m->signatures->arena, name, strlen(name) + 1);
+    return arena_text(&m->signatures->arena, name);
 }
 
 static void add_link(Maker *m, Link link) {

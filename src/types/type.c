@@ -59,7 +59,7 @@ static gboolean equal_types(gconstpointer first, gconstpointer second) {
 }
 
 static const char *copy_name(TypeTable *table, const char *name) {
-    return name ? arena_copy(&table->arena, name, strlen(name) + 1) : NULL;
+    return arena_text(&table->arena, name);
 }
 
 static const TypeField *copy_fields(TypeTable *table, const TypeField *fields, uint64_t count) {

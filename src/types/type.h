@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/bits.h"
 
 #include <glib.h>
 
@@ -134,6 +135,14 @@ uint64_t type_scalar_count(const Type *type);
 TypeField type_scalar(const Type *type, uint64_t index);
 // Whether a list of its scalars initialises all of it, and it can be assigned to.
 bool type_is_plain_struct(const Type *type);
+
+// The ends of an integer type's range.
+static inline Int128 type_least(const Type *type) {
+    return type->is_signed ? -(Int128)bits_sign(type->size) : 0;
+}
+static inline Int128 type_greatest(const Type *type) {
+    return bits_mask(type->size) >> type->is_signed;
+}
 
 // Whether a value of it is a pointer, once arrays and functions have decayed.
 static inline bool type_is_address(const Type *type) {

@@ -108,7 +108,7 @@ IrRef aarch_pack_flags(IrFunc *f, IrRef flags) {
 IrRef aarch_unpack_flags(IrFunc *f, IrRef word) {
     IrRef values[IR_IF_OVERFLOW + 1];
     for (IrCondition flag = IR_IF_ZERO; flag <= IR_IF_OVERFLOW; flag++)
-        values[flag] = has_bits(f, word, 1U << flag_bits[flag]);
+        values[flag] = ir_has_bits(f, word, 1U << flag_bits[flag]);
     values[IR_IF_CARRY] = ir_negate(f, values[IR_IF_CARRY]);
     return from_booleans(f, values);
 }

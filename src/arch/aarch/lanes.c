@@ -29,11 +29,6 @@ static IrRef old_lane(const Lanes *l, unsigned size) {
     return aarch_get_lane(l->c, aarch_first_half(l->c, 'v'), size, l->index);
 }
 
-static IrRef mask_if(IrFunc *f, IrRef condition, unsigned size) {
-    IrRef ones = ir_const(f, size, UINT64_MAX);
-    return ir_select(f, condition, ones, ir_const(f, size, 0));
-}
-
 static IrRef is_less(const Lanes *l, IrRef a, IrRef b) {
     return ir_binary(l->f, l->is_signed ? IR_SLT : IR_ULT, a, b);
 }
@@ -179,11 +174,11 @@ static IrRef operate(const Lanes *l, LaneOp op, IrRef a, IrRef b) {
         return ir_select(f, is_less(l, a, b), upward, ir_binary(f, IR_SUB, a, b));
     }
     case LANE_MULTIPLY ... LANE_DOT: return multiply(l, op, a, b);
-    case LANE_EQUAL: return mask_if(f, ir_binary(f, IR_EQ, a, b), size);
+    case LANE_EQUAL: return ir_mask_if(f, ir_binary(f, IR_EQ, a, b), size);
     case LANE_TEST:
-        return mask_if(f, ir_binary_const(f, IR_NE, ir_binary(f, IR_AND, a, b), 0), size);
-    case LANE_GREATER: return mask_if(f, is_less(l, b, a), size);
-    case LANE_NOT_LESS: return mask_if(f, ir_negate(f, is_less(l, a, b)), size);
+        return ir_mask_if(f, ir_binary_const(f, IR_NE, ir_binary(f, IR_AND, a, b), 0), size);
+    case LANE_GREATER: return ir_mask_if(f, is_less(l, b, a), size);
+    case LANE_NOT_LESS: return ir_mask_if(f, ir_negate(f, is_less(l, a, b)), size);
     default: return shift(l, op, a, b);
     }
 }
@@ -230,7 +225,7 @@ static IrRef compare_lane(const Lanes *l, IrRef a, IrRef b) {
         a = ir_unary(l->f, IR_FABS, a);
         b = ir_unary(l->f, IR_FABS, b);
     }
-    return mask_if(l->f, ir_fcmp(l->f, row_op(l->c), a, b), l->size);
+    return ir_mask_if(l->f, ir_fcmp(l->f, row_op(l->c), a, b), l->size);
 }
 
 static IrRef round_lane(const Lanes *l, IrRef a, G_GNUC_UNUSED IrRef b) {

@@ -27,10 +27,6 @@ static inline IrRef is_negative(IrFunc *f, IrRef a) {
     return ir_binary_const(f, IR_SLT, a, 0);
 }
 
-static inline IrRef has_bits(IrFunc *f, IrRef a, uint64_t bits) {
-    return ir_binary_const(f, IR_NE, ir_binary_const(f, IR_AND, a, bits), 0);
-}
-
 static inline IrRef plus(IrFunc *f, IrRef a, uint64_t constant) {
     return constant ? ir_binary_const(f, IR_ADD, a, constant) : a;
 }

@@ -27,7 +27,7 @@ static void branch_on_zero(Aarch *c) {
 static void branch_on_bit(Aarch *c) {
     unsigned bit = field(c, 'i');
     IrRef a = aarch_get(c, 'n', bit < 32 ? 4 : 8);
-    IrRef set = bit % 32 == 31 ? is_negative(c->f, a) : has_bits(c->f, a, 1ULL << bit);
+    IrRef set = bit % 32 == 31 ? is_negative(c->f, a) : ir_has_bits(c->f, a, 1ULL << bit);
     c->lifter->operand = field(c, 'o') ? set : ir_negate(c->f, set);
 }
 

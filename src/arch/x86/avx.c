@@ -38,7 +38,7 @@ static IrRef pick(X86 *x, unsigned operand, unsigned size, unsigned first, unsig
     count /= 2;
     IrRef low = pick(x, operand, size, first, count, index, unit);
     IrRef high = pick(x, operand, size, first + count, count, index, unit);
-    return ir_select(x->f, x86_has_bits(x->f, index, (uint64_t)count * unit), high, low);
+    return ir_select(x->f, ir_has_bits(x->f, index, (uint64_t)count * unit), high, low);
 }
 
 static void permute_across(X86 *x) {

@@ -29,8 +29,8 @@ static IrRef one_less(X86 *x, IrRef count) {
 static IrRef bit_at(IrFunc *f, IrRef a, IrRef position) {
     IrNode node = ir_node(f, position);
     if (node.op == IR_CONST)
-        return x86_has_bits(f, a, (uint64_t)1 << node.imm);
-    return x86_has_bits(f, ir_binary(f, IR_LSHR, a, position), 1);
+        return ir_has_bits(f, a, (uint64_t)1 << node.imm);
+    return ir_has_bits(f, ir_binary(f, IR_LSHR, a, position), 1);
 }
 
 // The bit that a shift of a moves out last.
@@ -97,7 +97,7 @@ static void rotate(X86 *x, bool left) {
     IrRef a = x86_get(x, 0);
     IrRef count = get_count(x, 1);
     IrRef result = left ? ir_binary(f, IR_ROTL, a, count) : rotate_right(x, a, count);
-    IrRef carry = left ? x86_has_bits(f, result, 1) : x86_is_negative(f, result);
+    IrRef carry = left ? ir_has_bits(f, result, 1) : x86_is_negative(f, result);
     set_shifted(x, a, count, result, x86_old_flags(x), carry);
 }
 

@@ -31,7 +31,7 @@ static IrRef compare(X86 *x, IrRef a, IrRef b) {
     unsigned set = predicate & 4 ? relations[predicate & 3] ^ 15 : relations[predicate & 3];
     if (x->decoded.form.is_avx && predicate & 8)
         set ^= IR_UNORDERED;
-    return x86_mask(x->f, ir_fcmp(x->f, set, a, b), ir_size(x->f, a));
+    return ir_mask_if(x->f, ir_fcmp(x->f, set, a, b), ir_size(x->f, a));
 }
 
 // One lane of an instruction, named by its packed single form.

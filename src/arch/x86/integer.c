@@ -75,7 +75,7 @@ static void unpack_flags(X86 *x, IrRef bits) {
     IrRef flags = x86_old_flags(x);
     for (unsigned flag = 0; flag < G_N_ELEMENTS(flag_bits); flag++)
         if (flag_bits[flag] < ir_size(x->f, bits) * 8)
-            flags = x86_with(x->f, flags, flag, x86_has_bits(x->f, bits, 1U << flag_bits[flag]));
+            flags = x86_with(x->f, flags, flag, ir_has_bits(x->f, bits, 1U << flag_bits[flag]));
     x86_set_flags(x, flags);
 }
 
@@ -88,7 +88,7 @@ static void push_flags(X86 *x) {
 static void pop_flags(X86 *x) {
     IrRef bits = pop(x, X86_RSP);
     unpack_flags(x, bits);
-    lifter_set(x->lifter, X86_DIRECTION, x86_has_bits(x->f, bits, 1U << DIRECTION_BIT));
+    lifter_set(x->lifter, X86_DIRECTION, ir_has_bits(x->f, bits, 1U << DIRECTION_BIT));
 }
 
 static void set_ah(X86 *x, IrRef value) {

@@ -107,8 +107,6 @@ IrRef x86_whole_lane(X86 *x, unsigned operand, unsigned size, unsigned index);
 void x86_set_lane(X86 *x, unsigned index, IrRef value);
 // Sets all of the first operand, a vector register, with zeros after the last lane.
 void x86_set_lanes(X86 *x, const IrRef *lanes, unsigned count);
-// All ones or all zeros.
-IrRef x86_mask(IrFunc *f, IrRef condition, unsigned size);
 // Sets each lane of the first operand from itself and the second's. ir_binary is a LaneFunction.
 typedef IrRef LaneFunction(IrFunc *f, IrOp op, IrRef a, IrRef b);
 void x86_lanewise(X86 *x, unsigned size, LaneFunction *function, IrOp op);
@@ -144,10 +142,6 @@ static inline IrRef x86_clear_flags(IrFunc *f) {
 
 static inline IrRef x86_is_negative(IrFunc *f, IrRef a) {
     return ir_binary_const(f, IR_SLT, a, 0);
-}
-
-static inline IrRef x86_has_bits(IrFunc *f, IrRef a, uint64_t bits) {
-    return ir_binary_const(f, IR_NE, ir_binary_const(f, IR_AND, a, bits), 0);
 }
 
 // A boolean as bit `position` of a value of `size` bytes.

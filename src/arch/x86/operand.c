@@ -218,11 +218,6 @@ void x86_set_lanes(X86 *x, const IrRef *lanes, unsigned count) {
         x86_set_lane(x, 1, halves[1] ? halves[1] : ir_const(f, 8, 0));
 }
 
-IrRef x86_mask(IrFunc *f, IrRef condition, unsigned size) {
-    IrRef ones = ir_const(f, size, UINT64_MAX);
-    return ir_select(f, condition, ones, ir_const(f, size, 0));
-}
-
 void x86_lanewise(X86 *x, unsigned size, LaneFunction *function, IrOp op) {
     IrRef lanes[X86_MAX_LANES] = {0};
     unsigned count = x86_width(x) / size;

@@ -57,14 +57,14 @@ static void test(X86 *x, uint64_t bits) {
             IrRef b = x86_lane(x, 1, 8, i);
             any = ir_binary(f, IR_OR, any, bitwise(f, flag == IR_IF_ZERO ? IR_AND : IR_NOT, a, b));
         }
-        flags = x86_with(f, flags, flag, ir_negate(f, x86_has_bits(f, any, bits)));
+        flags = x86_with(f, flags, flag, ir_negate(f, ir_has_bits(f, any, bits)));
     }
     x86_set_flags(x, flags);
 }
 
 // The mask of `b op a`, so that IR_SLT tells where a is greater.
 static IrRef compare(IrFunc *f, IrOp op, IrRef a, IrRef b) {
-    return x86_mask(f, ir_binary(f, op, b, a), ir_size(f, a));
+    return ir_mask_if(f, ir_binary(f, op, b, a), ir_size(f, a));
 }
 
 static IrRef minimum(IrFunc *f, IrOp less, IrRef a, IrRef b) {

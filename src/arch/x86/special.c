@@ -170,7 +170,7 @@ static void set_found_mask(X86 *x, IrRef found, unsigned size, bool by_lane) {
     IrFunc *f = x->f;
     IrRef halves[2] = {ir_resize(f, found, 8), ir_const(f, 8, 0)};
     for (unsigned i = 0; by_lane && i < 16 / size; i++) {
-        IrRef mask = x86_mask(f, x86_has_bits(f, found, 1U << i), size);
+        IrRef mask = ir_mask_if(f, ir_has_bits(f, found, 1U << i), size);
         halves[i * size / 8] = ir_insert(f, halves[i * size / 8], mask, i * size % 8);
     }
     lifter_set(x->lifter, X86_XMM0, halves[0]);
@@ -195,7 +195,7 @@ static void compare_text(X86 *x, bool explicit_lengths, bool to_index) {
     flags = x86_with(f, flags, IR_IF_CARRY, ir_binary_const(f, IR_NE, found, 0));
     flags = x86_with(f, flags, IR_IF_ZERO, ir_binary_const(f, IR_ULT, b_length, 16 / size));
     flags = x86_with(f, flags, IR_IF_SIGN, ir_binary_const(f, IR_ULT, a_length, 16 / size));
-    x86_set_flags(x, x86_with(f, flags, IR_IF_OVERFLOW, x86_has_bits(f, found, 1)));
+    x86_set_flags(x, x86_with(f, flags, IR_IF_OVERFLOW, ir_has_bits(f, found, 1)));
 }
 
 bool x86_lift_special(X86 *x) {

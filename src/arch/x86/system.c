@@ -349,9 +349,9 @@ static void save_state(X86 *x, const IrIntrinsic *intrinsic, bool masked) {
 static void restore_state(X86 *x, const IrIntrinsic *intrinsic, bool masked) {
     IrFunc *f = x->f;
     IrRef wanted = ir_binary_const(f, IR_NE, transfer_state(x, intrinsic, masked), 0);
-    IrRef present =
-        masked ? x86_has_bits(f, ir_load(f, 4, state_at(x, STATE_HEADER)), VECTOR_COMPONENT)
-               : wanted;
+    IrRef present = masked
+                        ? ir_has_bits(f, ir_load(f, 4, state_at(x, STATE_HEADER)), VECTOR_COMPONENT)
+                        : wanted;
     for (unsigned i = 0; i < 2 * x86_vector_count(x); i++) {
         IrRef saved = ir_load(f, 8, state_at(x, STATE_VECTORS + 8 * i));
         saved = ir_select(f, present, saved, ir_const(f, 8, 0));

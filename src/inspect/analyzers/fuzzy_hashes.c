@@ -1,4 +1,5 @@
 // The hashes that other tools compare files by. One that a file can't have is null.
+#include "base/words.h"
 #include "image/macho.h"
 #include "inspect/inspect.h"
 #include "inspect/tlsh.h"
@@ -13,13 +14,9 @@ static bool set_ssdeep(Inspection *in, const char *key, Reader bytes) {
     return hash;
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 // For g_free. It frees the names.
 static char *sorted_list(GPtrArray *names) {
-    g_ptr_array_sort(names, by_text);
+    g_ptr_array_sort(names, words_compare);
     g_ptr_array_add(names, NULL);
     g_auto(GStrv) list = (char **)g_ptr_array_free(names, false);
     return g_strjoinv(",", list);

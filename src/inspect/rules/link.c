@@ -39,7 +39,7 @@ Feature *rules_intern(RuleSet *set, FeatureKey key) {
     if (feature)
         return feature;
     if (key.text)
-        key.text = arena_copy(&set->arena, key.text, strlen(key.text) + 1);
+        key.text = arena_text(&set->arena, key.text);
     feature = ARENA_NEW(&set->arena, Feature, 1);
     *feature = (Feature){key, .index = set->features.count};
     VEC_PUSH(&set->arena, set->features, feature);

@@ -51,10 +51,6 @@ static const yaml_node_t *field(const Parser *p, const yaml_node_t *map, const c
     return NULL;
 }
 
-static const char *kept(Parser *p, const char *text) {
-    return text ? arena_copy(&p->set->arena, text, strlen(text) + 1) : NULL;
-}
-
 // Returns what follows it, or NULL.
 static const char *read_number(const char *text, uint64_t *value) {
     text += strspn(text, " ");
@@ -371,7 +367,7 @@ static void name_finding(Parser *p, Rule *rule) {
         gunichar letter = g_utf8_get_char(c);
         g_string_append_unichar(id, g_unichar_isalnum(letter) ? g_unichar_tolower(letter) : '-');
     }
-    finding->id = kept(p, id->str);
+    finding->id = arena_text(&p->set->arena, id->str);
 }
 
 static bool read_rule(Parser *p, const yaml_node_t *root) {
@@ -384,11 +380,11 @@ static bool read_rule(Parser *p, const yaml_node_t *root) {
         return refuse(p, root, "a rule needs meta.name, meta.scopes.static and features");
     Rule *rule = ARENA_NEW(&p->set->arena, Rule, 1);
     const char *library = scalar(field(p, meta, "lib"));
-    *rule = (Rule){{.title = kept(p, name),
-                    .help = kept(p, scalar(field(p, meta, "description"))),
+    *rule = (Rule){{.title = arena_text(&p->set->arena, name),
+                    .help = arena_text(&p->set->arena, scalar(field(p, meta, "description"))),
                     .attack = read_techniques(p, field(p, meta, "att&ck")),
                     .confidence = CONFIDENCE_MEDIUM},
-                   kept(p, scalar(field(p, meta, "namespace"))),
+                   arena_text(&p->set->arena, scalar(field(p, meta, "namespace"))),
                    MIN(scope_named(scope), SCOPE_FILE),
                    p->is_users,
                    .is_hidden = library && g_ascii_strcasecmp(library, "true") == 0};

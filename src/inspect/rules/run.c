@@ -105,8 +105,7 @@ static int by_rule(const void *a, const void *b) {
 }
 
 static void sort_matches(Inspection *in) {
-    if (in->matches.count)
-        qsort(in->matches.at, in->matches.count, sizeof(RuleMatch), by_rule);
+    VEC_SORT(in->matches, by_rule);
 }
 
 void rules_run(Inspection *in) {

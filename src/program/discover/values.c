@@ -35,13 +35,9 @@ void values_start(Values *v, const Arch *arch, const Image *image, Arena *arena)
     v->fixed = v->lifter.written;
 }
 
-static bool same_base(IrPlace a, IrPlace b) {
-    return a.space == b.space && a.base == b.base;
-}
-
 static IrRef recall(const Values *v, IrPlace place, unsigned size) {
     VEC_EACH (cell, v->memory)
-        if (same_base(cell->place, place) && cell->place.offset == place.offset &&
+        if (ir_same_base(cell->place, place) && cell->place.offset == place.offset &&
             ir_size(v->lifter.f, cell->value) == size)
             return cell->value;
     return 0;
@@ -53,7 +49,7 @@ static void store(Values *v, IrPlace place, IrRef value) {
     uint32_t kept = 0;
     VEC_EACH (cell, v->memory) {
         uint64_t after = (uint64_t)cell->place.offset - (uint64_t)place.offset;
-        bool survives = same_base(cell->place, place)
+        bool survives = ir_same_base(cell->place, place)
                             ? after >= ir_size(f, value) && -after >= ir_size(f, cell->value)
                             : place.space == IR_FRAME || is_spill(f, cell);
         if (survives)

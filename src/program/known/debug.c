@@ -20,11 +20,6 @@ typedef struct {
     bool is_inner;
 } Scope;
 
-static uint8_t register_of(const Reader *r, uint64_t number) {
-    const Arch *arch = r->program->arch;
-    return number < arch->dwarf_register_count ? arch->dwarf_registers[number] : ARCH_NO_REGISTER;
-}
-
 // `place` has its range already. Returns false for what is computed, rather than kept somewhere.
 static bool read_place(const Reader *r, const Dwarf_Op *op, bool is_listed, KnownPlace *place) {
     const Dwarf_Op *base = op->atom == DW_OP_fbreg ? &r->frame_base : op;
@@ -36,13 +31,13 @@ static bool read_place(const Reader *r, const Dwarf_Op *op, bool is_listed, Know
     }
     if (base->atom >= DW_OP_reg0 && base->atom <= DW_OP_reg31) {
         place->kind = base == op ? PLACE_REGISTER : PLACE_BASED;
-        place->reg = register_of(r, base->atom - DW_OP_reg0);
+        place->reg = arch_dwarf_register(r->program->arch, base->atom - DW_OP_reg0);
     } else if (op->atom == DW_OP_regx) {
         place->kind = PLACE_REGISTER;
-        place->reg = register_of(r, op->number);
+        place->reg = arch_dwarf_register(r->program->arch, op->number);
     } else if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31) {
         place->kind = is_listed ? PLACE_RELATIVE : PLACE_BASED;
-        place->reg = register_of(r, op->atom - DW_OP_breg0);
+        place->reg = arch_dwarf_register(r->program->arch, op->atom - DW_OP_breg0);
     } else {
         return false;
     }

@@ -188,5 +188,5 @@ const Type *known_alias(Known *known, const char *name, const Type *target, bool
 void known_rename(Known *known, Function *function, const char *name);
 
 static inline const char *known_copy(Known *known, const char *text) {
-    return text ? arena_copy(&known->arena, text, strlen(text) + 1) : NULL;
+    return arena_text(&known->arena, text);
 }

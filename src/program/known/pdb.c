@@ -38,18 +38,15 @@ typedef struct {
     uint32_t variable_type;
 } PdbReader;
 
-static uint8_t register_of(const PdbReader *r, uint32_t number) {
-    const Arch *arch = r->known->program->arch;
-    return number < arch->dwarf_register_count ? arch->dwarf_registers[number] : ARCH_NO_REGISTER;
-}
-
 static uint8_t read_register(const PdbReader *r, Reader *bytes) {
-    return register_of(r, pdb_register(r->image, reader_unsigned(bytes, 2)));
+    return arch_dwarf_register(r->known->program->arch,
+                               pdb_register(r->image, reader_unsigned(bytes, 2)));
 }
 
 static uint8_t frame_register(const PdbReader *r) {
-    return register_of(
-        r, pdb_frame_register(r->image, r->frame_flags >> (r->variable.parameter >= 0 ? 16 : 14)));
+    return arch_dwarf_register(
+        r->known->program->arch,
+        pdb_frame_register(r->image, r->frame_flags >> (r->variable.parameter >= 0 ? 16 : 14)));
 }
 
 static void finish_variable(PdbReader *r) {
@@ -128,7 +125,8 @@ static void read_fixed(PdbReader *r, PdbRecord record) {
     place.offset = record.kind == IN_REGISTER ? 0 : reader_signed(bytes, 4);
     uint32_t type = reader_unsigned(bytes, 4);
     place.reg = record.kind == FROM_FRAME_POINTER
-                    ? register_of(r, pdb_frame_register(r->image, FRAME_POINTER_CODE))
+                    ? arch_dwarf_register(r->known->program->arch,
+                                          pdb_frame_register(r->image, FRAME_POINTER_CODE))
                     : read_register(r, bytes);
     start_variable(r, reader_name(bytes), type, true);
     if (record.kind != IN_REGISTER)

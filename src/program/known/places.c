@@ -339,8 +339,7 @@ void known_find_places(const Analysis *analysis, Body *body, const IrFunc *f, Ar
     Frame *frame = &body->frame;
     frame->has_plain_indexes = has_plain_indexes(&finder);
     frame->is_optimised = known->facts->is_optimised;
-    if (frame->declared.count)
-        qsort(frame->declared.at, frame->declared.count, sizeof(FrameVariable), by_start);
+    VEC_SORT(frame->declared, by_start);
     uint32_t kept = 0;
     VEC_EACH (each, frame->declared)
         if (!kept || by_start(each, &frame->declared.at[kept - 1]))

@@ -5,7 +5,7 @@
 
 const char *take_string(Reading *reading, CXString string) {
     const char *text = clang_getCString(string) ? clang_getCString(string) : "";
-    text = arena_copy(reading->arena, text, strlen(text) + 1);
+    text = arena_text(reading->arena, text);
     clang_disposeString(string);
     return text;
 }

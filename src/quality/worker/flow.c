@@ -226,8 +226,7 @@ static void add_initialisers(Flow *flow, Cursors parts) {
                             : i;
         VEC_PUSH(flow->reading->arena, list, (Initialiser){rank, parts.at[i]});
     }
-    if (list.count)
-        qsort(list.at, list.count, sizeof *list.at, by_rank);
+    VEC_SORT(list, by_rank);
     VEC_EACH (each, list)
         flow_value(flow, each->value, STEP_MOVE);
 }

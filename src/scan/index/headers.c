@@ -121,14 +121,9 @@ void headers_named(const char *text, Words *quoted, Words *angled, bool *compute
     }
 }
 
-static int by_text(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void drop_repeats(Words *words) {
     uint32_t kept = 0;
-    if (words->count)
-        qsort(words->at, words->count, sizeof *words->at, by_text);
+    VEC_SORT(*words, words_compare);
     VEC_EACH (word, *words)
         if (!kept || !g_str_equal(*word, words->at[kept - 1]))
             words->at[kept++] = *word;

@@ -74,24 +74,3 @@ bool path_is_within(const char *path, const char *folder) {
     size_t length = strlen(folder) - g_str_has_suffix(folder, "/");
     return strncmp(path, folder, length) == 0 && path[length] == '/';
 }
-
-static int by_name(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-void words_sort(Words *words) {
-    if (words->count)
-        qsort(words->at, words->count, sizeof *words->at, by_name);
-}
-
-bool words_hold(Words words, const char *word) {
-    VEC_EACH (each, words)
-        if (g_str_equal(*each, word))
-            return true;
-    return false;
-}
-
-void words_append(Arena *arena, Words *words, const char *const *more, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        VEC_PUSH(arena, *words, more[i]);
-}

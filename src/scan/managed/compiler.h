@@ -25,10 +25,3 @@ const char *path_folder(Arena *arena, const char *file);
 // The file's name without its ending, and with `_` for all that can't be in an identifier.
 const char *path_stem(Arena *arena, const char *file);
 bool path_is_within(const char *path, const char *folder);
-
-void words_sort(Words *words);
-bool words_hold(Words words, const char *word);
-void words_append(Arena *arena, Words *words, const char *const *more, size_t count);
-#define WORDS_ADD(arena, words, ...)                                                               \
-    words_append(arena, &(words), (const char *const[]){__VA_ARGS__},                              \
-                 sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))
