@@ -18,8 +18,12 @@ endforeach()
 
 target_compile_definitions(test_install PRIVATE COMPILER="${CMAKE_C_COMPILER}")
 
-if(ASSAY_FUZZ)
-  file(GLOB fuzzers CONFIGURE_DEPENDS */fuzz_*.c)
+file(GLOB fuzzers CONFIGURE_DEPENDS */fuzz_*.c)
+if(NOT ASSAY_FUZZ)
+  # Compiled all the same, so that they keep up with the code that they call.
+  add_library(fuzz_targets OBJECT ${fuzzers})
+  target_link_libraries(fuzz_targets PRIVATE libassay)
+else()
   foreach(fuzzer ${fuzzers})
     cmake_path(GET fuzzer STEM name)
     add_executable(${name} ${fuzzer})
