@@ -136,6 +136,7 @@ typedef struct {
     VEC(uint8_t) stack_sizes; // by word of the stack arguments: 10 starts a long double
     bool stack_open;          // their address is taken, so there may be more
     bool hands_on_stack;      // some of them only serve a tail call
+    bool hands_on_room;       // for its result, to a callee that can't be seen
     bool has_frame_pointer;
     bool has_leave;    // one instruction restores it and the stack pointer
     VEC(Spill) spills; // of the upper halves of vector registers

@@ -46,6 +46,23 @@ static uint32_t room_at(const Analysis *analysis, const Body *body, IrRef addres
     return MAX(best, least);
 }
 
+// Only a caller shows how large a result is that the function has another make.
+static uint32_t room_given(const Analysis *analysis, const Function *function) {
+    int32_t own = (int32_t)(function - analysis->program->functions.at);
+    VEC_EACH (caller, function->callers) {
+        const Body *body = &analysis->bodies[*caller];
+        for (IrRef ref = 1; body->f && ref < body->f->count; ref++) {
+            const IrNode *node = &body->f->nodes[ref];
+            const Site *site = node->op == IR_CALL ? site_of(body, node) : NULL;
+            IrRef room =
+                site && site->callee == own ? ir_list(body->f, ref)[site->prototype.hidden - 1] : 0;
+            if (ir_op(body->f, room) == IR_FRAME)
+                return room_at(analysis, body, room);
+        }
+    }
+    return at_least(analysis, 0);
+}
+
 static void size_own(const Analysis *analysis, const Function *function, Body *body) {
     Prototype *prototype = &body->prototype;
     Span span = body->parameter_spans[prototype->hidden - 1];
@@ -69,9 +86,10 @@ static void size_calls(const Analysis *analysis, Body *body) {
             continue;
         const Prototype *callee =
             site->callee >= 0 ? &analysis->bodies[site->callee].prototype : NULL;
-        prototype->result_bytes =
-            callee ? callee->result_bytes
-                   : room_at(analysis, body, ir_list(f, ref)[prototype->hidden - 1]);
+        IrRef room = ir_list(f, ref)[prototype->hidden - 1];
+        prototype->result_bytes = callee                       ? callee->result_bytes
+                                  : ir_op(f, room) == IR_PARAM ? body->prototype.result_bytes
+                                                               : room_at(analysis, body, room);
         prototype->hidden = callee ? callee->hidden : prototype->hidden;
     }
 }
@@ -79,12 +97,20 @@ static void size_calls(const Analysis *analysis, Body *body) {
 void analysis_size_results(Analysis *analysis) {
     VEC_EACH (function, analysis->order) {
         Body *body = &analysis->bodies[*function];
-        if (body->f && body->prototype.hidden && !body->prototype.result_bytes)
+        if (body->f && body->prototype.hidden && !body->prototype.result_bytes &&
+            !body->hands_on_room)
             size_own(analysis, &analysis->program->functions.at[*function], body);
-        if (body->prototype.hidden && analysis->program->functions.at[*function].address_taken)
+        if (body->prototype.result_bytes &&
+            analysis->program->functions.at[*function].address_taken)
             VEC_PUSH(&analysis->arena, analysis->taken_results, body->prototype.result_bytes);
     }
     SORTED_UNIQUE(analysis->taken_results);
+    VEC_EACH (function, analysis->order) {
+        Body *body = &analysis->bodies[*function];
+        if (body->f && body->prototype.hidden && !body->prototype.result_bytes)
+            body->prototype.result_bytes =
+                room_given(analysis, &analysis->program->functions.at[*function]);
+    }
     VEC_EACH (function, analysis->order)
         if (analysis->bodies[*function].f && analysis_has_hidden(&analysis->bodies[*function]))
             size_calls(analysis, &analysis->bodies[*function]);

@@ -22,10 +22,40 @@ static IrRef argument_at(const Solver *solver, const Body *body, const Site *sit
     return site_argument(solver->analysis, body->f, site, &site->prototype.parameters.at[index]);
 }
 
+// Compilers keep even a constant in the frame, to use it again. This gives what a load finds in a
+// slot that is stored once, or else `ref`. To be sure, it must lie below all that pointers reach.
+static IrRef reloaded(const IrFunc *f, IrRef ref, bool must_be_sure) {
+    const IrNode *load = &f->nodes[ref];
+    if (load->op != IR_LOAD || ir_op(f, load->a) != IR_FRAME)
+        return ref;
+    int64_t start = (int64_t)f->nodes[load->a].imm;
+    IrRef found = 0;
+    for (const IrNode *node = f->nodes + 1; node < f->nodes + f->count; node++) {
+        // A call's list ends with the float count and the stack pointer.
+        uint32_t count =
+            node->op == IR_RETURN ? 0 : ir_operand_count(node) - 2 * (node->op == IR_CALL);
+        for (uint32_t i = 0; i < count; i++) {
+            const IrNode *place = &f->nodes[ir_operand(f, node, i)];
+            if (place->op != IR_FRAME || (int64_t)place->imm >= start + load->size ||
+                node->op == IR_LOAD || node->op == IR_INSERT)
+                continue;
+            bool is_pointer = node->op != IR_STORE || i;
+            if (is_pointer && must_be_sure)
+                return ref;
+            if (is_pointer || (int64_t)place->imm + ir_size(f, node->b) <= start)
+                continue;
+            if (found || node->a != load->a || ir_size(f, node->b) != load->size)
+                return ref;
+            found = node->b;
+        }
+    }
+    return found ? found : ref;
+}
+
 // The constant string that the value is, or is a translation of; or NULL.
 static const char *text_of(const Solver *solver, const Body *body, IrRef ref) {
     const IrFunc *f = body->f;
-    IrNode node = ir_node(f, ref);
+    IrNode node = ir_node(f, reloaded(f, ref, true));
     const Site *source = node.op == IR_RESULT ? site_of(body, &f->nodes[node.a]) : NULL;
     if (source && source->library && source->library->translates)
         return text_of(solver, body,
@@ -76,15 +106,19 @@ static void trim_to_format(Solver *solver, uint32_t function, const Site *site, 
 }
 
 // Takes the number of float registers from the one that tells it to a variadic callee.
-static void read_float_count(const Solver *solver, const Body *body, Site *site, Counts *counts) {
+static void read_float_count(Solver *solver, uint32_t function, Site *site, Counts *counts) {
+    const Body *body = body_of(solver, function);
     const IrFunc *f = body->f;
     IrRef count = ir_list(f, site->node)[solver->analysis->argument_count];
     count = ir_op(f, count) == IR_INSERT && !f->nodes[count].aux ? f->nodes[count].b : count;
+    count = site->prototype.variadic ? reloaded(f, count, false) : count;
     bool counted = ir_op(f, count) == IR_CONST && f->nodes[count].imm <= solver->floats &&
                    site->usage.fresh & register_bit(solver->analysis->convention->float_count);
     // The stack protector clears the same register.
     if (counted && (f->nodes[count].imm || site->prototype.variadic || !body->canary))
         counts->floats = f->nodes[count].imm;
+    for (unsigned i = 0; counted && site->prototype.variadic && i < counts->floats; i++)
+        solver_demand(solver, function, ir_list(f, site->node)[solver->ints + i], sizeof(double));
     site->prototype.variadic |= counted && counts->floats;
 }
 
@@ -121,7 +155,7 @@ static void add_registers(Solver *solver, uint32_t function, Site *site, Placer 
         return;
     if (variadic)
         trim_to_format(solver, function, site, named.ints, &counts);
-    read_float_count(solver, body, site, &counts);
+    read_float_count(solver, function, site, &counts);
     for (; counts.ints < solver->ints && solver_hands_on(solver, function, site, counts.ints);
          counts.ints++)
         solver_demand(solver, function, ir_list(body->f, site->node)[counts.ints],
@@ -220,17 +254,92 @@ static void add_guessed(Solver *solver, uint32_t function, Site *site) {
     }
 }
 
-// A register that only holds the address of room for a result is seldom left with one by chance.
-static void guess_hidden_result(const Solver *solver, const Body *body, Site *site) {
+// Whether the call is given a place in the frame as room for a result. Unoptimised clang may store
+// its address first, to use it again; but it would load a callee's address over any other.
+static bool is_given_room(const Solver *solver, const Body *body, const Site *site,
+                          bool may_store) {
+    const IrFunc *f = body->f;
+    Location location = {.reg = solver->analysis->convention->result_address};
+    IrRef address = site_argument(solver->analysis, f, site, &location);
+    if (site->usage.fresh & register_bit(location.reg))
+        return ir_op(f, reloaded(f, address, !f->keeps_blocks)) == IR_FRAME;
+    may_store &= body->frame.unoptimised && ir_op(f, address) == IR_FRAME;
+    for (IrRef ref = site->node; may_store && --ref && ir_op(f, ref) != IR_CALL;)
+        if (ir_op(f, ref) == IR_STORE && f->nodes[ref].b == address)
+            return true;
+    return false;
+}
+
+// Whether every caller gives the function room for a result, which it has no use for itself.
+static bool hands_on_room(const Solver *solver, const Body *body, IrRef address) {
     const Analysis *analysis = solver->analysis;
-    unsigned reg = analysis->convention->result_address;
-    if (!(site->usage.fresh & register_bit(reg)) || site->callee >= 0)
+    const Facts *facts = &solver->facts[body - analysis->bodies];
+    if (address !=
+            body->parameters[argument_index(analysis, analysis->convention->result_address)] ||
+        (body->demand.bits[address] && !body->hands_on_room))
+        return false;
+    VEC_EACH (caller, facts->callers) {
+        const Body *other = body_of(solver, caller->caller);
+        if (!is_given_room(solver, other, &other->sites.at[caller->site], true))
+            return false;
+    }
+    return facts->callers.count;
+}
+
+// A register that only holds the address of room for a result is seldom left with one by chance.
+static void guess_hidden_result(Solver *solver, uint32_t function, Site *site) {
+    const Analysis *analysis = solver->analysis;
+    Body *body = body_of(solver, function);
+    Location location = {.reg = analysis->convention->result_address, .size = analysis->word};
+    if (location.reg == ARCH_NO_REGISTER || site->callee >= 0)
         return;
-    Location location = {.reg = reg, .size = analysis->word};
-    if (ir_op(body->f, site_argument(analysis, body->f, site, &location)) != IR_FRAME)
+    IrRef address = site_argument(analysis, body->f, site, &location);
+    if (!site->library && hands_on_room(solver, body, address)) {
+        body->hands_on_room = true;
+        solver_demand(solver, function, address, location.size);
+    } else if (!is_given_room(solver, body, site, !site->target)) {
         return;
+    }
     VEC_PUSH(&solver->analysis->arena, site->prototype.parameters, location);
     site->prototype.hidden = site->prototype.parameters.count;
+}
+
+// The call whose result in this register may be the value, or 0.
+static IrRef giver_of(Solver *solver, uint32_t function, IrRef ref, unsigned reg) {
+    const IrFunc *f = body_of(solver, function)->f;
+    IrRefs sources = solver_sources(solver, function, ref);
+    VEC_EACH (source, sources)
+        if (ir_op(f, *source) == IR_RESULT && f->nodes[*source].aux == reg)
+            return f->nodes[*source].a;
+    return 0;
+}
+
+// Whether the second result register is as a function behind a pointer left it.
+static bool may_give_pair(Solver *solver, const Site *site) {
+    const Body *callee = site->callee >= 0 ? body_of(solver, site->callee) : NULL;
+    for (uint32_t i = 0; callee && i < callee->sites.count; i++) {
+        const Site *exit = &callee->sites.at[i];
+        IrRef call = exit->node && !exit->is_call
+                         ? giver_of(solver, site->callee, ir_list(callee->f, exit->node)[1],
+                                    solver->analysis->results[1])
+                         : 0;
+        if (call && !site_of(callee, &callee->f->nodes[call])->target)
+            return true;
+    }
+    return !site->target;
+}
+
+// Code pushes the second result register as padding too, but then seldom just before the first.
+static void demand_pushed_pairs(Solver *solver, uint32_t function, const Site *site) {
+    const Analysis *analysis = solver->analysis;
+    const Body *body = body_of(solver, function);
+    for (uint32_t i = 1; analysis->convention->registers_optional && i < site->words.count; i++) {
+        IrRef call = giver_of(solver, function, site->words.at[i], analysis->results[1]);
+        if (call &&
+            call == giver_of(solver, function, site->words.at[i - 1], analysis->results[0]) &&
+            may_give_pair(solver, site_of(body, &body->f->nodes[call])))
+            solver_demand(solver, function, site->words.at[i], analysis->word);
+    }
 }
 
 static void demand_arguments(Solver *solver, uint32_t function, const Site *site) {
@@ -287,7 +396,8 @@ void solver_seed_calls(Solver *solver, uint32_t function) {
         bool fixed = (callee || site->library) && !site->prototype.variadic;
         if (!fixed && !add_formatted(solver, body, site)) {
             add_guessed(solver, function, site);
-            guess_hidden_result(solver, body, site);
+            guess_hidden_result(solver, function, site);
+            demand_pushed_pairs(solver, function, site);
         }
         demand_arguments(solver, function, site);
         for (uint32_t i = 0; callee && i < MIN(callee->stack_sizes.count, site->words.count); i++)

@@ -61,6 +61,7 @@ static void callees_that_show_nothing_get_all_of_their_arguments(void **state) {
     static const char *const builds[] = {"gcc -O0", "gcc -O2", "clang -O0"};
     for (unsigned i = 0; i < G_N_ELEMENTS(builds); i++)
         assert_round_trip("$TESTS/behaviour/programs/unseen.c", builds[i], "gcc");
+    assert_round_trip("$TESTS/behaviour/programs/unseen.c", GCC_32 " -O2", GCC_32 " " EXACT_32);
     assert_emulated("aarch64-linux-gnu", "qemu-aarch64",
                     "clang --target=aarch64-linux-gnu -fuse-ld=lld -O2", "unseen");
 }

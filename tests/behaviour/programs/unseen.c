@@ -91,6 +91,32 @@ APART double iterate(Real *f, double x, int n) {
     return x;
 }
 
+typedef struct {
+    long at[4];
+} Large;
+
+static Large make_large(int n) {
+    return (Large){{n, n + 1, n + 2, n + 3}};
+}
+
+static long long multiply_long(int a, long long b) {
+    return a * b;
+}
+
+Large (*maker)(int) = make_large;
+long long (*multiplier)(int, long long) = multiply_long;
+
+APART Large make(int n) {
+    return maker(n);
+}
+
+APART long long power(int n) {
+    long long product = 1LL << 33;
+    while (n--)
+        product = multiplier(3, product);
+    return product;
+}
+
 int main(int argc, char **argv) {
     (void)argv;
     say_twice(argc, "%s %g ", "a", 2.5);
@@ -98,6 +124,7 @@ int main(int argc, char **argv) {
     hand_on(HIDE(0.1L));
     printf("%g\n", negate_one((Four){{argc, 2, 3, 4}}, argc).at[0]);
     repeat(argc);
+    printf("%ld %lld\n", make(argc).at[3], power(argc + 1));
     printf("%g\n", apply(argc - 1, apply(argc, argc * 3.0)));
     printf("%g\n", compose(reals[argc], reals[argc - 1], argc * 16.0));
     printf("%g\n", iterate(reals[argc], argc, argc + 2));
