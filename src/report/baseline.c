@@ -103,7 +103,7 @@ static bool read_heading(Parser *p, const char *text, uint32_t number) {
     Baseline *baseline = p->baseline;
     g_autofree char *inside = g_strstrip(g_strndup(text + 1, strlen(text) - 2));
     g_auto(GStrv) words = g_regex_split_simple("[ \\t]+", inside, G_REGEX_RAW, 0);
-    if (g_strv_length(words) != 3)
+    if (g_strv_length(words) != 3 || *words[2] == ':')
         return refuse(p, number, "a heading has the form [COMMAND RULE FINGERPRINT]");
     uint32_t first = number - 1;
     while (first && baseline->lines.at[first - 1].kind == LINE_COMMENT &&

@@ -44,6 +44,7 @@ static void names_what_is_wrong(void **state G_GNUC_UNUSED) {
         {"assay-baseline: 2\n", "b:1: this Assay reads version 1"},
         {START "file: a.c\n", "b:2: `file:` belongs under a heading"},
         {START "[scan leak]\n", "b:2: a heading has the form"},
+        {START "[scan leak :1]\n", "b:2: a heading has the form"},
         {START HEADING, "b:2: this entry has no `disposition:`"},
         {START HEADING "disposition: accepted\nreason:\n",
          "b:2: this entry is accepted, so it needs"},
