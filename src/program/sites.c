@@ -117,7 +117,13 @@ static void read_float_count(Solver *solver, uint32_t function, Site *site, Coun
     // The stack protector clears the same register.
     if (counted && (f->nodes[count].imm || site->prototype.variadic || !body->canary))
         counts->floats = f->nodes[count].imm;
-    for (unsigned i = 0; counted && site->prototype.variadic && i < counts->floats; i++)
+    // A result that was made ready before a branch looks like a count too, but has no format by it.
+    bool is_sure = counted && site->prototype.variadic;
+    for (unsigned i = 0; counted && i < counts->ints; i++) {
+        const char *text = text_of(solver, body, ir_list(f, site->node)[i]);
+        is_sure |= text && strchr(text, '%');
+    }
+    for (unsigned i = 0; is_sure && i < MIN(f->nodes[count].imm, counts->floats); i++)
         solver_demand(solver, function, ir_list(f, site->node)[solver->ints + i], sizeof(double));
     site->prototype.variadic |= counted && counts->floats;
 }
@@ -387,7 +393,9 @@ void solver_seed_calls(Solver *solver, uint32_t function) {
     Body *body = body_of(solver, function);
     const IrFunc *f = body->f;
     bool passes_stack = false;
-    VEC_EACH (site, body->sites) {
+    // What a later call surely takes is evidence for the guesses about an earlier one.
+    for (uint32_t index = body->sites.count; index-- > 0;) {
+        Site *site = &body->sites.at[index];
         if (!site->node || !site->is_call)
             continue;
         const Body *callee = site->callee >= 0 ? body_of(solver, site->callee) : NULL;

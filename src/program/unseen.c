@@ -81,6 +81,21 @@ static unsigned mangled_floats(const Solver *solver, const IrFunc *f, const Site
                : 0;
 }
 
+// Whether the callee is unseen, or may return what one that is leaves in this result register.
+static bool ends_unseen(const Solver *solver, const Site *site, unsigned reg) {
+    const Body *callee = site->callee >= 0 ? body_of(solver, site->callee) : NULL;
+    for (uint32_t i = 0; callee && i < callee->sites.count; i++) {
+        const Site *exit = &callee->sites.at[i];
+        const IrFunc *f = callee->f;
+        IrNode value = ir_node(f, exit->node && !exit->is_call
+                                      ? ir_list(f, exit->node)[result_index(solver->analysis, reg)]
+                                      : 0);
+        if (value.op == IR_RESULT && is_unseen(site_of(callee, &f->nodes[value.a])))
+            return true;
+    }
+    return is_unseen(site);
+}
+
 static bool is_handed_on(const Solver *solver, const Body *body, const Site *site, unsigned index) {
     const Analysis *analysis = solver->analysis;
     const IrFunc *f = body->f;
@@ -88,7 +103,8 @@ static bool is_handed_on(const Solver *solver, const Body *body, const Site *sit
     if (value.op != IR_RESULT || value.aux != analysis->arguments[solver->ints + index])
         return false;
     const Site *source = site_of(body, &f->nodes[value.a]);
-    if (!is_unseen(source) || source->used_results & 1)
+    if (!ends_unseen(solver, source, value.aux) || source->used_results & 1 ||
+        (site->target && !is_unseen(source)))
         return false;
     Floats own = floats_anywhere(solver, body, site);
     // What gives a float most likely takes one, unless an integer may pass unseen as well.
@@ -141,6 +157,14 @@ static void follow_parameter(Trail *trail, uint32_t function) {
                             &body_of(solver, caller->caller)->sites.at[caller->site]);
 }
 
+// A later register is handed on as part of one value, so not if only the one before it is set.
+static bool is_parted(const Solver *solver, const Site *site, unsigned index) {
+    const uint8_t *registers = solver->analysis->arguments;
+    return index && index != solver->ints &&
+           site->usage.fresh & register_bit(registers[index - 1]) &&
+           !(site->usage.fresh & register_bit(registers[index]));
+}
+
 // What takes a float through a pointer is likely to give one. But `a->set(1.5); a->draw();` looks
 // much like `draw(set(1.5))`, except for the integers that it passes.
 static bool may_give(const Trail *trail, const Site *source) {
@@ -148,7 +172,7 @@ static bool may_give(const Trail *trail, const Site *source) {
     RegisterSet ints = 0;
     for (unsigned i = 0; i < solver->ints; i++)
         ints |= register_bit(solver->analysis->arguments[i]);
-    if (source->target || source->used_results & 1)
+    if (source->target || source->used_results & 1 || is_parted(solver, source, trail->argument))
         return false;
     return source->is_tail || source == trail->site ||
            (trail->argument >= solver->ints &&
@@ -175,7 +199,7 @@ bool solver_hands_on(const Solver *solver, uint32_t function, const Site *site, 
     const Analysis *analysis = solver->analysis;
     unsigned reg = analysis->arguments[index];
     Trail trail = {solver, site, index, result_index(analysis, reg), .count = 0};
-    if (site->target || analysis->convention->shares_positions ||
+    if (site->target || is_parted(solver, site, index) || analysis->convention->shares_positions ||
         analysis->convention->registers_optional)
         return false;
     add_step(&trail, function, ir_list(body_of(solver, function)->f, site->node)[index]);

@@ -117,6 +117,24 @@ APART long long power(int n) {
     return product;
 }
 
+static double half(const int *n) {
+    return *n / 2.0;
+}
+
+double (*measurer)(const int *) = half;
+int (*printer)(const char *, ...) = printf;
+
+APART double measure(const int *n) {
+    return measurer(n);
+}
+
+APART void report(int n) {
+    int (*print)(const char *, ...) = printer;
+    Real *real = reals[n];
+    print("%g\n", measurer(&n));
+    printf("%g\n", real(measure(&n)));
+}
+
 int main(int argc, char **argv) {
     (void)argv;
     say_twice(argc, "%s %g ", "a", 2.5);
@@ -124,6 +142,7 @@ int main(int argc, char **argv) {
     hand_on(HIDE(0.1L));
     printf("%g\n", negate_one((Four){{argc, 2, 3, 4}}, argc).at[0]);
     repeat(argc);
+    report(argc);
     printf("%ld %lld\n", make(argc).at[3], power(argc + 1));
     printf("%g\n", apply(argc - 1, apply(argc, argc * 3.0)));
     printf("%g\n", compose(reals[argc], reals[argc - 1], argc * 16.0));
