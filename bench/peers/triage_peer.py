@@ -66,6 +66,17 @@ def run_floss(path: str, _: str) -> Answers:
     return {"strings": [item["string"] for kind in kinds for item in found[kind]]}
 
 
+def run_r2inspect(path: str, _: str) -> Answers:
+    report = json.loads(output_of(beside_python("r2inspect"), "--quiet", "-j", path))
+    # Without radare2 it still reports, at once, on a file that it has not read.
+    if not report["tool"]["radare2_version"]:
+        sys.exit("r2inspect found no radare2 on the PATH")
+    hashes = report["sample"]["hashes"]
+    if report["format"].get("pe"):
+        hashes["imphash"] = report["format"]["pe"]["imphash"] or None
+    return {"hashes": hashes}
+
+
 def run_yara(path: str, rules: str) -> Answers:
     import yara
 
@@ -77,6 +88,7 @@ TOOLS: dict[str, tuple[str, Callable[[str, str], Answers]]] = {
     "hashes": ("telfhash", run_hashes),
     "capa": ("flare-capa", run_capa),
     "floss": ("flare-floss", run_floss),
+    "r2inspect": ("r2inspect", run_r2inspect),
     "yara": ("yara-python", run_yara),
 }
 
