@@ -1,9 +1,5 @@
 // Loads any bytes as an executable or an archive, and checks that what comes out keeps image.h's
 // promises.
-//
-//     CC=clang cmake -B build-fuzz -G Ninja -DASSAY_FUZZ=ON && ninja -C build-fuzz fuzz_image
-//     mkdir corpus && cp /usr/bin/true /usr/lib/x86_64-linux-gnu/crt1.o corpus
-//     build-fuzz/tests/fuzz_image corpus
 #include "image/image.h"
 
 #include <stdlib.h>

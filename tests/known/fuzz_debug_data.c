@@ -1,12 +1,9 @@
 // Reads any bytes as an ELF file with DWARF, and prints the types that it declares.
-//
-//     gcc -g -c tests/known/programs/shop.c -o corpus/shop.o && build-fuzz/tests/fuzz_debug_data
-//     corpus
 #include "program/known/known.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Image *image = image_parse("input", bytes, size, NULL);
-    if (!image || !image->has_debug_data) {
+    if (!image || !image->has_debug_data || !arch_for(image)) {
         image_close(image);
         return 0;
     }

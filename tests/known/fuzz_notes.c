@@ -1,7 +1,4 @@
-// Reads any text as notes on a sample program, and decompiles with them.
-//
-//     gcc -O1 -s tests/known/programs/shop.c -o shop && build/assay decompile shop --dump notes
-//     >corpus/all SAMPLE=shop build-fuzz/tests/fuzz_notes -max_len=600 corpus
+// Reads any text as notes on the program in $SAMPLE, and decompiles with them.
 #include "decompile/decompile.h"
 #include "program/known/known.h"
 

@@ -1,8 +1,4 @@
 // Reads any text as declarations and as formats. What parses must print as a type of the same size.
-//
-//     CC=clang cmake -B build-fuzz -G Ninja -DASSAY_FUZZ=ON && ninja -C build-fuzz
-//     fuzz_declarations mkdir corpus && cp data/*.h corpus && build-fuzz/tests/fuzz_declarations
-//     -max_len=400 corpus
 #include "types/parse.h"
 
 #include <stdlib.h>
