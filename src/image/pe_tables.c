@@ -148,6 +148,19 @@ static void find_cookie(PeLoader *l) {
     }
 }
 
+// An ARM64X file also holds x64 code, which to an Arm processor is data.
+static void read_code_map(PeLoader *l, uint64_t metadata) {
+    enum { KIND_BITS = 3, KIND_X64 = 2 };
+    Reader r = reader_from(pe_reader(l->pe, metadata - l->pe->base), 4);
+    uint32_t rva = reader_unsigned(&r, 4), count = reader_unsigned(&r, 4);
+    for (r = pe_reader(l->pe, rva); count-- && reader_left(&r) >= 8;) {
+        uint32_t start = reader_unsigned(&r, 4), size = reader_unsigned(&r, 4);
+        if ((start & KIND_BITS) == KIND_X64)
+            VEC_PUSH(&l->image->arena, l->image->literals,
+                     (ImageRange){.address = l->pe->base + (start & ~KIND_BITS), .size = size});
+    }
+}
+
 void pe_read_load_config(PeLoader *l) {
     PeFile *pe = l->pe;
     uint32_t rva = pe->directories[PE_LOAD_CONFIG].rva;
@@ -172,6 +185,13 @@ void pe_read_load_config(PeLoader *l) {
     uint64_t functions = reader_unsigned(&r, word);
     pe->guard_function_count = reader_unsigned(&r, word);
     pe->guard_flags = reader_unsigned(&r, 4);
+
+    enum { HYBRID_METADATA = 200 };
+    r = pe_reader(pe, rva);
+    r = reader_from(reader_part(&r, size), HYBRID_METADATA);
+    uint64_t metadata = reader_unsigned(&r, word);
+    if (metadata && l->image->machine == MACHINE_ARM64)
+        read_code_map(l, metadata);
 
     pe_note_table(l, "load configuration", rva, size);
     if (pe->security_cookie)

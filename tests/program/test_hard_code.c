@@ -35,6 +35,29 @@ static void a_table_among_the_code_is_no_function(void **state) {
     assert_null(strstr(shell_out, "0x10001027"));
 }
 
+static void constants_among_the_code_are_no_functions(void **state) {
+    (void)state;
+    // Bad bytes, returns and a far return, and then code that nothing calls.
+    assert_shell(0, "echo '.globl f; .type f, @function; f: ret; .size f, 1; .p2align 4;"
+                    ".byte 6, 0xc3, 0xc3, 0x90, 0xcb, 0xc3; .p2align 4; .rept 4; mov $1, %%eax;"
+                    ".endr; ret; .byte 0x6c, 0xc3, 0xc3' | "
+                    "gcc -shared -nostdlib -s -xassembler - -o constants.so && "
+                    "\"$ASSAY\" functions constants.so --format csv | cut -d, -f1");
+    assert_string_equal(g_strdelimit(shell_out, "\r\n", ' '), "address 0x1000 0x1020 ");
+}
+
+static void the_x64_code_of_a_hybrid_is_passed_over(void **state) {
+    (void)state;
+    assert_shell(0, "printf '%%s\\n' '.globl arm, x64, _load_config_used' 'arm: ret' "
+                    "'x64: .long 0xc3c48b48' .data '.p2align 3' '_load_config_used: .long 208' "
+                    "'.fill 196' '.quad 1f' '1: .long 1' '.rva map' '.long 1' 'map: .rva x64 + 2' "
+                    "'.long 4' | clang --target=aarch64-pc-windows-msvc -c -xassembler - -o h.o && "
+                    "lld-link /nodefaultlib /dll /noentry /export:arm /export:x64 h.o && "
+                    "\"$ASSAY\" functions h.dll");
+    assert_holds(shell_out, "arm");
+    assert_null(strstr(shell_out, "x64"));
+}
+
 static void a_cipher_in_halves_is_decompiled(void **state) {
     (void)state;
     assert_shell(0,
@@ -48,6 +71,8 @@ int main(void) {
         cmocka_unit_test(odd_switches_run_again),
         cmocka_unit_test(an_offset_in_a_register_is_part_of_the_index),
         cmocka_unit_test(a_table_among_the_code_is_no_function),
+        cmocka_unit_test(constants_among_the_code_are_no_functions),
+        cmocka_unit_test(the_x64_code_of_a_hybrid_is_passed_over),
         cmocka_unit_test(a_cipher_in_halves_is_decompiled),
     };
     return cmocka_run_group_tests(tests, shell_enter, shell_leave);

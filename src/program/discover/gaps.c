@@ -2,6 +2,7 @@
 #include "base/pool.h"
 #include "image/code.h"
 #include "program/discover/discovery.h"
+#include "program/discover/values.h"
 
 typedef VEC(ByteRange) ByteRanges;
 
@@ -114,6 +115,37 @@ static bool is_doubtful(const GapSearch *search, const Routine *trial) {
     return printable == TEXT_BYTES || !ends;
 }
 
+// Nearly any bytes are x86 instructions, but many are of kinds that compilers never use. Code that
+// does use what can't be lifted is aligned, or has a pointer to it.
+static bool is_gibberish(const GapSearch *search, const Routine *trial, Arena *arena) {
+    const Discovery *d = search->d;
+    if (d->arch->code_alignment > 1 || map_is_aligned(d, trial->function.address) ||
+        SORTED_FIND(search->taken, trial->function.address))
+        return false;
+    Values v;
+    arena_reset(arena);
+    values_start(&v, d->arch, d->image, arena);
+    Instruction instruction;
+    VEC_EACH (block, trial->function.blocks)
+        for (uint64_t at = block->address;
+             at < block->address + block->size && d->arch->decode(d->image, at, &instruction);
+             at += instruction.length)
+            if (!d->arch->lift(&v.lifter, at))
+                return true;
+    return false;
+}
+
+// Once x86 code has turned to data, a few bytes that end in a return are no sign of a function.
+static bool ends_data(const GapSearch *search, const Routine *trial) {
+    enum { LEAST_SIZE = 12 };
+    const Discovery *d = search->d;
+    VEC_EACH (transfer, trial->transfers)
+        if (transfer->kind == EDGE_CALL && map_is_code(d, transfer->target))
+            return true;
+    return SORTED_FIND(search->taken, trial->function.address) ||
+           (map_is_aligned(d, trial->function.address) && trial->function.size >= LEAST_SIZE);
+}
+
 // After data, only a pointer says where code starts again.
 static uint64_t next_taken(const GapSearch *search, uint64_t byte, uint64_t end) {
     uint32_t next = SORTED_RANK(search->taken, byte | search->d->image->mode_bit);
@@ -154,7 +186,7 @@ static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned w
     Worker *own = &d->workers[worker];
     Gap *gap = &search->gaps.at[index];
     ByteRanges data = {0};
-    bool is_raw = d->image->format == IMAGE_RAW;
+    bool is_raw = d->image->format == IMAGE_RAW, in_data = false;
     for (uint64_t at = gap->address; (at = skip_filler(search, &data, at, gap->end)) < gap->end;) {
         Routine trial = {.function.address = code_at(search, at)};
         routine_trace(d, &trial, scratch, scratch, scratch, &own->values);
@@ -164,14 +196,19 @@ static void search_gap(void *context, uint32_t index, Arena *scratch, unsigned w
         }
         bool overlaps = (gap->meets_data && map_byte(d, trial.reach) > gap->end) ||
                         falls_into_taken(search, &trial);
-        if (!overlaps && is_function(search, &trial) && !(is_raw && is_doubtful(search, &trial)))
+        bool is_found = !overlaps && is_function(search, &trial) &&
+                        !(is_raw && is_doubtful(search, &trial)) &&
+                        (!in_data || ends_data(search, &trial));
+        bool is_data =
+            trial.has_bad_bytes || (is_found && is_gibberish(search, &trial, &own->values));
+        is_found &= !is_data;
+        in_data = !is_found && (in_data || is_data) && d->arch->code_alignment == 1;
+        if (is_found)
             VEC_PUSH(&own->notes, gap->found, trial.function.address);
         else if (is_raw)
             trial.reach = next_taken(search, at, gap->end);
         else if (d->arch->code_alignment > 1)
             trial.reach = start_within(search, &trial, &own->values);
-        bool is_found =
-            gap->found.count && gap->found.at[gap->found.count - 1] == trial.function.address;
         data.count = is_found ? 0 : data.count;
         for (uint32_t i = 0; is_found && i < trial.data.count; i++)
             VEC_PUSH(&own->notes, data, trial.data.at[i]);

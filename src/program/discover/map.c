@@ -7,12 +7,16 @@ bool map_is_code(const Discovery *d, uint64_t address) {
     return section && section->kind == SECTION_CODE && section->bytes;
 }
 
+static bool is_literal(const Image *image, uint64_t byte) {
+    uint32_t rank = SORTED_RANK(image->literals, byte);
+    const ImageRange *literal = rank ? &image->literals.at[rank - 1] : NULL;
+    return literal && byte - literal->address < literal->size;
+}
+
 bool map_is_data(const Discovery *d, uint64_t address) {
     const Image *image = d->image;
     uint64_t byte = map_byte(d, address);
-    uint32_t rank = SORTED_RANK(image->literals, byte);
-    const ImageRange *literal = rank ? &image->literals.at[rank - 1] : NULL;
-    return (literal && byte - literal->address < literal->size) || byte % d->arch->code_alignment ||
+    return is_literal(image, byte) || byte % d->arch->code_alignment ||
            (address != image_code_address(image, address) && !map_routine_at(d, address));
 }
 
@@ -60,7 +64,7 @@ void map_propose(Discovery *d, uint64_t address, unsigned evidence) {
     Routine *known = map_routine_at(d, address);
     if (known)
         known->evidence |= evidence;
-    else if (map_is_code(d, address) &&
+    else if (map_is_code(d, address) && !is_literal(d->image, map_byte(d, address)) &&
              (evidence & EVIDENCE_SURE || !SORTED_FIND(d->dropped, address)))
         VEC_PUSH(&d->arena, d->candidates, (Candidate){address, evidence});
 }
