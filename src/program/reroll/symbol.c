@@ -6,7 +6,7 @@ static const uint64_t PRIME = ((uint64_t)1 << 61) - 1;
 // the bits of a member's hash lead to it. Sets share their parts, and so never change.
 struct SymbolSet {
     uint64_t member;
-    unsigned kind;
+    unsigned kind, count;
     const SymbolSet *sides[2];
 };
 
@@ -107,36 +107,43 @@ static const SymbolSet *with_member(Arena *arena, const SymbolSet *set, SymbolSe
         return set;
     SymbolSet *copy = arena_copy(arena, set, sizeof *set);
     copy->sides[path & 1] = side;
+    copy->count++;
     return copy;
 }
 
-static void add_members(Arena *arena, Symbol *whole, const SymbolSet *set) {
-    if (!set)
+// `twin` is what the whole has in the place of `set`. Sets that grew from one share most places.
+static void add_members(Arena *arena, Symbol *whole, const SymbolSet *set, const SymbolSet *twin) {
+    if (!set || set == twin)
         return;
     uint64_t print = mixed(set->kind, set->member);
     const SymbolSet *grown =
-        with_member(arena, whole->set, (SymbolSet){set->member, set->kind, {0}}, print);
+        with_member(arena, whole->set, (SymbolSet){set->member, set->kind, 1, {0}}, print);
     whole->bits = grown == whole->set ? whole->bits : plus(whole->bits, print);
     whole->set = grown;
-    add_members(arena, whole, set->sides[0]);
-    add_members(arena, whole, set->sides[1]);
+    for (unsigned side = 0; side < 2; side++)
+        add_members(arena, whole, set->sides[side], twin ? twin->sides[side] : NULL);
+}
+
+// 0 unless it is a set of this kind.
+static unsigned count_members(Symbol a, unsigned kind) {
+    return a.set && a.set->kind == kind ? a.set->count : 0;
 }
 
 // Joins two sets for an operation of this kind, which also gives x for x and x.
 static Symbol united(Arena *arena, unsigned kind, Symbol a, Symbol b) {
     kind = kind * 16 + a.size;
     Symbol whole = {.size = a.size};
-    bool swaps = !(a.set && a.set->kind == kind);
+    bool swaps = count_members(a, kind) < count_members(b, kind);
     for (unsigned i = 0; i < 2; i++) {
         Symbol part = i != swaps ? b : a;
-        if (!part.set || part.set->kind != kind)
-            add_members(arena, &whole, &(SymbolSet){print_of(part), kind, {0}});
+        if (!count_members(part, kind))
+            add_members(arena, &whole, &(SymbolSet){print_of(part), kind, 1, {0}}, NULL);
         else if (whole.set)
-            add_members(arena, &whole, part.set);
+            add_members(arena, &whole, part.set, whole.set);
         else
             whole = (Symbol){.bits = part.bits, .set = part.set, .size = a.size};
     }
-    return whole.set->sides[0] || whole.set->sides[1] ? whole : a;
+    return count_members(whole, kind) > 1 ? whole : a;
 }
 
 static Symbol comparison(const IrNode *node, Symbol left, Symbol right) {
