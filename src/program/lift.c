@@ -307,7 +307,7 @@ static void lift_exit(Lifting *l, const CodeBlock *code) {
     case EXIT_BRANCH: branch(l); break;
     case EXIT_TABLE: jump_table(l, code); break;
     case EXIT_TAIL_CALL:
-        lift_call(l, code->target ? ir_leaf(f, IR_ADDR, code->target) : l->lifter.operand, 0);
+        lift_call(l, lift_tail_target(l, code), 0);
         lift_return(l);
         break;
     case EXIT_RETURN: lift_return(l); break;

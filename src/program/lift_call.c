@@ -58,6 +58,12 @@ static void give_results(Lifting *l, IrRef call, RegisterSet clobbered) {
     }
 }
 
+IrRef lift_tail_target(Lifting *l, const CodeBlock *block) {
+    // A static link leaves a jump to 0 for a weak function that is missing.
+    bool is_computed = !block->target && block->size && l->lifter.operand;
+    return is_computed ? l->lifter.operand : ir_leaf(l->f, IR_ADDR, block->target);
+}
+
 static void call(Lifting *l, IrRef target, uint64_t next) {
     const Analysis *analysis = l->analysis;
     const Convention *convention = analysis->convention;
@@ -123,7 +129,7 @@ static bool lift_in_place(Lifting *l, const Function *helper, uint64_t next) {
     *stack_pointer(l) = ir_binary_const(f, IR_ADD, *stack_pointer(l), pushed + helper->pops);
     l->usage.pending = l->usage.pushes = pushed ? 0 : l->usage.pushes;
     if (lifted && block->exit == EXIT_TAIL_CALL)
-        call(l, block->target ? ir_leaf(f, IR_ADDR, block->target) : l->lifter.operand, next);
+        call(l, lift_tail_target(l, block), next);
     return lifted;
 }
 

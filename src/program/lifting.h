@@ -83,6 +83,8 @@ bool lift_instructions(Lifting *l, const CodeBlock *code);
 // lift_call.c. `next` is where the call returns to, or 0 for a tail call.
 // False if it needs an instruction that has no lifting.
 bool lift_call(Lifting *l, IrRef target, uint64_t next);
+// Where a block that has just been lifted jumps, in place of a call.
+IrRef lift_tail_target(Lifting *l, const CodeBlock *block);
 void lift_return(Lifting *l);
 
 // lift_pops.c

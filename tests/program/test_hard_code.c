@@ -23,6 +23,14 @@ static void an_offset_in_a_register_is_part_of_the_index(void **state) {
     assert_holds(shell_out, "agrees");
 }
 
+static void a_missing_weak_function_is_called_at_zero(void **state) {
+    (void)state;
+    assert_shell(0, "echo '.weak gone; .globl _start; _start: call f; call g; call gone; hlt;"
+                    "f: jmp gone; g: test %%edi, %%edi; jne gone; ret' | "
+                    "gcc -static -nostdlib -xassembler - -o weak && "
+                    "\"$ASSAY\" decompile weak -o weak.c && gcc -c weak.c");
+}
+
 static void a_table_among_the_code_is_no_function(void **state) {
     (void)state;
     // It and its function lie in two gaps, which are searched at once.
@@ -70,6 +78,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(odd_switches_run_again),
         cmocka_unit_test(an_offset_in_a_register_is_part_of_the_index),
+        cmocka_unit_test(a_missing_weak_function_is_called_at_zero),
         cmocka_unit_test(a_table_among_the_code_is_no_function),
         cmocka_unit_test(constants_among_the_code_are_no_functions),
         cmocka_unit_test(the_x64_code_of_a_hybrid_is_passed_over),
