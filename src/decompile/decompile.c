@@ -115,6 +115,24 @@ void stages_find_data(Stages *run) {
     pool_for(1, 1, data_task, run);
 }
 
+// No list of parameters could hold all that such a function may be given. Optimised, it jumps to
+// its callee as the original did, and leaves the stack and the other registers alone.
+static const CSymbol *forwarding(CTree *tree) {
+    CSymbol *symbol = ARENA_NEW(tree->arena, CSymbol, 1);
+    *symbol = (CSymbol){.kind = C_HELPER,
+                        .name = "FORWARDS",
+                        .type = type_function(tree->types, type_void(tree->types), NULL, 0, true),
+                        .definition =
+                            "// Such a function may hand on more arguments than it shows, so it "
+                            "must be optimised.\n"
+                            "#if __has_attribute(optimize)\n"
+                            "#define FORWARDS __attribute__((optimize(\"O2,no-tree-vectorize\")))\n"
+                            "#else\n"
+                            "#define FORWARDS\n"
+                            "#endif\n"};
+    return symbol;
+}
+
 void stages_print(Stages *run, uint32_t number, Arena *scratch, unsigned worker) {
     Decompilation *result = run->result;
     const Function *function = &result->program->functions.at[number];
@@ -127,7 +145,8 @@ void stages_print(Stages *run, uint32_t number, Arena *scratch, unsigned worker)
         done->failed_stage = function->failure ? STAGE_DECODE : STAGE_LIFT;
         return;
     }
-    CTree tree = {scratch, result->program->types};
+    CTree tree = {scratch, result->program->types,
+                  result->program->known ? result->program->known->claimed : NULL};
     Evidence evidence = run->evidence[number];
     LowerInput input = {run->analysis, result->globals, result->symbols,
                         &evidence,     number,          run->options.dump == STAGE_PRINT};
@@ -146,6 +165,7 @@ void stages_print(Stages *run, uint32_t number, Arena *scratch, unsigned worker)
         lowered.function.is_static = true;
     }
     lowered.function.no_return = function->no_return;
+    lowered.function.attribute = body->forwards ? forwarding(&tree) : NULL;
     lowered.function.is_unoptimised = body->f->keeps_blocks;
     c_structure(&tree, &lowered.function);
     Idioms idioms = idiom_rewrite(&tree, result->program, result->globals, &lowered.function,

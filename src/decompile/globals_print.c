@@ -23,7 +23,7 @@ void globals_visit_pointers(const Globals *globals, const Global *object, Symbol
     const Piece *piece = (const Piece *)object;
     const Image *image = globals->image;
     Arena arena = {0};
-    CTree tree = {&arena, globals->types};
+    CTree tree = {&arena, globals->types, NULL};
     for (uint32_t i = FIRST_FROM(image->pointers, piece->start);
          i < image->pointers.count && image->pointers.at[i].address < piece->end; i++) {
         const CExpr *a = globals_address(globals, &tree, image->pointers.at[i].target, USE_ESCAPES);
@@ -229,7 +229,7 @@ static void print_value(Printer *p, const Type *type, uint64_t address) {
 
 void globals_print_initialiser(GString *out, const Globals *globals, const Global *object) {
     Arena arena = {0};
-    Printer p = {out, globals, (const Piece *)object, {&arena, globals->types}, 0, false};
+    Printer p = {out, globals, (const Piece *)object, {&arena, globals->types, NULL}, 0, false};
     if (value_end(&p, p.piece->start, p.piece->end) == p.piece->start)
         return;
     g_string_append(out, " = ");

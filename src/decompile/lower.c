@@ -330,6 +330,7 @@ Lowered lower_function(CTree *tree, const LowerInput *input) {
     Lowering *l = &(Lowering){.tree = tree,
                               .types = tree->types,
                               .convention = input->analysis->convention,
+                              .hides_callees = input->analysis->takes_struct_function,
                               .body = body,
                               .evidence = &evidence,
                               .globals = input->globals,

@@ -41,7 +41,8 @@ typedef struct {
     const Body *body;
     const Evidence *evidence;
     const Globals *globals;
-    Known *known; // may be NULL
+    Known *known;       // may be NULL
+    bool hides_callees; // a function behind a pointer may take or return a struct
     const IrFunc *f;
     Schedule schedule;
     Lowered out;

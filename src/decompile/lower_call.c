@@ -121,15 +121,17 @@ static const CExpr *undeclared_callee(const Call *call, Value callee, const Type
 }
 
 // Only the registers of floats are known, not their places among the other arguments. A compiler
-// that traced the pointer to its function would match them up by place.
+// that traced the pointer to its function would match them up by place, and so it would the words
+// of a struct.
 static const CExpr *untraced(const Call *call, const CExpr *callee) {
+    bool may_differ = call->l->hides_callees;
     VEC_EACH (location, call->prototype->parameters)
-        if (location->is_float && !convention_stacks_alike(call->l->convention))
-            return call_builtin(
-                call->l, "untraced",
-                "#define untraced(f) ({ __typeof__(&*(f)) volatile f_ = (f); f_; })\n",
-                type_promote(call->l->types, callee->type), &callee, 1);
-    return callee;
+        may_differ |= location->is_float && !convention_stacks_alike(call->l->convention);
+    if (!may_differ)
+        return callee;
+    return call_builtin(call->l, "untraced",
+                        "#define untraced(f) ({ __typeof__(&*(f)) volatile f_ = (f); f_; })\n",
+                        type_promote(call->l->types, callee->type), &callee, 1);
 }
 
 const CExpr *lower_call(Lowering *l, IrRef ref) {

@@ -318,6 +318,10 @@ CText c_print_function(Arena *arena, const CFunction *function) {
                              .symbols = g_hash_table_new(g_str_hash, g_str_equal)}};
     text.prototype = make_prototype(&page, function);
     put(&page, function->is_static ? "static " : "");
+    if (function->attribute) {
+        print_symbol(&page.printer, function->attribute);
+        put(&page, " ");
+    }
     put(&page, text.prototype);
     new_line(&page, 0);
     put(&page, "{");

@@ -187,19 +187,22 @@ static const Type *binary_type(CTree *tree, CKind kind, const CExpr *a, const CE
     return type_common(tree->types, a->type, b->type);
 }
 
-// An array of no length, or of one, that ends a struct is made to be run past.
-static bool is_flexible(const CExpr *member) {
+// Compilers let an index run past an array that ends a struct. If the struct is a guess, only one
+// of no length, or of one, surely starts where it seems to.
+static bool is_flexible(const CTree *tree, const CExpr *member) {
     const Type *outer = member->a->type;
-    return member->type->count <= 1 && member->a->kind == C_DEREFERENCE && !outer->is_union &&
-           outer->count > 1 && member->field == outer->fields + outer->count - 1 &&
+    bool is_declared = tree->declared && g_hash_table_contains(tree->declared, outer->plain);
+    return (member->type->count <= 1 || is_declared) && member->a->kind == C_DEREFERENCE &&
+           !outer->is_union && outer->count > 1 &&
+           member->field == outer->fields + outer->count - 1 &&
            member->field[-1].type->kind != TYPE_ARRAY;
 }
 
 // gcc takes `s.array[i]` to stay within that member, but we only guess where members end. Through a
 // pointer, it assumes nothing.
 static const CExpr *subscripted(CTree *tree, const CExpr *a, const CExpr *index) {
-    bool is_part =
-        a->kind == C_MEMBER ? !is_flexible(a) : a->kind == C_INDEX || a->kind == C_DEREFERENCE;
+    bool is_part = a->kind == C_MEMBER ? !is_flexible(tree, a)
+                                       : a->kind == C_INDEX || a->kind == C_DEREFERENCE;
     bool may_stray = is_part && a->type->kind == TYPE_ARRAY &&
                      (index->kind != C_INTEGER || index->value >= a->type->count);
     return may_stray ? c_cast(tree, promoted(tree, a), a) : a;

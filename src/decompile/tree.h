@@ -114,6 +114,7 @@ struct CExpr {
 typedef struct {
     Arena *arena;
     TypeTable *types;
+    GHashTable *declared; // the plain types of the structs whose members are no guess, or NULL
 } CTree;
 
 // These work out the result's type by C's rules, and add no casts.
@@ -211,6 +212,7 @@ typedef struct CStmt CStmt;
 
 typedef struct {
     const CSymbol *symbol;
+    const CSymbol *attribute; // a macro that goes before the definition, or NULL
     bool is_static, no_return;
     bool is_unoptimised;        // so its blocks are those of the source, and stay apart
     VEC(CVariable *) variables; // the parameters first, in order

@@ -137,6 +137,7 @@ typedef struct {
     bool stack_open;          // their address is taken, so there may be more
     bool hands_on_stack;      // some of them only serve a tail call
     bool hands_on_room;       // for its result, to a callee that can't be seen
+    bool forwards;            // arguments that nothing shows may go through it to such a callee
     bool has_frame_pointer;
     bool has_leave;    // one instruction restores it and the stack pointer
     VEC(Spill) spills; // of the upper halves of vector registers
@@ -185,9 +186,10 @@ typedef struct {
     uint64_t guard; // where the stack protector's secret is, if that is plain data; or 0
     bool mixes_guard;
     bool keeps_frame;
-    Body *bodies;            // by function
-    Addresses taken_results; // sorted: the `result_bytes` of functions whose address is taken
-    Indices order;           // the analysed functions, largest first
+    bool takes_struct_function; // the address of some function with a `regrouping` is taken
+    Body *bodies;               // by function
+    Addresses taken_results;    // sorted: the `result_bytes` of functions whose address is taken
+    Indices order;              // the analysed functions, largest first
     double seconds[ANALYSIS_STEPS];
     VEC(Arena) arenas;
     Arena arena;

@@ -321,8 +321,9 @@ static bool fills_register(const Solver *solver, const Body *body, const Returne
     if (!upper.defined)
         return false;
     const Returned *low = &values[solver->analysis->first_float];
+    uint32_t function = body - solver->analysis->bodies;
     if (low->fresh && !is_second(low[1]) &&
-        solver_computes_vector(solver, body - solver->analysis->bodies))
+        (solver_computes_vector(solver, function) || solver_shuffles_vector(solver, function)))
         return true;
     bool takes_vector = uses_parameter(body, solver_upper_argument(solver, 0));
     if (solver->analysis->program->arch->model.has_quad)
@@ -351,8 +352,12 @@ static bool find_yields(Solver *solver, uint32_t function, uint8_t *yields, bool
         int_rank = 1;
     if (float_rank >= MAX(int_rank, 1) && fills_register(solver, body, values)) {
         yields[floats] = yields[analysis->upper_half] = 8;
-        return *fresh = true;
+        *fresh = values[analysis->upper_half].fresh;
+        return true;
     }
+    Origin upper = values[analysis->upper_half].origin;
+    solver->facts[function].may_give_vector =
+        float_rank && upper.defined && upper.is_wide && !upper.undefined;
     bool is_extended = extended < analysis->upper_half && values[extended].origin.defined;
     bool keeps_int = int_rank && int_rank >= float_rank,
          keeps_float = float_rank && float_rank >= int_rank;
@@ -423,6 +428,7 @@ void solver_find_yields(Solver *solver) {
 static unsigned floats_handed_on(const Solver *solver, const Body *body) {
     enum { USUAL_FLOATS = 2 };
     const IrFunc *f = body->f;
+    unsigned spared = solver_spared_floats(solver, body);
     for (IrRef ref = 1; ref < f->count; ref++) {
         for (unsigned i = 0; i < ir_ops[ir_op(f, ref)].operands; i++) {
             const IrNode *used = &f->nodes[f->nodes[ref].in[i]];
@@ -431,10 +437,10 @@ static unsigned floats_handed_on(const Solver *solver, const Body *body) {
                 continue;
             const Site *site = site_of(body, &f->nodes[used->a]);
             if (site->callee < 0 && !site->library)
-                return USUAL_FLOATS * 8 / solver->analysis->convention->float_size;
+                return MAX(spared, USUAL_FLOATS * 8U / solver->analysis->convention->float_size);
         }
     }
-    return 0;
+    return spared;
 }
 
 // Every call sets all of a function's arguments, so the least that any call sets is a bound.

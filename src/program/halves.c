@@ -157,3 +157,62 @@ bool solver_computes_vector(const Solver *solver, uint32_t function) {
     }
     return false;
 }
+
+// Whether the value has lanes that were only moved there from the upper half of a parameter.
+static bool has_upper_lanes(const Solver *solver, const IrFunc *f, IrRef ref, unsigned depth) {
+    const IrNode *node = &f->nodes[ref];
+    if (node->op == IR_PARAM)
+        return argument_index(solver->analysis, node->aux) - solver_upper_argument(solver, 0) <
+               solver->floats;
+    bool moves = node->op == IR_INSERT || node->op == IR_EXTRACT || node->op == IR_ZEXT ||
+                 node->op == IR_OR || node->op == IR_SHL || node->op == IR_LSHR;
+    for (unsigned i = 0; moves && depth && i < ir_ops[node->op].operands; i++)
+        if (has_upper_lanes(solver, f, node->in[i], depth - 1))
+            return true;
+    return false;
+}
+
+// Scalar code copies whole registers too, and spreads a struct's second float over two lanes.
+static bool is_reordered(const IrFunc *f, IrRef half) {
+    const IrNode *node = &f->nodes[half];
+    IrNode rest = ir_node(f, node->op == IR_INSERT ? node->a : 0);
+    return node->op == IR_INSERT && !(rest.op == IR_ZEXT && rest.a == node->b);
+}
+
+bool solver_shuffles_vector(const Solver *solver, uint32_t function) {
+    enum { MOST_MOVES = 10 };
+    const Body *body = body_of(solver, function);
+    const IrFunc *f = body->f;
+    VEC_EACH (site, body->sites) {
+        if (!site->node || site->is_call)
+            continue;
+        IrRef low = ir_list(f, site->node)[solver->analysis->first_float];
+        IrRef high = ir_list(f, site->node)[solver->analysis->upper_half];
+        if (has_upper_lanes(solver, f, low, MOST_MOVES) ||
+            (is_reordered(f, high) && has_upper_lanes(solver, f, high, MOST_MOVES)))
+            return true;
+    }
+    return false;
+}
+
+static bool takes_vector_back(const Solver *solver, const Body *body) {
+    VEC_EACH (site, body->sites)
+        if (site->is_call && !site->target &&
+            body->demand.bits[site->results[solver->analysis->upper_half]])
+            return true;
+    return false;
+}
+
+void solver_demand_taken_vectors(Solver *solver) {
+    const Analysis *analysis = solver->analysis;
+    bool is_wanted = false;
+    VEC_EACH (function, analysis->order)
+        is_wanted = is_wanted || (analysis->convention->passes_vectors &&
+                                  takes_vector_back(solver, body_of(solver, *function)));
+    VEC_EACH (function, analysis->order)
+        if (is_wanted && solver->facts[*function].may_give_vector &&
+            solver->facts[*function].results[analysis->first_float] &&
+            !solver->facts[*function].results[analysis->first_float + 1] &&
+            analysis->program->functions.at[*function].address_taken)
+            solver_demand_result(solver, *function, analysis->upper_half, 8, true);
+}

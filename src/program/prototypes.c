@@ -298,13 +298,16 @@ void analysis_prototypes(Analysis *analysis) {
     solver_propagate(solver);
     VEC_EACH (function, lifted)
         seed_results(solver, *function, false);
+    solver_demand_taken_vectors(solver);
     solver_propagate(solver);
     known_check_prototypes(solver);
     VEC_EACH (function, lifted)
         make_prototype(solver, *function);
     known_apply_prototypes(solver);
-    VEC_EACH (function, lifted)
+    VEC_EACH (function, lifted) {
         structs_make_words(analysis, &body_of(solver, *function)->prototype);
+        solver_find_forwarding(solver, *function);
+    }
     VEC_EACH (function, lifted) {
         solver_finish_sites(solver, body_of(solver, *function));
         VEC_EACH (site, body_of(solver, *function)->sites)

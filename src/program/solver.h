@@ -20,7 +20,8 @@ typedef struct {
     bool queued;
     // The results that its own code shows, by result register; 0 is none.
     bool yields_known, yields_fresh;
-    bool lacks_float; // evidently, so a demand for one is for a lane that holds nothing
+    bool lacks_float;     // evidently, so a demand for one is for a lane that holds nothing
+    bool may_give_vector; // it sets the upper half of its float result, if only by the way
     uint8_t yields[MOST_RESULT_REGISTERS];
     // What every caller sets.
     bool offered_known;
@@ -100,6 +101,11 @@ bool solver_lacks_upper_argument(Solver *solver, uint32_t function, unsigned ind
 bool solver_passes_upper(Solver *solver, uint32_t function, const Site *site, unsigned position);
 // Whether some return has both halves of its float register from one packed instruction.
 bool solver_computes_vector(const Solver *solver, uint32_t function);
+// Whether some return has its float register shuffled from the upper lanes of a parameter.
+bool solver_shuffles_vector(const Solver *solver, uint32_t function);
+// If some call through a pointer takes a vector back, demands one of each function that may give
+// it.
+void solver_demand_taken_vectors(Solver *solver);
 
 // unseen.c
 void solver_survey_unseen(Solver *solver, const Indices *functions);
@@ -108,6 +114,10 @@ void solver_survey_unseen(Solver *solver, const Indices *functions);
 bool solver_hands_on(const Solver *solver, uint32_t function, const Site *site, unsigned index);
 // How many float registers a call passes, by evidence other than its own instructions.
 unsigned solver_sure_floats(const Solver *solver, const Body *body, const Site *site);
+// How many float registers a function evidently keeps clear of, up to a call that may take them.
+unsigned solver_spared_floats(const Solver *solver, const Body *body);
+// Sets `forwards`, from a function with no callers on.
+void solver_find_forwarding(const Solver *solver, uint32_t function);
 
 // results.c. The sizes are by result register.
 void solver_add_results(const Solver *solver, Prototype *prototype, const uint8_t *sizes);

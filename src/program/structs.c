@@ -15,6 +15,9 @@ typedef struct {
     bool are_results;
     Division division;
     bool any, splits;
+    const IrFunc *f; // of the program's own function
+    const KnownBody *known;
+    Arena *scratch;
 } Divider;
 
 Type structs_lay_out(TypeField *fields, uint32_t count) {
@@ -62,6 +65,36 @@ static void add(Divider *d, Location location, Cut cut) {
     VEC_PUSH(&d->analysis->arena, d->division.cuts, cut);
 }
 
+// The bits of an old location that matter: those of a parameter that are used, or those of a result
+// that may be set.
+static uint64_t bits_in_use(const Divider *d, uint32_t old) {
+    const IrFunc *f = d->f;
+    uint64_t bits = 0;
+    VEC_EACH (block, f->blocks)
+        if (d->are_results && ir_op(f, block->exit) == IR_RETURN)
+            bits |= ir_maybe_ones(f, ir_list(f, block->exit)[old]);
+    const uint64_t *demanded = d->are_results ? NULL : demand_new(d->scratch, f, true).bits;
+    for (IrRef ref = 1; demanded && ref < f->count; ref++)
+        if (ir_op(f, ref) == IR_PARAM && f->nodes[ref].imm == old + 1)
+            bits |= demanded[ref];
+    return bits & bits_mask(d->old->at[old].size);
+}
+
+// A hint is not trusted to say which bytes are only padding, so the code must show it.
+static bool ignores_padding(const Divider *d, uint32_t first, uint32_t count,
+                            const TypeField *members, const Cut *cuts, uint32_t total) {
+    for (uint32_t old = first; old < first + count; old++) {
+        uint64_t held = 0;
+        for (uint32_t i = 0; i < total; i++)
+            held |= cuts[i].old == old
+                        ? (uint64_t)bits_mask(members[i].type->size) << cuts[i].shift * 8
+                        : 0;
+        if (d->old->at[old].size > sizeof held || bits_in_use(d, old) & ~held)
+            return false;
+    }
+    return true;
+}
+
 // Replaces `count` locations from `first` by the type's scalars, if each of them lies in one.
 static bool add_struct(Divider *d, uint32_t first, uint32_t count, const Type *type,
                        uint32_t shape) {
@@ -71,8 +104,7 @@ static bool add_struct(Divider *d, uint32_t first, uint32_t count, const Type *t
     PassedValue value = passed(d, first, type);
     if (!total || total > MOST_MEMBERS || value.by_reference || !value.count)
         return false;
-    // A hint is not trusted to say which bytes are only padding.
-    bool is_declared = d->old->at[first].declared, may_pad = is_declared && d->is_certain;
+    bool is_declared = d->old->at[first].declared;
     uint64_t unused = 0;
     for (uint32_t i = first; i < first + count; i++)
         unused += d->old->at[i].size;
@@ -82,7 +114,8 @@ static bool add_struct(Divider *d, uint32_t first, uint32_t count, const Type *t
         if (!find_cut(d, first, count, &value, &members[i], &cuts[i]))
             return false;
     }
-    if (unused && !may_pad)
+    if (unused && (!is_declared ||
+                   (!d->is_certain && !ignores_padding(d, first, count, members, cuts, total))))
         return false;
     for (uint32_t i = 0; i < total; i++) {
         Location location = d->old->at[cuts[i].old];
@@ -137,6 +170,12 @@ static uint32_t divide_from(Divider *d, uint32_t first) {
     if (old->declared && !old->member && type_is_plain_struct(old->declared) &&
         add_struct(d, first, count, old->declared, d->words[first].shape))
         return count;
+    if (old->declared && d->known && !d->are_results && old->size == 8 &&
+        old->declared->size <= 4 && old->reg != ARCH_NO_REGISTER)
+        known_refuse(d->analysis->program->known, d->known->facts->source,
+                     "this prototype would change behaviour, as the code uses more than the %u "
+                     "bytes of a struct; only the parts that fit are applied",
+                     (unsigned)old->declared->size);
     // There is only one result, so a struct must be all of it.
     for (uint32_t least = d->are_results ? d->old->count : 1; count >= least; count--)
         if ((count > 1 || d->words[first].cuts) && add_inferred(d, first, count))
@@ -189,12 +228,12 @@ static bool shows_struct(const Prototype *prototype, const Word *words) {
 }
 
 // A call through a pointer passes plain words, and a compiler that traced it to a function which
-// takes structs would be free to drop it.
+// takes structs would be free to drop it. Hiding the pointers is worth it only for a declaration.
 static bool may_change(const Analysis *analysis, const Function *code, const Body *body) {
     const Prototype *prototype = &body->prototype;
-    return body->f && !code->address_taken && !code->is_main && !body->is_funclet &&
-           !prototype->variadic && !prototype->is_private && !prototype->hidden &&
-           analysis->convention->va_list.size;
+    return body->f && (!code->address_taken || (body->known && body->known->fits)) &&
+           !code->is_main && !body->is_funclet && !prototype->variadic && !prototype->is_private &&
+           !prototype->hidden && analysis->convention->va_list.size;
 }
 
 void structs_find(Analysis *analysis) {
@@ -205,9 +244,11 @@ void structs_find(Analysis *analysis) {
         const KnownBody *known = body->known;
         if (may_change(analysis, &analysis->program->functions.at[*function], body) &&
             shows_struct(&body->prototype, words[*function]))
-            body->regrouping =
-                regroup((Divider){analysis, &body->prototype, known && known->facts->type,
-                                  known && known->is_certain, .words = words[*function]});
+            body->regrouping = regroup((Divider){
+                analysis, &body->prototype, known && known->facts->type, known && known->is_certain,
+                .words = words[*function], .f = body->f, .known = known, .scratch = &scratch});
+        analysis->takes_struct_function |=
+            body->regrouping && analysis->program->functions.at[*function].address_taken;
         VEC_EACH (site, body->sites)
             if (site->raw && site->node)
                 regroup_library(analysis, site, &scratch);

@@ -5,6 +5,7 @@
 
 #include "base/demangle.h"
 #include "base/sorted.h"
+#include "program/known/body.h"
 
 static bool is_unseen(const Site *site) {
     return site->node && site->is_call && site->callee < 0 && !site->library;
@@ -229,4 +230,58 @@ unsigned solver_sure_floats(const Solver *solver, const Body *body, const Site *
             solver_hands_on(solver, body - solver->analysis->bodies, site, solver->ints + count)))
         count++;
     return site->library ? 0 : MAX(count, mangled_floats(solver, body->f, site));
+}
+
+static bool is_untouched(const Body *body, const Site *site, unsigned index) {
+    return ir_list(body->f, site->node)[index] == body->parameters[index];
+}
+
+// Compilers take the first free register for scratch work, so those that they pass over hold
+// values.
+unsigned solver_spared_floats(const Solver *solver, const Body *body) {
+    unsigned most = 0;
+    VEC_EACH (site, body->sites) {
+        if (!site->node || !site->is_call || site->library ||
+            !solver->analysis->convention->passes_vectors)
+            continue;
+        unsigned count = 0;
+        while (count < solver->floats && is_untouched(body, site, solver->ints + count))
+            count++;
+        if (count < solver->floats && (is_unseen(site) || site->is_tail))
+            most = MAX(most, count);
+    }
+    return most;
+}
+
+// Unoptimised code would move the address of room for a result, if it had one.
+static bool may_leave_room(const Analysis *analysis, const Body *body, const Site *site) {
+    unsigned reg = analysis->convention->result_address;
+    return reg != ARCH_NO_REGISTER && is_untouched(body, site, argument_index(analysis, reg)) &&
+           (!body->frame.unoptimised || site->usage.fresh & register_bit(reg));
+}
+
+static bool mark_forwarding(const Solver *solver, uint32_t function, unsigned depth) {
+    Body *body = body_of(solver, function);
+    VEC_EACH (site, body->sites) {
+        if (!site->node || !site->is_call || site->library ||
+            !(site->is_tail || may_leave_room(solver->analysis, body, site)))
+            continue;
+        if (site->callee < 0 ||
+            (depth && site->is_tail && mark_forwarding(solver, site->callee, depth - 1)))
+            body->forwards = true;
+    }
+    return body->forwards;
+}
+
+void solver_find_forwarding(const Solver *solver, uint32_t function) {
+    enum { DEEPEST = 2 };
+    const Analysis *analysis = solver->analysis;
+    const Function *code = &analysis->program->functions.at[function];
+    const Body *body = body_of(solver, function);
+    bool is_declared = body->known && body->known->fits;
+    // Where all arguments are on the stack, the function is given some words to hand on.
+    if (!solver->facts[function].callers.count && (code->exported || code->address_taken) &&
+        !code->is_main && !code->is_constructor && !code->is_destructor && !is_declared &&
+        !analysis->convention->registers_optional && analysis->convention->va_list.size)
+        mark_forwarding(solver, function, DEEPEST);
 }

@@ -5,7 +5,8 @@ uint64_t type_scalar_count(const Type *type) {
     if (type->kind == TYPE_ARRAY)
         return type->count * type_scalar_count(type->target);
     uint64_t count = type->kind != TYPE_STRUCT;
-    for (uint64_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
+    uint64_t listed = type->is_union ? MIN(type->count, 1) : type->count;
+    for (uint64_t i = 0; type->kind == TYPE_STRUCT && i < listed; i++)
         count += type_scalar_count(type->fields[i].type);
     return count;
 }
@@ -31,9 +32,17 @@ static uint64_t aligned(uint64_t offset, const Type *type) {
     return (offset + type->align - 1) / type->align * type->align;
 }
 
+// An initialiser sets a union's first member, which must then stand for all of the others.
+static bool holds_any_bits(const Type *type, uint64_t size) {
+    return (type->kind == TYPE_INT || type->kind == TYPE_POINTER) && type->size == size &&
+           size <= sizeof(uint64_t);
+}
+
 static bool is_plain(const Type *type) {
-    if (!type->size || type->is_const || type->is_union || type->is_packed)
+    if (!type->size || type->is_const || type->is_packed)
         return false;
+    if (type->is_union)
+        return type->count && holds_any_bits(type->fields->type, type->size);
     if (type->kind != TYPE_STRUCT)
         return type->kind == TYPE_ARRAY ? is_plain(type->target) : type->size <= sizeof(uint64_t);
     uint64_t end = 0;

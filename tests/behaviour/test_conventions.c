@@ -66,6 +66,32 @@ static void callees_that_show_nothing_get_all_of_their_arguments(void **state) {
                     "clang --target=aarch64-linux-gnu -fuse-ld=lld -O2", "unseen");
 }
 
+static void a_library_hands_on_what_it_never_touches(void **state) {
+    (void)state;
+    static const char *const builds[][3] = {
+        {"gcc", "gcc -O0", ""},
+        {"clang", "clang -O2", ""},
+        {"aarch64-linux-gnu-gcc", "aarch64-linux-gnu-gcc -O0",
+         "qemu-aarch64 -L /usr/aarch64-linux-gnu"},
+    };
+    for (unsigned i = 0; i < G_N_ELEMENTS(builds); i++)
+        assert_shell(
+            0,
+            "source=$TESTS/behaviour/programs/forwards.c; "
+            "%s -O2 -s -shared -fPIC $source -o p.so && %s -DDRIVER $source ./p.so -o p && "
+            "%s ./p > expected && $ASSAY decompile p.so -o p.c && "
+            "%s " STRICT " -shared -fPIC p.c -o p.so && %s ./p | diff expected -",
+            builds[i][0], builds[i][0], builds[i][2], builds[i][1], builds[i][2]);
+}
+
+static void a_vector_that_was_used_up_is_no_result(void **state) {
+    (void)state;
+    assert_shell(0, "echo '__attribute__((noinline)) void grow(int *b, int k) "
+                    "{ b[0] -= k; b[1] -= k; b[2] += k; b[3] += k; } int box[4]; "
+                    "int main(int c) { grow(box, c); return 0; }' | gcc -O2 -w -xc - -o p && "
+                    "$ASSAY decompile p | grep 'void grow('");
+}
+
 static void assert_prototype(const char *target, const char *source, const char *pattern) {
     assert_shell(0,
                  "echo '%s' | clang --target=%s -O1 -xc -c - -o p.o && $ASSAY decompile p.o -o p.c "
@@ -143,6 +169,8 @@ int main(void) {
         cmocka_unit_test(a_page_stays_with_its_offset),
         cmocka_unit_test(a_base_may_overshoot_the_data),
         cmocka_unit_test(a_float_that_is_spilled_whole_is_no_vector),
+        cmocka_unit_test(a_library_hands_on_what_it_never_touches),
+        cmocka_unit_test(a_vector_that_was_used_up_is_no_result),
         cmocka_unit_test(on_arm),
         cmocka_unit_test(on_x86),
         cmocka_unit_test(callees_that_show_nothing_get_all_of_their_arguments),

@@ -1,7 +1,7 @@
 #include "sketch.h"
 
 void sketch_start(Sketch *sketch, TypeTable *table, const char *name, const Type *const *types) {
-    *sketch = (Sketch){.tree = {&sketch->arena, table}, .int_type = type_int(table, 4, true)};
+    *sketch = (Sketch){.tree = {&sketch->arena, table, NULL}, .int_type = type_int(table, 4, true)};
     const Type *number = sketch->int_type;
     const TypeField parameters[] = {{.type = number}, {.type = number}};
     sketch->symbol = (CSymbol){.name = arena_printf(&sketch->arena, "%s", name),

@@ -51,6 +51,31 @@ static void test_structs_by_value(void **state) {
     }
 }
 
+static void test_unions_vectors_and_taken_functions(void **state) {
+    (void)state;
+    assert_shell(0, "gcc -O2 -g $TESTS/known/programs/passed.c -o passed");
+    decompile_with(0, "passed", "");
+    assert_holds(decompiled, "void show(Value v)");
+    assert_holds(decompiled, "Point turn(Point p)");
+    assert_holds(decompiled, "int16x8 second(int16x8 a, int16x8 b)");
+    assert_holds(decompiled, " stack->items[");
+    assert_behaves_as("passed", "clang -O2");
+}
+
+static void test_hinted_structs_leave_out_only_what_is_unused(void **state) {
+    (void)state;
+    assert_shell(0, "gcc -O2 $TESTS/known/programs/passed.c -o passed && "
+                    "echo 'typedef struct { unsigned char r, g, b; } Rgb;' >right.h && "
+                    "cp right.h wrong.h && echo 'Rgb mix(Rgb a, Rgb b);' >>right.h && "
+                    "echo 'long high(Rgb word);' >>wrong.h");
+    decompile_with(0, "passed", "--types right.h");
+    assert_holds(decompiled, "Rgb mix(Rgb a, Rgb b)");
+    assert_behaves_as("passed", "gcc");
+    shell("\"$ASSAY\" decompile passed --types wrong.h -o out.c");
+    assert_holds(shell_err, "wrong.h:2: this prototype would change behaviour");
+    assert_behaves_as("passed", "gcc");
+}
+
 static void test_temporaries_take_in_no_variable(void **state) {
     (void)state;
     assert_shell(0, "echo 'void (*use)(int *); "
@@ -185,6 +210,8 @@ int main(void) {
         cmocka_unit_test(test_edges),
         cmocka_unit_test(test_least_debug_data),
         cmocka_unit_test(test_structs_by_value),
+        cmocka_unit_test(test_unions_vectors_and_taken_functions),
+        cmocka_unit_test(test_hinted_structs_leave_out_only_what_is_unused),
         cmocka_unit_test(test_temporaries_take_in_no_variable),
         cmocka_unit_test(test_object_file),
         cmocka_unit_test(test_separate_files),

@@ -83,9 +83,10 @@ static void describe_dimensions(ShapeReader *reader, Dwarf_Die *die, Shape *shap
         if (dwarf_tag(&child) == DW_TAG_subrange_type)
             VEC_PUSH(&reader->arena, shape->parts, (ShapePart){.position = length});
     }
-    // A vector is passed as no array is.
-    if (!shape->parts.count || dwarf_hasattr(die, DW_AT_GNU_vector))
+    if (!shape->parts.count)
         shape->kind = SHAPE_UNKNOWN;
+    else if (dwarf_hasattr(die, DW_AT_GNU_vector))
+        shape->kind = SHAPE_VECTOR;
 }
 
 Shape die_function_shape(ShapeReader *reader, Dwarf_Die *die) {

@@ -74,6 +74,7 @@ static bool place(const Solver *solver, const Type *type, Prototype *prototype) 
             Location *piece = &prototype->parameters.at[j];
             const char *name =
                 known_part(&whole, (j - first) * word, piece->size, &piece->type, arena);
+            piece->type = type_is_vector(field->type) ? field->type : piece->type;
             piece->name = prototype->packed ? field->name : field->name ? name : NULL;
             piece->declared_name = field->name;
         }
@@ -127,6 +128,7 @@ void known_replace_guesses(Solver *solver) {
         if (!known->is_certain)
             continue;
         memset(facts->yields, 0, sizeof facts->yields);
+        facts->may_give_vector = false;
         VEC_EACH (result, known->declared.results)
             for (unsigned i = 0; i <= result->is_pair; i++)
                 facts->yields[result_slot(solver, i ? result->upper : result->reg)] =
@@ -189,6 +191,22 @@ static bool covers_results(const Solver *solver, uint32_t function) {
     return true;
 }
 
+// Code may move the whole register that holds a small struct. The register is kept whole until
+// structs.c can see which of its bytes matter.
+static void widen_small_structs(const Solver *solver, uint32_t function) {
+    KnownBody *known = body_of(solver, function)->known;
+    VEC_EACH (location, known->declared.parameters) {
+        if (known->is_certain || !location->declared || location->is_float ||
+            location->reg == ARCH_NO_REGISTER || !type_is_plain_struct(location->declared))
+            continue;
+        unsigned index = argument_index(solver->analysis, location->reg);
+        if (solver->facts[function].parameters[index] > location->size) {
+            location->size = solver->analysis->word;
+            location->type = NULL;
+        }
+    }
+}
+
 static bool covers_parameters(const Solver *solver, uint32_t function) {
     const Facts *facts = &solver->facts[function];
     const Body *body = body_of(solver, function);
@@ -236,6 +254,7 @@ void known_check_prototypes(Solver *solver) {
     EACH_KNOWN (function, solver) {
         Body *body = body_of(solver, *function);
         KnownBody *known = body->known;
+        widen_small_structs(solver, *function);
         known->fits = known->fits && covers_parameters(solver, *function) && known->is_placed &&
                       !known->declared.variadic && !code_of(solver, *function)->is_main;
     }

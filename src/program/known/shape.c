@@ -286,16 +286,32 @@ static Made make_array(ShapeReader *r, const Shape *shape, const char *hint) {
     return made;
 }
 
+// Only a parameter or a result can be a vector, as the rules for passing structs know of none.
+static Made make_passed(ShapeReader *r, ShapeHandle handle, const char *hint) {
+    enum { VECTOR = 16 };
+    Made made = make(r, handle, hint);
+    Shape shape = made.type ? (Shape){0} : bare_shape(r, handle);
+    if (shape.kind != SHAPE_VECTOR || !r->known->program->arch->convention->passes_vectors)
+        return made;
+    const Type *lane = make(r, shape.target, NULL).type;
+    if (!lane || (lane->kind != TYPE_INT && lane->kind != TYPE_FLOAT) || lane->size > 8 ||
+        shape.parts.at->position != VECTOR / lane->size)
+        return made;
+    lane =
+        lane->kind == TYPE_INT ? type_int(types_of(r), lane->size, lane->is_signed) : lane->plain;
+    return (Made){type_vector(types_of(r), lane, VECTOR), 1};
+}
+
 static Made make_function(ShapeReader *r, const Shape *shape, bool with_names) {
     TypeTable *types = types_of(r);
-    Made made = make(r, shape->target, NULL);
+    Made made = make_passed(r, shape->target, NULL);
     if (!made.type || made.type->kind == TYPE_ARRAY || made.type->kind == TYPE_FUNCTION ||
         shape->parts.count > MOST_PARAMETERS)
         return (Made){0};
     TypeField *fields = ARENA_NEW(&r->arena, TypeField, shape->parts.count);
     for (uint32_t i = 0; i < shape->parts.count; i++) {
         const ShapePart *part = &shape->parts.at[i];
-        Made parameter = make(r, part->type, part->name);
+        Made parameter = make_passed(r, part->type, part->name);
         // A header's parameter may still be an array, even a va_list.
         const Type *type = parameter.type;
         if (!type && bare_shape(r, part->type).kind == SHAPE_ARRAY)
@@ -371,6 +387,7 @@ static Made make_anew(ShapeReader *r, const Shape *shape, const char *hint) {
     case SHAPE_TYPEDEF: return shape->name ? make_typedef(r, shape) : make(r, shape->target, hint);
     case SHAPE_STRUCT:
     case SHAPE_UNION: made.type = make_record(r, shape, hint); break;
+    case SHAPE_VECTOR:
     case SHAPE_UNKNOWN: break;
     }
     return made;

@@ -22,6 +22,7 @@ typedef enum {
     SHAPE_CONST,
     SHAPE_POINTER,
     SHAPE_ARRAY,
+    SHAPE_VECTOR, // of its target, with one part for the length
     SHAPE_FUNCTION,
     SHAPE_TYPEDEF,
     SHAPE_ENUM,
