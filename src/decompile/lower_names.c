@@ -51,6 +51,8 @@ static const char *by_type(const Type *type) {
                                            {"_IO_FILE", "stream"},
                                            {"passwd", "user"},
                                            {"__va_list_tag", "args"}};
+    if (!g_strcmp0(type->alias, "va_list"))
+        return "args";
     type = type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY ? type->target : type;
     for (unsigned i = 0; type->tag && i < G_N_ELEMENTS(names); i++)
         if (type->tag[0] == names[i][0][0] && strcmp(type->tag, names[i][0]) == 0)

@@ -169,6 +169,7 @@ static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_kn
         f = idioms_wide(opt_narrow(opt_simplify(f, OPT_USE_UNDEFINED)));
     f = idioms_tables(f);
     f = opt_reload(run->hurries && !run->options->selected[function] ? f : idioms_reroll(body, f));
+    f = idioms_row_list(run->analysis->convention, body, f);
     if (ir_use_ranges(f))
         f = opt_copy(f);
     const Span *spans = frame_find_objects(f, &body->frame);
