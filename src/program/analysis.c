@@ -164,6 +164,7 @@ static void settle(const Run *run, uint32_t function, IrFunc *f, bool callees_kn
     if (analysis_tables(f))
         f = opt_simplify(f, OPT_USE_UNDEFINED);
     f = idioms_va_arg(run->analysis->convention, idioms_library(body, opt_narrow(f)));
+    f = idioms_bank_list(run->analysis->convention, f);
     f = idioms_remainder(idioms_wide(idioms_division(body, idioms_streams(body, f))));
     if (ir_undo_branches(f))
         f = idioms_wide(opt_narrow(opt_simplify(f, OPT_USE_UNDEFINED)));

@@ -27,6 +27,7 @@ IrFunc *idioms_tables(IrFunc *f);
 IrFunc *idioms_reroll(const Body *body, IrFunc *f);
 IrFunc *idioms_va_arg(const Convention *convention, IrFunc *f);
 IrFunc *idioms_own_list(const Convention *convention, Body *body, IrFunc *f);
+IrFunc *idioms_bank_list(const Convention *convention, IrFunc *f);
 IrFunc *idioms_row_list(const Convention *convention, const Body *body, IrFunc *f);
 // Gives a copy of a va_list that has just been started the same values, so that it is a start too.
 // Returns whether there was one, and leaves the function to be tidied.

@@ -21,6 +21,7 @@ typedef struct {
     IrRefs saves;
     IrRef ends[2];    // the FRAME node of each area's end, unless it is empty
     int64_t named[2]; // integers and floats; -1 if none is saved
+    bool has_stepped; // a list is filled as it would be after some fetches
 } Banks;
 
 static int64_t stored_offset(const IrFunc *f, IrRef store) {
@@ -74,6 +75,37 @@ static int64_t place_of(const Banks *b, unsigned reg, bool is_float) {
 static bool is_unnamed(const Banks *b, unsigned reg, bool is_float) {
     return b->named[is_float] >= 0 &&
            place_of(b, reg, is_float) >= b->named[is_float] * stride(b, is_float);
+}
+
+// The place of the register that is stored at this offset in the frame and never loaded; or -1.
+static int64_t place_saved_at(const Banks *b, int64_t offset, bool is_float) {
+    const IrFunc *f = b->f;
+    int64_t place = -1;
+    for (const IrNode *node = f->nodes + 1; node < f->nodes + f->count; node++) {
+        if ((node->op != IR_LOAD && node->op != IR_STORE) || ir_op(f, node->a) != IR_FRAME ||
+            (int64_t)f->nodes[node->a].imm != offset)
+            continue;
+        if (node->op == IR_LOAD || ir_op(f, node->b) != IR_PARAM)
+            return -1;
+        place = place_of(b, f->nodes[node->b].aux, is_float);
+    }
+    return place;
+}
+
+// gcc may store only the offset that the first fetches leave, so the area can reach lower.
+static void find_bottom(Banks *b, bool is_float) {
+    Start *start = b->starts.at;
+    IrRef top = start->stores[INT_TOP + is_float];
+    for (int64_t step = stride(b, is_float), *offset = &start->offsets[is_float]; top;
+         *offset -= step) {
+        int64_t bottom = stored_offset(b->f, top) + *offset;
+        int64_t place = place_saved_at(b, bottom - step, is_float);
+        int64_t above = *offset ? place_saved_at(b, bottom, is_float) : -1;
+        if (place < 0 || (!place && !is_float) || (above >= 0 && above != place + step) ||
+            place - *offset >= bank(b, is_float)->count * step)
+            return;
+        b->has_stepped = true;
+    }
 }
 
 // gcc saves only as many registers as the function reads, so it is the lowest save that tells how
@@ -241,15 +273,17 @@ IrFunc *analysis_variadic_banks(const Analysis *analysis, Body *body, IrFunc *f)
                 find_start(&b, block, *ref);
     if (!b.starts.count)
         return f;
-    find_saves(&b, false);
-    find_saves(&b, true);
+    for (unsigned is_float = 0; is_float < 2; is_float++) {
+        find_bottom(&b, is_float);
+        find_saves(&b, is_float);
+    }
     body->variadic = true;
     // A function that hands its list on saves all that it does not name.
     bool saves_all = b.named[true] < 0 || !unsaved(&b, true);
     body->named_ints = (int8_t)(b.named[false] < 0 && saves_all ? convention->int_arguments.count
                                                                 : b.named[false]);
     body->named_floats = (int8_t)b.named[true];
-    body->reads_saved = !is_plain(&b);
+    body->reads_saved = b.has_stepped || !is_plain(&b);
     body->named_words = body->reads_saved ? 0
                                           : MIN(stored_offset(f, b.starts.at->stores[STACK]) / WORD,
                                                 MOST_STACK_WORDS);

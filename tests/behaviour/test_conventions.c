@@ -130,7 +130,7 @@ static void windows_and_apple_have_their_own_rules(void **state) {
                      "^(unsigned )?long long f\\(int \\w+, .*long long \\w+\\)$");
 }
 
-static void a_list_that_is_a_pointer_gives_its_arguments_in_turn(void **state) {
+static void every_kind_of_list_gives_its_arguments_in_turn(void **state) {
     (void)state;
     static const char loop[] =
         "int f(int n, ...) { __builtin_va_list list; __builtin_va_start(list, n); int x = 0; "
@@ -140,8 +140,11 @@ static void a_list_that_is_a_pointer_gives_its_arguments_in_turn(void **state) {
     assert_round_trip("$TESTS/behaviour/programs/lists.c", GCC_32 " -O0", GCC_32 " " EXACT_32);
     assert_shell(0, "grep 'va_arg(args, double)' p.c && ! grep ' \\*)args' p.c");
     assert_emulated("arm-linux-gnueabihf", "qemu-arm", "arm-linux-gnueabihf-gcc -O0", "lists");
-    assert_shell(0, "grep 'va_arg(args, double)' p.c && ! grep '(va_list \\*)' p.c");
+    assert_shell(0, "grep 'va_arg(args, double)' p.c");
     assert_emulated("arm-linux-gnueabihf", "qemu-arm", "arm-linux-gnueabihf-gcc -O2", "lists");
+    assert_emulated("aarch64-linux-gnu", "qemu-aarch64", "aarch64-linux-gnu-gcc -O1", "lists");
+    assert_emulated("aarch64-linux-gnu", "qemu-aarch64", "aarch64-linux-gnu-gcc -O0", "lists");
+    assert_shell(0, "grep 'va_arg(args, double)' p.c && ! grep '(va_list \\*)' p.c");
 }
 
 static void a_float_passes_from_one_unknown_function_to_the_next(void **state) {
@@ -185,7 +188,7 @@ int main(void) {
         cmocka_unit_test(a_float_that_is_spilled_whole_is_no_vector),
         cmocka_unit_test(a_library_hands_on_what_it_never_touches),
         cmocka_unit_test(a_vector_that_was_used_up_is_no_result),
-        cmocka_unit_test(a_list_that_is_a_pointer_gives_its_arguments_in_turn),
+        cmocka_unit_test(every_kind_of_list_gives_its_arguments_in_turn),
         cmocka_unit_test(on_arm),
         cmocka_unit_test(on_x86),
         cmocka_unit_test(callees_that_show_nothing_get_all_of_their_arguments),

@@ -39,10 +39,30 @@ APART void twice(const char *first, ...) {
     }
 }
 
+APART void say(int is_loud, ...) {
+    va_list list;
+    va_start(list, is_loud);
+    const char *format = va_arg(list, const char *);
+    vprintf(format, list);
+    va_end(list);
+}
+
+APART int mode_of(int flags, ...) {
+    int mode = 0;
+    if (flags & 1) {
+        va_list list;
+        va_start(list, flags);
+        mode = va_arg(list, int);
+        va_end(list);
+    }
+    return mode;
+}
+
 int main(int argc, char **argv) {
     (void)argv;
     printf("%d\n", weigh(6, argc, 2, 3, 4, 5, 6));
     show("d_lsd_s", 1.5, argc, 1LL << 40, "a", 2.5, 7, "b");
     twice("a", "b", "c", "d", "e", NULL);
+    say(argc, "%d %d\n", mode_of(argc, 0644), mode_of(argc - 1));
     return 0;
 }
