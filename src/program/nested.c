@@ -7,13 +7,14 @@ static Span no_span(const void *context, const IrFunc *f, IrRef call, uint32_t a
     return (Span){0};
 }
 
-// Whether it is only merged with other values, as a scratch register is that some paths leave unset
-// or set only in part.
+// Whether it is only merged with other values or read in part, as a scratch register is that some
+// paths leave unset.
 static bool is_only_merged(const IrFunc *f, IrRef chain) {
     for (IrRef ref = chain + 1; ref < f->count; ref++) {
         const IrNode *node = &f->nodes[ref];
-        for (uint32_t i = node->op == IR_INSERT;
-             node->op != IR_PHI && node->op != IR_SELECT && i < ir_operand_count(node); i++)
+        if (node->op == IR_PHI || node->op == IR_SELECT || node->op == IR_EXTRACT)
+            continue;
+        for (uint32_t i = node->op == IR_INSERT; i < ir_operand_count(node); i++)
             if (ir_operand(f, node, i) == chain)
                 return false;
     }

@@ -6,10 +6,10 @@ static void odd_switches_run_again(void **state) {
     assert_shell(0, "gcc -shared \"$TESTS/program/programs/switches.s\" -o switches.so && "
                     "\"$ASSAY\" decompile switches.so -o switches.c && "
                     "echo 'void give_up(void) {} int main(void) { for (int i = 0; i < 3; i++) "
-                    "printf(\"%%d %%d %%d \", spilled(i), after_failure(i), writable(i)); }' "
-                    ">main.c && "
+                    "printf(\"%%d %%d %%d %%d \", spilled(i), after_failure(i), writable(i), "
+                    "paired(i)); }' >main.c && "
                     "gcc -w -O1 switches.c main.c && ./a.out");
-    assert_string_equal(shell_out, "10 10 10 11 11 11 12 12 12 ");
+    assert_string_equal(shell_out, "10 10 10 10 11 11 11 11 12 12 12 12 ");
 }
 
 static void an_offset_in_a_register_is_part_of_the_index(void **state) {
@@ -21,6 +21,29 @@ static void an_offset_in_a_register_is_part_of_the_index(void **state) {
                     "arm-linux-gnueabihf-gcc -shared -nostdlib -xassembler - -o thumb.so && "
                     "\"$ASSAY\" verify thumb.so");
     assert_holds(shell_out, "agrees");
+}
+
+static void each_way_to_a_switch_may_check_it(void **state) {
+    (void)state;
+    // The table's neighbour would lead to the breakpoint.
+    assert_shell(
+        0, "echo '.globl f; .type f, %%function; f: mov w0, w0; cbz w1, 5f; cmp w0, 1; b.hi 3f;"
+           "4: adrp x2, t; add x2, x2, :lo12:t; adr x3, 1f; ldrb w4, [x2, x0];"
+           "add x3, x3, x4, lsl 2; br x3; 1: mov w0, 5; ret; mov w0, 6; ret; brk 1;"
+           "5: cmp w0, 1; b.ls 4b; 3: mov w0, 7; ret; .size f, . - f;"
+           ".section .rodata; t: .byte 0, 2, 4' | "
+           "aarch64-linux-gnu-gcc -shared -nostdlib -xassembler - -o ways.so && "
+           "\"$ASSAY\" decompile ways.so");
+    assert_holds(shell_out, "return 6;");
+    assert_null(strstr(shell_out, "trap"));
+}
+
+static void part_of_an_unset_register_is_no_parent_frame(void **state) {
+    (void)state;
+    assert_shell(0, "echo '.globl f; .type f, @function; f: mov %%r10d, (%%rsi); test %%edi, %%edi;"
+                    "je 1f; mov %%rsi, %%r10; 1: mov (%%r10), %%eax; ret; .size f, . - f' | "
+                    "gcc -shared -nostdlib -xassembler - -o unset.so && "
+                    "\"$ASSAY\" decompile unset.so");
 }
 
 static void a_missing_weak_function_is_called_at_zero(void **state) {
@@ -78,6 +101,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(odd_switches_run_again),
         cmocka_unit_test(an_offset_in_a_register_is_part_of_the_index),
+        cmocka_unit_test(each_way_to_a_switch_may_check_it),
+        cmocka_unit_test(part_of_an_unset_register_is_no_parent_frame),
         cmocka_unit_test(a_missing_weak_function_is_called_at_zero),
         cmocka_unit_test(a_table_among_the_code_is_no_function),
         cmocka_unit_test(constants_among_the_code_are_no_functions),

@@ -10,6 +10,12 @@ uint32_t trace_chain(const Trace *t, uint32_t last) {
     return length;
 }
 
+uint32_t trace_chain_head(const Trace *t, uint32_t last) {
+    for (uint32_t i = trace_chain(t, last); i > 1; i--)
+        last = t->steps.at[last].parent;
+    return last;
+}
+
 static void reach_step(Trace *t, uint32_t from, uint32_t to, bool *reached, Indices *queue) {
     if (reached[to])
         return;
@@ -72,6 +78,8 @@ void trace_evaluate(Trace *t, Path way, Values *v) {
     t->routine->uses_depth |= way.from_entry;
     arena_reset(t->values);
     values_start(v, t->d->arch, t->d->image, t->values);
+    // If that loses a table's address, the way from the entry is run next.
+    v->takes_pairs = !way.from_entry;
     if (t->evaluated > MAX_EVALUATED) {
         trace_fail(t, "the function has too many indirect jumps", t->steps.at[way.ends[0]].address);
         return;

@@ -263,6 +263,31 @@ static bool resolve_row(Trace *t, Site *site, bool is_indexed) {
     return targets.count > 1;
 }
 
+static bool leads_to(const Step *step, uint32_t to) {
+    return (step->exit == EXIT_BRANCH && step->taken == to) ||
+           ((step->exit == EXIT_BRANCH || step->exit == EXIT_NEXT) && step->next == to);
+}
+
+// Any byte after a table of short distances leads into the code, so only a check ends it. Each way
+// into the jump's chain may have its own.
+static void check_ways_into(Trace *t, Site *site, Shape *shape) {
+    uint32_t head = trace_chain_head(t, site->step), checked = 0;
+    uint64_t bound = 0;
+    Path path = trace_path_to(site->step);
+    path.count++;
+    for (uint32_t from = 0; head && from < t->steps.count; from++) {
+        if (!leads_to(&t->steps.at[from], head))
+            continue;
+        path.ends[1] = from;
+        Shape way = shape_along(t, path);
+        checked += way.is_checked && way.address == shape->address;
+        bound = MAX(bound, way.bound);
+    }
+    site->ways = t->steps.at[head].predecessors;
+    shape->is_checked = checked && checked == site->ways;
+    shape->bound = shape->is_checked ? bound : shape->bound;
+}
+
 void tables_resolve(Trace *t, uint32_t index) {
     Site *site = &t->sites.at[index];
     if (site->loose)
@@ -270,6 +295,8 @@ void tables_resolve(Trace *t, uint32_t index) {
     Shape shape = shape_along(t, trace_path_to(site->step));
     if (!shape.address && t->d->arch->code_alignment > 1 && resolve_row(t, site, shape.is_indexed))
         return;
+    if (shape.address && !shape.is_checked && shape.size < 4 && !map_is_code(t->d, shape.address))
+        check_ways_into(t, site, &shape);
     site->relative |= shape.is_relative;
     Addresses targets = read_entries(t, &shape);
     if (!targets.count || (site->table && site->table != shape.address) ||
@@ -310,11 +337,6 @@ bool tables_add_cuts(Trace *t) {
     return t->cuts.count > known;
 }
 
-static bool leads_to(const Step *step, uint32_t to) {
-    return (step->exit == EXIT_BRANCH && step->taken == to) ||
-           ((step->exit == EXIT_BRANCH || step->exit == EXIT_NEXT) && step->next == to);
-}
-
 // The tables that the ways into a jump use.
 typedef struct {
     Shape last;
@@ -341,9 +363,7 @@ static bool add_way(Trace *t, Path path, Ways *ways) {
 
 // Adds each way into `path`. False if some way has no table in sight.
 static bool add_ways_into(Trace *t, Path path, Ways *ways) {
-    uint32_t head = path.ends[path.count - 1];
-    for (uint32_t i = trace_chain(t, head); i > 1; i--)
-        head = t->steps.at[head].parent;
+    uint32_t head = trace_chain_head(t, path.ends[path.count - 1]);
     if (!head || path.count++ == MAX_PATH_CHAINS || t->routine->function.failure)
         return false;
     for (uint32_t from = 0; from < t->steps.count; from++) {

@@ -345,7 +345,9 @@ static bool resolve_sites(Trace *t, uint32_t first) {
     for (uint32_t i = first; i < t->sites.count; i++) {
         Site *site = &t->sites.at[i];
         uint32_t chain = trace_chain(t, site->step);
-        if (chain == site->chain)
+        if (chain == site->chain &&
+            (!site->ways ||
+             site->ways == t->steps.at[trace_chain_head(t, site->step)].predecessors))
             continue;
         any = true;
         site->chain = chain;

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     uint32_t step;
     uint32_t chain; // the length of the chain that it was judged by
+    uint32_t ways;  // into that chain, if they were judged too
     uint64_t table;
     uint8_t entry_size;
     bool checked;    // a comparison bounds the index
@@ -87,6 +88,7 @@ bool trace_has_computed_jump(const Trace *t, const Extent *extent);
 // paths.c: what holds along the ways through the graph.
 // The number of steps, ending with `last`, that can only run one after the other.
 uint32_t trace_chain(const Trace *t, uint32_t last);
+uint32_t trace_chain_head(const Trace *t, uint32_t last);
 // Makes the paths from the entry those that take the fewest branches. A shorter one may go aside to
 // call an import that never returns, and run on from there if we do not know that import.
 void trace_prefer_straight(Trace *t);

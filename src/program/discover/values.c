@@ -172,8 +172,10 @@ static void forget_numbers(Values *v, RegisterSet registers) {
 
 // Compilers keep addresses in registers that they know a local callee to leave alone.
 void values_call(Values *v) {
-    forget_numbers(v, v->arch->convention->clobbered);
-    values_forget_register(v, v->arch->convention->int_results.at[0]);
+    const Convention *convention = v->arch->convention;
+    forget_numbers(v, convention->clobbered);
+    for (unsigned i = 0; i < (v->takes_pairs ? convention->int_results.count : 1); i++)
+        values_forget_register(v, convention->int_results.at[i]);
 }
 
 void values_move_stack(Values *v, int64_t bytes) {

@@ -20,6 +20,7 @@ typedef struct {
     uint64_t unknowns;
     RegisterSet fixed;    // by the processor's `enter`
     bool shows_constants; // there is only one path
+    bool takes_pairs;     // a callee may have left a second result, where an address was
     bool lost_pops;       // some callee may have taken arguments off the stack
 } Values;
 

@@ -8,7 +8,7 @@ enum {
     LARGEST_STRIDE = 4,   // of the count, for each turn
     LARGEST_FIRST = 64,   // count with which the region is entered
     LARGEST_WIDEST = 160, // count that first reaches the widened loop
-    BUDGET = 3000000,     // operations for each loop
+    BUDGET = 1500000,     // operations for each loop
 };
 
 // A value that the plain loop carries, and whose next value is still to be chosen.
@@ -31,6 +31,7 @@ typedef struct {
     uint32_t old_count, first, loop, last;
     IrRefs outputs;
     VEC(Carried) carried;
+    bool has_run_out; // on another loop, of which a function often has many copies
 } Guess;
 
 static IrRef copy_of(Guess *g, IrRef ref) {
@@ -326,7 +327,7 @@ static bool reroll_loop(Guess *g, const Body *body, uint32_t main) {
         if (ir_op(f, f->blocks.at[index].exit) == IR_BRANCH)
             entries[count++] = index;
     }
-    int64_t budget = BUDGET;
+    int64_t budget = g->has_run_out ? BUDGET / 5 : BUDGET;
     while (count--) {
         Region region = {
             body, g->f, entries[count], main, .block_count = f->blocks.count, .budget = &budget};
@@ -344,6 +345,7 @@ static bool reroll_loop(Guess *g, const Body *body, uint32_t main) {
                 return true;
         }
     }
+    g->has_run_out |= budget <= 0;
     return false;
 }
 

@@ -76,4 +76,25 @@ function writable
     cases writable, .data
     ret
 done writable
+
+# The index is a callee's second result, in a register that held an address.
+function second
+    mov edx, edi
+    ret
+done second
+
+function paired
+    push rbx
+    lea rdx, [rip + .Lpaired_table]
+    call second@PLT
+    cmp rdx, 2
+    ja .Lpaired_end
+    lea rsi, [rip + .Lpaired_table]
+    movsxd rcx, dword ptr [rsi + rdx * 4]
+    add rcx, rsi
+    jmp rcx
+    cases paired
+    pop rbx
+    ret
+done paired
     .section .note.GNU-stack, "", @progbits
