@@ -364,12 +364,13 @@ static void load(PeLoader *l) {
     else if (pe->entry && !pe->directories[PE_DOTNET].rva)
         image_add_problem(l->image, "its entry point is in no section");
 
+    // First, as it may tell that what an export names is no code.
+    pe_read_debug_directory(l);
     pe_read_imports(l);
     pe_read_exports(l);
     note_directory(l, ".rsrc", PE_RESOURCES);
     note_directory(l, ".pdata", PE_EXCEPTIONS);
     note_directory(l, ".reloc", PE_RELOCATIONS);
-    pe_read_debug_directory(l);
     pe_read_tls(l);
     pe_read_load_config(l);
     carve_tables(l);

@@ -7,6 +7,7 @@ enum {
     MAX_DEBUG_ENTRIES = 64,
     DEBUG_CODEVIEW = 2,
     DEBUG_PARTS = 13,
+    MAX_PARTS = 4096,
     RSDS = 0x53445352,
     MAX_CALLBACKS = 256,
     RELOCATION_32 = 3,
@@ -22,22 +23,52 @@ static void read_codeview(PeFile *pe, Reader r) {
     pe->pdb_path = reader_name(&r);
 }
 
+static bool is_constant_part(const char *name) {
+    static const char *const starts[] = {".rdata", ".CRT$",  ".rtc$",  ".xdata", ".edata",
+                                         ".gfids", ".giats", ".00cfg", ".idata$"};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(name, starts[i]))
+            return true;
+    return false;
+}
+
+// A file may be linked with its constants before and after its code, in one section. A wrong list
+// must not take the entry point with it.
+static void part_from_code(PeLoader *l, PeDirectory run) {
+    uint64_t address = l->pe->base + run.rva;
+    const ImageSection *section = image_section(l->image, address);
+    if (section && section->kind == SECTION_CODE &&
+        address - section->address + run.size <= section->size &&
+        l->image->entry - address >= run.size)
+        image_carve(l->image, address, run.size, ".rdata", SECTION_DATA, section->constant);
+}
+
 // Microsoft's linker lists the parts that it merged into each section, by their first names.
 static void read_parts(PeLoader *l, Reader r) {
     static const char *const tables[] = {
         ".xdata", ".rdata$zzzdbg", ".rdata$voltmd", ".gfids", ".00cfg", ".rdata$sxdata", NULL};
     static const char *const constructors[] = {".CRT$XCC", ".CRT$XCL", ".CRT$XCU", NULL};
-    for (reader_bytes(&r, 4); reader_left(&r);) {
+    PeDirectory run = {0};
+    unsigned parts = 0;
+    for (reader_bytes(&r, 4); reader_left(&r) && parts++ < MAX_PARTS;) {
         uint32_t rva = reader_unsigned(&r, 4), size = reader_unsigned(&r, 4);
         const char *name = reader_name(&r);
         if (!name)
-            return;
+            break;
         reader_bytes(&r, -(strlen(name) + 1) % 4);
+        if (is_constant_part(name) && image_is_code(l->image, l->pe->base + rva)) {
+            run.rva = run.rva ? run.rva : rva;
+            run.size = rva + size - run.rva;
+        } else {
+            part_from_code(l, run);
+            run = (PeDirectory){0};
+        }
         if (g_strv_contains(tables, name))
             pe_note_table(l, name, rva, size);
         else if (g_strv_contains(constructors, name) && l->image->constructors.count < l->b.size)
             builder_add_list(&l->b, &l->image->constructors, l->pe->base + rva, size);
     }
+    part_from_code(l, run);
 }
 
 void pe_read_debug_directory(PeLoader *l) {

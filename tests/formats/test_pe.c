@@ -187,6 +187,34 @@ static void a_damaged_table_costs_only_itself(void **state) {
     damage_often("arm64/sample.o", 300);
 }
 
+// lld lists no parts, so the list takes the place of the PDB's name.
+static void constants_may_share_the_code_s_section(void **state) {
+    (void)state;
+    assert_shell(0, "lld-link /nodefaultlib /dll /noentry /debug /merge:.rdata=.text "
+                    "/merge:.data=.text x64/other.o /export:other_function "
+                    "/export:other_number,DATA /out:merged.dll");
+    g_autoptr(Image) merged = load("merged.dll");
+    const PeFile *pe = pe_file(merged);
+    uint64_t number = at(merged, "other_number");
+    assert_int_equal(image_section(merged, number)->kind, SECTION_CODE);
+
+    size_t size;
+    const void *bytes = g_bytes_get_data(image_file(merged), &size);
+    g_autofree char *copy = g_memdup2(bytes, size);
+    size_t shift = pe->sections.at[0].rva - pe->sections.at[0].offset;
+    size_t entry = pe->directories[PE_DEBUG].rva - shift;
+    uint32_t list;
+    memcpy(&list, copy + entry + 24, sizeof list);
+    put(copy, entry + 12, 13, 4);
+    put(copy, entry + 16, 20, 4);
+    put(copy, list + 4, number - pe->base, 4);
+    put(copy, list + 8, 4, 4);
+    memcpy(copy + list + 12, ".rdata", sizeof ".rdata");
+    g_autoptr(Image) listed = image_parse("listed", copy, size, NULL);
+    assert_int_equal(image_section(listed, number)->kind, SECTION_DATA);
+    assert_int_equal(image_section(listed, at(listed, "other_function"))->kind, SECTION_CODE);
+}
+
 static void oddities_load(void **state) {
     (void)state;
     assert_shell(0, "cat x64.exe x86.exe >overlay.exe && { echo EXPORTS; seq -f "
@@ -246,6 +274,7 @@ int main(void) {
         cmocka_unit_test(a_pdb_must_match),
         cmocka_unit_test(win32_constants_are_named),
         cmocka_unit_test(a_damaged_table_costs_only_itself),
+        cmocka_unit_test(constants_may_share_the_code_s_section),
         cmocka_unit_test(oddities_load),
         cmocka_unit_test(microsoft_s_handlers_and_vtables_are_found),
     };
