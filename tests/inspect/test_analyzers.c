@@ -88,13 +88,16 @@ static void authenticode_is_verified(void **state) {
     (void)state;
     assert_shell(0,
                  "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key "
-                 "-out cert -subj /CN=Example && osslsigncode sign -certs cert -key key -in a.exe "
+                 "-out cert -addext crlDistributionPoints=URI:http://issuer.example.com/list.crl "
+                 "-subj /CN=Example && osslsigncode sign -certs cert -key key -in a.exe "
                  "-out signed");
     json_auto_t *report = report_of("signed", PROFILE_STANDARD, NULL);
     assert_value(report, "signature/valid", "true");
     assert_value(report, "signature/signer", "'CN=Example'");
     assert_true(has_finding(report, "signature/self-signed"));
     assert_value(report, "overlay", "none");
+    g_autofree char *indicators = json_dumps(json_object_get(report, "indicators"), 0);
+    assert_false(indicators && strstr(indicators, "issuer"));
     flip_byte("signed", 0x410);
     json_auto_t *changed = report_of("flipped", PROFILE_STANDARD, NULL);
     assert_value(changed, "signature/digest_matches", "false");

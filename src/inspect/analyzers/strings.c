@@ -1,4 +1,6 @@
 // The text in the file, and the URLs, addresses and paths in it.
+#include "image/macho.h"
+#include "image/pe.h"
 #include "inspect/inspect.h"
 
 enum { LEAST_LENGTH = 4, LEAST_LISTED = 6, LEAST_IN_CODE = 16, LONGEST_LISTED = 1000 };
@@ -34,6 +36,28 @@ static bool is_worth_listing(Gathering *g, size_t offset, const char *text, size
     return (length >= LEAST_IN_CODE || !section || !section->executable) && text_is_wordy(text);
 }
 
+static bool is_in_signature(const Inspection *in, size_t offset) {
+    if (in->layout.pe) {
+        PeDirectory table = in->layout.pe->directories[PE_CERTIFICATES];
+        return offset - table.rva < table.size;
+    }
+    const Reader *blob = in->layout.macho ? &in->layout.macho->signature : NULL;
+    const uint8_t *at = inspect_bytes(in, offset, 1).at;
+    return blob && reader_left(blob) && (size_t)(at - blob->at) < reader_left(blob);
+}
+
+// A signature's URLs are its issuer's or its signer's, and no sign of this file. Each follows its
+// DER tag and length, which text that was stuffed into the signature does not.
+static bool is_signatures_url(const Inspection *in, size_t offset, const char *text) {
+    enum { DER_URI = 0x86, DER_ASCII = 0x16, SIGNERS_LINK = 0x80 };
+    const char *url = is_in_signature(in, offset) ? strstr(text, "http") : NULL;
+    if (!url)
+        return false;
+    Reader head = inspect_bytes(in, offset + (size_t)(url - text) - 2, 2);
+    uint64_t tag = reader_unsigned(&head, 1);
+    return tag == DER_URI || tag == DER_ASCII || tag == SIGNERS_LINK;
+}
+
 static void take(void *context, size_t offset, const char *text, bool wide) {
     Gathering *g = context;
     Inspection *in = g->in;
@@ -44,7 +68,8 @@ static void take(void *context, size_t offset, const char *text, bool wide) {
                  (FileString){arena_copy(&in->arena, text, length + 1), offset, wide});
     if (!is_worth_listing(g, offset, text, length))
         return;
-    inspect_indicators(in, text, (Place){.has_offset = true, .offset = offset});
+    if (!is_signatures_url(in, offset, text))
+        inspect_indicators(in, text, (Place){.has_offset = true, .offset = offset});
     if (g->listable++ < MOST_LISTED)
         json_array_append_new(
             g->listed, json_pack("{ss# sI so*}", "text", text, (int)MIN(length, LONGEST_LISTED),
