@@ -145,3 +145,12 @@ bool changes_hold(const Changes *changes, const char *path) {
             return false;
     return true;
 }
+
+static gboolean is_header(gpointer path, gpointer value G_GNUC_UNUSED,
+                          gpointer context G_GNUC_UNUSED) {
+    return path_is_included(path);
+}
+
+bool changes_hold_header(const Changes *changes) {
+    return g_hash_table_find(changes->paths, is_header, NULL);
+}

@@ -21,12 +21,26 @@ typedef struct {
     Arena *arena;
 } Lexer;
 
-bool comments_are_read(const char *path) {
-    static const char *const endings[] = {".c",   ".h",   ".cc",  ".cpp",   ".cxx", ".c++", ".C",
-                                          ".hh",  ".hpp", ".hxx", ".h++",   ".inc", ".inl", ".ipp",
-                                          ".tcc", ".def", ".rs",  ".swift", NULL};
+bool path_is_included(const char *path) {
+    static const char *const endings[] = {".h",   ".hh",  ".hpp", ".hxx", ".h++", ".inc",
+                                          ".inl", ".ipp", ".tcc", ".def", NULL};
     const char *dot = strrchr(path, '.');
     return dot && g_strv_contains(endings, dot);
+}
+
+bool comments_are_read(const char *path) {
+    static const char *const endings[] = {".c", ".cc", ".cpp",   ".cxx", ".c++",
+                                          ".C", ".rs", ".swift", NULL};
+    const char *dot = strrchr(path, '.');
+    return path_is_included(path) || (dot && g_strv_contains(endings, dot));
+}
+
+size_t comments_code_length(const char *line) {
+    const char *at = strstr(line, DIRECTIVE);
+    while (at && at > line && strchr(" \t", at[-1]))
+        at--;
+    bool follows = at && at - line >= 2 && at[-2] == '/' && strchr("/*", at[-1]);
+    return follows ? (size_t)(at - 2 - line) : strlen(line);
 }
 
 static void skip_to(Lexer *x, const char *end) {

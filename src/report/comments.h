@@ -17,7 +17,11 @@ typedef struct {
 } Suppression;
 typedef VEC(Suppression) Suppressions;
 
-// Whether the name is that of a source file or a header.
+// Whether the name is that of a header, or of another file that C and C++ include.
+bool path_is_included(const char *path);
+// Whether it is one of those, or a source file's.
 bool comments_are_read(const char *path);
+// How much of a line comes before a comment that hides findings.
+size_t comments_code_length(const char *line);
 // `path` only tells the language.
 Suppressions comments_read(const char *path, const char *text, Arena *arena);

@@ -253,6 +253,15 @@ static void match(Gate *gate) {
             settle_leftover(&m, &gate->baseline.entries.at[i], m.was_sought[i]);
 }
 
+// A header can cause a fault with no step in it, as by making a buffer smaller.
+static void blame_headers(Gate *gate) {
+    if (!gate->changes || !changes_hold_header(gate->changes))
+        return;
+    VEC_EACH (review, gate->reviews)
+        if (review->is_new)
+            review->is_hidden = review->finding->is_hidden;
+}
+
 static bool update(Gate *gate, GError **error) {
     VEC_EACH (review, gate->reviews) {
         if (review->entry || review->is_hidden || !review->is_new)
@@ -275,6 +284,7 @@ bool gate_match_baseline(Gate *gate, GError **error) {
     if (is_done) {
         find_root(gate);
         match(gate);
+        blame_headers(gate);
         is_done = !gate->options.updates || update(gate, error);
     }
     if (lock >= 0)

@@ -1,5 +1,6 @@
 // Turns faults into findings: each once, in a fixed order, with its code and its fingerprint.
 #include "decompile/decompile.h"
+#include "report/comments.h"
 #include "scan/endings.h"
 #include "scan/scan.h"
 
@@ -295,14 +296,16 @@ static void add_code(Scan *scan, GHashTable *files, Place *place, bool is_secret
         place->code = is_secret ? NULL : source_line(files, place, &scan->arena);
 }
 
-// It leaves out lines, addresses and spaces, so that it outlasts edits elsewhere.
+// It leaves out lines, addresses, spaces and a comment that hides it, so that it outlasts such
+// edits.
 static const char *fingerprint_of(const Result *result, Arena *arena) {
     const Place *place = main_place(result);
     const Fault *fault = result->fault;
     g_autoptr(GString) code = g_string_new(NULL);
-    for (const char *each = place->line && place->code ? place->code : ""; *each; each++)
-        if (!g_ascii_isspace(*each))
-            g_string_append_c(code, *each);
+    const char *line = place->line && place->code ? place->code : "";
+    for (size_t i = 0, length = comments_code_length(line); i < length; i++)
+        if (!g_ascii_isspace(line[i]))
+            g_string_append_c(code, line[i]);
     bool is_named = place->function && (!fault || fault->at.routine->has_name);
     const Routine *origin = fault ? fault->origin.routine : NULL;
     g_autofree char *name = g_path_get_basename(place->file);

@@ -120,6 +120,20 @@ static void changed_files_narrow_by_whole_traces(void **state G_GNUC_UNUSED) {
     assert_holds(shell_err, "is source");
 }
 
+static void a_header_answers_for_new_findings(void **state G_GNUC_UNUSED) {
+    assert_shell(0, "echo '#define ROOM 8' >src/c.h && printf '#include \"c.h\"\\nint f(void) { "
+                    "char b[ROOM]; return b[4] = 1; }\\n' >src/c.c && echo src/c.h >list && " SCAN
+                    " --changed-files list");
+    assert_shell(1, "sed -i s/8/2/ src/c.h && " SCAN " --changed-files list");
+    assert_holds(shell_out, "1 new, 0 persisting");
+    assert_shell(0, "echo src/a.c | " SCAN " --changed-files -");
+}
+
+static void a_comment_resolves_nothing(void **state G_GNUC_UNUSED) {
+    assert_shell(0, "sed -i '2s|$| // assay-ignore memory-leak: a test|' src/a.c && " SCAN);
+    assert_holds(shell_out, "0 new, 2 persisting, 0 resolved");
+}
+
 static void since_asks_git(void **state G_GNUC_UNUSED) {
     assert_shell(0,
                  "git init -q -b main && git add . && " GIT " commit -qm 1 && git branch work && "
@@ -156,6 +170,8 @@ int main(void) {
         TEST(comments_hide_only_with_a_reason),
         TEST(documents_give_each_state),
         TEST(changed_files_narrow_by_whole_traces),
+        TEST(a_header_answers_for_new_findings),
+        TEST(a_comment_resolves_nothing),
         TEST(since_asks_git),
         TEST(bad_usage_loses_nothing),
     };
