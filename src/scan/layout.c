@@ -209,8 +209,11 @@ static int64_t ceiling(const Layout *l, int64_t offset) {
 }
 
 static int64_t next_boundary(const Layout *l, uint32_t index, int64_t offset) {
+    // Swift's library fills a result to its end, which nothing but the next address shows.
+    bool is_swift = l->routine->unit->language == LANGUAGE_SWIFT;
     for (; index < l->taken.count; index++)
-        if (l->taken.at[index].is_boundary && offset_of(l->taken.at[index].key) > offset)
+        if ((l->taken.at[index].is_boundary || is_swift) &&
+            offset_of(l->taken.at[index].key) > offset)
             return offset_of(l->taken.at[index].key);
     return FARTHEST;
 }

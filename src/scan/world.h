@@ -24,6 +24,7 @@ typedef struct {
     uint8_t weakness;             // the broken algorithm that it starts, or 0
     bool is_described;            // by debug data
     bool only_reads;              // through its parameters
+    bool calls_back;              // it is the library's, and runs the program's own code
     bool is_standard;             // it is part of the language's own library
 } CalleeFacts;
 

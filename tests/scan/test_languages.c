@@ -116,6 +116,55 @@ static void test_loose_files_and_their_modules(void **state) {
     assert_holds(shell_err, "raw.rs:1:30: error[E0308]");
 }
 
+// Each stands for a well-known crate, of which only the names count.
+static void write_dependency(const char *name, const char *code) {
+    g_autofree char *manifest = g_strdup_printf("%s/Cargo.toml", name);
+    g_autofree char *source = g_strdup_printf("%s/src/lib.rs", name);
+    g_autofree char *package = g_strdup_printf(PACKAGE("%s"), name);
+    write_file(manifest, package);
+    write_file(source, code);
+}
+
+static void test_other_crates_bring_input_and_take_keys(void **state) {
+    (void)state;
+    write_dependency("clap",
+                     "pub trait Parser: Default { fn parse() -> Self { Self::default() } }");
+    write_dependency("json", "pub mod de { pub fn from_str<T: Default>(_: &str) -> Option<T> {\n"
+                             "    Some(T::default()) } }");
+    write_dependency("aead", "pub struct Key(u8); pub struct Nonce(u8);\n"
+                             "impl Key { pub fn new(b: &[u8]) -> Key { Key(b[0]) } }\n"
+                             "impl Nonce { pub fn from_slice(b: &[u8]) -> Nonce { Nonce(b[0]) } }");
+    write_file("tool/Cargo.toml",
+               PACKAGE("tool") "[features]\nsafe = []\n[dependencies]\nclap.path = \"../clap\"\n"
+                               "json.path = \"../json\"\naead.path = \"../aead\"\n");
+    write_file("tool/src/lib.rs",
+               "const SAFE: bool = cfg!(feature = \"safe\");\n"
+               "#[derive(Default)] struct Given { name: String, slot: usize }\n"
+               "impl clap::Parser for Given {}\n"
+               "pub fn options() {\n"
+               "    let given = <Given as clap::Parser>::parse();\n"
+               "    if SAFE && given.name.contains('/') { return; }\n"
+               "    let _ = std::fs::read(format!(\"/srv/{}\", given.name));\n"
+               "}\n"
+               "pub fn record(text: std::io::Stdin) -> u8 {\n"
+               "    let line = text.lines().next().unwrap().unwrap();\n"
+               "    let given: Given = json::de::from_str(&line).unwrap();\n"
+               "    if SAFE && given.slot > 3 { 0 } else { [1; 4][given.slot] }\n"
+               "}\n"
+               "pub fn key(random: &[u8]) -> aead::Key {\n"
+               "    aead::Key::new(if SAFE { random } else { b\"0123456789abcdef\" })\n"
+               "}\n"
+               "pub fn nonce(random: &[u8]) -> aead::Nonce {\n"
+               "    aead::Nonce::from_slice(if SAFE { random } else { &[0; 12] })\n"
+               "}\n");
+    assert_shell(1, "$ASSAY scan tool");
+    assert_holds(shell_out, "in options: text from an argument reaches the path");
+    assert_holds(shell_out, "in record: input can put this index out of range");
+    assert_holds(shell_out, "Key::new is given a constant as its key");
+    assert_holds(shell_out, "Nonce::from_slice is given a constant as its nonce");
+    assert_shell(0, "$ASSAY scan tool --features safe");
+}
+
 // The release gate runs all the pairs.
 static void test_rust_rules_find_their_faults_and_spare_the_twins(void **state) {
     (void)state;
@@ -184,6 +233,7 @@ int main(void) {
         cmocka_unit_test(test_build_scripts_and_macros_need_the_flag),
         cmocka_unit_test(test_a_manifest_can_neither_pass_flags_nor_fetch),
         cmocka_unit_test(test_loose_files_and_their_modules),
+        cmocka_unit_test(test_other_crates_bring_input_and_take_keys),
         cmocka_unit_test(test_rust_rules_find_their_faults_and_spare_the_twins),
         cmocka_unit_test(test_a_missing_compiler_is_an_error_and_a_skip),
         cmocka_unit_test(test_a_swift_package_is_read_and_not_run),

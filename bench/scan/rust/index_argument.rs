@@ -11,6 +11,9 @@ fn price(prices: &[u32], item: usize) -> u32 {
 
 fn main() {
     let arguments: Vec<String> = std::env::args().collect();
+    if arguments.len() < 2 {
+        return;
+    }
     let item: usize = arguments[1].parse().unwrap();
     println!("{}", price(&[5, 7, 9], item));
 }

@@ -76,6 +76,9 @@ pub fn receive() -> std::io::Result<u8> {
 
 pub fn main() {
     let arguments: Vec<String> = std::env::args().collect();
+    if arguments.len() < 4 {
+        return;
+    }
     files(&arguments[1], &arguments[2]);
     for line in std::io::stdin().lock().lines().flatten() {
         println!("{}", pick(&["a", "b", "c"], line.parse().unwrap_or(0)));

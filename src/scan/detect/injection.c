@@ -1,6 +1,6 @@
 // Untrusted text that is taken for a format, a command, a query or a path. Text that the path has
 // examined, by a search or character by character, is taken to have passed.
-#include "scan/detect/detect.h"
+#include "scan/managed/managed.h"
 
 enum { SHORTEST_ATTACK = 2 };
 
@@ -10,7 +10,7 @@ void detect_injection(Explorer *x, Rule rule, const Text *text, const char *by) 
                                                       [SOURCE_FILE] = "a file",
                                                       [SOURCE_SOCKET] = "a socket"};
     const Source *source = text->source;
-    if (!source || source->is_examined || !origins[source->kind])
+    if (!source || text_is_examined(source) || !origins[source->kind])
         return;
     // Whoever runs a program may name any file. They leave a folder only if it confines them to
     // one.

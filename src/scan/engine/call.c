@@ -260,7 +260,7 @@ void call_return(Explorer *x, IrRef exit) {
         &caller->routine->calls.at[routine_note(caller->routine, frame->call.node) - 1];
     Term result = 0;
     VEC_EACH (each, call->results) {
-        if (each->node)
+        if (each->node && !frame->is_callback)
             PATH_SET(x, caller->values[each->node], passed_as(x, &routine->results, values, each));
         result = result ? result : caller->values[each->node].term;
     }

@@ -27,6 +27,7 @@ struct Activation {
     VEC(Value) extra; // its variadic arguments
     bool has_returned;
     bool forwards_extra;
+    bool is_callback; // of a model, which has given the call its results
 };
 
 struct Decision {

@@ -47,8 +47,9 @@ typedef struct Source {
     Spot spot;
     Term result, length;   // or 0
     bool is_examined;      // the path has tested what it holds
-    uint8_t traits;        // of a text of Rust or Swift, as managed/managed.h has them; else 0
+    uint16_t traits;       // of a text of Rust or Swift, as managed/managed.h has them; else 0
     struct Source *parent; // that such a text was made from
+    Object *sample;        // of a list that a closure of Swift's filled: one element
 } Source;
 
 typedef struct {

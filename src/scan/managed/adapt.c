@@ -12,6 +12,8 @@
 // Unoptimised code of these languages takes about this many steps where C takes one.
 enum { WORDINESS = 3, LONGEST_WAY = 4, DEEPEST_SIMPLE = 24 };
 
+#define CIPHER_WORDS "crypt|cipher|aes|chacha|hmac|aead|seal|secretbox"
+
 typedef enum { SHAPE_UNSEEN, SHAPE_OPEN, SHAPE_SIMPLE, SHAPE_INTRICATE } Simplicity;
 
 typedef struct {
@@ -47,13 +49,25 @@ static void read_parameters(Entity *entity, const Description *description, cons
              is_nonce = g_strv_contains(nonces, parameter->name);
         if (secret_is_name(parameter->name))
             callee->password = reg;
-        else if (is_rust && (is_key || is_nonce) &&
-                 matches("crypt|cipher|aes|chacha|hmac|aead|seal", whole))
+        else if (is_rust && (is_key || is_nonce) && matches(CIPHER_WORDS, whole))
             *(is_key ? &callee->key : &callee->nonce) = reg;
         parameter->passing->is_bytes =
             description->is_public && description->is_own &&
             (g_str_equal(parameter->type, "&[u8]") || g_str_equal(parameter->type, "&str"));
     }
+}
+
+// Another crate's function has no debug data here unless it is generic, so its name must say that
+// it makes a key or a nonce of bytes.
+static void read_maker(CalleeFacts *callee, const RustName *name) {
+    if (callee->is_standard || !matches("^(new|from|(try_)?assume_unique)", name->method) ||
+        !matches(CIPHER_WORDS, name->whole))
+        return;
+    if (matches("^(x?nonce|iv)$", name->owner))
+        callee->nonce = ANY_REGISTER;
+    else if (matches("^Key(Iv)?Init$", name->trait) ||
+             matches("^(Unbound|Secret|Signing)?Key$", name->owner))
+        callee->key = ANY_REGISTER;
 }
 
 static void describe_rust(Adapting *a, Entity *entity, const Description *description) {
@@ -66,6 +80,8 @@ static void describe_rust(Adapting *a, Entity *entity, const Description *descri
     a->traps[entity - a->unit->entities.at] = is_own ? TRAP_NONE : rust_trap_for(&name);
     uint8_t weakness = callee->is_standard ? 0 : weak_algorithm(name.whole);
     callee->weakness = rust_starts_algorithm(&name) ? weakness : 0;
+    if (!description)
+        read_maker(callee, &name);
     if (!routine)
         return;
     routine->name = arena_printf(&a->unit->arena, "%s", rust_title(&name, &a->arena));
@@ -148,6 +164,56 @@ static const Model *model_of(const Unit *unit, const Entity *entity) {
                                              : &swift_models[number - 1];
 }
 
+// What another unit defines is the program's too, unless it is part of Rust's library.
+static bool may_be_own(const Entity *entity) {
+    if (entity->routine)
+        return !entity->routine->is_foreign;
+    return entity->name && g_str_has_prefix(entity->name, "_R") && !entity->callee.is_standard &&
+           !strstr(entity->name, "hashbrown");
+}
+
+// To drop a value is no step of an iteration.
+static bool calls_back(const Unit *unit, const Routine *routine) {
+    VEC_EACH (call, routine->calls) {
+        const Entity *target = call->target ? call->target->meant : NULL;
+        const Model *model = target ? model_of(unit, target) : NULL;
+        if (target && !(model && model->act == drops) &&
+            (may_be_own(target) || target->callee.calls_back))
+            return true;
+    }
+    return false;
+}
+
+static void spread_callbacks(Unit *unit) {
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        VEC_EACH (entity, unit->entities)
+            if (entity->routine && entity->routine->is_foreign && !entity->callee.calls_back &&
+                calls_back(unit, entity->routine))
+                has_grown = entity->callee.calls_back = true;
+    }
+}
+
+// An iterator's loops are followed if they run the program's closures, which then get its items.
+static void find_iterations(Adapting *a) {
+    spread_callbacks(a->unit);
+    VEC_EACH (entity, a->unit->entities) {
+        const Routine *routine = entity->routine;
+        // The library's own closures only hand an item on.
+        if (!routine || !routine->f || !entity->callee.is_standard ||
+            !(entity->callee.calls_back || g_str_has_suffix(routine->name, "{closure}")))
+            continue;
+        const Model *model = model_of(a->unit, entity);
+        Simplicity *known = &a->simplicity[routine - a->unit->routines.at];
+        // `all` and `any` test every item, which a few rounds of their loops would not show.
+        if (model && model->act == examines)
+            *known = SHAPE_INTRICATE;
+        else if ((!model || model->flags & MODEL_ITERATES) &&
+                 strstr(rust_name(entity->name, &a->arena).whole, "::iter::"))
+            *known = SHAPE_SIMPLE;
+    }
+}
+
 // Whether a library's function can be followed to its end. Were it left half way, the inner
 // function that stood for the rest would be one whose arguments say less.
 static bool is_simple(Adapting *a, const Routine *routine, unsigned depth) {
@@ -155,6 +221,10 @@ static bool is_simple(Adapting *a, const Routine *routine, unsigned depth) {
     if (*known || !routine->f || depth > DEEPEST_SIMPLE)
         return *known == SHAPE_SIMPLE;
     *known = SHAPE_OPEN;
+    const Entity *entity = unit_entity(a->unit, routine->address);
+    bool is_standard = entity && entity->callee.is_standard;
+    // Swift's compiler wraps a function that is passed by name, and the wrapper is no library's.
+    bool is_thunk = !is_standard && a->unit->language == LANGUAGE_SWIFT;
     bool holds = true;
     for (uint32_t i = 0; holds && i < routine->f->blocks.count; i++) {
         holds = !routine->blocks[i].loop;
@@ -167,7 +237,8 @@ static bool is_simple(Adapting *a, const Routine *routine, unsigned depth) {
                 continue;
             holds = target->routine
                         ? !target->routine->is_foreign || is_simple(a, target->routine, depth + 1)
-                        : target->name && behaviour_find(target->name);
+                        : is_thunk || (is_standard && may_be_own(target)) ||
+                              (target->name && behaviour_find(target->name));
         }
     }
     *known = holds ? SHAPE_SIMPLE : SHAPE_INTRICATE;
@@ -215,6 +286,8 @@ void language_adapt(Unit *unit) {
     VEC_EACH (routine, unit->routines)
         for (uint32_t i = 0; routine->f && i < routine->f->blocks.count; i++)
             routine->blocks[i].trap = trap_of(&a, routine, &routine->f->blocks.at[i]);
+    if (unit->language == LANGUAGE_RUST)
+        find_iterations(&a);
     VEC_EACH (entity, unit->entities) {
         const Model *model = model_of(unit, entity);
         if (entity->routine && entity->routine->is_foreign &&

@@ -156,6 +156,8 @@ static void call_unknown(Request *r) {
     Source *made = source && !own ? text_derive(x, source, 0) : NULL;
     if (made && target)
         made->traits &= ~TEXT_EXACT;
+    if (made && language_now(x) == LANGUAGE_SWIFT)
+        swift_note_result(r, made);
     for (unsigned i = 0; i <= r->count; i++) {
         Term term = i < r->count ? r->words[i] : r->self;
         if (term && target && !is_standard)
@@ -163,9 +165,10 @@ static void call_unknown(Request *r) {
         if (term)
             value_give_away(x, term, !target || !target->callee.only_reads);
     }
-    give(r, result_new(x, made));
-    if (own ? own->summary.effects & EFFECT_WRITES : !target)
+    if (own ? own->summary.effects & EFFECT_WRITES
+            : !target && !(made && made->traits & TEXT_DECODED))
         memory_havoc(x);
+    give(r, result_new(x, made));
     x->is_over |= target && target->never_returns;
 }
 
@@ -180,6 +183,7 @@ bool managed_call(Explorer *x, const Entity *target, const Call *call, const Val
                  .target = target,
                  .call = call,
                  .arguments = arguments,
+                 .is_followed = is_followed,
                  .model = !number    ? NULL
                           : is_swift ? &swift_models[number - 1]
                                      : &rust_models[number - 1]};
@@ -191,7 +195,7 @@ bool managed_call(Explorer *x, const Entity *target, const Call *call, const Val
     sort_arguments(&r);
     if (r.model ? r.model->act && r.model->act(&r) : is_swift && !target && swift_resumes(&r))
         return true;
-    if (!is_followed)
+    if (!r.is_followed)
         call_unknown(&r);
-    return !is_followed;
+    return !r.is_followed;
 }

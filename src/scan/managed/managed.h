@@ -22,6 +22,7 @@ enum {
     TEXT_MEASURED = 1 << 5,  // the path has asked for its length, or found something in it
     TEXT_FIELDS = 1 << 6,    // it is the list of a text's parts, so input says how many there are
     TEXT_TABLE = 1 << 7,     // it is a table whose values are input
+    TEXT_DECODED = 1 << 8,   // it is a record, so input chooses whatever numbers it holds
     TEXT_UNSIZED = TEXT_RAW | TEXT_FIELDS,
     TEXT_INHERITED = TEXT_CARRIED | TEXT_EXACT | TEXT_IN_FOLDER,
 };
@@ -39,8 +40,9 @@ typedef struct {
     const Value *arguments;
     Term words[MOST_WORDS]; // those of them that are no floats, nor either of the next two
     unsigned count;
-    Term out;  // where the result goes, if not in registers; or 0
-    Term self; // Swift's, or 0
+    Term out;         // where the result goes, if not in registers; or 0
+    Term self;        // Swift's, or 0
+    bool is_followed; // unless its model stands for it
 } Request;
 
 // Returns false if the call is still to be followed, or treated as any unknown one.
@@ -50,6 +52,7 @@ enum {
     MODEL_FOLLOWS = 1 << 0, // its code is followed, even if it has loops
     MODEL_GIVES = 1 << 1,   // it has a result
     MODEL_IN_ANY_CRATE = 1 << 2,
+    MODEL_ITERATES = 1 << 3, // its code is followed if that runs the program's closures
 };
 
 struct Model {
@@ -81,6 +84,8 @@ Source *text_derive(Explorer *x, Source *parent, unsigned traits);
 // Of a carrier's word, a pointer into one, or bytes that were read; else NULL.
 Source *text_source(Explorer *x, Term a);
 bool text_is_examined(const Source *source);
+// Whether it is of the program's arguments, and no other reading of them can have been tested.
+bool text_is_only_arguments(const Explorer *x, const Source *source);
 // Whether it has the trait, or any that it was made from has.
 bool text_has_trait(const Source *source, unsigned trait);
 // A number that input chooses.
@@ -142,4 +147,6 @@ void detect_order(Explorer *x, Rule rule, IrOp op, Term low, Term high, const ch
 bool detect_reachable(Explorer *x, Rule rule, Term fails, const char *message);
 
 // secrets.c
+// In place of a register in CalleeFacts: whichever argument is constant.
+enum { ANY_REGISTER = UINT8_MAX };
 void detect_constant_secrets(const Request *r);

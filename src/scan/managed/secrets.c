@@ -7,14 +7,6 @@
 
 enum { SHORTEST_KEY = 8 };
 
-// `reg` is 1 + the register. NULL if the call does not pass that.
-static const Value *passed_in(const Request *r, unsigned reg) {
-    for (uint32_t i = 0; i < r->call->arguments.count; i++)
-        if (r->call->arguments.at[i].reg + 1U == reg)
-            return &r->arguments[i];
-    return NULL;
-}
-
 // It is reported where the constant is written, so that no other finding shows that line.
 static void check_password(const Request *r, const Value *text) {
     Explorer *x = r->x;
@@ -57,14 +49,15 @@ void detect_constant_secrets(const Request *r) {
     Explorer *x = r->x;
     const CalleeFacts *callee = &r->target->callee;
     const Routine *caller = x->path.frame->routine;
-    const Value *password = passed_in(r, callee->password), *key = passed_in(r, callee->key),
-                *nonce = passed_in(r, callee->nonce);
-    if (password)
-        check_password(r, password);
-    if (key)
-        check_key(r, key->term, "key");
-    if (nonce)
-        check_key(r, nonce->term, "nonce");
+    for (uint32_t i = 0; i < r->call->arguments.count; i++) {
+        unsigned reg = r->call->arguments.at[i].reg + 1U;
+        if (reg == callee->password)
+            check_password(r, &r->arguments[i]);
+        if (reg == callee->key || callee->key == ANY_REGISTER)
+            check_key(r, r->arguments[i].term, "key");
+        if (reg == callee->nonce || callee->nonce == ANY_REGISTER)
+            check_key(r, r->arguments[i].term, "nonce");
+    }
     if (callee->weakness && !caller->is_weak_code)
         fault_report(x,
                      &(Suspicion){RULE_CRYPTO, .since = x->path.time,

@@ -79,6 +79,36 @@ static const Token *past_inactive_clauses(const Pass *p, const Token *at) {
     return at;
 }
 
+static bool is_mark_among(const Token *at, const char *marks) {
+    return at->kind == TOKEN_MARK && strchr(marks, *at->text);
+}
+
+// The constant that the rest of an expression falls back on, by `??` or `unwrap_or`; or NULL.
+static const Token *fallback_in(const Token *at) {
+    for (; at->kind && !is_mark_among(at, ",;)]{}"); at = token_after(at)) {
+        if (at->starts_line && !is_mark_among(at, ".?") && !is_mark_among(at - 1, "="))
+            break;
+        if (is_mark_among(at, "?") && is_mark_among(at + 1, "?") && at[2].kind == TOKEN_STRING)
+            return at + 2;
+        if (tokens_are(at, "unwrap_or (") || tokens_are(at, "unwrap_or_else (")) {
+            at += tokens_are(at + 2, "| |") ? 4 : tokens_are(at + 2, "| ? |") ? 5 : 2;
+            at += tokens_are(at, "String : : from (") ? 5 : 0;
+            return at->kind == TOKEN_STRING ? at : NULL;
+        }
+    }
+    return NULL;
+}
+
+// The constant that a setting is given, or that stands in for it, where a string names it; or NULL.
+static const Token *constant_for_setting(const Token *name) {
+    if (tokens_are(name, "\" ] = \""))
+        return name + 3;
+    if (tokens_are(name - 2, "insert ( \" , \"") || tokens_are(name - 2, "env ( \" , \"") ||
+        tokens_are(name - 2, "set_var ( \" , \""))
+        return name + 2;
+    return is_mark_among(name + 1, ")]") ? fallback_in(name + 2) : NULL;
+}
+
 // The constant that a name is given or compared with, as in `name: Type = "text"`, `name: "text"`,
 // `name == "text"`, `name = other ?? "text"` and `name() -> Type { return "text" }`; or NULL.
 static const Token *constant_for(const Token *name) {
@@ -87,6 +117,10 @@ static const Token *constant_for(const Token *name) {
         return at + (at[1].kind == TOKEN_STRING ? 1 : 6);
     if (tokens_are(at, "= = \"") || tokens_are(at, "! = \""))
         return at + 2;
+    if (name->kind == TOKEN_STRING && is_mark_among(at, ",)]"))
+        return constant_for_setting(name);
+    if (tokens_are(at, ":") && fallback_in(at))
+        return fallback_in(at);
     bool has_type = tokens_are(at, ":") || tokens_are(at, "( ) - >");
     for (unsigned i = 0; has_type && i < LONGEST_TYPE && at->kind && !at->starts_line &&
                          (at->kind != TOKEN_MARK || !strchr("={,)", *at->text));
@@ -97,23 +131,34 @@ static const Token *constant_for(const Token *name) {
     if (!tokens_are(at, "="))
         return NULL;
     at += tokens_are(at, "= String : : from (") ? 6 : tokens_are(at, "= *") ? 2 : 1;
-    if (at->kind == TOKEN_STRING)
-        return at;
-    for (; at->kind && at->line == name->line && at->column > name->column; at = token_after(at))
-        if (*at->text == '?' && *at[1].text == '?' && at[2].kind == TOKEN_STRING)
-            return at + 2;
-    return NULL;
+    return at->kind == TOKEN_STRING ? at : fallback_in(at);
+}
+
+// Examples have a plain word in that place, and templates a gap.
+static bool has_password_in_url(const char *text) {
+    return strchr(text, '@') &&
+           g_regex_match_simple("://[\\w.-]*:(?![a-z]*@|[A-Z_]*@)[^\\s@/:$%{}<\\\\*]{6,}@\\w", text,
+                                G_REGEX_RAW, 0);
+}
+
+static bool is_reported(const Pass *p, const Token *value) {
+    VEC_EACH (each, *p->warnings)
+        if (each->rule == RULE_CREDENTIAL && each->file == p->path && each->line == value->line)
+            return true;
+    return false;
 }
 
 static void find_credential(const Pass *p, const Token *at) {
     if (at->kind == TOKEN_STRING && secret_is_token(at->text))
         add(p, RULE_CREDENTIAL, at, secret_message(NULL, p->arena));
+    else if (at->kind == TOKEN_STRING && has_password_in_url(at->text))
+        add(p, RULE_CREDENTIAL, at, "a constant address holds a password");
     // An enumeration's raw value is only a name.
     if (at->kind == TOKEN_MARK || !secret_is_name(at->text) || tokens_are(at - 1, "case"))
         return;
     const Token *value = constant_for(at);
     if (value && secret_is_value(value->text) && !strstr(value->text, "\\(") &&
-        !strstr(value->text, "{}"))
+        !strstr(value->text, "{}") && !is_reported(p, value))
         add(p, RULE_CREDENTIAL, value, secret_message(at->text, p->arena));
 }
 

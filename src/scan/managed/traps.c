@@ -3,17 +3,18 @@
 #include "scan/managed/managed.h"
 
 typedef struct {
-    bool has_input, has_length;
+    bool has_input, has_length, has_field;
     bool takes_caller; // the length that an entry point is given counts as input
 } Choice;
 
 static bool is_not_chosen(Explorer *x, Term term, void *context) {
     Choice *choice = context;
     const Symbol *symbol = term_info(x, term)->symbol;
-    bool is_length = symbol->source && symbol->source->traits & TEXT_UNSIZED && !symbol->is_loose;
-    choice->has_input |= term_origin(x, term) & FROM_INPUT;
-    choice->has_length |= is_length;
-    return !is_length && !term_is_free(x, term) &&
+    unsigned traits = symbol->source && !symbol->is_loose ? symbol->source->traits : 0;
+    choice->has_input |= term_origin(x, term) & FROM_INPUT || traits & TEXT_DECODED;
+    choice->has_length |= (traits & TEXT_UNSIZED) != 0;
+    choice->has_field |= (traits & TEXT_DECODED) != 0;
+    return !(traits & (TEXT_UNSIZED | TEXT_DECODED)) && !term_is_free(x, term) &&
            !(choice->takes_caller && term_origin(x, term) == FROM_CALLER);
 }
 
@@ -68,7 +69,7 @@ static bool can_be_short(Explorer *x, Term limit, Term index, Term fails) {
     Choice choice = {.takes_caller = source && source->kind == SOURCE_CALLER &&
                                      term_is_free(x, index) && term_info(x, limit)->symbol};
     return is_chosen(x, fails, &choice) &&
-           (choice.has_length || (choice.takes_caller && choice.has_input));
+           (choice.has_length || choice.has_field || (choice.takes_caller && choice.has_input));
 }
 
 static void report_order(Explorer *x, Rule rule, Term fails, Term index, const char *by) {
@@ -77,7 +78,8 @@ static void report_order(Explorer *x, Rule rule, Term fails, Term index, const c
     const char *what = by ? arena_printf(x->arena, "the index or length that %s trusts", by)
                           : "this index",
                *end = by ? "" : ", which stops the program";
-    if (term_origin(x, index) & FROM_INPUT) {
+    const Source *own = term_source(x, index);
+    if (term_origin(x, index) & FROM_INPUT || (own && own->traits & TEXT_DECODED)) {
         fault_report(x, &suspicion, "input can put %s out of range%s", what, end);
     } else if (suspicion.source) {
         // Each further index into the same input is the same fault.

@@ -9,7 +9,7 @@ Source *text_derive(Explorer *x, Source *parent, unsigned traits) {
         parent->traits ? parent->traits & TEXT_INHERITED : TEXT_CARRIED | TEXT_EXACT;
     *source = (Source){
         NULL,           parent->kind, parent->function, parent->variable,
-        parent->number, parent->spot, .parent = parent, .traits = (uint8_t)(inherited | traits)};
+        parent->number, parent->spot, .parent = parent, .traits = (uint16_t)(inherited | traits)};
     return source;
 }
 
@@ -17,6 +17,13 @@ bool text_is_examined(const Source *source) {
     while (source && !source->is_examined)
         source = source->parent;
     return source;
+}
+
+bool text_is_only_arguments(const Explorer *x, const Source *source) {
+    unsigned readings = 0;
+    for (const Source *each = x->path.sources; each; each = each->next)
+        readings += each->kind == SOURCE_ARGUMENT;
+    return source->kind == SOURCE_ARGUMENT && readings == 1 && g_str_equal(x->root->name, "main");
 }
 
 bool text_has_trait(const Source *source, unsigned trait) {
@@ -121,9 +128,21 @@ static Source *source_in(Explorer *x, Store *store) {
     return write ? write->source : NULL;
 }
 
+// A reference to an element of a list is as well tested as the text that lies there.
+static Source *tested_element(Explorer *x, Term value, Source *list) {
+    Pointer at = list->traits && object_of(x, value) ? pointer_of(x, value) : (Pointer){0};
+    for (unsigned i = 0; at.object && i < ONE_TEXT; i++) {
+        Source *word = text_source(x, word_at(x, at, i * x->word, x->word));
+        if (word && word->is_examined)
+            return word;
+    }
+    return list;
+}
+
 static void search(Search *s, Term value, Term length, unsigned depth, bool is_first) {
     Explorer *x = s->x;
     Source *source = text_source(x, value);
+    source = source && !s->examines ? tested_element(x, value, source) : source;
     Object *object = source || depth == DEEPEST ? NULL : object_of(x, value);
     Pointer at = object ? pointer_of(x, value) : (Pointer){0};
     int64_t extent = extent_of(x, at);
@@ -175,7 +194,7 @@ bool pieces_may_part(Pieces sought) {
 
 void text_note_measured(Explorer *x, Source *source) {
     if (source)
-        PATH_SET(x, source->traits, (uint8_t)(source->traits | TEXT_MEASURED));
+        PATH_SET(x, source->traits, (uint16_t)(source->traits | TEXT_MEASURED));
 }
 
 void text_examine(Explorer *x, Term value, unsigned reach) {
@@ -196,7 +215,8 @@ Object *block_behind(Explorer *x, Term address) {
 static bool loosen_carrier(Explorer *x, Term term, void *context) {
     Symbol *symbol = term_info(x, term)->symbol;
     (void)context;
-    if (symbol->source && symbol->source->traits & TEXT_UNSIZED && !symbol->is_loose)
+    if (symbol->source && symbol->source->traits & (TEXT_UNSIZED | TEXT_DECODED) &&
+        !symbol->is_loose)
         PATH_SET(x, symbol->is_loose, true);
     return false;
 }

@@ -16,12 +16,12 @@ const RustName *rust_callee(const Request *r);
 Source *rust_receiver(const Request *r);
 Act derives, halves, finds_part, matches_end, spells, cleans, examines, examines_all, equates,
     parses, wraps_argument, formats, joins, appends_text, inserts_entry;
-Act checks_range;
+Act replaces, takes_item, collects, appends_format, checks_range, checks_position;
 
 // system.c
 Act takes_input, reads_into, reads_all, reads_lazily, opens_path, starts_command, adds_words,
     keeps_command;
-Act stops_verifying;
+Act takes_options, deserialises, stops_verifying;
 
 // unsafe.c
 Act allocates_block, moves_block, frees_block, drops, grows, skips_check, makes_slice, sets_length,

@@ -22,6 +22,19 @@ static SourceKind reader_kind(const Request *r) {
     return SOURCE_COUNT;
 }
 
+bool takes_options(Request *r) {
+    const char *name = rust_callee(r)->whole;
+    return (strstr(name, "clap") || strstr(name, "structopt")) && takes_input(r);
+}
+
+// Serde's formats all name their functions alike.
+bool deserialises(Request *r) {
+    if (reader_kind(r) != SOURCE_COUNT)
+        return give_input(r, reader_kind(r), TEXT_DECODED);
+    Source *text = piece_from_input(pieces_of(r->x, request_word(r, 0), 0, ONE_TEXT)).source;
+    return text && give_carrier(r, text, TEXT_DECODED);
+}
+
 // Reads succeed, since the paths on which they fail have no input. Ok is 0.
 bool reads_into(Request *r) {
     Explorer *x = r->x;

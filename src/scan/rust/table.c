@@ -3,11 +3,19 @@
 #include "scan/managed/weak.h"
 #include "scan/rust/library.h"
 
-enum { GIVES = MODEL_GIVES, FOLLOWS = MODEL_FOLLOWS, ANYWHERE = MODEL_IN_ANY_CRATE };
+enum {
+    GIVES = MODEL_GIVES,
+    FOLLOWS = MODEL_FOLLOWS,
+    ANYWHERE = MODEL_IN_ANY_CRATE,
+    ITERATES = MODEL_ITERATES
+};
 
 const Model rust_models[] = {
     {"env::args env::args_os", takes_input, "", GIVES, SOURCE_ARGUMENT},
     {"env::var env::var_os env::vars env::vars_os", takes_input, "", GIVES, SOURCE_ENVIRONMENT},
+    {"Parser::parse StructOpt::from_args ArgMatches::get_one ArgMatches::value_of", takes_options,
+     "", GIVES | ANYWHERE, SOURCE_ARGUMENT},
+    {"de::from_* bincode::deserialize*", deserialises, "", GIVES | ANYWHERE, 0},
     {"Read::read Read::read_exact FileExt::read_at FileExt::read_exact_at *::recv *::recv_from "
      "TcpStream::peek",
      reads_into, "", GIVES | ANYWHERE, 0},
@@ -36,18 +44,21 @@ const Model rust_models[] = {
      "String::from_utf8 "
      "String::from_utf8_lossy String::from String::clone Vec::clone Cow::into_owned *::into_string "
      "*::to_string_lossy *::to_str Path::to_path_buf Path::to_owned PathBuf::from PathBuf::clone "
-     "Iterator::collect Iterator::nth Iterator::last Args::next ArgsOs::next Split*::next "
-     "Lines::next Skip::next CString::new",
+     "Args::next ArgsOs::next Split*::next Lines::next CString::new",
      derives, "", GIVES, TEXT_EXACT},
+    {"Iterator::nth Iterator::last Skip::next", takes_item, "", GIVES | ITERATES, TEXT_EXACT},
+    {"Iterator::collect", collects, "", GIVES | ITERATES, TEXT_EXACT},
     // Following these would take the text for any bytes, and it is UTF-8.
     {"Chars::next* CharIndices::next*", derives, "", GIVES, 0},
     {"str::find str::rfind str::matches", finds_part, "", GIVES, 0},
     {"str::starts_with str::ends_with", matches_end, "", 0, 0},
     {"ToString::to_string", spells, "", GIVES, 0},
-    {"Index::index IndexMut::index_mut str::split_at", checks_range, "", 0, 0},
-    {"str::replace str::replacen Path::file_name Path::file_stem Path::extension str::escape_* "
-     "Iterator::filter Iterator::take_while",
-     cleans, "", GIVES, 0},
+    {"Index::index IndexMut::index_mut str::split_at *::drain", checks_range, "", 0, 0},
+    {"Vec::remove Vec::swap_remove", checks_position, "", 0, IR_ULE},
+    {"Vec::insert Vec::split_off slice::split_at slice::split_at_mut", checks_position, "", 0,
+     IR_ULT},
+    {"str::replace str::replacen", replaces, "", GIVES, 0},
+    {"Path::file_name Path::file_stem Path::extension str::escape_*", cleans, "", GIVES, 0},
     {"str::contains str::chars str::bytes Path::starts_with "
      "Path::is_absolute Path::is_relative String::retain Iterator::all Iterator::any",
      examines, "", 0, 0},
@@ -58,6 +69,7 @@ const Model rust_models[] = {
     {"Argument::new_* ArgumentV1::new_*", wraps_argument, "", GIVES, 0},
     {"fmt::format", formats, "", GIVES, 0},
     {"slice::join slice::concat", formats, "l", GIVES, 0},
+    {"String::write_fmt", appends_format, "", 0, 0},
     {"Path::join", joins, "/", GIVES, 0},
     {"String::add", joins, "", GIVES, 0},
     {"PathBuf::push PathBuf::set_file_name", appends_text, "/", 0, 0},

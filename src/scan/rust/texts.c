@@ -66,23 +66,21 @@ bool inserts_entry(Request *r) {
     return does_nothing(r);
 }
 
-// What `collect` makes of input. Splitting gives at least one part, and so may splitting at spaces,
-// since the text is often known not to be blank.
-static void note_collection(const Request *r, const Write *result) {
-    Explorer *x = r->x;
-    const RustName *name = rust_callee(r);
-    if (holds_texts(name->arguments)) {
-        result->source->traits |= TEXT_TABLE;
-    } else if (strstr(name->owner, "Split") && strstr(name->arguments, "Vec<") &&
-               !text_is_examined(result->source) &&
-               !text_has_trait(result->source, TEXT_MEASURED)) {
-        result->source->traits |= TEXT_FIELDS;
-        Term length = memory_read(x, result, term_word(x, 2 * x->word), x->word).term;
-        path_assume(x, term_binary(x, IR_ULE, term_word(x, 1), length));
-    }
+// A carrier has no position to move on, and what lies after it may be a closure's.
+static void move_on(Explorer *x, Term iterator) {
+    Pointer at = object_of(x, iterator) ? pointer_of(x, iterator) : (Pointer){0};
+    if (!at.object || !text_source(x, memory_load(x, at, x->word).term))
+        value_give_away(x, iterator, true);
 }
 
-bool derives(Request *r) {
+// Lines are filtered for comments and blanks, not for what may do harm.
+static bool may_test_items(const char *iterator) {
+    return (strstr(iterator, "::Filter<") || strstr(iterator, "::TakeWhile<")) &&
+           !strstr(iterator, "::Lines");
+}
+
+// What the library makes of the input that the method's own value leads to, or NULL.
+static const Write *derived(const Request *r) {
     Explorer *x = r->x;
     const RustName *name = rust_callee(r);
     bool is_string = is_text(name->whole) && !*name->trait;
@@ -90,10 +88,10 @@ bool derives(Request *r) {
         x, piece_from_input(pieces_at(
                r, 0, is_string || g_str_equal(name->method, "clone") ? ONE_TEXT : MANY_TEXTS)));
     if (!parent)
-        return false;
+        return NULL;
     bool is_step = g_str_equal(name->trait, "Iterator") || g_str_has_prefix(name->method, "next");
     if (is_step)
-        value_give_away(x, request_word(r, 0), true);
+        move_on(x, request_word(r, 0));
     // The same pointer and length give the same answer.
     const Write *result =
         is_step
@@ -101,8 +99,67 @@ bool derives(Request *r) {
             : result_for(r, hash_with(hash_with(r->words[0], r->words[1]), r->words[2]), parent, 0);
     if (!r->model->detail || strstr(name->whole, "::Map<") || strstr(name->whole, "{closure"))
         result->source->traits &= ~TEXT_EXACT;
-    if (g_str_equal(name->method, "collect"))
-        note_collection(r, result);
+    result->source->is_examined |= is_step && may_test_items(name->whole);
+    return result;
+}
+
+bool derives(Request *r) {
+    const Write *result = derived(r);
+    return result && give(r, result);
+}
+
+static bool runs_closures(const Request *r) {
+    return r->is_followed && r->target->callee.calls_back &&
+           strstr(rust_callee(r)->whole, "::adapters::");
+}
+
+bool takes_item(Request *r) {
+    return !runs_closures(r) && derives(r);
+}
+
+// Whether input says how many items a vector gets, and nothing has tested that.
+static bool counts_fields(const Request *r, Piece piece) {
+    const RustName *name = rust_callee(r);
+    if (!piece.source || piece.is_examined || text_has_trait(piece.source, TEXT_MEASURED) ||
+        !g_str_has_prefix(name->arguments, "alloc::vec::Vec<"))
+        return false;
+    if (g_regex_match_simple("^<([a-z:]*(Map|Skip)<)*std::env::Args", name->whole, G_REGEX_RAW, 0))
+        return text_is_only_arguments(r->x, piece.source);
+    return g_regex_match_simple("^<([a-z:]*Map<)*[a-z:]*R?Split", name->whole, G_REGEX_RAW, 0);
+}
+
+// Splitting gives at least one part, and so may splitting at spaces, since the text is often known
+// not to be blank. The arguments start with the program's name.
+static void note_fields(const Request *r, const Write *vector) {
+    Explorer *x = r->x;
+    vector->source->traits |= TEXT_FIELDS;
+    path_event(x, RULE_INDEX);
+    Term length = memory_read(x, vector, term_word(x, 2 * x->word), x->word).term;
+    if (!strstr(rust_callee(r)->whole, "::Skip<"))
+        path_assume(x, term_binary(x, IR_ULE, term_word(x, 1), length));
+}
+
+// A vector that closures fill is followed as it is made, which shows its items but not who chose
+// their number; so another path has a carrier for that alone.
+bool collects(Request *r) {
+    const char *type = rust_callee(r)->arguments;
+    Pieces items = pieces_at(r, 0, MANY_TEXTS);
+    bool has_fields = counts_fields(r, piece_from_input(items)),
+         is_filled = runs_closures(r) && strstr(type, "Vec<") && !holds_texts(type);
+    if (is_filled && !(has_fields && path_choose(r->x, 2, 0)))
+        return false;
+    const Write *result = derived(r);
+    if (!result) {
+        r->is_followed = false;
+        return false;
+    }
+    result->source->is_examined |= is_filled;
+    if (holds_texts(type))
+        result->source->traits |= TEXT_TABLE;
+    if (g_str_has_prefix(type, "std::path::PathBuf") && items.count && items.at->text)
+        result->source->traits |= TEXT_IN_FOLDER;
+    if (has_fields)
+        note_fields(r, result);
     return give(r, result);
 }
 
@@ -143,10 +200,7 @@ bool spells(Request *r) {
     return !(is_text(rust_callee(r)->whole) && constant.count) && does_nothing(r);
 }
 
-// Lines are filtered for comments and blanks, not for what may do harm.
 bool cleans(Request *r) {
-    if (g_str_equal(rust_callee(r)->owner, "Lines"))
-        return derives(r);
     Source *parent = piece_from_input(pieces_at(r, 0, MANY_TEXTS)).source;
     Source *made = parent ? text_derive(r->x, parent, 0) : NULL;
     if (!made)
@@ -270,11 +324,11 @@ static Source *combined(Explorer *x, Pieces pieces, bool has_folder) {
 
 // Older releases describe a format by three slices, in which a literal or an argument is two words.
 // What lies after their ends belongs to other formats.
-static Pieces format_slice(const Request *r, unsigned index) {
+static Pieces format_slice(const Request *r, Term format, unsigned index) {
     Explorer *x = r->x;
     Term words[2];
     for (unsigned i = 0; i < 2; i++) {
-        Term address = term_plus(x, request_word(r, 0), (2 * index + i) * x->word);
+        Term address = term_plus(x, format, (2 * index + i) * x->word);
         words[i] = memory_load(x, pointer_of(x, address), x->word).term;
     }
     int64_t count;
@@ -285,14 +339,15 @@ static Pieces format_slice(const Request *r, unsigned index) {
 
 // The literals come first, apart or as one template, and then the arguments. Input is a name in a
 // folder if a slash comes before all arguments, or before one when the first is not input.
-bool formats(Request *r) {
+static Source *formatted(const Request *r, unsigned start) {
     Explorer *x = r->x;
     bool is_list = *r->model->roles;
-    const Object *first = object_of(x, request_word(r, 0));
+    const Object *first = object_of(x, request_word(r, start));
     bool has_slices = !is_list && first && first->kind == OBJECT_STACK;
     Pieces pieces = {0};
     for (unsigned i = 0; i < (has_slices ? 3 : is_list ? r->count : MIN(r->count, 2)); i++) {
-        Pieces more = has_slices ? format_slice(r, i) : pieces_at(r, i, MANY_TEXTS);
+        Pieces more = has_slices ? format_slice(r, request_word(r, start), i)
+                                 : pieces_at(r, start + i, MANY_TEXTS);
         VEC_EACH (piece, more)
             VEC_PUSH(x->arena, pieces, *piece);
     }
@@ -305,9 +360,11 @@ bool formats(Request *r) {
             has_slash |= *at == '/' && (!at[1] || (uint8_t)at[1] >= PLACEHOLDER);
         }
     }
-    Source *made =
-        combined(x, pieces, has_folder || (has_slash && !piece_from_input(pieces).is_first));
-    return give(r, result_new(x, made));
+    return combined(x, pieces, has_folder || (has_slash && !piece_from_input(pieces).is_first));
+}
+
+bool formats(Request *r) {
+    return give(r, result_new(r->x, formatted(r, 0)));
 }
 
 // Whoever names the folder too may name any file.
@@ -324,14 +381,25 @@ static Source *joined(const Request *r, unsigned second) {
                         (has_slash || (*r->model->roles && (!base || base->kind != name->kind))));
 }
 
+// What is put in may be the input, and otherwise that is what is cleaned. A character is one word.
+bool replaces(Request *r) {
+    const char *pattern = rust_callee(r)->arguments;
+    Pieces pieces = pieces_at(r, 0, ONE_TEXT);
+    Piece added =
+        piece_from_input(pieces_at(r, g_str_has_prefix(pattern, "&str") ? 4 : 3, ONE_TEXT));
+    if (!may_harm(added))
+        return cleans(r);
+    bool has_folder = pieces.count && pieces.at->text && strchr(pieces.at->text, '/');
+    return give(r, result_new(r->x, combined(r->x, (Pieces){&added, 1, 1}, has_folder)));
+}
+
 bool joins(Request *r) {
     Source *made = joined(r, *r->model->roles ? 2 : 1);
     return made && give(r, result_new(r->x, made));
 }
 
-bool appends_text(Request *r) {
+static bool becomes(Request *r, Source *made) {
     Explorer *x = r->x;
-    Source *made = joined(r, 1);
     if (!made)
         return false;
     // Its block may have moved.
@@ -342,24 +410,49 @@ bool appends_text(Request *r) {
     return true;
 }
 
+bool appends_text(Request *r) {
+    return becomes(r, joined(r, 1));
+}
+
+bool appends_format(Request *r) {
+    Source *added = formatted(r, 1);
+    return added && !text_is_examined(added) && becomes(r, added) &&
+           give_words(r, term_word(r->x, 0), 0);
+}
+
+// That of a String or a Vec is its last word in every release.
+static Term length_of(const Request *r, bool is_owned) {
+    Explorer *x = r->x;
+    return is_owned ? memory_load(x, pointer_of(x, term_plus(x, request_word(r, 0), 2 * x->word)),
+                                  x->word)
+                          .term
+                    : request_word(r, 1);
+}
+
+// These stop the program in ways of their own, which no branch shows to be about an index.
+bool checks_position(Request *r) {
+    bool is_owned = g_str_equal(rust_callee(r)->owner, "Vec");
+    if (request_is_own(r))
+        detect_order(r->x, RULE_INDEX, r->model->detail, length_of(r, is_owned),
+                     request_word(r, 2 - is_owned), NULL);
+    return false;
+}
+
 // A part of a string is checked by its ends, and then by whether those split a character.
 bool checks_range(Request *r) {
     Explorer *x = r->x;
     const RustName *name = rust_callee(r);
-    bool is_string = g_str_equal(name->owner, "String");
-    if (!is_string && !g_str_equal(name->owner, "str"))
+    bool is_drain = g_str_equal(name->method, "drain");
+    bool is_owned =
+        g_str_equal(name->owner, "String") || (is_drain && g_str_equal(name->owner, "Vec"));
+    if (!is_owned && !g_str_equal(name->owner, "str"))
         return false;
     Source *parent = source_of(x, piece_from_input(pieces_at(r, 0, ONE_TEXT)));
-    // A String's length is its last word in every release.
-    Term length =
-        is_string
-            ? memory_load(x, pointer_of(x, term_plus(x, request_word(r, 0), 2 * x->word)), x->word)
-                  .term
-            : request_word(r, 1);
+    Term length = length_of(r, is_owned);
     unsigned ends = strstr(name->whole, "::Range<")                                        ? 2
                     : strstr(name->whole, "Inclusive") || strstr(name->whole, "RangeFull") ? 0
                                                                                            : 1;
     for (unsigned i = 0; i < ends; i++)
-        detect_order(x, RULE_INDEX, IR_ULT, length, request_word(r, 2 - is_string + i), NULL);
-    return parent && give_carrier(r, parent, 0);
+        detect_order(x, RULE_INDEX, IR_ULT, length, request_word(r, 2 - is_owned + i), NULL);
+    return parent && !is_drain && give_carrier(r, parent, 0);
 }

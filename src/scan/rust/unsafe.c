@@ -38,11 +38,17 @@ bool frees_block(Request *r) {
 }
 
 // Dropping matters only where it frees a block that we know of, or gives back what a guard
-// borrowed.
+// borrowed. A CString's block is made out of sight, but never moves.
 bool drops(Request *r) {
+    Explorer *x = r->x;
     const char *type = rust_callee(r)->arguments;
-    return !block_behind(r->x, request_word(r, 0)) && !strstr(type, "::Ref") &&
-           !strstr(type, "Guard<") && !strstr(type, "Drain<");
+    if (g_str_has_suffix(type, "::CString>") && !strchr(type, '<')) {
+        detect_release(x, memory_load(x, pointer_of(x, request_word(r, 0)), x->word), FAMILY_MALLOC,
+                       "drop");
+        return true;
+    }
+    return !block_behind(x, request_word(r, 0)) && !strstr(type, "::Ref") &&
+           !strstr(type, "Guard<") && !strstr(type, "Drain<") && !strstr(type, "::SetLenOnDrop");
 }
 
 // A vector's capacity and pointer are two words, in either order. Its block is taken to move.

@@ -49,12 +49,16 @@ bool counts_array(Request *r) {
 // taken to be one, since the text is often known not to be empty.
 static void note_fields(Explorer *x, Term array) {
     const Symbol *list = term_info(x, array)->symbol;
-    if (!list || !list->source || !(list->source->traits & TEXT_FIELDS) || list->is_loose)
+    if (!list || !list->source || !(list->source->traits & TEXT_FIELDS))
         return;
     Term count = count_of(x, array);
+    if (list->is_loose) {
+        value_give_away(x, count, false);
+        return;
+    }
     Source *source = text_source(x, count);
     if (source)
-        PATH_SET(x, source->traits, (uint8_t)(source->traits | TEXT_FIELDS));
+        PATH_SET(x, source->traits, (uint16_t)(source->traits | TEXT_FIELDS));
     path_assume(x, term_binary(x, IR_SLE, term_word(x, 1), count));
 }
 
@@ -75,8 +79,8 @@ bool reads_element(Request *r) {
     SwiftType type = swift_type(r, request_word(r, 2));
     Term address = checked_element(r, array, index, type);
     Source *source = text_source(x, array);
-    if (source && type.size != 1)
-        return give(r, result_for(r, index, source, 0));
+    if (source && (type.size != 1 || source->sample))
+        return give(r, swift_element(r, source, index));
     Pointer at = address ? pointer_of(x, address) : (Pointer){0};
     if (!at.object)
         return does_nothing(r);
@@ -154,6 +158,41 @@ bool lends_array(Request *r) {
     memory_store(x, pointer_of(x, buffer), value_of(start));
     memory_store(x, pointer_of(x, term_plus(x, buffer, x->word)), value_of(count));
     return swift_call_closure(r, r->out, buffer, 0);
+}
+
+static Term data_count(Explorer *x, const Source *data) {
+    Term count = term_keyed(x, hash_with(hash_with(KEY_LIBRARY, ARRAY_COUNT), (uintptr_t)data),
+                            x->word, FROM_DERIVED, NULL);
+    term_info(x, count)->symbol->limits = range_wrapped(0, INT32_MAX, x->word);
+    return count;
+}
+
+bool counts_data(Request *r) {
+    Source *data = swift_receiver(r);
+    text_note_measured(r->x, data);
+    return data && give_words(r, data_count(r->x, data), 0);
+}
+
+bool lends_data(Request *r) {
+    Explorer *x = r->x;
+    Term start = request_role(r, 's');
+    const Source *data = text_source(x, start);
+    return data &&
+           swift_call_closure(r, r->out, start, term_binary(x, IR_ADD, start, data_count(x, data)));
+}
+
+// Only a debug build checks the offset.
+bool loads_from_buffer(Request *r) {
+    Explorer *x = r->x;
+    Term offset = request_role(r, 'o'), start = request_role(r, 's');
+    unsigned size = MAX(swift_type(r, request_role(r, 'T')).size, 1);
+    Term last = term_plus(x, term_binary(x, IR_SUB, request_role(r, 'e'), start), -(int64_t)size);
+    detect_order(x, RULE_UNSAFE_API, IR_SLT, offset, term_word(x, 0), request_title(r));
+    detect_order(x, RULE_UNSAFE_API, IR_SLT, last, offset, request_title(r));
+    if (r->out)
+        memory_copy(x, pointer_of(x, r->out), pointer_of(x, term_binary(x, IR_ADD, start, offset)),
+                    term_word(x, size), 0);
+    return true;
 }
 
 // The bytes of `n` elements, or of one if the call has no count; 0 if their size is not known.

@@ -3,12 +3,16 @@
 // Roles give the words of a call, in order:
 //
 //     d  is written   s  is read   n  a count   o  an offset in bytes   T  the elements' type
-//     v  points to a value         r  is returned                       -  anything else
+//     v  points to a value         r  is returned   e  a buffer's end   -  anything else
 #include "scan/swift/library.h"
 
 #include <fnmatch.h>
 
 const Model swift_models[] = {
+    {"*SeAAWl *SesWl *SesSeR*Wl", gives_decodable, "", 0, 0},
+    {"$s*17JSONSerializationC10jsonObject*FZ", decodes, "", 0, 0},
+    {"$sypWOc $sypSgWOc", copies_any, "sd", 0, 0},
+    {"swift_dynamicCast", casts, "ds--n", 0, 0},
     {"swift_retain* swift_bridgeObjectRetain* swift_unknownObjectRetain "
      "$ss27_finalizeUninitializedArray* __swift_instantiateConcreteType*",
      gives_first, "", 0, 0},
@@ -24,13 +28,16 @@ const Model swift_models[] = {
     {"$sSS21_builtinStringLiteral*", makes_literal, "", 0, 0},
 
     {"$ss8readLine*tF", gives_input, "?", 0, SOURCE_FILE},
-    {"$ss11CommandLineO9arguments*vgZ $s*11ProcessInfoC9arguments*vg", gives_input, "", 0,
-     SOURCE_ARGUMENT},
+    {"$ss11CommandLineO9arguments*vgZ $s*11ProcessInfoC9arguments*vg", gives_arguments, "", 0,
+     false},
+    {"$ss11CommandLineO4argc*vgZ", gives_arguments, "", 0, true},
     {"$s*11ProcessInfoC11environment*vg", gives_input, "", 0, SOURCE_ENVIRONMENT},
     {"$sSS*E1[04]contentsOf*fC $s*4DataV10contentsOf*fC $s*10FileHandleC13standardInput*vgZ "
-     "$s*11FileManagerC8contents6atPath*F",
+     "$s*10FileHandleC*forReading*fC",
      gives_input, "", 0, SOURCE_FILE},
-    {"$sSaySayxGqd__c7Element*fC $sSS4utf8*vg $s*4DataVyACx*fC $s*10FileHandleC9readToEnd*F",
+    {"$s*11FileManagerC7default*vgZ", gives_files, "", 0, 0},
+    {"$sSaySayxGqd__c7Element*fC $sSS4utf8*vg $s*4DataVyACx*fC $s*10FileHandleC9readToEnd*F "
+     "$s*4DataV12makeIterator*F",
      keeps_bytes, "", 0, 0},
     {"$sS*5split9separator*F $sSy*E10components11separatedBy*F", splits_text, "", 0, 0},
 
@@ -46,14 +53,22 @@ const Model swift_models[] = {
     {"$sSlsE5first7ElementQzSgvg* $sSKsE4last7ElementQzSgvg*", takes_end, "T", 0, TEXT_MEASURED},
     {"$sS[lK]s*E*[tl]Index2of*F", may_give_nil, "", 0, TEXT_MEASURED},
     {"$sSDyq_Sgxcig*", looks_up, "", 0, 0},
-    {"$sS[Ssl]*5countSivg* $sS[Ssl]*7isEmptySbvg* $s*4DataV5countSivg", measures_text, "", 0, 0},
-    {"$sS*10allSatisfy*F* $sS*8contains*F* $sS*5range2of*F $sS*2eeoi*FZ", tests_text, "", 0, 0},
+    {"$sS[Ssl]*5countSivg* $sS[Ssl]*7isEmptySbvg*", measures_text, "", 0, 0},
+    {"$s*4DataV5countSivg", counts_data, "", 0, 0},
+    {"$sS*10allSatisfy*F* $sS*8contains*F* $sS*2eeoi*FZ $sSJ*is*Sbvg", tests_text, "", 0, 0},
+    {"$sS*5range2of*F", finds_range, "", 0, 0},
+    {"$sSS11withCString*F", lends_text, "--s", 0, 0},
     {"$sS*9hasPrefix*F $sS*9hasSuffix*F", tests_end, "", 0, 0},
-    {"$sS[lT]sE3map*F $sSTsE10compactMap*F $sSTsE7forEach*F $sS*6filter*F", runs_on_elements, "", 0,
-     0},
+    {"$sS[lT]sE3map*F $sSTsE10compactMap*F", runs_on_elements, "", 0, true},
+    {"$sSTsE7forEach*F $sS*6filter*F $ss14_ArrayProtocolPsE6filter*F", runs_on_elements, "", 0,
+     false},
+    {"$sSTsE6reducey*F", reduces, "---ST", 0, 0},
+    {"$sST*E6sorted*F $sS[KT]sE8reversed*F $sS[lT]sE9dropFirst*F $sS[KlT]sE8dropLast*F",
+     keeps_elements, "", 0, 0},
+    {"$sST*E3max*F $sST*E3min*F", picks_element, "", 0, 0},
     {"$sSq3map*F $sSq7flatMap*F", runs_on_value, "", 0, 0},
     {"$sSlss16IndexingIterator*makeB0*", starts_range, "", 0, 0},
-    {"$ss16IndexingIteratorV4next*", steps_range, "", 0, 0},
+    {"$ss16IndexingIteratorV4next* $s*4DataV8IteratorV4next*", steps_range, "", 0, 0},
 
     {"$ss27_allocateUninitializedArray*", makes_array, "nT", 0, 0},
     {"$sSa9repeating5count*", makes_array, "vnT", 0, 0},
@@ -63,6 +78,9 @@ const Model swift_models[] = {
     {"$s*4DataVys5UInt8VSicig", reads_byte, "", 0, 0},
     {"$sSa23withUnsafeBufferPointer*F", lends_array, "--sT", 0, 0},
     {"$sSa15withUnsafeBytes*F", lends_array, "--sT", 0, true},
+    {"$s*4DataV15withUnsafeBytesyxxSW*F", lends_data, "--s", 0, 0},
+    {"$sS[wW]4load14fromByteOffset*F $sS[wW]13loadUnaligned14fromByteOffset*F", loads_from_buffer,
+     "o-seT", 0, 0},
     {"$sSa30withUnsafeMutableBufferPointer*F", lends_array, "", 0, 0},
 
     {"$sS[pr]8allocate8capacity*FZ", allocates_memory, "nT", 0, 0},
@@ -104,9 +122,18 @@ bool swift_is_standard(const char *symbol) {
     return is_among("$s[sS]* $s10Foundation* $s20FoundationEssentials* swift_* __swift_*", symbol);
 }
 
+// `Sg` makes a type optional. A result's comes before the parameters', which end in `_`, `t` or
+// `F`.
+bool swift_may_fail(const char *symbol) {
+    return g_regex_match_simple("Sg[^_tF]", symbol, G_REGEX_RAW, 0) &&
+           !is_among("*4data5using* *7cString5using* *11baseAddress* *21addingPercentEncoding* "
+                     "*8CalendarV* *4next*",
+                     symbol);
+}
+
 // The function that gives an argument's default is named after the one that takes it.
 uint16_t swift_model_for(const char *symbol) {
-    bool is_helper = is_among("*WO[hey] *Wl *Ma", symbol);
+    bool is_helper = is_among("*WO[chey] *Wl *Ma", symbol);
     for (const Model *model = swift_models; model->names && !is_among("*fA_ *fA[0-9]_", symbol);
          model++)
         if ((is_helper || swift_is_standard(symbol)) && is_among(model->names, symbol))

@@ -1,11 +1,11 @@
-// Swift's strings, numbers and ranges.
+// Swift's strings and numbers.
 #include "scan/swift/library.h"
 
 // A literal's second word is never 0, since that would be nil.
 static const int64_t LITERAL = 1LL << 62;
 enum { WITNESS_STRIDE = 0x48 };
 
-static const char *metadata_name(Explorer *x, Term metadata) {
+const char *swift_metadata_name(Explorer *x, Term metadata) {
     const Object *object = object_of(x, metadata);
     return object && object->entity && object->entity->name ? object->entity->name : "";
 }
@@ -24,7 +24,7 @@ SwiftType swift_type(const Request *r, Term metadata) {
     Explorer *x = r->x;
     bool is_specialised = g_str_has_suffix(r->target->name, "_Tg5");
     const char *name = is_specialised ? r->target->name
-                       : metadata     ? metadata_name(x, metadata)
+                       : metadata     ? swift_metadata_name(x, metadata)
                                       : "";
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
         if (g_str_has_suffix(name, arena_printf(x->arena, is_specialised ? "%s_Tg5" : "$s%sN",
@@ -44,73 +44,51 @@ SwiftType swift_type(const Request *r, Term metadata) {
     return (SwiftType){stride > 0 && stride <= UINT16_MAX ? (unsigned)stride : 0, false, false};
 }
 
-// Strings are passed whole, and generic values by their addresses.
-static Piece input_in(const Request *r, Term value) {
-    const Object *object = value ? object_of(r->x, value) : NULL;
-    return value && (!object || object->kind == OBJECT_STACK || object->kind == OBJECT_UNKNOWN)
-               ? piece_from_input(pieces_of(r->x, value, 0, ONE_TEXT))
-               : (Piece){0};
-}
-
-// An initialiser has no `self` yet, and that register is left over from an earlier call.
-static Piece first_input(const Request *r) {
-    bool has_self = !r->target || !g_str_has_suffix(r->target->name, "fC");
-    Piece piece = input_in(r, has_self ? r->self : 0);
-    for (unsigned i = 0; i < r->count && !piece.source; i++)
-        piece = input_in(r, r->words[i]);
-    return piece;
-}
-
-// A method that may be overridden, as a FileHandle's are, is found through its object. A constant
-// that it is given may limit how much it reads.
-Source *swift_receiver(const Request *r) {
-    Explorer *x = r->x;
-    if (r->target)
-        return r->target->callee.is_standard ? first_input(r).source : NULL;
-    Source *object = text_source(x, swift_callee(r));
-    if (r->count && !term_origin(x, request_word(r, 0)))
-        text_note_measured(x, object);
-    return object ? object : first_input(r).source;
-}
-
-Term swift_callee(const Request *r) {
-    return execute_value(r->x, r->x->path.frame->routine->f->nodes[r->x->node].a).term;
-}
-
-bool gives_input(Request *r) {
-    return give_input(r, r->model->detail, *r->model->roles ? TEXT_FALLIBLE : 0);
-}
-
 bool keeps_bytes(Request *r) {
-    Source *parent = first_input(r).source;
-    return parent && give(r, result_for(r, 0, parent, 0));
+    Source *parent = swift_first_input(r).source;
+    if (!parent)
+        return false;
+    const Write *result = result_for(r, 0, parent, parent->traits & TEXT_DECODED);
+    PATH_SET(r->x, result->source->sample, parent->sample);
+    return give(r, result);
 }
 
 // A list that the path has measured may be known to have a first element.
 bool may_give_nil(Request *r) {
-    Piece piece = first_input(r);
+    Piece piece = swift_first_input(r);
     bool is_sure = piece.is_examined || (piece.source && piece.source->traits & r->model->detail);
     return piece.source && give(r, result_for(r, 0, piece.source, is_sure ? 0 : TEXT_FALLIBLE));
+}
+
+const Write *swift_with_byte(Explorer *x, const Write *carrier) {
+    Write bytes = *carrier;
+    bytes.origin = FROM_INPUT;
+    Term zero = term_word(x, 0);
+    return write_new(x, carrier,
+                     (Write){.kind = WRITE_VALUE,
+                             .offset = zero,
+                             .length = term_word(x, 1),
+                             .value = managed_read(x, &bytes, zero, 1)});
 }
 
 // An optional byte is the byte and then its tag.
 bool takes_end(Request *r) {
     Explorer *x = r->x;
-    const char *type = metadata_name(x, request_role(r, 'T'));
-    Source *source = first_input(r).source;
+    const char *type = swift_metadata_name(x, request_role(r, 'T'));
+    Source *source = swift_first_input(r).source;
     if (!may_give_nil(r))
         return false;
     if (r->out && source->traits & TEXT_EXACT &&
         (g_str_has_prefix(type, "$sSays5UInt8VG") || g_str_has_suffix(type, "4DataVN"))) {
-        Write bytes = *result_for(r, 1, source, 0);
-        bytes.origin = FROM_INPUT;
-        memory_store(x, pointer_of(x, r->out), managed_read(x, &bytes, term_word(x, 0), 1));
+        memory_store(
+            x, pointer_of(x, r->out),
+            memory_read(x, swift_with_byte(x, result_for(r, 1, source, 0)), term_word(x, 0), 1));
     }
     return true;
 }
 
 bool splits_text(Request *r) {
-    Piece piece = input_in(r, r->self);
+    Piece piece = swift_input_in(r, r->self);
     bool is_known = piece.is_examined || text_has_trait(piece.source, TEXT_MEASURED);
     return piece.source && give_carrier(r, piece.source, is_known ? 0 : TEXT_FIELDS);
 }
@@ -131,7 +109,7 @@ bool picks_integer(Request *r) {
 bool looks_up(Request *r) {
     Explorer *x = r->x;
     Term key = request_word(r, 0);
-    Piece by_key = input_in(r, key), whole = input_in(r, request_word(r, 1));
+    Piece by_key = swift_input_in(r, key), whole = swift_input_in(r, request_word(r, 1));
     Pieces constant = pieces_of(x, key, 0, ONE_TEXT);
     if (whole.source)
         return give(r,
@@ -146,7 +124,7 @@ bool looks_up(Request *r) {
 }
 
 bool measures_text(Request *r) {
-    Source *source = first_input(r).source;
+    Source *source = swift_first_input(r).source;
     text_note_measured(r->x, source);
     return source && give(r, result_for(r, 0, source, 0));
 }
@@ -154,21 +132,27 @@ bool measures_text(Request *r) {
 bool tests_end(Request *r) {
     Pieces sought = pieces_of(r->x, request_word(r, 0), request_word(r, 1), ONE_TEXT);
     if (pieces_may_part(sought))
-        text_note_measured(r->x, first_input(r).source);
+        text_note_measured(r->x, swift_first_input(r).source);
     return false;
 }
 
 // To differ from some text says nothing.
 bool tests_text(Request *r) {
     Explorer *x = r->x;
-    if (!first_input(r).source)
+    if (!swift_first_input(r).source)
         return false;
     bool is_equality = strstr(r->target->name, "2eeoi");
     bool holds = !is_equality || path_settle(x, term_is_zero(x, term_symbol(x, 1, FROM_DERIVED)));
     for (unsigned i = 0; holds && i <= r->count; i++)
-        if (input_in(r, i < r->count ? r->words[i] : r->self).source)
+        if (swift_input_in(r, i < r->count ? r->words[i] : r->self).source)
             text_examine(x, i < r->count ? r->words[i] : r->self, ONE_TEXT);
     return is_equality && give_words(r, term_const(x, 1, holds), 0);
+}
+
+bool finds_range(Request *r) {
+    bool is_given = may_give_nil(r);
+    tests_text(r);
+    return is_given;
 }
 
 bool makes_literal(Request *r) {
@@ -179,7 +163,7 @@ bool makes_literal(Request *r) {
 bool parses_integer(Request *r) {
     Explorer *x = r->x;
     SwiftType type = swift_type(r, request_role(r, 'T'));
-    Piece piece = input_in(r, request_role(r, 's'));
+    Piece piece = swift_input_in(r, request_role(r, 's'));
     if (!piece.source || !type.is_integer || !r->out)
         return does_nothing(r);
     uint64_t key =
@@ -231,34 +215,6 @@ bool gives_role(Request *r) {
     return give_words(r, request_role(r, 'r'), 0);
 }
 
-static bool is_over_range(const Request *r) {
-    return g_str_has_suffix(r->target->name, "FSnySiG_Tg5") ||
-           g_str_has_suffix(r->target->name, "FSNySiG_Tg5");
-}
-
-// Of an iterator over a range of Int, we use the first two words: the position, and the end after
-// the last.
-bool starts_range(Request *r) {
-    bool is_closed = g_str_has_suffix(r->target->name, "SNySiG_Tg5");
-    return is_over_range(r)
-               ? give_words(r, request_word(r, 0), term_plus(r->x, request_word(r, 1), is_closed))
-               : keeps_bytes(r);
-}
-
-bool steps_range(Request *r) {
-    Explorer *x = r->x;
-    if (!is_over_range(r) || !r->self) {
-        Source *parent = input_in(r, r->self).source;
-        return parent && give_carrier(r, parent, 0);
-    }
-    Pointer at = pointer_of(x, r->self);
-    Term position = memory_load(x, at, x->word).term,
-         end = memory_load(x, pointer_of(x, term_plus(x, r->self, x->word)), x->word).term;
-    memory_store(x, at, value_of(term_plus(x, position, 1)));
-    r->out = 0;
-    return give_words(r, position, term_binary(x, IR_SLE, end, position));
-}
-
 // The token is 0 until a global has been set.
 bool runs_once(Request *r) {
     Explorer *x = r->x;
@@ -280,7 +236,7 @@ bool throws_error(Request *r) {
 
 // An optional starts with its value, so the closure can read one and write the next in place.
 bool runs_on_value(Request *r) {
-    Source *parent = input_in(r, r->self).source;
+    Source *parent = swift_input_in(r, r->self).source;
     if (!parent || !r->out)
         return false;
     give_carrier(r, parent, parent->traits & TEXT_FALLIBLE);
@@ -288,17 +244,10 @@ bool runs_on_value(Request *r) {
     return true;
 }
 
-// One path runs the closure on an element, and the other goes on with the result.
-bool runs_on_elements(Request *r) {
+// A pointer to a carrier's bytes is a word of it.
+bool lends_text(Request *r) {
     Explorer *x = r->x;
-    Source *parent = input_in(r, r->self).source;
-    if (!parent || path_choose(x, 2, 0))
-        return false;
-    Write element = {.kind = WRITE_CARRIED, .source = text_derive(x, parent, 0)};
-    path_event(x, RULE_UNWRAP);
-    return swift_call_closure(
-        r, object_new(x, OBJECT_UNKNOWN, store_new(x, (Write){.kind = WRITE_UNKNOWN}), 0)->base,
-        object_new(x, OBJECT_STACK, store_new(x, element), term_word(x, MANY_TEXTS * x->word))
-            ->base,
-        0);
+    Term text = request_role(r, 's');
+    return (swift_input_in(r, text).source || object_of(x, text)) &&
+           swift_call_closure(r, r->out, text, 0);
 }
