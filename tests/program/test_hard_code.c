@@ -39,6 +39,18 @@ static void each_way_to_a_switch_may_check_it(void **state) {
     assert_null(strstr(shell_out, "brk"));
 }
 
+static void a_table_after_its_cases_may_have_no_check(void **state) {
+    (void)state;
+    // As an entry, the 1 leads to a word that is no instruction.
+    assert_shell(0, "echo '.globl f; .type f, %%function; f: adr x2, t; ldrsb x3, [x2, w0, uxtw];"
+                    "add x3, x2, x3, lsl 2; br x3; mov w0, 5; ret; mov w0, 6; ret;"
+                    "t: .byte -4, -2, -2, 1; .word -1; .size f, . - f' | "
+                    "aarch64-linux-gnu-gcc -shared -s -nostdlib -xassembler - -o last.so && "
+                    "\"$ASSAY\" decompile last.so");
+    assert_holds(shell_out, "return 5;");
+    assert_holds(shell_out, "return 6;");
+}
+
 static void part_of_an_unset_register_is_no_parent_frame(void **state) {
     (void)state;
     assert_shell(0, "echo '.globl f; .type f, @function; f: mov %%r10d, (%%rsi); test %%edi, %%edi;"
@@ -103,6 +115,7 @@ int main(void) {
         cmocka_unit_test(odd_switches_run_again),
         cmocka_unit_test(an_offset_in_a_register_is_part_of_the_index),
         cmocka_unit_test(each_way_to_a_switch_may_check_it),
+        cmocka_unit_test(a_table_after_its_cases_may_have_no_check),
         cmocka_unit_test(part_of_an_unset_register_is_no_parent_frame),
         cmocka_unit_test(a_missing_weak_function_is_called_at_zero),
         cmocka_unit_test(a_table_among_the_code_is_no_function),

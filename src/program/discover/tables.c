@@ -111,6 +111,24 @@ static uint64_t room_before(Addresses addresses, const Shape *shape) {
                                   : MAX_ENTRIES;
 }
 
+// A table among the code ends with the function that holds it.
+static uint64_t room_in_function(const Discovery *d, const Shape *shape) {
+    const Extent *extent = map_is_code(d, shape->address) ? map_extent(d, shape->address) : NULL;
+    uint32_t next = SORTED_RANK(d->starts, shape->address);
+    uint64_t end = extent ? map_byte(d, extent->end) : UINT64_MAX;
+    if (map_is_code(d, shape->address) && next < d->starts.count &&
+        d->starts.at[next].routine->evidence & EVIDENCE_SURE)
+        end = MIN(end, map_byte(d, d->starts.at[next].address));
+    return (end - shape->address) / shape->size;
+}
+
+// Padding or constants may follow a table among the code, and then its entries lead into them.
+static bool leads_to_data(const Discovery *d, const Shape *shape, uint64_t target) {
+    Instruction instruction;
+    return !shape->is_checked && map_is_code(d, shape->address) && target > shape->address &&
+           !d->arch->decode(d->image, target, &instruction);
+}
+
 // The targets of the table's entries, with 0 for the holes in a table of pointers.
 static Addresses read_entries(Trace *t, const Shape *shape) {
     const Discovery *d = t->d;
@@ -121,6 +139,7 @@ static Addresses read_entries(Trace *t, const Shape *shape) {
         return (Addresses){0};
     uint64_t bound =
         MIN(shape->bound, MIN(room_before(d->table_starts, shape), room_before(t->cuts, shape)));
+    bound = MIN(bound, room_in_function(d, shape));
     Addresses targets = {0};
     uint32_t count = 0;
     const Extent *cold = NULL;
@@ -128,7 +147,7 @@ static Addresses read_entries(Trace *t, const Shape *shape) {
     uint64_t target;
     while (targets.count < bound && targets.count - count < MAX_HOLE &&
            shape_target(d->image, shape, targets.count, &target)) {
-        if (target && !is_plausible(t, shape, target, &cold))
+        if (target && (leads_to_data(d, shape, target) || !is_plausible(t, shape, target, &cold)))
             break;
         // A table among the code ends before the first of its cases that follows it.
         if (section->kind == SECTION_CODE && map_byte(d, target) >= shape->address) {
