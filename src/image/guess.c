@@ -163,7 +163,10 @@ void image_guess_pointers(Image *image) {
             continue;
         for (uint64_t at = -section->address % size; at + size <= section->size; at += size) {
             uint64_t address = section->address + at;
-            if (holds_pointer(image, address) && !image_pointer(image, address, size))
+            // A section may end in hundreds of megabytes of zeros, and null points to nothing.
+            uint64_t word = 0;
+            memcpy(&word, section->bytes + at, size);
+            if (word && holds_pointer(image, address) && !image_pointer(image, address, size))
                 VEC_PUSH(&image->arena, found, address);
         }
     }
