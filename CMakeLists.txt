@@ -33,6 +33,8 @@ add_library(libassay STATIC ${library_sources})
 set_target_properties(libassay PROPERTIES OUTPUT_NAME assay)
 target_include_directories(libassay PUBLIC include src)
 target_link_libraries(libassay PUBLIC PkgConfig::DEPS ${ZYDIS} ${IBERTY} Threads::Threads m)
+# Parsing these for each file would be a quarter of the build.
+target_precompile_headers(libassay PRIVATE <glib.h> <jansson.h>)
 
 set_property(SOURCE src/base/home.c PROPERTY COMPILE_DEFINITIONS ASSAY_BUILD="${CMAKE_BINARY_DIR}")
 set_property(SOURCE src/base/pool.c PROPERTY COMPILE_DEFINITIONS $<$<BOOL:${ASSAY_FUZZ}>:ASSAY_FUZZ>)
