@@ -35,6 +35,7 @@ static void each_way_to_a_switch_may_check_it(void **state) {
            "aarch64-linux-gnu-gcc -shared -nostdlib -xassembler - -o ways.so && "
            "\"$ASSAY\" decompile ways.so");
     assert_holds(shell_out, "return 6;");
+    assert_null(strstr(shell_out, "trap"));
     assert_shell(0, "\"$ASSAY\" disasm ways.so");
     assert_null(strstr(shell_out, "brk"));
 }

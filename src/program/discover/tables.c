@@ -113,11 +113,12 @@ static uint64_t room_before(Addresses addresses, const Shape *shape) {
 
 // A table among the code ends with the function that holds it.
 static uint64_t room_in_function(const Discovery *d, const Shape *shape) {
-    const Extent *extent = map_is_code(d, shape->address) ? map_extent(d, shape->address) : NULL;
+    if (!map_is_code(d, shape->address))
+        return UINT64_MAX;
+    const Extent *extent = map_extent(d, shape->address);
     uint32_t next = SORTED_RANK(d->starts, shape->address);
     uint64_t end = extent ? map_byte(d, extent->end) : UINT64_MAX;
-    if (map_is_code(d, shape->address) && next < d->starts.count &&
-        d->starts.at[next].routine->evidence & EVIDENCE_SURE)
+    if (next < d->starts.count && d->starts.at[next].routine->evidence & EVIDENCE_SURE)
         end = MIN(end, map_byte(d, d->starts.at[next].address));
     return (end - shape->address) / shape->size;
 }

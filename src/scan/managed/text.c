@@ -23,9 +23,13 @@ static void add(const Pass *p, Rule rule, const Token *at, const char *message) 
                   at < p->function_to ? arena_printf(p->arena, "%s", p->function->text) : NULL});
 }
 
+static bool is_mark_among(const Token *at, const char *marks) {
+    return at->kind == TOKEN_MARK && strchr(marks, *at->text);
+}
+
 // The brace that opens the item's body, or the semicolon that ends it, or whatever closes it in.
 static const Token *body_of(const Token *at) {
-    while (at->kind && (at->kind != TOKEN_MARK || !strchr("{;)]}", *at->text)))
+    while (at->kind && !is_mark_among(at, "{;)]}"))
         at = token_after(at);
     return at;
 }
@@ -79,10 +83,6 @@ static const Token *past_inactive_clauses(const Pass *p, const Token *at) {
     return at;
 }
 
-static bool is_mark_among(const Token *at, const char *marks) {
-    return at->kind == TOKEN_MARK && strchr(marks, *at->text);
-}
-
 // The constant that the rest of an expression falls back on, by `??` or `unwrap_or`; or NULL.
 static const Token *fallback_in(const Token *at) {
     for (; at->kind && !is_mark_among(at, ",;)]{}"); at = token_after(at)) {
@@ -119,11 +119,12 @@ static const Token *constant_for(const Token *name) {
         return at + 2;
     if (name->kind == TOKEN_STRING && is_mark_among(at, ",)]"))
         return constant_for_setting(name);
-    if (tokens_are(at, ":") && fallback_in(at))
-        return fallback_in(at);
+    const Token *fallback = tokens_are(at, ":") ? fallback_in(at) : NULL;
+    if (fallback)
+        return fallback;
     bool has_type = tokens_are(at, ":") || tokens_are(at, "( ) - >");
-    for (unsigned i = 0; has_type && i < LONGEST_TYPE && at->kind && !at->starts_line &&
-                         (at->kind != TOKEN_MARK || !strchr("={,)", *at->text));
+    for (unsigned i = 0;
+         has_type && i < LONGEST_TYPE && at->kind && !at->starts_line && !is_mark_among(at, "={,)");
          i++)
         at = token_after(at);
     if (has_type && (tokens_are(at, "{ \" }") || tokens_are(at, "{ return \"")))
